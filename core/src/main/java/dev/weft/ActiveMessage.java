@@ -1,0 +1,69 @@
+package dev.weft;
+
+import java.lang.foreign.MemorySegment;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * An active message, as its handler sees it. The object and its views are valid only until the handler returns, unless
+ * they come from {@link #keep()}.
+ *
+ * <p>Small data arrives with the message. Large data stays with the sender until {@link #receive} fetches it, which
+ * works for both kinds. Data that the handler neither receives nor keeps is dropped, and the send succeeds.
+ */
+public interface ActiveMessage {
+    /** The longest header, which is native UCX's limit over TCP. */
+    int MAX_HEADER_LENGTH = 8140;
+
+    /** Returns the id that it was sent to. */
+    int id();
+
+    /** Returns the length of the header. */
+    int headerLength();
+
+    /** Returns a read-only view of the header. */
+    MemorySegment header();
+
+    /** Copies the whole header. Unlike a view, this allocates nothing. */
+    void copyHeader(MemorySegment target, long offset);
+
+    /** Returns the length of the data. */
+    long length();
+
+    /** Tells whether the data is here, or has to be fetched. */
+    boolean hasData();
+
+    /**
+     * Returns a read-only view of the data, where it arrived.
+     *
+     * @throws IllegalStateException if it has to be fetched
+     */
+    MemorySegment data();
+
+    /** Copies or fetches the data. */
+    Request receive(MemorySegment buffer);
+
+    /**
+     * Copies or fetches the data; a range that is too short gives {@link Status#TRUNCATED}. Data can be fetched only
+     * once.
+     */
+    void receive(MemorySegment buffer, long offset, long length, Request request);
+
+    /** Copies or fetches the data into several buffers. */
+    void receive(SegmentList buffers, Request request);
+
+    /**
+     * Declines data that has to be fetched, and ends the send with this status; {@link Status#OK} just drops it. It does
+     * nothing if the data is here, or was fetched or declined before.
+     */
+    void refuse(Status status);
+
+    /** Returns the endpoint that leads back to the sender, if the sender named one. */
+    @Nullable
+    Endpoint replyEndpoint();
+
+    /**
+     * Returns this message in a form that outlives the handler. Header and data that are here are copied to the heap.
+     * Data that has to be fetched keeps its sender waiting until the result is received or refused.
+     */
+    ActiveMessage keep();
+}

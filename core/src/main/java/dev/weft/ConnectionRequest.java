@@ -1,0 +1,18 @@
+package dev.weft;
+
+import java.net.InetSocketAddress;
+
+/**
+ * A client waiting at a listener. Any thread may answer it, once, with {@link Worker#accept} or {@link #reject()}. Left
+ * unanswered for {@code WEFT_CONNECT_TIMEOUT}, it is rejected.
+ */
+public interface ConnectionRequest {
+    /** Returns the client's socket address. */
+    InetSocketAddress remoteAddress();
+
+    /** Returns the id that a native client chose to show, or 0. */
+    long clientId();
+
+    /** Turns the client away; its endpoint fails with {@link Status#REJECTED}. It does nothing if already answered. */
+    void reject();
+}

@@ -1,0 +1,66 @@
+package dev.weft;
+
+import dev.weft.internal.engine.DefaultContext;
+import java.io.IOException;
+import java.lang.foreign.MemorySegment;
+import java.nio.file.Path;
+import java.util.List;
+
+/** Settings, devices and memory regions, shared by workers. Any thread may call it at any time. */
+public interface Context extends AutoCloseable {
+    /** Opens a context with the settings of {@link Config#fromEnvironment()}. */
+    static Context open() {
+        return open(Config.fromEnvironment());
+    }
+
+    /**
+     * Opens a context with the given settings.
+     *
+     * @throws WeftException with {@link Status#NO_DEVICE} if they leave no usable transport
+     */
+    static Context open(Config config) {
+        return DefaultContext.open(config);
+    }
+
+    /** Returns the settings that this context was opened with. */
+    Config config();
+
+    /** Lists every transport and device, with the reason for each that is not in use. */
+    List<Device> devices();
+
+    /** Makes a worker, which lives until it or this context is closed. */
+    Worker newWorker();
+
+    /**
+     * Allocates zeroed memory that peers may reach. Weft peers on this host map it, so their operations need no
+     * progress here.
+     */
+    Region allocate(long length, Access access);
+
+    /**
+     * Maps part of an existing file for peers to reach. The mapping is writable if peers may write or use atomics.
+     *
+     * @throws IOException if the file cannot be opened, or is shorter than the range
+     */
+    Region map(Path file, long offset, long length, Access access) throws IOException;
+
+    /**
+     * Opens the caller's memory to peers. Workers serve each access as they make progress, so the segment must be
+     * accessible to their threads. If its arena closes, accesses fail.
+     */
+    Region register(MemorySegment memory, Access access);
+
+    /**
+     * Like {@link #register}, but publishes native memory under its real address, for protocols that pass pointers
+     * between peers. Unsafe, because a late access meant for a closed region hits a newer one at the same address.
+     */
+    Region registerUnsafe(MemorySegment memory, Access access);
+
+    /**
+     * Closes this context with its workers and regions. Closing twice is harmless.
+     *
+     * @throws IllegalStateException if another thread is inside one of the workers
+     */
+    @Override
+    void close();
+}

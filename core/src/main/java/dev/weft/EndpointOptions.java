@@ -1,0 +1,63 @@
+package dev.weft;
+
+/** How an endpoint is made. Immutable. */
+public final class EndpointOptions {
+    /** UCX's default error mode, loopback allowed, and no limit but the worker's. */
+    public static final EndpointOptions DEFAULT = new EndpointOptions(false, true, Long.MAX_VALUE);
+
+    private static final long SMALLEST_RECEIVE_LIMIT = 16 * 1024;
+
+    private final boolean peerErrorMode;
+    private final boolean loopback;
+    private final long receiveLimit;
+
+    private EndpointOptions(boolean peerErrorMode, boolean loopback, long receiveLimit) {
+        this.peerErrorMode = peerErrorMode;
+        this.loopback = loopback;
+        this.receiveLimit = receiveLimit;
+    }
+
+    /**
+     * Chooses the error mode that a native peer is told, which must equal its own: {@code UCP_ERR_HANDLING_MODE_PEER} or
+     * {@code NONE}. Weft handles peer failure either way.
+     */
+    public EndpointOptions withPeerErrorMode(boolean enabled) {
+        return new EndpointOptions(enabled, loopback, receiveLimit);
+    }
+
+    /**
+     * Chooses whether an endpoint to its own worker is its own peer. If not, such endpoints pair up: the first with the
+     * second, the third with the fourth.
+     */
+    public EndpointOptions withLoopback(boolean enabled) {
+        return new EndpointOptions(peerErrorMode, enabled, receiveLimit);
+    }
+
+    /**
+     * Holds the peer back once about this many of its bytes wait here unreceived, as a socket's receive buffer does.
+     *
+     * @param bytes at least 16 KiB
+     */
+    public EndpointOptions withReceiveLimit(long bytes) {
+        if (bytes < SMALLEST_RECEIVE_LIMIT) {
+            throw new IllegalArgumentException(
+                    "a receive limit must be at least " + SMALLEST_RECEIVE_LIMIT + " bytes, not " + bytes);
+        }
+        return new EndpointOptions(peerErrorMode, loopback, bytes);
+    }
+
+    /** Returns what {@link #withPeerErrorMode} set. */
+    public boolean peerErrorMode() {
+        return peerErrorMode;
+    }
+
+    /** Returns what {@link #withLoopback} set. */
+    public boolean loopback() {
+        return loopback;
+    }
+
+    /** Returns what {@link #withReceiveLimit} set. */
+    public long receiveLimit() {
+        return receiveLimit;
+    }
+}

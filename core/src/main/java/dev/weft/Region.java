@@ -1,0 +1,22 @@
+package dev.weft;
+
+import java.lang.foreign.MemorySegment;
+
+/** Memory that the peers of a context's workers may reach. Any thread may call it at any time. */
+public interface Region extends AutoCloseable {
+    /** Returns the memory. If Weft allocated or mapped it, its contents are gone once the region is closed. */
+    MemorySegment memory();
+
+    /** Returns the address by which peers name its first byte. It is no pointer, unless registered as unsafe. */
+    long address();
+
+    /** Returns what peers may do. */
+    Access access();
+
+    /** Returns the key for {@link Endpoint#remoteRegion(byte[])}, or for native UCX's {@code ucp_ep_rkey_unpack}. */
+    byte[] key();
+
+    /** Withdraws the memory. Later accesses touch nothing and fail with {@link Status#REGION_CLOSED}. */
+    @Override
+    void close();
+}

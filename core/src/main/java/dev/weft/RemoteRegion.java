@@ -1,0 +1,70 @@
+package dev.weft;
+
+import java.lang.foreign.MemorySegment;
+
+/**
+ * A peer's memory, reached through one endpoint by offset.
+ *
+ * <p>A forbidden access touches nothing, and fails with {@link Status#OUT_OF_BOUNDS}, {@link Status#ACCESS_DENIED} or
+ * {@link Status#REGION_CLOSED}. A put or a non-fetching atomic may have completed before the peer refuses it; then the
+ * next {@linkplain Endpoint#flush() flush} fails instead.
+ */
+public interface RemoteRegion extends AutoCloseable {
+    /** Returns the peer's address of offset 0. */
+    long address();
+
+    /** Returns the length. */
+    long length();
+
+    /** Tells whether the memory is mapped here, so that operations need no progress by its owner. */
+    boolean isDirect();
+
+    /** Writes to the peer's memory. */
+    Request put(MemorySegment source, long remoteOffset);
+
+    /** Writes to the peer's memory. Completion proves only that the source is free; a flush, that the bytes are there. */
+    void put(MemorySegment source, long offset, long length, long remoteOffset, Request request);
+
+    /** Writes to the peer's memory, and tells it so. */
+    Request putWithData(MemorySegment source, long remoteOffset, long data);
+
+    /**
+     * Writes to the peer's memory and, once the bytes are readable there, adds an entry with {@code data} to its
+     * {@link Worker#remoteCompletions()}. With a native peer it gives {@link Status#UNSUPPORTED}, and writes nothing.
+     */
+    void putWithData(MemorySegment source, long offset, long length, long remoteOffset, long data, Request request);
+
+    /** Reads the peer's memory. */
+    Request get(MemorySegment target, long remoteOffset);
+
+    /** Reads the peer's memory. Completion proves that the bytes are here. */
+    void get(MemorySegment target, long offset, long length, long remoteOffset, Request request);
+
+    /** Changes a word atomically. */
+    Request update(Atomic operation, long remoteOffset, long operand);
+
+    /** Changes a word atomically, which must be aligned to its size. A flush proves that it has happened. */
+    void update(Atomic operation, long remoteOffset, long operand, Request request);
+
+    /** Changes a word atomically, and fetches its earlier value. */
+    Request fetch(Atomic operation, long remoteOffset, long operand);
+
+    /** Changes a word atomically. Completion proves that it has happened, and gives its earlier {@link Request#value()}. */
+    void fetch(Atomic operation, long remoteOffset, long operand, Request request);
+
+    /** Replaces a 32-bit word if it is as expected, and fetches its earlier value. */
+    Request compareAndSwap32(long remoteOffset, int expected, int replacement);
+
+    /** Replaces a 32-bit word if it is as expected, and fetches its earlier value. */
+    void compareAndSwap32(long remoteOffset, int expected, int replacement, Request request);
+
+    /** Replaces a 64-bit word if it is as expected, and fetches its earlier value. */
+    Request compareAndSwap64(long remoteOffset, long expected, long replacement);
+
+    /** Replaces a 64-bit word if it is as expected, and fetches its earlier value. */
+    void compareAndSwap64(long remoteOffset, long expected, long replacement, Request request);
+
+    /** Lets go of the peer's memory. Operations already started go on; new ones throw. */
+    @Override
+    void close();
+}

@@ -1,0 +1,21 @@
+package dev.weft;
+
+import java.lang.foreign.MemorySegment;
+
+/** A message that {@link Worker#claim} took out of matching. Only this handle can receive it, and it must, once. */
+public interface TaggedMessage {
+    /** Returns the tag that it was sent with. */
+    long tag();
+
+    /** Returns its whole length, even if only a part has arrived. */
+    long length();
+
+    /** Receives it. */
+    Request receive(MemorySegment buffer);
+
+    /** Receives it, as {@link Worker#receive(MemorySegment, long, long, long, long, Request)} would. */
+    void receive(MemorySegment buffer, long offset, long length, Request request);
+
+    /** Receives it into several buffers. */
+    void receive(SegmentList buffers, Request request);
+}

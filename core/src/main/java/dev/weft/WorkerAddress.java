@@ -1,0 +1,43 @@
+package dev.weft;
+
+import java.util.Arrays;
+import java.util.HexFormat;
+import org.jspecify.annotations.Nullable;
+
+/** A worker's address in UCX's format, to be carried to its peers by any means. Immutable. */
+public final class WorkerAddress {
+    private final byte[] bytes;
+
+    private WorkerAddress(byte[] bytes) {
+        this.bytes = bytes;
+    }
+
+    /**
+     * Copies the address of a Weft or native UCX worker; bytes after its end are ignored.
+     * {@link Worker#connect(WorkerAddress)} throws {@link IllegalArgumentException} if it is damaged.
+     */
+    public static WorkerAddress of(byte[] bytes) {
+        return new WorkerAddress(bytes.clone());
+    }
+
+    /** Returns a copy of the bytes. */
+    public byte[] toBytes() {
+        return bytes.clone();
+    }
+
+    @Override
+    public boolean equals(@Nullable Object other) {
+        return other instanceof WorkerAddress that && Arrays.equals(bytes, that.bytes);
+    }
+
+    @Override
+    public int hashCode() {
+        return Arrays.hashCode(bytes);
+    }
+
+    /** Returns the bytes in hexadecimal. */
+    @Override
+    public String toString() {
+        return HexFormat.of().formatHex(bytes);
+    }
+}

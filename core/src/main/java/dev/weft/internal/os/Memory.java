@@ -1,0 +1,156 @@
+package dev.weft.internal.os;
+
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
+import java.lang.foreign.ValueLayout;
+import java.lang.invoke.VarHandle;
+import java.nio.ByteOrder;
+
+/**
+ * Little-endian access to memory that Weft owns, by raw address, and copies between it and users' segments. Nothing
+ * checks an address, so a length from a peer must be validated first. A user's segment is always checked by the JDK.
+ */
+@SuppressWarnings("restricted")
+public final class Memory {
+    /** A constant, so that the compiler folds its checks away. */
+    private static final MemorySegment ALL = MemorySegment.NULL.reinterpret(Long.MAX_VALUE);
+
+    /** Casting to the exact class keeps an access fast after other code has mixed heap and native segments. */
+    private static final Class<? extends MemorySegment> NATIVE = ALL.getClass();
+
+    private static final Class<? extends MemorySegment> BYTES = MemorySegment.ofArray(new byte[0]).getClass();
+    private static final VarHandle BYTE = ValueLayout.JAVA_BYTE.varHandle();
+    private static final VarHandle SHORT = little(ValueLayout.JAVA_SHORT_UNALIGNED);
+    private static final VarHandle INT = little(ValueLayout.JAVA_INT_UNALIGNED);
+    private static final VarHandle LONG = little(ValueLayout.JAVA_LONG_UNALIGNED);
+    private static final VarHandle ALIGNED_LONG = little(ValueLayout.JAVA_LONG);
+    private static final MemorySegment MALLOC = Libc.function("malloc");
+    private static final MemorySegment FREE = Libc.function("free");
+
+    /** Up to here, two overlapping words beat a bulk copy. */
+    private static final int TWO_WORDS = 2 * Long.BYTES;
+
+    private Memory() {}
+
+    private static VarHandle little(ValueLayout layout) {
+        return layout.withOrder(ByteOrder.LITTLE_ENDIAN).varHandle();
+    }
+
+    /** Returns uninitialised memory, aligned to 16 bytes, or 0 if there is none. */
+    public static long allocate(long length) {
+        return Libc.callLong(MALLOC, length, 0, 0, 0, 0, 0);
+    }
+
+    public static void free(long address) {
+        Libc.callLong(FREE, address, 0, 0, 0, 0, 0);
+    }
+
+    public static int getByte(long address) {
+        return (byte) BYTE.get(ALL, address) & 0xFF;
+    }
+
+    public static void putByte(long address, int value) {
+        BYTE.set(ALL, address, (byte) value);
+    }
+
+    public static int getShort(long address) {
+        return (short) SHORT.get(ALL, address) & 0xFFFF;
+    }
+
+    public static void putShort(long address, int value) {
+        SHORT.set(ALL, address, (short) value);
+    }
+
+    public static int getInt(long address) {
+        return (int) INT.get(ALL, address);
+    }
+
+    public static void putInt(long address, int value) {
+        INT.set(ALL, address, value);
+    }
+
+    public static long getLong(long address) {
+        return (long) LONG.get(ALL, address);
+    }
+
+    public static void putLong(long address, long value) {
+        LONG.set(ALL, address, value);
+    }
+
+    public static long getLongAcquire(long address) {
+        return (long) ALIGNED_LONG.getAcquire(ALL, address);
+    }
+
+    public static void putLongRelease(long address, long value) {
+        ALIGNED_LONG.setRelease(ALL, address, value);
+    }
+
+    public static long getAndSetLong(long address, long value) {
+        return (long) ALIGNED_LONG.getAndSet(ALL, address, value);
+    }
+
+    public static byte[] getBytes(long address, int length) {
+        byte[] bytes = new byte[length];
+        MemorySegment.copy(ALL, ValueLayout.JAVA_BYTE, address, bytes, 0, length);
+        return bytes;
+    }
+
+    public static void putBytes(long address, byte[] bytes) {
+        MemorySegment.copy(bytes, 0, ALL, ValueLayout.JAVA_BYTE, address, bytes.length);
+    }
+
+    public static void clear(long address, long length) {
+        ALL.asSlice(address, length).fill((byte) 0);
+    }
+
+    /** Returns a view that lives as long as the arena, which must not outlive the memory. */
+    public static MemorySegment view(long address, long length, Arena arena) {
+        return MemorySegment.ofAddress(address).reinterpret(length, arena, null);
+    }
+
+    /** Copies within Weft's memory. The ranges may overlap. */
+    public static void copy(long source, long target, long length) {
+        MemorySegment.copy(ALL, source, ALL, target, length);
+    }
+
+    /** Copies from a user's segment; throws what the JDK throws for one that is closed or confined. */
+    public static void copy(MemorySegment source, long offset, long target, long length) {
+        if (length >= Long.BYTES && length <= TWO_WORDS) {
+            long last = length - Long.BYTES;
+            putLong(target, getLong(source, offset));
+            putLong(target + last, getLong(source, offset + last));
+        } else {
+            MemorySegment.copy(source, offset, ALL, target, length);
+        }
+    }
+
+    /** Copies to a user's segment; throws what the JDK throws for one that is closed or confined. */
+    public static void copy(long source, MemorySegment target, long offset, long length) {
+        if (length >= Long.BYTES && length <= TWO_WORDS) {
+            long last = length - Long.BYTES;
+            putLong(target, offset, getLong(source));
+            putLong(target, offset + last, getLong(source + last));
+        } else {
+            MemorySegment.copy(ALL, source, target, offset, length);
+        }
+    }
+
+    private static long getLong(MemorySegment segment, long offset) {
+        if (segment.getClass() == NATIVE) {
+            return (long) LONG.get(NATIVE.cast(segment), offset);
+        }
+        return segment.getClass() == BYTES
+                ? (long) LONG.get(BYTES.cast(segment), offset)
+                : (long) LONG.get(segment, offset);
+    }
+
+    private static void putLong(MemorySegment segment, long offset, long value) {
+        if (segment.getClass() == NATIVE) {
+            LONG.set(NATIVE.cast(segment), offset, value);
+        } else if (segment.getClass() == BYTES) {
+            LONG.set(BYTES.cast(segment), offset, value);
+        } else {
+            LONG.set(segment, offset, value);
+        }
+    }
+}

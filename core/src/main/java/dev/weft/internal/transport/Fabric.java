@@ -1,0 +1,33 @@
+package dev.weft.internal.transport;
+
+import dev.weft.Device;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+
+/**
+ * All that one worker knows of the world outside it, so that a test can supply another world.
+ *
+ * @param transports those in use, best first
+ * @param unavailable why each of the other transports is not in use, by name
+ */
+public record Fabric(
+        EventLoop loop, List<Transport> transports, Map<String, String> unavailable, Switchboard switchboard) {
+    /**
+     * The worker that a fabric is made for.
+     *
+     * @param acceptor gets each lane that a peer has dialled, and binds it
+     */
+    public record Host(long uuid, Consumer<Lane> acceptor) {}
+
+    /** Makes the fabrics of one context. Any thread may call it. */
+    public interface Factory {
+        /** Returns a random number, from which a worker's uuid and ids derive. */
+        long newSeed();
+
+        /** Lists every transport's devices, usable or not. */
+        List<Device> devices();
+
+        Fabric open(Host host);
+    }
+}

@@ -1,0 +1,112 @@
+package dev.weft.internal.transport;
+
+import java.lang.foreign.MemorySegment;
+
+/**
+ * A reliable, ordered pipe of frames to one peer, in both directions. A frame is an id and a body. Ids are from 1 to 31
+ * (UCP's) or from 64 to 127 (Weft's own); a transport may use the others for itself.
+ *
+ * <p>Events are reported only from inside {@link Transport#progress()}, {@link Transport#drain()} or
+ * {@link EventLoop#poll()}, never from a method of this class, and none of these methods throws when the peer is gone.
+ * A broken lane simply has no room until it reports {@link LaneEvents#onClosed}. Any method may be called from inside an
+ * event.
+ */
+public abstract class Lane {
+    /** Every lane takes bodies of this length: the longest active message header, with the fields around it. */
+    public static final int SMALLEST_FRAME_LIMIT = 8192;
+
+    /** Returns the transport's name. */
+    public abstract String name();
+
+    /** Sets who gets this lane's events. It is called before the transport's next progress, and may be called again. */
+    public abstract void bind(LaneEvents events);
+
+    /**
+     * Says that the peer is Weft, which takes any body up to {@code peerFrameLimit}, and a frame that it can
+     * {@linkplain LaneEvents#land land} at any length.
+     */
+    public void widen(int peerFrameLimit) {}
+
+    /** Returns the longest body that may be sent. */
+    public abstract int frameLimit();
+
+    /** Returns the body length in which long messages move fastest: at least 64, at most {@link #frameLimit()}. */
+    public int fragmentLength() {
+        return frameLimit();
+    }
+
+    /** Returns the message length from which a rendezvous pays. */
+    public abstract long rendezvousThreshold();
+
+    /**
+     * Reserves room for the next frame. A reservation that is not committed is forgotten.
+     *
+     * @return the address at which to write the body; or 0 if there is no room, and then {@link LaneEvents#onWritable}
+     *     follows when there may be
+     */
+    public abstract long reserve(int frameId, int length);
+
+    /**
+     * Sends the reserved frame.
+     *
+     * @return true if it has left this process; false if the lane holds it until {@link #released()} reaches the present
+     *     {@link #position()}, which {@link LaneEvents#onWritable} announces
+     */
+    public abstract boolean commit();
+
+    /** Returns the payload length from which {@link #lend} beats copying. */
+    public int lendThreshold() {
+        return Integer.MAX_VALUE;
+    }
+
+    /** Returns the longest body that may be lent in a frame that the peer can land. */
+    public int landingLimit() {
+        return frameLimit();
+    }
+
+    /**
+     * Sends the reserved frame with more bytes at its end, read from the user's native segment until the frame is
+     * released. If the segment becomes unreadable first, the lane closes with {@code INVALID_BUFFER}.
+     *
+     * @return as {@link #commit()}
+     */
+    public boolean lend(MemorySegment payload, long offset, int length) {
+        throw new UnsupportedOperationException(name() + " does not borrow payloads");
+    }
+
+    /** Returns a number that grows with each committed frame. */
+    public long position() {
+        return 0;
+    }
+
+    /** Returns the position up to which frames have left this process. */
+    public long released() {
+        return 0;
+    }
+
+    /** Returns the position up to which frames will reach the peer even if this process dies. */
+    public long confirmed() {
+        return 0;
+    }
+
+    /**
+     * Makes {@link #confirmed()} reach the present position, which {@link LaneEvents#onWritable} announces. It needs no
+     * room, and later frames do not delay it.
+     */
+    public void confirm() {}
+
+    /** Delivers frames again, starting with the one that was {@linkplain LaneEvents#REFUSED refused}. */
+    public abstract void resume();
+
+    /** Returns the peer's process id as this process sees it, or 0 if the two cannot share memory. */
+    public int peerProcess() {
+        return 0;
+    }
+
+    /**
+     * Closes at once, and reports nothing more. Released frames still reach a peer that keeps reading, and lent segments
+     * are not touched again. A frame that is being delivered stays readable until that call returns. Closing twice is
+     * harmless.
+     */
+    public abstract void close();
+}

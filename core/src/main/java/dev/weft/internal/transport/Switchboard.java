@@ -1,0 +1,44 @@
+package dev.weft.internal.transport;
+
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** Places and takes the calls that start connections through a listener: UCX's connection manager. */
+public interface Switchboard {
+    /** A bound socket. */
+    interface Line {
+        InetSocketAddress address();
+
+        void close();
+    }
+
+    /**
+     * Listens on exactly this address. The acceptor must bind each call at once.
+     *
+     * @throws WeftException if it cannot be bound
+     */
+    Line listen(InetSocketAddress address, Consumer<Call> acceptor);
+
+    /**
+     * Starts a call, to be bound at once.
+     *
+     * @throws WeftException if it fails at once
+     */
+    Call dial(InetSocketAddress address);
+
+    /**
+     * Prepares a data lane, for a native peer, on the local address of a call.
+     *
+     * @throws WeftException if the settings forbid data there, or no port can be opened
+     */
+    Pairing pair(InetAddress local);
+
+    /** Returns why the settings forbid data on the local address of a call, or null if they allow it. */
+    @Nullable
+    String objection(InetAddress local);
+
+    /** Frees what remains, without reporting any event. */
+    void close();
+}

@@ -1,0 +1,41 @@
+package dev.weft.internal.transport;
+
+import java.util.List;
+
+/** One worker's use of one way of reaching peers. Only the thread that is inside the worker calls it. */
+public interface Transport {
+    /** Returns the name that {@code UCX_TLS} and {@code Endpoint.lanes()} use. */
+    String name();
+
+    /**
+     * Starts accepting lanes, if it has not yet, and returns where peers can dial it. Each accepted lane goes to
+     * {@link Fabric.Host#acceptor()}.
+     *
+     * @throws WeftException if it cannot accept any
+     */
+    List<TransportAddress> addresses();
+
+    /**
+     * Returns the ways to dial a peer, best first. There is at least one.
+     *
+     * @throws WeftException whose detail says why this transport cannot reach that peer
+     */
+    List<Route> routes(Peer peer);
+
+    /** Moves frames without blocking, and returns zero if there was nothing to do. */
+    int progress();
+
+    /**
+     * Hands on the frames that lanes have held back to coalesce them, and returns zero if there were none. It ends every
+     * progress call, so that the replies made during one leave together.
+     */
+    default int drain() {
+        return 0;
+    }
+
+    /** Makes sure that any new work wakes the event loop. Returns false if there is work now. */
+    boolean arm();
+
+    /** Stops accepting and frees everything, without reporting any event. */
+    void close();
+}

@@ -1,0 +1,36 @@
+package dev.weft.internal.wire;
+
+import dev.weft.internal.transport.Peer;
+import dev.weft.internal.transport.TransportAddress;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A worker's address, or the part of it that a connection message carries.
+ *
+ * @param uuid 0 in a connection message
+ * @param clientId what a native client shows to a listener, or 0
+ * @param entries all transports but the {@code weft} mark
+ * @param weft present if the worker is Weft
+ */
+public record Address(long uuid, long clientId, List<Entry> entries, @Nullable WeftMark weft) {
+    /** One transport, with the endpoint addresses of the lanes that are being paired over it. */
+    public record Entry(TransportAddress address, List<LaneAddress> lanes) {}
+
+    /** An endpoint address, with the number that the requester gave its lane. */
+    @SuppressWarnings("ArrayRecordComponent")
+    public record LaneAddress(int lane, byte[] bytes) {}
+
+    /** Returns an address with no transport, as a reply carries it. */
+    public static Address empty(long uuid) {
+        return new Address(uuid, 0, List.of(), null);
+    }
+
+    /** Returns the address as a transport sees it. */
+    public Peer toPeer() {
+        return new Peer(
+                weft != null ? weft.uuid() : uuid,
+                weft != null,
+                entries.stream().map(Entry::address).toList());
+    }
+}

@@ -1,0 +1,16 @@
+package dev.weft.internal.wire;
+
+import dev.weft.Status;
+
+/** Bytes from a peer break their format or the protocol. It costs that peer its connection, and nothing else. */
+public final class MalformedException extends IllegalArgumentException {
+    private static final long serialVersionUID = 1;
+
+    public MalformedException(String message) {
+        super(message);
+    }
+
+    public Status status() {
+        return Status.PROTOCOL_ERROR.withDetail(String.valueOf(getMessage()));
+    }
+}
