@@ -1,0 +1,40 @@
+package dev.weft.internal.os;
+
+import java.lang.foreign.MemorySegment;
+
+/** Calls on any kind of descriptor. A failure is a negated {@link Errno}. */
+public final class Descriptors {
+    /** {@code O_NONBLOCK | O_CLOEXEC}, which sockets, event counters and timers all take when they are made. */
+    static final int NONBLOCKING_PRIVATE = 0x800 | 0x80000;
+
+    private static final int RLIMIT_NOFILE = 7;
+    private static final MemorySegment CLOSE = Libc.function("close");
+    private static final MemorySegment READ = Libc.function("read");
+    private static final MemorySegment WRITE = Libc.function("write");
+    private static final MemorySegment GETRLIMIT = Libc.function("getrlimit");
+
+    private Descriptors() {}
+
+    /** Closes a descriptor, unless it is negative. Linux frees it whatever the call returns. */
+    public static void close(int descriptor) {
+        if (descriptor >= 0) {
+            Libc.callInt(CLOSE, descriptor, 0, 0, 0, 0);
+        }
+    }
+
+    public static long read(int descriptor, long address, long length) {
+        return Libc.callLong(READ, descriptor, address, length, 0, 0, 0);
+    }
+
+    public static long write(int descriptor, long address, long length) {
+        return Libc.callLong(WRITE, descriptor, address, length, 0, 0, 0);
+    }
+
+    /** Returns how many descriptors this process may have. */
+    public static long limit() {
+        try (Scratch limits = Scratch.of(2 * Long.BYTES)) {
+            Libc.callInt(GETRLIMIT, RLIMIT_NOFILE, limits.address(), 0, 0, 0);
+            return Memory.getLong(limits.address());
+        }
+    }
+}

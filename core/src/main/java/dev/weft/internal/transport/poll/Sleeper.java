@@ -1,0 +1,81 @@
+package dev.weft.internal.transport.poll;
+
+import dev.weft.internal.os.Epoll;
+import dev.weft.internal.os.Errno;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.concurrent.locks.LockSupport;
+import org.jspecify.annotations.Nullable;
+
+/** Blocks the calling thread until an epoll instance has an event, the thread is interrupted or the time is up. */
+final class Sleeper {
+    /** How long a virtual thread sleeps at a time when no descriptor is left for the {@link Lookout}. */
+    private static final long UNAIDED_NANOS = 1_000_000;
+
+    private final Epoll epoll;
+    private final InterruptHook hook;
+    private final AtomicReference<@Nullable Thread> parked = new AtomicReference<>();
+    private boolean knownToLookout;
+
+    Sleeper(Epoll epoll, Poller poller) {
+        this.epoll = epoll;
+        this.hook = new InterruptHook(poller);
+    }
+
+    void sleep(long timeoutNanos) {
+        Thread thread = Thread.currentThread();
+        if (thread.isInterrupted()) {
+            return;
+        }
+        if (thread.isVirtual()) {
+            park(thread, timeoutNanos);
+        } else {
+            block(timeoutNanos);
+        }
+    }
+
+    private void block(long timeoutNanos) {
+        long start = System.nanoTime();
+        hook.enter();
+        try {
+            long left = timeoutNanos;
+            while (left > 0 && epoll.await(left) == -Errno.EINTR) {
+                left = remaining(start, timeoutNanos);
+            }
+        } finally {
+            hook.leave();
+        }
+    }
+
+    /** A blocking call would hold the virtual thread's carrier. */
+    private void park(Thread thread, long timeoutNanos) {
+        long start = System.nanoTime();
+        parked.set(thread);
+        boolean watched = Lookout.watch(epoll.descriptor(), this);
+        knownToLookout |= watched;
+        long left = timeoutNanos;
+        while (left > 0 && parked.get() != null && !thread.isInterrupted() && (watched || epoll.await(0) <= 0)) {
+            if (watched && left == Long.MAX_VALUE) {
+                LockSupport.park(this);
+            } else {
+                LockSupport.parkNanos(this, watched ? left : Math.min(left, UNAIDED_NANOS));
+            }
+            left = remaining(start, timeoutNanos);
+        }
+        parked.set(null);
+    }
+
+    /** Called by the lookout. A late call ends a later sleep early, which is harmless. */
+    void rouse() {
+        LockSupport.unpark(parked.getAndSet(null));
+    }
+
+    void close() {
+        if (knownToLookout) {
+            Lookout.forget(epoll.descriptor());
+        }
+    }
+
+    private static long remaining(long start, long timeoutNanos) {
+        return timeoutNanos == Long.MAX_VALUE ? timeoutNanos : timeoutNanos - (System.nanoTime() - start);
+    }
+}
