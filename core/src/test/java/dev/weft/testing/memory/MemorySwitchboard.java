@@ -1,0 +1,62 @@
+package dev.weft.testing.memory;
+
+import dev.weft.Status;
+import dev.weft.WeftException;
+import dev.weft.internal.transport.Call;
+import dev.weft.internal.transport.Pairing;
+import dev.weft.internal.transport.Switchboard;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.util.function.Consumer;
+
+/** Places and takes calls in a {@link World}, where every address is local. */
+final class MemorySwitchboard implements Switchboard {
+    final MemoryLoop loop;
+
+    private final World world;
+
+    MemorySwitchboard(World world, MemoryLoop loop) {
+        this.world = world;
+        this.loop = loop;
+    }
+
+    @Override
+    public Line listen(InetSocketAddress address, Consumer<Call> acceptor) {
+        MemoryLine line = new MemoryLine(world, loop, address.getPort() == 0 ? freePort(address) : address, acceptor);
+        world.bind(line);
+        loop.calls.add(line);
+        return line;
+    }
+
+    @Override
+    public Call dial(InetSocketAddress address) {
+        InetSocketAddress local = freePort(address);
+        Socket socket = Socket.connect(world);
+        MemoryLine line = world.line(address);
+        if (line != null && line.backlog.offer(socket.peer(), address, local)) {
+            return new MemoryCall(world, loop, socket, local, address, world.arrival());
+        }
+        socket.sever(Status.NOT_CONNECTED.withDetail("nothing listens at " + address));
+        socket.peer().close();
+        return new MemoryCall(world, loop, socket, local, address, World.NEVER);
+    }
+
+    @Override
+    public Pairing pair(InetAddress local) {
+        throw new WeftException(Status.UNSUPPORTED.withDetail("an in-memory world has no native peers"));
+    }
+
+    @Override
+    public String objection(InetAddress local) {
+        return null;
+    }
+
+    @Override
+    public void close() {
+        loop.calls.close();
+    }
+
+    private InetSocketAddress freePort(InetSocketAddress host) {
+        return new InetSocketAddress(host.getAddress(), world.freePort());
+    }
+}
