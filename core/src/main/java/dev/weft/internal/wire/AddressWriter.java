@@ -1,0 +1,135 @@
+package dev.weft.internal.wire;
+
+import static dev.weft.internal.wire.AddressFormat.DEVICE_LENGTH_MASK;
+import static dev.weft.internal.wire.AddressFormat.HAS_LANES;
+import static dev.weft.internal.wire.AddressFormat.HEADER_CLIENT_ID;
+import static dev.weft.internal.wire.AddressFormat.HEADER_UUID;
+import static dev.weft.internal.wire.AddressFormat.LANE_MASK;
+import static dev.weft.internal.wire.AddressFormat.LAST;
+import static dev.weft.internal.wire.AddressFormat.NO_DEVICES;
+import static dev.weft.internal.wire.AddressFormat.PORT_LENGTH_MASK;
+import static dev.weft.internal.wire.AddressFormat.TCP;
+
+import dev.weft.internal.transport.TransportAddress;
+import dev.weft.internal.wire.Address.Entry;
+import dev.weft.internal.wire.Address.LaneAddress;
+import dev.weft.internal.wire.AddressFormat.Place;
+import java.io.ByteArrayOutputStream;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+
+/**
+ * Packs an address in version 1, so that every native release keeps to its simplest protocols. It shows no release
+ * marker, since native UCX saves its newer messages for peers that have one, and no put, get or atomic capability, so
+ * that all access to memory arrives in frames that can be checked. Each entry has a device of its own.
+ */
+final class AddressWriter {
+    /** Active messages, a pending queue, connect to interface, synchronous callbacks and receive events. */
+    private static final int CAPABILITIES = 0x00230300;
+
+    // These only feed native UCX's ranking of lanes, but it rejects an address with no bandwidth.
+    private static final float OVERHEAD_SECONDS = 50e-6f;
+    private static final float BYTES_PER_SECOND = 1.2e9f;
+    private static final float LATENCY_SECONDS = 10e-6f;
+
+    private static final int TCP_DOMAIN = 0;
+    private static final int OTHER_DOMAIN = 1;
+    private static final int MOST_NATIVE_ENTRIES = 128;
+
+    private final ByteArrayOutputStream output = new ByteArrayOutputStream();
+    private final Place place;
+
+    private AddressWriter(Place place) {
+        this.place = place;
+    }
+
+    static byte[] write(Address address, Place place) {
+        AddressWriter writer = new AddressWriter(place);
+        writer.writeHeader(address);
+        writer.writeDevices(inWireOrder(address));
+        return writer.output.toByteArray();
+    }
+
+    private static List<Entry> inWireOrder(Address address) {
+        List<Entry> entries = new ArrayList<>(address.entries());
+        entries.sort(Comparator.comparing(entry -> entry.address().checksum() != TCP));
+        WeftMark mark = address.weft();
+        if (mark != null) {
+            entries.add(new Entry(new TransportAddress(WeftMark.CHECKSUM, new byte[0], mark.toBytes()), List.of()));
+        }
+        return entries;
+    }
+
+    private void writeHeader(Address address) {
+        if (place != Place.CALL) {
+            output.write(HEADER_UUID << 4);
+            writeNumber(address.uuid(), Long.BYTES);
+        } else if (address.clientId() != 0) {
+            output.write(HEADER_CLIENT_ID << 4);
+            writeNumber(address.clientId(), Long.BYTES);
+        } else {
+            output.write(0);
+        }
+    }
+
+    private void writeDevices(List<Entry> entries) {
+        if (entries.isEmpty()) {
+            output.write(NO_DEVICES);
+        }
+        int count = atMost(entries.size(), MOST_NATIVE_ENTRIES, "the number of transports");
+        for (int i = 0; i < count; i++) {
+            Entry entry = entries.get(i);
+            byte[] device = place == Place.CALL ? new byte[0] : entry.address().device();
+            output.write(entry.address().checksum() == TCP ? TCP_DOMAIN : OTHER_DOMAIN);
+            output.write(lastIf(i == count - 1) | atMost(device.length, DEVICE_LENGTH_MASK, "a device address length"));
+            output.writeBytes(device);
+            writeTransport(entry.address(), place == Place.WORKER ? List.of() : entry.lanes());
+        }
+    }
+
+    private void writeTransport(TransportAddress address, List<LaneAddress> lanes) {
+        writeNumber(address.checksum(), Short.BYTES);
+        writeNumber(Float.floatToIntBits(OVERHEAD_SECONDS), Float.BYTES);
+        writeNumber(Float.floatToIntBits(BYTES_PER_SECOND), Float.BYTES);
+        writeNumber(Float.floatToIntBits(LATENCY_SECONDS), Float.BYTES);
+        writeNumber(CAPABILITIES, Integer.BYTES);
+
+        int length = atMost(address.port().length, PORT_LENGTH_MASK - 1, "an interface address length");
+        int lengthByte = LAST | (lanes.isEmpty() ? 0 : HAS_LANES) | length;
+        if (place == Place.CALL) {
+            // The resource byte. A reader that expects none takes it for the length byte of an interface address that
+            // is one byte longer, and so stays in step. Nobody uses that address behind a listener.
+            output.write(lengthByte + 1);
+        } else if (place == Place.WIREUP) {
+            // Some releases replace a lane whose resource byte differs from the one in the connection message.
+            output.write((lengthByte | HAS_LANES) + 1);
+        }
+        output.write(lengthByte);
+        output.writeBytes(address.port());
+
+        for (int i = 0; i < lanes.size(); i++) {
+            LaneAddress lane = lanes.get(i);
+            output.write(atMost(lane.bytes().length, 0xFF, "an endpoint address length"));
+            output.writeBytes(lane.bytes());
+            output.write(lastIf(i == lanes.size() - 1) | atMost(lane.lane(), LANE_MASK, "a lane number"));
+        }
+    }
+
+    private void writeNumber(long value, int bytes) {
+        for (int i = 0; i < bytes; i++) {
+            output.write((int) (value >>> (i * Byte.SIZE)));
+        }
+    }
+
+    private static int lastIf(boolean last) {
+        return last ? LAST : 0;
+    }
+
+    private static int atMost(int value, int limit, String field) {
+        if (value < 0 || value > limit) {
+            throw new IllegalArgumentException(field + " is " + value + ", but an address holds at most " + limit);
+        }
+        return value;
+    }
+}
