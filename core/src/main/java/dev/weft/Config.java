@@ -1,0 +1,131 @@
+package dev.weft;
+
+import dev.weft.internal.config.Assignments;
+import dev.weft.internal.config.Catalog;
+import dev.weft.internal.config.Setting;
+import dev.weft.internal.config.Settings;
+import dev.weft.internal.config.Surroundings;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The settings of a {@link Context}, with UCX's names and syntax. Immutable, and always valid.
+ *
+ * {@snippet :
+ * Config config = Config.fromEnvironment().with("UCX_TLS", "tcp").with("WEFT_RECEIVE_BUDGET", "64m");
+ * }
+ *
+ * <p>A key may be written in any case, with dots for underscores, and without its {@code UCX_} or {@code WEFT_}. Keys
+ * that only native UCX knows are accepted, and have no effect on Weft's own transports.
+ */
+public final class Config {
+    private static final Config DEFAULTS = new Config(Assignments.NONE);
+
+    private final Assignments assignments;
+
+    /**
+     * One setting, described for people.
+     *
+     * @param origin where the value came from: {@code default}, {@code environment}, {@code system property},
+     *     {@code code}, or a file and line
+     */
+    public record Entry(
+            String name, String value, String origin, String defaultValue, String syntax, String description) {}
+
+    private Config(Assignments assignments) {
+        this.assignments = assignments;
+    }
+
+    /** Returns the built-in defaults, whatever the environment says. */
+    public static Config defaults() {
+        return DEFAULTS;
+    }
+
+    /**
+     * Reads the settings around this process, and logs a warning for each unknown key. Later sources win:
+     *
+     * <ol>
+     *   <li>{@code ucx.conf} in {@code /etc/ucx}, {@code $HOME}, {@code $UCX_CONFIG_DIR} and the working directory;
+     *   <li>environment variables;
+     *   <li>system properties, such as {@code -DUCX_TLS=tcp} or {@code -Ducx.tls=tcp}.
+     * </ol>
+     *
+     * @throws IllegalArgumentException if a value is wrong, or a line of a file is malformed or ambiguous
+     */
+    public static Config fromEnvironment() {
+        List<String> warnings = new ArrayList<>();
+        Config config = new Config(Surroundings.ofThisProcess().read(warnings));
+        if (!warnings.isEmpty()) {
+            Settings.of(config).warnOfUnused(warnings);
+        }
+        return config;
+    }
+
+    /**
+     * Returns a copy with one setting changed.
+     *
+     * @throws IllegalArgumentException if the key is unknown or the value is wrong; it names the nearest valid one
+     */
+    public Config with(String key, String value) {
+        return new Config(assignments.with(key, value));
+    }
+
+    /**
+     * Returns a copy changed by the {@code KEY=value} lines of a file in the format of {@code ucx.conf}.
+     *
+     * @throws IllegalArgumentException if a line is malformed or ambiguous, or holds an unknown key or a wrong value
+     */
+    public Config withFile(Path file) throws IOException {
+        return new Config(assignments.withFile(file));
+    }
+
+    /**
+     * Returns a setting's value as it was written, or else its default.
+     *
+     * @throws IllegalArgumentException if the key is unknown, or is only native UCX's and was not given
+     */
+    public String get(String key) {
+        return assignments.valueOf(key);
+    }
+
+    /** Returns what was given rather than left to default, by full name. It includes keys for native UCX only. */
+    public Map<String, String> given() {
+        return assignments.values();
+    }
+
+    /** Lists every setting that has an effect on Weft. */
+    public List<Entry> entries() {
+        List<Entry> entries = new ArrayList<>();
+        for (Setting<?> setting : Catalog.settings()) {
+            String name = setting.name();
+            entries.add(new Entry(
+                    name,
+                    get(name),
+                    assignments.originOf(name),
+                    setting.defaultText(),
+                    setting.syntax(),
+                    setting.description()));
+        }
+        return List.copyOf(entries);
+    }
+
+    /** Two configs are equal if they were given the same text for the same keys, from whatever source. */
+    @Override
+    public boolean equals(@Nullable Object other) {
+        return other instanceof Config config && given().equals(config.given());
+    }
+
+    @Override
+    public int hashCode() {
+        return given().hashCode();
+    }
+
+    @Override
+    public String toString() {
+        return "Config" + given();
+    }
+}

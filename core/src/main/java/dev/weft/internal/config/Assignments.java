@@ -1,0 +1,81 @@
+package dev.weft.internal.config;
+
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Objects;
+import java.util.TreeMap;
+
+/** The values that were given, each checked on the way in, and where each came from. Immutable. */
+public final class Assignments {
+    public static final Assignments NONE = new Assignments(Map.of(), Map.of());
+
+    private final Map<String, String> values;
+    private final Map<String, String> origins;
+
+    private Assignments(Map<String, String> values, Map<String, String> origins) {
+        this.values = values;
+        this.origins = origins;
+    }
+
+    public Assignments with(String key, String value) {
+        return with(new Assignment(Objects.requireNonNull(key, "key"), Objects.requireNonNull(value, "value"), "code"));
+    }
+
+    public Assignments withFile(Path file) throws IOException {
+        Assignments result = this;
+        for (Assignment line : ConfigFile.read(file)) {
+            result = result.with(line);
+        }
+        return result;
+    }
+
+    Assignments with(Assignment assignment) {
+        String name = Catalog.resolve(assignment.key());
+        if (name == null) {
+            throw new IllegalArgumentException(assignment.unknownKey());
+        }
+        String value = assignment.value().strip();
+        Setting<?> setting = Catalog.find(name);
+        if (setting != null) {
+            try {
+                setting.parse(value);
+            } catch (IllegalArgumentException wrong) {
+                throw new IllegalArgumentException(assignment.wrongValue(setting, wrong.getMessage()));
+            }
+        }
+        Map<String, String> newValues = new TreeMap<>(values);
+        Map<String, String> newOrigins = new HashMap<>(origins);
+        newValues.put(name, value);
+        newOrigins.put(name, assignment.origin());
+        return new Assignments(Collections.unmodifiableMap(newValues), newOrigins);
+    }
+
+    /** Returns the values by full name, in alphabetical order. */
+    public Map<String, String> values() {
+        return values;
+    }
+
+    /** Returns the value given for a key in any spelling, or else its default. */
+    public String valueOf(String key) {
+        String name = Catalog.resolve(key);
+        if (name == null) {
+            throw new IllegalArgumentException(new Assignment(key, "", "code").unknownKey());
+        }
+        String value = values.get(name);
+        if (value != null) {
+            return value;
+        }
+        Setting<?> setting = Catalog.find(name);
+        if (setting == null) {
+            throw new IllegalArgumentException(name + " was not given, and has no default: only native UCX uses it.");
+        }
+        return setting.defaultText();
+    }
+
+    public String originOf(String name) {
+        return origins.getOrDefault(name, "default");
+    }
+}

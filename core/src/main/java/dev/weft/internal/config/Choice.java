@@ -1,0 +1,49 @@
+package dev.weft.internal.config;
+
+import java.util.LinkedHashMap;
+import java.util.Locale;
+import java.util.Map;
+
+/** The syntax of a value that is one of a few words, in any case. */
+final class Choice<T> implements Syntax<T> {
+    private final Map<String, T> meanings = new LinkedHashMap<>();
+    private final String description;
+
+    Choice(String description) {
+        this.description = description;
+    }
+
+    /** UCX's booleans. They lack {@code true} and {@code false}, and a setting should read the same in both. */
+    static Choice<Boolean> yesOrNo() {
+        return new Choice<Boolean>("y or n").means(true, "y", "yes", "on", "1").means(false, "n", "no", "off", "0");
+    }
+
+    Choice<T> means(T meaning, String... words) {
+        for (String word : words) {
+            meanings.put(word, meaning);
+        }
+        return this;
+    }
+
+    @Override
+    public T parse(String text) {
+        String word = text.toLowerCase(Locale.ROOT);
+        T meaning = meanings.get(word);
+        if (meaning != null) {
+            return meaning;
+        }
+        String meant = switch (word) {
+            case "true" -> "yes";
+            case "false" -> "no";
+            case "warning" -> "warn";
+            default -> word;
+        };
+        throw new IllegalArgumentException(
+                "There is no such choice." + Spelling.hint(Spelling.nearest(meant, meanings.keySet())));
+    }
+
+    @Override
+    public String describe() {
+        return description;
+    }
+}

@@ -1,0 +1,124 @@
+package dev.weft.internal.config;
+
+import static java.nio.charset.StandardCharsets.UTF_16;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** Reads {@code ucx.conf}, however an editor saved it. What could mean two things is an error with its line. */
+final class ConfigFile {
+    private static final int MAX_BYTES = 1 << 20;
+
+    private static final Pattern SECTION = Pattern.compile("\\[[^\\]]*+]\\s*+([#;].*)?");
+    private static final Pattern ASSIGNMENT =
+            Pattern.compile("(?is)(?:export\\s++)?[\"']?([\\w.-][\\w. -]*+)[\"']?\\s*+[=:](.*)");
+    private static final Pattern TRAILING_COMMENT = Pattern.compile("\\s[#;]");
+
+    /** With these, native UCX limits the rest of a section to one kind of machine, and tunes itself for it. */
+    private static final List<String> CONDITIONS = List.of("cpu vendor", "cpu model", "product name");
+
+    private final String name;
+    private final List<Assignment> assignments = new ArrayList<>();
+    private final Map<String, Assignment> seen = new HashMap<>();
+    private int lineNumber;
+    private boolean conditional;
+
+    private ConfigFile(String name) {
+        this.name = name;
+    }
+
+    static List<Assignment> read(Path file) throws IOException {
+        try (InputStream input = Files.newInputStream(file)) {
+            byte[] bytes = input.readNBytes(MAX_BYTES + 1);
+            if (bytes.length > MAX_BYTES) {
+                throw new IllegalArgumentException(file + " is over 1 MiB long, so it is not a file of settings.");
+            }
+            return parse(file.toString(), bytes);
+        }
+    }
+
+    static List<Assignment> parse(String name, byte[] bytes) {
+        ConfigFile file = new ConfigFile(name);
+        decode(bytes).lines().forEach(line -> file.readLine(line.strip()));
+        return file.assignments;
+    }
+
+    private static String decode(byte[] bytes) {
+        boolean wide = bytes.length >= 2 && ((bytes[0] == -1 && bytes[1] == -2) || (bytes[0] == -2 && bytes[1] == -1));
+        return new String(bytes, wide ? UTF_16 : UTF_8)
+                .replaceAll("[\\x{FEFF}\\x{200B}\\x1A]", "") // byte-order mark, zero-width space, DOS's end of file
+                .replaceAll("\\h", " ")
+                .replaceAll("[\\x{201C}\\x{201D}]", "\"")
+                .replaceAll("[\\x{2018}\\x{2019}]", "'");
+    }
+
+    private void readLine(String line) {
+        lineNumber++;
+        if (isBlankOrComment(line)) {
+            return;
+        }
+        if (SECTION.matcher(line).matches()) {
+            conditional = false;
+            return;
+        }
+        Matcher parts = ASSIGNMENT.matcher(line);
+        if (!parts.matches()) {
+            throw error("'" + line + "' is not KEY=value, a [section] or a # comment.");
+        }
+        String key = parts.group(1).strip();
+        conditional |= CONDITIONS.contains(key.toLowerCase(Locale.ROOT));
+        if (!conditional) {
+            add(new Assignment(key, value(parts.group(2)), origin()));
+        }
+    }
+
+    private String value(String rest) {
+        String text = rest.strip();
+        if (!text.startsWith("\"") && !text.startsWith("'")) {
+            Matcher comment = TRAILING_COMMENT.matcher(rest);
+            return comment.find() ? rest.substring(0, comment.start()).strip() : text;
+        }
+        int close = text.indexOf(text.charAt(0), 1);
+        if (close < 0) {
+            throw error("The quote in " + text + " is never closed.");
+        }
+        if (!isBlankOrComment(text.substring(close + 1).strip())) {
+            throw error("Text follows the closing quote in " + text + ". Quote the whole value, or none of it.");
+        }
+        return text.substring(1, close).strip();
+    }
+
+    private void add(Assignment assignment) {
+        String key = Catalog.resolve(assignment.key());
+        if (key != null && Catalog.find(key) != null) {
+            Assignment earlier = seen.putIfAbsent(key, assignment);
+            if (earlier != null && !earlier.value().equals(assignment.value())) {
+                throw error(key + " is '" + assignment.value() + "' here, but '" + earlier.value() + "' at "
+                        + earlier.origin() + ". Remove one of them.");
+            }
+        }
+        assignments.add(assignment);
+    }
+
+    private static boolean isBlankOrComment(String text) {
+        return text.isEmpty() || text.startsWith("#") || text.startsWith(";");
+    }
+
+    private String origin() {
+        return name + " line " + lineNumber;
+    }
+
+    private IllegalArgumentException error(String cause) {
+        return new IllegalArgumentException(Log.escape(origin() + ": " + cause));
+    }
+}

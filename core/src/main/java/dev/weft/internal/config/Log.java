@@ -1,0 +1,132 @@
+package dev.weft.internal.config;
+
+import java.lang.System.Logger;
+import java.lang.System.Logger.Level;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.HexFormat;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.LongSupplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Weft's log, for any thread. Messages may quote a peer, so they are escaped and cut short. The logging system, which
+ * takes tens of milliseconds to start, is not touched until there is something to say.
+ */
+public final class Log {
+    static final String NAME = "dev.weft";
+    static final long QUIET_NANOS = 10_000_000_000L;
+    static final int MAX_KEYS = 256;
+    static final int MAX_LENGTH = 4096;
+
+    private final Level threshold;
+    private final @Nullable LongSupplier clock;
+    private final Set<String> said = new HashSet<>();
+    private final Map<String, Repeats> repeats = new HashMap<>();
+
+    Log(Level threshold) {
+        this(threshold, null);
+    }
+
+    /** A null clock means the system's, and spares each JVM the start-up cost of a lambda. */
+    Log(Level threshold, @Nullable LongSupplier clock) {
+        this.threshold = threshold;
+        this.clock = clock;
+    }
+
+    public void warn(String message) {
+        write(Level.WARNING, message, null);
+    }
+
+    public void warn(String message, Throwable cause) {
+        write(Level.WARNING, message, cause);
+    }
+
+    /** Warns only the first time that a key is seen. */
+    public void warnOnce(String key, String message) {
+        boolean first;
+        synchronized (this) {
+            first = said.size() < MAX_KEYS && said.add(key);
+        }
+        if (first) {
+            warn(message);
+        }
+    }
+
+    /** Warns at most once in ten seconds for each key, and then says how many were left out. */
+    public void warnRarely(String key, String message) {
+        long now = clock == null ? System.nanoTime() : clock.getAsLong();
+        long skipped;
+        synchronized (this) {
+            // Keys beyond the limit share one entry, so that a flood of them is bounded too.
+            String bounded = repeats.size() < MAX_KEYS || repeats.containsKey(key) ? key : "";
+            Repeats last = repeats.get(bounded);
+            if (last != null && now - last.saidAtNanos < QUIET_NANOS) {
+                last.skipped++;
+                return;
+            }
+            skipped = last == null ? 0 : last.skipped;
+            repeats.put(bounded, new Repeats(now));
+        }
+        warn(skipped == 0 ? message : message + " (and " + skipped + " more like it since the last report)");
+    }
+
+    public void info(String message) {
+        write(Level.INFO, message, null);
+    }
+
+    public void debug(String message) {
+        write(Level.DEBUG, message, null);
+    }
+
+    /** Logs what a setting other than the log level asked for, such as {@code UCX_PROTO_INFO}. */
+    public void report(String message) {
+        Backend.LOGGER.log(Level.INFO, escape(message));
+    }
+
+    /** Tells whether a debug message is worth building. */
+    public boolean isDebugEnabled() {
+        return isEnabled(Level.DEBUG);
+    }
+
+    /** Makes text safe to print as one line: it can neither forge a record nor steer a terminal. */
+    public static String escape(String text) {
+        int length = Math.min(text.length(), MAX_LENGTH);
+        StringBuilder safe = new StringBuilder(length);
+        for (int i = 0; i < length; i++) {
+            char c = text.charAt(i);
+            switch (Character.getType(c)) {
+                case Character.CONTROL, Character.FORMAT, Character.LINE_SEPARATOR, Character.PARAGRAPH_SEPARATOR ->
+                    safe.append("\\u").append(HexFormat.of().toHexDigits(c));
+                default -> safe.append(c);
+            }
+        }
+        return length < text.length() ? safe + "..." : safe.toString();
+    }
+
+    private boolean isEnabled(Level level) {
+        return level.getSeverity() >= threshold.getSeverity();
+    }
+
+    private void write(Level level, String message, @Nullable Throwable cause) {
+        if (isEnabled(level)) {
+            // Most logging set-ups drop debug records, yet whoever set UCX_LOG_LEVEL=debug expects to see them.
+            Level shown = level == Level.DEBUG && !Backend.LOGGER.isLoggable(level) ? Level.INFO : level;
+            Backend.LOGGER.log(shown, escape(message), cause);
+        }
+    }
+
+    private static final class Repeats {
+        final long saidAtNanos;
+        long skipped;
+
+        Repeats(long saidAtNanos) {
+            this.saidAtNanos = saidAtNanos;
+        }
+    }
+
+    private static final class Backend {
+        static final Logger LOGGER = System.getLogger(NAME);
+    }
+}

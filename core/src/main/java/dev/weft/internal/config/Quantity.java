@@ -1,0 +1,165 @@
+package dev.weft.internal.config;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import org.jspecify.annotations.Nullable;
+
+/** The syntax of sizes in bytes, times in nanoseconds and counts: a number and a unit, within bounds. */
+final class Quantity implements Syntax<Long> {
+    private static final long SECOND = 1_000_000_000;
+    private static final long UNKNOWN_UNIT = 0;
+    private static final long UNBOUNDED = Setting.INFINITE - 1;
+
+    private enum Kind {
+        SIZE,
+        TIME,
+        COUNT
+    }
+
+    private final Kind kind;
+    private final @Nullable String least;
+    private final @Nullable String most;
+    private final List<String> words;
+
+    private Quantity(Kind kind, @Nullable String least, @Nullable String most, List<String> words) {
+        this.kind = kind;
+        this.least = least;
+        this.most = most;
+        this.words = words;
+    }
+
+    static Quantity size() {
+        return new Quantity(Kind.SIZE, null, null, List.of());
+    }
+
+    static Quantity time() {
+        return new Quantity(Kind.TIME, null, null, List.of());
+    }
+
+    static Quantity count() {
+        return new Quantity(Kind.COUNT, null, null, List.of());
+    }
+
+    Quantity atLeast(String bound) {
+        return new Quantity(kind, bound, most, words);
+    }
+
+    Quantity atMost(String bound) {
+        return new Quantity(kind, least, bound, words);
+    }
+
+    /** Also accepts {@code auto}, as {@link Setting#AUTO}. */
+    Quantity orAuto() {
+        return or("auto");
+    }
+
+    /** Also accepts {@code inf}, as {@link Setting#INFINITE}. */
+    Quantity orInfinite() {
+        return or("inf");
+    }
+
+    private Quantity or(String word) {
+        List<String> more = new ArrayList<>(words);
+        more.add(word);
+        return new Quantity(kind, least, most, more);
+    }
+
+    @Override
+    public Long parse(String text) {
+        String lower = text.toLowerCase(Locale.ROOT);
+        if (words.contains(lower)) {
+            return lower.equals("auto") ? Setting.AUTO : Setting.INFINITE;
+        }
+        long value = amount(lower);
+        if ((least != null && value < amount(least)) || value > (most == null ? UNBOUNDED : amount(most))) {
+            throw new IllegalArgumentException("It is out of range.");
+        }
+        return value;
+    }
+
+    /** Returns the scaled number, or {@link Long#MAX_VALUE} if it is too large. */
+    private long amount(String text) {
+        int end = 0;
+        while (end < text.length() && "0123456789.".indexOf(text.charAt(end)) >= 0) {
+            end++;
+        }
+        String number = text.substring(0, end);
+        String unit = text.substring(end).strip();
+        int point = number.indexOf('.');
+        if (number.isEmpty() || number.equals(".") || point != number.lastIndexOf('.')) {
+            String word = text.startsWith("inf") && words.contains("inf") ? "inf" : Spelling.nearest(text, words);
+            throw new IllegalArgumentException("It is not a valid number." + Spelling.hint(word));
+        }
+        if (point >= 0 && kind != Kind.TIME) {
+            throw new IllegalArgumentException("It must be a whole number.");
+        }
+        long scale = scale(unit);
+        if (scale == UNKNOWN_UNIT) {
+            throw new IllegalArgumentException(
+                    "There is no unit '" + unit + "'." + Spelling.hint(withShorterUnit(number, unit)));
+        }
+        try {
+            return point >= 0
+                    ? Math.round(Double.parseDouble(number) * (double) scale)
+                    : Math.multiplyExact(Long.parseLong(number), scale);
+        } catch (NumberFormatException | ArithmeticException tooLarge) {
+            return Long.MAX_VALUE;
+        }
+    }
+
+    /** Mends {@code 8kk}, {@code 8KiB}, {@code 5sec} and {@code 5msec}. */
+    private @Nullable String withShorterUnit(String number, String unit) {
+        // "millis" also starts with the m of minutes.
+        String meant = unit.startsWith("milli") ? "ms" : unit.startsWith("micro") ? "us" : unit;
+        for (int length = Math.min(2, meant.length()); length > 0; length--) {
+            if (scale(meant.substring(0, length)) != UNKNOWN_UNIT) {
+                return number + meant.substring(0, length);
+            }
+        }
+        return null;
+    }
+
+    private long scale(String unit) {
+        return switch (kind) {
+            case COUNT -> unit.isEmpty() ? 1 : UNKNOWN_UNIT;
+            case SIZE ->
+                switch (unit) {
+                    case "", "b" -> 1;
+                    case "k", "kb" -> 1L << 10;
+                    case "m", "mb" -> 1L << 20;
+                    case "g", "gb" -> 1L << 30;
+                    case "t", "tb" -> 1L << 40;
+                    default -> UNKNOWN_UNIT;
+                };
+            case TIME ->
+                switch (unit) {
+                    case "ns" -> 1;
+                    case "us" -> 1_000;
+                    case "ms" -> 1_000_000;
+                    case "", "s" -> SECOND;
+                    case "m" -> 60 * SECOND;
+                    default -> UNKNOWN_UNIT;
+                };
+        };
+    }
+
+    @Override
+    public String describe() {
+        StringBuilder text = new StringBuilder(
+                switch (kind) {
+                    case SIZE -> "a size (b, k, m, g, t)";
+                    case TIME -> "a time (ns, us, ms, s, m)";
+                    case COUNT -> "a whole number";
+                });
+        if (least != null) {
+            text.append(most == null ? " of at least " + least : " from " + least + " to " + most);
+        } else if (most != null) {
+            text.append(" of at most ").append(most);
+        }
+        for (String word : words) {
+            text.append(", or ").append(word);
+        }
+        return text.toString();
+    }
+}

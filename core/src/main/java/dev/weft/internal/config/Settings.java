@@ -1,0 +1,105 @@
+package dev.weft.internal.config;
+
+import dev.weft.Config;
+import java.util.Collection;
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** A {@link Config} in typed form, with its log. Any thread may use it. Read values once, off the data path. */
+public final class Settings {
+    private final Config config;
+    private final Map<Setting<?>, Object> values = new IdentityHashMap<>();
+    private final Log log;
+
+    private Settings(Config config) {
+        this.config = config;
+        for (Setting<?> setting : Catalog.settings()) {
+            values.put(setting, setting.parse(text(setting)));
+        }
+        log = new Log(get(Keys.LOG_LEVEL));
+    }
+
+    public static Settings of(Config config) {
+        return new Settings(config);
+    }
+
+    public Config config() {
+        return config;
+    }
+
+    public Log log() {
+        return log;
+    }
+
+    @SuppressWarnings("unchecked") // Each value was parsed by the setting that is its key.
+    public <T> T get(Setting<T> setting) {
+        Object value = values.get(setting);
+        if (value == null) {
+            throw new IllegalArgumentException("The group of " + setting + " is missing from the catalog.");
+        }
+        return (T) value;
+    }
+
+    /** Returns {@code NAME=value} as the user wrote it, for a message that blames a setting. */
+    public String describe(Setting<?> setting) {
+        return setting.name() + "=" + text(setting);
+    }
+
+    /** Tells whether a transport may be used: {@code self}, {@code mailbox}, {@code tcp}, {@code uct/NAME} and so on. */
+    public boolean selects(String transport) {
+        return excluder(transport) == null;
+    }
+
+    /** Returns which setting rules a transport out, as a reason for people, or null if none does. */
+    public @Nullable String whyExcluded(String transport) {
+        Setting<?> excluder = excluder(transport);
+        return excluder == null ? null : "excluded by " + describe(excluder);
+    }
+
+    /** Lists the drivers of native UCX that {@code UCX_TLS} asks for by name or alias, such as {@code dc_mlx5}. */
+    public List<String> namedUctTransports() {
+        return get(Keys.TLS).namedUctTransports();
+    }
+
+    public boolean allowsNetworkDevice(String name) {
+        return get(Keys.NET_DEVICES).allows(name);
+    }
+
+    /** Warns of each device that {@code UCX_NET_DEVICES} asks for and that is not among those of any transport. */
+    public void warnOfMissingNetworkDevices(Collection<String> present) {
+        for (String missing : get(Keys.NET_DEVICES).missingFrom(present)) {
+            String hint = TransportList.isName(missing)
+                    ? " That is a transport, which UCX_TLS selects."
+                    : Spelling.hint(Spelling.nearest(missing, present));
+            log.warnOnce(
+                    "device " + missing,
+                    describe(Keys.NET_DEVICES) + ": there is no device '" + missing + "'." + hint + " The devices are "
+                            + String.join(", ", present) + ".");
+        }
+    }
+
+    /** Logs what was passed over while the environment was read, unless these settings ask for silence. */
+    public void warnOfUnused(List<String> warnings) {
+        if (get(Keys.WARN_UNUSED_ENV_VARS)) {
+            warnings.stream().distinct().forEach(log::warn);
+        }
+    }
+
+    private @Nullable Setting<?> excluder(String transport) {
+        if (!get(Keys.TLS).selects(transport)) {
+            return Keys.TLS;
+        }
+        Setting<DeviceList> devices = switch (transport) {
+            case "mailbox" -> Keys.SHM_DEVICES;
+            case "self" -> Keys.SELF_DEVICES;
+            default -> null;
+        };
+        return devices == null || get(devices).allows(DeviceList.MEMORY) ? null : devices;
+    }
+
+    private String text(Setting<?> setting) {
+        return config.given().getOrDefault(setting.name(), setting.defaultText());
+    }
+}

@@ -1,0 +1,96 @@
+package dev.weft.internal.config;
+
+import java.io.File;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Properties;
+import java.util.TreeSet;
+
+/** The places outside a program that settings come from. */
+public final class Surroundings {
+    private static final String FILE_NAME = "ucx.conf";
+    private static final String DIRECTORY_VARIABLE = "UCX_CONFIG_DIR";
+
+    /** Variables with our prefixes that belong to scripts, installers and environment modules. */
+    private static final List<String> NOT_SETTINGS = Items.split(
+            DIRECTORY_VARIABLE + ",UCX_HOME,UCX_DIR,UCX_ROOT,UCX_PATH,UCX_PREFIX,UCX_VERSION,WEFT_HOME,WEFT_JAVA_OPTS");
+
+    private static final String NATIVE_INSTALLATION = "WEFT_UCX_";
+
+    private final String systemDirectory;
+    private final String workingDirectory;
+    private final Map<String, String> environment;
+    private final Properties properties;
+
+    Surroundings(
+            String systemDirectory, String workingDirectory, Map<String, String> environment, Properties properties) {
+        this.systemDirectory = systemDirectory;
+        this.workingDirectory = workingDirectory;
+        this.environment = environment;
+        this.properties = properties;
+    }
+
+    public static Surroundings ofThisProcess() {
+        return new Surroundings("/etc/ucx", ".", System.getenv(), System.getProperties());
+    }
+
+    /** Reads files, then variables, then properties. What is passed over is described in {@code warnings}. */
+    public Assignments read(List<String> warnings) {
+        List<Assignment> found = new ArrayList<>();
+        readFiles(found, warnings);
+        readVariables(found);
+        readProperties(found);
+
+        Assignments assignments = Assignments.NONE;
+        for (Assignment assignment : found) {
+            if (Catalog.resolve(assignment.key()) == null) {
+                warnings.add(assignment.unknownKey());
+            } else {
+                assignments = assignments.with(assignment);
+            }
+        }
+        return assignments;
+    }
+
+    private void readFiles(List<Assignment> found, List<String> warnings) {
+        String[] directories = {
+            systemDirectory, environment.get("HOME"), environment.get(DIRECTORY_VARIABLE), workingDirectory
+        };
+        for (String directory : directories) {
+            if (directory == null || directory.isEmpty()) {
+                continue;
+            }
+            File file = new File(directory, FILE_NAME);
+            try {
+                if (file.isFile()) {
+                    found.addAll(ConfigFile.read(file.toPath()));
+                }
+            } catch (IOException unreadable) {
+                warnings.add("The settings in " + file + " are not in effect: " + unreadable);
+            }
+        }
+    }
+
+    private void readVariables(List<Assignment> found) {
+        for (Map.Entry<String, String> variable : environment.entrySet()) {
+            String key = variable.getKey();
+            if ((key.startsWith("UCX_") || key.startsWith("WEFT_"))
+                    && !NOT_SETTINGS.contains(key)
+                    && !key.startsWith(NATIVE_INSTALLATION)) {
+                found.add(new Assignment(key, variable.getValue(), "environment"));
+            }
+        }
+    }
+
+    private void readProperties(List<Assignment> found) {
+        // Sorted, so that the winner between two spellings of one key does not depend on hashing.
+        for (String key : new TreeSet<>(properties.stringPropertyNames())) {
+            // Programs have properties of their own under these prefixes, so only a near miss is worth a warning.
+            if (Catalog.hasPrefix(key) && (Catalog.resolve(key) != null || Catalog.nearest(key) != null)) {
+                found.add(new Assignment(key, properties.getProperty(key, ""), "system property"));
+            }
+        }
+    }
+}

@@ -1,0 +1,61 @@
+package dev.weft.internal.config;
+
+import java.util.List;
+
+/** The settings of the TCP transport and of listeners. */
+public final class TcpKeys {
+    static final SettingGroup GROUP = new SettingGroup("TCP");
+
+    private static final Quantity SEGMENT = Quantity.size().atLeast("8k").atMost("1g");
+    private static final Quantity SOCKET_BUFFER = Quantity.size().atMost("1g").orAuto();
+
+    public static final Setting<Long> TX_SEG_SIZE =
+            GROUP.declare("UCX_TCP_TX_SEG_SIZE", "64k", SEGMENT, "The size of a connection's send buffer.");
+
+    public static final Setting<Long> RX_SEG_SIZE =
+            GROUP.declare("UCX_TCP_RX_SEG_SIZE", "64k", SEGMENT, "The size of a connection's receive buffer.");
+
+    public static final Setting<PortRange> PORT_RANGE = GROUP.declare(
+            "UCX_TCP_PORT_RANGE", "0", PortRange.SYNTAX, "The ports that a worker may listen on; 0 means any.");
+
+    public static final Setting<List<String>> AF_PRIO = GROUP.declare(
+            "UCX_TCP_AF_PRIO",
+            "inet,inet6",
+            new Preference("inet", "inet6"),
+            "The address families that may be used, the preferred one first.");
+
+    public static final Setting<Boolean> BRIDGE_ENABLE = GROUP.declare(
+            "UCX_TCP_BRIDGE_ENABLE", "n", Choice.yesOrNo(), "Whether to use bridge interfaces, such as docker0.");
+
+    public static final Setting<Boolean> CM_REUSEADDR = GROUP.declare(
+            "UCX_TCP_CM_REUSEADDR",
+            "n",
+            Choice.yesOrNo().means(true, "try"),
+            "Whether a listener may bind a port that closed connections still hold (SO_REUSEADDR).");
+
+    public static final Setting<Long> SNDBUF =
+            GROUP.declare("UCX_TCP_SNDBUF", "auto", SOCKET_BUFFER, "The kernel's send buffer (SO_SNDBUF).");
+
+    public static final Setting<Long> RCVBUF =
+            GROUP.declare("UCX_TCP_RCVBUF", "auto", SOCKET_BUFFER, "The kernel's receive buffer (SO_RCVBUF).");
+
+    public static final Setting<Long> KEEPIDLE = GROUP.declare(
+            "UCX_TCP_KEEPIDLE",
+            "auto",
+            Quantity.time().orAuto().orInfinite(),
+            "The silence before the first keepalive probe. auto follows WEFT_PEER_TIMEOUT; inf sends none.");
+
+    public static final Setting<Long> KEEPINTVL = GROUP.declare(
+            "UCX_TCP_KEEPINTVL",
+            "auto",
+            Quantity.time().orAuto().orInfinite(),
+            "The time between keepalive probes. auto follows WEFT_PEER_TIMEOUT; inf sends none.");
+
+    public static final Setting<Long> KEEPCNT = GROUP.declare(
+            "UCX_TCP_KEEPCNT",
+            "auto",
+            Quantity.count().atLeast("1").atMost("127").orAuto().orInfinite(),
+            "The unanswered keepalive probes that fail a connection. auto follows WEFT_PEER_TIMEOUT; inf sends none.");
+
+    private TcpKeys() {}
+}
