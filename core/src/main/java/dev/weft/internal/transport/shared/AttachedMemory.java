@@ -1,0 +1,74 @@
+package dev.weft.internal.transport.shared;
+
+import dev.weft.internal.os.Descriptors;
+import dev.weft.internal.os.Mappings;
+import dev.weft.internal.os.Memory;
+import dev.weft.internal.os.MemoryFiles;
+import java.lang.foreign.MemorySegment;
+import java.lang.ref.Reference;
+import org.jspecify.annotations.Nullable;
+
+/** Another process's {@link OwnedMemory}, mapped here. Any thread may call it, and a late access is harmless. */
+public final class AttachedMemory {
+    private final MemorySegment mapping;
+    private final MemorySegment memory;
+    private final long state;
+
+    private AttachedMemory(MemorySegment mapping, boolean writable) {
+        MemorySegment bytes = mapping.asSlice(Header.LENGTH);
+        this.mapping = mapping;
+        this.memory = writable ? bytes : bytes.asReadOnly();
+        this.state = mapping.address() + Header.STATE;
+    }
+
+    /**
+     * Maps the memory without its owner's help.
+     *
+     * @param process the owner, as this process sees it
+     * @param length of the whole memory
+     * @return null if it is closed, is not what the ticket says, or may not be opened in this way
+     */
+    public static @Nullable AttachedMemory attach(int process, byte[] ticket, long length, boolean writable) {
+        Ticket parsed = Ticket.parse(ticket);
+        long total = Header.LENGTH + length;
+        if (parsed == null || process <= 0 || total < Header.LENGTH) {
+            return null;
+        }
+        int file = MemoryFiles.openFrom(process, parsed.descriptor(), parsed.file(), writable);
+        if (file < 0) {
+            return null;
+        }
+        long address = MemoryFiles.isSealedAt(file, total) ? Mappings.mapShared(file, total, writable) : -1;
+        Descriptors.close(file);
+        if (address < 0) {
+            return null;
+        }
+        if (Memory.getLongAcquire(address + Header.STATE) != Header.OPEN
+                || Memory.getLong(address + Header.TOKEN) != parsed.token()) {
+            Mappings.unmap(address, total);
+            return null;
+        }
+        return new AttachedMemory(Mappings.unmapWhenUnreachable(address, total), writable);
+    }
+
+    /** Returns the memory, which is read-only unless it was attached as writable. */
+    public MemorySegment memory() {
+        return memory;
+    }
+
+    /**
+     * Tells whether either side has closed. Bytes that were read are good if this is still false after an acquire
+     * fence.
+     */
+    public boolean isRevoked() {
+        boolean revoked = Memory.getLongAcquire(state) != Header.OPEN;
+        Reference.reachabilityFence(this);
+        return revoked;
+    }
+
+    /** Lets go of the owner's pages. Closing twice is harmless. */
+    public void close() {
+        Mappings.detach(mapping.address(), mapping.byteSize());
+        Reference.reachabilityFence(this);
+    }
+}
