@@ -1,0 +1,70 @@
+package dev.weft.internal.transport.ring;
+
+import dev.weft.internal.os.Memory;
+import dev.weft.internal.transport.ring.RingLayout.Side;
+
+/**
+ * The records in a ring. Each fills whole 32-byte slots, so two short ones share a cache line and neither straddles it.
+ *
+ * <pre>
+ * 0: frame id (1)   1: body length (3)   4: stamp (4)   8: the body, or a long body's position in the bulk area (8)
+ * </pre>
+ *
+ * Positions count bytes and never wrap. The header is stored last, as one word, and its stamp is the number of its slot
+ * since the lane began, plus one. So the reader knows a new header from an old one, and nobody clears the ring. Only a
+ * body's leftovers could pass for a header, and {@link #scrub} defaces those few.
+ */
+final class Records {
+    static final int SLOT = 32;
+    static final int HEADER = Long.BYTES;
+
+    /** The longest body that lies in the ring itself. */
+    static final int INLINE_LIMIT = RingLayout.OVERHANG - HEADER;
+
+    private static final int SLOT_SHIFT = 5;
+    private static final int LENGTH_MASK = 0xFF_FFFF;
+    private static final int CACHE_LINE = 64;
+
+    private Records() {}
+
+    static long header(long position, int frameId, int length) {
+        return (long) stamp(position) << Integer.SIZE | (long) length << Byte.SIZE | frameId;
+    }
+
+    static boolean isHeaderAt(long position, long word) {
+        return (int) (word >>> Integer.SIZE) == stamp(position);
+    }
+
+    static int frameId(long header) {
+        return (int) header & 0xFF;
+    }
+
+    static int length(long header) {
+        return (int) (header >>> Byte.SIZE) & LENGTH_MASK;
+    }
+
+    /** Returns how much of the ring a record takes. */
+    static int span(int length) {
+        return length > INLINE_LIMIT ? SLOT : (HEADER + length + SLOT - 1) & -SLOT;
+    }
+
+    /** Returns how much of the bulk area a long body takes. */
+    static int bulkSpan(int length) {
+        return (length + CACHE_LINE - 1) & -CACHE_LINE;
+    }
+
+    /** Makes sure that no slot after the first of a record passes for a header, if it were at this position. */
+    static void scrub(Side side, long position, int span) {
+        for (int offset = SLOT; offset < span; offset += SLOT) {
+            long slot = side.slot(position + offset);
+            long word = Memory.getLong(slot);
+            if (isHeaderAt(position + offset, word)) {
+                Memory.putLong(slot, ~word);
+            }
+        }
+    }
+
+    private static int stamp(long position) {
+        return (int) (position >>> SLOT_SHIFT) + 1;
+    }
+}

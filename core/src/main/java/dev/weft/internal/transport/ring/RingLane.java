@@ -1,0 +1,280 @@
+package dev.weft.internal.transport.ring;
+
+import dev.weft.Status;
+import dev.weft.WeftException;
+import dev.weft.internal.transport.Lane;
+import dev.weft.internal.transport.LaneEvents;
+import dev.weft.internal.transport.ring.RingLayout.Side;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** A lane over shared memory. A committed frame is already where the peer reads it, so nothing is ever held back. */
+public final class RingLane extends Lane {
+    /** Frames in one progress, so that a flood starves neither other lanes nor the caller. */
+    private static final int BATCH = 64;
+
+    /** A rendezvous copies as often as eager fragments do, so it only spares holding a long unexpected message. */
+    private static final long RENDEZVOUS_THRESHOLD = 256 * 1024;
+
+    private static final long NOT_BLOCKED = Long.MAX_VALUE;
+    private static final long BLOCKED_UNTIL_OPEN = -1;
+
+    private final RingLanes lanes;
+    private final Tether tether;
+    private final RingWriter writer;
+    private final RingReader reader;
+    private final Doorbell doorbell;
+    private final int bulkLength;
+    private @Nullable LaneEvents events;
+    private @Nullable Status ending;
+    private boolean open;
+    private boolean paused;
+    private boolean delivering;
+    private boolean closed;
+
+    /** The writer's credit when it first found no room. Any more is worth another try. */
+    private long blockedAtCredit = NOT_BLOCKED;
+
+    private long trafficAtSweep;
+
+    /** Whether {@link RingLanes} polls this lane. */
+    boolean active;
+
+    RingLane(RingLanes lanes, Side own, Side peer, Tether tether) {
+        this.lanes = lanes;
+        this.tether = tether;
+        this.writer = new RingWriter(own, peer, tether::onBulkAllocated);
+        this.reader = new RingReader(own, peer);
+        this.doorbell = new Doorbell(own, peer, lanes.ordering);
+        this.bulkLength = own.bulkLength();
+    }
+
+    /** Gives the lane room, once the peer is sure to get the memory. */
+    public void open() {
+        open = !closed && ending == null;
+        wake();
+    }
+
+    /** Has the lane polled again. */
+    public void wake() {
+        if (!active && !closed) {
+            doorbell.wish(0);
+            lanes.activate(this);
+        }
+    }
+
+    /** Takes away the lane's room, and closes it once it has delivered what the ring holds. */
+    public void end(Status reason) {
+        if (ending == null) {
+            ending = reason;
+            open = false;
+            wake();
+        }
+    }
+
+    /** Gives back the bulk area if it was idle since the last call, and returns whether to call again later. */
+    public boolean trim() {
+        try {
+            return open && writer.trim();
+        } catch (WeftException failure) {
+            end(failure.status());
+            return false;
+        }
+    }
+
+    @Override
+    public String name() {
+        return lanes.name;
+    }
+
+    @Override
+    public void bind(LaneEvents events) {
+        this.events = events;
+    }
+
+    @Override
+    public int frameLimit() {
+        return RingLayout.frameLimit(bulkLength);
+    }
+
+    @Override
+    public int fragmentLength() {
+        return bulkLength / RingLayout.FRAGMENTS;
+    }
+
+    @Override
+    public long rendezvousThreshold() {
+        return RENDEZVOUS_THRESHOLD;
+    }
+
+    @Override
+    public long reserve(int frameId, int length) {
+        try {
+            long body = open ? writer.reserve(frameId, length) : 0;
+            if (body == 0) {
+                blockedAtCredit = Math.min(blockedAtCredit, open ? writer.credit() : BLOCKED_UNTIL_OPEN);
+                wake();
+            }
+            return body;
+        } catch (WeftException failure) {
+            end(failure.status());
+            return 0;
+        }
+    }
+
+    @Override
+    public boolean commit() {
+        if (!closed) {
+            writer.commit();
+            if (doorbell.mustRing(Doorbell.FRAME)) {
+                tether.ring();
+            }
+            // A frame is usually answered.
+            wake();
+        }
+        return true;
+    }
+
+    @Override
+    public void resume() {
+        paused = false;
+        wake();
+    }
+
+    @Override
+    public int peerProcess() {
+        return tether.peerProcess();
+    }
+
+    @Override
+    public void close() {
+        if (!closed) {
+            closed = true;
+            open = false;
+            lanes.remove(this);
+            if (!delivering) {
+                tether.release();
+            }
+        }
+    }
+
+    int progress() {
+        LaneEvents listener = events;
+        if (closed || listener == null) {
+            return 0;
+        }
+        int work = !paused && (reader.hasFrame() || ending != null) ? deliver() : 0;
+        if (blockedAtCredit != NOT_BLOCKED && hasNewRoom()) {
+            blockedAtCredit = NOT_BLOCKED;
+            listener().onWritable();
+            work++;
+        }
+        return work;
+    }
+
+    /** Tells whether {@link #progress()} has something to do. */
+    boolean hasWork() {
+        if (closed) {
+            return false;
+        }
+        boolean room = blockedAtCredit != NOT_BLOCKED && hasNewRoom();
+        return room || (!paused && (reader.hasFrame() || ending != null));
+    }
+
+    /** Asks the peer to ring when there is work, and returns false if that request stands already. */
+    boolean wish() {
+        return !closed
+                && doorbell.wish((paused ? 0 : Doorbell.FRAME) | (blockedAtCredit == NOT_BLOCKED ? 0 : Doorbell.ROOM));
+    }
+
+    /** Tells whether no frame has passed since the last call. */
+    boolean wasQuiet() {
+        long before = trafficAtSweep;
+        trafficAtSweep = reader.position() + writer.position();
+        return trafficAtSweep == before;
+    }
+
+    boolean isClosed() {
+        return closed;
+    }
+
+    private int deliver() {
+        int count = 0;
+        while (count < BATCH) {
+            if (!peek()) {
+                return count + finishIfEnded();
+            }
+            count++;
+            int verdict;
+            delivering = true;
+            try {
+                verdict = listener().onFrame(reader.frameId(), reader.body(), reader.length());
+            } finally {
+                delivering = false;
+                if (closed) {
+                    tether.release();
+                }
+            }
+            if (closed) {
+                break;
+            }
+            if (verdict == LaneEvents.REFUSED) {
+                paused = true;
+                break;
+            }
+            if (reader.consume()) {
+                returnCredit();
+            }
+            if (verdict == LaneEvents.ENOUGH) {
+                break;
+            }
+        }
+        return count;
+    }
+
+    private boolean peek() {
+        try {
+            return reader.peek();
+        } catch (WeftException corruption) {
+            ending = corruption.status();
+            return false;
+        }
+    }
+
+    private int finishIfEnded() {
+        Status reason = ending;
+        if (reason == null) {
+            return 0;
+        }
+        close();
+        listener().onClosed(reason);
+        return 1;
+    }
+
+    /** A lane that is ending gives none, so that its ring runs dry. */
+    private void returnCredit() {
+        if (ending == null) {
+            reader.returnCredit();
+            if (doorbell.mustRing(Doorbell.ROOM)) {
+                tether.ring();
+            }
+        }
+    }
+
+    private boolean hasNewRoom() {
+        if (!open) {
+            return false;
+        }
+        try {
+            writer.readCredit();
+        } catch (WeftException failure) {
+            end(failure.status());
+            return false;
+        }
+        return writer.credit() > blockedAtCredit;
+    }
+
+    private LaneEvents listener() {
+        return Objects.requireNonNull(events);
+    }
+}

@@ -1,0 +1,151 @@
+package dev.weft.internal.transport.ring;
+
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashSet;
+import java.util.Set;
+
+/**
+ * One transport's lanes. Only the active ones are polled. Once there are more than a few, those that fall quiet are
+ * parked behind their doorbells, so that they cost the busy ones nothing.
+ */
+public final class RingLanes {
+    /** This many lanes are cheaper to poll than to wake. */
+    private static final int FEW = 4;
+
+    /** About a millisecond of polling, which dwarfs the cost of parking and of a bell. */
+    private static final int POLLS_PER_SWEEP = 1 << 18;
+
+    final String name;
+    final Ordering ordering;
+    private final Set<RingLane> all = new HashSet<>();
+    private RingLane[] active = new RingLane[FEW];
+    private int activeCount;
+    private int pollsSinceSweep;
+    private boolean someClosed;
+    private boolean unsettled;
+
+    public RingLanes(String name, Ordering ordering) {
+        this.name = name;
+        this.ordering = ordering;
+    }
+
+    /**
+     * Makes a lane, which has no room until it is {@linkplain RingLane#open() opened}.
+     *
+     * @param side 0 for the side that dialled, and 1 for the other
+     */
+    public RingLane add(RingLayout layout, long base, int side, Tether tether) {
+        RingLane lane = new RingLane(this, layout.side(base, side), layout.side(base, 1 - side), tether);
+        all.add(lane);
+        activate(lane);
+        return lane;
+    }
+
+    /** Polls the active lanes, and returns zero if there was nothing to do. */
+    public int progress() {
+        int work = 0;
+        for (int index = 0; index < activeCount; index++) {
+            work += active[index].progress();
+        }
+        if (someClosed) {
+            dropInactive();
+        }
+        if (activeCount > FEW) {
+            pollsSinceSweep += activeCount;
+            if (pollsSinceSweep >= POLLS_PER_SWEEP) {
+                pollsSinceSweep = 0;
+                parkQuietLanes();
+            }
+        }
+        return work;
+    }
+
+    /** Asks every peer to ring when there is work. Returns false if there is work now. */
+    public boolean arm() {
+        if (hasWork()) {
+            return false;
+        }
+        for (int index = 0; index < activeCount; index++) {
+            unsettled |= active[index].wish();
+        }
+        settle();
+        return !hasWork();
+    }
+
+    /** Tells whether the kernel denied the last barrier, so that a peer might have missed a wish. */
+    public boolean isUnsettled() {
+        return unsettled;
+    }
+
+    /** Returns how many lanes each progress polls. */
+    public int activeCount() {
+        return activeCount;
+    }
+
+    /** Closes every lane, without reporting any event. */
+    public void close() {
+        for (RingLane lane : new ArrayList<>(all)) {
+            lane.close();
+        }
+    }
+
+    void activate(RingLane lane) {
+        if (activeCount == active.length) {
+            active = Arrays.copyOf(active, 2 * activeCount);
+        }
+        active[activeCount++] = lane;
+        lane.active = true;
+    }
+
+    /** The lane leaves the active ones later, because they may be being polled. */
+    void remove(RingLane lane) {
+        all.remove(lane);
+        someClosed = true;
+    }
+
+    private boolean hasWork() {
+        for (int index = 0; index < activeCount; index++) {
+            if (active[index].hasWork()) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    private void settle() {
+        if (unsettled) {
+            unsettled = !ordering.settle();
+        }
+    }
+
+    private void parkQuietLanes() {
+        int quietFrom = activeCount;
+        for (int index = activeCount - 1; index >= 0; index--) {
+            RingLane lane = active[index];
+            if (lane.wasQuiet()) {
+                unsettled |= lane.wish();
+                active[index] = active[--quietFrom];
+                active[quietFrom] = lane;
+            }
+        }
+        settle();
+        for (int index = quietFrom; index < activeCount; index++) {
+            active[index].active = unsettled || active[index].hasWork();
+        }
+        dropInactive();
+    }
+
+    private void dropInactive() {
+        int kept = 0;
+        for (int index = 0; index < activeCount; index++) {
+            RingLane lane = active[index];
+            if (lane.active && !lane.isClosed()) {
+                active[kept++] = lane;
+            }
+        }
+        Arrays.fill(active, kept, activeCount, null);
+        activeCount = kept;
+        someClosed = false;
+    }
+}

@@ -1,0 +1,82 @@
+package dev.weft.internal.transport.ring;
+
+import dev.weft.internal.os.Mappings;
+
+/**
+ * Where everything lies in the zeroed memory that two lanes share. Each side writes its own block, ring and bulk area.
+ *
+ * <pre>
+ *       0  block of side 0      block:   0  ring credit (8)     how far it has read the other's ring
+ *     256  block of side 1               8  bulk credit (8)     how far it has read the other's bulk area
+ *     512  ring of side 0              128  wishes (8)          what it wants a bell for; the other side clears them
+ *  35,328  ring of side 1              136  barriers (8)        1 if it issues a global barrier after each wish
+ * 131,072  bulk area of side 0
+ *     ...  bulk area of side 1  ring:  32 KiB of {@link Records}, and 2 KiB into which the last one may overhang
+ * </pre>
+ *
+ * Only long frames touch a bulk area, so an idle pair holds just the first 72 KiB.
+ *
+ * @param bulkLength of each bulk area: a power of two within the limits below
+ */
+public record RingLayout(int bulkLength) {
+    /** Changes with this layout, with {@link Records} and with the {@link Doorbell}'s rules. */
+    public static final int VERSION = 1;
+
+    /** How many fragments of a long message fit in a bulk area. */
+    public static final int FRAGMENTS = 8;
+
+    public static final int SMALLEST_BULK = Mappings.LARGEST_PAGE;
+    public static final int LARGEST_BULK = 32 * 1024 * 1024;
+
+    static final int RING_LENGTH = 32 * 1024;
+    static final int OVERHANG = 2 * 1024;
+
+    static final int RING_CREDIT = 0;
+    static final int BULK_CREDIT = 8;
+    static final int WISHES = 128;
+    static final int BARRIERS = 136;
+
+    private static final int BLOCK_LENGTH = 256;
+    private static final int RINGS = 2 * BLOCK_LENGTH;
+    private static final int BULKS = 2 * Mappings.LARGEST_PAGE;
+
+    /** The length of the part that is always in use. */
+    public static final int RESIDENT_LENGTH = RINGS + 2 * (RING_LENGTH + OVERHANG);
+
+    /** The addresses of what one side writes. */
+    public record Side(long block, long ring, long bulk, int bulkLength) {
+        /** Returns the address of the slot at a position in the ring. */
+        long slot(long position) {
+            return ring + (position & (RING_LENGTH - 1));
+        }
+    }
+
+    public RingLayout {
+        if (!isBulkLength(bulkLength)) {
+            throw new IllegalArgumentException("a bulk area cannot have " + bulkLength + " bytes");
+        }
+    }
+
+    public static boolean isBulkLength(int length) {
+        return length >= SMALLEST_BULK && length <= LARGEST_BULK && Integer.bitCount(length) == 1;
+    }
+
+    /** Returns the longest body that goes through a bulk area. Two must fit, or wrapping could find no room for one. */
+    static int frameLimit(int bulkLength) {
+        return bulkLength / 4;
+    }
+
+    /** Returns the length of the whole memory. */
+    public long length() {
+        return BULKS + 2L * bulkLength;
+    }
+
+    /** Locates side 0, which dialled, or side 1 in memory that starts at {@code base}. */
+    public Side side(long base, int index) {
+        return new Side(
+                base + (long) index * BLOCK_LENGTH,
+                base + RINGS + (long) index * (RING_LENGTH + OVERHANG),
+                base + BULKS + (long) index * bulkLength,
+                bulkLength);
+    }
+}

@@ -1,0 +1,155 @@
+package dev.weft.internal.transport.ring;
+
+import dev.weft.Status;
+import dev.weft.WeftException;
+import dev.weft.internal.os.Errno;
+import dev.weft.internal.os.Mappings;
+import dev.weft.internal.os.Memory;
+import dev.weft.internal.transport.ring.RingLayout.Side;
+
+/** The only writer of one ring and its bulk area. It looks at the reader's credit only when it seems to lack room. */
+public final class RingWriter {
+    private static final int NOTHING = -1;
+
+    private final Side own;
+    private final long credits;
+    private final Runnable onBulkAllocated;
+    private long position;
+    private long ringCredit;
+    private long bulkPosition;
+    private long bulkCredit;
+    private int bulkAllocated;
+    private long bulkPositionAtTrim;
+    private int reservedId;
+    private int reservedLength = NOTHING;
+    private long reservedBulkPosition;
+
+    /** @param onBulkAllocated is told when the bulk area starts to hold pages, so that {@link #trim} gets called */
+    public RingWriter(Side own, Side peer, Runnable onBulkAllocated) {
+        this.own = own;
+        this.credits = peer.block();
+        this.onBulkAllocated = onBulkAllocated;
+    }
+
+    /**
+     * Returns where to write the next body, or 0 if there is no room.
+     *
+     * @throws WeftException if the reader's credit is impossible, or there is no memory
+     */
+    public long reserve(int frameId, int length) {
+        if (reservedLength != NOTHING) {
+            abandon();
+        }
+        long needed = position + Records.span(length) - RingLayout.RING_LENGTH;
+        if (needed > ringCredit) {
+            readCredit();
+            if (needed > ringCredit) {
+                return 0;
+            }
+        }
+        long body = length > Records.INLINE_LIMIT ? reserveBulk(length) : own.slot(position) + Records.HEADER;
+        if (body != 0) {
+            reservedId = frameId;
+            reservedLength = length;
+        }
+        return body;
+    }
+
+    /** Shows the reserved frame to the reader. */
+    public void commit() {
+        int length = reservedLength;
+        if (length == NOTHING) {
+            throw new IllegalStateException("no frame is reserved");
+        }
+        long at = position;
+        long slot = own.slot(at);
+        if (length > Records.INLINE_LIMIT) {
+            Memory.putLong(slot + Records.HEADER, reservedBulkPosition);
+            bulkPosition = reservedBulkPosition + Records.bulkSpan(length);
+        }
+        position = at + Records.span(length);
+        reservedLength = NOTHING;
+        Memory.putLongRelease(slot, Records.header(at, reservedId, length));
+    }
+
+    long position() {
+        return position;
+    }
+
+    /** Returns a number that grows with the credit that has been read. */
+    long credit() {
+        return ringCredit + bulkCredit;
+    }
+
+    /** @throws WeftException if the reader's credit is impossible */
+    void readCredit() {
+        long ring = Memory.getLongAcquire(credits + RingLayout.RING_CREDIT);
+        long bulk = Memory.getLongAcquire(credits + RingLayout.BULK_CREDIT);
+        if (ring < ringCredit || ring > position || bulk < 0 || bulk > bulkPosition) {
+            throw new WeftException(Status.PROTOCOL_ERROR.withDetail("the peer claims to have read " + ring + " of "
+                    + position + " bytes in the ring, and " + bulk + " of " + bulkPosition + " in the bulk area"));
+        }
+        ringCredit = ring;
+        bulkCredit = Math.max(bulkCredit, bulk);
+    }
+
+    /**
+     * Frees the bulk area's pages if all of it has been read and none was written since the last call. Returns whether
+     * it still holds any.
+     */
+    boolean trim() {
+        readCredit();
+        if (bulkPosition == bulkPositionAtTrim && bulkCredit == bulkPosition) {
+            Mappings.discard(own.bulk(), own.bulkLength());
+            bulkAllocated = 0;
+            bulkPosition = nextLap(bulkPosition);
+            bulkCredit = bulkPosition;
+        }
+        bulkPositionAtTrim = bulkPosition;
+        return bulkAllocated > 0;
+    }
+
+    private long reserveBulk(int length) {
+        int capacity = own.bulkLength();
+        if (length > RingLayout.frameLimit(capacity)) {
+            throw new IllegalArgumentException(
+                    "a body of " + length + " bytes exceeds the lane's limit of " + RingLayout.frameLimit(capacity));
+        }
+        long start = (bulkPosition & (capacity - 1)) + length > capacity ? nextLap(bulkPosition) : bulkPosition;
+        long needed = start + Records.bulkSpan(length) - capacity;
+        if (needed > bulkCredit) {
+            readCredit();
+            if (needed > bulkCredit) {
+                return 0;
+            }
+        }
+        int offset = (int) start & (capacity - 1);
+        if (offset + length > bulkAllocated) {
+            allocateBulk(offset + length);
+        }
+        reservedBulkPosition = start;
+        return own.bulk() + offset;
+    }
+
+    private void allocateBulk(int needed) {
+        int end = (needed + Mappings.LARGEST_PAGE - 1) & -Mappings.LARGEST_PAGE;
+        int result = Mappings.populate(own.bulk() + bulkAllocated, end - bulkAllocated);
+        if (result < 0) {
+            throw new WeftException(Errno.status("cannot allocate " + end + " bytes of shared memory", result));
+        }
+        if (bulkAllocated == 0) {
+            onBulkAllocated.run();
+        }
+        bulkAllocated = end;
+    }
+
+    private long nextLap(long at) {
+        return (at + own.bulkLength() - 1) & -own.bulkLength();
+    }
+
+    /** What was written for a frame that was never committed may lie where the reader will look for a header. */
+    private void abandon() {
+        Records.scrub(own, position, Records.span(reservedLength));
+        reservedLength = NOTHING;
+    }
+}
