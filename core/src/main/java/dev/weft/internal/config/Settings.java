@@ -2,7 +2,7 @@ package dev.weft.internal.config;
 
 import dev.weft.Config;
 import java.util.Collection;
-import java.util.IdentityHashMap;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
 /** A {@link Config} in typed form, with its log. Any thread may use it. Read values once, off the data path. */
 public final class Settings {
     private final Config config;
-    private final Map<Setting<?>, Object> values = new IdentityHashMap<>();
+    private final Map<Setting<?>, Object> values = new HashMap<>();
     private final Log log;
 
     private Settings(Config config) {
