@@ -1,0 +1,77 @@
+package dev.weft.interop;
+
+import dev.weft.interop.peer.Programs;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.util.ArrayList;
+import java.util.List;
+
+/**
+ * A second network namespace, joined to the tests' own by two veth links. Each link has an IPv4 and an IPv6 network
+ * from the ranges kept for documentation.
+ */
+final class FarHost implements AutoCloseable {
+    static final int LINKS = 2;
+
+    private static final List<String> IPV4 = List.of("192.0.2.", "198.51.100.");
+    private static final List<String> IPV6 = List.of("2001:db8:1::", "2001:db8:2::");
+
+    /** Keeps the namespace alive until its input ends. */
+    private final Process keeper;
+
+    FarHost() throws IOException {
+        Session.requirePrivateNetwork();
+        keeper = new ProcessBuilder("unshare", "--net", "sh", "-c", "echo && exec cat").start();
+        if (keeper.getInputStream().read() < 0) {
+            throw new IOException("unshare could not make a network namespace");
+        }
+        there("ip link set lo up");
+        for (int link = 0; link < LINKS; link++) {
+            here("ip link add name near" + link + " type veth peer name far" + link + " netns " + keeper.pid());
+            // Each side's address is the lower one on one link, so each gets to dial.
+            configure("near" + link, link, 1 + link).forEach(FarHost::here);
+            configure("far" + link, link, 2 - link).forEach(this::there);
+        }
+    }
+
+    /** Returns the network in which listeners are on this link. */
+    Session.Network over(int link, boolean ipv6) {
+        String prefix = (ipv6 ? IPV6 : IPV4).get(link);
+        List<String> launcher = new ArrayList<>(words(enter() + "unshare --mount sh -c"));
+        launcher.addAll(List.of("mount -t sysfs sysfs /sys && exec \"$@\"", "sh"));
+        return new Session.Network(
+                InetAddress.ofLiteral(prefix + (1 + link)), InetAddress.ofLiteral(prefix + (2 - link)), launcher);
+    }
+
+    @Override
+    public void close() {
+        for (int link = 0; link < LINKS; link++) {
+            here("ip link delete near" + link);
+        }
+        keeper.destroyForcibly().onExit().join();
+    }
+
+    private static List<String> configure(String device, int link, int host) {
+        return List.of(
+                "ip address add " + IPV4.get(link) + host + "/24 dev " + device,
+                "ip address add " + IPV6.get(link) + host + "/64 dev " + device + " nodad",
+                "ip link set " + device + " addrgenmode none",
+                "ip link set " + device + " up");
+    }
+
+    private static void here(String command) {
+        Programs.run(words(command));
+    }
+
+    private void there(String command) {
+        here(enter() + command);
+    }
+
+    private String enter() {
+        return "nsenter --target " + keeper.pid() + " --net ";
+    }
+
+    private static List<String> words(String command) {
+        return List.of(command.split(" ", -1));
+    }
+}

@@ -1,0 +1,76 @@
+package dev.weft.interop;
+
+import static dev.weft.interop.Cases.Group.SOME;
+import static dev.weft.interop.Session.assertReceived;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.weft.Status;
+import dev.weft.interop.Session.Link;
+import dev.weft.interop.peer.Answer;
+import dev.weft.interop.peer.Payload;
+import java.lang.foreign.MemorySegment;
+import java.time.Duration;
+import java.util.List;
+import java.util.stream.IntStream;
+
+/** Native UCX has no flow control but TCP's, so a Weft worker over its budget has to stop reading. */
+class FloodTest {
+    private static final long TAG = 1;
+    private static final Duration QUIET = Duration.ofMillis(200);
+
+    @Cases(SOME)
+    void aTaggedFloodIsHeldBackAndNothingIsLost(Setup setup) {
+        Session.run(frugal(setup), session -> {
+            Link link = session.connect();
+            List<Payload> flood = flood();
+            List<Answer> sends = flood.stream()
+                    .map(payload -> link.theirs().send(payload, TAG))
+                    .toList();
+            assertHeldBack(session, link, sends);
+            flood.forEach(payload -> session.receive(payload, TAG));
+            sends.forEach(Answer::assertOk);
+        });
+    }
+
+    @Cases(SOME)
+    void aStreamFloodIsHeldBackAndNothingIsLost(Setup setup) {
+        Session.run(frugal(setup), session -> {
+            Link link = session.connect();
+            List<Payload> flood = flood();
+            List<Answer> sends = flood.stream().map(link.theirs()::sendStream).toList();
+            assertHeldBack(session, link, sends);
+            for (Payload payload : flood) {
+                MemorySegment room = payload.room();
+                assertReceived(link.ours().stream().receiveFully(room), payload, room);
+            }
+            sends.forEach(Answer::assertOk);
+        });
+    }
+
+    /** The sockets are kept small, so that the kernel cannot hold the flood either. */
+    private static Setup frugal(Setup setup) {
+        return setup.withWeft("WEFT_RECEIVE_BUDGET", "1m")
+                .withNative("UCX_RNDV_THRESH", "inf")
+                .withBoth("UCX_TCP_SNDBUF", "256k")
+                .withBoth("UCX_TCP_RCVBUF", "256k");
+    }
+
+    /** About 10 MB, in short and fragmented messages. */
+    private static List<Payload> flood() {
+        return IntStream.range(0, 1000)
+                .mapToObj(index -> Payload.of(index % 10 == 0 ? 90_000 : 1 + index))
+                .toList();
+    }
+
+    private static void assertHeldBack(Session session, Link link, List<Answer> sends) {
+        session.peer.catchUp();
+        sends.getFirst().assertOk();
+        for (long done = -1, now; (now = sends.stream().filter(Answer::isDone).count()) != done; done = now) {
+            session.worker.await(() -> false, QUIET);
+        }
+        assertThat(sends.get(sends.size() / 2).isDone())
+                .as("half of the flood was taken in")
+                .isFalse();
+        assertThat(link.ours().status()).isEqualTo(Status.OK);
+    }
+}

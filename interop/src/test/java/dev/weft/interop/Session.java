@@ -1,0 +1,214 @@
+package dev.weft.interop;
+
+import static dev.weft.interop.peer.Answer.PATIENCE;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.weft.Config;
+import dev.weft.ConnectionRequest;
+import dev.weft.Context;
+import dev.weft.Endpoint;
+import dev.weft.Listener;
+import dev.weft.Request;
+import dev.weft.Status;
+import dev.weft.Worker;
+import dev.weft.interop.peer.Answer;
+import dev.weft.interop.peer.NativeEndpoint;
+import dev.weft.interop.peer.NativePeer;
+import dev.weft.interop.peer.Payload;
+import java.lang.foreign.MemorySegment;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.util.ArrayDeque;
+import java.util.List;
+import java.util.Map;
+import java.util.Queue;
+import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
+import java.util.regex.Pattern;
+
+/** A Weft worker and a native peer, for the length of one case. */
+final class Session {
+    /** The two ends of a connection. */
+    record Link(Endpoint ours, NativeEndpoint theirs) {}
+
+    /** Where the two sides listen, and the words that start the peer there. */
+    record Network(InetAddress ourHost, InetAddress theirHost, List<String> launcher) {
+        static final Network LOOPBACK = loopback("127.0.0.1");
+
+        static Network loopback(String host) {
+            return new Network(InetAddress.ofLiteral(host), InetAddress.ofLiteral(host), List.of());
+        }
+    }
+
+    private static final long GREETING = 0x6772656574L;
+    private static final Pattern COMPLAINT = Pattern.compile("UCX +(WARN|ERROR|FATAL)");
+
+    final Setup setup;
+    final Context context;
+    final Worker worker;
+    final NativePeer peer;
+
+    private final Network network;
+    private final Queue<ConnectionRequest> callers = new ArrayDeque<>();
+    private Listener ourListener;
+    private InetSocketAddress theirListener;
+    private String tolerated = "(?!)";
+
+    private Session(Setup setup, Network network, Context context) {
+        this.setup = setup;
+        this.network = network;
+        this.context = context;
+        this.worker = context.newWorker();
+        this.peer = NativePeer.launch(setup.release(), network.launcher(), setup.nativeSettings(), worker);
+    }
+
+    static void run(Setup setup, Consumer<Session> script) {
+        run(setup, Network.LOOPBACK, script);
+    }
+
+    /** Runs a case, which also fails if native UCX logged a complaint. */
+    static void run(Setup setup, Network network, Consumer<Session> script) {
+        requirePrivateNetwork();
+        Config config = Config.defaults();
+        for (Map.Entry<String, String> setting : setup.settings().entrySet()) {
+            config = config.with(setting.getKey(), setting.getValue());
+        }
+        try (Context context = Context.open(config)) {
+            Session session = new Session(setup, network, context);
+            try (NativePeer peer = session.peer) {
+                try {
+                    script.accept(session);
+                } catch (RuntimeException | AssertionError failure) {
+                    throw new AssertionError(setup + ": " + failure + "\nThe peer's log:\n" + peer.log(), failure);
+                }
+                assertThat(peer.log().lines().filter(COMPLAINT.asPredicate()))
+                        .as("complaints with %s", setup)
+                        .allMatch(Pattern.compile(session.tolerated).asPredicate());
+            }
+        }
+    }
+
+    static void requirePrivateNetwork() {
+        assertThat(System.getenv("WEFT_PRIVATE_NETWORK"))
+                .as("these tests use every network device, so run them with -Pall, which gives them a namespace")
+                .isNotNull();
+    }
+
+    /** Lets native UCX log complaints that hold this regular expression. */
+    void tolerate(String complaint) {
+        tolerated += "|" + complaint;
+    }
+
+    /** Makes a new connection in the setup's way. It may not be wired up yet. */
+    Link connect() {
+        return switch (setup.way()) {
+            case WEFT_LISTENS -> {
+                NativeEndpoint theirs = peer.connect(ourListener(), setup.peerMode());
+                yield new Link(worker.accept(nextCaller()), theirs);
+            }
+            case NATIVE_LISTENS ->
+                new Link(worker.connect(theirListener(), setup.options()), peer.accept(setup.peerMode()));
+            case WEFT_FIRST -> {
+                Endpoint ours = worker.connect(peer.address(), setup.options());
+                deliver(ours, Payload.of(1), GREETING);
+                yield new Link(ours, peer.connect(worker.address(), setup.peerMode()));
+            }
+            case NATIVE_FIRST -> {
+                NativeEndpoint theirs = peer.connect(worker.address(), setup.peerMode());
+                deliver(theirs, Payload.of(1), GREETING);
+                yield new Link(worker.connect(peer.address(), setup.options()), theirs);
+            }
+        };
+    }
+
+    /** Makes a connection whose ends know each other. */
+    Link connectFully() {
+        Link link = connect();
+        assertPaired(link);
+        return link;
+    }
+
+    InetSocketAddress ourListener() {
+        if (ourListener == null) {
+            ourListener = worker.listen(new InetSocketAddress(network.ourHost(), 0), callers::add);
+        }
+        return ourListener.address();
+    }
+
+    InetSocketAddress theirListener() {
+        if (theirListener == null) {
+            theirListener = peer.listen(network.theirHost());
+        }
+        return theirListener;
+    }
+
+    ConnectionRequest nextCaller() {
+        await("a connection request", () -> !callers.isEmpty());
+        return callers.remove();
+    }
+
+    /** Asserts that the two ends belong together: a stream, unlike a tag, is bound to an endpoint. */
+    void assertPaired(Link link) {
+        stream(link, Payload.of(16), Payload.of(17));
+    }
+
+    /** Sends stream bytes in both directions at once. */
+    void stream(Link link, Payload out, Payload in) {
+        MemorySegment room = in.room();
+        Request received = link.ours().stream().receiveFully(room);
+        Request sent = link.ours().stream().send(out.bytes());
+        Answer theirSend = link.theirs().sendStream(in);
+        link.theirs().receiveStream(out).assertGot(out);
+        assertReceived(received, in, room);
+        sent.await(PATIENCE);
+        theirSend.assertOk();
+    }
+
+    /** Sends a tagged message to the peer, which checks it. */
+    void deliver(Endpoint from, Payload payload, long tag) {
+        Request sent = from.send(payload.bytes(), tag);
+        peer.receive(payload, tag).assertGot(payload);
+        sent.await(PATIENCE);
+    }
+
+    /** Has the peer send a tagged message, and checks it. */
+    void deliver(NativeEndpoint from, Payload payload, long tag) {
+        Answer sent = from.send(payload, tag);
+        receive(payload, tag);
+        sent.assertOk();
+    }
+
+    /** Receives a tagged message, and checks it. */
+    void receive(Payload payload, long tag) {
+        MemorySegment room = payload.room();
+        assertReceived(worker.receive(room, tag), payload, room);
+    }
+
+    /** Waits until a message with this tag is there to receive, and returns its length. */
+    long awaitMessage(long tag) {
+        Request result = worker.newRequest();
+        await("a message with tag " + tag, () -> worker.probe(tag, Worker.EXACT_TAG, result));
+        return result.length();
+    }
+
+    Status awaitEnd(Endpoint endpoint) {
+        await("the endpoint's end", () -> endpoint.status().code() < 0);
+        return endpoint.status();
+    }
+
+    void await(String what, BooleanSupplier condition) {
+        assertThat(worker.await(condition, PATIENCE)).as(what).isTrue();
+    }
+
+    static void assertReceived(Request request, Payload payload, MemorySegment room) {
+        assertThat(outcome(request)).as("the receipt of %s", payload).isEqualTo(Status.OK);
+        assertThat(request.length()).isEqualTo(payload.length());
+        payload.assertIn(room);
+    }
+
+    /** Returns how a request ends, or that it is still in progress after a long wait. */
+    static Status outcome(Request request) {
+        request.awaitDone(PATIENCE);
+        return request.status();
+    }
+}
