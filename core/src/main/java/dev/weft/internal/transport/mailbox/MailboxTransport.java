@@ -31,7 +31,7 @@ public final class MailboxTransport implements Transport {
     public static final String NAME = "mailbox";
 
     private static final String DEVICE = "memory";
-    private static final int DEFAULT_FRAGMENT_LENGTH = 64 * 1024;
+    private static final int DEFAULT_FRAGMENT_LENGTH = 32 * 1024;
 
     /** How soon to look again, when a barrier has failed and a bell might stay silent. */
     private static final long UNSETTLED_NANOS = 1_000_000;

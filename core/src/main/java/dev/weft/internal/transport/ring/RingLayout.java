@@ -9,12 +9,12 @@ import dev.weft.internal.os.Mappings;
  *       0  block of side 0      block:   0  ring credit (8)     how far it has read the other's ring
  *     256  block of side 1               8  bulk credit (8)     how far it has read the other's bulk area
  *     512  ring of side 0              128  wishes (8)          what it wants a bell for; the other side clears them
- *  35,328  ring of side 1              136  barriers (8)        1 if it issues a global barrier after each wish
+ *  33,792  ring of side 1              136  barriers (8)        1 if it issues a global barrier after each wish
  * 131,072  bulk area of side 0
- *     ...  bulk area of side 1  ring:  32 KiB of {@link Records}, and 2 KiB into which the last one may overhang
+ *     ...  bulk area of side 1  ring:  32 KiB of {@link Records}, and 512 bytes into which the last one may overhang
  * </pre>
  *
- * Only long frames touch a bulk area, so an idle pair holds just the first 72 KiB.
+ * Only long frames touch a bulk area, so an idle pair holds just the first 68 KiB.
  *
  * @param bulkLength of each bulk area: a power of two within the limits below
  */
@@ -23,13 +23,13 @@ public record RingLayout(int bulkLength) {
     public static final int VERSION = 1;
 
     /** How many fragments of a long message fit in a bulk area. */
-    public static final int FRAGMENTS = 8;
+    public static final int FRAGMENTS = 32;
 
-    public static final int SMALLEST_BULK = Mappings.LARGEST_PAGE;
+    public static final int SMALLEST_BULK = 256 * 1024;
     public static final int LARGEST_BULK = 32 * 1024 * 1024;
 
     static final int RING_LENGTH = 32 * 1024;
-    static final int OVERHANG = 2 * 1024;
+    static final int OVERHANG = 512;
 
     static final int RING_CREDIT = 0;
     static final int BULK_CREDIT = 8;
@@ -61,9 +61,9 @@ public record RingLayout(int bulkLength) {
         return length >= SMALLEST_BULK && length <= LARGEST_BULK && Integer.bitCount(length) == 1;
     }
 
-    /** Returns the longest body that goes through a bulk area. Two must fit, or wrapping could find no room for one. */
+    /** Returns the longest body that goes through a bulk area. */
     static int frameLimit(int bulkLength) {
-        return bulkLength / 4;
+        return 2 * (bulkLength / FRAGMENTS);
     }
 
     /** Returns the length of the whole memory. */

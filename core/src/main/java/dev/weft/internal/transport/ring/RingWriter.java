@@ -11,6 +11,9 @@ import dev.weft.internal.transport.ring.RingLayout.Side;
 public final class RingWriter {
     private static final int NOTHING = -1;
 
+    /** How many frames must fit in the allocated part of the bulk area for that part to be enough. */
+    private static final int LIGHT_USE = 8;
+
     private final Side own;
     private final long credits;
     private final Runnable onBulkAllocated;
@@ -102,8 +105,7 @@ public final class RingWriter {
         if (bulkPosition == bulkPositionAtTrim && bulkCredit == bulkPosition) {
             Mappings.discard(own.bulk(), own.bulkLength());
             bulkAllocated = 0;
-            bulkPosition = nextLap(bulkPosition);
-            bulkCredit = bulkPosition;
+            restartBulk();
         }
         bulkPositionAtTrim = bulkPosition;
         return bulkAllocated > 0;
@@ -115,7 +117,15 @@ public final class RingWriter {
             throw new IllegalArgumentException(
                     "a body of " + length + " bytes exceeds the lane's limit of " + RingLayout.frameLimit(capacity));
         }
-        long start = (bulkPosition & (capacity - 1)) + length > capacity ? nextLap(bulkPosition) : bulkPosition;
+        long end = (bulkPosition & (capacity - 1)) + length;
+        if (end > bulkAllocated && length <= bulkAllocated / LIGHT_USE) {
+            // A lane whose reader keeps up goes round the pages that it has, instead of taking more.
+            readCredit();
+            if (bulkCredit == bulkPosition) {
+                restartBulk();
+            }
+        }
+        long start = end > capacity ? nextLap(bulkPosition) : bulkPosition;
         long needed = start + Records.bulkSpan(length) - capacity;
         if (needed > bulkCredit) {
             readCredit();
@@ -141,6 +151,12 @@ public final class RingWriter {
             onBulkAllocated.run();
         }
         bulkAllocated = end;
+    }
+
+    /** Skips to the start of a bulk area that has been read to its end. */
+    private void restartBulk() {
+        bulkPosition = nextLap(bulkPosition);
+        bulkCredit = bulkPosition;
     }
 
     private long nextLap(long at) {

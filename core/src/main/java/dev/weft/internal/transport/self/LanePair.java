@@ -12,7 +12,7 @@ import dev.weft.internal.transport.ring.Tether;
 /** The two ends of a worker's connection to itself, and the memory between them. */
 final class LanePair {
     /** One core does both copies, so the bulk area should stay in its cache. That is too little to give back. */
-    private static final RingLayout LAYOUT = new RingLayout(128 * 1024);
+    private static final RingLayout LAYOUT = new RingLayout(RingLayout.SMALLEST_BULK);
 
     private final long base;
     private final RingLane dialled;
