@@ -1,0 +1,18 @@
+package dev.weft.internal.transport;
+
+import dev.weft.testing.memory.Conditions;
+import dev.weft.testing.memory.World;
+
+class MemoryLaneTest extends RemoteLaneConformance {
+    private final World world = World.real(1, Conditions.CHOPPY);
+
+    @Override
+    protected Fabric.Factory newFactory() {
+        return world.newNode();
+    }
+
+    @Override
+    protected String transportName() {
+        return World.TRANSPORT;
+    }
+}

@@ -1,0 +1,261 @@
+package dev.weft.internal.transport.mailbox;
+
+import static dev.weft.internal.transport.LaneProbe.pattern;
+import static dev.weft.internal.transport.Station.await;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.weft.Config;
+import dev.weft.Status;
+import dev.weft.internal.config.Settings;
+import dev.weft.internal.os.Descriptors;
+import dev.weft.internal.os.Memory;
+import dev.weft.internal.os.MemoryFiles;
+import dev.weft.internal.os.Sockets;
+import dev.weft.internal.os.UnixSockets;
+import dev.weft.internal.transport.Fabrics;
+import dev.weft.internal.transport.LaneProbe;
+import dev.weft.internal.transport.LaneProbe.Frame;
+import dev.weft.internal.transport.Peer;
+import dev.weft.internal.transport.Station;
+import dev.weft.internal.transport.TransportAddress;
+import dev.weft.internal.transport.ring.RingLayout;
+import java.nio.charset.StandardCharsets;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HexFormat;
+import java.util.List;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+
+/** Every test also checks that all descriptors and mappings are returned. */
+class MailboxTest {
+    private static final RingLayout LAYOUT = new RingLayout(RingLayout.SMALLEST_BULK);
+    private static final byte[] GREETING = Greeting.of(LAYOUT).toBytes();
+
+    private long descriptorsBefore;
+    private List<Long> mappingsBefore;
+    private Station client;
+    private Station server;
+    private Peer address;
+
+    @BeforeEach
+    void open() {
+        descriptorsBefore = Footprint.descriptors();
+        mappingsBefore = Footprint.mappings();
+        client = station();
+        server = station();
+        address = server.asPeer();
+    }
+
+    @AfterEach
+    void close() {
+        client.close();
+        server.close();
+        assertThat(Footprint.descriptors()).isLessThanOrEqualTo(descriptorsBefore);
+        assertThat(newMappings()).isEmpty();
+    }
+
+    @Test
+    void pinsTheGreetingAndTheAddressEntry() {
+        assertThat(HexFormat.of().formatHex(GREETING)).isEqualTo("574d4258" + "01000000" + "00000400");
+        assertThat(address.addresses()).singleElement().satisfies(entry -> {
+            assertThat(entry.device()).isEmpty();
+            assertThat(entry.port()).isEqualTo(Arrays.copyOf(GREETING, 8));
+        });
+    }
+
+    @Test
+    void saysWhyAPeerCannotBeReached() {
+        TransportAddress newer = new Greeting(2, 0).toAddress();
+        TransportAddress foreign = new TransportAddress(Greeting.CHECKSUM, new byte[0], new byte[] {1, 2});
+        assertThatThrownBy(() -> client.dial(new Peer(1, true, List.of(newer)))).hasMessageContaining("version 2");
+        assertThatThrownBy(() -> client.dial(new Peer(1, true, List.of(foreign))))
+                .hasMessageContaining("no mailbox");
+        assertThatThrownBy(() -> client.dial(new Peer(1, false, List.of()))).hasMessageContaining("native UCX");
+        assertThatThrownBy(() -> client.dial(new Peer(server.uuid + 1, true, address.addresses())))
+                .hasMessageContaining("another host");
+    }
+
+    @Test
+    void probeNamesTheSettingThatExcludesIt() {
+        assertThat(MailboxTransport.probe(Settings.of(Config.defaults())).problem())
+                .isEmpty();
+        assertThat(MailboxTransport.probe(Settings.of(Config.defaults().with("UCX_TLS", "tcp")))
+                        .problem())
+                .hasValueSatisfying(problem -> assertThat(problem).contains("UCX_TLS=tcp"));
+    }
+
+    @Test
+    void knowsThePeersProcess() {
+        LaneProbe.Pair pair = client.connect(server);
+        assertThat(List.of(pair.near().lane.peerProcess(), pair.far().lane.peerProcess()))
+                .containsOnly((int) ProcessHandle.current().pid());
+    }
+
+    @Test
+    void deliversWhatAWriterLeftBeforeItWasAccepted() {
+        List<Frame> sent = client.dial(address).fill(3000);
+        client.close();
+        await(() -> !server.accepted.isEmpty() && server.accepted.getFirst().end != null, server);
+        assertThat(server.accepted.getFirst().frames).isNotEmpty().isEqualTo(sent);
+    }
+
+    @Test
+    void aCorruptRingCostsOnlyItsLane() {
+        LaneProbe.Pair sound = client.connect(server);
+        LaneProbe.Pair damaged = client.connect(server);
+        damaged.near().offer(1, pattern(1, 8));
+        long body = damaged.near().lane.reserve(1, 8);
+        damaged.near().lane.commit();
+        Memory.putInt(body - Long.BYTES, 0xFFFF_FF01);
+
+        await(() -> damaged.near().end != null, client, server);
+        assertThat(damaged.far().frames).containsExactly(Frame.of(1, pattern(1, 8)));
+        assertThat(damaged.far().end).isEqualTo(Status.PROTOCOL_ERROR);
+        assertCarries(sound);
+    }
+
+    @Test
+    void impossibleCreditEndsTheLane() {
+        LaneProbe near = client.dial(address);
+        Memory.putLong(LAYOUT.side(newMappings().getFirst(), 1).block(), Long.MAX_VALUE);
+        near.fill(100);
+        assertThat(near.end).isEqualTo(Status.PROTOCOL_ERROR);
+    }
+
+    @Test
+    void refusesBadGreetings() {
+        assertRefused("GET / HTTP/1.1\r\n\r\n".getBytes(StandardCharsets.US_ASCII), -1, Refusal.GREETING);
+        assertRefused(Arrays.copyOf(GREETING, 11), Dial.createMemory(LAYOUT), Refusal.GREETING);
+        assertRefused(new Greeting(2, LAYOUT.bulkLength()).toBytes(), Dial.createMemory(LAYOUT), Refusal.GREETING);
+        for (int bulkLength : new int[] {0, Integer.MIN_VALUE, 1 << 30, LAYOUT.bulkLength() + 1}) {
+            assertRefused(new Greeting(1, bulkLength).toBytes(), Dial.createMemory(LAYOUT), Refusal.GREETING);
+        }
+        assertCarries(client.connect(server));
+    }
+
+    @Test
+    void refusesMemoryThatCouldFault() {
+        assertRefused(GREETING, -1, Refusal.MEMORY);
+        assertRefused(GREETING, UnixSockets.open(), Refusal.MEMORY);
+        assertRefused(GREETING, MemoryFiles.create("weft-mailbox", LAYOUT.length()), Refusal.MEMORY);
+        int small = MemoryFiles.create("weft-mailbox", 4096);
+        MemoryFiles.seal(small, true);
+        assertRefused(GREETING, small, Refusal.MEMORY);
+        int readOnly = MemoryFiles.create("weft-mailbox", LAYOUT.length());
+        MemoryFiles.seal(readOnly, false);
+        assertRefused(GREETING, readOnly, Refusal.RESOURCES);
+        assertCarries(client.connect(server));
+    }
+
+    @Test
+    void dropsASilentConnection() {
+        server.close();
+        server = station("WEFT_CONNECT_TIMEOUT", "20ms");
+        address = server.asPeer();
+        assertRefused(new byte[0], -1, Refusal.SILENCE);
+    }
+
+    @Test
+    void tellsTheDiallerWhyItWasRefused() {
+        long uuid = server.uuid + 1;
+        int listener = UnixSockets.listen(Greeting.socketName(uuid));
+        LaneProbe near = client.dial(new Peer(uuid, true, address.addresses()));
+        int socket = Sockets.accept(listener);
+        UnixSockets.send(socket, new byte[] {Refusal.DESCRIPTORS.code}, -1);
+        Descriptors.close(socket);
+        Descriptors.close(listener);
+
+        await(() -> near.end != null, client);
+        assertThat(near.end).isEqualTo(Status.UNREACHABLE);
+        assertThat(near.end.detail()).contains("ulimit -n");
+    }
+
+    @Test
+    void waitsForRoomInAFullBacklog() {
+        fillBacklog();
+        LaneProbe near = client.dial(address);
+        client.dial(address).close();
+        assertThat(near.lane.reserve(1, 8)).isZero();
+
+        await(() -> near.writableCount > 0, client, server);
+        await(() -> !server.accepted.isEmpty(), server);
+        assertCarries(new LaneProbe.Pair(near, server.accepted.getFirst()));
+    }
+
+    @Test
+    void givesUpOnABacklogThatStaysFull() {
+        client.close();
+        client = station("WEFT_CONNECT_TIMEOUT", "20ms");
+        fillBacklog();
+        LaneProbe near = client.dial(address);
+        await(() -> near.end != null, client);
+        assertThat(near.end).isEqualTo(Status.TIMED_OUT);
+    }
+
+    @Test
+    void anIdlePairGivesItsBulkAreaBack() {
+        LaneProbe.Pair pair = client.connect(server);
+        long mapping = newMappings().getFirst();
+        List<Frame> sent = pair.near().fill(pair.near().lane.frameLimit());
+        await(() -> pair.far().frames.size() == sent.size(), server);
+        assertThat(Footprint.resident(mapping)).isGreaterThan(512 * 1024);
+
+        client.sleepUntil(() -> Footprint.resident(mapping) <= 128 * 1024);
+        pair.far().frames.clear();
+        assertCarries(pair);
+    }
+
+    @Test
+    void returnsEverythingAsLanesClose() {
+        long listening = Footprint.descriptors();
+        for (int round = 0; round < 100; round++) {
+            LaneProbe.Pair pair = client.connect(server);
+            (round % 2 == 0 ? pair.near() : pair.far()).close();
+            await(() -> pair.near().end != null || pair.far().end != null, client, server);
+        }
+        assertThat(Footprint.descriptors()).isLessThanOrEqualTo(listening);
+        assertThat(newMappings()).isEmpty();
+    }
+
+    private static Station station(String... settings) {
+        return new Station(Fabrics.only(MailboxTransport.NAME, settings), MailboxTransport.NAME);
+    }
+
+    private List<Long> newMappings() {
+        List<Long> mappings = new ArrayList<>(Footprint.mappings());
+        mappings.removeAll(mappingsBefore);
+        return mappings;
+    }
+
+    private void fillBacklog() {
+        int result;
+        do {
+            int socket = UnixSockets.open();
+            result = UnixSockets.connect(socket, Greeting.socketName(server.uuid));
+            Descriptors.close(socket);
+        } while (result == 0);
+    }
+
+    private void assertCarries(LaneProbe.Pair pair) {
+        byte[] body = pattern(7, 9000);
+        assertThat(pair.near().offer(1, body)).isTrue();
+        await(() -> !pair.far().frames.isEmpty(), server);
+        assertThat(pair.far().frames).containsExactly(Frame.of(1, body));
+    }
+
+    private void assertRefused(byte[] greeting, int file, Refusal refusal) {
+        int socket = UnixSockets.open();
+        assertThat(UnixSockets.connect(socket, Greeting.socketName(server.uuid)))
+                .isZero();
+        assertThat(UnixSockets.send(socket, greeting, file)).isEqualTo(greeting.length);
+        Descriptors.close(file);
+        byte[] answer = new byte[1];
+        await(() -> UnixSockets.receive(socket, answer).result() >= 0, server);
+        Descriptors.close(socket);
+        assertThat(answer).containsExactly(refusal.code);
+        assertThat(server.accepted).isEmpty();
+    }
+}

@@ -1,0 +1,155 @@
+package dev.weft.internal.transport.ring;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.weft.Status;
+import dev.weft.internal.os.Mappings;
+import dev.weft.internal.transport.Landing;
+import dev.weft.internal.transport.LaneEvents;
+import java.util.ArrayList;
+import java.util.List;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+
+class ParkingTest {
+    private static final RingLayout LAYOUT = new RingLayout(RingLayout.SMALLEST_BULK);
+    private static final int PAIRS = 100;
+
+    private final long base = Mappings.mapPrivate(PAIRS * LAYOUT.length());
+    private final RingLanes here = new RingLanes("ring", Ordering.FENCE);
+    private final RingLanes there = new RingLanes("ring", Ordering.FENCE);
+    private final List<End> ends = new ArrayList<>();
+
+    private static final class End implements Tether, LaneEvents {
+        final RingLane lane;
+        End peer;
+        int bells;
+        int frames;
+        int writable;
+        int verdict = CONSUMED;
+
+        End(RingLanes lanes, long base, int side) {
+            lane = lanes.add(LAYOUT, base, side, this);
+            lane.bind(this);
+            lane.open();
+        }
+
+        boolean send() {
+            return lane.reserve(1, 8) != 0 && lane.commit();
+        }
+
+        @Override
+        public void ring() {
+            peer.bells++;
+            peer.lane.wake();
+        }
+
+        @Override
+        public int onFrame(int frameId, long body, int length) {
+            frames++;
+            return verdict;
+        }
+
+        @Override
+        public void onWritable() {
+            writable++;
+        }
+
+        @Override
+        public Landing land(int frameId, long header, int length) {
+            return null;
+        }
+
+        @Override
+        public int peerProcess() {
+            return 0;
+        }
+
+        @Override
+        public void onClosed(Status reason) {}
+
+        @Override
+        public void onBulkAllocated() {}
+
+        @Override
+        public void release() {}
+    }
+
+    @BeforeEach
+    void connect() {
+        for (int index = 0; index < PAIRS; index++) {
+            End end = new End(here, base + index * LAYOUT.length(), 0);
+            end.peer = new End(there, base + index * LAYOUT.length(), 1);
+            end.peer.peer = end;
+            ends.add(end);
+        }
+    }
+
+    @AfterEach
+    void unmap() {
+        Mappings.unmap(base, PAIRS * LAYOUT.length());
+    }
+
+    @Test
+    void pollsOnlyTheBusyLaneAndNeverRingsForIt() {
+        End busy = ends.get(PAIRS / 2);
+        while (here.activeCount() == PAIRS) {
+            busy.peer.send();
+            here.progress();
+        }
+        assertThat(here.activeCount()).isOne();
+        assertThat(busy.bells).isZero();
+    }
+
+    @Test
+    void ringsOnceForAParkedLane() {
+        park();
+        for (End end : ends) {
+            end.peer.send();
+            end.peer.send();
+        }
+        here.progress();
+        assertThat(ends).allMatch(end -> end.bells == 1 && end.frames == 2);
+    }
+
+    @Test
+    void wakesAParkedWriterForRoom() {
+        End end = ends.getFirst();
+        int sent = 0;
+        while (end.send()) {
+            sent++;
+        }
+        park();
+        while (end.peer.frames < sent) {
+            assertThat(there.progress()).isBetween(1, 64);
+        }
+        here.progress();
+        assertThat(end.bells).isOne();
+        assertThat(end.writable).isOne();
+    }
+
+    @Test
+    void resumesALaneThatWasParkedWhilePaused() {
+        End end = ends.getFirst();
+        end.verdict = LaneEvents.REFUSED;
+        end.peer.send();
+        park();
+        end.peer.send();
+        assertThat(end.bells).isZero();
+
+        end.verdict = LaneEvents.CONSUMED;
+        end.lane.resume();
+        assertThat(here.progress()).isEqualTo(2);
+    }
+
+    private void park() {
+        while (here.activeCount() > 0 && !Thread.currentThread().isInterrupted()) {
+            here.progress();
+            if (here.activeCount() < PAIRS && here.activeCount() > 0) {
+                // A few lanes are never parked, so bring the others back until all are quiet together.
+                ends.forEach(end -> end.lane.wake());
+            }
+        }
+    }
+}
