@@ -1,0 +1,84 @@
+package dev.weft;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
+
+import dev.weft.internal.config.CapturedLog;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class ConfigTest {
+    @Test
+    void withLeavesTheOriginalAlone() {
+        Config tcp = Config.defaults().with("UCX_TLS", " tcp ");
+
+        assertThat(tcp.get("UCX_TLS")).isEqualTo("tcp");
+        assertThat(Config.defaults().get("UCX_TLS")).isEqualTo("all");
+        assertThat(tcp.given()).isUnmodifiable();
+        assertThat(tcp).isNotEqualTo(Config.defaults()).hasToString("Config{UCX_TLS=tcp}");
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "RNDV_THRESH, UCX_RNDV_THRESH",
+        "ucx.rndv.thresh, UCX_RNDV_THRESH",
+        "receive-budget, WEFT_RECEIVE_BUDGET",
+        "ib_seg_size, UCX_IB_SEG_SIZE"
+    })
+    void aKeyMayBeSpelledLoosely(String key, String name) {
+        Config config = Config.defaults().with(key, "1m");
+
+        assertThat(config.get(key)).isEqualTo("1m");
+        assertThat(config).isEqualTo(Config.defaults().with(name, "1m"));
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "UCX_TSL, UCX_TLS",
+        "NET_DEVICE, UCX_NET_DEVICES",
+        "WEFT_TLS, UCX_TLS",
+        "UCX_PORT_RANGE, UCX_TCP_PORT_RANGE",
+        "UCX_MEMTYPE_CACH, UCX_MEMTYPE_CACHE"
+    })
+    void scenario25_anUnknownKeyThrowsWithTheNearest(String key, String nearest) {
+        assertThatIllegalArgumentException()
+                .isThrownBy(() -> Config.defaults().with(key, "x"))
+                .withMessage("Unknown setting %s=x (code). Did you mean %s?", key, nearest);
+        assertThatIllegalArgumentException()
+                .isThrownBy(() -> Config.defaults().get(key))
+                .withMessageContaining(nearest);
+    }
+
+    @Test
+    void entriesDescribeEachSettingAndCanBeFedBack() {
+        Config config = Config.defaults().with("UCX_TLS", "tcp");
+
+        assertThat(config.entries().getFirst())
+                .extracting(Config.Entry::name, Config.Entry::value, Config.Entry::origin, Config.Entry::defaultValue)
+                .containsExactly("UCX_TLS", "tcp", "code", "all");
+        assertThat(config.entries()).allSatisfy(entry -> {
+            assertThat(entry.description()).endsWith(".");
+            assertThat(config.with(entry.name(), entry.defaultValue()).get(entry.name()))
+                    .isEqualTo(entry.defaultValue());
+        });
+    }
+
+    @Test
+    void fromEnvironmentReadsThisProcessAndWarnsUnlessToldNotTo() {
+        System.setProperty("weft.spin.time", "7us");
+        System.setProperty("UCX_TSL", "tcp");
+        try (CapturedLog log = new CapturedLog()) {
+            assertThat(Config.fromEnvironment().get("WEFT_SPIN_TIME")).isEqualTo("7us");
+            System.setProperty("UCX_WARN_UNUSED_ENV_VARS", "n");
+            Config.fromEnvironment();
+
+            assertThat(log.messages())
+                    .containsOnlyOnce("Unknown setting UCX_TSL=tcp (system property). Did you mean UCX_TLS?");
+        } finally {
+            System.clearProperty("weft.spin.time");
+            System.clearProperty("UCX_TSL");
+            System.clearProperty("UCX_WARN_UNUSED_ENV_VARS");
+        }
+    }
+}

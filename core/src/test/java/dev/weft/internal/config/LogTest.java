@@ -1,0 +1,79 @@
+package dev.weft.internal.config;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.lang.System.Logger.Level;
+import java.util.concurrent.atomic.AtomicLong;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Test;
+
+class LogTest {
+    @AutoClose
+    private final CapturedLog captured = new CapturedLog();
+
+    private final AtomicLong nowNanos = new AtomicLong();
+    private final Log log = new Log(Level.WARNING, nowNanos::get);
+
+    @Test
+    void aPeersTextCannotForgeALineOrSteerATerminal() {
+        log.warn("peer\nSEVERE: \033[2J" + Character.toString(0x202E) + "é {0}");
+
+        assertThat(captured.messages()).containsExactly("peer\\u000aSEVERE: \\u001b[2J\\u202eé {0}");
+    }
+
+    @Test
+    void aLongMessageIsCutShort() {
+        assertThat(Log.escape("x".repeat(1_000_000)))
+                .hasSize(Log.MAX_LENGTH + 3)
+                .endsWith("...");
+    }
+
+    @Test
+    void aWarningKeepsItsCause() {
+        Exception cause = new Exception();
+        log.warn("callback failed", cause);
+
+        assertThat(captured.records().getFirst().getThrown()).isSameAs(cause);
+    }
+
+    @Test
+    void theLevelDecidesEvenWhereTheBackendDropsDebugRecords() {
+        log.info("hidden");
+        new Log(Level.ERROR).warn("hidden");
+        new Log(Level.ERROR).report("asked for");
+        new Log(Level.DEBUG).debug("shown");
+
+        assertThat(captured.messages()).containsExactly("asked for", "shown");
+    }
+
+    @Test
+    void warnOnceSpeaksOnceForEachKey() {
+        log.warnOnce("a", "first");
+        log.warnOnce("a", "second");
+        log.warnOnce("b", "third");
+
+        assertThat(captured.messages()).containsExactly("first", "third");
+    }
+
+    @Test
+    void warnRarelyCountsWhatItLeftOut() {
+        for (int i = 0; i < 1000; i++) {
+            log.warnRarely("stray", "stray connection");
+        }
+        nowNanos.addAndGet(Log.QUIET_NANOS);
+        log.warnRarely("stray", "stray connection");
+
+        assertThat(captured.messages())
+                .containsExactly("stray connection", "stray connection (and 999 more like it since the last report)");
+    }
+
+    @Test
+    void aFloodOfKeysIsBounded() {
+        for (int i = 0; i < 10_000; i++) {
+            log.warnRarely("key " + i, "rare");
+            log.warnOnce("key " + i, "once");
+        }
+
+        assertThat(captured.messages()).hasSize(2 * Log.MAX_KEYS + 1);
+    }
+}

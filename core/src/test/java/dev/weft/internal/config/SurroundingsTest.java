@@ -1,0 +1,91 @@
+package dev.weft.internal.config;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Properties;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class SurroundingsTest {
+    @TempDir
+    Path root;
+
+    private final Map<String, String> environment = new HashMap<>();
+    private final Properties properties = new Properties();
+    private final List<String> warnings = new ArrayList<>();
+
+    private Assignments read() {
+        return new Surroundings(root + "/system", root + "/working", environment, properties).read(warnings);
+    }
+
+    private Path write(String directory, String text) throws IOException {
+        return Files.writeString(Files.createDirectory(root.resolve(directory)).resolve("ucx.conf"), text);
+    }
+
+    @Test
+    void eachSourceOverridesThoseBeforeIt() throws IOException {
+        environment.put("HOME", root + "/home");
+        environment.put("UCX_CONFIG_DIR", root + "/chosen");
+        for (String directory : List.of("system", "home", "chosen", "working")) {
+            Path file = write(directory, "\nUCX_NET_DEVICES=" + directory);
+            assertThat(read().valueOf("UCX_NET_DEVICES")).isEqualTo(directory);
+            assertThat(read().originOf("UCX_NET_DEVICES")).isEqualTo(file + " line 2");
+        }
+        environment.put("UCX_NET_DEVICES", "variable");
+        assertThat(read().valueOf("UCX_NET_DEVICES")).isEqualTo("variable");
+        properties.put("ucx.net.devices", "property");
+        assertThat(read().valueOf("UCX_NET_DEVICES")).isEqualTo("property");
+        assertThat(read().with("NET_DEVICES", "code").valueOf("UCX_NET_DEVICES"))
+                .isEqualTo("code");
+        assertThat(warnings).isEmpty();
+    }
+
+    @Test
+    void scenario25_anUnknownKeyWarnsWithTheNearestAndSparesTheRest() throws IOException {
+        Path file = write("working", "UCX_RECEIVE_BUDGET=1m\nUCX_TLS=sm");
+        environment.put("UCX_TSL", "tcp");
+        properties.put("weft.spin.tiem", "1ms");
+
+        assertThat(read().values()).isEqualTo(Map.of("UCX_TLS", "sm"));
+        assertThat(warnings)
+                .containsExactly(
+                        "Unknown setting UCX_RECEIVE_BUDGET=1m (" + file
+                                + " line 1). Did you mean WEFT_RECEIVE_BUDGET?",
+                        "Unknown setting UCX_TSL=tcp (environment). Did you mean UCX_TLS?",
+                        "Unknown setting weft.spin.tiem=1ms (system property). Did you mean WEFT_SPIN_TIME?");
+    }
+
+    @Test
+    void scenario25_whatIsMeantForOthersPassesInSilence() {
+        Map<String, String> nativeOnly = Map.of(
+                "UCX_IB_GID_INDEX", "3",
+                "UCX_ERROR_SIGNALS", "",
+                "UCX_MEMTYPE_CACHE", "n",
+                "UCX_MM_ERROR_HANDLING", "y",
+                "UCX_POSIX_USE_PROC_LINK", "n",
+                "UCX_RNDV_SCHEME", "put_zcopy",
+                "UCX_MAX_RNDV_RAILS", "2",
+                "UCX_SOCKADDR_TLS_PRIORITY", "sockcm");
+        environment.putAll(nativeOnly);
+        environment.putAll(Map.of("UCX_HOME", "/opt", "WEFT_JAVA_OPTS", "-ea", "WEFT_UCX_1_22", "/opt", "TLS", "1.3"));
+        properties.putAll(Map.of("weft.simulation.seeds", "9", "tls", "on"));
+
+        assertThat(read().values()).isEqualTo(nativeOnly);
+        assertThat(warnings).isEmpty();
+    }
+
+    @Test
+    void aWrongValueThrowsAndSaysWhereItCameFrom() {
+        environment.put("UCX_TLS", "tpc");
+
+        assertThatIllegalArgumentException().isThrownBy(this::read).withMessageContaining("UCX_TLS=tpc (environment)");
+    }
+}
