@@ -1,0 +1,228 @@
+package dev.weft;
+
+import java.time.Duration;
+import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.RejectedExecutionException;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Drives a worker on a background thread, so that any number of platform and virtual threads can share it.
+ *
+ * {@snippet :
+ * try (WorkerThread thread = WorkerThread.start(context.newWorker())) {
+ *     Endpoint server = thread.call(worker -> worker.connect(address));
+ *     CompletableFuture<Completion> sent = thread.submit(_ -> server.send(question, TAG));
+ *     Completion answer = thread.await(worker -> worker.receive(buffer, TAG), Duration.ofSeconds(5));
+ * }
+ * }
+ *
+ * <p>Use the worker, and all that is made from it, only inside the functions given to this class and in the worker's
+ * callbacks. They run on the background thread, each caller's in order, and must not block. Buffers must be accessible
+ * to that thread, which rules out the caller's confined arenas. The thread sleeps while there is nothing to do.
+ */
+public final class WorkerThread implements AutoCloseable {
+    private static final AtomicInteger THREAD_NUMBER = new AtomicInteger();
+    private static final Duration LONGEST_SLEEP = Duration.ofHours(1);
+    private static final long RETRY_NANOS = TimeUnit.MICROSECONDS.toNanos(50);
+
+    /** Withdrawing a message that was announced already takes a round trip to the peer. */
+    private static final long WITHDRAWAL_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
+
+    private final Worker worker;
+    private final Thread thread;
+    private final RequestWatcher watcher = new RequestWatcher();
+    private volatile boolean closing;
+
+    private WorkerThread(Worker worker) {
+        this.worker = worker;
+        this.thread = Thread.ofPlatform()
+                .name("weft-worker-" + THREAD_NUMBER.incrementAndGet())
+                .daemon()
+                .unstarted(this::drive);
+    }
+
+    /** Takes a worker over for good, and starts a daemon thread for it. Close the result before the context. */
+    public static WorkerThread start(Worker worker) {
+        WorkerThread started = new WorkerThread(Objects.requireNonNull(worker, "worker"));
+        started.thread.start();
+        return started;
+    }
+
+    /**
+     * Starts an operation. The future completes only when the buffer is free again: with the outcome, with a
+     * {@link WeftException} for a failure, or with what the function threw. Stages that are not {@code Async} may run on
+     * the background thread.
+     *
+     * <p>{@code cancel} and {@code orTimeout} {@linkplain Request#cancel() cancel the request}. Where that is too late or
+     * needs the peer, {@code cancel} returns false and the future stays open until the operation has ended. So it may
+     * yet succeed, and no message is lost.
+     *
+     * @param operation returns its request, whose {@linkplain Request#onCompletion callback} is then replaced
+     */
+    public CompletableFuture<Completion> submit(Function<? super Worker, ? extends Request> operation) {
+        return launch(operation);
+    }
+
+    /**
+     * Starts an operation, and blocks until it has ended. If the time runs out or the thread is interrupted, it cancels
+     * the operation; should that succeed all the same, its outcome is returned. The interrupt flag stays set.
+     *
+     * @throws WeftException with the operation's status if it failed, or with {@link Status#TIMED_OUT} or
+     *     {@link Status#INTERRUPTED} if it was cancelled; the buffer is free again
+     * @throws UnfinishedException if it could not be cancelled, and so <em>still owns its buffer</em>
+     * @throws IllegalStateException if called on the background thread
+     */
+    public Completion await(Function<? super Worker, ? extends Request> operation, Duration timeout)
+            throws UnfinishedException {
+        requireOtherThread();
+        long timeoutNanos = TimeUnit.NANOSECONDS.convert(timeout);
+        if (Thread.currentThread().isInterrupted()) {
+            throw new WeftException(Status.INTERRUPTED);
+        }
+        RequestFuture future = launch(operation);
+        if (!Waiting.interruptibly(future, timeoutNanos)) {
+            Status reason = Thread.currentThread().isInterrupted()
+                    ? Status.INTERRUPTED
+                    : Status.TIMED_OUT.withDetail("not done after " + timeout);
+            future.withdrawAndWait(new WeftException(reason));
+            if (!Waiting.uninterruptibly(future, WITHDRAWAL_NANOS)) {
+                throw new UnfinishedException(reason, future);
+            }
+        }
+        return Waiting.result(future);
+    }
+
+    /**
+     * Runs a function on the background thread, and returns its result or throws what it threw. It is for whatever
+     * makes no request, such as connecting, probing and setting handlers. On that thread itself, it runs at once.
+     *
+     * @throws WeftException without having run it, with {@link Status#INTERRUPTED} if the caller is interrupted first,
+     *     or with {@link Status#CANCELLED} if this is closed
+     */
+    public <T extends @Nullable Object> T call(Function<? super Worker, T> function) {
+        Objects.requireNonNull(function, "function");
+        if (isCurrent()) {
+            return function.apply(worker);
+        }
+        if (Thread.currentThread().isInterrupted()) {
+            throw new WeftException(Status.INTERRUPTED);
+        }
+        WorkerTask<T> task = new WorkerTask<>() {
+            @Override
+            void begin() {
+                complete(function.apply(worker));
+            }
+        };
+        enqueue(task);
+        if (!Waiting.interruptibly(task, Long.MAX_VALUE)) {
+            task.preempt(new WeftException(Status.INTERRUPTED));
+        }
+        return Waiting.result(task);
+    }
+
+    /**
+     * {@linkplain Worker#close() Closes the worker}, which ends every unfinished operation with
+     * {@link Status#CANCELLED}, as it does later ones. It returns when the background thread has ended, unless that is
+     * the caller. Closing twice is harmless.
+     */
+    @Override
+    public void close() {
+        closing = true;
+        worker.wakeUp();
+        if (!isCurrent()) {
+            Waiting.join(thread);
+        }
+    }
+
+    private RequestFuture launch(Function<? super Worker, ? extends Request> operation) {
+        RequestFuture future =
+                new RequestFuture(worker, thread, watcher, Objects.requireNonNull(operation, "operation"));
+        enqueue(future);
+        return future;
+    }
+
+    private void enqueue(WorkerTask<?> task) {
+        try {
+            worker.execute(() -> {
+                if (closing) {
+                    task.preempt(closed());
+                } else {
+                    task.run();
+                }
+            });
+        } catch (RejectedExecutionException e) {
+            task.preempt(closed());
+        }
+    }
+
+    private static WeftException closed() {
+        return new WeftException(Status.CANCELLED.withDetail("the worker is closed"));
+    }
+
+    private void drive() {
+        try {
+            while (!closing) {
+                step();
+            }
+        } finally {
+            // Also after an error: nobody may be left waiting for a thread that is gone.
+            closing = true;
+            closeWorker();
+        }
+    }
+
+    private void step() {
+        // The flag means nothing to this thread, and left set by a callback it would end every sleep.
+        Thread.interrupted();
+        try {
+            worker.awaitProgress(LONGEST_SLEEP);
+        } catch (WeftException e) {
+            if (!e.status().equals(Status.INTERRUPTED)) {
+                throw e;
+            }
+        } catch (IllegalStateException e) {
+            // Either somebody closed the worker, or a stray call got in between two of ours and will soon be out.
+            if (isWorkerClosed()) {
+                closing = true;
+            } else {
+                LockSupport.parkNanos(RETRY_NANOS);
+            }
+        }
+    }
+
+    private void closeWorker() {
+        do {
+            try {
+                worker.close();
+                return;
+            } catch (IllegalStateException anotherThreadIsInside) {
+                LockSupport.parkNanos(RETRY_NANOS);
+            }
+        } while (!isWorkerClosed());
+    }
+
+    private boolean isWorkerClosed() {
+        try {
+            worker.execute(() -> {});
+            return false;
+        } catch (RejectedExecutionException e) {
+            return true;
+        }
+    }
+
+    private boolean isCurrent() {
+        return Thread.currentThread().equals(thread);
+    }
+
+    private void requireOtherThread() {
+        if (isCurrent()) {
+            throw new IllegalStateException(
+                    "await would block " + thread.getName() + ", which it waits for; use submit");
+        }
+    }
+}
