@@ -9,11 +9,17 @@ public final class TcpKeys {
     private static final Quantity SEGMENT = Quantity.size().atLeast("8k").atMost("1g");
     private static final Quantity SOCKET_BUFFER = Quantity.size().atMost("1g").orAuto();
 
-    public static final Setting<Long> TX_SEG_SIZE =
-            GROUP.declare("UCX_TCP_TX_SEG_SIZE", "64k", SEGMENT, "The size of a connection's send buffer.");
+    public static final Setting<Long> TX_SEG_SIZE = GROUP.declare(
+            "UCX_TCP_TX_SEG_SIZE",
+            "64k",
+            SEGMENT,
+            "The longest frame that is sent. A native peer's UCX_TCP_RX_SEG_SIZE must be at least this.");
 
-    public static final Setting<Long> RX_SEG_SIZE =
-            GROUP.declare("UCX_TCP_RX_SEG_SIZE", "64k", SEGMENT, "The size of a connection's receive buffer.");
+    public static final Setting<Long> RX_SEG_SIZE = GROUP.declare(
+            "UCX_TCP_RX_SEG_SIZE",
+            "64k",
+            SEGMENT,
+            "The longest frame that is accepted. It must be at least a native peer's own segment sizes.");
 
     public static final Setting<PortRange> PORT_RANGE = GROUP.declare(
             "UCX_TCP_PORT_RANGE", "0", PortRange.SYNTAX, "The ports that a worker may listen on; 0 means any.");
@@ -29,7 +35,7 @@ public final class TcpKeys {
 
     public static final Setting<Boolean> CM_REUSEADDR = GROUP.declare(
             "UCX_TCP_CM_REUSEADDR",
-            "n",
+            "y",
             Choice.yesOrNo().means(true, "try"),
             "Whether a listener may bind a port that closed connections still hold (SO_REUSEADDR).");
 

@@ -133,6 +133,13 @@ public final class Sockets {
         }
     }
 
+    static int setOption(int socket, int level, int option, byte[] value) {
+        try (Scratch scratch = Scratch.of(value.length)) {
+            Memory.putBytes(scratch.address(), value);
+            return Libc.callInt(SETSOCKOPT, socket, level, option, scratch.address(), value.length);
+        }
+    }
+
     /**
      * Reads an option and returns its length.
      *

@@ -1,0 +1,27 @@
+package dev.weft.internal.transport.system;
+
+import dev.weft.Device;
+import dev.weft.internal.transport.Fabric;
+import dev.weft.internal.transport.Transport;
+import dev.weft.internal.transport.poll.Poller;
+import dev.weft.internal.transport.tcp.Network;
+import java.util.List;
+
+/** One kind of transport, for all workers of a context. To add a transport, add one to {@link SystemFabric}'s list. */
+interface Provider {
+    /** What a worker's transports are made from. */
+    record Site(Fabric.Host host, Poller poller, Network network) {}
+
+    /** Returns the name that {@code UCX_TLS} selects. */
+    String name();
+
+    /** Finds this host's devices, usable or not. It is called once, also if the transport is not selected. */
+    List<Device> discover();
+
+    /**
+     * Opens the transport for one worker. It is called only if the transport is selected and has a usable device.
+     *
+     * @throws WeftException whose detail says why this worker must do without it
+     */
+    Transport open(Site site);
+}

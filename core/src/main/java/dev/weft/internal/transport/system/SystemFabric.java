@@ -1,0 +1,100 @@
+package dev.weft.internal.transport.system;
+
+import dev.weft.Device;
+import dev.weft.WeftException;
+import dev.weft.internal.config.Settings;
+import dev.weft.internal.os.Entropy;
+import dev.weft.internal.transport.DeviceReport;
+import dev.weft.internal.transport.Fabric;
+import dev.weft.internal.transport.Transport;
+import dev.weft.internal.transport.poll.Poller;
+import dev.weft.internal.transport.tcp.Network;
+import dev.weft.internal.transport.tcp.NetworkDevices;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** Makes each worker's event loop, switchboard and transports, from one survey of the host's devices. */
+public final class SystemFabric implements Fabric.Factory {
+    private final Settings settings;
+    private final NetworkDevices interfaces;
+    private final List<Provider> providers;
+    private final List<Device> devices;
+
+    /** Surveys the host, and warns of each device that the settings name and it lacks. */
+    public SystemFabric(Settings settings) {
+        this.settings = settings;
+        interfaces = new NetworkDevices(settings);
+        providers = List.of(new SelfProvider(), new MailboxProvider(settings), new TcpProvider(interfaces));
+        List<Device> found = new ArrayList<>();
+        List<String> networkNames = new ArrayList<>();
+        for (Provider provider : providers) {
+            String excluded = settings.whyExcluded(provider.name());
+            for (Device device : provider.discover()) {
+                found.add(
+                        excluded == null ? device : DeviceReport.unusable(device.transport(), device.name(), excluded));
+                if (!device.name().equals(SelfProvider.DEVICE)) {
+                    networkNames.add(device.name());
+                }
+            }
+        }
+        devices = List.copyOf(found);
+        settings.warnOfMissingNetworkDevices(networkNames);
+    }
+
+    @Override
+    public long newSeed() {
+        return Entropy.nextLong();
+    }
+
+    @Override
+    public List<Device> devices() {
+        return devices;
+    }
+
+    @Override
+    public Fabric open(Fabric.Host host) {
+        Poller poller = new Poller();
+        Provider.Site site = new Provider.Site(host, poller, new Network(settings, interfaces, poller, host));
+        List<Transport> transports = new ArrayList<>();
+        Map<String, String> unavailable = new LinkedHashMap<>();
+        for (Provider provider : providers) {
+            String obstacle = obstacle(provider.name());
+            if (obstacle != null) {
+                unavailable.put(provider.name(), obstacle);
+                continue;
+            }
+            try {
+                transports.add(provider.open(site));
+            } catch (WeftException failure) {
+                unavailable.put(provider.name(), failure.status().detail());
+            }
+        }
+        return new Fabric(
+                poller,
+                List.copyOf(transports),
+                Collections.unmodifiableMap(unavailable),
+                site.network().switchboard());
+    }
+
+    /** Returns why no worker can use a transport, or null. */
+    private @Nullable String obstacle(String transport) {
+        String excluded = settings.whyExcluded(transport);
+        if (excluded != null) {
+            return excluded;
+        }
+        List<String> problems = new ArrayList<>();
+        for (Device device : devices) {
+            if (device.transport().equals(transport)) {
+                if (device.problem().isEmpty()) {
+                    return null;
+                }
+                problems.add(device.name() + ": " + device.problem().get());
+            }
+        }
+        return problems.isEmpty() ? "there is no device" : String.join(", ", problems);
+    }
+}

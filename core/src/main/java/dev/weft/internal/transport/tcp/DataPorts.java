@@ -1,0 +1,37 @@
+package dev.weft.internal.transport.tcp;
+
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.util.HashMap;
+import java.util.Map;
+
+/** A worker's data ports, each opened when it is first needed. */
+final class DataPorts {
+    private final Network network;
+
+    /** By text, because equal link-local addresses may be on different interfaces. */
+    private final Map<String, DataPort> byAddress = new HashMap<>();
+
+    DataPorts(Network network) {
+        this.network = network;
+    }
+
+    /** @throws WeftException if it cannot be opened */
+    DataPort on(InetAddress local) {
+        DataPort port = byAddress.get(local.getHostAddress());
+        if (port == null) {
+            port = new DataPort(network, local);
+            byAddress.put(local.getHostAddress(), port);
+        }
+        return port;
+    }
+
+    /**
+     * Returns what a numbered socket gives as our listening address. Native UCX uses it only to tell diallers apart, so
+     * a worker that listens nowhere gives the socket's own.
+     */
+    InetSocketAddress nameFor(InetSocketAddress socket) {
+        DataPort port = byAddress.get(socket.getAddress().getHostAddress());
+        return port == null ? socket : port.address();
+    }
+}

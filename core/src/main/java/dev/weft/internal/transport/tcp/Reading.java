@@ -1,0 +1,86 @@
+package dev.weft.internal.transport.tcp;
+
+/** When one lane reads: on the poller's word, or on every progress call while it is hot. */
+final class Reading {
+    /** After so many fruitful turns with no sleep, the poller's reports about a hot lane are only a cost. */
+    private static final int TURNS_TO_MUTE = 32;
+
+    private final TcpLane lane;
+    private final Scheduler scheduler;
+    private boolean queued;
+    private boolean due;
+    private boolean hot;
+    private int idleTurns;
+    private int fruitfulTurns;
+
+    Reading(TcpLane lane, Scheduler scheduler) {
+        this.lane = lane;
+        this.scheduler = scheduler;
+    }
+
+    /** Tells whether the poller need not watch for input. */
+    boolean isMuted() {
+        return fruitfulTurns == TURNS_TO_MUTE;
+    }
+
+    /** Asks for a turn, before which the worker must not sleep. */
+    void demand() {
+        due = true;
+        enqueue();
+    }
+
+    /** Notes traffic, after which input is likely. */
+    void warm() {
+        idleTurns = 0;
+        hot = hot || scheduler.takeHotPlace();
+        if (hot) {
+            enqueue();
+        }
+    }
+
+    void onTurnStarted() {
+        queued = false;
+        due = false;
+    }
+
+    void onInput() {
+        warm();
+        if (hot && !isMuted()) {
+            fruitfulTurns++;
+        }
+    }
+
+    /** Returns whether the lane stays hot. */
+    boolean onNoInput() {
+        if (hot && ++idleTurns < Scheduler.PATIENCE) {
+            enqueue();
+            return true;
+        }
+        cool();
+        return false;
+    }
+
+    /** Leaves the lane to the poller, and queues it again only if a turn is due. */
+    void prepareToSleep() {
+        queued = false;
+        cool();
+        if (due) {
+            enqueue();
+        }
+    }
+
+    void cool() {
+        if (hot) {
+            scheduler.leaveHotPlace();
+        }
+        hot = false;
+        fruitfulTurns = 0;
+    }
+
+    private void enqueue() {
+        if (!queued) {
+            queued = true;
+            scheduler.addReader(lane);
+        }
+    }
+}

@@ -1,0 +1,114 @@
+package dev.weft.internal.transport.tcp;
+
+import dev.weft.internal.transport.poll.Poller;
+import java.util.ArrayDeque;
+
+/**
+ * Decides when each of a worker's lanes reads and writes.
+ *
+ * <p>The few lanes that were busy lately are <em>hot</em>: every progress call reads them directly, which saves the
+ * call that would ask whether to. The others wait for the poller. A <em>round</em> is the time from one drain to the
+ * next, and a lane that sends more than once in a round coalesces.
+ */
+final class Scheduler {
+    static final int HOT_LANES = 4;
+
+    /** The progress calls without input after which a lane cools: about a millisecond of spinning. */
+    static final int PATIENCE = 4096;
+
+    private final Poller poller;
+    private final ArrayDeque<TcpLane> readers = new ArrayDeque<>();
+    private final ArrayDeque<TcpLane> writers = new ArrayDeque<>();
+    private int hotCount;
+    private int crowdedCalls;
+    private long round;
+    private boolean progressing;
+
+    Scheduler(Poller poller) {
+        this.poller = poller;
+    }
+
+    long round() {
+        return round;
+    }
+
+    /** Tells whether a drain is about to follow. */
+    boolean isProgressing() {
+        return progressing;
+    }
+
+    void addReader(TcpLane lane) {
+        readers.add(lane);
+    }
+
+    void addWriter(TcpLane lane) {
+        writers.add(lane);
+    }
+
+    /** Gives out a hot place. If there is none, the poller looks on every call for a while instead. */
+    boolean takeHotPlace() {
+        if (hotCount == HOT_LANES) {
+            crowdedCalls = PATIENCE;
+            return false;
+        }
+        hotCount++;
+        return true;
+    }
+
+    void leaveHotPlace() {
+        hotCount--;
+    }
+
+    int progress() {
+        progressing = true;
+        if (crowdedCalls > 0) {
+            crowdedCalls--;
+            poller.lookSoon();
+        }
+        int work = writers.isEmpty() ? 0 : serveWriters();
+        for (int left = readers.size(); left > 0 && !readers.isEmpty(); left--) {
+            work += readers.remove().takeReadingTurn();
+        }
+        return work;
+    }
+
+    int drain() {
+        int work = 0;
+        if (!writers.isEmpty()) {
+            work = serveWriters();
+            // What the events of that pass sent must leave too, but its own events can wait, or this might never end.
+            writeAll();
+        }
+        progressing = false;
+        round++;
+        return work;
+    }
+
+    boolean arm() {
+        writeAll();
+        crowdedCalls = 0;
+        for (int left = readers.size(); left > 0; left--) {
+            readers.remove().prepareToSleep();
+        }
+        return readers.isEmpty() && writers.isEmpty();
+    }
+
+    void close() {
+        readers.clear();
+        writers.clear();
+    }
+
+    private int serveWriters() {
+        int work = 0;
+        for (int left = writers.size(); left > 0 && !writers.isEmpty(); left--) {
+            work += writers.remove().takeWritingTurn();
+        }
+        return work;
+    }
+
+    private void writeAll() {
+        for (int left = writers.size(); left > 0; left--) {
+            writers.remove().writeQuietly();
+        }
+    }
+}

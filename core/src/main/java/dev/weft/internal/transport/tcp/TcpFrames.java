@@ -1,0 +1,85 @@
+package dev.weft.internal.transport.tcp;
+
+import dev.weft.internal.os.InetSockets;
+import dev.weft.internal.os.Memory;
+import dev.weft.internal.os.Scratch;
+import java.net.InetSocketAddress;
+
+/**
+ * The framing of a data socket, and the frames that concern the socket itself.
+ *
+ * <pre>
+ * frame      id (1) | body length (4) | body
+ * greeting   magic (8) | CONN request
+ * CONN       event (4), and in a request: keyed (1) | key or number (8) | the sender's listening sockaddr
+ * PUT_REQ    address (8) | data length (8) | sequence number (4)
+ * PUT_ACK    sequence number (4)
+ * </pre>
+ */
+final class TcpFrames {
+    static final long MAGIC = 0xCAFEBABE12345678L;
+    static final int HEADER_LENGTH = 5;
+
+    static final int CONNECTION = 32;
+    static final int PUT_REQUEST = 33;
+    static final int PUT_ACK = 34;
+    static final int KEEPALIVE = 35;
+
+    static final int REQUEST = 1;
+    static final int ACK = 2;
+    static final int ACK_AND_REQUEST = 3;
+    static final int FINISH = 4;
+
+    static final int EVENT_LENGTH = 4;
+    static final int KEYED_OFFSET = 4;
+    static final int KEY_OFFSET = 5;
+    static final int ADDRESS_OFFSET = 13;
+    static final int PUT_DATA_LENGTH_OFFSET = 8;
+    static final int PUT_SEQUENCE_OFFSET = 16;
+    static final int PUT_REQUEST_LENGTH = 20;
+    static final int PUT_ACK_LENGTH = 4;
+
+    static final int GREETING_BODY_OFFSET = Long.BYTES + HEADER_LENGTH;
+    static final int SHORTEST_GREETING = GREETING_BODY_OFFSET + ADDRESS_OFFSET + InetSockets.IPV4_LENGTH;
+    static final int LONGEST_GREETING = GREETING_BODY_OFFSET + ADDRESS_OFFSET + InetSockets.IPV6_LENGTH;
+
+    private TcpFrames() {}
+
+    static int id(long frame) {
+        return Memory.getByte(frame);
+    }
+
+    /** Returns the body's length, which is negative from 2 GiB. */
+    static int length(long frame) {
+        return Memory.getInt(frame + 1);
+    }
+
+    /** Writes a header and returns the body's address. */
+    static long putHeader(long frame, int id, int length) {
+        Memory.putByte(frame, id);
+        Memory.putInt(frame + 1, length);
+        return frame + HEADER_LENGTH;
+    }
+
+    /** Tells whether frames with this id belong to the layer above. */
+    static boolean isUserFrame(int id) {
+        return (id > 0 && id < CONNECTION) || (id >= 64 && id < 128);
+    }
+
+    static boolean isSocketFrame(int id) {
+        return id >= CONNECTION && id <= KEEPALIVE;
+    }
+
+    static byte[] greeting(boolean keyed, long key, InetSocketAddress listening) {
+        try (Scratch scratch = Scratch.of(LONGEST_GREETING)) {
+            long body = scratch.address() + GREETING_BODY_OFFSET;
+            int length = ADDRESS_OFFSET + InetSockets.put(body + ADDRESS_OFFSET, listening);
+            Memory.putLong(scratch.address(), MAGIC);
+            putHeader(scratch.address() + Long.BYTES, CONNECTION, length);
+            Memory.putInt(body, REQUEST);
+            Memory.putByte(body + KEYED_OFFSET, keyed ? 1 : 0);
+            Memory.putLong(body + KEY_OFFSET, key);
+            return Memory.getBytes(scratch.address(), GREETING_BODY_OFFSET + length);
+        }
+    }
+}

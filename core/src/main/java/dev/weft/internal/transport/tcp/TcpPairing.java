@@ -1,0 +1,114 @@
+package dev.weft.internal.transport.tcp;
+
+import dev.weft.Status;
+import dev.weft.WeftException;
+import dev.weft.internal.os.InetSockets;
+import dev.weft.internal.transport.Lane;
+import dev.weft.internal.transport.Pairing;
+import dev.weft.internal.transport.TransportAddress;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.util.Arrays;
+
+/** A keyed socket. Each side publishes {@code port (2, big-endian) | key (8)}, and the lower address dials. */
+final class TcpPairing implements Pairing {
+    private static final int ENDPOINT_LENGTH = Short.BYTES + Long.BYTES;
+
+    private final TcpLane lane;
+    private final InetSocketAddress local;
+    private final long key;
+    private int peerPort;
+    private long peerKey;
+
+    TcpPairing(Network network, DataPort port) {
+        lane = new TcpLane(network);
+        local = port.address();
+        key = lane.opening().expect(port);
+    }
+
+    @Override
+    public TransportAddress address() {
+        return TcpEntry.encode(local);
+    }
+
+    @Override
+    public byte[] endpointAddress() {
+        return ByteBuffer.allocate(ENDPOINT_LENGTH)
+                .putShort((short) local.getPort())
+                .order(ByteOrder.LITTLE_ENDIAN)
+                .putLong(key)
+                .array();
+    }
+
+    @Override
+    public Lane lane() {
+        return lane;
+    }
+
+    @Override
+    public void connect(TransportAddress peer, byte[] peerEndpoint, InetAddress host) {
+        if (peerEndpoint.length != ENDPOINT_LENGTH || TcpEntry.port(peerEndpoint) == 0) {
+            throw new WeftException(Status.PROTOCOL_ERROR.withDetail("the peer's tcp endpoint address is damaged"));
+        }
+        peerPort = TcpEntry.port(peerEndpoint);
+        peerKey = keyOf(peerEndpoint);
+        if (!lane.opening().isExpecting()) {
+            return;
+        }
+        InetSocketAddress target = new InetSocketAddress(locate(peer.device(), host), peerPort);
+        if (dials(target)) {
+            lane.opening().dial(target, peerKey, local);
+        } else {
+            lane.opening().await(target);
+        }
+    }
+
+    /** Once native UCX has dialled, it reports the key that it dialled with. */
+    @Override
+    public boolean isKeptBy(byte[] peerEndpoint) {
+        return peerEndpoint.length == ENDPOINT_LENGTH
+                && peerPort != 0
+                && TcpEntry.port(peerEndpoint) == peerPort
+                && (keyOf(peerEndpoint) == peerKey || keyOf(peerEndpoint) == key);
+    }
+
+    private InetAddress locate(byte[] device, InetAddress host) {
+        InetAddress address = host;
+        if (device.length > 0) {
+            TcpEntry entry = TcpEntry.decode(device, peerPort);
+            if (entry == null) {
+                throw new WeftException(Status.PROTOCOL_ERROR.withDetail("the peer's tcp device address is damaged"));
+            }
+            HostIdentity owner = entry.owner();
+            if (owner != null && !owner.isOurs()) {
+                throw new WeftException(Status.UNREACHABLE.withDetail(
+                        "the peer offers the loopback of another host or network namespace"));
+            }
+            // The call's address is the one that knows its scope.
+            address = entry.address().getAddress().equals(host)
+                    ? host
+                    : entry.address().getAddress();
+        }
+        if (InetSockets.family(address) != InetSockets.family(local.getAddress())) {
+            throw new WeftException(Status.UNREACHABLE.withDetail("the peer's " + address.getHostAddress()
+                    + " is not of the same family as our " + local.getAddress().getHostAddress()));
+        }
+        return address;
+    }
+
+    /** The keys decide only if a worker pairs with itself. */
+    private boolean dials(InetSocketAddress target) {
+        int order = Arrays.compareUnsigned(
+                local.getAddress().getAddress(), target.getAddress().getAddress());
+        if (order == 0) {
+            order = Integer.compare(local.getPort(), target.getPort());
+        }
+        return order == 0 ? key < peerKey : order < 0;
+    }
+
+    private static long keyOf(byte[] endpoint) {
+        return ByteBuffer.wrap(endpoint).order(ByteOrder.LITTLE_ENDIAN).getLong(Short.BYTES);
+    }
+}

@@ -1,0 +1,33 @@
+package dev.weft.internal.transport.tcp;
+
+import dev.weft.Status;
+import dev.weft.internal.transport.Call;
+import dev.weft.internal.transport.Landing;
+import dev.weft.internal.transport.LaneEvents;
+import org.jspecify.annotations.Nullable;
+
+/** Hears the events of a lane or a call that has no user: one that is not bound yet, or closed. */
+final class Unbound implements LaneEvents, Call.Events {
+    static final Unbound EVENTS = new Unbound();
+
+    private Unbound() {}
+
+    @Override
+    public int onFrame(int frameId, long body, int length) {
+        return REFUSED;
+    }
+
+    @Override
+    public @Nullable Landing land(int frameId, long header, int length) {
+        return null;
+    }
+
+    @Override
+    public void onWritable() {}
+
+    @Override
+    public void onMessage(int status, byte[] data) {}
+
+    @Override
+    public void onClosed(Status reason) {}
+}
