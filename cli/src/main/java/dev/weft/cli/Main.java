@@ -1,0 +1,98 @@
+package dev.weft.cli;
+
+import dev.weft.Config;
+import dev.weft.WeftException;
+import dev.weft.cli.info.InfoCommand;
+import dev.weft.cli.perftest.PerftestCommand;
+import java.io.IOException;
+import java.io.PrintWriter;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.ExitCode;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.ParameterException;
+import picocli.CommandLine.ScopeType;
+import picocli.CommandLine.UnmatchedArgumentException;
+
+/** The entry point. It exits with 0 on success, 1 on a failure, and 2 on a command line that cannot be read. */
+@Command(
+        name = "weft",
+        versionProvider = Version.class,
+        synopsisSubcommandLabel = "COMMAND",
+        description = "Tools for Weft, which is UCX in pure Java.")
+public final class Main {
+    @Option(
+            names = {"-h", "--help"},
+            usageHelp = true,
+            scope = ScopeType.INHERIT,
+            description = "Show this help.")
+    boolean help;
+
+    @Option(
+            names = {"-V", "--version"},
+            versionHelp = true,
+            description = "Show the version.")
+    boolean version;
+
+    private Main() {}
+
+    public static void main(String[] arguments) {
+        System.exit(run(
+                new PrintWriter(System.out, true, System.out.charset()),
+                new PrintWriter(System.err, true, System.err.charset()),
+                arguments));
+    }
+
+    /** Runs a command line, and returns its exit status. */
+    public static int run(PrintWriter out, PrintWriter err, String... arguments) {
+        CommandLine commands = new CommandLine(new Main())
+                .addSubcommand(new PerftestCommand(out, err))
+                .addSubcommand(new InfoCommand(out));
+        int status = configure(commands)
+                .setOut(out)
+                .setErr(err)
+                .setParameterExceptionHandler((exception, unused) -> reportUsage(exception))
+                .setExecutionExceptionHandler((exception, command, unused) -> reportFailure(exception, command))
+                .execute(arguments.length == 0 ? new String[] {"--help"} : arguments);
+        out.flush();
+        err.flush();
+        return status;
+    }
+
+    /** Makes a parser behave as UCX's tools do, where a later option overrides an earlier one. */
+    public static CommandLine configure(CommandLine parser) {
+        return parser.setOverwrittenOptionsAllowed(true).setExpandAtFiles(false).setUsageHelpWidth(110);
+    }
+
+    /** Returns what is wrong with an option, in our words if we found it. */
+    public static String explain(ParameterException exception) {
+        return String.valueOf((exception.getCause() instanceof Failure own ? own : exception).getMessage());
+    }
+
+    /** Returns the settings for a command whose peers are all on this host: loopback, unless devices are named. */
+    public static Config localConfig() {
+        Config config = Config.fromEnvironment();
+        return config.given().containsKey("UCX_NET_DEVICES") ? config : config.with("UCX_NET_DEVICES", "lo");
+    }
+
+    private static int reportUsage(ParameterException exception) {
+        CommandLine command = exception.getCommandLine();
+        String name = command.getCommandSpec().qualifiedName();
+        command.getErr().println(name + ": " + explain(exception));
+        UnmatchedArgumentException.printSuggestions(exception, command.getErr());
+        command.getErr().println("See '" + name + " --help'.");
+        return ExitCode.USAGE;
+    }
+
+    /** What a user can mend gets one line. Anything else is our fault, and keeps its stack trace. */
+    private static int reportFailure(Exception exception, CommandLine command) throws Exception {
+        if (!(exception instanceof Failure
+                || exception instanceof WeftException
+                || exception instanceof IllegalArgumentException
+                || exception instanceof IOException)) {
+            throw exception;
+        }
+        command.getErr().println(command.getCommandSpec().qualifiedName() + ": " + exception.getMessage());
+        return ExitCode.SOFTWARE;
+    }
+}

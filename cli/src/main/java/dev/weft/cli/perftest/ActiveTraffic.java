@@ -1,0 +1,147 @@
+package dev.weft.cli.perftest;
+
+import static java.lang.foreign.ValueLayout.JAVA_BYTE;
+
+import dev.weft.ActiveMessage;
+import dev.weft.ActiveOptions;
+import dev.weft.Request;
+import dev.weft.cli.Failure;
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
+import java.util.ArrayDeque;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Active messages. As in ucx_perftest, the handler leaves data that came with the message where it is, unless {@code -y}
+ * asks for a copy, and fetches the rest. The server ends a one-way round with a short message.
+ */
+final class ActiveTraffic extends Traffic {
+    private static final int ID = 1;
+
+    private final MemorySegment header;
+    private final MemorySegment arrivedHeader;
+    private final boolean copies;
+    private final boolean gathers;
+    private final boolean scatters;
+    private final boolean getsOnlyAcknowledgements;
+
+    /** A handler cannot wait for a slot, so there are as many as the sender has ever had in flight. */
+    private final ArrayDeque<Slot> freeSlots = new ArrayDeque<>();
+
+    private long awaited;
+
+    /** The worker only logs what a callback throws, so it is kept for the loop. */
+    private @Nullable RuntimeException failure;
+
+    ActiveTraffic(Line line, Parameters parameters, Arena arena, Role role) {
+        super(line, parameters, arena);
+        header = arena.allocate(parameters.headerLength);
+        arrivedHeader = arena.allocate(parameters.headerLength);
+        for (long position = 0; position < header.byteSize(); position++) {
+            header.set(JAVA_BYTE, position, (byte) (position % 251 + 1));
+        }
+        copies = verifies || parameters.has(Flag.COPY_ACTIVE_DATA);
+        gathers = parameters.gathers;
+        scatters = parameters.scatters;
+        getsOnlyAcknowledgements = role == Role.CLIENT && !parameters.kind().isPingPong();
+        line.worker.onActiveMessage(ID, this::onMessage);
+    }
+
+    @Override
+    void send() {
+        Slot slot = nextToSend();
+        if (gathers) {
+            line.endpoint.sendActive(ID, header, slot.payload.pieces, ActiveOptions.DEFAULT, slot.request);
+        } else {
+            line.endpoint.sendActive(ID, header, slot.payload.memory, 0, length, ActiveOptions.DEFAULT, slot.request);
+        }
+    }
+
+    @Override
+    void receive() {
+        awaitAllBut(windowSize - 1);
+        awaited++;
+    }
+
+    @Override
+    void awaitReceived() {
+        awaitAllBut(0);
+    }
+
+    @Override
+    void finishSending() {
+        sends.drain();
+        receive();
+        awaitReceived();
+    }
+
+    @Override
+    void finishReceiving(long iterations) {
+        awaitReceived();
+        Slot slot = sends.next();
+        line.endpoint.sendActive(ID, header, slot.payload.memory, 0, 1, ActiveOptions.DEFAULT, slot.request);
+    }
+
+    private void awaitAllBut(int count) {
+        while (awaited > count && failure == null) {
+            line.idle();
+        }
+        if (failure != null) {
+            throw failure;
+        }
+    }
+
+    private void onMessage(ActiveMessage message) {
+        if (getsOnlyAcknowledgements || (!copies && message.hasData())) {
+            awaited--;
+            return;
+        }
+        try {
+            fetch(message);
+        } catch (RuntimeException e) {
+            failure = e;
+        }
+    }
+
+    private void fetch(ActiveMessage message) {
+        if (verifies) {
+            checkHeader(message);
+        }
+        Slot slot = expecting(freeSlots.isEmpty() ? newSlot() : freeSlots.pop());
+        if (scatters) {
+            message.receive(slot.payload.pieces, slot.request);
+        } else {
+            message.receive(slot.payload.memory, 0, length, slot.request);
+        }
+    }
+
+    private Slot newSlot() {
+        Slot slot = receiveSlots.get();
+        slot.request.onCompletion(request -> onFetched(slot, request));
+        return slot;
+    }
+
+    private void onFetched(Slot slot, Request request) {
+        if (!request.status().isOk()) {
+            failure = Line.failure("fetching an active message", request.status());
+            return;
+        }
+        try {
+            slot.settle();
+        } catch (Failure e) {
+            failure = e;
+        }
+        freeSlots.push(slot);
+        awaited--;
+    }
+
+    private void checkHeader(ActiveMessage message) {
+        if (message.headerLength() == header.byteSize()) {
+            message.copyHeader(arrivedHeader.fill((byte) 0), 0);
+            if (arrivedHeader.mismatch(header) < 0) {
+                return;
+            }
+        }
+        throw new Failure("the header of message " + received + " is not the one that was sent");
+    }
+}

@@ -1,0 +1,34 @@
+package dev.weft.cli.perftest;
+
+import dev.weft.RemoteRegion;
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
+
+/** Gets. With {@code --verify} the target holds one message for a whole round, and each get overwrites another. */
+final class GetTraffic extends OneSidedTraffic {
+    private final Payload offered;
+    private long round;
+
+    GetTraffic(Line line, Parameters parameters, Arena arena, MemorySegment target, RemoteRegion remote) {
+        super(line, parameters, arena, target, remote);
+        offered = new Payload(target, parameters, false);
+    }
+
+    @Override
+    void prepare() {
+        super.prepare();
+        if (verifies) {
+            offered.fill(++round);
+        }
+    }
+
+    @Override
+    void send() {
+        Slot slot = sends.next();
+        if (verifies) {
+            slot.payload.fill(round + 1);
+            slot.expectMessage(round);
+        }
+        remote.get(slot.payload.memory, 0, length, 0, slot.request);
+    }
+}

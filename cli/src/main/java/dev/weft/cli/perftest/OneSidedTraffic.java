@@ -1,0 +1,91 @@
+package dev.weft.cli.perftest;
+
+import static java.lang.foreign.ValueLayout.JAVA_BYTE;
+
+import dev.weft.RemoteRegion;
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
+import java.lang.invoke.VarHandle;
+
+/**
+ * What puts, gets and atomics share. Their target learns of nothing but its memory, so it watches one byte, the signal:
+ * the message's last as in ucx_perftest, or with {@code --verify} the one after it. A 1 there ends a one-way round.
+ */
+abstract class OneSidedTraffic extends Traffic {
+    static final byte LAST = 1;
+
+    private static final VarHandle BYTE = JAVA_BYTE.varHandle().withInvokeExactBehavior();
+
+    /** Looking at the signal takes its cache line from the peer that is being measured, so it is done rarely. */
+    private static final int POLLS_BETWEEN_LOOKS = 4096;
+
+    final MemorySegment target;
+    final RemoteRegion remote;
+    final long signalOffset;
+
+    OneSidedTraffic(Line line, Parameters parameters, Arena arena, MemorySegment target, RemoteRegion remote) {
+        super(line, parameters, arena);
+        this.target = target;
+        this.remote = remote;
+        signalOffset = regionLength(parameters) - 1;
+    }
+
+    static long regionLength(Parameters parameters) {
+        return parameters.length() + (parameters.has(Flag.VERIFY) ? 1 : 0);
+    }
+
+    @Override
+    void prepare() {
+        target.set(JAVA_BYTE, signalOffset, (byte) 0);
+    }
+
+    @Override
+    void receive() {}
+
+    @Override
+    void awaitReceived() {}
+
+    @Override
+    void finishSending() {
+        sends.drain();
+        line.endpoint.fence();
+        signalLast();
+    }
+
+    @Override
+    void finishReceiving(long iterations) {
+        int polls = sleeps() ? 1 : POLLS_BETWEEN_LOOKS;
+        while (signal() != LAST) {
+            for (int count = 0; count < polls; count++) {
+                idle();
+            }
+        }
+    }
+
+    void signalLast() {
+        putSignal(LAST);
+    }
+
+    final void putSignal(byte value) {
+        Slot slot = sends.next();
+        slot.payload.memory.set(JAVA_BYTE, length, value);
+        remote.put(slot.payload.memory, length, 1, signalOffset, slot.request);
+    }
+
+    final byte signal() {
+        return (byte) BYTE.getAcquire(target, signalOffset);
+    }
+
+    final void idle() {
+        if (sleeps()) {
+            line.idle();
+        } else {
+            line.poll();
+        }
+    }
+
+    /** A peer that writes straight into our memory wakes nobody. */
+    private boolean sleeps() {
+        return line.sleeps && !remote.isDirect();
+    }
+}

@@ -1,0 +1,188 @@
+package dev.weft.cli.perftest;
+
+import dev.weft.Config;
+import dev.weft.cli.Failure;
+import dev.weft.cli.Main;
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.io.Writer;
+import java.net.InetAddress;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.Callable;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+/** The {@code perftest} command: works out which end this is, and meets the other. */
+@CommandLine.Command(
+        name = "perftest",
+        abbreviateSynopsis = true,
+        description = "Measures latency, message rate and bandwidth, as ucx_perftest does. The other end may be"
+                + " ucx_perftest 1.22. Choose transports with UCX_TLS and UCX_NET_DEVICES.",
+        footer = {
+            "%nExamples:",
+            "  weft perftest --pair                       a short table for this host",
+            "  weft perftest --pair -t tag_bw -s 65536    one test, both ends on this host",
+            "  weft perftest                              wait for a client",
+            "  weft perftest HOST -t tag_lat              be that client"
+        })
+public final class PerftestCommand implements Callable<Integer> {
+    private static final int MAX_PORT = 65_535;
+
+    private final PrintWriter out;
+    private final PrintWriter err;
+    private final Parameters parameters = new Parameters();
+
+    @CommandLine.Parameters(arity = "0..1", paramLabel = "HOST", description = "The server. With none, be the server.")
+    @Nullable
+    String host;
+
+    @Mixin
+    TestOptions testOptions = new TestOptions(parameters);
+
+    @Option(names = "--pair", description = "Start the server too, on loopback. With no -t or -b, print a short table.")
+    boolean pair;
+
+    @Option(names = Partner.DIAL_BACK, hidden = true)
+    boolean dialsBack;
+
+    @Option(names = "-p", paramLabel = "PORT", description = "The server's port (13337); 0 lets it pick one.")
+    int port = 13_337;
+
+    @Option(names = "-6", description = "Meet over IPv6.")
+    boolean ipv6;
+
+    @Option(
+            names = "-c",
+            paramLabel = "CPU",
+            split = ",",
+            description = "Pin the measuring threads. With --pair, the server gets the second half of the list.")
+    List<Integer> processors = new ArrayList<>();
+
+    @Option(
+            names = "-b",
+            paramLabel = "FILE",
+            description = "Run a batch file, whose lines are a name and options. Both ends need it. Several multiply.")
+    List<Path> batchPaths = new ArrayList<>();
+
+    @Option(names = "-f", description = "Print only the final figures.")
+    boolean finalOnly;
+
+    @Option(names = "-v", description = "Print CSV.")
+    boolean csv;
+
+    @Option(names = "-N", description = "Print thousands separators.")
+    boolean groupsDigits;
+
+    /** Makes the command, with the writers for its figures and for its notes. */
+    public PerftestCommand(PrintWriter out, PrintWriter err) {
+        this.out = out;
+        this.err = err;
+    }
+
+    @Override
+    public Integer call() throws IOException {
+        boolean loopback = parameters.has(Flag.LOOPBACK);
+        if ((pair && loopback) || (host != null && (pair || loopback))) {
+            throw new Failure("a host, --pair and -l each say where the other end is; give only one");
+        }
+        if (port < 0 || port > MAX_PORT) {
+            throw new Failure("-p must be from 0 to " + MAX_PORT + ", not " + port);
+        }
+        // Finds a wrong processor before anybody waits for us.
+        Pinning.run(processors, () -> {});
+        List<BatchFile> files = batchPaths.stream().map(BatchFile::read).toList();
+        Config config = pair || dialsBack || loopback ? Main.localConfig() : Config.fromEnvironment();
+        if (host != null && dialsBack) {
+            return serveAsPartner(host, config, files);
+        }
+        if (host == null && !pair && !loopback) {
+            try (SocketControl control = Meeting.accept(port, ipv6, out)) {
+                serve(control, config, files, err);
+            }
+        } else {
+            lead(config, files);
+        }
+        return 0;
+    }
+
+    private void lead(Config config, List<BatchFile> files) throws IOException {
+        List<Case> cases = plan(parameters, files);
+        Report report = newReport(files);
+        if (pair) {
+            int half = Math.ceilDiv(processors.size(), 2);
+            InetAddress loopback = InetAddress.ofLiteral(ipv6 ? "::1" : "127.0.0.1");
+            try (Partner partner = new Partner(loopback, partnerOptions(processors.subList(half, processors.size())));
+                    SocketControl control = partner.meet()) {
+                control.sendParameters(parameters);
+                Pinning.run(processors.subList(0, half), () -> new Run(config, Role.CLIENT, control, report, err).run(cases));
+            }
+        } else if (host != null) {
+            try (SocketControl control = Meeting.dial(host, port, ipv6)) {
+                control.sendParameters(parameters);
+                Pinning.run(processors, () -> new Run(config, Role.CLIENT, control, report, err).run(cases));
+            }
+        } else {
+            Pinning.run(processors, () -> new Run(config, Role.LOOPBACK, Control.ECHO, report, err).run(cases));
+        }
+    }
+
+    private void serve(SocketControl control, Config config, List<BatchFile> files, PrintWriter notes) {
+        Parameters asked = control.receiveParameters();
+        if (parameters.has(Flag.VERIFY) && !asked.has(Flag.VERIFY)) {
+            throw new Failure("the client chooses the test, so it must be Weft and be given --verify");
+        }
+        if (asked.test.isEmpty() && files.isEmpty() && !dialsBack) {
+            throw new Failure("the client named no test; if it runs batch files, give the server the same with -b");
+        }
+        if (parameters.has(Flag.PEER_ERROR_MODE)) {
+            asked.flags.add(Flag.PEER_ERROR_MODE);
+        }
+        List<Case> cases = plan(asked, files);
+        Pinning.run(processors, () -> new Run(config, Role.SERVER, control, new ServerReport(out), notes).run(cases));
+    }
+
+    /** A partner shares its parent's terminal, so it says only what the parent cannot know. */
+    private int serveAsPartner(String parent, Config config, List<BatchFile> files) throws IOException {
+        try (SocketControl control = Meeting.dial(parent, port, false)) {
+            serve(control, config, files, new PrintWriter(Writer.nullWriter()));
+            return 0;
+        } catch (PeerGone e) {
+            return 1;
+        }
+    }
+
+    private List<Case> plan(Parameters common, List<BatchFile> files) {
+        List<Case> cases = isOverview(common, files) ? Overview.cases(common) : BatchFile.expand(common, files);
+        Run.checkPlan(cases);
+        return cases;
+    }
+
+    private boolean isOverview(Parameters common, List<BatchFile> files) {
+        return (pair || dialsBack) && common.test.isEmpty() && files.isEmpty();
+    }
+
+    private Report newReport(List<BatchFile> files) {
+        boolean overview = isOverview(parameters, files);
+        if (csv) {
+            List<String> headings = overview
+                    ? List.of("test")
+                    : files.stream().map(file -> String.valueOf(file.path().getFileName())).toList();
+            return new CsvReport(out, headings, parameters.percentile, finalOnly || overview);
+        }
+        return overview ? new Overview(out) : new TableReport(out, parameters, finalOnly, groupsDigits);
+    }
+
+    private List<String> partnerOptions(List<Integer> itsProcessors) {
+        List<String> options = new ArrayList<>();
+        batchPaths.forEach(path -> options.addAll(List.of("-b", path.toAbsolutePath().toString())));
+        if (!itsProcessors.isEmpty()) {
+            options.addAll(List.of("-c", itsProcessors.stream().map(String::valueOf).collect(Collectors.joining(","))));
+        }
+        return options;
+    }
+}

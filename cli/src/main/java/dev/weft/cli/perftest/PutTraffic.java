@@ -1,0 +1,77 @@
+package dev.weft.cli.perftest;
+
+import static java.lang.foreign.ValueLayout.JAVA_BYTE;
+
+import dev.weft.RemoteRegion;
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
+
+/** Puts. In a ping-pong the signal is the iteration's number; a verified one-way put is read back. */
+final class PutTraffic extends OneSidedTraffic {
+    private static final byte BEFORE_FIRST = -1;
+
+    private final boolean pingPong;
+    private final Payload arrived;
+    private final Slot readBack;
+    private byte sentSignal;
+    private byte awaitedSignal;
+
+    PutTraffic(Line line, Parameters parameters, Arena arena, MemorySegment target, RemoteRegion remote) {
+        super(line, parameters, arena, target, remote);
+        pingPong = parameters.kind().isPingPong();
+        arrived = new Payload(target, parameters, false);
+        readBack = receiveSlots.get();
+    }
+
+    @Override
+    void prepare() {
+        sentSignal = BEFORE_FIRST;
+        awaitedSignal = BEFORE_FIRST;
+        target.set(JAVA_BYTE, signalOffset, pingPong ? BEFORE_FIRST : 0);
+        sends.next().payload.memory.set(JAVA_BYTE, signalOffset, (byte) 0);
+    }
+
+    @Override
+    void send() {
+        Slot slot = nextToSend();
+        if (pingPong) {
+            slot.payload.memory.set(JAVA_BYTE, signalOffset, ++sentSignal);
+        }
+        remote.put(slot.payload.memory, 0, length, 0, slot.request);
+        if (verifies) {
+            confirm();
+        }
+    }
+
+    @Override
+    void awaitReceived() {
+        if (!pingPong) {
+            return;
+        }
+        awaitedSignal++;
+        while (signal() != awaitedSignal) {
+            idle();
+        }
+        if (verifies) {
+            arrived.check(received++, length);
+        }
+    }
+
+    @Override
+    void signalLast() {
+        Slot slot = sends.next();
+        slot.payload.memory.set(JAVA_BYTE, signalOffset, LAST);
+        remote.put(slot.payload.memory, 0, signalOffset + 1, 0, slot.request);
+    }
+
+    private void confirm() {
+        line.endpoint.fence();
+        if (pingPong) {
+            putSignal(sentSignal);
+            return;
+        }
+        remote.get(expecting(readBack).payload.memory, 0, length, 0, readBack.request);
+        line.await(readBack.request);
+        readBack.settle();
+    }
+}

@@ -1,0 +1,74 @@
+package dev.weft.cli.perftest;
+
+import dev.weft.Config;
+import dev.weft.Context;
+import dev.weft.cli.Failure;
+import java.io.PrintWriter;
+import java.lang.foreign.Arena;
+import java.util.List;
+import java.util.Optional;
+
+/** One end's way through a list of cases, each in a context of its own. */
+final class Run {
+    private final Config config;
+    private final Role role;
+    private final Control control;
+    private final Report report;
+    private final PrintWriter notes;
+    private List<String> lanes = List.of();
+
+    Run(Config config, Role role, Control control, Report report, PrintWriter notes) {
+        this.config = config;
+        this.role = role;
+        this.control = control;
+        this.report = report;
+        this.notes = notes;
+    }
+
+    /** Throws unless at least one of the cases can be run. */
+    static void checkPlan(List<Case> cases) {
+        if (cases.stream().allMatch(test -> test.parameters().obstacle().isPresent())) {
+            Case first = cases.getFirst();
+            String obstacle = first.parameters().obstacle().orElseThrow();
+            throw new Failure(
+                    first.names().isEmpty() ? obstacle : "no line can be run; " + first.name() + ": " + obstacle);
+        }
+    }
+
+    /** Runs the cases, and passes over those that cannot be run, as the other end does. */
+    void run(List<Case> cases) {
+        report.begin();
+        for (Case test : cases) {
+            Optional<String> obstacle = test.parameters().obstacle();
+            if (obstacle.isPresent()) {
+                note("passed over " + test.name() + ": " + obstacle.get());
+            } else {
+                run(test);
+            }
+        }
+    }
+
+    private void run(Case test) {
+        Parameters parameters = test.parameters();
+        Config own = test.transport().map(name -> config.with("UCX_TLS", name)).orElse(config);
+        report.beginCase(test);
+        try (Arena arena = parameters.threads == 1 ? Arena.ofConfined() : Arena.ofShared();
+                Context context = Context.open(own)) {
+            Session session = new Session(context, arena, parameters, role, control);
+            List<String> chosen = session.connect();
+            if (!chosen.equals(lanes)) {
+                lanes = chosen;
+                note("lanes: " + String.join(" ", lanes));
+            }
+            report.endCase(test, session.measure((thread, result) -> report.interim(test, thread, result)));
+            session.disconnect();
+        } catch (OutOfMemoryError e) {
+            throw new Failure("there is no memory for messages of " + parameters.length() + " bytes", e);
+        }
+    }
+
+    private void note(String text) {
+        notes.println(text);
+        notes.flush();
+    }
+}

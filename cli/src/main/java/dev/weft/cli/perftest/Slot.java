@@ -1,0 +1,47 @@
+package dev.weft.cli.perftest;
+
+import dev.weft.Request;
+import dev.weft.cli.Failure;
+
+/** A reusable request with its buffer, and what {@code --verify} has yet to check when it is done. */
+final class Slot {
+    private enum Due {
+        NOTHING,
+        BYTES,
+        VALUE
+    }
+
+    final Request request;
+    final Payload payload;
+
+    private Due due = Due.NOTHING;
+    private long expected;
+
+    Slot(Request request, Payload payload) {
+        this.request = request;
+        this.payload = payload;
+    }
+
+    void expectMessage(long number) {
+        due = Due.BYTES;
+        expected = number;
+    }
+
+    void expectValue(long value) {
+        due = Due.VALUE;
+        expected = value;
+    }
+
+    /** Checks the outcome of the request, which has succeeded, against what was expected of it. */
+    void settle() {
+        if (due == Due.NOTHING) {
+            return;
+        }
+        if (due == Due.BYTES) {
+            payload.check(expected, request.length());
+        } else if (request.value() != expected) {
+            throw new Failure("an atomic fetched " + request.value() + " instead of " + expected);
+        }
+        due = Due.NOTHING;
+    }
+}

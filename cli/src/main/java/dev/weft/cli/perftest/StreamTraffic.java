@@ -1,0 +1,61 @@
+package dev.weft.cli.perftest;
+
+import dev.weft.ByteStream;
+import java.lang.foreign.Arena;
+
+/** Stream bytes, received one message's worth at a time. The server ends a one-way round with a few bytes. */
+final class StreamTraffic extends Traffic {
+    private final ByteStream stream;
+    private final Slot arriving;
+    private final boolean gathers;
+    private final boolean scatters;
+    private final long acknowledgementLength;
+
+    StreamTraffic(Line line, Parameters parameters, Arena arena, boolean weftPeer) {
+        super(line, parameters, arena);
+        stream = line.endpoint.stream();
+        arriving = receiveSlots.get();
+        gathers = parameters.gathers;
+        scatters = parameters.scatters;
+        // A native server sends one element, which with -D iov is the first piece.
+        acknowledgementLength = gathers && !weftPeer ? parameters.sizes.getFirst() : 1;
+    }
+
+    @Override
+    void send() {
+        Slot slot = nextToSend();
+        if (gathers) {
+            stream.send(slot.payload.pieces, slot.request);
+        } else {
+            stream.send(slot.payload.memory, 0, length, slot.request);
+        }
+    }
+
+    @Override
+    void receive() {
+        Slot slot = expecting(arriving);
+        if (scatters) {
+            stream.receiveFully(slot.payload.pieces, slot.request);
+        } else {
+            stream.receiveFully(slot.payload.memory, 0, length, slot.request);
+        }
+        line.await(slot.request);
+        slot.settle();
+    }
+
+    @Override
+    void awaitReceived() {}
+
+    @Override
+    void finishSending() {
+        sends.drain();
+        stream.receiveFully(arriving.payload.memory, 0, acknowledgementLength, arriving.request);
+        line.await(arriving.request);
+    }
+
+    @Override
+    void finishReceiving(long iterations) {
+        Slot slot = sends.next();
+        stream.send(slot.payload.memory, 0, 1, slot.request);
+    }
+}

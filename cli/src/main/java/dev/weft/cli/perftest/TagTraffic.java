@@ -1,0 +1,82 @@
+package dev.weft.cli.perftest;
+
+import dev.weft.Request;
+import dev.weft.Worker;
+import java.lang.foreign.Arena;
+
+/** Tagged messages, plain or synchronous. The server ends a one-way round with a short message. */
+final class TagTraffic extends Traffic {
+    private static final long TAG = 0x1337A880L;
+
+    private final Window receives;
+    private final Request probed;
+    private final long mask;
+    private final boolean synchronous;
+    private final boolean probes;
+    private final boolean gathers;
+    private final boolean scatters;
+
+    TagTraffic(Line line, Parameters parameters, Arena arena) {
+        super(line, parameters, arena);
+        receives = new Window(line, windowSize, receiveSlots);
+        probed = line.worker.newRequest();
+        mask = parameters.has(Flag.WILDCARD) ? Worker.ANY_TAG : Worker.EXACT_TAG;
+        synchronous = parameters.kind().command == Command.TAG_SYNC;
+        probes = parameters.has(Flag.PROBE);
+        gathers = parameters.gathers;
+        scatters = parameters.scatters;
+    }
+
+    @Override
+    void send() {
+        Slot slot = nextToSend();
+        if (gathers) {
+            sendPieces(slot);
+        } else if (synchronous) {
+            line.endpoint.sendSync(slot.payload.memory, 0, length, TAG, slot.request);
+        } else {
+            line.endpoint.send(slot.payload.memory, 0, length, TAG, slot.request);
+        }
+    }
+
+    @Override
+    void receive() {
+        Slot slot = expecting(receives.next());
+        while (probes && !line.worker.probe(TAG, mask, probed)) {
+            line.idle();
+        }
+        if (scatters) {
+            line.worker.receive(slot.payload.pieces, TAG, mask, slot.request);
+        } else {
+            line.worker.receive(slot.payload.memory, 0, length, TAG, mask, slot.request);
+        }
+    }
+
+    @Override
+    void awaitReceived() {
+        receives.drain();
+    }
+
+    @Override
+    void finishSending() {
+        sends.drain();
+        Slot slot = receives.next();
+        line.worker.receive(slot.payload.memory, 0, slot.payload.memory.byteSize(), TAG, mask, slot.request);
+        receives.drain();
+    }
+
+    @Override
+    void finishReceiving(long iterations) {
+        receives.drain();
+        Slot slot = sends.next();
+        line.endpoint.send(slot.payload.memory, 0, 1, TAG, slot.request);
+    }
+
+    private void sendPieces(Slot slot) {
+        if (synchronous) {
+            line.endpoint.sendSync(slot.payload.pieces, TAG, slot.request);
+        } else {
+            line.endpoint.send(slot.payload.pieces, TAG, slot.request);
+        }
+    }
+}
