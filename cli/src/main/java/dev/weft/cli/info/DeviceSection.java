@@ -38,7 +38,8 @@ final class DeviceSection implements Section {
     public void print(PrintWriter out) {
         out.printf(ROW, "Transport", "Device", "State");
         for (Device device : devices) {
-            String state = device.problem().map(problem -> "unavailable: " + problem).orElse("available");
+            String state =
+                    device.problem().map(problem -> "unavailable: " + problem).orElse("available");
             out.printf(ROW, device.transport(), device.name(), state);
         }
     }

@@ -43,7 +43,10 @@ final class EndpointSection implements Section {
                         "peer", finding.distance().name().toLowerCase(Locale.ROOT),
                         "lanes", finding.lanes(),
                         "rejectedLanes", finding.rejectedLanes(),
-                        "protocols", finding.ranges().stream().map(EndpointSection::data).toList(),
+                        "protocols",
+                                finding.ranges().stream()
+                                        .map(EndpointSection::data)
+                                        .toList(),
                         "problem", finding.problem()))
                 .toList();
     }
@@ -80,7 +83,12 @@ final class EndpointSection implements Section {
             Map<String, String> rejected = distance == Distance.INTER ? Map.of() : trial.endpoint.rejectedLanes();
             return new Finding(distance, trial.endpoint.lanes(), rejected, ranges, Optional.empty());
         } catch (WeftException e) {
-            return new Finding(distance, List.of(), Map.of(), List.of(), Optional.of(e.status().toString()));
+            return new Finding(
+                    distance,
+                    List.of(),
+                    Map.of(),
+                    List.of(),
+                    Optional.of(e.status().toString()));
         }
     }
 

@@ -22,8 +22,7 @@ final class Json {
 
     static String write(Object value) {
         return switch (value) {
-            case Map<?, ?> map ->
-                block("{", map.entrySet().stream().map(Json::member), "}");
+            case Map<?, ?> map -> block("{", map.entrySet().stream().map(Json::member), "}");
             case List<?> list -> block("[", list.stream().map(Json::write), "]");
             case Optional<?> optional -> optional.map(Json::write).orElse("null");
             case Number number -> number.toString();

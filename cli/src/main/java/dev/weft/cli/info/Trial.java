@@ -80,7 +80,8 @@ final class Trial {
         while (fits < mayFit) {
             long size = fits + Math.ceilDiv(mayFit - fits, 2);
             long before = statistic("sentEager");
-            transfer.apply(MemorySegment.ofArray(new byte[Math.toIntExact(size)])).forEach(this::finish);
+            transfer.apply(MemorySegment.ofArray(new byte[Math.toIntExact(size)]))
+                    .forEach(this::finish);
             if (statistic("sentEager") > before) {
                 fits = size;
             } else {

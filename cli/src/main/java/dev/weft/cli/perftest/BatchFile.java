@@ -93,7 +93,8 @@ final class BatchFile {
         if (parameters.has(Flag.LOOPBACK) && !outer.parameters().has(Flag.LOOPBACK)) {
             throw fault(line, "-l belongs on the command line");
         }
-        return new Case(Stream.concat(outer.names().stream(), Stream.of(line.name())).toList(), parameters);
+        return new Case(
+                Stream.concat(outer.names().stream(), Stream.of(line.name())).toList(), parameters);
     }
 
     private Failure fault(Line line, String reason) {
@@ -112,7 +113,10 @@ final class BatchFile {
             }
         }
         try {
-            return StandardCharsets.UTF_8.newDecoder().decode(ByteBuffer.wrap(bytes)).toString();
+            return StandardCharsets.UTF_8
+                    .newDecoder()
+                    .decode(ByteBuffer.wrap(bytes))
+                    .toString();
         } catch (CharacterCodingException notUtf8) {
             return new String(bytes, Charset.forName("windows-1252"));
         }

@@ -41,7 +41,9 @@ final class CsvReport implements Report {
     public void endCase(Case test, List<Result> results) {
         print(
                 test.names(),
-                results.size() == 1 ? Figures.format(ROW, results.getFirst()) : Figures.formatTotal(TOTAL_ROW, results));
+                results.size() == 1
+                        ? Figures.format(ROW, results.getFirst())
+                        : Figures.formatTotal(TOTAL_ROW, results));
     }
 
     private void print(List<String> names, String figures) {

@@ -37,7 +37,10 @@ record Introduction(WorkerAddress worker, long mark, long bufferAddress, byte[] 
         for (Introduction each : introductions) {
             byte[] address = each.worker.toBytes();
             out.putLong(address.length).putLong(each.length()).putLong(each.mark);
-            out.putLong(each.key.length).putLong(each.bufferAddress).put(address).put(each.key);
+            out.putLong(each.key.length)
+                    .putLong(each.bufferAddress)
+                    .put(address)
+                    .put(each.key);
         }
         return out.array();
     }

@@ -44,10 +44,12 @@ final class Meeting {
         try (ServerSocketChannel server =
                 ServerSocketChannel.open(ipv6 ? StandardProtocolFamily.INET6 : StandardProtocolFamily.INET)) {
             server.setOption(StandardSocketOptions.SO_REUSEADDR, true).bind(new InetSocketAddress(port));
-            out.println("Waiting for connection" + (port == 0 ? " on port " + server.socket().getLocalPort() : "") + "...");
+            out.println("Waiting for connection"
+                    + (port == 0 ? " on port " + server.socket().getLocalPort() : "") + "...");
             out.flush();
             SocketChannel channel = server.accept();
-            out.println("Accepted connection from " + channel.socket().getInetAddress().getHostAddress() + ":"
+            out.println("Accepted connection from "
+                    + channel.socket().getInetAddress().getHostAddress() + ":"
                     + channel.socket().getPort());
             return new SocketControl(channel);
         } catch (BindException e) {

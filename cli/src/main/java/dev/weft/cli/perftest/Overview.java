@@ -46,7 +46,10 @@ final class Overview implements Report {
                 ROW,
                 test.transport().orElseThrow(),
                 String.format(Locale.ROOT, "%.3f us", row.get(0).percentileNanos() / 1000),
-                String.format(Locale.ROOT, "%.2f million/s", Result.perSecond(row.get(1).overallNanos()) / 1e6),
+                String.format(
+                        Locale.ROOT,
+                        "%.2f million/s",
+                        Result.perSecond(row.get(1).overallNanos()) / 1e6),
                 String.format(Locale.ROOT, "%,.0f MiB/s", result.mebibytesPerSecond(result.overallNanos())));
         out.flush();
         row.clear();

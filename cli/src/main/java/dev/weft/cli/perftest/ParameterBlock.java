@@ -76,7 +76,9 @@ final class ParameterBlock {
                 .putInt(THREADS, parameters.threads)
                 .putInt(WAIT_MODE, parameters.sleeps ? WAIT_SLEEP : WAIT_DEFAULT)
                 .putInt(SEND_MEMORY, parameters.hostMemory ? 0 : 1)
-                .putInt(FLAGS, parameters.flags.stream().mapToInt(flag -> flag.mask).sum() | PRINT_ERRORS)
+                .putInt(
+                        FLAGS,
+                        parameters.flags.stream().mapToInt(flag -> flag.mask).sum() | PRINT_ERRORS)
                 .putLong(PIECES, parameters.sizes.size())
                 .putLong(STRIDE, parameters.stride)
                 .putInt(WINDOW, parameters.window)

@@ -91,7 +91,8 @@ final class Parameters {
             return Optional.of("no test is named; give -t, for example -t tag_lat");
         }
         if (TestKind.UCT_NAMES.contains(test)) {
-            return Optional.of(test + " tests UCX's lower layer, UCT; Weft runs " + String.join(", ", TestKind.names()));
+            return Optional.of(
+                    test + " tests UCX's lower layer, UCT; Weft runs " + String.join(", ", TestKind.names()));
         }
         if (!hostMemory) {
             return Optional.of("Weft has only host memory");

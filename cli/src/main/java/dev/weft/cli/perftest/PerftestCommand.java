@@ -119,7 +119,9 @@ public final class PerftestCommand implements Callable<Integer> {
             try (Partner partner = new Partner(loopback, partnerOptions(processors.subList(half, processors.size())));
                     SocketControl control = partner.meet()) {
                 control.sendParameters(parameters);
-                Pinning.run(processors.subList(0, half), () -> new Run(config, Role.CLIENT, control, report, err).run(cases));
+                Pinning.run(
+                        processors.subList(0, half),
+                        () -> new Run(config, Role.CLIENT, control, report, err).run(cases));
             }
         } else if (host != null) {
             try (SocketControl control = Meeting.dial(host, port, ipv6)) {
@@ -171,7 +173,9 @@ public final class PerftestCommand implements Callable<Integer> {
         if (csv) {
             List<String> headings = overview
                     ? List.of("test")
-                    : files.stream().map(file -> String.valueOf(file.path().getFileName())).toList();
+                    : files.stream()
+                            .map(file -> String.valueOf(file.path().getFileName()))
+                            .toList();
             return new CsvReport(out, headings, parameters.percentile, finalOnly || overview);
         }
         return overview ? new Overview(out) : new TableReport(out, parameters, finalOnly, groupsDigits);
@@ -179,9 +183,11 @@ public final class PerftestCommand implements Callable<Integer> {
 
     private List<String> partnerOptions(List<Integer> itsProcessors) {
         List<String> options = new ArrayList<>();
-        batchPaths.forEach(path -> options.addAll(List.of("-b", path.toAbsolutePath().toString())));
+        batchPaths.forEach(
+                path -> options.addAll(List.of("-b", path.toAbsolutePath().toString())));
         if (!itsProcessors.isEmpty()) {
-            options.addAll(List.of("-c", itsProcessors.stream().map(String::valueOf).collect(Collectors.joining(","))));
+            options.addAll(
+                    List.of("-c", itsProcessors.stream().map(String::valueOf).collect(Collectors.joining(","))));
         }
         return options;
     }

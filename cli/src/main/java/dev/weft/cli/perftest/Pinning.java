@@ -59,8 +59,7 @@ final class Pinning {
     private static BitSet call(String function, BitSet processors) {
         Linker linker = Linker.nativeLinker();
         MethodHandle handle = linker.downcallHandle(
-                linker.defaultLookup().findOrThrow(function),
-                FunctionDescriptor.ofVoid(JAVA_INT, JAVA_LONG, ADDRESS));
+                linker.defaultLookup().findOrThrow(function), FunctionDescriptor.ofVoid(JAVA_INT, JAVA_LONG, ADDRESS));
         try (Arena arena = Arena.ofConfined()) {
             MemorySegment mask = arena.allocateFrom(JAVA_LONG, Arrays.copyOf(processors.toLongArray(), MASK_WORDS));
             handle.invokeExact(0, mask.byteSize(), mask);

@@ -103,8 +103,10 @@ final class Session {
             answer = control.exchange(Introduction.encode(own), this::awaitIntroduction);
         } catch (PeerGone e) {
             throw role == Role.CLIENT
-                    ? new Failure("the server left before the test began, so see its output; "
-                            + ParameterBlock.RELEASE_ADVICE, e)
+                    ? new Failure(
+                            "the server left before the test began, so see its output; "
+                                    + ParameterBlock.RELEASE_ADVICE,
+                            e)
                     : e;
         }
         List<Introduction> peers = Introduction.decode(answer, parameters.threads);
@@ -153,14 +155,18 @@ final class Session {
     private double timeRound(long iterations) {
         Result result = round(iterations, (thread, unreported) -> {}).getFirst();
         // The target of one-sided operations counts none, and leaves the pace to its peer.
-        return result.iterations() == 0 ? 0 : result.overallNanos() * (parameters.kind().isPingPong() ? 2 : 1);
+        return result.iterations() == 0
+                ? 0
+                : result.overallNanos() * (parameters.kind().isPingPong() ? 2 : 1);
     }
 
     private List<Result> round(long iterations, BiConsumer<Integer, Result> interim) {
         Result[] results = new Result[runners.size()];
         runners.forEach(Runner::prepare);
         control.barrier(this::serve);
-        crew.run(lines, index -> results[index] = runners.get(index).run(iterations, soFar -> interim.accept(index, soFar)));
+        crew.run(
+                lines,
+                index -> results[index] = runners.get(index).run(iterations, soFar -> interim.accept(index, soFar)));
         control.barrier(this::serve);
         control.barrier(this::serve);
         return List.of(results);

@@ -43,7 +43,8 @@ final class SocketControl implements Control, AutoCloseable {
         try {
             return ParameterBlock.decode(length -> read(length, SocketControl::awaitParameters));
         } catch (PeerGone e) {
-            throw new Failure("the client left before its parameters were complete; " + ParameterBlock.RELEASE_ADVICE, e);
+            throw new Failure(
+                    "the client left before its parameters were complete; " + ParameterBlock.RELEASE_ADVICE, e);
         }
     }
 

@@ -27,7 +27,8 @@ final class TableReport implements Report {
 
     @Override
     public void begin() {
-        boolean latency = TestKind.named(common.test).map(TestKind::measuresLatency).orElse(false);
+        boolean latency =
+                TestKind.named(common.test).map(TestKind::measuresLatency).orElse(false);
         out.println("+--------------+--------------+------------------------------+---------------------"
                 + "+-----------------------+");
         out.printf(

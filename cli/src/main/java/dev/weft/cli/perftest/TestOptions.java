@@ -152,7 +152,9 @@ final class TestOptions {
 
     @Option(names = "-r", hidden = true)
     void streamMode(String mode) {
-        set(Flag.STREAM_IN_PLACE, oneOf("-r", mode, List.of("recv", "recv_data")).equals("recv_data"));
+        set(
+                Flag.STREAM_IN_PLACE,
+                oneOf("-r", mode, List.of("recv", "recv_data")).equals("recv_data"));
     }
 
     @Option(names = "-z", hidden = true)

@@ -1,0 +1,89 @@
+package dev.weft.cli.info;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.weft.Config;
+import dev.weft.cli.Outcome;
+import dev.weft.cli.Program;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class InfoTest {
+    @TempDir
+    Path folder;
+
+    @Test
+    void byDefaultItShowsVersionsAndDevices() {
+        assertThat(Outcome.of("info").lines())
+                .anyMatch(line -> line.contains(Runtime.version().toString()))
+                .anyMatch(line -> line.matches("# tcp +lo +available"));
+    }
+
+    @Test
+    void anUnavailableTransportComesWithItsReason() throws Exception {
+        assertThat(run(Map.of("UCX_TLS", "tcp"), "info -de"))
+                .anyMatch(line -> line.matches("# mailbox .* unavailable: .*UCX_TLS.*"))
+                .contains("# Endpoint to another process on this host: tcp");
+    }
+
+    @Test
+    void itsOutputIsAConfigurationFile() throws Exception {
+        Path file = Files.write(folder.resolve("saved.conf"), run(Map.of("UCX_RNDV_THRESH", "12k"), "info -vdCf"));
+
+        Config saved = Config.defaults().withFile(file);
+
+        assertThat(saved.get("UCX_RNDV_THRESH")).isEqualTo("12k");
+        assertThat(saved.given()).hasSameSizeAs(saved.entries());
+        assertThat(file).content().contains("# Set by: environment\nUCX_RNDV_THRESH=12k");
+    }
+
+    @Test
+    void theProtocolsFollowTheSettings() throws Exception {
+        Map<String, String> settings = Map.of("UCX_RNDV_THRESH", "1m", "UCX_TCP_TX_SEG_SIZE", "16k");
+
+        List<String> lines = run(settings, "info -eut -P inter");
+
+        assertThat(lines).hasSize(4).startsWith("# Endpoint to another host: tcp");
+        assertThat(lines.get(1)).matches("# +tagged +0\\.\\.163\\d\\d +eager, in one frame");
+        assertThat(lines.get(2)).matches("# +tagged +163\\d\\d\\.\\.1048575 +eager, in fragments of \\d+ bytes");
+        assertThat(lines.get(3)).matches("# +tagged +1048576\\.\\.inf +rendezvous");
+    }
+
+    @Test
+    void eachPeerGetsItsLaneAndEveryOperation() {
+        Outcome outcome = Outcome.of("info -e");
+
+        assertThat(outcome.lines())
+                .filteredOn(line -> line.startsWith("# Endpoint"))
+                .extracting(line -> line.replaceAll(".*: ", ""))
+                .containsExactly("self", "mailbox", "tcp");
+        assertThat(outcome.out()).contains("tagged", "active", "stream", "put, get", "atomic", "direct");
+        assertThat(outcome.out()).doesNotContain(" 0..0 ");
+    }
+
+    @Test
+    void jsonHoldsTheSectionsThatWereAskedFor() {
+        assertThat(Outcome.of("info --json -vdcut").lines())
+                .filteredOn(line -> line.matches(" {2}\".*"))
+                .containsExactly("  \"version\": {", "  \"devices\": [", "  \"settings\": [", "  \"endpoints\": [");
+    }
+
+    @Test
+    void jsonEscapesAndNests() {
+        Object value = Json.object("a\"\\", List.of(1, true, "\né"), "none", Optional.empty(), "empty", Map.of());
+
+        assertThat(Json.write(value))
+                .isEqualToIgnoringWhitespace("{\"a\\\"\\\\\":[1,true,\"\\u000a\\u00e9\"],\"none\":null,\"empty\":{}}");
+    }
+
+    private List<String> run(Map<String, String> environment, String commandLine) throws Exception {
+        try (Program program = Program.weft(folder, environment, commandLine)) {
+            return program.await().lines();
+        }
+    }
+}
