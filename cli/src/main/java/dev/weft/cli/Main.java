@@ -51,8 +51,8 @@ public final class Main {
         int status = configure(commands)
                 .setOut(out)
                 .setErr(err)
-                .setParameterExceptionHandler((exception, unused) -> reportUsage(exception))
-                .setExecutionExceptionHandler((exception, command, unused) -> reportFailure(exception, command))
+                .setParameterExceptionHandler((exception, _) -> reportUsage(exception))
+                .setExecutionExceptionHandler((exception, command, _) -> reportFailure(exception, command))
                 .execute(arguments.length == 0 ? new String[] {"--help"} : arguments);
         out.flush();
         err.flush();

@@ -20,10 +20,7 @@ class UsageTest {
     }
 
     @ParameterizedTest
-    @CsvSource(
-            delimiter = '|',
-            textBlock =
-                    """
+    @CsvSource(delimiter = '|', textBlock = """
                     perftst                                 | perftest
                     perftest -l -t tag_latency              | -t takes one of tag_lat,
                     perftest -l                             | no test is named

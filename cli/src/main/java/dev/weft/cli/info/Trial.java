@@ -38,7 +38,7 @@ final class Trial {
         far = distance == Distance.SELF ? near : context.newWorker();
         endpoint = near.connect(far.address());
         opposite = distance == Distance.SELF ? endpoint : far.connect(near.address());
-        far.onActiveMessage(ID, unread -> {});
+        far.onActiveMessage(ID, _ -> {});
         finish(endpoint.flush());
     }
 

@@ -44,7 +44,7 @@ final class AtomicTraffic extends OneSidedTraffic {
         if (verifies) {
             super.signalLast();
         } else {
-            change(0, (long) LAST << Byte.SIZE * signalOffset, sends.next().request);
+            change(0, (long) LAST << (Byte.SIZE * signalOffset), sends.next().request);
         }
     }
 

@@ -117,7 +117,7 @@ final class BatchFile {
                     .newDecoder()
                     .decode(ByteBuffer.wrap(bytes))
                     .toString();
-        } catch (CharacterCodingException notUtf8) {
+        } catch (CharacterCodingException _) {
             return new String(bytes, Charset.forName("windows-1252"));
         }
     }

@@ -26,8 +26,10 @@ final class CsvReport implements Report {
 
     @Override
     public void begin() {
-        String headings = "iterations,%.1f_percentile_lat,avg_lat,overall_lat,avg_bw,overall_bw,avg_mr,overall_mr";
-        print(fileNames, String.format(Locale.ROOT, headings, percentile));
+        String rank = String.format(Locale.ROOT, "%.1f", percentile);
+        print(
+                fileNames,
+                "iterations," + rank + "_percentile_lat,avg_lat,overall_lat,avg_bw,overall_bw,avg_mr,overall_mr");
     }
 
     @Override

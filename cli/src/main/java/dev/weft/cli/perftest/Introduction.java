@@ -32,8 +32,9 @@ record Introduction(WorkerAddress worker, long mark, long bufferAddress, byte[] 
     }
 
     static byte[] encode(List<Introduction> introductions) {
-        ByteBuffer out = Control.littleEndian(
-                new byte[introductions.stream().mapToInt(Introduction::length).sum()]);
+        byte[] message =
+                new byte[introductions.stream().mapToInt(Introduction::length).sum()];
+        ByteBuffer out = Control.littleEndian(message);
         for (Introduction each : introductions) {
             byte[] address = each.worker.toBytes();
             out.putLong(address.length).putLong(each.length()).putLong(each.mark);
@@ -42,7 +43,7 @@ record Introduction(WorkerAddress worker, long mark, long bufferAddress, byte[] 
                     .put(address)
                     .put(each.key);
         }
-        return out.array();
+        return message;
     }
 
     static List<Introduction> decode(byte[] message, int count) {

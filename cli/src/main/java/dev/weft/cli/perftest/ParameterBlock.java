@@ -67,7 +67,8 @@ final class ParameterBlock {
 
     static byte[] encode(Parameters parameters) {
         Optional<TestKind> kind = TestKind.named(parameters.test);
-        ByteBuffer block = Control.littleEndian(new byte[LENGTH + Long.BYTES * parameters.sizes.size()]);
+        byte[] bytes = new byte[LENGTH + Long.BYTES * parameters.sizes.size()];
+        ByteBuffer block = Control.littleEndian(bytes);
         putConstants(block);
         block.putInt(API, kind.isPresent() ? API_UCP : NO_API)
                 .putInt(COMMAND, kind.map(known -> known.command.number).orElse(NO_COMMAND))
@@ -91,7 +92,7 @@ final class ParameterBlock {
                 .putInt(TEST, TestKind.ALL_NAMES.indexOf(parameters.test))
                 .position(LENGTH);
         parameters.sizes.forEach(block::putLong);
-        return block.array();
+        return bytes;
     }
 
     /** Reads the block and the sizes from a source that returns as many bytes as it is asked for. */

@@ -22,7 +22,7 @@ import java.util.concurrent.TimeUnit;
 final class Partner implements AutoCloseable {
     static final String DIAL_BACK = "--dial-back";
 
-    private static final Duration START_TIMEOUT = Duration.ofSeconds(120);
+    private static final Duration START_TIMEOUT = Duration.ofMinutes(2);
     private static final int POLL_MILLIS = 100;
 
     private final ServerSocketChannel door;

@@ -153,7 +153,7 @@ final class Session {
     }
 
     private double timeRound(long iterations) {
-        Result result = round(iterations, (thread, unreported) -> {}).getFirst();
+        Result result = round(iterations, (_, _) -> {}).getFirst();
         // The target of one-sided operations counts none, and leaves the pace to its peer.
         return result.iterations() == 0
                 ? 0

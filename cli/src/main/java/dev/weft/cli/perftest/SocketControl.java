@@ -58,8 +58,9 @@ final class SocketControl implements Control, AutoCloseable {
 
     @Override
     public byte[] exchange(byte[] message, Waiting waiting) {
-        ByteBuffer framed = Control.littleEndian(new byte[Long.BYTES + message.length]);
-        write(framed.putLong(message.length).put(message).array(), waiting);
+        byte[] framed = new byte[Long.BYTES + message.length];
+        Control.littleEndian(framed).putLong(message.length).put(message);
+        write(framed, waiting);
         long length = Control.littleEndian(read(Long.BYTES, waiting)).getLong();
         if (length < 0 || length > MAX_MESSAGE) {
             throw outOfStep();

@@ -75,10 +75,10 @@ final class WarmUp {
 
     /** Returns the smaller of the two ends' counts, or 0 if neither wants to go on. */
     private long agree(long count, boolean goOn) {
-        ByteBuffer offer = Control.littleEndian(new byte[Long.BYTES + 1]);
-        ByteBuffer answer = Control.littleEndian(
-                exchange.apply(offer.putLong(count).put(goOn ? GO_ON : STOP).array()));
-        if (answer.capacity() != offer.capacity()) {
+        byte[] offer = new byte[Long.BYTES + 1];
+        Control.littleEndian(offer).putLong(count).put(goOn ? GO_ON : STOP);
+        ByteBuffer answer = Control.littleEndian(exchange.apply(offer));
+        if (answer.capacity() != offer.length) {
             throw SocketControl.outOfStep();
         }
         long agreed = Math.min(count, answer.getLong());

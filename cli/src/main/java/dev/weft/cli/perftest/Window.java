@@ -13,7 +13,7 @@ final class Window {
     Window(Line line, int size, Supplier<Slot> newSlot) {
         this.line = line;
         slots = new Slot[size];
-        Arrays.setAll(slots, unused -> newSlot.get());
+        Arrays.setAll(slots, _ -> newSlot.get());
         current = slots[0];
     }
 

@@ -23,7 +23,8 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** Runs against ucx_perftest, in a network namespace that has only loopback. */
 @Tag("extended")
 class NativePerftestTest {
-    private static final Path CURRENT = prefix("WEFT_UCX_1_22", System.getProperty("user.home") + "/.cache/weft/ucx-1.22.0");
+    private static final Path CURRENT =
+            prefix("WEFT_UCX_1_22", System.getProperty("user.home") + "/.cache/weft/ucx-1.22.0");
     private static final Path OLD = prefix("WEFT_UCX_1_13", "/usr");
 
     @TempDir
@@ -49,9 +50,12 @@ class NativePerftestTest {
         List<String> batch = Batches.everyTest();
         Files.write(folder.resolve("all"), batch);
 
-        Outcome client = run(CURRENT, weftServes, "-b all", "-b all -n 20 -f -v " + options).getLast();
+        Outcome client = run(CURRENT, weftServes, "-b all", "-b all -n 20 -f -v " + options)
+                .getLast();
 
-        List<String> rows = client.lines().stream().filter(line -> line.matches("\\w+, *\\d+,.*")).toList();
+        List<String> rows = client.lines().stream()
+                .filter(line -> line.matches("\\w+, *\\d+,.*"))
+                .toList();
         assertThat(Batches.firstWords(rows)).as("%s", client).isEqualTo(Batches.firstWords(batch));
     }
 
@@ -88,7 +92,8 @@ class NativePerftestTest {
     void ucxsOwnBatchFilesAreRead() throws Exception {
         Path shipped = CURRENT.resolve("share/ucx/perftest");
         try (Stream<Path> files = Files.list(shipped)) {
-            assertThat(files.filter(file -> !file.endsWith("README")).map(BatchFile::read)).hasSizeGreaterThan(5);
+            assertThat(files.filter(file -> !file.endsWith("README")).map(BatchFile::read))
+                    .hasSizeGreaterThan(5);
         }
         Outcome outcome = Outcome.of("perftest -l -w 0 -n 5 -f -v -b " + shipped.resolve("test_types_ucp"));
         assertThat(Batches.firstWords(outcome.lines())).contains("ucp_iov_iov_tag_lat", "ucp_contig_stream_data_bw");
@@ -117,7 +122,8 @@ class NativePerftestTest {
         if (ucx == null) {
             command.addAll(Program.weftCommand("perftest " + options));
         } else {
-            command.addAll(List.of("stdbuf", "-oL", ucx.resolve("bin/ucx_perftest").toString()));
+            command.addAll(
+                    List.of("stdbuf", "-oL", ucx.resolve("bin/ucx_perftest").toString()));
             command.addAll(List.of(options.split(" ", -1)));
         }
         return new Program(folder, Map.of(), command);

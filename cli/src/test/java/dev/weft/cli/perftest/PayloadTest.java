@@ -18,7 +18,8 @@ class PayloadTest {
         payload.check(7, 1024);
         for (int position = 0; position < bytes.length; position++) {
             bytes[position] ^= 1;
-            assertThatThrownBy(() -> payload.check(7, 1024)).hasMessageStartingWith("byte " + position + " of message 7");
+            assertThatThrownBy(() -> payload.check(7, 1024))
+                    .hasMessageStartingWith("byte " + position + " of message 7");
             bytes[position] ^= 1;
         }
     }

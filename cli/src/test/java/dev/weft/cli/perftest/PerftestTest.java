@@ -53,7 +53,8 @@ class PerftestTest {
     @Test
     void linesForUctAndGpusAreReportedAndPassedOver() throws Exception {
         Path batch = Files.write(
-                folder.resolve("mixed"), List.of("low -t put_bw -D short -x rc", "gpu -t tag_bw -m cuda", "ok -t tag_bw"));
+                folder.resolve("mixed"),
+                List.of("low -t put_bw -D short -x rc", "gpu -t tag_bw -m cuda", "ok -t tag_bw"));
 
         Outcome outcome = Outcome.of("perftest -l -w 0 -n 5 -f -v -b " + batch);
 
@@ -69,7 +70,9 @@ class PerftestTest {
         int[] iterations = {500_000, 1, 1_000_000};
         for (int run = 0; run < iterations.length; run++) {
             long before = threads.getCurrentThreadAllocatedBytes();
-            assertThat(Outcome.of("perftest -l -f -w 0 -t " + test + " -n " + iterations[run]).status()).isZero();
+            assertThat(Outcome.of("perftest -l -f -w 0 -t " + test + " -n " + iterations[run])
+                            .status())
+                    .isZero();
             allocated[run] = threads.getCurrentThreadAllocatedBytes() - before;
         }
         // The smallest object has 16 bytes.
@@ -98,7 +101,8 @@ class PerftestTest {
             try {
                 run.handle().destroyForcibly();
 
-                assertThat(partner.onExit().get(100, TimeUnit.SECONDS).isAlive()).isFalse();
+                assertThat(partner.onExit().get(100, TimeUnit.SECONDS).isAlive())
+                        .isFalse();
             } finally {
                 partner.destroyForcibly();
             }

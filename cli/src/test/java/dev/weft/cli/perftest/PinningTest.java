@@ -17,7 +17,8 @@ class PinningTest {
         String last = before.replaceAll(".*\\D", "");
         List<String> seen = new ArrayList<>();
 
-        Pinning.run(List.of(Integer.valueOf(last)), () -> seen.addAll(List.of(allowed("thread-self"), allowed("self"))));
+        Pinning.run(
+                List.of(Integer.valueOf(last)), () -> seen.addAll(List.of(allowed("thread-self"), allowed("self"))));
 
         assertThat(seen).containsExactly(last, before);
         assertThat(allowed("thread-self")).isEqualTo(before);

@@ -33,7 +33,8 @@ class ReportTest {
 
     @Test
     void threadsAddUpAndDigitsCanBeGrouped() {
-        new TableReport(out, parameters, true, true).endCase(new Case(List.of("a", "b"), parameters), List.of(RESULT, RESULT));
+        new TableReport(out, parameters, true, true)
+                .endCase(new Case(List.of("a", "b"), parameters), List.of(RESULT, RESULT));
 
         assertThat(text.toString()).isEqualToNormalizingWhitespace("a/b 2,000 2.000 1000000.00 1,000,000");
     }
