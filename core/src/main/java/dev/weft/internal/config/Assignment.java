@@ -10,7 +10,8 @@ record Assignment(String key, String value, String origin) {
     }
 
     String wrongValue(Setting<?> setting, @Nullable String cause) {
-        return Log.escape("Invalid setting " + setting + "=" + value + " (" + origin + "). " + cause + " Expected "
+        String complaint = value.isBlank() ? "It is empty." : cause;
+        return Log.escape("Invalid setting " + setting + "=" + value + " (" + origin + "). " + complaint + " Expected "
                 + setting.syntax() + ".");
     }
 }

@@ -10,7 +10,7 @@ final class Spelling {
     /** Returns the first of the closest candidates, or null if more than about a third of the word would change. */
     static @Nullable String nearest(String word, Collection<String> candidates) {
         String nearest = null;
-        int best = Math.max(1, word.length() / 3) + 1;
+        int best = Math.min(word.length(), Math.max(1, word.length() / 3) + 1);
         for (String candidate : candidates) {
             if (Math.abs(word.length() - candidate.length()) < best) {
                 int distance = distance(word, candidate);

@@ -83,7 +83,7 @@ class ValueSyntaxTest {
             UCX_RNDV_THRESH        | 1.5m                 | whole number
             UCX_RNDV_THRESH        | 8,192                | more than one size
             UCX_RNDV_THRESH        | -1                   | not a valid number
-            UCX_RNDV_THRESH        | ""                   | not a valid number
+            UCX_RNDV_THRESH        | ""                   | It is empty.
             UCX_RNDV_THRESH        | atuo                 | Did you mean auto?
             UCX_RNDV_THRESH        | infinity             | Did you mean inf?
             UCX_RNDV_THRESH        | 9999999999t          | out of range
@@ -99,6 +99,8 @@ class ValueSyntaxTest {
             WEFT_CONNECT_TIMEOUT   | 1.2.3                | not a valid number
             WEFT_CONNECT_TIMEOUT   | 999999999999.0m      | out of range
             UCX_CM_USE_ALL_DEVICES | true                 | Did you mean yes?
+            UCX_CM_USE_ALL_DEVICES | ""                   | It is empty. Expected y or n.
+            UCX_CM_USE_ALL_DEVICES | f                    | no such choice. Expected y or n.
             UCX_LOG_LEVEL          | warning              | Did you mean warn?
             UCX_TCP_PORT_RANGE     | 7100-7000            | Did you mean 7000-7100?
             UCX_TCP_PORT_RANGE     | 65536                | out of range
