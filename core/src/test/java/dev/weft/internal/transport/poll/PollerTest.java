@@ -1,0 +1,272 @@
+package dev.weft.internal.transport.poll;
+
+import org.junit.jupiter.api.AfterEach;
+import java.util.ArrayList;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.BooleanSupplier;
+import dev.weft.testing.ChildJvm;
+import dev.weft.internal.os.Descriptors;
+import java.time.Duration;
+import dev.weft.internal.os.Epoll;
+import dev.weft.internal.os.Errno;
+import dev.weft.internal.transport.EventLoop;
+import java.util.List;
+import org.junit.jupiter.params.ParameterizedTest;
+import java.util.Random;
+import dev.weft.internal.os.Scratch;
+import dev.weft.internal.os.Signal;
+import dev.weft.internal.os.Sockets;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.provider.ValueSource;
+import static org.assertj.core.api.Assertions.assertThat;
+import dev.weft.internal.transport.Station;
+
+class PollerTest {
+    private static final long HOUR = Duration.ofHours(1).toNanos();
+    private static final long MILLISECOND = 1_000_000;
+
+    private final Poller poller = new Poller();
+    private final List<Signal> signals = new ArrayList<>();
+    private final List<Integer> log = new ArrayList<>();
+
+    @AfterEach
+    void close() {
+        poller.close();
+        signals.forEach(Signal::close);
+    }
+
+    @Test
+    void runsTimersInOrderOfDeadlineAndNeverACancelledOne() {
+        Random random = new Random(1);
+        List<EventLoop.Timer> far = new ArrayList<>();
+        List<Integer> expected = new ArrayList<>();
+        for (int index = 0; index < 500; index++) {
+            int number = index;
+            far.add(poller.schedule(HOUR + random.nextLong(HOUR), () -> log.add(-1)));
+            EventLoop.Timer timer = poller.schedule(0, () -> log.add(number));
+            if (random.nextBoolean()) {
+                timer.cancel();
+                far.get(random.nextInt(far.size())).cancel();
+            } else {
+                expected.add(number);
+            }
+        }
+        poller.schedule(Long.MAX_VALUE, () -> log.add(-2));
+        poller.schedule(Long.MAX_VALUE - 1, () -> log.add(-3));
+
+        assertThat(poller.arm()).isFalse();
+        assertThat(poller.poll()).isEqualTo(expected.size());
+        assertThat(log).isEqualTo(expected);
+        assertThat(poller.arm()).isTrue();
+    }
+
+    @Test
+    void aTaskThatSchedulesItselfRunsOncePerPoll() {
+        poller.schedule(0, new Runnable() {
+            @Override
+            public void run() {
+                log.add(1);
+                poller.schedule(0, this);
+            }
+        });
+        look();
+        look();
+        assertThat(log).hasSize(2);
+    }
+
+    @Test
+    void aDueTimerMakesTheDescriptorReadableForAnotherEventLoop() {
+        Epoll foreign = new Epoll();
+        foreign.add(poller.descriptor(), Epoll.IN, 0);
+        assertThat(poller.arm()).isTrue();
+        assertThat(foreign.await(0)).isZero();
+
+        poller.schedule(MILLISECOND, () -> log.add(1));
+        assertThat(foreign.await(HOUR)).isOne();
+        poller.poll();
+
+        assertThat(log).containsExactly(1);
+        assertThat(poller.arm()).isTrue();
+        assertThat(foreign.await(0)).isZero();
+        foreign.close();
+    }
+
+    @Test
+    void aCancelledTimerWakesNobody() {
+        Poller.Alarm alarm = poller.alarm(() -> log.add(1));
+        alarm.start(100 * MILLISECOND);
+        poller.arm();
+        alarm.cancel();
+        assertThat(poller.arm()).isTrue();
+        assertThat(timeAsleep(200 * MILLISECOND)).isGreaterThanOrEqualTo(200 * MILLISECOND);
+    }
+
+    @Test
+    void reportsNothingForAWatchThatEndedInTheSameBatch() {
+        Watch[] watches = new Watch[2];
+        for (int index = 0; index < 2; index++) {
+            int other = 1 - index;
+            watches[index] = poller.watch(raised().descriptor(), Poller.READABLE, events -> {
+                log.add(1);
+                watches[other].forget();
+                // This one takes the forgotten one's slot.
+                poller.watch(quiet().descriptor(), Poller.READABLE, stale -> log.add(2));
+            });
+        }
+        look();
+        assertThat(log).containsExactly(1);
+    }
+
+    @Test
+    void aWatchWithoutInterestIsSilentEvenAboutAHangUp() {
+        int unconnected = Sockets.open(Sockets.AF_INET, Sockets.SOCK_STREAM);
+        Watch watch = poller.watch(unconnected, Poller.READABLE, log::add);
+        watch.change(0);
+        look();
+        assertThat(poller.arm()).isTrue();
+        assertThat(log).isEmpty();
+
+        watch.change(Poller.READABLE);
+        look();
+        assertThat(log).containsExactly(Epoll.HANGUP);
+        watch.forget();
+        Descriptors.close(unconnected);
+    }
+
+    @Test
+    void noticesADescriptorWhileSpinningWithoutArming() {
+        Signal signal = quiet();
+        poller.watch(signal.descriptor(), Poller.READABLE, log::add);
+        for (int call = 0; call < 100_000; call++) {
+            assertThat(poller.poll()).isZero();
+        }
+        signal.raise();
+        await(() -> poller.poll() > 0);
+        assertThat(log).containsExactly(Poller.READABLE);
+    }
+
+    @Test
+    void u19_remembersAWakeUpUntilTheNextPoll() {
+        poller.wakeUp();
+        poller.wakeUp();
+        assertThat(poller.arm()).isFalse();
+        poller.sleep(HOUR);
+        assertThat(poller.poll()).isOne();
+        assertThat(poller.arm()).isTrue();
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void u19_losesNoWakeUp(boolean virtual) throws Exception {
+        int count = 5_000;
+        AtomicInteger posted = new AtomicInteger();
+        AtomicInteger seen = new AtomicInteger();
+        Thread owner = start(virtual, () -> {
+            while (seen.get() < count) {
+                poller.poll();
+                if (seen.get() < posted.get()) {
+                    seen.incrementAndGet();
+                } else if (poller.arm()) {
+                    poller.sleep(Long.MAX_VALUE);
+                }
+            }
+        });
+        for (int round = 0; round < count; round++) {
+            int number = posted.incrementAndGet();
+            poller.wakeUp();
+            await(() -> seen.get() == number);
+        }
+        assertThat(owner.join(ChildJvm.PATIENCE)).isTrue();
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void anInterruptEndsASleepAndStaysSet(boolean virtual) throws Exception {
+        AtomicBoolean stillSet = new AtomicBoolean();
+        Thread owner = start(virtual, () -> {
+            timeAsleep(Long.MAX_VALUE);
+            timeAsleep(Long.MAX_VALUE);
+            stillSet.set(Thread.currentThread().isInterrupted());
+        });
+        assertThat(owner.join(Duration.ofMillis(100))).isFalse();
+        owner.interrupt();
+        assertThat(owner.join(ChildJvm.PATIENCE)).isTrue();
+        assertThat(stillSet).isTrue();
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void sleepsForItsWholeTimeoutEvenBelowAMillisecond(boolean virtual) throws Exception {
+        AtomicLong slept = new AtomicLong();
+        start(virtual, () -> slept.set(timeAsleep(300_000))).join();
+        assertThat(slept.get()).isGreaterThanOrEqualTo(300_000);
+    }
+
+    @Test
+    void sleepingVirtualThreadsHoldNoCarrier() throws Exception {
+        List<Poller> pollers = new ArrayList<>();
+        List<Thread> sleepers = new ArrayList<>();
+        for (int index = 0; index < 2 * Runtime.getRuntime().availableProcessors(); index++) {
+            Poller own = new Poller();
+            pollers.add(own);
+            sleepers.add(start(true, () -> {
+                own.arm();
+                own.sleep(Long.MAX_VALUE);
+                own.close();
+            }));
+        }
+        await(() -> sleepers.stream().allMatch(thread -> thread.getState() == Thread.State.WAITING));
+        start(true, () -> pollers.forEach(Poller::wakeUp));
+        for (Thread sleeper : sleepers) {
+            assertThat(sleeper.join(ChildJvm.PATIENCE)).isTrue();
+        }
+    }
+
+    @Test
+    void aWakeUpAfterCloseTouchesNoReusedDescriptor() {
+        poller.close();
+        List<Signal> heirs = List.of(quiet(), quiet(), quiet());
+        poller.wakeUp();
+        try (Scratch count = Scratch.of(Long.BYTES)) {
+            for (Signal heir : heirs) {
+                assertThat(Descriptors.read(heir.descriptor(), count.address(), Long.BYTES)).isEqualTo(-Errno.EAGAIN);
+            }
+        }
+    }
+
+    private void look() {
+        poller.lookSoon();
+        poller.poll();
+    }
+
+    private long timeAsleep(long timeoutNanos) {
+        long start = System.nanoTime();
+        poller.arm();
+        poller.sleep(timeoutNanos);
+        return System.nanoTime() - start;
+    }
+
+    private Signal quiet() {
+        signals.add(Signal.event());
+        return signals.getLast();
+    }
+
+    private Signal raised() {
+        Signal signal = quiet();
+        signal.raise();
+        return signal;
+    }
+
+    private static Thread start(boolean virtual, Runnable task) {
+        return virtual ? Thread.ofVirtual().start(task) : Thread.ofPlatform().daemon().start(task);
+    }
+
+    private void await(BooleanSupplier condition) {
+        Station.await(() -> {
+            poller.relax();
+            return condition.getAsBoolean();
+        });
+    }
+}
