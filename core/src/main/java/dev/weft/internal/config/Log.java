@@ -12,7 +12,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Weft's log, for any thread. Messages may quote a peer, so they are escaped and cut short. The logging system, which
- * takes tens of milliseconds to start, is not touched until there is something to say.
+ * takes tens of milliseconds to start, is not touched until there is something to say. If it fails, the message
+ * goes to standard error and the caller goes on.
  */
 public final class Log {
     static final String NAME = "dev.weft";
@@ -24,6 +25,7 @@ public final class Log {
     private final @Nullable LongSupplier clock;
     private final Set<String> said = new HashSet<>();
     private final Map<String, Repeats> repeats = new HashMap<>();
+    private volatile @Nullable Logger logger;
 
     Log(Level threshold) {
         this(threshold, null);
@@ -82,7 +84,7 @@ public final class Log {
 
     /** Logs what a setting other than the log level asked for, such as {@code UCX_PROTO_INFO}. */
     public void report(String message) {
-        Backend.LOGGER.log(Level.INFO, escape(message));
+        publish(Level.INFO, message, null);
     }
 
     /** Tells whether a debug message is worth building. */
@@ -111,9 +113,24 @@ public final class Log {
 
     private void write(Level level, String message, @Nullable Throwable cause) {
         if (isEnabled(level)) {
+            publish(level, message, cause);
+        }
+    }
+
+    private void publish(Level level, String message, @Nullable Throwable cause) {
+        String text = escape(message);
+        try {
+            Logger backend = logger;
+            if (backend == null) {
+                backend = System.getLogger(NAME);
+                logger = backend;
+            }
             // Most logging set-ups drop debug records, yet whoever set UCX_LOG_LEVEL=debug expects to see them.
-            Level shown = level == Level.DEBUG && !Backend.LOGGER.isLoggable(level) ? Level.INFO : level;
-            Backend.LOGGER.log(shown, escape(message), cause);
+            backend.log(level == Level.DEBUG && !backend.isLoggable(level) ? Level.INFO : level, text, cause);
+        } catch (RuntimeException | Error broken) {
+            // The logging system opens files as it starts, and the news may be that descriptors have run out.
+            System.err.println(
+                    NAME + " " + level + ": " + text + (cause == null ? "" : ": " + escape(cause.toString())));
         }
     }
 
@@ -124,9 +141,5 @@ public final class Log {
         Repeats(long saidAtNanos) {
             this.saidAtNanos = saidAtNanos;
         }
-    }
-
-    private static final class Backend {
-        static final Logger LOGGER = System.getLogger(NAME);
     }
 }

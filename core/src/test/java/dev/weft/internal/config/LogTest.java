@@ -1,7 +1,10 @@
 package dev.weft.internal.config;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.io.ByteArrayOutputStream;
+import java.io.PrintStream;
 import java.lang.System.Logger.Level;
 import java.util.concurrent.atomic.AtomicLong;
 import org.junit.jupiter.api.AutoClose;
@@ -44,6 +47,26 @@ class LogTest {
         new Log(Level.DEBUG).debug("shown");
 
         assertThat(captured.messages()).containsExactly("asked for", "shown");
+    }
+
+    @Test
+    void aBrokenLoggingSystemCostsNeitherTheCallerNorTheMessage() {
+        ByteArrayOutputStream printed = new ByteArrayOutputStream();
+        PrintStream standardError = System.err;
+        System.setErr(new PrintStream(printed, true, UTF_8));
+        captured.setFilter(_ -> {
+            throw new UnsatisfiedLinkError("Too many open files");
+        });
+        try {
+            log.warn("out of descriptors");
+        } finally {
+            System.setErr(standardError);
+        }
+        captured.setFilter(null);
+        log.warn("mended");
+
+        assertThat(printed.toString(UTF_8)).isEqualTo("dev.weft WARNING: out of descriptors\n");
+        assertThat(captured.messages()).containsExactly("mended");
     }
 
     @Test
