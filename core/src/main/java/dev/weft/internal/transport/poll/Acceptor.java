@@ -20,6 +20,11 @@ public final class Acceptor implements Poller.Handler, Runnable {
 
         /** Says why nothing can be accepted for now, naming the limit. It is called once for each such spell. */
         void onStalled(String reason);
+
+        /** Tells whether another connection is welcome now. While not, the acceptor rests. */
+        default boolean hasRoom() {
+            return true;
+        }
     }
 
     private final int socket;
@@ -45,6 +50,10 @@ public final class Acceptor implements Poller.Handler, Runnable {
     @Override
     public void onReady(int ready) {
         for (int count = 0; count < BATCH && !closed && !rest.isPending(); count++) {
+            if (!events.hasRoom()) {
+                rest();
+                return;
+            }
             int accepted = Sockets.accept(socket);
             if (accepted >= 0) {
                 events.onAccepted(accepted);

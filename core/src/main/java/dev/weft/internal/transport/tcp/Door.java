@@ -83,14 +83,19 @@ final class Door implements Acceptor.Events, Switchboard.Line {
             Descriptors.close(socket);
             onStalled(refused.status().detail());
         }
-        if (network.waitingRoom.isFull()) {
-            acceptor.rest();
+    }
+
+    @Override
+    public boolean hasRoom() {
+        boolean full = network.waitingRoom.isFull();
+        if (full) {
             network.log.warnOnce(
                     "tcp waiting room",
                     network.waitingRoom.seats() + " connections have not yet said who they are, so new ones to "
                             + Failures.describe(address) + " wait. Silent ones are dropped after "
                             + Keys.CONNECT_TIMEOUT.name() + " at the latest.");
         }
+        return !full;
     }
 
     @Override

@@ -43,11 +43,13 @@ final class Reading {
         due = false;
     }
 
-    void onInput() {
+    /** Returns whether the lane is hot. */
+    boolean onInput() {
         warm();
         if (hot && !isMuted()) {
             fruitfulTurns++;
         }
+        return hot;
     }
 
     /** Returns whether the lane stays hot. */

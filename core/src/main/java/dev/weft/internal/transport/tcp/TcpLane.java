@@ -321,9 +321,11 @@ final class TcpLane extends Lane implements Poller.Handler {
             cool();
             return;
         }
-        reading.onInput();
+        boolean hot = reading.onInput();
         if (inbox.hasBacklog() || failure != null) {
             reading.demand();
+        } else if (!hot) {
+            inbox.rest();
         }
         updateInterest();
     }

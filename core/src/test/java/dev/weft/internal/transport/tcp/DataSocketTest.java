@@ -1,0 +1,351 @@
+package dev.weft.internal.transport.tcp;
+
+import static dev.weft.internal.transport.tcp.RawSocket.MAGIC;
+import static dev.weft.internal.transport.tcp.RawSocket.frame;
+import static dev.weft.internal.transport.tcp.RawSocket.header;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.weft.Status;
+import dev.weft.internal.transport.Landing;
+import dev.weft.internal.transport.LaneEvents;
+import dev.weft.internal.transport.LaneProbe;
+import dev.weft.internal.transport.LaneProbe.Frame;
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
+import java.util.ArrayList;
+import java.util.List;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** The bytes on a data socket, against a script that plays native UCX. */
+class DataSocketTest {
+    static final String GREETING =
+            MAGIC + frame(32, "01000000 00 0000000000000000 0200 a295 7f000001 0000000000000000");
+    static final String ACK = frame(32, "02000000");
+
+    private final Site site = new Site();
+    private RawSocket raw;
+    private LaneProbe probe;
+
+    @AfterEach
+    void close() {
+        site.close();
+    }
+
+    @Test
+    void diallerNumbersFromTwoToThe62AndWaitsForTheAck() {
+        RawSocket.Server server = site.listen();
+        String listening =
+                "0200 %04x 7f000001 0000000000000000".formatted(site.dataPort().getPort());
+        for (String number : List.of("0000000000000040", "0100000000000040")) {
+            probe = site.station.dial(server.asPeer());
+            raw = server.accept();
+            raw.expect(MAGIC + frame(32, "01000000 00" + number + listening));
+            assertThat(probe.offer(2, new byte[1])).isFalse();
+
+            raw.write(ACK);
+            site.await(() -> probe.writableCount > 0);
+            assertThat(probe.offer(2, RawSocket.bytes("4d00000000000000 00010203")))
+                    .isTrue();
+            raw.expect("02 0c000000 4d00000000000000 00010203");
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {"0200a2957f0000010000000000000000", "0a00a295000000000000000000000000000000000000000100000000"})
+    void acceptsAGreetingAndFramesInAnyPieces(String address) {
+        raw = site.call(site.dataPort());
+        raw.trickle(MAGIC + frame(32, "01000000 00 0700000000000000" + address));
+        raw.trickle(frame(35, "") + frame(2, "0102") + frame(35, "ffff") + frame(127, ""));
+        raw.expect(ACK);
+        site.await(() -> site.station.accepted.getFirst().frames.size() == 2);
+        assertThat(site.station.accepted.getFirst().frames).containsExactly(new Frame(2, "0102"), new Frame(127, ""));
+    }
+
+    @Test
+    void confirmsEachPositionWithItsOwnRequest() {
+        accept();
+        long[] positions = new long[10];
+        for (int sequence = 0; sequence < positions.length; sequence++) {
+            probe.offer(2, new byte[1]);
+            positions[sequence] = probe.lane.position();
+            probe.lane.confirm();
+            probe.lane.confirm();
+        }
+        for (int sequence = 0; sequence < positions.length; sequence++) {
+            raw.expect(frame(2, "00") + putRequest(sequence));
+        }
+        assertThat(probe.lane.confirmed()).isZero();
+        for (int sequence : new int[] {0, 6, 9}) {
+            int news = probe.writableCount;
+            raw.write(putAck(sequence));
+            site.await(() -> probe.writableCount > news);
+            assertThat(probe.lane.confirmed()).isEqualTo(positions[sequence]);
+        }
+    }
+
+    @Test
+    void paysAFloodOfRequestsWithOneAckOnceThereIsRoom() {
+        accept();
+        List<Frame> sent = probe.fill(60_000);
+        for (int sequence = 0; sequence < 5_000; sequence++) {
+            raw.write(putRequest(sequence));
+        }
+        raw.write(frame(2, ""));
+        site.await(() -> probe.frames.size() == 1);
+
+        raw.readBytes(sent.size() * 60_005);
+        raw.expect(putAck(4_999));
+    }
+
+    @Test
+    void acknowledgesWhatItDeliveredEvenIfClosedRightAfter() {
+        accept();
+        probe.verdict = () -> {
+            probe.close();
+            return LaneEvents.CONSUMED;
+        };
+        raw.write(putRequest(0) + frame(2, ""));
+        raw.expect(putAck(0));
+        raw.expectEnd();
+    }
+
+    @Test
+    void finEndsOnlyASocketThatWeDoNotSendOn() {
+        accept();
+        raw.write(frame(2, "01") + frame(32, "04000000"));
+        raw.expectEnd();
+        assertThat(probe.frames).hasSize(1);
+        assertThat(probe.end).isEqualTo(Status.CONNECTION_RESET);
+
+        accept();
+        probe.offer(2, new byte[0]);
+        raw.write(frame(32, "04000000") + putRequest(0));
+        raw.expect(frame(2, "") + putAck(0));
+        assertThat(probe.end).isNull();
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "00 00000000, unknown id 0",
+        "24 00000000, unknown id 36",
+        "80 00000000, unknown id 128",
+        "02 ffffffff, UCX_TCP_RX_SEG_SIZE",
+        "02 01000100 00000000000000000000000000000000, 65537 bytes",
+        "23 ffffff7f, UCX_TCP_RX_SEG_SIZE",
+        "20 01000000 02, CONN frame of 1 bytes",
+        "20 04000000 09000000, unknown event 9",
+        "21 04000000 00000000, PUT_REQ of 4 bytes",
+        "21 14000000 0010000000000000 0800000000000000 00000000, raw write of 8 bytes",
+        "22 04000000 00000000, not outstanding",
+        "22 00000000, PUT_ACK of 0 bytes"
+    })
+    void aViolationEndsThatLaneAloneAfterItsGoodFrames(String bad, String detail) {
+        accept();
+        RawSocket bystander = raw;
+        accept();
+        raw.write(frame(2, "07") + bad);
+        raw.expectEnd();
+
+        assertThat(probe.frames).containsExactly(new Frame(2, "07"));
+        assertThat(probe.end).isEqualTo(Status.PROTOCOL_ERROR);
+        assertThat(probe.end.detail()).contains("127.0.0.1", detail);
+        bystander.write(putRequest(0)).expect(putAck(0));
+        assertThat(site.network().pool.taken()).isZero();
+    }
+
+    @Test
+    void aWriteErrorLosesNoFrameThatHadArrived() {
+        accept();
+        raw.write(frame(2, "01") + frame(2, "02")).reset();
+        assertThat(probe.offer(2, new byte[1])).isTrue();
+
+        site.await(() -> probe.end != null);
+        assertThat(probe.frames).containsExactly(new Frame(2, "01"), new Frame(2, "02"));
+        assertThat(probe.end).isEqualTo(Status.CONNECTION_RESET);
+    }
+
+    @Test
+    void s10_releasedFramesSurviveACloseThoughThePeerKeepsSending() {
+        accept();
+        probe.fill(60_000);
+        long released = probe.lane.released() - RawSocket.bytes(ACK).length;
+        raw.write(frame(2, "01"));
+        probe.close();
+        raw.write(frame(2, "02"));
+        site.station.settle();
+
+        raw.readBytes((int) released);
+        raw.expectEnd();
+        site.await(() -> site.network().lingerers.isEmpty());
+    }
+
+    @Test
+    void writesALoneFrameAtOnceAndABurstTogether() {
+        accept();
+        site.station.settle();
+        assertThat(List.of(commit(), commit(), commit())).containsExactly(true, false, false);
+        site.station.progress();
+        assertThat(probe.hasReleasedAll()).isTrue();
+
+        assertThat(commit()).as("the first frame after a burst").isFalse();
+        site.station.progress();
+        assertThat(commit()).as("a lone frame after a lone frame").isTrue();
+        raw.expect(frame(2, "").repeat(5));
+    }
+
+    @Test
+    void keepsToNativesFrameLimitUntilThePeerIsKnownToBeWeft() {
+        accept();
+        assertThat(probe.lane.frameLimit()).isEqualTo(65_536).isEqualTo(probe.lane.landingLimit());
+        probe.lane.widen(16_384);
+        assertThat(probe.lane.frameLimit()).isEqualTo(16_384);
+        assertThat(probe.lane.landingLimit()).isGreaterThan(1 << 20);
+    }
+
+    @Test
+    void aLentSegmentThatIsFreedEndsTheLaneAndNotTheJvm() {
+        accept();
+        probe.lane.widen(65_536);
+        try (Arena arena = Arena.ofConfined()) {
+            MemorySegment payload = arena.allocate(1 << 20);
+            do {
+                assertThat(probe.lane.reserve(12, 0)).isNotZero();
+            } while (probe.lane.lend(payload, 0, 1 << 20));
+        }
+        raw.readBytes((int) probe.lane.released() - RawSocket.bytes(ACK).length);
+        site.await(() -> probe.end != null);
+        assertThat(probe.end).isEqualTo(Status.INVALID_BUFFER);
+    }
+
+    @Test
+    void aLandingWhoseSegmentIsFreedGoesOnByCopying() {
+        accept();
+        int length = 1 << 20;
+        Arena arena = Arena.ofConfined();
+        Sink sink = new Sink(arena.allocate(length));
+        probe.lane.bind(sink);
+        raw.write(header(12, length + 16)).write(new byte[16]);
+        site.await(() -> sink.asked);
+        raw.write(new byte[length / 2]);
+        site.await(() -> sink.placed == length / 2);
+        arena.close();
+
+        raw.write(new byte[length / 2]).write(putRequest(0)).expect(putAck(0));
+        assertThat(sink.copied).isEqualTo(length / 2);
+    }
+
+    @Test
+    void lanesThatWaitInMidFrameShareAFewBuffers() {
+        List<RawSocket> peers = new ArrayList<>();
+        for (int index = 0; index < 100; index++) {
+            accept();
+            peers.add(raw.write(header(2, 2) + "%02x".formatted(index)));
+        }
+        site.station.settle();
+        assertThat(site.network().pool.taken()).isLessThan(20);
+
+        peers.forEach(peer -> peer.write("ff"));
+        for (int index = 0; index < 100; index++) {
+            List<Frame> frames = site.station.accepted.get(index).frames;
+            site.await(() -> !frames.isEmpty());
+            assertThat(frames).containsExactly(new Frame(2, "%02xff".formatted(index)));
+        }
+        assertThat(site.network().pool.taken()).isZero();
+    }
+
+    @Test
+    void aLaneThatWasHotForLongStillWakesASleeperAndASpinner() {
+        accept();
+        for (boolean sleeps : new boolean[] {true, false}) {
+            for (int round = 0; round < 100; round++) {
+                raw.write(putRequest(round)).expect(putAck(round));
+            }
+            if (sleeps) {
+                site.station.settle();
+                raw.write(putRequest(0));
+                site.station.sleep();
+            } else {
+                for (int call = 0; call <= Scheduler.PATIENCE; call++) {
+                    site.station.progress();
+                }
+                raw.write(putRequest(0));
+            }
+            raw.expect(putAck(0));
+        }
+    }
+
+    private void accept() {
+        raw = site.call(site.dataPort()).write(GREETING);
+        raw.expect(ACK);
+        probe = site.station.accepted.getLast();
+    }
+
+    private boolean commit() {
+        assertThat(probe.lane.reserve(2, 0)).isNotZero();
+        return probe.lane.commit();
+    }
+
+    private static String putRequest(int sequence) {
+        return frame(33, "0000000000000000 0000000000000000 %08x".formatted(Integer.reverseBytes(sequence)));
+    }
+
+    private static String putAck(int sequence) {
+        return frame(34, "%08x".formatted(Integer.reverseBytes(sequence)));
+    }
+
+    /** Lands one frame, and counts how its bytes came. */
+    private static final class Sink implements LaneEvents, Landing {
+        private final MemorySegment segment;
+        boolean asked;
+        int placed;
+        int copied;
+
+        Sink(MemorySegment segment) {
+            this.segment = segment;
+        }
+
+        @Override
+        public Landing land(int frameId, long header, int length) {
+            asked = true;
+            return this;
+        }
+
+        @Override
+        public MemorySegment segment() {
+            return segment;
+        }
+
+        @Override
+        public long offset() {
+            return (long) placed + copied;
+        }
+
+        @Override
+        public void placed(int length) {
+            placed += length;
+        }
+
+        @Override
+        public void copy(long source, int length) {
+            copied += length;
+        }
+
+        @Override
+        public int onFrame(int frameId, long body, int length) {
+            throw new AssertionError("the frame came whole");
+        }
+
+        @Override
+        public void onWritable() {}
+
+        @Override
+        public void onClosed(Status reason) {
+            throw new AssertionError(reason);
+        }
+    }
+}
