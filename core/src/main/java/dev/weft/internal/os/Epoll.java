@@ -33,7 +33,11 @@ public final class Epoll {
     private final long results = request + EVENT_LENGTH;
     private final int descriptor;
 
-    /** @throws WeftException if the kernel refuses */
+    /**
+     * Creates one that watches nothing.
+     *
+     * @throws WeftException if the kernel refuses
+     */
     public Epoll() {
         descriptor = Libc.callInt(CREATE, CLOSE_ON_EXEC, 0, 0, 0, 0);
         if (descriptor < 0) {

@@ -42,7 +42,11 @@ public final class Interfaces {
 
     private Interfaces() {}
 
-    /** @throws WeftException if the kernel refuses to list them */
+    /**
+     * Lists them in the kernel's order.
+     *
+     * @throws WeftException if the kernel refuses to list them
+     */
     public static List<Interface> list() {
         long first;
         try (Scratch head = Scratch.of(Long.BYTES)) {

@@ -5,7 +5,11 @@ import dev.weft.WeftException;
 
 /** Zeroed native memory for the structures that system calls take. */
 public record Scratch(long address) implements AutoCloseable {
-    /** @throws WeftException if there is no memory */
+    /**
+     * Allocates it.
+     *
+     * @throws WeftException if there is no memory
+     */
     public static Scratch of(int length) {
         long address = Memory.allocate(length);
         if (address == 0) {

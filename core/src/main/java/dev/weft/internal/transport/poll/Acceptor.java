@@ -34,7 +34,11 @@ public final class Acceptor implements Poller.Handler, Runnable {
     private boolean stalled;
     private boolean closed;
 
-    /** @throws WeftException if the socket cannot be watched, which closes it */
+    /**
+     * Starts accepting.
+     *
+     * @throws WeftException if the socket cannot be watched, which closes it
+     */
     public Acceptor(Poller poller, int socket, Events events) {
         this.socket = socket;
         this.events = events;

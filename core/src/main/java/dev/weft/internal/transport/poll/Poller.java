@@ -63,7 +63,11 @@ public final class Poller implements EventLoop {
     private boolean armed;
     private boolean closed;
 
-    /** @throws WeftException if the process is out of descriptors */
+    /**
+     * Creates one, which takes three descriptors.
+     *
+     * @throws WeftException if the process is out of descriptors
+     */
     public Poller() {
         Epoll events = new Epoll();
         Signal first = null;
