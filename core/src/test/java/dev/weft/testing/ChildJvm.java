@@ -25,6 +25,7 @@ public final class ChildJvm implements AutoCloseable {
     /** Ends with an empty value. */
     private final BlockingQueue<Optional<String>> unread = new LinkedBlockingQueue<>();
 
+    @SuppressWarnings("JdkObsolete") // Two threads use it.
     private final StringBuffer transcript = new StringBuffer();
 
     /** What to start. Settings of the test's own environment are not passed on, and only loopback is used. */

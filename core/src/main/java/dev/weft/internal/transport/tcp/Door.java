@@ -17,7 +17,11 @@ import java.net.InetSocketAddress;
 final class Door implements Acceptor.Events, Switchboard.Line {
     /** Takes an accepted socket. */
     interface Usher {
-        /** @throws WeftException if the socket cannot be served, and then it is still the door's */
+        /**
+         * Starts serving it.
+         *
+         * @throws WeftException if it cannot, and then the socket is still the door's
+         */
         void admit(int socket, InetSocketAddress from);
     }
 
