@@ -62,7 +62,7 @@ public interface ActiveMessage {
     Endpoint replyEndpoint();
 
     /**
-     * Returns this message in a form that outlives the handler. Header and data that are here are copied to the heap.
+     * Returns this message in a form that outlives the handler. It copies what is here, for the collector to free.
      * Data that has to be fetched keeps its sender waiting until the result is received or refused.
      */
     ActiveMessage keep();

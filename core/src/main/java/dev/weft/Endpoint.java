@@ -81,7 +81,7 @@ public interface Endpoint {
     /** Makes earlier puts, gets and atomics take effect before any later operation. It proves no completion. */
     void fence();
 
-    /** Returns the payload bytes of operations that have not been handed to the transport yet. */
+    /** Returns the payload bytes of the sends and puts that have not completed. */
     long pendingBytes();
 
     /** Returns {@link Status#IN_PROGRESS} while connecting, {@link Status#OK} while connected, then why it ended. */

@@ -115,7 +115,9 @@ public final class Memory {
 
     /** Copies from a user's segment; throws what the JDK throws for one that is closed or confined. */
     public static void copy(MemorySegment source, long offset, long target, long length) {
-        if (length >= Long.BYTES && length <= TWO_WORDS) {
+        if (length == Long.BYTES) {
+            putLong(target, getLong(source, offset));
+        } else if (length > Long.BYTES && length <= TWO_WORDS) {
             long last = length - Long.BYTES;
             putLong(target, getLong(source, offset));
             putLong(target + last, getLong(source, offset + last));
@@ -126,7 +128,9 @@ public final class Memory {
 
     /** Copies to a user's segment; throws what the JDK throws for one that is closed or confined. */
     public static void copy(long source, MemorySegment target, long offset, long length) {
-        if (length >= Long.BYTES && length <= TWO_WORDS) {
+        if (length == Long.BYTES) {
+            putLong(target, offset, getLong(source));
+        } else if (length > Long.BYTES && length <= TWO_WORDS) {
             long last = length - Long.BYTES;
             putLong(target, offset, getLong(source));
             putLong(target, offset + last, getLong(source + last));

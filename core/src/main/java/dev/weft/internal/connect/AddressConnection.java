@@ -1,0 +1,198 @@
+package dev.weft.internal.connect;
+
+import dev.weft.EndpointOptions;
+import dev.weft.Status;
+import dev.weft.internal.link.Inlet;
+import dev.weft.internal.link.Link;
+import dev.weft.internal.wire.Address;
+import dev.weft.internal.wire.MalformedException;
+import dev.weft.internal.wire.WireupMessage;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A connection made from a worker address. Weft peers share the one lane that the dialler chose. With a native peer each
+ * side sends on the socket that it dialled.
+ *
+ * <p>Such endpoints are often used one way only, so closing one does not stop its peer: the link lingers, and goes on
+ * receiving, until the peer has closed as well.
+ */
+final class AddressConnection extends Connection {
+    final long peerUuid;
+    final int sequence;
+
+    private boolean hidden = true;
+    private boolean loopback;
+
+    /** A crossed request that lost to ours, and is taken after all if ours cannot get through. */
+    private @Nullable Inlet standby;
+
+    private @Nullable WireupMessage standbyRequest;
+
+    AddressConnection(Connector connector, long peerUuid, int sequence, int errorMode) {
+        super(connector, errorMode);
+        this.peerUuid = peerUuid;
+        this.sequence = sequence;
+    }
+
+    @Override
+    public String peerName() {
+        return "worker " + Long.toHexString(peerUuid);
+    }
+
+    @Override
+    void apply(EndpointOptions options) {
+        super.apply(options);
+        hidden = false;
+        loopback = options.loopback();
+    }
+
+    boolean loopsBack() {
+        return loopback && peerUuid == connector.identity.uuid;
+    }
+
+    void dial(Address peer) {
+        if (peer.weft() != null) {
+            link.markWeft();
+        }
+        Address own = link.isWeft() ? connector.identity.forWeftPeer() : connector.identity.forNativePeer();
+        start(peer, () -> sendWireup(WireupMessage.REQUEST, sequence, own));
+    }
+
+    /** Answers the request of a peer that connected first. */
+    void answer(Inlet inlet, WireupMessage request) {
+        if (request.address().weft() != null) {
+            link.markWeft();
+            acceptWeftLane(inlet, request);
+            return;
+        }
+        inlet.moveTo(link);
+        link.remoteId = request.senderId();
+        start(request.address(), this::replyToNative);
+        establish();
+    }
+
+    private void start(Address peer, Runnable greeting) {
+        dialler = new Dialler(this, peer, _ -> true, greeting);
+        dialler.next();
+    }
+
+    private void replyToNative() {
+        sendWireup(WireupMessage.REPLY, sequence, Address.empty(connector.identity.uuid));
+    }
+
+    /** Takes this endpoint's own request, so that it becomes its own peer. */
+    void onOwnRequest(Inlet inlet) {
+        if (link.isConnected()) {
+            throw new MalformedException("an endpoint that is its own peer was asked to connect twice");
+        }
+        inlet.moveTo(link);
+        link.remoteId = link.id;
+        establish();
+    }
+
+    /** Takes the peer's request while ours is under way. The side with the higher uuid answers. */
+    void onCrossedRequest(Inlet inlet, WireupMessage request) {
+        if (link.isWeft() != (request.address().weft() != null) || standby != null) {
+            throw outOfTurn(request);
+        }
+        int order = Long.compareUnsigned(connector.identity.uuid, peerUuid);
+        boolean answers = order == 0 ? sequence > request.sequence() : order > 0;
+        if (!link.isWeft()) {
+            inlet.moveTo(link);
+            link.remoteId = request.senderId();
+            if (agreesOnErrorMode(request.errorMode())) {
+                if (answers) {
+                    replyToNative();
+                }
+                establish();
+            }
+        } else if (answers || !link.outlet.isLaneUsed()) {
+            acceptWeftLane(inlet, request);
+        } else {
+            inlet.moveTo(link);
+            standby = inlet;
+            standbyRequest = request;
+        }
+    }
+
+    @Override
+    void onWireup(Inlet inlet, WireupMessage message) {
+        if (link.isWeft()) {
+            if (message.address().uuid() == peerUuid || inlet.link() != link) {
+                confirmWeftLane(inlet, message);
+            } else {
+                // The same address and port lead to another worker from here.
+                inlet.onClosed(Status.UNREACHABLE.withDetail("another worker answered"));
+            }
+            return;
+        }
+        inlet.named(link.id);
+        switch (message.type()) {
+            case WireupMessage.REMOVED ->
+                link.end(Status.CONNECTION_RESET.withDetail("the peer no longer has this endpoint"));
+            case WireupMessage.REQUEST, WireupMessage.REPLY, WireupMessage.REPLY_RECONFIGURED -> {
+                link.remoteId = message.senderId();
+                if (message.type() == WireupMessage.REPLY_RECONFIGURED) {
+                    sendWireup(WireupMessage.ACK, sequence, Address.empty(connector.identity.uuid));
+                }
+                if (!link.isConnected()) {
+                    establish();
+                }
+            }
+            case WireupMessage.ACK -> {}
+            default -> throw outOfTurn(message);
+        }
+    }
+
+    @Override
+    void establish() {
+        standby = null;
+        standbyRequest = null;
+        connector.matcher.stopExpecting(this);
+        super.establish();
+    }
+
+    @Override
+    public void onLaneClosed(Link link, Inlet inlet, Status reason) {
+        if (inlet == standby) {
+            standby = null;
+        } else if (standby != null && standbyRequest != null) {
+            acceptWeftLane(standby, standbyRequest);
+        } else {
+            super.onLaneClosed(link, inlet, reason);
+        }
+    }
+
+    @Override
+    boolean hasInboundLane() {
+        return link.inlets().stream().anyMatch(inlet -> inlet.lane != link.outlet.lane());
+    }
+
+    @Override
+    void disconnect() {
+        if (link.isWeft()) {
+            closing.sendClose();
+        }
+        closing.linger();
+    }
+
+    @Override
+    boolean endsWithPeer() {
+        return hidden && link.account.unreadStreamBytes() == 0;
+    }
+
+    @Override
+    void onReleased() {
+        connector.matcher.removeUnexpected(this);
+    }
+
+    @Override
+    public void onEnded(Status reason) {
+        connector.matcher.stopExpecting(this);
+        // Stream bytes that have arrived stay for the endpoint that will be made for them.
+        if (link.account.unreadStreamBytes() == 0) {
+            connector.matcher.removeUnexpected(this);
+        }
+        super.onEnded(reason);
+    }
+}

@@ -1,0 +1,122 @@
+package dev.weft.internal.connect;
+
+import dev.weft.Status;
+import dev.weft.WeftException;
+import dev.weft.internal.link.Inlet;
+import dev.weft.internal.transport.Call;
+import dev.weft.internal.transport.Pairing;
+import dev.weft.internal.wire.Address;
+import dev.weft.internal.wire.CallMessage;
+import dev.weft.internal.wire.MalformedException;
+import dev.weft.internal.wire.WeftMark;
+import dev.weft.internal.wire.WireupMessage;
+import java.net.InetSocketAddress;
+import java.util.Objects;
+
+/** The side that calls a listener. */
+final class ClientConnection extends CallConnection {
+    /** Both old and new native servers read this version of the call's header. */
+    private static final int HEADER_VERSION = 1;
+
+    private boolean answered;
+    private boolean requested;
+
+    ClientConnection(Connector connector, InetSocketAddress listener, int errorMode) {
+        super(connector, listener, errorMode);
+    }
+
+    void dial() {
+        attempt(() -> {
+            call = connector.fabric.switchboard().dial(remote);
+            call.bind(this);
+        });
+    }
+
+    /** Offers a lane as native UCX expects, since it is not yet known what the server is. */
+    @Override
+    public void onConnected() {
+        Call open = Objects.requireNonNull(call);
+        local = open.localAddress();
+        boolean carriesData = callMayCarryData();
+        Pairing pairing = null;
+        try {
+            pairing = carriesData ? nativeLanes.offer() : null;
+        } catch (WeftException noPort) {
+            reject("tcp to a native peer", noPort.status());
+        }
+        Address own = connector.identity.forPairing(pairing, Identity.FIRST_DATA_LANE, carriesData);
+        open.send(0, new CallMessage(link.id, HEADER_VERSION, errorMode, own).toBytes());
+    }
+
+    @Override
+    public void onMessage(int status, byte[] data) {
+        attempt(() -> {
+            if (answered) {
+                throw new MalformedException("the server answered twice");
+            }
+            answered = true;
+            if (status != 0) {
+                link.end(Status.REJECTED.withDetail(peerName() + " turned the connection down"));
+            } else {
+                onAccepted(CallMessage.parse(data));
+            }
+        });
+    }
+
+    private void onAccepted(CallMessage answer) {
+        link.remoteId = answer.endpointId();
+        WeftMark mark = answer.address().weft();
+        if (mark != null) {
+            chooseLane(answer.address(), mark);
+        } else if (!nativeLanes.hasOffer()) {
+            onUnreachable();
+        } else {
+            rejected.putIfAbsent("mailbox", "the peer is native UCX");
+            nativeLanes.connect(NativeLanes.offerIn(answer.address()));
+            Objects.requireNonNull(call).send(0, new byte[0]);
+            if (!nativeWiresUp()) {
+                establish();
+            }
+        }
+    }
+
+    private void chooseLane(Address server, WeftMark mark) {
+        nativeLanes.withdraw();
+        link.markWeft();
+        Address own = connector.identity.forWeftPeer();
+        Dialler choice = new Dialler(
+                this, server, name -> !name.equals(Identity.TCP), () -> sendWireup(WireupMessage.REQUEST, NO_SEQUENCE, own));
+        dialler = choice;
+        Inlet spare = takeCallAsLane(mark);
+        if (spare != null) {
+            choice.setSpare(spare);
+        }
+        choice.next();
+    }
+
+    @Override
+    void onWireup(Inlet inlet, WireupMessage message) {
+        if (link.isWeft()) {
+            confirmWeftLane(inlet, message);
+            return;
+        }
+        if (inlet.link() != link || !answered || link.isConnected()) {
+            throw outOfTurn(message);
+        }
+        int type = message.type();
+        if (type == WireupMessage.PRE_REQUEST && !requested) {
+            requested = true;
+            if (agreesOnErrorMode(message.errorMode())) {
+                Pairing fresh = nativeLanes.offerReplacement();
+                Address own = connector.identity.forPairing(fresh, Identity.FIRST_DATA_LANE, false);
+                sendWireup(WireupMessage.REQUEST, NO_SEQUENCE, own);
+            }
+        } else if (requested && (type == WireupMessage.REPLY || type == WireupMessage.REPLY_RECONFIGURED)) {
+            nativeLanes.settle(NativeLanes.offerIn(message.address()));
+            sendWireup(WireupMessage.ACK, NO_SEQUENCE, Address.empty(connector.identity.uuid));
+            establish();
+        } else {
+            throw outOfTurn(message);
+        }
+    }
+}

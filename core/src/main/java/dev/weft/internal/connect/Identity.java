@@ -1,0 +1,92 @@
+package dev.weft.internal.connect;
+
+import dev.weft.WeftException;
+import dev.weft.internal.config.Log;
+import dev.weft.internal.config.Settings;
+import dev.weft.internal.config.TcpKeys;
+import dev.weft.internal.transport.Fabric;
+import dev.weft.internal.transport.Pairing;
+import dev.weft.internal.transport.Transport;
+import dev.weft.internal.transport.TransportAddress;
+import dev.weft.internal.wire.Address;
+import dev.weft.internal.wire.WeftMark;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/** The forms in which this worker shows its address. */
+final class Identity {
+    /** The transport that native UCX shares with us, and that a listener's socket can turn into. */
+    static final String TCP = "tcp";
+
+    /** Lane 0 is the call itself. */
+    static final int FIRST_DATA_LANE = 1;
+
+    final long uuid;
+
+    private final Fabric fabric;
+    private final Log log;
+    private final int frameLimit;
+
+    Identity(Settings settings, Fabric fabric, long uuid) {
+        this.fabric = fabric;
+        this.uuid = uuid;
+        log = settings.log();
+        frameLimit = (int) Math.min(Integer.MAX_VALUE, settings.get(TcpKeys.RX_SEG_SIZE));
+    }
+
+    Address forWorkerAddress() {
+        return address(entries(_ -> true), false);
+    }
+
+    /** Lists only what a native peer can dial back. */
+    Address forNativePeer() {
+        return address(entries(TCP::equals), false);
+    }
+
+    /** A Weft peer answers on the lane that it was reached on, so it needs no way back. */
+    Address forWeftPeer() {
+        return address(List.of(), false);
+    }
+
+    /** Lists what a Weft client may prefer to the call's own socket. */
+    Address forWeftClient(boolean callCarriesData) {
+        return address(entries(name -> !name.equals(TCP)), callCarriesData);
+    }
+
+    /** Shows the transport of a pairing, without its endpoint address. */
+    Address forEntry(Pairing pairing) {
+        return address(List.of(new Address.Entry(pairing.address(), List.of())), false);
+    }
+
+    Address forPairing(@Nullable Pairing pairing, int lane, boolean callCarriesData) {
+        if (pairing == null) {
+            return address(List.of(), callCarriesData);
+        }
+        List<Address.LaneAddress> lanes = List.of(new Address.LaneAddress(lane, pairing.endpointAddress()));
+        return address(List.of(new Address.Entry(pairing.address(), lanes)), callCarriesData);
+    }
+
+    private Address address(List<Address.Entry> entries, boolean callCarriesData) {
+        return new Address(uuid, 0, entries, new WeftMark(uuid, frameLimit, callCarriesData));
+    }
+
+    private List<Address.Entry> entries(Predicate<String> wanted) {
+        List<Address.Entry> entries = new ArrayList<>();
+        for (Transport transport : fabric.transports()) {
+            if (!wanted.test(transport.name())) {
+                continue;
+            }
+            try {
+                for (TransportAddress address : transport.addresses()) {
+                    entries.add(new Address.Entry(address, List.of()));
+                }
+            } catch (WeftException cannotAccept) {
+                log.warnRarely(
+                        "cannot accept", "peers cannot dial " + transport.name() + ": " + cannotAccept.getMessage());
+            }
+        }
+        return entries;
+    }
+}

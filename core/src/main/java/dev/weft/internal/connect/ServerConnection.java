@@ -1,0 +1,100 @@
+package dev.weft.internal.connect;
+
+import dev.weft.Status;
+import dev.weft.internal.link.Inlet;
+import dev.weft.internal.transport.Call;
+import dev.weft.internal.transport.Pairing;
+import dev.weft.internal.wire.Address;
+import dev.weft.internal.wire.CallMessage;
+import dev.weft.internal.wire.WeftMark;
+import dev.weft.internal.wire.WireupMessage;
+import org.jspecify.annotations.Nullable;
+
+/** The side that has accepted a call. */
+final class ServerConnection extends CallConnection {
+    private final CallMessage request;
+    private boolean notified;
+    private boolean replied;
+
+    ServerConnection(Connector connector, WaitingClient client) {
+        super(connector, client.remoteAddress(), client.request.errorMode());
+        request = client.request;
+        local = client.localAddress;
+        link.remoteId = request.endpointId();
+    }
+
+    /** Answers the client, whose call is null if it has been sent away already. */
+    void answer(Call.@Nullable Parked parked) {
+        if (parked == null) {
+            link.end(Status.REJECTED.withDetail("the request had timed out, or its listener had been closed"));
+            return;
+        }
+        attempt(() -> {
+            Call open = parked.resume(connector.fabric.switchboard());
+            call = open;
+            open.bind(this);
+            WeftMark mark = request.address().weft();
+            if (mark != null) {
+                link.markWeft();
+                send(open, connector.identity.forWeftClient(callMayCarryData()));
+                takeCallAsLane(mark);
+            } else {
+                answerNative(open);
+            }
+        });
+    }
+
+    private void answerNative(Call open) {
+        rejected.putIfAbsent("mailbox", "the peer is native UCX");
+        Address.Entry offer = NativeLanes.offerIn(request.address());
+        Pairing pairing = nativeLanes.offer();
+        nativeLanes.connect(offer);
+        send(open, connector.identity.forPairing(pairing, offer.lanes().getFirst().lane(), false));
+    }
+
+    private void send(Call open, Address own) {
+        open.send(0, new CallMessage(link.id, request.headerVersion(), errorMode, own).toBytes());
+    }
+
+    /** A native client says that it has connected. */
+    @Override
+    public void onMessage(int status, byte[] data) {
+        if (link.isWeft() || notified || status != 0) {
+            link.end(Status.PROTOCOL_ERROR.withDetail("the client sent a message out of turn"));
+            return;
+        }
+        notified = true;
+        if (nativeWiresUp()) {
+            sendWireup(WireupMessage.PRE_REQUEST, NO_SEQUENCE, connector.identity.forEntry(nativeLanes.pairing()));
+        } else {
+            establish();
+        }
+    }
+
+    @Override
+    void onWireup(Inlet inlet, WireupMessage message) {
+        int type = message.type();
+        if (link.isConnected() || message.senderId() != link.remoteId) {
+            throw outOfTurn(message);
+        }
+        boolean ownLane = inlet.link() == link;
+        if (link.isWeft() && type == WireupMessage.REQUEST && (ownLane || inlet.link().isAnonymous())) {
+            acceptWeftLane(inlet, message);
+        } else if (ownLane && notified && !replied && type == WireupMessage.REQUEST) {
+            replied = true;
+            reply(NativeLanes.offerIn(message.address()));
+        } else if (ownLane && replied && type == WireupMessage.ACK) {
+            establish();
+        } else {
+            throw outOfTurn(message);
+        }
+    }
+
+    /** The reply travels on the old lane, whichever is chosen. */
+    private void reply(Address.Entry offer) {
+        Pairing pairing = nativeLanes.isKept(offer) ? nativeLanes.pairing() : nativeLanes.offerReplacement();
+        int lane = offer.lanes().getFirst().lane();
+        sendWireup(WireupMessage.REPLY, NO_SEQUENCE, connector.identity.forPairing(pairing, lane, false));
+        nativeLanes.settle(offer);
+    }
+}

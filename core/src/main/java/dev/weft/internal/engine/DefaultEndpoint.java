@@ -1,0 +1,255 @@
+package dev.weft.internal.engine;
+
+import dev.weft.ActiveOptions;
+import dev.weft.ByteStream;
+import dev.weft.Endpoint;
+import dev.weft.OperationKind;
+import dev.weft.RemoteRegion;
+import dev.weft.Request;
+import dev.weft.SegmentList;
+import dev.weft.Status;
+import dev.weft.internal.connect.Connection;
+import dev.weft.internal.link.Guard;
+import dev.weft.internal.link.Hub;
+import dev.weft.internal.link.Link;
+import dev.weft.internal.link.Operation;
+import dev.weft.internal.link.Payload;
+import dev.weft.internal.protocol.active.ActiveSender;
+import dev.weft.internal.protocol.remote.RegionHandle;
+import dev.weft.internal.protocol.stream.LinkStream;
+import dev.weft.internal.protocol.stream.StreamReader;
+import dev.weft.internal.protocol.tag.TagSender;
+import java.lang.foreign.MemorySegment;
+import java.net.InetSocketAddress;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.function.Consumer;
+
+/** An {@link Endpoint}. */
+final class DefaultEndpoint implements Endpoint {
+    private final Link link;
+    private final Hub hub;
+    private final Guard guard;
+    private final Connection connection;
+
+    DefaultEndpoint(Link link) {
+        this.link = link;
+        hub = link.hub;
+        guard = hub.guard;
+        connection = Connection.of(link);
+    }
+
+    @Override
+    public Request send(MemorySegment buffer, long tag) {
+        Request request = hub.shortRequest();
+        send(buffer, 0, buffer.byteSize(), tag, request);
+        return request;
+    }
+
+    @Override
+    public void send(MemorySegment buffer, long offset, long length, long tag, Request request) {
+        Payload.checkSource(buffer, offset, length);
+        Guard.Token token = guard.enter();
+        try {
+            TagSender.send(link, begin(request, OperationKind.SEND).with(buffer, offset, length), tag);
+        } finally {
+            token.exit();
+        }
+    }
+
+    @Override
+    public void send(SegmentList buffers, long tag, Request request) {
+        Objects.requireNonNull(buffers, "buffers");
+        Guard.Token token = guard.enter();
+        try {
+            TagSender.send(link, begin(request, OperationKind.SEND).with(buffers), tag);
+        } finally {
+            token.exit();
+        }
+    }
+
+    @Override
+    public Request sendSync(MemorySegment buffer, long tag) {
+        Request request = hub.shortRequest();
+        sendSync(buffer, 0, buffer.byteSize(), tag, request);
+        return request;
+    }
+
+    @Override
+    public void sendSync(MemorySegment buffer, long offset, long length, long tag, Request request) {
+        Payload.checkSource(buffer, offset, length);
+        Guard.Token token = guard.enter();
+        try {
+            TagSender.sendSync(link, begin(request, OperationKind.SEND).with(buffer, offset, length), tag);
+        } finally {
+            token.exit();
+        }
+    }
+
+    @Override
+    public void sendSync(SegmentList buffers, long tag, Request request) {
+        Objects.requireNonNull(buffers, "buffers");
+        Guard.Token token = guard.enter();
+        try {
+            TagSender.sendSync(link, begin(request, OperationKind.SEND).with(buffers), tag);
+        } finally {
+            token.exit();
+        }
+    }
+
+    @Override
+    public Request sendActive(int id, MemorySegment header, MemorySegment data) {
+        Request request = hub.shortRequest();
+        sendActive(id, header, data, 0, data.byteSize(), ActiveOptions.REPLY, request);
+        return request;
+    }
+
+    @Override
+    public void sendActive(
+            int id, MemorySegment header, MemorySegment data, long offset, long length, ActiveOptions options,
+            Request request) {
+        ActiveSender.check(id, header, options);
+        Payload.checkSource(data, offset, length);
+        Guard.Token token = guard.enter();
+        try {
+            Operation send = begin(request, OperationKind.ACTIVE_SEND).with(data, offset, length);
+            ActiveSender.send(link, send, id, header, options);
+        } finally {
+            token.exit();
+        }
+    }
+
+    @Override
+    public void sendActive(int id, MemorySegment header, SegmentList data, ActiveOptions options, Request request) {
+        ActiveSender.check(id, header, options);
+        Objects.requireNonNull(data, "data");
+        Guard.Token token = guard.enter();
+        try {
+            ActiveSender.send(link, begin(request, OperationKind.ACTIVE_SEND).with(data), id, header, options);
+        } finally {
+            token.exit();
+        }
+    }
+
+    private Operation begin(Request request, OperationKind kind) {
+        return Operation.begin(hub, request, kind, link);
+    }
+
+    @Override
+    public ByteStream stream() {
+        return link.stream != null ? link.stream : guard.call(() -> LinkStream.of(link));
+    }
+
+    @Override
+    public RemoteRegion remoteRegion(byte[] key) {
+        return RegionHandle.open(link, key);
+    }
+
+    @Override
+    public RemoteRegion remoteRegion(byte[] key, long address, long length) {
+        return RegionHandle.open(link, key, address, length);
+    }
+
+    @Override
+    public Request flush() {
+        Request request = hub.shortRequest();
+        flush(request);
+        return request;
+    }
+
+    @Override
+    public void flush(Request request) {
+        Guard.Token token = guard.enter();
+        try {
+            link.flushes.flush(begin(request, OperationKind.FLUSH));
+        } finally {
+            token.exit();
+        }
+    }
+
+    @Override
+    public void fence() {
+        Guard.Token token = guard.enter();
+        try {
+            link.flushes.fence();
+        } finally {
+            token.exit();
+        }
+    }
+
+    @Override
+    public long pendingBytes() {
+        return link.pendingBytes();
+    }
+
+    @Override
+    public Status status() {
+        Status refusal = link.refusal();
+        return refusal != null ? refusal : link.status();
+    }
+
+    @Override
+    public void onFailure(Consumer<Status> handler) {
+        Objects.requireNonNull(handler, "handler");
+        guard.run(() -> link.onFailure(handler));
+    }
+
+    @Override
+    public List<String> lanes() {
+        return link.isConnected() ? List.of(link.outlet.laneName()) : List.of();
+    }
+
+    @Override
+    public Map<String, String> rejectedLanes() {
+        return guard.callEvenIfClosed(connection::rejectedLanes);
+    }
+
+    @Override
+    public Optional<InetSocketAddress> localAddress() {
+        return connection.localAddress();
+    }
+
+    @Override
+    public Optional<InetSocketAddress> remoteAddress() {
+        return connection.remoteAddress();
+    }
+
+    @Override
+    public Map<String, Long> statistics() {
+        return guard.callEvenIfClosed(() -> Statistics.of(link));
+    }
+
+    @Override
+    public Request close() {
+        return guard.callEvenIfClosed(() -> {
+            Request closing = connection.close();
+            abandonStream();
+            return closing;
+        });
+    }
+
+    @Override
+    public void abort() {
+        Guard.Token token = guard.enterEvenIfClosed();
+        try {
+            connection.abort();
+            abandonStream();
+        } finally {
+            token.exit();
+        }
+    }
+
+    /** A closed worker has freed the stream's bytes with all its other buffers. */
+    private void abandonStream() {
+        if (link.stream != null && !guard.isClosed()) {
+            StreamReader.of(link).abandon();
+        }
+    }
+
+    @Override
+    public String toString() {
+        return "endpoint to " + connection.peerName() + " (" + status() + ")";
+    }
+}

@@ -1,0 +1,229 @@
+package dev.weft.internal.engine;
+
+import dev.weft.Endpoint;
+import dev.weft.OperationKind;
+import dev.weft.Status;
+import dev.weft.internal.config.Settings;
+import dev.weft.internal.connect.Connection;
+import dev.weft.internal.connect.Connector;
+import dev.weft.internal.link.Guard;
+import dev.weft.internal.link.Hub;
+import dev.weft.internal.link.Inlet;
+import dev.weft.internal.link.Link;
+import dev.weft.internal.link.Operation;
+import dev.weft.internal.link.Owner;
+import dev.weft.internal.link.Stage;
+import dev.weft.internal.protocol.active.ActiveReceiver;
+import dev.weft.internal.protocol.active.Handlers;
+import dev.weft.internal.protocol.remote.RegionServer;
+import dev.weft.internal.protocol.remote.RegionTable;
+import dev.weft.internal.protocol.remote.RemoteSender;
+import dev.weft.internal.protocol.rendezvous.Fetches;
+import dev.weft.internal.protocol.rendezvous.Rendezvous;
+import dev.weft.internal.protocol.stream.StreamReader;
+import dev.weft.internal.protocol.tag.TagMatcher;
+import dev.weft.internal.protocol.tag.TagReceiver;
+import dev.weft.internal.protocol.tag.TagSender;
+import dev.weft.internal.transport.Fabric;
+import dev.weft.internal.transport.Landing;
+import dev.weft.internal.transport.Lane;
+import dev.weft.internal.transport.LaneEvents;
+import dev.weft.internal.transport.Transport;
+import dev.weft.internal.wire.AnnounceFrame;
+import dev.weft.internal.wire.EndpointFrame;
+import dev.weft.internal.wire.FrameId;
+import dev.weft.internal.wire.MalformedException;
+import java.time.Duration;
+import java.util.function.BooleanSupplier;
+import org.jspecify.annotations.Nullable;
+
+/** Puts one worker's layers together, and passes each frame and event from the links to its protocol. */
+final class Engine implements Owner {
+    final Hub hub;
+    final Fabric fabric;
+    final Connector connector;
+    final TagMatcher tags;
+    final Handlers handlers;
+    final RegionServer regions;
+    final Progress progress;
+
+    private final TagReceiver tagReceiver;
+    private final ActiveReceiver activeReceiver;
+
+    Engine(Settings settings, Fabric.Factory fabrics, RegionTable regionTable) {
+        hub = new Hub(this, settings, fabrics.newSeed());
+        long uuid = hub.random.nextLong();
+        fabric = fabrics.open(new Fabric.Host(uuid, this::onAccepted));
+        connector = new Connector(hub, fabric, uuid);
+        tags = new TagMatcher(hub);
+        tagReceiver = new TagReceiver(hub, tags);
+        handlers = new Handlers(hub);
+        activeReceiver = new ActiveReceiver(hub, handlers);
+        regions = new RegionServer(hub, regionTable);
+        progress = new Progress(hub, fabric);
+    }
+
+    private void onAccepted(Lane lane) {
+        connector.onAccepted(lane);
+    }
+
+    @Override
+    public int onFrame(Inlet inlet, int frameId, long body, int length) {
+        if (frameId == FrameId.EAGER_ONLY) {
+            return tagReceiver.onWhole(inlet, body, length);
+        }
+        if (frameId == FrameId.ACTIVE_ONLY || frameId == FrameId.ACTIVE_ONLY_REPLY) {
+            return activeReceiver.onWhole(inlet, frameId == FrameId.ACTIVE_ONLY_REPLY, body, length);
+        }
+        return switch (frameId) {
+            case FrameId.EAGER_FIRST, FrameId.SYNC_ONLY, FrameId.SYNC_FIRST ->
+                tagReceiver.onFirst(inlet, frameId, body, length);
+            case FrameId.ANNOUNCE -> onAnnounce(inlet, body, length);
+            case FrameId.STREAM -> StreamReader.onData(inlet, body, length);
+            case FrameId.PUT -> regions.onPut(inlet, true, body, length);
+            case FrameId.GET -> regions.onGet(inlet, body, length);
+            case FrameId.ATOMIC -> regions.onAtomic(inlet, body, length);
+            default -> {
+                if (frameId < FrameId.FIRST_PRIVATE) {
+                    onUnrefusableFrame(inlet, frameId, body, length);
+                } else {
+                    onPrivateFrame(inlet, frameId, body, length);
+                }
+                yield LaneEvents.CONSUMED;
+            }
+        };
+    }
+
+    private int onAnnounce(Inlet inlet, long body, int length) {
+        AnnounceFrame.check(length, 0);
+        return AnnounceFrame.kind(body) == AnnounceFrame.TAGGED
+                ? tagReceiver.onAnnounce(inlet, body)
+                : activeReceiver.onAnnounce(inlet, body, length);
+    }
+
+    private void onUnrefusableFrame(Inlet inlet, int frameId, long body, int length) {
+        Link link = inlet.link();
+        switch (frameId) {
+            case FrameId.WIREUP -> connector.onWireup(inlet, body, length);
+            case FrameId.EAGER_MIDDLE -> tagReceiver.onMiddle(inlet, body, length);
+            case FrameId.SYNC_ACK -> TagSender.onMatched(link, body, length);
+            case FrameId.ANNOUNCE_ACK -> Rendezvous.onDeclined(link, body, length);
+            case FrameId.READY -> Rendezvous.onReady(link, body, length);
+            case FrameId.DATA, FrameId.GET_REPLY -> Fetches.onData(link, frameId, body, length);
+            case FrameId.ATOMIC_REPLY -> RemoteSender.onAtomicReply(link, body, length);
+            case FrameId.WRITE_ACK ->
+                inlet.named(EndpointFrame.readEndpointId(body, length)).flushes.onWriteAnswered(Status.OK);
+            case FrameId.ACTIVE_FIRST, FrameId.ACTIVE_FIRST_NUMBERED -> activeReceiver.onFirst(inlet, body, length);
+            case FrameId.ACTIVE_MIDDLE, FrameId.ACTIVE_MIDDLE_NUMBERED -> activeReceiver.onMiddle(inlet, body, length);
+            default -> throw unknown(frameId);
+        }
+    }
+
+    private void onPrivateFrame(Inlet inlet, int frameId, long body, int length) {
+        Link link = inlet.link();
+        if (!link.isWeft() || !link.isConnected()) {
+            throw unknown(frameId);
+        }
+        switch (frameId) {
+            case FrameId.CREDIT -> link.credit.onGrant(body, length);
+            case FrameId.CREDIT_REQUEST -> link.account.onRequest(body, length);
+            case FrameId.WITHDRAW -> tagReceiver.onWithdraw(link, body, length);
+            case FrameId.PUT_PART -> regions.onPut(inlet, false, body, length);
+            case FrameId.PUT_NOTICE -> regions.onNotice(link, body, length);
+            case FrameId.REFUSAL -> Fetches.onRefusal(link, body, length);
+            case FrameId.STREAM_END -> StreamReader.of(link).endWith(Status.END_OF_STREAM);
+            case FrameId.CLOSE -> {
+                StreamReader.of(link).endWith(Status.END_OF_STREAM);
+                Connection.of(link).onPeerClosed();
+            }
+            default -> throw unknown(frameId);
+        }
+    }
+
+    private static MalformedException unknown(int frameId) {
+        return new MalformedException("frame " + frameId + " is unknown, or has no place on this connection");
+    }
+
+    @Override
+    public @Nullable Landing land(Inlet inlet, int frameId, long header, int length) {
+        return frameId == FrameId.DATA || frameId == FrameId.GET_REPLY
+                ? Fetches.land(inlet, frameId, header, length)
+                : null;
+    }
+
+    @Override
+    public void onEnded(Link link) {
+        tags.onEnded(link);
+        activeReceiver.onEnded(link);
+        if (link.stream != null) {
+            StreamReader.of(link).endWith(link.status());
+        }
+    }
+
+    @Override
+    public boolean awaitsMessage() {
+        return tags.awaitsMessage();
+    }
+
+    @Override
+    public Endpoint newEndpoint(Link link) {
+        return new DefaultEndpoint(link);
+    }
+
+    @Override
+    public void cancel(Operation operation) {
+        Link link = operation.link();
+        if (operation.stage == Stage.POSTED) {
+            tags.cancel(operation);
+        } else if (link == null) {
+            return;
+        } else if (operation.stage == Stage.READING) {
+            StreamReader.of(link).cancel(operation);
+        } else if (operation.stage == Stage.UNSENT) {
+            operation.fail(Status.CANCELLED);
+            link.outlet.wake();
+        } else if (operation.stage == Stage.ANNOUNCED && link.isWeft() && operation.kind() == OperationKind.SEND) {
+            Rendezvous.withdraw(link, operation);
+        }
+    }
+
+    @Override
+    public void progressUnlessInCallback() {
+        if (!progress.isRunning()) {
+            progress.run();
+        }
+    }
+
+    @Override
+    public boolean await(BooleanSupplier condition, Duration timeout, boolean untilWoken) {
+        Guard.Token token = hub.guard.enter();
+        try {
+            return progress.await(condition, timeout, untilWoken);
+        } finally {
+            token.exit();
+        }
+    }
+
+    /** Ends every link and request, runs their callbacks, and frees everything. */
+    void shutDown() {
+        Status reason = Status.CANCELLED.withDetail("the worker was closed");
+        hub.guard.close();
+        for (Transport transport : fabric.transports()) {
+            transport.drain();
+        }
+        connector.close();
+        for (int slot = 0; slot < hub.links.slots(); slot++) {
+            Link link = hub.links.at(slot);
+            if (link != null) {
+                link.release();
+                link.end(reason);
+            }
+        }
+        tags.cancelAll(reason);
+        progress.finish();
+        fabric.switchboard().close();
+        fabric.transports().forEach(Transport::close);
+        fabric.loop().close();
+        hub.pool.close();
+    }
+}

@@ -1,0 +1,55 @@
+package dev.weft.internal.link;
+
+import dev.weft.internal.config.Log;
+import java.util.ArrayDeque;
+import java.util.function.Consumer;
+
+/** Runs the user's code at the end of a progress call, when no protocol is halfway through a change. */
+public final class Callbacks {
+    private final Log log;
+    private final Chain<Operation> completed = new Chain<>();
+    private final Chain<Operation> batch = new Chain<>();
+    private final ArrayDeque<Runnable> deferred = new ArrayDeque<>();
+
+    Callbacks(Log log) {
+        this.log = log;
+    }
+
+    void add(Operation operation) {
+        completed.add(operation);
+    }
+
+    public void defer(Runnable task) {
+        deferred.add(task);
+    }
+
+    public boolean isEmpty() {
+        return completed.isEmpty() && deferred.isEmpty();
+    }
+
+    /** Runs what is due now. What that adds waits for the next call, so a chain of callbacks cannot starve the lanes. */
+    public int run() {
+        int count = 0;
+        int tasks = deferred.size();
+        batch.takeAll(completed);
+        for (Operation operation = batch.poll(); operation != null; operation = batch.poll()) {
+            operation.runCallback();
+            count++;
+        }
+        for (; tasks > 0; tasks--, count++) {
+            call(Runnable::run, deferred.remove());
+        }
+        return count;
+    }
+
+    /** Calls the user's code, and returns false if it threw. */
+    public <T> boolean call(Consumer<T> callback, T argument) {
+        try {
+            callback.accept(argument);
+            return true;
+        } catch (Throwable thrown) {
+            log.warn("a callback threw, and the worker goes on", thrown);
+            return false;
+        }
+    }
+}

@@ -1,0 +1,30 @@
+package dev.weft.internal.link;
+
+/**
+ * Shares sending fairly: each link with a backlog gets a turn of a few frames, in rotation. A link that is blocked leaves
+ * the rotation until something wakes it.
+ */
+public final class Dispatcher {
+    private final Chain<Outlet> runnable = new Chain<>();
+    private final Chain<Outlet> round = new Chain<>();
+
+    void schedule(Outlet outlet) {
+        if (!outlet.isLinked()) {
+            runnable.add(outlet);
+        }
+    }
+
+    public boolean isEmpty() {
+        return runnable.isEmpty();
+    }
+
+    /** Gives every runnable link one turn, and returns zero if none could send. */
+    public int run() {
+        int sent = 0;
+        round.takeAll(runnable);
+        for (Outlet outlet = round.poll(); outlet != null; outlet = round.poll()) {
+            sent += outlet.takeTurn();
+        }
+        return sent;
+    }
+}

@@ -1,0 +1,73 @@
+package dev.weft.internal.link;
+
+import dev.weft.OperationKind;
+import dev.weft.internal.config.Keys;
+import dev.weft.internal.config.Log;
+import dev.weft.internal.config.Settings;
+import java.util.SplittableRandom;
+
+/** The state that all of one worker's links and protocols share. */
+public final class Hub {
+    public final Guard guard = new Guard();
+    public final BufferPool pool = new BufferPool();
+    public final Dispatcher dispatcher = new Dispatcher();
+    public final Owner owner;
+    public final Settings settings;
+    public final Log log;
+    public final SplittableRandom random;
+    public final IdTable<Link> links;
+    public final Callbacks callbacks;
+    public final Budget budget;
+
+    /** The traffic of the links that have ended. */
+    public final Traffic pastTraffic = new Traffic();
+
+    final IdTable<Operation> requests;
+    long activeRequests;
+
+    private final Spares<Operation> internalOperations = new Spares<>(() -> new Operation(this, true));
+    private long nextMessageId;
+
+    public Hub(Owner owner, Settings settings, long seed) {
+        this.owner = owner;
+        this.settings = settings;
+        log = settings.log();
+        random = new SplittableRandom(seed);
+        links = new IdTable<>(random.nextLong());
+        requests = new IdTable<>(random.nextLong());
+        callbacks = new Callbacks(log);
+        budget = new Budget(settings.get(Keys.RECEIVE_BUDGET), log);
+        // Native UCX keeps the ids of all its senders in one table.
+        nextMessageId = random.nextLong();
+    }
+
+    public Operation newRequest() {
+        return new Operation(this, false);
+    }
+
+    /** Makes the request that a short form returns. */
+    public Operation shortRequest() {
+        Operation operation = newRequest();
+        operation.markShortForm();
+        return operation;
+    }
+
+    /** Starts an operation that no user sees, and that is recycled as it completes. */
+    public Operation beginInternal(OperationKind kind, Link link) {
+        Operation operation = internalOperations.take();
+        operation.restart(kind, link);
+        return operation;
+    }
+
+    void recycle(Operation operation) {
+        internalOperations.give(operation);
+    }
+
+    public long nextMessageId() {
+        return nextMessageId++;
+    }
+
+    public long activeRequests() {
+        return activeRequests;
+    }
+}

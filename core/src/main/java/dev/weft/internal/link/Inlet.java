@@ -1,0 +1,127 @@
+package dev.weft.internal.link;
+
+import dev.weft.Status;
+import dev.weft.WeftException;
+import dev.weft.internal.transport.Landing;
+import dev.weft.internal.transport.Lane;
+import dev.weft.internal.transport.LaneEvents;
+import dev.weft.internal.wire.MalformedException;
+import org.jspecify.annotations.Nullable;
+
+/** The receiving end of one lane. Whatever is wrong with a frame ends its link, and nothing else. */
+public final class Inlet extends Node implements LaneEvents {
+    public final Lane lane;
+
+    /** Keeps the message ids of different senders apart in one table. */
+    public final long salt;
+
+    private Link link;
+
+    /** The link that it delivered to before its peer said who it is, and whose messages may still be arriving. */
+    private @Nullable Link formerLink;
+
+    private boolean closed;
+
+    /** The cost of the frame that it was paused at. */
+    long refusedCost;
+
+    /** The rendezvous protocol's landing for this lane, made on first use. */
+    public @Nullable Landing landing;
+
+    Inlet(Link link, Lane lane) {
+        this.link = link;
+        this.lane = lane;
+        salt = link.hub.random.nextLong();
+    }
+
+    public Link link() {
+        return link;
+    }
+
+    /** Returns the link that a frame names, which must be this lane's. */
+    public Link named(long endpointId) {
+        if (endpointId != link.id || link.isAnonymous()) {
+            Link other = link.hub.links.get(endpointId);
+            if (other == null || other.isAnonymous() || other.isWeft() || !link.isAnonymous()) {
+                throw new MalformedException("a frame names the foreign endpoint 0x" + Long.toHexString(endpointId));
+            }
+            moveTo(other);
+        }
+        return link;
+    }
+
+    /** Hands an anonymous lane to the link that its peer has named. */
+    public void moveTo(Link owner) {
+        Link anonymous = link;
+        anonymous.inlets().remove(this);
+        owner.inlets().add(this);
+        link = owner;
+        if (anonymous.incompleteMessages == 0) {
+            anonymous.end(Status.CANCELLED);
+        } else {
+            formerLink = anonymous;
+        }
+    }
+
+    public boolean isPaused() {
+        return isLinked();
+    }
+
+    /** Closes the lane and leaves the link, without telling its supervisor. */
+    public void close(Status reason) {
+        if (closed) {
+            return;
+        }
+        closed = true;
+        unlink();
+        link.inlets().remove(this);
+        link.outlet.leave(lane);
+        lane.close();
+        if (formerLink != null) {
+            formerLink.end(reason);
+        }
+    }
+
+    @Override
+    public int onFrame(int frameId, long body, int length) {
+        try {
+            return link.hub.owner.onFrame(this, frameId, body, length);
+        } catch (MalformedException | WeftException violation) {
+            reject(violation);
+            return ENOUGH;
+        }
+    }
+
+    @Override
+    public @Nullable Landing land(int frameId, long header, int length) {
+        try {
+            return link.hub.owner.land(this, frameId, header, length);
+        } catch (MalformedException | WeftException violation) {
+            reject(violation);
+            return null;
+        }
+    }
+
+    private void reject(RuntimeException violation) {
+        Status reason = violation instanceof WeftException failure
+                ? failure.status()
+                : ((MalformedException) violation).status();
+        link.hub.log.warnRarely("bad frame", "dropped a connection over " + lane.name() + ": " + reason);
+        link.end(reason);
+    }
+
+    @Override
+    public void onWritable() {
+        link.outlet.completeReleased();
+        link.flushes.review();
+        link.outlet.wake();
+    }
+
+    @Override
+    public void onClosed(Status reason) {
+        link.outlet.completeReleased();
+        link.flushes.review();
+        close(reason);
+        link.supervisor.onLaneClosed(link, this, reason);
+    }
+}

@@ -1,0 +1,283 @@
+package dev.weft.internal.link;
+
+import dev.weft.ByteStream;
+import dev.weft.Endpoint;
+import dev.weft.Status;
+import dev.weft.internal.transport.Lane;
+import dev.weft.internal.wire.MalformedException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One peer, from the first attempt to connect until the end. It knows every operation that depends on that peer, so that
+ * its end completes each of them once.
+ */
+public final class Link {
+    private static final Status CLOSED_HERE = Status.NOT_CONNECTED.withDetail("the endpoint has been closed");
+
+    public final Hub hub;
+    public final long id;
+    public final Traffic traffic = new Traffic();
+    public final Outlet outlet;
+    public final Replies replies;
+    public final Credit credit;
+    public final Account account;
+    public final Flushes flushes;
+
+    /** The peer's id for its end. */
+    public long remoteId;
+
+    public Supervisor supervisor = Supervisor.NONE;
+
+    /** The stream protocol's state, made on first use. */
+    public @Nullable ByteStream stream;
+
+    /** The active messages that wait behind one still in fragments, made on first use. */
+    public @Nullable Chain<? extends Node> activeBacklog;
+
+    /** Why a part of the put that is arriving was refused. */
+    public @Nullable Status refusedPut;
+
+    /** The tagged messages here that are useless without the peer. */
+    public int incompleteMessages;
+
+    /** Whether a stream receive waits for the peer. */
+    public boolean readerWaits;
+
+    /** The bytes that have come for receives and gets, by which a close tells that it is getting on. */
+    public long fetchedBytes;
+
+    private final List<Inlet> inlets = new ArrayList<>(1);
+    private final Chain<Operation> awaiting = new Chain<>();
+    private Status status = Status.IN_PROGRESS;
+    private boolean weft;
+    private boolean connected;
+    private boolean ended;
+    private boolean released;
+    private boolean lostSends;
+    private int unfinished;
+    private int unfinishedSends;
+    private long pendingBytes;
+    private @Nullable Endpoint endpoint;
+    private @Nullable Consumer<Status> failureHandler;
+    private boolean failureReported;
+
+    @SuppressWarnings("this-escape")
+    public Link(Hub hub) {
+        this.hub = hub;
+        id = hub.links.add(this);
+        outlet = new Outlet(this);
+        replies = new Replies(this);
+        credit = new Credit(this);
+        account = new Account(this);
+        flushes = new Flushes(this);
+    }
+
+    /** Starts to take a lane's frames. */
+    public Inlet receiveFrom(Lane lane) {
+        Inlet inlet = new Inlet(this, lane);
+        inlets.add(inlet);
+        lane.bind(inlet);
+        return inlet;
+    }
+
+    /** Returns the lanes that deliver to this link. */
+    public List<Inlet> inlets() {
+        return inlets;
+    }
+
+    /** Records that the peer is Weft, which must have credit for what it sends. */
+    public void markWeft() {
+        weft = true;
+        credit.meter();
+        account.meter();
+    }
+
+    /** Lets the user's operations go, now that the lane is settled. */
+    public void connect() {
+        connected = true;
+        status = Status.OK;
+        outlet.open(!released);
+        account.open();
+    }
+
+    /** Refuses new operations, because the user has closed the endpoint. */
+    public void release() {
+        released = true;
+        outlet.stopAccepting();
+    }
+
+    /** Ends the link, and with it every operation and lane. Only the first call counts. */
+    public void end(Status reason) {
+        if (ended) {
+            return;
+        }
+        outlet.completeReleased();
+        ended = true;
+        status = reason;
+        lostSends = unfinishedSends > 0;
+        while (!inlets.isEmpty()) {
+            inlets.getLast().close(reason);
+        }
+        replies.clear();
+        outlet.abort(reason);
+        failAll(awaiting, reason);
+        flushes.abort(reason);
+        account.close();
+        hub.links.remove(id);
+        hub.pastTraffic.add(traffic);
+        hub.owner.onEnded(this);
+        supervisor.onEnded(reason);
+        reportFailure();
+    }
+
+    static void failAll(Chain<Operation> operations, Status reason) {
+        for (Operation operation = operations.poll(); operation != null; operation = operations.poll()) {
+            operation.fail(reason);
+        }
+    }
+
+    /** Returns why a new operation cannot start, or null if it can. */
+    public @Nullable Status refusal() {
+        if (released) {
+            return CLOSED_HERE;
+        }
+        return ended ? status : null;
+    }
+
+    /** Makes an operation wait in the given stage for a frame from the peer. */
+    public void await(Operation operation, int stage) {
+        park(operation, awaiting);
+        operation.stage = stage;
+    }
+
+    /** Moves an operation to a chain that the end of this link will fail. */
+    void park(Operation operation, Chain<Operation> chain) {
+        operation.unlink();
+        chain.add(operation);
+        track(operation);
+    }
+
+    /** Returns the id by which the peer may name an operation, until it completes or is {@linkplain #forget forgotten}. */
+    public long publish(Operation operation) {
+        if (operation.id == 0) {
+            track(operation);
+            operation.id = hub.requests.add(operation);
+        }
+        return operation.id;
+    }
+
+    public void forget(Operation operation) {
+        if (operation.id != 0) {
+            hub.requests.remove(operation.id);
+            operation.id = 0;
+        }
+    }
+
+    /** Returns the operation that the peer names, or null if it has none here by that id. */
+    public @Nullable Operation find(long requestId) {
+        Operation operation = hub.requests.get(requestId);
+        return operation != null && operation.trackedBy == this ? operation : null;
+    }
+
+    /** Returns the operation that the peer names, which must be in the given stage. */
+    public Operation expect(long requestId, int stage) {
+        Operation operation = find(requestId);
+        if (operation == null || operation.stage != stage) {
+            throw unexpectedAnswer(requestId);
+        }
+        return operation;
+    }
+
+    public static MalformedException unexpectedAnswer(long requestId) {
+        return new MalformedException("no request 0x" + Long.toHexString(requestId) + " waits for this answer");
+    }
+
+    private void track(Operation operation) {
+        if (operation.trackedBy == null) {
+            operation.trackedBy = this;
+            unfinished++;
+            if (operation.isOutgoing()) {
+                unfinishedSends++;
+                pendingBytes += operation.payload.length();
+            }
+        }
+    }
+
+    void untrack(Operation operation) {
+        operation.unlink();
+        forget(operation);
+        operation.trackedBy = null;
+        if (operation.isOutgoing()) {
+            unfinishedSends--;
+            pendingBytes -= operation.payload.length();
+        }
+        if (--unfinished == 0 && released && !ended) {
+            hub.callbacks.defer(supervisor::onIdle);
+        }
+    }
+
+    public void onFailure(Consumer<Status> handler) {
+        failureHandler = handler;
+        if (ended) {
+            reportFailure();
+        }
+    }
+
+    private void reportFailure() {
+        hub.callbacks.defer(() -> {
+            if (failureHandler != null && !failureReported && !released) {
+                failureReported = true;
+                failureHandler.accept(status);
+            }
+        });
+    }
+
+    public Endpoint endpoint() {
+        if (endpoint == null) {
+            endpoint = hub.owner.newEndpoint(this);
+        }
+        return endpoint;
+    }
+
+    /** Tells whether all that was sent is known to have arrived, for a link that has ended. */
+    public boolean hasDeliveredAll() {
+        return connected && !lostSends && (flushes.coverEverything() || status.equals(Status.CLOSED_BY_PEER));
+    }
+
+    public Status status() {
+        return status;
+    }
+
+    public boolean isWeft() {
+        return weft;
+    }
+
+    /** Tells whether it is connected, or ever was. */
+    public boolean isConnected() {
+        return connected;
+    }
+
+    public boolean isEnded() {
+        return ended;
+    }
+
+    public boolean isReleased() {
+        return released;
+    }
+
+    /** Tells whether it stands for a lane whose peer has not said who it is. */
+    public boolean isAnonymous() {
+        return supervisor == Supervisor.NONE;
+    }
+
+    public int unfinished() {
+        return unfinished;
+    }
+
+    public long pendingBytes() {
+        return pendingBytes;
+    }
+}

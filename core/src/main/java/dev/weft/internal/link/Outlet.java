@@ -1,0 +1,324 @@
+package dev.weft.internal.link;
+
+import dev.weft.Status;
+import dev.weft.internal.config.Keys;
+import dev.weft.internal.config.Setting;
+import dev.weft.internal.config.Settings;
+import dev.weft.internal.transport.Lane;
+import dev.weft.internal.wire.FrameId;
+import java.util.Objects;
+
+/**
+ * The sending side of a link. Three queues feed its lane, so that nothing the peer waits for is stuck behind an operation
+ * that waits for the peer:
+ *
+ * <pre>
+ * replies    short answers           always first
+ * transfers  data that was asked for  \  frame by frame in turn,
+ * pending    the user's operations    /  each queue in order
+ * </pre>
+ */
+public final class Outlet extends Node {
+    private static final int FRAMES_PER_TURN = 16;
+
+    private final Link link;
+    private final Chain<Operation> pending = new Chain<>();
+    private final Chain<Operation> transfers = new Chain<>();
+
+    /** Operations whose last frame the lane still holds. */
+    private final Chain<Operation> held = new Chain<>();
+
+    private Lane lane = NoLane.INSTANCE;
+    private String laneName = "";
+    private boolean laneUsed;
+    private boolean open;
+    private boolean accepting;
+    private boolean transfersFirst;
+    private long framesSent;
+    private int frameLimit = Lane.SMALLEST_FRAME_LIMIT;
+    private int fragmentLength = Lane.SMALLEST_FRAME_LIMIT;
+    private int peerProcess;
+    private long shortLimit = -1;
+    private long lendThreshold = Long.MAX_VALUE;
+    private long rendezvousThreshold = Long.MAX_VALUE;
+
+    // The frame that reservePiece has begun.
+    private long pieceAddress;
+    private int pieceLength;
+    private boolean lending;
+
+    Outlet(Link link) {
+        this.link = link;
+    }
+
+    /** Sends on this lane from now on. Replies flow at once, and the user's operations once the link is connected. */
+    public void use(Lane newLane) {
+        lane = newLane;
+        laneUsed = false;
+        laneName = lane.name();
+        frameLimit = lane.frameLimit();
+        fragmentLength = lane.fragmentLength();
+        Settings settings = link.hub.settings;
+        long rendezvous = settings.get(Keys.RNDV_THRESH);
+        rendezvousThreshold = rendezvous == Setting.AUTO ? lane.rendezvousThreshold() : rendezvous;
+        long lend = settings.get(Keys.ZCOPY_THRESH);
+        if (lane.lendThreshold() == Integer.MAX_VALUE) {
+            lendThreshold = Long.MAX_VALUE;
+        } else {
+            lendThreshold = lend == Setting.AUTO ? lane.lendThreshold() : Math.max(1, lend);
+        }
+        shortLimit = Math.min(Math.min(rendezvousThreshold, lendThreshold) - 1, fragmentLength - Long.BYTES);
+        wake();
+    }
+
+    void leave(Lane closing) {
+        if (lane == closing) {
+            lane = NoLane.INSTANCE;
+        }
+    }
+
+    void open(boolean forNewOperations) {
+        open = true;
+        accepting = forNewOperations;
+        peerProcess = lane.peerProcess();
+        wake();
+    }
+
+    void stopAccepting() {
+        accepting = false;
+    }
+
+    void abort(Status reason) {
+        open = false;
+        accepting = false;
+        unlink();
+        Link.failAll(held, reason);
+        Link.failAll(transfers, reason);
+        Link.failAll(pending, reason);
+    }
+
+    /** Tells whether a new operation may go straight to the lane, because it would overtake nothing. */
+    public boolean isClear() {
+        return accepting && pending.isEmpty() && link.replies.isEmpty();
+    }
+
+    /** Starts a user's operation, or fails it if the link takes no more. */
+    public void submit(Operation operation, Sender sender) {
+        if (isClear()) {
+            resume(operation, sender, sender.advance(link, operation));
+            return;
+        }
+        Status refusal = link.refusal();
+        if (refusal != null) {
+            operation.fail(refusal);
+        } else {
+            enqueue(operation, sender);
+        }
+    }
+
+    /** Goes on with a new operation after its first attempt, which the caller made while the outlet was clear. */
+    public void resume(Operation operation, Sender sender, Flow first) {
+        Flow flow = first;
+        for (int frames = 1; flow == Flow.MORE && frames < FRAMES_PER_TURN; frames++) {
+            flow = sender.advance(link, operation);
+        }
+        if (flow != Flow.DONE) {
+            operation.sender = sender;
+            link.park(operation, pending);
+            if (flow == Flow.MORE) {
+                wake();
+            }
+        }
+    }
+
+    /** Queues an operation behind the others, even on a link that is closing. */
+    public void enqueue(Operation operation, Sender sender) {
+        boolean first = pending.isEmpty();
+        operation.sender = sender;
+        link.park(operation, pending);
+        if (first) {
+            wake();
+        }
+    }
+
+    /** Sends data that the peer has asked for. */
+    public void transfer(Operation operation, Sender sender) {
+        operation.stage = Stage.RUNNING;
+        if (transfers.isEmpty() && link.replies.isEmpty() && open && sender.advance(link, operation) == Flow.DONE) {
+            return;
+        }
+        operation.sender = sender;
+        link.park(operation, transfers);
+        wake();
+    }
+
+    /** Puts the link back in the rotation, if it has anything to send. */
+    public void wake() {
+        if (!link.replies.isEmpty() || (open && !(pending.isEmpty() && transfers.isEmpty()))) {
+            link.hub.dispatcher.schedule(this);
+        }
+    }
+
+    int takeTurn() {
+        int sent = link.replies.send();
+        if (!link.replies.isEmpty()) {
+            return sent;
+        }
+        for (int frames = 0; frames < FRAMES_PER_TURN; frames++) {
+            if (!open || !sendOneFrame()) {
+                return sent + frames;
+            }
+        }
+        wake();
+        return sent + FRAMES_PER_TURN;
+    }
+
+    private boolean sendOneFrame() {
+        if (advanceFirst(transfersFirst ? transfers : pending)) {
+            transfersFirst = !transfersFirst;
+            return true;
+        }
+        return advanceFirst(transfersFirst ? pending : transfers);
+    }
+
+    private boolean advanceFirst(Chain<Operation> queue) {
+        Operation operation = queue.first();
+        return operation != null && Objects.requireNonNull(operation.sender).advance(link, operation) != Flow.BLOCKED;
+    }
+
+    /** Returns where to write a frame's body, or 0 if there is no room. */
+    public long reserve(int frameId, int length) {
+        long body = lane.reserve(frameId, length);
+        if (body == 0) {
+            link.traffic.laneStalls++;
+        }
+        return body;
+    }
+
+    /** Sends the reserved frame as part of an operation. */
+    public void commit(Operation operation) {
+        committed(operation, lane.commit());
+    }
+
+    /** Sends the reserved frame, which holds none of the user's bytes. */
+    public void commitReply() {
+        laneUsed = true;
+        lane.commit();
+    }
+
+    private void committed(Operation operation, boolean gone) {
+        operation.stage = Stage.RUNNING;
+        operation.position = gone ? 0 : lane.position();
+        framesSent++;
+    }
+
+    /**
+     * Reserves a frame for a header and the next {@link #pieceLength()} bytes of a payload, which the lane borrows where
+     * that pays.
+     *
+     * @param least how many bytes the frame must carry; it has to fit in a fragment
+     * @param most how many it may carry
+     * @return where to write the header, or 0 if there is no room
+     */
+    public long reservePiece(Operation operation, int frameId, int headerLength, long least, long most) {
+        long run = most >= lendThreshold ? Math.min(most, operation.payload.nativeRun(operation.moved)) : 0;
+        lending = run >= lendThreshold && run >= least;
+        if (lending) {
+            int limit = frameId == FrameId.DATA ? lane.landingLimit() : frameLimit;
+            pieceLength = (int) Math.min(run, limit - headerLength);
+        } else {
+            pieceLength = (int) Math.min(most, fragmentLength - headerLength);
+        }
+        long body = reserve(frameId, headerLength + (lending ? 0 : pieceLength));
+        pieceAddress = body + headerLength;
+        return body;
+    }
+
+    public int pieceLength() {
+        return pieceLength;
+    }
+
+    /** Sends the reserved piece. Returns false, having sent nothing, if the buffer is unusable. */
+    public boolean commitPiece(Operation operation) {
+        Payload payload = operation.payload;
+        if (lending) {
+            committed(operation, lane.lend(payload.runSegment(), payload.runOffset(operation.moved), pieceLength));
+        } else if (payload.read(operation.moved, pieceAddress, pieceLength)) {
+            commit(operation);
+        } else {
+            return false;
+        }
+        operation.moved += pieceLength;
+        link.traffic.bytesSent += pieceLength;
+        return true;
+    }
+
+    /** Completes an operation as soon as the lane holds none of its bytes. */
+    public Flow finish(Operation operation) {
+        if (operation.position == 0 || operation.position <= lane.released()) {
+            operation.complete();
+        } else {
+            operation.stage = Stage.RUNNING;
+            link.park(operation, held);
+        }
+        return Flow.DONE;
+    }
+
+    /** Fails an operation whose buffer is unusable; and the link, if the peer has been promised the rest. */
+    public Flow abandon(Operation operation) {
+        if (operation.stage == Stage.UNSENT) {
+            operation.fail(Payload.UNUSABLE);
+        } else {
+            link.park(operation, transfers);
+            link.end(Status.INVALID_BUFFER.withDetail("a buffer became unusable while it was being sent"));
+        }
+        return Flow.DONE;
+    }
+
+    void completeReleased() {
+        for (Operation first = held.first(); first != null && first.position <= lane.released(); first = held.first()) {
+            first.complete();
+        }
+    }
+
+    public Lane lane() {
+        return lane;
+    }
+
+    /** Returns the name of the lane in use, or last used. */
+    public String laneName() {
+        return laneName;
+    }
+
+    /** Tells whether the lane has taken a reply, so that the peer may have seen it. */
+    public boolean isLaneUsed() {
+        return laneUsed;
+    }
+
+    /** Returns the peer's process id, or 0 if the link is not connected or cannot share memory. */
+    public int peerProcess() {
+        return peerProcess;
+    }
+
+    public int frameLimit() {
+        return frameLimit;
+    }
+
+    public int fragmentLength() {
+        return fragmentLength;
+    }
+
+    /** Returns the longest payload that is simply copied into one frame, behind one word. */
+    public long shortLimit() {
+        return shortLimit;
+    }
+
+    public long rendezvousThreshold() {
+        return rendezvousThreshold;
+    }
+
+    /** Returns how many frames the operations have sent. */
+    public long framesSent() {
+        return framesSent;
+    }
+}

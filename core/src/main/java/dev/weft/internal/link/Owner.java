@@ -1,0 +1,37 @@
+package dev.weft.internal.link;
+
+import dev.weft.Endpoint;
+import dev.weft.internal.transport.Landing;
+import java.time.Duration;
+import java.util.function.BooleanSupplier;
+import org.jspecify.annotations.Nullable;
+
+/** What the link layer needs from the worker above it. */
+public interface Owner {
+    /**
+     * Hands a frame to its protocol.
+     *
+     * @return as {@link LaneEvents#onFrame}
+     * @throws MalformedException or {@link WeftException} to fail the link
+     */
+    int onFrame(Inlet inlet, int frameId, long body, int length);
+
+    /** As {@link LaneEvents#land}, and throws as {@link #onFrame} does. */
+    @Nullable
+    Landing land(Inlet inlet, int frameId, long header, int length);
+
+    /** Lets the protocols drop what they hold for a link that has ended. */
+    void onEnded(Link link);
+
+    /** Tells whether a tagged receive, or a probe, waits for something from any peer. */
+    boolean awaitsMessage();
+
+    Endpoint newEndpoint(Link link);
+
+    void cancel(Operation operation);
+
+    void progressUnlessInCallback();
+
+    /** Makes progress until the condition holds, the time is up or, if asked, the worker is woken. */
+    boolean await(BooleanSupplier condition, Duration timeout, boolean untilWoken);
+}

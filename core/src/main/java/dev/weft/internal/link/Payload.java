@@ -1,0 +1,178 @@
+package dev.weft.internal.link;
+
+import dev.weft.SegmentList;
+import dev.weft.Status;
+import dev.weft.internal.os.Memory;
+import java.lang.foreign.MemorySegment;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The user's buffer of one operation: a range of a segment, or a list of ranges. A copy reports false, and never throws,
+ * if the memory has been closed, belongs to another thread or is a mapping of a file that has shrunk.
+ */
+public final class Payload {
+    public static final Status UNUSABLE = Status.INVALID_BUFFER.withDetail(
+            "its arena is closed or confined to another thread, or its file has shrunk");
+
+    private long length;
+    private @Nullable SegmentList list;
+    private int index;
+
+    // The range that holds the positions from runStart to runEnd.
+    private MemorySegment segment = MemorySegment.NULL;
+    private long runOffset;
+    private long runStart;
+    private long runEnd;
+
+    /** Throws if a caller's range does not lie in its segment. */
+    public static void checkSource(MemorySegment segment, long offset, long length) {
+        Objects.checkFromIndexSize(offset, length, segment.byteSize());
+    }
+
+    /** Throws if a caller's range cannot be written. */
+    public static void checkTarget(MemorySegment segment, long offset, long length) {
+        checkSource(segment, offset, length);
+        if (segment.isReadOnly()) {
+            throw new IllegalArgumentException("cannot receive into a read-only segment");
+        }
+    }
+
+    public static void checkTarget(SegmentList list) {
+        for (int range = 0; range < list.count(); range++) {
+            checkTarget(list.segment(range), 0, 0);
+        }
+    }
+
+    public static boolean isUsable(MemorySegment segment) {
+        return segment.scope().isAlive() && segment.isAccessibleBy(Thread.currentThread());
+    }
+
+    /** Copies a whole segment out, and returns false if it is unusable. */
+    public static boolean readAll(MemorySegment source, long target) {
+        try {
+            if (source.byteSize() != 0) {
+                Memory.copy(source, 0, target, source.byteSize());
+            }
+            return true;
+        } catch (IllegalStateException | WrongThreadException | InternalError unusable) {
+            return false;
+        }
+    }
+
+    @SuppressWarnings("ReferenceEquality")
+    public void set(MemorySegment segment, long offset, long length) {
+        // A reference store costs a collector's barrier, and reused requests mostly keep their buffer.
+        if (this.segment != segment) {
+            this.segment = segment;
+        }
+        this.length = length;
+        list = null;
+        runOffset = offset;
+        runStart = 0;
+        runEnd = length;
+    }
+
+    public void set(SegmentList list) {
+        this.list = list;
+        length = list.byteSize();
+        rewind();
+    }
+
+    public long length() {
+        return length;
+    }
+
+    public boolean isUsable() {
+        if (list == null) {
+            return isUsable(segment);
+        }
+        for (int range = 0; range < list.count(); range++) {
+            if (!isUsable(list.segment(range))) {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    /** Copies bytes out of the buffer. */
+    public boolean read(long position, long target, long count) {
+        try {
+            if (list == null) {
+                Memory.copy(segment, runOffset + position, target, count);
+            } else {
+                copyRanges(position, target, count, false);
+            }
+            return true;
+        } catch (IllegalStateException | WrongThreadException | IndexOutOfBoundsException | InternalError unusable) {
+            return false;
+        }
+    }
+
+    /** Copies bytes into the buffer. */
+    public boolean write(long position, long source, long count) {
+        try {
+            if (list == null) {
+                Memory.copy(source, segment, runOffset + position, count);
+            } else {
+                copyRanges(position, source, count, true);
+            }
+            return true;
+        } catch (RuntimeException | InternalError unusable) {
+            return false;
+        }
+    }
+
+    /**
+     * Returns how many bytes from a position lie in one usable native segment, which may be 0. They are at
+     * {@link #runOffset} in {@link #runSegment()}.
+     */
+    public long nativeRun(long position) {
+        return seek(position) && segment.isNative() && isUsable(segment) ? runEnd - position : 0;
+    }
+
+    public MemorySegment runSegment() {
+        return segment;
+    }
+
+    public long runOffset(long position) {
+        return runOffset + position - runStart;
+    }
+
+    private void copyRanges(long position, long address, long count, boolean inward) {
+        for (long done = 0; done < count; ) {
+            if (!seek(position + done)) {
+                throw new IllegalStateException("the list was changed during the operation");
+            }
+            long piece = Math.min(count - done, runEnd - position - done);
+            if (inward) {
+                Memory.copy(address + done, segment, runOffset(position + done), piece);
+            } else {
+                Memory.copy(segment, runOffset(position + done), address + done, piece);
+            }
+            done += piece;
+        }
+    }
+
+    private boolean seek(long position) {
+        if (position < runStart) {
+            rewind();
+        }
+        while (position >= runEnd) {
+            if (list == null || index >= list.count()) {
+                return false;
+            }
+            segment = list.segment(index);
+            runOffset = list.offset(index);
+            runStart = runEnd;
+            runEnd += list.length(index++);
+        }
+        return true;
+    }
+
+    private void rewind() {
+        index = 0;
+        runStart = 0;
+        runEnd = 0;
+    }
+}

@@ -1,0 +1,134 @@
+package dev.weft.internal.protocol.active;
+
+import dev.weft.ActiveMessage;
+import dev.weft.ActiveOptions;
+import dev.weft.internal.link.Flow;
+import dev.weft.internal.link.Link;
+import dev.weft.internal.link.Operation;
+import dev.weft.internal.link.Outlet;
+import dev.weft.internal.link.Payload;
+import dev.weft.internal.link.Sender;
+import dev.weft.internal.link.Stage;
+import dev.weft.internal.protocol.rendezvous.Rendezvous;
+import dev.weft.internal.wire.ActiveFrame;
+import dev.weft.internal.wire.AnnounceFrame;
+import dev.weft.internal.wire.CreditFrame;
+import dev.weft.internal.wire.FrameId;
+import java.lang.foreign.MemorySegment;
+import java.util.Objects;
+
+/** Sends an active message in one frame, in fragments or by rendezvous. */
+public final class ActiveSender implements Sender {
+    private static final ActiveSender INSTANCE = new ActiveSender();
+    private static final int BY_SIZE = 0;
+    private static final int EAGER = 1;
+    private static final int RENDEZVOUS = 2;
+
+    private ActiveSender() {}
+
+    public static void checkId(int id) {
+        if (id < 0 || id > ActiveFrame.LARGEST_ID) {
+            throw new IllegalArgumentException("an active message's id is from 0 to 65535, not " + id);
+        }
+    }
+
+    /** Throws for a caller's mistake, before a request is begun. */
+    public static void check(int id, MemorySegment header, ActiveOptions options) {
+        checkId(id);
+        Objects.requireNonNull(options, "options");
+        if (header.byteSize() > ActiveMessage.MAX_HEADER_LENGTH) {
+            throw new IllegalArgumentException("a header has at most " + ActiveMessage.MAX_HEADER_LENGTH
+                    + " bytes, not " + header.byteSize() + "; send the rest as data");
+        }
+    }
+
+    @SuppressWarnings("ReferenceEquality")
+    public static void send(Link link, Operation send, int id, MemorySegment header, ActiveOptions options) {
+        send.mask = ActiveFrame.word(id, options.hasReply(), (int) header.byteSize());
+        send.variant = options.isRendezvous() ? RENDEZVOUS : options.isEager() ? EAGER : BY_SIZE;
+        if (send.subject != header) {
+            send.subject = header;
+        }
+        if (!link.outlet.isClear()) {
+            link.outlet.submit(send, INSTANCE);
+            return;
+        }
+        Flow flow = sendFirst(link, send, header);
+        if (flow != Flow.DONE) {
+            link.outlet.resume(send, INSTANCE, flow);
+        }
+    }
+
+    @Override
+    public Flow advance(Link link, Operation send) {
+        return send.stage == Stage.UNSENT
+                ? sendFirst(link, send, (MemorySegment) Objects.requireNonNull(send.subject))
+                : sendMiddle(link, send);
+    }
+
+    private static Flow sendFirst(Link link, Operation send, MemorySegment header) {
+        Outlet outlet = link.outlet;
+        long word = send.mask;
+        long length = send.payload.length();
+        int headerLength = (int) ActiveFrame.headerLength(word);
+        long cost = CreditFrame.cost(length + headerLength);
+        boolean large = send.variant == BY_SIZE ? length >= outlet.rendezvousThreshold() : send.variant == RENDEZVOUS;
+        if (large || !link.credit.allowsEager(cost)) {
+            return Rendezvous.announce(link, send, AnnounceFrame.ACTIVE, word, header);
+        }
+        if (!link.credit.secure(cost, false)) {
+            return Flow.BLOCKED;
+        }
+        boolean reply = ActiveFrame.wantsReply(word);
+        int around = ActiveFrame.HEADER + headerLength + (reply ? ActiveFrame.REPLY_FOOTER : 0);
+        // Fragments would be copied once more to be joined, so one frame is used for as long as it can be.
+        boolean whole = around + length <= outlet.frameLimit();
+        int frameId = reply ? FrameId.ACTIVE_ONLY_REPLY : FrameId.ACTIVE_ONLY;
+        int count = (int) length;
+        if (!whole) {
+            frameId = FrameId.ACTIVE_FIRST;
+            around = ActiveFrame.HEADER + headerLength + ActiveFrame.FIRST_FOOTER;
+            count = Math.max(0, outlet.fragmentLength() - around);
+        }
+        long body = outlet.reserve(frameId, around + count);
+        if (body == 0) {
+            return Flow.BLOCKED;
+        }
+        long data = body + ActiveFrame.HEADER;
+        if (!send.payload.read(0, data, count) || !Payload.readAll(header, data + count)) {
+            return outlet.abandon(send);
+        }
+        ActiveFrame.writeStart(body, word);
+        if (!whole) {
+            send.sequence = link.hub.nextMessageId();
+            ActiveFrame.writeFirstFooter(data + count + headerLength, send.sequence, link.remoteId, length);
+        } else if (reply) {
+            ActiveFrame.writeReplyFooter(data + count + headerLength, link.remoteId);
+        }
+        link.credit.spend(cost);
+        link.traffic.countEager(whole);
+        return commit(link, send, count);
+    }
+
+    private static Flow sendMiddle(Link link, Operation send) {
+        int around = ActiveFrame.HEADER + ActiveFrame.MIDDLE_FOOTER;
+        int count = (int) Math.min(send.payload.length() - send.moved, link.outlet.fragmentLength() - around);
+        long body = link.outlet.reserve(FrameId.ACTIVE_MIDDLE, around + count);
+        if (body == 0) {
+            return Flow.BLOCKED;
+        }
+        if (!send.payload.read(send.moved, body + ActiveFrame.HEADER, count)) {
+            return link.outlet.abandon(send);
+        }
+        ActiveFrame.writeStart(body, send.moved);
+        ActiveFrame.writeMiddleFooter(body + ActiveFrame.HEADER + count, send.sequence, link.remoteId);
+        return commit(link, send, count);
+    }
+
+    private static Flow commit(Link link, Operation send, int count) {
+        link.outlet.commit(send);
+        link.traffic.bytesSent += count;
+        send.moved += count;
+        return send.moved < send.payload.length() ? Flow.MORE : link.outlet.finish(send);
+    }
+}

@@ -1,0 +1,55 @@
+package dev.weft.internal.protocol.active;
+
+import dev.weft.ActiveMessage;
+import dev.weft.Status;
+import dev.weft.internal.link.Hub;
+import dev.weft.internal.link.Link;
+import dev.weft.internal.wire.ActiveFrame;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** One worker's handlers by id, and the calling of them. */
+public final class Handlers {
+    private final Hub hub;
+    private final List<@Nullable Consumer<ActiveMessage>> byId = new ArrayList<>();
+    private final Delivery delivery;
+
+    public Handlers(Hub hub) {
+        this.hub = hub;
+        delivery = new Delivery(hub);
+    }
+
+    public void set(int id, @Nullable Consumer<ActiveMessage> handler) {
+        ActiveSender.checkId(id);
+        while (byId.size() <= id) {
+            byId.add(null);
+        }
+        byId.set(id, handler);
+    }
+
+    /** Calls the handler for a message whose data is here. */
+    void deliver(Link link, long word, long header, long data, long length) {
+        delivery.show(link, word, header, data, length);
+        call(word);
+    }
+
+    /** Calls the handler for a message whose data is still with its sender. */
+    void announce(Link link, long word, long header, long senderId, long length) {
+        delivery.show(link, word, header, 0, length);
+        delivery.markAnnounced(senderId);
+        call(word);
+    }
+
+    private void call(long word) {
+        int id = ActiveFrame.id(word);
+        Consumer<ActiveMessage> handler = id < byId.size() ? byId.get(id) : null;
+        if (handler == null) {
+            hub.log.warnRarely("no handler", "dropped an active message, because id " + id + " has no handler");
+            delivery.withdraw(Status.INVALID_PARAMETER);
+        } else {
+            delivery.withdraw(hub.callbacks.call(handler, delivery) ? Status.OK : Status.REJECTED);
+        }
+    }
+}

@@ -1,0 +1,241 @@
+package dev.weft.internal.protocol.remote;
+
+import dev.weft.Access;
+import dev.weft.Atomic;
+import dev.weft.OperationKind;
+import dev.weft.RemoteRegion;
+import dev.weft.Request;
+import dev.weft.Status;
+import dev.weft.internal.link.Guard;
+import dev.weft.internal.link.Hub;
+import dev.weft.internal.link.Link;
+import dev.weft.internal.link.Operation;
+import dev.weft.internal.link.Payload;
+import dev.weft.internal.wire.AtomicFrame;
+import dev.weft.internal.wire.RemoteKey;
+import java.lang.foreign.MemorySegment;
+
+/** A {@link RemoteRegion}: checks each call, and hands it to its {@link RemoteTarget}. */
+public final class RegionHandle implements RemoteRegion {
+    private final Hub hub;
+    private final Link link;
+    private final RemoteTarget target;
+    private final long address;
+    private final long length;
+    private boolean closed;
+
+    private RegionHandle(Link link, RemoteKey key, long address, long length) {
+        hub = link.hub;
+        this.link = link;
+        this.address = address;
+        this.length = length;
+        target = new RemoteTarget(link, key);
+    }
+
+    public static RemoteRegion open(Link link, byte[] packedKey) {
+        RemoteKey key = RemoteKey.parse(packedKey);
+        RemoteKey.Range range = key.range();
+        if (range == null) {
+            throw new IllegalArgumentException("a native key holds no range; give its address and length as well");
+        }
+        return new RegionHandle(link, key, range.address(), range.length());
+    }
+
+    public static RemoteRegion open(Link link, byte[] packedKey, long address, long length) {
+        if ((address | length | address + length) < 0) {
+            throw new IllegalArgumentException(
+                    "there is no range of " + length + " bytes at 0x" + Long.toHexString(address));
+        }
+        return new RegionHandle(link, RemoteKey.parse(packedKey), address, length);
+    }
+
+    @Override
+    public long address() {
+        return address;
+    }
+
+    @Override
+    public long length() {
+        return length;
+    }
+
+    @Override
+    public boolean isDirect() {
+        Guard.Token token = hub.guard.enter();
+        try {
+            return target.isDirect();
+        } finally {
+            token.exit();
+        }
+    }
+
+    @Override
+    public Request put(MemorySegment source, long remoteOffset) {
+        Request request = hub.shortRequest();
+        put(source, 0, source.byteSize(), remoteOffset, request);
+        return request;
+    }
+
+    @Override
+    public void put(MemorySegment source, long offset, long length, long remoteOffset, Request request) {
+        put(source, offset, length, remoteOffset, 0, 0, request);
+    }
+
+    @Override
+    public Request putWithData(MemorySegment source, long remoteOffset, long data) {
+        Request request = hub.shortRequest();
+        putWithData(source, 0, source.byteSize(), remoteOffset, data, request);
+        return request;
+    }
+
+    @Override
+    public void putWithData(
+            MemorySegment source, long offset, long length, long remoteOffset, long data, Request request) {
+        put(source, offset, length, remoteOffset, RemoteSender.WITH_DATA, data, request);
+    }
+
+    private void put(
+            MemorySegment source, long offset, long count, long remoteOffset, int variant, long data, Request request) {
+        Payload.checkSource(source, offset, count);
+        Guard.Token token = hub.guard.enter();
+        try {
+            Operation put = begin(request, OperationKind.PUT).with(source, offset, count);
+            put.variant = variant;
+            put.mask = data;
+            start(put, remoteOffset, count, Access.WRITE);
+        } finally {
+            token.exit();
+        }
+    }
+
+    @Override
+    public Request get(MemorySegment target, long remoteOffset) {
+        Request request = hub.shortRequest();
+        get(target, 0, target.byteSize(), remoteOffset, request);
+        return request;
+    }
+
+    @Override
+    public void get(MemorySegment target, long offset, long length, long remoteOffset, Request request) {
+        Payload.checkTarget(target, offset, length);
+        Guard.Token token = hub.guard.enter();
+        try {
+            start(begin(request, OperationKind.GET).with(target, offset, length), remoteOffset, length, Access.READ);
+        } finally {
+            token.exit();
+        }
+    }
+
+    @Override
+    public Request update(Atomic operation, long remoteOffset, long operand) {
+        Request request = hub.shortRequest();
+        update(operation, remoteOffset, operand, request);
+        return request;
+    }
+
+    @Override
+    public void update(Atomic operation, long remoteOffset, long operand, Request request) {
+        atomic(variant(operation), remoteOffset, operand, 0, request);
+    }
+
+    @Override
+    public Request fetch(Atomic operation, long remoteOffset, long operand) {
+        Request request = hub.shortRequest();
+        fetch(operation, remoteOffset, operand, request);
+        return request;
+    }
+
+    @Override
+    public void fetch(Atomic operation, long remoteOffset, long operand, Request request) {
+        atomic(variant(operation) | RemoteSender.FETCHES, remoteOffset, operand, 0, request);
+    }
+
+    @Override
+    public Request compareAndSwap32(long remoteOffset, int expected, int replacement) {
+        Request request = hub.shortRequest();
+        compareAndSwap32(remoteOffset, expected, replacement, request);
+        return request;
+    }
+
+    @Override
+    public void compareAndSwap32(long remoteOffset, int expected, int replacement, Request request) {
+        atomic(AtomicFrame.COMPARE_AND_SWAP | RemoteSender.FETCHES, remoteOffset, expected, replacement, request);
+    }
+
+    @Override
+    public Request compareAndSwap64(long remoteOffset, long expected, long replacement) {
+        Request request = hub.shortRequest();
+        compareAndSwap64(remoteOffset, expected, replacement, request);
+        return request;
+    }
+
+    @Override
+    public void compareAndSwap64(long remoteOffset, long expected, long replacement, Request request) {
+        int variant = AtomicFrame.COMPARE_AND_SWAP | RemoteSender.FETCHES | RemoteSender.WIDE;
+        atomic(variant, remoteOffset, expected, replacement, request);
+    }
+
+    private static int variant(Atomic operation) {
+        return switch (operation) {
+            case ADD_32 -> AtomicFrame.ADD;
+            case AND_32 -> AtomicFrame.AND;
+            case OR_32 -> AtomicFrame.OR;
+            case XOR_32 -> AtomicFrame.XOR;
+            case SWAP_32 -> AtomicFrame.SWAP;
+            case ADD_64 -> AtomicFrame.ADD | RemoteSender.WIDE;
+            case AND_64 -> AtomicFrame.AND | RemoteSender.WIDE;
+            case OR_64 -> AtomicFrame.OR | RemoteSender.WIDE;
+            case XOR_64 -> AtomicFrame.XOR | RemoteSender.WIDE;
+            case SWAP_64 -> AtomicFrame.SWAP | RemoteSender.WIDE;
+        };
+    }
+
+    private void atomic(int variant, long remoteOffset, long operand, long replacement, Request request) {
+        int width = RemoteSender.width(variant);
+        Guard.Token token = hub.guard.enter();
+        try {
+            Operation atomic = begin(request, OperationKind.ATOMIC);
+            atomic.variant = variant;
+            atomic.mask = operand;
+            atomic.expected = replacement;
+            if (((address + remoteOffset) & (width - 1)) == 0) {
+                start(atomic, remoteOffset, width, Access.ATOMIC);
+            } else {
+                atomic.fail(Status.INVALID_PARAMETER.withDetail(
+                        "the word at offset " + remoteOffset + " is not aligned to " + width + " bytes"));
+            }
+        } finally {
+            token.exit();
+        }
+    }
+
+    private Operation begin(Request request, OperationKind kind) {
+        if (closed) {
+            throw new IllegalStateException("the remote region has been closed");
+        }
+        return Operation.begin(hub, request, kind, link);
+    }
+
+    private void start(Operation operation, long remoteOffset, long count, Access access) {
+        operation.remoteAddress = address + remoteOffset;
+        Status objection = remoteOffset < 0 || count > length - remoteOffset
+                ? RemoteTarget.outOfBounds(remoteOffset, count, length)
+                : target.objection(operation.remoteAddress, count, access);
+        if (objection == null) {
+            target.start(operation);
+        } else {
+            operation.fail(objection);
+        }
+    }
+
+    @Override
+    public void close() {
+        Guard.Token token = hub.guard.enterEvenIfClosed();
+        try {
+            closed = true;
+            target.unmap();
+        } finally {
+            token.exit();
+        }
+    }
+}

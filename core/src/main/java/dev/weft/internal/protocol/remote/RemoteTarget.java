@@ -1,0 +1,191 @@
+package dev.weft.internal.protocol.remote;
+
+import dev.weft.Access;
+import dev.weft.OperationKind;
+import dev.weft.Status;
+import dev.weft.internal.link.Flow;
+import dev.weft.internal.link.Link;
+import dev.weft.internal.link.Operation;
+import dev.weft.internal.link.Payload;
+import dev.weft.internal.link.Sender;
+import dev.weft.internal.link.Stage;
+import dev.weft.internal.transport.shared.AttachedMemory;
+import dev.weft.internal.wire.RemoteKey;
+import java.lang.invoke.VarHandle;
+import java.lang.ref.Reference;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Carries out the operations on one remote region when their turn comes: as plain memory operations if the region is
+ * mapped here, and otherwise through the peer's worker.
+ */
+final class RemoteTarget implements Sender {
+    private static final Status REVOKED = Status.REGION_CLOSED.withDetail("its owner has closed it");
+    private static final Status NEEDS_WEFT = Status.UNSUPPORTED.withDetail("a put with data needs a Weft peer");
+
+    private final Link link;
+    private final int memoryType;
+    private final RemoteKey.@Nullable Range range;
+    private boolean mappingTried;
+    private @Nullable AttachedMemory mapping;
+
+    /** What turns a published address into an offset in the mapping, and into a local address. */
+    private long toOffset;
+
+    private long toLocal;
+
+    RemoteTarget(Link link, RemoteKey key) {
+        this.link = link;
+        memoryType = key.memoryType();
+        range = key.range();
+    }
+
+    boolean isDirect() {
+        return mapping() != null;
+    }
+
+    /** Operations that are still queued go through the peer's worker. */
+    void unmap() {
+        mappingTried = true;
+        if (mapping != null) {
+            mapping.close();
+            mapping = null;
+        }
+    }
+
+    /** Returns why the key rules an access out, or null. */
+    @Nullable
+    Status objection(long address, long length, Access access) {
+        if (range == null) {
+            return null;
+        }
+        long offset = address - range.address();
+        if (offset < 0 || length > range.length() - offset) {
+            return outOfBounds(offset, length, range.length());
+        }
+        return range.access().allows(access)
+                ? null
+                : Status.ACCESS_DENIED.withDetail("the region permits " + range.access() + ", not " + access);
+    }
+
+    static Status outOfBounds(long offset, long length, long regionLength) {
+        return Status.OUT_OF_BOUNDS.withDetail(
+                length + " bytes at offset " + offset + " do not fit in a region of " + regionLength);
+    }
+
+    /** Starts an operation that has been checked. */
+    void start(Operation operation) {
+        if (!link.outlet.isClear()) {
+            link.outlet.submit(operation, this);
+            return;
+        }
+        Flow flow = advance(link, operation);
+        if (flow != Flow.DONE) {
+            link.outlet.resume(operation, this, flow);
+        }
+    }
+
+    @Override
+    public Flow advance(Link link, Operation operation) {
+        AttachedMemory direct = mapping();
+        OperationKind kind = operation.kind();
+        if (kind == OperationKind.PUT) {
+            if (operation.variant == RemoteSender.WITH_DATA && !link.isWeft()) {
+                return fail(operation, NEEDS_WEFT);
+            }
+            boolean begun = operation.stage != Stage.UNSENT;
+            return direct == null || begun ? RemoteSender.put(link, operation, memoryType) : put(direct, operation);
+        }
+        if (kind == OperationKind.GET) {
+            return direct == null ? RemoteSender.get(link, operation, memoryType) : get(direct, operation);
+        }
+        return direct == null ? RemoteSender.atomic(link, operation) : atomic(direct, operation);
+    }
+
+    private Flow put(AttachedMemory direct, Operation put) {
+        long length = put.payload.length();
+        if (direct.isRevoked()) {
+            return fail(put, REVOKED);
+        }
+        if (!put.payload.read(0, put.remoteAddress + toLocal, length)) {
+            return fail(put, Payload.UNUSABLE);
+        }
+        Reference.reachabilityFence(direct);
+        // A peer may poll the memory, so the compiler must not keep or merge these stores.
+        VarHandle.releaseFence();
+        put.moved = length;
+        link.traffic.bytesSent += length;
+        if (put.variant == RemoteSender.WITH_DATA) {
+            put.stage = Stage.RUNNING;
+            return RemoteSender.notice(link, put);
+        }
+        put.complete();
+        return Flow.DONE;
+    }
+
+    private Flow get(AttachedMemory direct, Operation get) {
+        long length = get.payload.length();
+        if (direct.isRevoked()) {
+            return fail(get, REVOKED);
+        }
+        if (!get.payload.write(0, get.remoteAddress + toLocal, length)) {
+            return fail(get, Payload.UNUSABLE);
+        }
+        get.moved = length;
+        link.traffic.bytesReceived += length;
+        return finishRead(direct, get);
+    }
+
+    private Flow atomic(AttachedMemory direct, Operation atomic) {
+        if (direct.isRevoked()) {
+            return fail(atomic, REVOKED);
+        }
+        int variant = atomic.variant;
+        int width = RemoteSender.width(variant);
+        long offset = atomic.remoteAddress + toOffset;
+        if ((atomic.remoteAddress + toLocal & (width - 1)) != 0) {
+            return fail(atomic, Status.INVALID_PARAMETER.withDetail("the key misstates the region's alignment"));
+        }
+        long earlier =
+                Words.apply(direct.memory(), offset, RemoteSender.operation(variant), width, atomic.mask, atomic.expected);
+        atomic.value = (variant & RemoteSender.FETCHES) != 0 ? earlier : 0;
+        atomic.moved = width;
+        return finishRead(direct, atomic);
+    }
+
+    /** A region that was closed meanwhile reads as zeros, which must not pass for its contents. */
+    private static Flow finishRead(AttachedMemory direct, Operation read) {
+        VarHandle.acquireFence();
+        if (direct.isRevoked()) {
+            return fail(read, REVOKED);
+        }
+        read.complete();
+        return Flow.DONE;
+    }
+
+    private static Flow fail(Operation operation, Status reason) {
+        operation.moved = 0;
+        operation.fail(reason);
+        return Flow.DONE;
+    }
+
+    private @Nullable AttachedMemory mapping() {
+        if (!mappingTried && link.isConnected()) {
+            map();
+        }
+        return mapping;
+    }
+
+    private void map() {
+        mappingTried = true;
+        int process = link.outlet.peerProcess();
+        if (range == null || process == 0 || range.ticket().length == 0) {
+            return;
+        }
+        mapping = AttachedMemory.attach(process, range.ticket(), range.length(), !Access.READ.allows(range.access()));
+        if (mapping != null) {
+            toOffset = -range.address();
+            toLocal = mapping.memory().address() + toOffset;
+        }
+    }
+}

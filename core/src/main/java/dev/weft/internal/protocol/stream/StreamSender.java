@@ -1,0 +1,60 @@
+package dev.weft.internal.protocol.stream;
+
+import dev.weft.Status;
+import dev.weft.internal.link.Flow;
+import dev.weft.internal.link.Link;
+import dev.weft.internal.link.Operation;
+import dev.weft.internal.link.Outlet;
+import dev.weft.internal.link.Sender;
+import dev.weft.internal.wire.EndpointFrame;
+import dev.weft.internal.wire.FrameId;
+
+/** Sends stream bytes, as many at a time as there is credit for. */
+final class StreamSender implements Sender {
+    static final StreamSender INSTANCE = new StreamSender();
+
+    /** Ends the stream, behind the sends before it. */
+    static final Sender END = (link, finish) -> {
+        if (!link.isWeft()) {
+            finish.fail(Status.UNSUPPORTED.withDetail("UCX's streams have no end, so finishing one needs a Weft peer"));
+            return Flow.DONE;
+        }
+        if (link.outlet.reserve(FrameId.STREAM_END, 0) == 0) {
+            return Flow.BLOCKED;
+        }
+        link.outlet.commit(finish);
+        return link.outlet.finish(finish);
+    };
+
+    /** With less credit than this, waiting for more beats sending a sliver. */
+    private static final long SMALLEST_PIECE = 1024;
+
+    private StreamSender() {}
+
+    @Override
+    public Flow advance(Link link, Operation send) {
+        Outlet outlet = link.outlet;
+        long rest = send.payload.length() - send.moved;
+        if (rest == 0) {
+            return outlet.finish(send);
+        }
+        if (!link.credit.secure(Math.min(rest, SMALLEST_PIECE), true)) {
+            return Flow.BLOCKED;
+        }
+        long most = Math.min(rest, link.credit.available());
+        long body = outlet.reservePiece(send, FrameId.STREAM, EndpointFrame.HEADER, 0, most);
+        if (body == 0) {
+            return Flow.BLOCKED;
+        }
+        EndpointFrame.write(body, link.remoteId);
+        if (!outlet.commitPiece(send)) {
+            return outlet.abandon(send);
+        }
+        link.credit.spend(outlet.pieceLength());
+        if (send.moved < send.payload.length()) {
+            return Flow.MORE;
+        }
+        link.traffic.countEager(outlet.pieceLength() == send.moved);
+        return outlet.finish(send);
+    }
+}

@@ -1,0 +1,174 @@
+package dev.weft.internal.protocol.tag;
+
+import dev.weft.Status;
+import dev.weft.internal.link.BufferPool;
+import dev.weft.internal.link.Hub;
+import dev.weft.internal.link.Inlet;
+import dev.weft.internal.link.Link;
+import dev.weft.internal.link.Operation;
+import dev.weft.internal.link.Payload;
+import dev.weft.internal.os.Memory;
+import dev.weft.internal.protocol.rendezvous.Rendezvous;
+import dev.weft.internal.transport.LaneEvents;
+import dev.weft.internal.wire.AnnounceFrame;
+import dev.weft.internal.wire.CreditFrame;
+import dev.weft.internal.wire.EagerFrame;
+import dev.weft.internal.wire.FrameId;
+import dev.weft.internal.wire.MalformedException;
+import dev.weft.internal.wire.WithdrawFrame;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** Takes the frames of tagged messages. Each method that returns a number answers as {@link LaneEvents#onFrame}. */
+public final class TagReceiver {
+    private final Hub hub;
+    private final TagMatcher matcher;
+
+    public TagReceiver(Hub hub, TagMatcher matcher) {
+        this.hub = hub;
+        this.matcher = matcher;
+    }
+
+    /** Takes an EAGER_ONLY frame: the commonest case, which is kept small enough to be inlined. */
+    public int onWhole(Inlet inlet, long body, int length) {
+        EagerFrame.check(length, EagerFrame.ONLY_HEADER);
+        long tag = EagerFrame.tag(body);
+        int count = length - EagerFrame.ONLY_HEADER;
+        for (Operation receive = matcher.posted.take(tag); receive != null; receive = matcher.posted.take(tag)) {
+            long fitting = receive.fit(count);
+            if (!receive.payload.write(0, body + EagerFrame.ONLY_HEADER, fitting)) {
+                receive.fail(Payload.UNUSABLE);
+                continue;
+            }
+            receive.tag = tag;
+            receive.moved = fitting;
+            receive.complete();
+            Link link = inlet.link();
+            link.traffic.countReceived(count);
+            link.account.arrive(CreditFrame.cost(count));
+            return afterMatch();
+        }
+        return onFirst(inlet, FrameId.EAGER_ONLY, body, length);
+    }
+
+    /** Takes the first, or only, frame of any eager message. */
+    public int onFirst(Inlet inlet, int frameId, long body, int length) {
+        boolean whole = EagerFrame.isWhole(frameId);
+        boolean sync = EagerFrame.isSync(frameId);
+        int headerLength = EagerFrame.headerLength(whole, sync);
+        EagerFrame.check(length, headerLength);
+        Link link = sync ? inlet.named(EagerFrame.endpointId(body, headerLength)) : inlet.link();
+        long tag = EagerFrame.tag(body);
+        int count = length - headerLength;
+        long total = whole ? count : EagerFrame.totalLength(body);
+        long key = whole ? 0 : EagerFrame.messageId(body) ^ inlet.salt;
+        if (count > total || (count < total && matcher.assemblies.get(key) != null)) {
+            throw new MalformedException("a first fragment is longer than its message, or repeats a message id");
+        }
+        long cost = CreditFrame.cost(total);
+        Operation receive = match(link, tag, cost);
+        BufferPool.Block data = null;
+        if (receive == null) {
+            if (!link.account.admit(inlet, cost)) {
+                return LaneEvents.REFUSED;
+            }
+            data = total == 0 ? null : hub.pool.take(total);
+        }
+        link.traffic.messagesReceived++;
+        Arrival arrival = matcher.newArrival(link, tag, total, false);
+        arrival.data = data;
+        arrival.sync = sync;
+        arrival.senderId = sync ? EagerFrame.requestId(body, headerLength) : 0;
+        arrival.assemblyKey = key;
+        if (count < total) {
+            matcher.assemblies.put(key, arrival);
+        }
+        int verdict = settle(arrival, receive, cost);
+        if (count > 0) {
+            absorb(arrival, body + headerLength, count);
+        }
+        return verdict;
+    }
+
+    public void onMiddle(Inlet inlet, long body, int length) {
+        EagerFrame.check(length, EagerFrame.MIDDLE_HEADER);
+        long key = EagerFrame.middleMessageId(body) ^ inlet.salt;
+        int count = length - EagerFrame.MIDDLE_HEADER;
+        Arrival arrival = matcher.assemblies.get(key);
+        if (arrival == null
+                || EagerFrame.middleOffset(body) != arrival.received
+                || count > arrival.length - arrival.received) {
+            throw new MalformedException("a fragment does not continue any message on its lane"
+                    + " (a native peer must keep UCX_MAX_EAGER_RAILS at 1)");
+        }
+        if (arrival.received + count == arrival.length) {
+            matcher.assemblies.remove(key);
+        }
+        absorb(arrival, body + EagerFrame.MIDDLE_HEADER, count);
+    }
+
+    public int onAnnounce(Inlet inlet, long body) {
+        Link link = inlet.named(AnnounceFrame.endpointId(body));
+        long tag = AnnounceFrame.tag(body);
+        long total = AnnounceFrame.length(body);
+        Operation receive = match(link, tag, CreditFrame.BASE_COST);
+        if (receive == null && !link.account.admit(inlet, CreditFrame.BASE_COST)) {
+            return LaneEvents.REFUSED;
+        }
+        link.traffic.messagesReceived++;
+        Arrival arrival = matcher.newArrival(link, tag, total, true);
+        arrival.senderId = AnnounceFrame.requestId(body);
+        return settle(arrival, receive, CreditFrame.BASE_COST);
+    }
+
+    public void onWithdraw(Link link, long body, int length) {
+        long tag = WithdrawFrame.readTag(body, length);
+        Arrival arrival = matcher.unexpected.findAnnounced(link, tag, WithdrawFrame.requestId(body));
+        if (arrival != null) {
+            matcher.unexpected.remove(arrival);
+            Rendezvous.decline(link, arrival.senderId, arrival.length, Status.CANCELLED);
+            matcher.discard(arrival);
+        }
+    }
+
+    /** Charges a message first, because a violation must not throw with a receive in hand. */
+    private @Nullable Operation match(Link link, long tag, long cost) {
+        link.account.arrive(cost);
+        return matcher.takeReceive(tag);
+    }
+
+    private int settle(Arrival arrival, @Nullable Operation receive, long cost) {
+        if (receive != null) {
+            matcher.deliver(arrival, receive);
+            return afterMatch();
+        }
+        arrival.cost = cost;
+        arrival.link().account.hold(cost);
+        matcher.unexpected.add(arrival);
+        return LaneEvents.CONSUMED;
+    }
+
+    private void absorb(Arrival arrival, long source, int count) {
+        Link link = arrival.link();
+        Operation receive = arrival.receive;
+        if (receive != null) {
+            TagMatcher.place(receive, source, count);
+        } else {
+            Memory.copy(source, Objects.requireNonNull(arrival.data).address + arrival.received, count);
+        }
+        link.traffic.bytesReceived += count;
+        arrival.received += count;
+        if (arrival.received == arrival.length) {
+            link.incompleteMessages--;
+            if (receive != null) {
+                receive.complete();
+                matcher.discard(arrival);
+            }
+        }
+    }
+
+    /** With no receive left, the next message would be copied twice; the user is likely to post one first. */
+    private int afterMatch() {
+        return matcher.posted.count() == 0 ? LaneEvents.ENOUGH : LaneEvents.CONSUMED;
+    }
+}

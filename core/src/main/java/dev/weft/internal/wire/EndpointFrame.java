@@ -1,0 +1,26 @@
+package dev.weft.internal.wire;
+
+import dev.weft.internal.os.Memory;
+
+/**
+ * The frames whose header only names an endpoint. WRITE_ACK is UCX's CMPL, the answer to a put or a plain atomic.
+ *
+ * <pre>
+ * STREAM     0: endpoint id (8)   8: data
+ * WRITE_ACK  0: endpoint id (8)
+ * </pre>
+ */
+public final class EndpointFrame {
+    public static final int HEADER = 8;
+
+    private EndpointFrame() {}
+
+    public static long readEndpointId(long body, int length) {
+        Fields.require(length, HEADER, "a stream or completion");
+        return Memory.getLong(body);
+    }
+
+    public static void write(long body, long endpointId) {
+        Memory.putLong(body, endpointId);
+    }
+}

@@ -1,0 +1,49 @@
+package dev.weft.internal.wire;
+
+/** The ids of UCP's frames, and from 64 those that only Weft peers exchange. */
+public final class FrameId {
+    public static final int WIREUP = 1;
+    public static final int EAGER_ONLY = 2;
+    public static final int EAGER_FIRST = 3;
+    public static final int EAGER_MIDDLE = 4;
+    public static final int SYNC_ONLY = 6;
+    public static final int SYNC_FIRST = 7;
+    public static final int SYNC_ACK = 8;
+    public static final int ANNOUNCE = 9;
+    public static final int ANNOUNCE_ACK = 10;
+    public static final int READY = 11;
+    public static final int DATA = 12;
+    public static final int STREAM = 15;
+    public static final int PUT = 17;
+    public static final int GET = 18;
+    public static final int GET_REPLY = 19;
+    public static final int ATOMIC = 20;
+    public static final int ATOMIC_REPLY = 21;
+    public static final int WRITE_ACK = 22;
+    public static final int ACTIVE_ONLY = 23;
+    public static final int ACTIVE_FIRST = 24;
+    public static final int ACTIVE_MIDDLE = 25;
+    public static final int ACTIVE_ONLY_REPLY = 26;
+    public static final int ACTIVE_FIRST_NUMBERED = 27;
+    public static final int ACTIVE_MIDDLE_NUMBERED = 28;
+
+    public static final int FIRST_PRIVATE = 64;
+    public static final int CREDIT = 64;
+    public static final int CREDIT_REQUEST = 65;
+
+    /** No body: the sender's application has closed the endpoint, after a flush. */
+    public static final int CLOSE = 66;
+
+    public static final int WITHDRAW = 67;
+
+    /** No body: the sender's stream has ended. */
+    public static final int STREAM_END = 68;
+
+    /** Laid out as {@link #PUT}, but not answered: the put goes on. */
+    public static final int PUT_PART = 69;
+
+    public static final int PUT_NOTICE = 70;
+    public static final int REFUSAL = 71;
+
+    private FrameId() {}
+}
