@@ -1,0 +1,101 @@
+package dev.weft.bench;
+
+import dev.weft.bench.contender.Contender;
+import dev.weft.bench.contender.Rig;
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.Callable;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+/** What {@code bin/bench} runs, inside its network namespace. */
+@Command(
+        name = "bench",
+        description = "Runs Weft beside its rivals, pinned and in turns, and writes CSV and charts.",
+        footer = {"%nOne ratio, quickly:", "  bin/bench --case shm/tag_lat/8 --with ucx --runs 3"})
+public final class Bench implements Callable<Integer> {
+    private final PrintWriter out = new PrintWriter(System.out, true, System.out.charset());
+    private final PrintWriter err = new PrintWriter(System.err, true, System.err.charset());
+    private final Path checkout = Path.of(System.getProperty("weft.checkout", "")).toAbsolutePath();
+
+    @Mixin
+    Selection selection = new Selection();
+
+    @Option(names = "--cpus", paramLabel = "CPU", split = ",", description = "The client's and the server's processor.")
+    List<Integer> processors = new ArrayList<>();
+
+    @Option(names = "--out", paramLabel = "FOLDER", description = "Where results go (bench/target/results).")
+    @Nullable
+    Path folder;
+
+    @Option(names = "--list", description = "Only list the cases that would run, and their contenders.")
+    boolean lists;
+
+    @Option(
+            names = {"-h", "--help"},
+            usageHelp = true,
+            description = "Show this help.")
+    boolean help;
+
+    private Bench() {}
+
+    public static void main(String[] arguments) {
+        System.exit(new CommandLine(new Bench()).setUsageHelpWidth(110).execute(arguments));
+    }
+
+    @Override
+    public Integer call() throws IOException, InterruptedException {
+        try {
+            List<Heat> heats = selection.plan(Catalog.SUITES, Catalog.CONTENDERS);
+            if (lists) {
+                heats.forEach(this::list);
+                return 0;
+            }
+            return run(withoutTheMissing(heats)) ? 0 : 1;
+        } catch (IllegalArgumentException e) {
+            err.println("bench: " + e.getMessage());
+            return 2;
+        }
+    }
+
+    private boolean run(List<Heat> heats) throws IOException, InterruptedException {
+        List<Integer> pair = processors.isEmpty() ? Machine.twoProcessors() : processors;
+        if (pair.size() != 2 || pair.getFirst().equals(pair.getLast())) {
+            throw new IllegalArgumentException("--cpus takes two different processors, such as 0,1");
+        }
+        Path results = Files.createDirectories(folder != null ? folder : checkout.resolve("bench/target/results"));
+        Path scratch = Files.createDirectories(results.toAbsolutePath().resolve("last-run"));
+        String machine = Machine.describe() + "; pinned to " + pair;
+        Files.writeString(results.resolve("machine.txt"), machine + "\n");
+        out.println(machine);
+        return new Tournament(seconds -> new Rig(checkout, scratch, pair.getFirst(), pair.getLast(), seconds), results, out, err)
+                .run(heats);
+    }
+
+    private List<Heat> withoutTheMissing(List<Heat> heats) {
+        heats.stream()
+                .flatMap(heat -> heat.contenders().stream())
+                .distinct()
+                .forEach(each -> each.lack().ifPresent(lack -> err.println("left out " + each.name() + ", which needs " + lack)));
+        return heats.stream()
+                .map(heat -> new Heat(
+                        heat.suite(),
+                        heat.cases(),
+                        heat.contenders().stream().filter(each -> each.lack().isEmpty()).toList(),
+                        heat.effort()))
+                .toList();
+    }
+
+    private void list(Heat heat) {
+        String contenders = heat.contenders().stream().map(Contender::name).collect(Collectors.joining(" "));
+        out.printf("%-11s %-22s %s%n", heat.suite().name(), heat.name(), contenders);
+    }
+}

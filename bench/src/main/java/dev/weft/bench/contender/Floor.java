@@ -1,0 +1,36 @@
+package dev.weft.bench.contender;
+
+import dev.weft.bench.model.Measurement;
+import dev.weft.bench.model.Transport;
+import dev.weft.bench.model.Workload;
+import dev.weft.bench.pipe.RingPipe;
+import dev.weft.bench.pipe.SocketPipe;
+import java.io.IOException;
+import java.util.List;
+import java.util.Map;
+
+/** A bare Java loop, with no library, matching or failure handling. It shows what the machine allows. */
+public final class Floor implements Contender {
+    /** Below this, a write for each message is no floor: a library that coalesces does far better. */
+    private static final long SMALLEST_TCP_BLOCK = 64 << 10;
+
+    @Override
+    public String name() {
+        return "floor";
+    }
+
+    @Override
+    public boolean runs(Workload workload) {
+        return switch (workload.test()) {
+            case Workload.PING_PONG, Workload.PACED -> true;
+            case Workload.ONE_WAY -> workload.transport() == Transport.SHM || workload.size() >= SMALLEST_TCP_BLOCK;
+            default -> false;
+        };
+    }
+
+    @Override
+    public Measurement measure(Workload workload, Rig rig) throws IOException, InterruptedException {
+        return new PipeRun(workload.transport() == Transport.SHM ? RingPipe.class : SocketPipe.class, List.of(), Map.of())
+                .measure(workload, rig);
+    }
+}

@@ -1,0 +1,46 @@
+package dev.weft.bench.model;
+
+import java.util.List;
+
+/**
+ * What two processes do.
+ *
+ * @param test one of ucx_perftest's names, or a suite's own. Libraries without tags run the two tagged tests with their
+ *     ordinary messages
+ */
+public record Workload(Transport transport, String test, long size) {
+    public static final String PING_PONG = "tag_lat";
+    public static final String ONE_WAY = "tag_bw";
+
+    /** Round trips at {@link #PACED_RATE}, each timed from when it was due, so that a stall counts for all that it delays. */
+    public static final String PACED = "paced";
+
+    public static final long PACED_RATE = 100_000;
+
+    private static final List<String> PREFIXES = List.of("", "K", "M", "G");
+
+    /** Returns a name such as {@code tcp/tag_bw/64K}. */
+    public String id() {
+        return transport.label() + "/" + test + "/" + abbreviate(size);
+    }
+
+    public boolean isPingPong() {
+        return test.endsWith("_lat");
+    }
+
+    /** Returns a count that takes native UCX roughly this long. It is fixed, so that every contender gets the same. */
+    public long iterations(double seconds) {
+        boolean shared = transport == Transport.SHM;
+        boolean waits = isPingPong() || (!shared && !test.endsWith("_bw"));
+        double fixedNanos = shared ? (waits ? 200 : 50) : 9_000;
+        double bytesPerNano = shared ? 8 : 1;
+        double nanos = (fixedNanos + (double) size / bytesPerNano) * (waits ? 2 : 1);
+        return Math.max(8, (long) (seconds * 1e9 / nanos));
+    }
+
+    /** Writes a whole multiple of 1,024 with K, M or G. */
+    public static String abbreviate(long size) {
+        int prefix = size == 0 ? 0 : Math.min(Long.numberOfTrailingZeros(size) / 10, PREFIXES.size() - 1);
+        return (size >> (10 * prefix)) + PREFIXES.get(prefix);
+    }
+}

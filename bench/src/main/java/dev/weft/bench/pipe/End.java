@@ -1,0 +1,29 @@
+package dev.weft.bench.pipe;
+
+import dev.weft.bench.model.Transport;
+import dev.weft.bench.model.Workload;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** What one of the two JVMs is told. */
+public record End(boolean isServer, Workload workload, int port, int processor, double seconds) {
+    static End fromArguments(List<String> words) {
+        return new End(
+                Boolean.parseBoolean(words.get(0)),
+                new Workload(Transport.valueOf(words.get(1)), words.get(2), Long.parseLong(words.get(3))),
+                Integer.parseInt(words.get(4)),
+                Integer.parseInt(words.get(5)),
+                Double.parseDouble(words.get(6)));
+    }
+
+    public List<String> toArguments() {
+        return Stream.<Object>of(isServer, workload.transport(), workload.test(), workload.size(), port, processor, seconds)
+                .map(String::valueOf)
+                .toList();
+    }
+
+    /** Returns the length of a message. */
+    public int size() {
+        return Math.toIntExact(workload.size());
+    }
+}
