@@ -1,0 +1,58 @@
+package dev.weft.bench;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
+
+import dev.weft.bench.contender.Contender;
+import dev.weft.bench.model.Case;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import picocli.CommandLine;
+
+class SelectionTest {
+    @Test
+    void oneCaseRunsOnceWithTheNamedRival() {
+        List<Heat> heats = plan("--case", "tcp/tag_bw/1m", "--with", "ucx", "--runs", "3");
+
+        assertThat(heats).extracting(Heat::name).containsExactly("tcp/tag_bw/1M");
+        assertThat(heats.getFirst().contenders()).extracting(Contender::name).containsExactly("weft", "ucx");
+        assertThat(heats.getFirst().turns()).isEqualTo(6);
+    }
+
+    @Test
+    void theSweepCoversEveryPowerOfTwo() {
+        List<Heat> heats = plan("sizes", "--case", "shm/*");
+
+        assertThat(heats).extracting(Heat::name).containsExactly("shm/tag_lat/8..64M", "shm/tag_bw/8..64M");
+        assertThat(heats.getFirst().cases()).hasSize(24);
+    }
+
+    @Test
+    void everyTargetHasItsRivalInTheHeat() {
+        for (Heat heat : plan()) {
+            for (Case each : heat.cases()) {
+                assertThat(heat.contenders().stream().filter(entrant -> entrant.runs(each.workload())))
+                        .extracting(Contender::name)
+                        .contains("weft")
+                        .containsAll(each.targets().stream().map(Case.Target::rival).toList());
+            }
+        }
+    }
+
+    @ParameterizedTest
+    @CsvSource({"--with,mpi,choose from weft", "--case,shm/none,--list", "--runs,0,above 0", "tail,fast,headline"})
+    void aWrongChoiceIsExplained(String first, String second, String reason) {
+        assertThatIllegalArgumentException().isThrownBy(() -> plan(first, second)).withMessageContaining(reason);
+    }
+
+    @Test
+    void readsTheKernelsProcessorLists() {
+        assertThat(Machine.parseList("0-2,8")).containsExactly(0, 1, 2, 8);
+    }
+
+    private static List<Heat> plan(String... arguments) {
+        return CommandLine.populateCommand(new Selection(), arguments).plan(Catalog.SUITES, Catalog.CONTENDERS);
+    }
+}
