@@ -24,7 +24,8 @@ import picocli.CommandLine.Option;
 public final class Bench implements Callable<Integer> {
     private final PrintWriter out = new PrintWriter(System.out, true, System.out.charset());
     private final PrintWriter err = new PrintWriter(System.err, true, System.err.charset());
-    private final Path checkout = Path.of(System.getProperty("weft.checkout", "")).toAbsolutePath();
+    private final Path checkout =
+            Path.of(System.getProperty("weft.checkout", "")).toAbsolutePath();
 
     @Mixin
     Selection selection = new Selection();
@@ -76,7 +77,11 @@ public final class Bench implements Callable<Integer> {
         String machine = Machine.describe() + "; pinned to " + pair;
         Files.writeString(results.resolve("machine.txt"), machine + "\n");
         out.println(machine);
-        return new Tournament(seconds -> new Rig(checkout, scratch, pair.getFirst(), pair.getLast(), seconds), results, out, err)
+        return new Tournament(
+                        seconds -> new Rig(checkout, scratch, pair.getFirst(), pair.getLast(), seconds),
+                        results,
+                        out,
+                        err)
                 .run(heats);
     }
 
@@ -84,12 +89,15 @@ public final class Bench implements Callable<Integer> {
         heats.stream()
                 .flatMap(heat -> heat.contenders().stream())
                 .distinct()
-                .forEach(each -> each.lack().ifPresent(lack -> err.println("left out " + each.name() + ", which needs " + lack)));
+                .forEach(each -> each.lack()
+                        .ifPresent(lack -> err.println("left out " + each.name() + ", which needs " + lack)));
         return heats.stream()
                 .map(heat -> new Heat(
                         heat.suite(),
                         heat.cases(),
-                        heat.contenders().stream().filter(each -> each.lack().isEmpty()).toList(),
+                        heat.contenders().stream()
+                                .filter(each -> each.lack().isEmpty())
+                                .toList(),
                         heat.effort()))
                 .toList();
     }

@@ -9,7 +9,11 @@ import java.util.List;
 /** A group of cases, and the contenders that take turns at it. */
 record Heat(Suite suite, List<Case> cases, List<Contender> contenders, Suite.Effort effort) {
     List<Workload> workloadsOf(Contender contender) {
-        return cases.stream().map(Case::workload).distinct().filter(contender::runs).toList();
+        return cases.stream()
+                .map(Case::workload)
+                .distinct()
+                .filter(contender::runs)
+                .toList();
     }
 
     /** Returns who runs when. Every other round is reversed, so that a drift of the machine favours nobody. */

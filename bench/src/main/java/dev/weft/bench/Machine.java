@@ -15,16 +15,24 @@ final class Machine {
     static List<Integer> twoProcessors() throws IOException {
         List<Integer> allowed = parseList(field("/proc/self/status", "Cpus_allowed_list"));
         if (allowed.size() < 2) {
-            throw new IllegalArgumentException("both ends spin, so two processors are needed; there is only " + allowed);
+            throw new IllegalArgumentException(
+                    "both ends spin, so two processors are needed; there is only " + allowed);
         }
         int first = allowed.getFirst();
         Path topology = Path.of("/sys/devices/system/cpu/cpu" + first + "/topology/thread_siblings_list");
-        List<Integer> siblings = Files.exists(topology) ? parseList(Files.readString(topology).strip()) : List.of(first);
-        return List.of(first, allowed.stream().filter(each -> !siblings.contains(each)).findFirst().orElse(allowed.get(1)));
+        List<Integer> siblings =
+                Files.exists(topology) ? parseList(Files.readString(topology).strip()) : List.of(first);
+        return List.of(
+                first,
+                allowed.stream()
+                        .filter(each -> !siblings.contains(each))
+                        .findFirst()
+                        .orElse(allowed.get(1)));
     }
 
     static String describe() throws IOException {
-        return field("/proc/cpuinfo", "model name") + ", " + Runtime.getRuntime().availableProcessors() + " processors, "
+        return field("/proc/cpuinfo", "model name") + ", "
+                + Runtime.getRuntime().availableProcessors() + " processors, "
                 + System.getProperty("os.arch") + ", Linux " + System.getProperty("os.version") + ", Java "
                 + Runtime.version();
     }
@@ -33,7 +41,8 @@ final class Machine {
     static List<Integer> parseList(String text) {
         return Stream.of(text.split(",", -1))
                 .map(range -> range.split("-", -1))
-                .flatMapToInt(ends -> IntStream.rangeClosed(Integer.parseInt(ends[0]), Integer.parseInt(ends[ends.length - 1])))
+                .flatMapToInt(ends ->
+                        IntStream.rangeClosed(Integer.parseInt(ends[0]), Integer.parseInt(ends[ends.length - 1])))
                 .boxed()
                 .toList();
     }

@@ -55,7 +55,9 @@ final class Selection {
                 List<Case> cases = group.stream()
                         .filter(each -> casePatterns.isEmpty()
                                 || (casePatterns.stream().anyMatch(pattern -> matches(pattern, each))
-                                        && !(suiteNames.isEmpty() && planned.contains(each.workload().id()))))
+                                        && !(suiteNames.isEmpty()
+                                                && planned.contains(
+                                                        each.workload().id()))))
                         .toList();
                 if (!cases.isEmpty()) {
                     heats.add(new Heat(suite, cases, entrants(suite, cases, contenders), effort(suite)));
@@ -79,9 +81,11 @@ final class Selection {
 
     private List<Contender> entrants(Suite suite, List<Case> cases, List<Contender> contenders) {
         return contenders.stream()
+                .filter(each -> rivalNames.isEmpty()
+                        || rivalNames.contains(each.name())
+                        || each.name().equals(Results.WEFT))
                 .filter(each ->
-                        rivalNames.isEmpty() || rivalNames.contains(each.name()) || each.name().equals(Results.WEFT))
-                .filter(each -> suite.admits(each) && cases.stream().map(Case::workload).anyMatch(each::runs))
+                        suite.admits(each) && cases.stream().map(Case::workload).anyMatch(each::runs))
                 .toList();
     }
 

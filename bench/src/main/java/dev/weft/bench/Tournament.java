@@ -50,7 +50,12 @@ final class Tournament {
                     Duration elapsed = Duration.ofNanos(System.nanoTime() - startNanos);
                     progress.printf(
                             "[%d/%d, %d:%02d] %s %s%n",
-                            ++turnsDone, turns, elapsed.toMinutes(), elapsed.toSecondsPart(), heat.name(), contender.name());
+                            ++turnsDone,
+                            turns,
+                            elapsed.toMinutes(),
+                            elapsed.toSecondsPart(),
+                            heat.name(),
+                            contender.name());
                     takeTurn(heat, contender, results);
                 }
             }
@@ -63,8 +68,8 @@ final class Tournament {
     private void takeTurn(Heat heat, Contender contender, Results results) throws InterruptedException {
         List<Workload> workloads = heat.workloadsOf(contender);
         try {
-            List<Measurement> measurements =
-                    contender.measure(workloads, rigForSeconds.apply(heat.effort().seconds()));
+            List<Measurement> measurements = contender.measure(
+                    workloads, rigForSeconds.apply(heat.effort().seconds()));
             for (int index = 0; index < workloads.size(); index++) {
                 results.add(workloads.get(index), contender.name(), measurements.get(index));
             }
@@ -80,8 +85,10 @@ final class Tournament {
         }
         Files.write(
                 folder.resolve("results.csv"),
-                Stream.concat(Stream.of(Row.CSV_HEADING), rows.stream().map(Row::toCsvLine)).toList());
-        List<String> contenders = Catalog.CONTENDERS.stream().map(Contender::name).toList();
+                Stream.concat(Stream.of(Row.CSV_HEADING), rows.stream().map(Row::toCsvLine))
+                        .toList());
+        List<String> contenders =
+                Catalog.CONTENDERS.stream().map(Contender::name).toList();
         for (Chart chart : heat.suite().charts(results)) {
             if (chart.hasLine()) {
                 Files.writeString(folder.resolve(chart.name() + ".svg"), chart.toSvg(contenders));

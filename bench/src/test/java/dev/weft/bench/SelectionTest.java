@@ -36,7 +36,8 @@ class SelectionTest {
                 assertThat(heat.contenders().stream().filter(entrant -> entrant.runs(each.workload())))
                         .extracting(Contender::name)
                         .contains("weft")
-                        .containsAll(each.targets().stream().map(Case.Target::rival).toList());
+                        .containsAll(
+                                each.targets().stream().map(Case.Target::rival).toList());
             }
         }
     }
@@ -44,7 +45,9 @@ class SelectionTest {
     @ParameterizedTest
     @CsvSource({"--with,mpi,choose from weft", "--case,shm/none,--list", "--runs,0,above 0", "tail,fast,headline"})
     void aWrongChoiceIsExplained(String first, String second, String reason) {
-        assertThatIllegalArgumentException().isThrownBy(() -> plan(first, second)).withMessageContaining(reason);
+        assertThatIllegalArgumentException()
+                .isThrownBy(() -> plan(first, second))
+                .withMessageContaining(reason);
     }
 
     @Test

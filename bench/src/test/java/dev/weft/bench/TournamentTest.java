@@ -34,7 +34,8 @@ class TournamentTest {
     void contendersTakeTurnsAndAreJudgedByTheirMedians() throws Exception {
         Suite suite = new Headline();
 
-        assertThat(run(suite, 0, 3, scripted("weft", 100, 80, 200), scripted("ucx", 110, 120, 100))).isTrue();
+        assertThat(run(suite, 0, 3, scripted("weft", 100, 80, 200), scripted("ucx", 110, 120, 100)))
+                .isTrue();
 
         assertThat(turns).containsExactly("weft", "ucx", "ucx", "weft", "weft", "ucx");
         assertThat(folder.resolve("results.csv"))
@@ -55,7 +56,8 @@ class TournamentTest {
 
     @Test
     void aFailedRunIsReportedAndTheOthersGoOn() throws Exception {
-        assertThat(run(new Headline(), 0, 1, scripted("weft"), scripted("ucx", 100))).isFalse();
+        assertThat(run(new Headline(), 0, 1, scripted("weft"), scripted("ucx", 100)))
+                .isFalse();
 
         assertThat(text.toString()).contains("weft failed: out of figures", "met: 0; missed: 0. Failed runs: 1.");
         assertThat(folder.resolve("results.csv")).content().contains(",ucx,0.1,");

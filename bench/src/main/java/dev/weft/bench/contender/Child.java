@@ -16,8 +16,8 @@ import java.util.concurrent.TimeoutException;
 final class Child implements AutoCloseable {
     static {
         Runtime.getRuntime()
-                .addShutdownHook(
-                        new Thread(() -> ProcessHandle.current().descendants().forEach(ProcessHandle::destroyForcibly)));
+                .addShutdownHook(new Thread(
+                        () -> ProcessHandle.current().descendants().forEach(ProcessHandle::destroyForcibly)));
     }
 
     private final List<String> command;
@@ -27,7 +27,8 @@ final class Child implements AutoCloseable {
     Child(List<String> command, Map<String, String> environment, Path log) throws IOException {
         this.command = command;
         this.log = log;
-        ProcessBuilder builder = new ProcessBuilder(command).redirectErrorStream(true).redirectOutput(log.toFile());
+        ProcessBuilder builder =
+                new ProcessBuilder(command).redirectErrorStream(true).redirectOutput(log.toFile());
         builder.environment().putAll(environment);
         process = builder.start();
     }
@@ -38,7 +39,10 @@ final class Child implements AutoCloseable {
             CompletableFuture.anyOf(one.process.onExit(), other.process.onExit())
                     .get(timeout.toSeconds(), TimeUnit.SECONDS);
         } catch (ExecutionException | TimeoutException e) {
-            throw new IOException(other.failure("ran for over " + timeout.toMinutes() + " minutes").getMessage(), e);
+            throw new IOException(
+                    other.failure("ran for over " + timeout.toMinutes() + " minutes")
+                            .getMessage(),
+                    e);
         }
     }
 
@@ -49,7 +53,8 @@ final class Child implements AutoCloseable {
     void requireSuccess(Duration timeout, Child peer) throws IOException, InterruptedException {
         if (!endsWithin(timeout) || process.exitValue() != 0) {
             String how = process.isAlive() ? "did not end" : "ended with status " + process.exitValue();
-            throw new IOException(failure(how).getMessage() + "and its peer printed:\n" + peer.output().indent(4));
+            throw new IOException(failure(how).getMessage() + "and its peer printed:\n"
+                    + peer.output().indent(4));
         }
     }
 

@@ -30,7 +30,8 @@ public final class Floor implements Contender {
 
     @Override
     public Measurement measure(Workload workload, Rig rig) throws IOException, InterruptedException {
-        return new PipeRun(workload.transport() == Transport.SHM ? RingPipe.class : SocketPipe.class, List.of(), Map.of())
+        return new PipeRun(
+                        workload.transport() == Transport.SHM ? RingPipe.class : SocketPipe.class, List.of(), Map.of())
                 .measure(workload, rig);
     }
 }

@@ -52,7 +52,8 @@ abstract class Perftest implements Contender {
                         .map(each -> each.id() + " -t " + each.test() + " -s " + each.size() + " -n "
                                 + each.iterations(rig.seconds()))
                         .toList());
-        Map<String, String> environment = new HashMap<>(environment(workloads.getFirst().transport()));
+        Map<String, String> environment =
+                new HashMap<>(environment(workloads.getFirst().transport()));
         environment.putAll(tuning());
         int port = Rig.freePort();
         List<String> client = command(rig, batch, port, rig.clientProcessor());
@@ -70,14 +71,16 @@ abstract class Perftest implements Contender {
                 .map(line -> line.split(",", -1))
                 .filter(cells -> cells.length == COLUMNS && cells[0].equals(workload.id()))
                 .findFirst()
-                .orElseThrow(() -> new IOException("there is no figure for " + workload.id() + " in:\n" + csv.indent(4)));
+                .orElseThrow(
+                        () -> new IOException("there is no figure for " + workload.id() + " in:\n" + csv.indent(4)));
         if (workload.isPingPong()) {
             return new Measurement(Double.parseDouble(row[MEDIAN_LATENCY]) * 1000);
         }
         // Both columns are rounded, so take the one with more digits.
         double rate = Double.parseDouble(row[OVERALL_RATE]);
         double bandwidth = Double.parseDouble(row[OVERALL_BANDWIDTH]);
-        return new Measurement(1e9 / (rate > bandwidth * 100 ? rate : bandwidth * (1 << 20) / (double) workload.size()));
+        return new Measurement(
+                1e9 / (rate > bandwidth * 100 ? rate : bandwidth * (1 << 20) / (double) workload.size()));
     }
 
     private List<String> command(Rig rig, Path batch, int port, int processor) {

@@ -15,7 +15,8 @@ import java.util.Map;
 public record PipeRun(Class<? extends Pipe> pipe, List<String> jvmOptions, Map<String, String> environment) {
     public Measurement measure(Workload workload, Rig rig) throws IOException, InterruptedException {
         int port = Rig.freePort();
-        String output = rig.runPair(environment, command(workload, rig, port, true), port, command(workload, rig, port, false));
+        String output =
+                rig.runPair(environment, command(workload, rig, port, true), port, command(workload, rig, port, false));
         return PipeMain.parse(output).orElseThrow(() -> new IOException("there is no figure in:\n" + output.indent(4)));
     }
 

@@ -44,7 +44,8 @@ public record Rig(Path checkout, Path scratch, int clientProcessor, int serverPr
      *
      * @throws IOException with their output, if either fails
      */
-    public String runPair(Map<String, String> environment, List<String> serverCommand, int port, List<String> clientCommand)
+    public String runPair(
+            Map<String, String> environment, List<String> serverCommand, int port, List<String> clientCommand)
             throws IOException, InterruptedException {
         long deadline = System.nanoTime() + TIMEOUT.toNanos();
         try (Child server = new Child(serverCommand, environment, scratch.resolve("server.log"))) {

@@ -27,7 +27,8 @@ public final class Weft extends Perftest {
         }
         List<Measurement> measurements = new ArrayList<>();
         for (Workload workload : workloads) {
-            measurements.add(new PipeRun(WeftPipe.class, List.of(), environment(workload.transport())).measure(workload, rig));
+            measurements.add(
+                    new PipeRun(WeftPipe.class, List.of(), environment(workload.transport())).measure(workload, rig));
         }
         return measurements;
     }

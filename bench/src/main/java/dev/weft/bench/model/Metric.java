@@ -5,7 +5,8 @@ import java.util.Objects;
 import java.util.function.ToDoubleBiFunction;
 
 /** A figure that is read off a measurement. */
-public record Metric(String name, String unit, boolean lowerIsBetter, ToDoubleBiFunction<Workload, Measurement> reader) {
+public record Metric(
+        String name, String unit, boolean lowerIsBetter, ToDoubleBiFunction<Workload, Measurement> reader) {
     public static final Metric LATENCY = new Metric("latency", "us", true, (_, run) -> run.nanos() / 1000);
     public static final Metric RATE = new Metric("rate", "million/s", false, (_, run) -> 1000 / run.nanos());
     public static final Metric BANDWIDTH = new Metric(

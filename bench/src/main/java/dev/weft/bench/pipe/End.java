@@ -17,7 +17,8 @@ public record End(boolean isServer, Workload workload, int port, int processor, 
     }
 
     public List<String> toArguments() {
-        return Stream.<Object>of(isServer, workload.transport(), workload.test(), workload.size(), port, processor, seconds)
+        return Stream.<Object>of(
+                        isServer, workload.transport(), workload.test(), workload.size(), port, processor, seconds)
                 .map(String::valueOf)
                 .toList();
     }

@@ -9,6 +9,7 @@ import java.util.stream.Collectors;
 import org.HdrHistogram.Histogram;
 
 /** The client: runs a workload against an {@link Echo}, first in short rounds to warm up. */
+@SuppressWarnings("UnnecessaryLambda") // a method reference in the loop would allocate
 final class Exerciser {
     private static final int WARM_UP_ROUNDS = 40;
     private static final Duration WARM_UP_ROUND = Duration.ofMillis(50);

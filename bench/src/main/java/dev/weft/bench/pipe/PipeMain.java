@@ -42,14 +42,17 @@ public final class PipeMain {
 
     /** Finds the figures in what a client printed. */
     public static Optional<Measurement> parse(String output) {
-        return output.lines().filter(line -> line.startsWith(FIGURES + " ")).findFirst().map(line -> {
-            String[] words = line.split(" ", -1);
-            Map<Double, Double> percentiles = new HashMap<>();
-            for (int index = 2; index < words.length; index += 2) {
-                percentiles.put(Double.valueOf(words[index]), Double.valueOf(words[index + 1]));
-            }
-            return new Measurement(Double.parseDouble(words[1]), percentiles);
-        });
+        return output.lines()
+                .filter(line -> line.startsWith(FIGURES + " "))
+                .findFirst()
+                .map(line -> {
+                    String[] words = line.split(" ", -1);
+                    Map<Double, Double> percentiles = new HashMap<>();
+                    for (int index = 2; index < words.length; index += 2) {
+                        percentiles.put(Double.valueOf(words[index]), Double.valueOf(words[index + 1]));
+                    }
+                    return new Measurement(Double.parseDouble(words[1]), percentiles);
+                });
     }
 
     /** Standard input is a pipe that the parent holds and never writes to. */
@@ -80,7 +83,8 @@ public final class PipeMain {
 
     /** Leaves the JIT's and the library's own threads free, as {@code weft perftest -c} does. */
     private static void pinThisThread(int processor) throws IOException, InterruptedException {
-        String thread = String.valueOf(Files.readSymbolicLink(Path.of("/proc/thread-self")).getFileName());
+        String thread = String.valueOf(
+                Files.readSymbolicLink(Path.of("/proc/thread-self")).getFileName());
         Process taskset = new ProcessBuilder("taskset", "-pc", String.valueOf(processor), thread)
                 .redirectOutput(Redirect.DISCARD)
                 .redirectError(Redirect.INHERIT)

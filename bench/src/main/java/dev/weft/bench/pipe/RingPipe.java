@@ -84,7 +84,9 @@ public final class RingPipe implements Pipe {
 
     @Override
     public void poll(LongConsumer receiver) {
-        for (int count = 0; count < SLOTS_PER_POLL && (long) WORD.getAcquire(incoming, slot(read)) == read + 1; count++) {
+        for (int count = 0;
+                count < SLOTS_PER_POLL && (long) WORD.getAcquire(incoming, slot(read)) == read + 1;
+                count++) {
             long data = slot(read) + Long.BYTES;
             if (size == Long.BYTES) {
                 long stamp = incoming.get(JAVA_LONG, data);

@@ -38,7 +38,8 @@ public final class WeftPipe implements Pipe {
         size = end.size();
         outgoing = arena.allocate(WINDOW * size, Long.BYTES);
         incoming = arena.allocate(WINDOW * size, Long.BYTES);
-        String address = Notes.exchange(peer, HexFormat.of().formatHex(worker.address().toBytes()));
+        String address =
+                Notes.exchange(peer, HexFormat.of().formatHex(worker.address().toBytes()));
         endpoint = worker.connect(WorkerAddress.of(HexFormat.of().parseHex(address)));
         for (int slot = 0; slot < WINDOW; slot++) {
             sends[slot] = worker.newRequest();

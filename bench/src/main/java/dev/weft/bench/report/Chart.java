@@ -63,13 +63,19 @@ public final class Chart {
         String unit = metric.unit().replace("us", "µs");
         Axis up = metric.lowerIsBetter() ? Axis.decades(unit, range(Point::y)) : Axis.fromZero(unit, range(Point::y));
         StringBuilder svg = new StringBuilder();
-        add(svg, "<svg xmlns='http://www.w3.org/2000/svg' width='%d' height='%d' viewBox='0 0 %1$d %2$d'"
-                + " font-family='Helvetica, Arial, sans-serif' font-size='12' role='img'>", WIDTH, HEIGHT);
+        add(
+                svg,
+                "<svg xmlns='http://www.w3.org/2000/svg' width='%d' height='%d' viewBox='0 0 %1$d %2$d'"
+                        + " font-family='Helvetica, Arial, sans-serif' font-size='12' role='img'>",
+                WIDTH,
+                HEIGHT);
         add(svg, "<title>%s</title><rect width='100%%' height='100%%' fill='#fff'/>", escape(title));
         text(svg, LEFT, 28, "font-size='17' font-weight='bold'", INK, title);
         text(svg, LEFT, 48, "", FAINT_INK, (metric.lowerIsBetter() ? "Lower" : "Higher") + " is better");
         drawGrid(svg, across, up);
-        List<String> order = lines.keySet().stream().sorted(Comparator.comparing(contenders::indexOf)).toList();
+        List<String> order = lines.keySet().stream()
+                .sorted(Comparator.comparingInt(contenders::indexOf))
+                .toList();
         // The first contender is drawn last, on top.
         for (String contender : order.reversed()) {
             String colour = COLOURS.get(Math.floorMod(contenders.indexOf(contender), COLOURS.size()));
@@ -100,14 +106,24 @@ public final class Chart {
         String path = points.stream()
                 .map(point -> String.format(Locale.ROOT, "%.1f %.1f", point.x(), point.y()))
                 .collect(Collectors.joining("L"));
-        add(svg, "<path d='M%sM%d %dh22' fill='none' stroke='%s' stroke-width='%s' stroke-linejoin='round'/>",
-                path, RIGHT + 18, legendY, colour, contender.equals(Results.WEFT) ? "3" : "1.75");
-        points.forEach(point -> add(svg, "<circle cx='%.1f' cy='%.1f' r='2.75' fill='%s'/>", point.x(), point.y(), colour));
+        add(
+                svg,
+                "<path d='M%sM%d %dh22' fill='none' stroke='%s' stroke-width='%s' stroke-linejoin='round'/>",
+                path,
+                RIGHT + 18,
+                legendY,
+                colour,
+                contender.equals(Results.WEFT) ? "3" : "1.75");
+        points.forEach(
+                point -> add(svg, "<circle cx='%.1f' cy='%.1f' r='2.75' fill='%s'/>", point.x(), point.y(), colour));
         text(svg, RIGHT + 46, legendY + 4, "font-size='13'", INK, contender);
     }
 
     private DoubleSummaryStatistics range(ToDoubleFunction<Point> coordinate) {
-        return lines.values().stream().flatMap(List::stream).mapToDouble(coordinate).summaryStatistics();
+        return lines.values().stream()
+                .flatMap(List::stream)
+                .mapToDouble(coordinate)
+                .summaryStatistics();
     }
 
     private static double x(Axis axis, double value) {

@@ -15,15 +15,16 @@ import java.util.stream.Collectors;
  * @param weft Weft's figures, if this is a rival and Weft has any
  */
 public record Row(String suite, Case of, Summary summary, Optional<Summary> weft) {
-    public static final String TABLE_HEADING = tableLine(
-            "case", "figure", "contender", "median", "best", "spread", "weft/median", "weft/best", "targets");
+    public static final String TABLE_HEADING =
+            tableLine("case", "figure", "contender", "median", "best", "spread", "weft/median", "weft/best", "targets");
     public static final String CSV_HEADING = "suite,transport,test,bytes,figure,unit,contender,median,best,"
             + "spread_percent,weft_ratio_of_medians,weft_ratio_of_bests,targets,runs";
 
     public static List<Row> of(String suite, Case of, Results results) {
         List<Summary> summaries = results.summaries(of.workload(), of.metric());
-        Optional<Summary> weft =
-                summaries.stream().filter(each -> each.contender().equals(Results.WEFT)).findFirst();
+        Optional<Summary> weft = summaries.stream()
+                .filter(each -> each.contender().equals(Results.WEFT))
+                .findFirst();
         return summaries.stream()
                 .map(each -> new Row(suite, of, each, weft.filter(own -> !own.equals(each))))
                 .toList();

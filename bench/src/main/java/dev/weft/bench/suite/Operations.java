@@ -11,8 +11,17 @@ import java.util.stream.Stream;
 /** The rest of ucx_perftest's UCP tests, at 8 bytes. Weft should be at least level in each. */
 public final class Operations implements Suite {
     private static final List<String> TESTS = List.of(
-            "tag_sync_lat", "tag_sync_bw", "stream_lat", "stream_bw", "ucp_put_lat", "ucp_put_bw", "ucp_get", "ucp_add",
-            "ucp_fadd", "ucp_swap", "ucp_cswap");
+            "tag_sync_lat",
+            "tag_sync_bw",
+            "stream_lat",
+            "stream_bw",
+            "ucp_put_lat",
+            "ucp_put_bw",
+            "ucp_get",
+            "ucp_add",
+            "ucp_fadd",
+            "ucp_swap",
+            "ucp_cswap");
 
     @Override
     public String name() {

@@ -53,8 +53,8 @@ public final class Sizes implements Suite {
     private static List<Case> sweep(Transport transport, String test, Metric metric, boolean quick) {
         return (quick ? FEW : ALL)
                 .stream()
-                .map(size -> new Case(new Workload(transport, test, size), metric).against(NativeUcx.NAME, 1.0))
-                .toList();
+                        .map(size -> new Case(new Workload(transport, test, size), metric).against(NativeUcx.NAME, 1.0))
+                        .toList();
     }
 
     private static Chart chart(List<Case> group, Results results) {
