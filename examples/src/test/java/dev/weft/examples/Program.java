@@ -1,0 +1,66 @@
+package dev.weft.examples;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+
+/** An example running in a JVM of its own, on loopback. The test's timeout bounds every wait. */
+final class Program implements AutoCloseable {
+    private final Path output = Files.createTempFile("weft-example", ".out");
+    private final Path errors = Files.createTempFile("weft-example", ".err");
+    private final Process process;
+
+    Program(String transport, Class<?> example, String role, int port, String... arguments) throws IOException {
+        List<String> command = new ArrayList<>(List.of(
+                Path.of(System.getProperty("java.home"), "bin", "java").toString(),
+                "--enable-native-access=ALL-UNNAMED",
+                "-XX:TieredStopAtLevel=1",
+                "-Ducx.tls=" + transport,
+                "-cp",
+                System.getProperty("java.class.path"),
+                example.getName(),
+                role,
+                "127.0.0.1",
+                Integer.toString(port)));
+        command.addAll(List.of(arguments));
+        process = new ProcessBuilder(command)
+                .redirectOutput(output.toFile())
+                .redirectError(errors.toFile())
+                .start();
+    }
+
+    int awaitPort() throws IOException, InterruptedException {
+        while (!Files.readString(output).contains("\n")) {
+            assertThat(process.isAlive()).as("the server runs: %s", errors()).isTrue();
+            Thread.sleep(10);
+        }
+        return Integer.parseInt(Files.readAllLines(output).getFirst().replace("Listening on port ", ""));
+    }
+
+    /** Waits for a clean exit, and returns the lines printed. */
+    List<String> awaitSuccess() throws IOException, InterruptedException {
+        assertThat(process.waitFor()).as("exit code, after %s", errors()).isZero();
+        return Files.readAllLines(output);
+    }
+
+    /** Waits for a failure, and returns its explanation. */
+    String awaitFailure() throws IOException, InterruptedException {
+        assertThat(process.waitFor()).as("exit code").isNotZero();
+        return errors();
+    }
+
+    String errors() throws IOException {
+        return Files.readString(errors);
+    }
+
+    @Override
+    public void close() throws IOException {
+        process.destroyForcibly().onExit().join();
+        Files.delete(output);
+        Files.delete(errors);
+    }
+}
