@@ -28,8 +28,8 @@
     <jazzer.version>0.30.0</jazzer.version>
     <jcstress.version>0.16</jcstress.version>
 
-    <!-- A module may override these. -->
-    <weft.javac.lint>all,-processing</weft.javac.lint>
+    <!-- A module may override these. Without "exports", users need JSpecify only if they want it. -->
+    <weft.javac.lint>all,-processing,-exports</weft.javac.lint>
     <weft.errorprone.options/>
     <weft.test.jvm.options/>
     <weft.test.timeout>120s</weft.test.timeout>

@@ -13,6 +13,11 @@
   <name>Weft core</name>
   <description>Weft's API, protocols and transports. It has no runtime dependency.</description>
 
+  <properties>
+    <!-- Lanes, links, tokens and kinds have no equality but identity. -->
+    <weft.errorprone.options>-Xep:ReferenceEquality:OFF</weft.errorprone.options>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>net.jqwik</groupId>

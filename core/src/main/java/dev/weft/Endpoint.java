@@ -44,7 +44,12 @@ public interface Endpoint {
      * @param header at most {@link ActiveMessage#MAX_HEADER_LENGTH} bytes
      */
     void sendActive(
-            int id, MemorySegment header, MemorySegment data, long offset, long length, ActiveOptions options,
+            int id,
+            MemorySegment header,
+            MemorySegment data,
+            long offset,
+            long length,
+            ActiveOptions options,
             Request request);
 
     /** Gathers several buffers into one active message. */

@@ -84,9 +84,25 @@ public final class Status {
     public static final Status PEER_TIMED_OUT = new Status(-80, "peer timed out");
 
     private static final List<Status> BY_CODE = List.of(
-            OK, IN_PROGRESS, IO_ERROR, NO_MEMORY, INVALID_PARAMETER, UNREACHABLE, REGION_CLOSED, TRUNCATED, NO_DEVICE,
-            BUSY, CANCELLED, OUT_OF_BOUNDS, TIMED_OUT, LIMIT_EXCEEDED, UNSUPPORTED, REJECTED, NOT_CONNECTED,
-            CONNECTION_RESET, PEER_TIMED_OUT);
+            OK,
+            IN_PROGRESS,
+            IO_ERROR,
+            NO_MEMORY,
+            INVALID_PARAMETER,
+            UNREACHABLE,
+            REGION_CLOSED,
+            TRUNCATED,
+            NO_DEVICE,
+            BUSY,
+            CANCELLED,
+            OUT_OF_BOUNDS,
+            TIMED_OUT,
+            LIMIT_EXCEEDED,
+            UNSUPPORTED,
+            REJECTED,
+            NOT_CONNECTED,
+            CONNECTION_RESET,
+            PEER_TIMED_OUT);
 
     private final int code;
     private final String name;

@@ -85,7 +85,10 @@ final class ClientConnection extends CallConnection {
         link.markWeft();
         Address own = connector.identity.forWeftPeer();
         Dialler choice = new Dialler(
-                this, server, name -> !name.equals(Identity.TCP), () -> sendWireup(WireupMessage.REQUEST, NO_SEQUENCE, own));
+                this,
+                server,
+                name -> !name.equals(Identity.TCP),
+                () -> sendWireup(WireupMessage.REQUEST, NO_SEQUENCE, own));
         dialler = choice;
         Inlet spare = takeCallAsLane(mark);
         if (spare != null) {

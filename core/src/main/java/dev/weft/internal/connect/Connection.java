@@ -174,9 +174,11 @@ public abstract class Connection implements Supervisor {
         Events.laneChosen(peerName(), link.outlet.laneName(), rejected);
         Settings settings = connector.hub.settings;
         if (settings.get(Keys.PROTO_INFO)) {
-            settings.log().report(peerName() + " over " + link.outlet.laneName() + ": fragments of "
-                    + link.outlet.fragmentLength() + " bytes, rendezvous from " + link.outlet.rendezvousThreshold()
-                    + "; not used: " + rejected);
+            settings.log()
+                    .report(peerName() + " over " + link.outlet.laneName() + ": fragments of "
+                            + link.outlet.fragmentLength() + " bytes, rendezvous from "
+                            + link.outlet.rendezvousThreshold()
+                            + "; not used: " + rejected);
         }
     }
 
@@ -187,7 +189,8 @@ public abstract class Connection implements Supervisor {
 
     private void onConnectTimeout() {
         link.end(Status.TIMED_OUT.withDetail(peerName() + " did not answer within "
-                + connector.hub.settings.describe(Keys.CONNECT_TIMEOUT) + ". It must make progress, and if it is native,"
+                + connector.hub.settings.describe(Keys.CONNECT_TIMEOUT)
+                + ". It must make progress, and if it is native,"
                 + " use the same error mode. Not used: " + rejected));
     }
 

@@ -35,7 +35,8 @@ final class NativeLanes {
     /** Returns the entry of the peer's address that has an endpoint address. */
     static Address.Entry offerIn(Address peer) {
         List<Address.Entry> offers = peer.entries().stream()
-                .filter(entry -> entry.address().checksum() == TCP && !entry.lanes().isEmpty())
+                .filter(entry ->
+                        entry.address().checksum() == TCP && !entry.lanes().isEmpty())
                 .toList();
         if (offers.size() != 1 || offers.getFirst().lanes().size() != 1) {
             throw new WeftException(Status.UNREACHABLE.withDetail("the native peer must offer exactly one tcp lane;"
@@ -71,7 +72,9 @@ final class NativeLanes {
     }
 
     boolean isKept(Address.Entry peer) {
-        return Objects.requireNonNull(current).pairing.isKeptBy(peer.lanes().getFirst().bytes());
+        return Objects.requireNonNull(current)
+                .pairing
+                .isKeptBy(peer.lanes().getFirst().bytes());
     }
 
     Pairing pairing() {

@@ -49,7 +49,9 @@ final class ServerConnection extends CallConnection {
         Address.Entry offer = NativeLanes.offerIn(request.address());
         Pairing pairing = nativeLanes.offer();
         nativeLanes.connect(offer);
-        send(open, connector.identity.forPairing(pairing, offer.lanes().getFirst().lane(), false));
+        send(
+                open,
+                connector.identity.forPairing(pairing, offer.lanes().getFirst().lane(), false));
     }
 
     private void send(Call open, Address own) {
@@ -78,7 +80,9 @@ final class ServerConnection extends CallConnection {
             throw outOfTurn(message);
         }
         boolean ownLane = inlet.link() == link;
-        if (link.isWeft() && type == WireupMessage.REQUEST && (ownLane || inlet.link().isAnonymous())) {
+        if (link.isWeft()
+                && type == WireupMessage.REQUEST
+                && (ownLane || inlet.link().isAnonymous())) {
             acceptWeftLane(inlet, message);
         } else if (ownLane && notified && !replied && type == WireupMessage.REQUEST) {
             replied = true;

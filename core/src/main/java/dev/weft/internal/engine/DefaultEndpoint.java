@@ -108,7 +108,12 @@ final class DefaultEndpoint implements Endpoint {
 
     @Override
     public void sendActive(
-            int id, MemorySegment header, MemorySegment data, long offset, long length, ActiveOptions options,
+            int id,
+            MemorySegment header,
+            MemorySegment data,
+            long offset,
+            long length,
+            ActiveOptions options,
             Request request) {
         ActiveSender.check(id, header, options);
         Payload.checkSource(data, offset, length);

@@ -139,7 +139,8 @@ final class Progress {
      */
     boolean await(@Nullable BooleanSupplier condition, Duration timeout, boolean untilWoken) {
         refuseInCallback();
-        long timeoutNanos = timeout.compareTo(LONGEST) > 0 ? LONGEST.toNanos() : timeout.isNegative() ? 0 : timeout.toNanos();
+        long timeoutNanos =
+                timeout.compareTo(LONGEST) > 0 ? LONGEST.toNanos() : timeout.isNegative() ? 0 : timeout.toNanos();
         if (condition != null && condition.getAsBoolean()) {
             return true;
         }

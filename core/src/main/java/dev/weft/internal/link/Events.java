@@ -10,7 +10,8 @@ import jdk.jfr.Name;
 
 /** Flight Recorder events. Nothing of the recorder is loaded unless a recording has been started. */
 public final class Events {
-    private static final boolean PRESENT = ModuleLayer.boot().findModule("jdk.jfr").isPresent();
+    private static final boolean PRESENT =
+            ModuleLayer.boot().findModule("jdk.jfr").isPresent();
 
     private Events() {}
 

@@ -60,7 +60,6 @@ public final class Payload {
         }
     }
 
-    @SuppressWarnings("ReferenceEquality")
     public void set(MemorySegment segment, long offset, long length) {
         // A reference store costs a collector's barrier, and reused requests mostly keep their buffer.
         if (this.segment != segment) {

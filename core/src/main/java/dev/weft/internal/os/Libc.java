@@ -29,8 +29,8 @@ final class Libc {
 
     /** Linked on first use. The extra argument keeps a user's arena open during the call. */
     private static final class Holding {
-        static final MethodHandle CALL =
-                LINKER.downcallHandle(FunctionDescriptor.of(WORD, WORD, WORD, WORD, WORD, ValueLayout.ADDRESS), KEEP_ERRNO);
+        static final MethodHandle CALL = LINKER.downcallHandle(
+                FunctionDescriptor.of(WORD, WORD, WORD, WORD, WORD, ValueLayout.ADDRESS), KEEP_ERRNO);
     }
 
     private Libc() {}
@@ -74,7 +74,13 @@ final class Libc {
     }
 
     private static long invoke(
-            MemorySegment function, MemorySegment state, long first, long second, long third, long fourth, long fifth,
+            MemorySegment function,
+            MemorySegment state,
+            long first,
+            long second,
+            long third,
+            long fourth,
+            long fifth,
             long sixth) {
         try {
             return (long) CALL.invokeExact(function, state, first, second, third, fourth, fifth, sixth);

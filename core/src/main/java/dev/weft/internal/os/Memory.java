@@ -18,7 +18,8 @@ public final class Memory {
     /** Casting to the exact class keeps an access fast after other code has mixed heap and native segments. */
     private static final Class<? extends MemorySegment> NATIVE = ALL.getClass();
 
-    private static final Class<? extends MemorySegment> BYTES = MemorySegment.ofArray(new byte[0]).getClass();
+    private static final Class<? extends MemorySegment> BYTES =
+            MemorySegment.ofArray(new byte[0]).getClass();
     private static final VarHandle BYTE = ValueLayout.JAVA_BYTE.varHandle();
     private static final VarHandle SHORT = little(ValueLayout.JAVA_SHORT_UNALIGNED);
     private static final VarHandle INT = little(ValueLayout.JAVA_INT_UNALIGNED);

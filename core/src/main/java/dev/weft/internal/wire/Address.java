@@ -13,7 +13,11 @@ import org.jspecify.annotations.Nullable;
  * @param entries all transports but the {@code weft} mark
  * @param weft present if the worker is Weft
  */
-public record Address(long uuid, long clientId, List<Entry> entries, @Nullable WeftMark weft) {
+public record Address(
+        long uuid,
+        long clientId,
+        List<Entry> entries,
+        @Nullable WeftMark weft) {
     /** One transport, with the endpoint addresses of the lanes that are being paired over it. */
     public record Entry(TransportAddress address, List<LaneAddress> lanes) {}
 

@@ -42,7 +42,6 @@ public final class ActiveSender implements Sender {
         }
     }
 
-    @SuppressWarnings("ReferenceEquality")
     public static void send(Link link, Operation send, int id, MemorySegment header, ActiveOptions options) {
         send.mask = ActiveFrame.word(id, options.hasReply(), (int) header.byteSize());
         send.variant = options.isRendezvous() ? RENDEZVOUS : options.isEager() ? EAGER : BY_SIZE;

@@ -110,7 +110,8 @@ final class Delivery implements ActiveMessage {
 
     private MemorySegment view(long address, long viewLength) {
         if (kept) {
-            return Memory.view(address, viewLength, Objects.requireNonNull(views)).asReadOnly();
+            return Memory.view(address, viewLength, Objects.requireNonNull(views))
+                    .asReadOnly();
         }
         Guard.Token token = hub.guard.enter();
         try {

@@ -135,7 +135,8 @@ public final class RegionServer {
             return LaneEvents.CONSUMED;
         }
         region.exit();
-        Operation reply = hub.beginInternal(OperationKind.GET, link).with(region.memory(), address - region.address(), count);
+        Operation reply =
+                hub.beginInternal(OperationKind.GET, link).with(region.memory(), address - region.address(), count);
         reply.subject = region;
         reply.remoteId = GetFrame.requestId(body);
         link.outlet.transfer(reply.owing(CreditFrame.BASE_COST), getReply);
@@ -144,7 +145,8 @@ public final class RegionServer {
 
     /** Copies rather than lends, because the region may be closed between two frames. */
     private Flow sendGetReply(Link link, Operation reply) {
-        int count = (int) Math.min(reply.payload.length() - reply.moved, link.outlet.fragmentLength() - DataFrame.HEADER);
+        int count =
+                (int) Math.min(reply.payload.length() - reply.moved, link.outlet.fragmentLength() - DataFrame.HEADER);
         long body = link.outlet.reserve(FrameId.GET_REPLY, DataFrame.HEADER + count);
         if (body == 0) {
             return Flow.BLOCKED;
@@ -254,7 +256,8 @@ public final class RegionServer {
             Fetches.refuse(link, requestId, reason);
         } else {
             hub.log.warnRarely("refused access", "dropped a native peer for an access that was refused: " + reason);
-            link.end(reason.withDetail("a native peer's access was refused, which UCX cannot be told in any other way"));
+            link.end(
+                    reason.withDetail("a native peer's access was refused, which UCX cannot be told in any other way"));
         }
     }
 }

@@ -78,7 +78,8 @@ public final class RegionTable {
                     return region;
                 }
                 nearest = region;
-            } else if (nearest == null && address - region.address() - region.memory().byteSize() < GAP / 2) {
+            } else if (nearest == null
+                    && address - region.address() - region.memory().byteSize() < GAP / 2) {
                 nearest = region;
             }
             if (address >= FIRST_INVENTED) {

@@ -146,8 +146,8 @@ final class RemoteTarget implements Sender {
         if ((atomic.remoteAddress + toLocal & (width - 1)) != 0) {
             return fail(atomic, Status.INVALID_PARAMETER.withDetail("the key misstates the region's alignment"));
         }
-        long earlier =
-                Words.apply(direct.memory(), offset, RemoteSender.operation(variant), width, atomic.mask, atomic.expected);
+        long earlier = Words.apply(
+                direct.memory(), offset, RemoteSender.operation(variant), width, atomic.mask, atomic.expected);
         atomic.value = (variant & RemoteSender.FETCHES) != 0 ? earlier : 0;
         atomic.moved = width;
         return finishRead(direct, atomic);

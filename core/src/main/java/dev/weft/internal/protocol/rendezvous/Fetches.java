@@ -114,7 +114,9 @@ public final class Fetches {
         public @Nullable MemorySegment segment() {
             Operation fetch = fetch();
             boolean fits = fetch != null && fetch.payload.nativeRun(position) >= Math.max(1, remaining);
-            return fetch != null && fits && !fetch.payload.runSegment().isReadOnly() ? fetch.payload.runSegment() : null;
+            return fetch != null && fits && !fetch.payload.runSegment().isReadOnly()
+                    ? fetch.payload.runSegment()
+                    : null;
         }
 
         @Override

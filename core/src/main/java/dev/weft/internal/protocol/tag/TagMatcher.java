@@ -112,7 +112,9 @@ public final class TagMatcher {
                 }
             }
         }
-        unexpected.removeAll(arrival -> arrival.link == link && arrival.isIncomplete()).forEach(this::discard);
+        unexpected
+                .removeAll(arrival -> arrival.link == link && arrival.isIncomplete())
+                .forEach(this::discard);
     }
 
     /** Takes the earliest matching receive whose buffer is still there, so that a closed arena loses no message. */
