@@ -2,6 +2,7 @@ package dev.weft.internal.os;
 
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
+import java.lang.ref.Reference;
 import java.util.function.Consumer;
 
 /** Maps and unmaps pages. A negative result is a negated {@code errno}. The constants hold on both architectures. */
@@ -53,9 +54,14 @@ public final class Mappings {
     }
 
     /** Lets go of what a range maps by putting private zeroes in its place, so that a late access is harmless. */
-    public static void detach(long address, long length) {
-        long start = address & -PAGE;
-        Libc.callLong(MMAP, start, address - start + length, READ_WRITE, PRIVATE_ANONYMOUS | FIXED | NO_RESERVE, -1, 0);
+    public static void detach(MemorySegment mapping) {
+        long start = mapping.address() & -PAGE;
+        long length = mapping.address() - start + mapping.byteSize();
+        try {
+            Libc.callLong(MMAP, start, length, READ_WRITE, PRIVATE_ANONYMOUS | FIXED | NO_RESERVE, -1, 0);
+        } finally {
+            Reference.reachabilityFence(mapping);
+        }
     }
 
     /**

@@ -126,12 +126,13 @@ final class Reception implements Acceptor.Events {
             connection.lane().open();
             return connection;
         } catch (WeftException failure) {
-            explain(socket, Refusal.RESOURCES, failure.status().detail());
+            Refusal.RESOURCES.send(socket);
             if (connection == null) {
                 Descriptors.close(socket);
             } else {
                 connection.lane().close();
             }
+            log(Refusal.RESOURCES, failure.status().detail());
             return null;
         }
     }
@@ -150,13 +151,13 @@ final class Reception implements Acceptor.Events {
     }
 
     private void refuse(int socket, Refusal refusal) {
-        explain(socket, refusal, refusal.reason);
+        refusal.send(socket);
         Descriptors.close(socket);
+        log(refusal, refusal.reason);
     }
 
     /** Another user's worker is no fault: it goes on to TCP. */
-    private void explain(int socket, Refusal refusal, String reason) {
-        UnixSockets.send(socket, new byte[] {refusal.code}, -1);
+    private void log(Refusal refusal, String reason) {
         String message = "Refused a mailbox connection: " + reason;
         if (refusal == Refusal.USER) {
             office.log().debug(message);

@@ -1,6 +1,7 @@
 package dev.weft.internal.transport.mailbox;
 
 import dev.weft.Status;
+import dev.weft.internal.os.UnixSockets;
 
 /** Why a connection was turned away: the one byte that the accepting side sends before it hangs up. */
 enum Refusal {
@@ -17,6 +18,10 @@ enum Refusal {
     Refusal(int code, String reason) {
         this.code = (byte) code;
         this.reason = reason;
+    }
+
+    void send(int socket) {
+        UnixSockets.send(socket, new byte[] {code}, -1);
     }
 
     /** Returns the status for a byte on the socket that is no bell. */

@@ -61,14 +61,15 @@ public final class AttachedMemory {
      * fence.
      */
     public boolean isRevoked() {
-        boolean revoked = Memory.getLongAcquire(state) != Header.OPEN;
-        Reference.reachabilityFence(this);
-        return revoked;
+        try {
+            return Memory.getLongAcquire(state) != Header.OPEN;
+        } finally {
+            Reference.reachabilityFence(this);
+        }
     }
 
     /** Lets go of the owner's pages. Closing twice is harmless. */
     public void close() {
-        Mappings.detach(mapping.address(), mapping.byteSize());
-        Reference.reachabilityFence(this);
+        Mappings.detach(mapping);
     }
 }

@@ -11,7 +11,6 @@ import dev.weft.internal.os.MemoryFiles.Identity;
 import java.io.IOException;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
-import java.lang.ref.Reference;
 import java.nio.channels.FileChannel;
 import java.nio.channels.FileChannel.MapMode;
 import java.nio.file.Path;
@@ -126,7 +125,6 @@ public final class OwnedMemory {
             Mappings.discard(mapping.address(), mapping.byteSize());
             Descriptors.close(ticket.descriptor());
         }
-        Mappings.detach(mapping.address(), mapping.byteSize());
-        Reference.reachabilityFence(mapping);
+        Mappings.detach(mapping);
     }
 }

@@ -164,7 +164,7 @@ class MailboxTest {
         int listener = UnixSockets.listen(Greeting.socketName(uuid));
         LaneProbe near = client.dial(new Peer(uuid, true, address.addresses()));
         int socket = Sockets.accept(listener);
-        UnixSockets.send(socket, new byte[] {Refusal.DESCRIPTORS.code}, -1);
+        Refusal.DESCRIPTORS.send(socket);
         Descriptors.close(socket);
         Descriptors.close(listener);
 

@@ -1,0 +1,134 @@
+package dev.weft.internal.transport.mailbox;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.weft.Config;
+import dev.weft.Context;
+import dev.weft.testing.ChildJvm;
+import dev.weft.testing.Commands;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** A confined child and this process get the best transport that works, and say why. It needs root and a C compiler. */
+@Tag("extended")
+class ContainerTest {
+    private static String deny;
+
+    /** What each side found when it was the one to dial, and whether the child may issue barriers. */
+    private record Reports(String parent, String child, boolean barriers) {
+        List<String> both() {
+            return List.of(parent, child);
+        }
+    }
+
+    @BeforeAll
+    static void compileLauncher(@TempDir Path directory) throws IOException {
+        Path source = directory.resolve("deny.c");
+        try (InputStream text = ContainerTest.class.getResourceAsStream("deny.c")) {
+            Files.copy(text, source);
+        }
+        deny = directory.resolve("deny").toString();
+        Commands.run(List.of("cc", "-Wall", "-Werror", "-o", deny, source.toString()));
+    }
+
+    @Test
+    void scenario15_needsNoRoomInDevShm() {
+        String fill = "mount -t tmpfs -o size=4k full /dev/shm && echo > /dev/shm/filler && exec \"$@\"";
+        assertDirectMailbox(meet("unshare", "--mount", "sh", "-c", fill, "sh"));
+    }
+
+    @Test
+    void scenario16_needsNoCrossMemoryAttach() {
+        assertDirectMailbox(meet(deny, "process_vm_readv", deny, "process_vm_writev"));
+    }
+
+    @Test
+    void scenario17_crossesIpcNamespaces() {
+        assertDirectMailbox(meet("unshare", "--ipc"));
+    }
+
+    @Test
+    void scenario17_crossesPidNamespacesWithoutUsingAForeignPid() {
+        Reports reports = meet("unshare", "--pid", "--fork", "--mount-proc");
+        assertThat(reports.parent()).startsWith("[mailbox] direct");
+        assertThat(reports.child()).startsWith("[mailbox] served");
+    }
+
+    @Test
+    void scenario17_crossesUserNamespacesThatMapTheUser() {
+        Reports reports = meet("unshare", "--map-root-user");
+        assertThat(reports.parent()).startsWith("[mailbox] direct");
+        assertThat(reports.child()).startsWith("[mailbox] served");
+    }
+
+    @Test
+    void scenario17_crossesAllThreeTogether() {
+        assertThat(meet("unshare", "--map-root-user", "--ipc", "--pid", "--fork", "--mount-proc")
+                        .both())
+                .allMatch(report -> report.startsWith("[mailbox]"));
+    }
+
+    @Test
+    void scenario17_doesNotTakeTwoUnmappedUsersForOne() {
+        Reports reports = meet("unshare", "--user");
+        assertFallback(reports.parent(), "another user");
+        assertFallback(reports.child(), "unknown in this user namespace");
+    }
+
+    @Test
+    void anotherUserGetsTcp() {
+        // The capability lets the child read a class path in somebody else's home.
+        Reports reports = meet(("setpriv --reuid 54321 --regid 54321 --clear-groups"
+                        + " --inh-caps +dac_read_search --ambient-caps +dac_read_search")
+                .split(" "));
+        assertFallback(reports.parent(), "the peer is user 54321");
+        assertFallback(reports.child(), "this process is user 54321");
+    }
+
+    @Test
+    void u19_worksWithoutMembarrier() {
+        Reports reports = meet(deny, "membarrier");
+        assertThat(reports.barriers()).isFalse();
+        assertDirectMailbox(reports);
+    }
+
+    @Test
+    void fallsBackToTcpWithoutMemfd() {
+        Reports reports = meet(deny, "memfd_create");
+        assertFallback(reports.parent(), "the peer offers no mailbox");
+        assertFallback(reports.child(), "memfd_create");
+    }
+
+    /** Neither side spins, so every message must wake its receiver. */
+    private static Reports meet(String... wrapper) {
+        Config config = Config.defaults().with("UCX_NET_DEVICES", "lo").with("WEFT_SPIN_TIME", "0");
+        try (Context context = Context.open(config)) {
+            Tenant tenant = new Tenant(context);
+            try (ChildJvm child = ChildJvm.of(Tenant.class, tenant.card())
+                    .setting("WEFT_SPIN_TIME", "0")
+                    .through(wrapper)
+                    .start()) {
+                String card = child.expect("card");
+                boolean barriers = Boolean.parseBoolean(child.expect("barriers"));
+                String parent = tenant.dial(card);
+                tenant.answer(card);
+                return new Reports(parent, child.expect("report"), barriers);
+            }
+        }
+    }
+
+    private static void assertDirectMailbox(Reports reports) {
+        assertThat(reports.both()).allMatch(report -> report.startsWith("[mailbox] direct"));
+    }
+
+    private static void assertFallback(String report, String reason) {
+        assertThat(report).startsWith("[tcp] served").contains(reason);
+    }
+}
