@@ -23,7 +23,7 @@ public final class EntryQueue implements CompletionQueue {
     private final Spares<Entry> spares = new Spares<>(Entry::new);
     private final List<Entry> batch = new ArrayList<>();
     private final List<Completion> batchView = Collections.unmodifiableList(batch);
-    private final BooleanSupplier hasEntries = () -> !waiting.isEmpty();
+    private final BooleanSupplier hasEntries = this::hasEntries;
 
     public EntryQueue(Hub hub, int batchSize) {
         if (batchSize < 1) {
@@ -111,6 +111,10 @@ public final class EntryQueue implements CompletionQueue {
     @Override
     public int size() {
         return waiting.size();
+    }
+
+    private boolean hasEntries() {
+        return !waiting.isEmpty();
     }
 
     private List<Completion> takeBatch() {

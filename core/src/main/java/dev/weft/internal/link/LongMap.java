@@ -81,7 +81,7 @@ public final class LongMap<V> {
 
     private int home(long key) {
         long mixed = key * multiplier;
-        return (int) ((mixed ^ mixed >>> 32) * 0x9E3779B97F4A7C15L >>> 32) & (keys.length - 1);
+        return (int) (((mixed ^ (mixed >>> 32)) * 0x9E3779B97F4A7C15L) >>> 32) & (keys.length - 1);
     }
 
     private void resize(int capacity) {

@@ -60,6 +60,7 @@ public final class Payload {
         }
     }
 
+    @SuppressWarnings("MemorySegmentReferenceEquality")
     public void set(MemorySegment segment, long offset, long length) {
         // A reference store costs a collector's barrier, and reused requests mostly keep their buffer.
         if (this.segment != segment) {

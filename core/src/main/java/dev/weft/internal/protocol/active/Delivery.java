@@ -152,6 +152,7 @@ final class Delivery implements ActiveMessage {
         try {
             fill(begin(request).with(buffer, offset, length));
         } finally {
+            Reference.reachabilityFence(this);
             token.exit();
         }
     }
@@ -163,6 +164,7 @@ final class Delivery implements ActiveMessage {
         try {
             fill(begin(request).with(buffers));
         } finally {
+            Reference.reachabilityFence(this);
             token.exit();
         }
     }
@@ -182,7 +184,6 @@ final class Delivery implements ActiveMessage {
         }
         receive.moved = receive.fit(length);
         boolean placed = receive.payload.write(0, dataAddress, receive.moved);
-        Reference.reachabilityFence(this);
         if (placed) {
             receive.complete();
         } else {

@@ -6,6 +6,7 @@ import dev.weft.internal.transport.shared.OwnedMemory;
 import dev.weft.internal.wire.RemoteKey;
 import java.lang.foreign.MemorySegment;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
 /** A {@link Region}. A worker brackets each access with {@link #enter()} and {@link #exit()}, and closing waits for it. */
@@ -61,7 +62,7 @@ public final class LocalRegion implements Region {
         }
         table.remove(this);
         while (users.get() != CLOSED) {
-            Thread.yield();
+            LockSupport.parkNanos(1_000);
         }
         if (owned != null) {
             owned.close();

@@ -107,10 +107,13 @@ final class RemoteTarget implements Sender {
         if (direct.isRevoked()) {
             return fail(put, REVOKED);
         }
-        if (!put.payload.read(0, put.remoteAddress + toLocal, length)) {
-            return fail(put, Payload.UNUSABLE);
+        try {
+            if (!put.payload.read(0, put.remoteAddress + toLocal, length)) {
+                return fail(put, Payload.UNUSABLE);
+            }
+        } finally {
+            Reference.reachabilityFence(direct);
         }
-        Reference.reachabilityFence(direct);
         // A peer may poll the memory, so the compiler must not keep or merge these stores.
         VarHandle.releaseFence();
         put.moved = length;
@@ -143,7 +146,7 @@ final class RemoteTarget implements Sender {
         int variant = atomic.variant;
         int width = RemoteSender.width(variant);
         long offset = atomic.remoteAddress + toOffset;
-        if ((atomic.remoteAddress + toLocal & (width - 1)) != 0) {
+        if (((atomic.remoteAddress + toLocal) & (width - 1)) != 0) {
             return fail(atomic, Status.INVALID_PARAMETER.withDetail("the key misstates the region's alignment"));
         }
         long earlier = Words.apply(
