@@ -30,7 +30,7 @@ class DescriptorLimitTest {
         ChildJvm client = hosts.start(hosts.left, "UCX_TLS", "tcp");
         String port = listen(server, "127.0.0.1");
         assertThat(connect(client, "127.0.0.1", port)).isEqualTo(OVER_TCP);
-        int baseline = server.descriptorCount();
+        long baseline = server.socketCount();
 
         ChildJvm crowd = hosts.start(hosts.left, "UCX_TLS", "tcp");
         for (int count = 0; count < 200; count++) {
@@ -48,7 +48,7 @@ class DescriptorLimitTest {
         assertThat(connect(client, "127.0.0.1", port)).isEqualTo(OVER_TCP);
         client.tell("abort 1");
         crowd.kill();
-        await(() -> server.descriptorCount() <= baseline);
+        await(() -> server.socketCount() <= baseline);
         assertThat(server.output().lines().filter(line -> line.contains("RLIMIT_NOFILE")))
                 .hasSizeLessThan(4);
     }

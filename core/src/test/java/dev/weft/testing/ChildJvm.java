@@ -1,17 +1,17 @@
 package dev.weft.testing;
 
-import java.util.ArrayList;
-import java.util.concurrent.BlockingQueue;
 import java.io.BufferedReader;
-import java.time.Duration;
 import java.io.File;
-import java.util.HashMap;
 import java.io.IOException;
-import java.util.concurrent.LinkedBlockingQueue;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.nio.file.Path;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.TimeUnit;
 
 /** A JVM on the tests' class path, driven by lines of text. Its standard error is mixed into its output. */
@@ -139,6 +139,14 @@ public final class ChildJvm implements AutoCloseable {
 
     public int descriptorCount() {
         return new File("/proc/" + pid() + "/fd").list().length;
+    }
+
+    /** Unlike all descriptors, these do not grow as the JVM opens more of its class path. */
+    public long socketCount() {
+        return Commands.run(List.of("sh", "-c", "readlink /proc/" + pid() + "/fd/*; true"))
+                .lines()
+                .filter(target -> target.startsWith("socket:"))
+                .count();
     }
 
     /** Ends it with SIGKILL, and waits until it is gone. */

@@ -7,10 +7,18 @@ public final class Descriptors {
     /** {@code O_NONBLOCK | O_CLOEXEC}, which sockets, event counters and timers all take when they are made. */
     static final int NONBLOCKING_PRIVATE = 0x800 | 0x80000;
 
+    /**
+     * What sockets leave free. A JVM that cannot open a file fails to load classes, time zones and its logging, and
+     * remembers such a failure for good.
+     */
+    private static final int RESERVE = 8;
+
+    private static final int F_DUPFD_CLOEXEC = 1030;
     private static final int RLIMIT_NOFILE = 7;
     private static final MemorySegment CLOSE = Libc.function("close");
     private static final MemorySegment READ = Libc.function("read");
     private static final MemorySegment WRITE = Libc.function("write");
+    private static final MemorySegment FCNTL = Libc.function("fcntl");
     private static final MemorySegment GETRLIMIT = Libc.function("getrlimit");
 
     private Descriptors() {}
@@ -28,6 +36,17 @@ public final class Descriptors {
 
     public static long write(int descriptor, long address, long length) {
         return Libc.callLong(WRITE, descriptor, address, length, 0, 0, 0);
+    }
+
+    /** Tells whether the next descriptor would come out of the reserve. The kernel always gives out the lowest. */
+    static boolean areScarce(int anyOpen) {
+        int next = Libc.callInt(FCNTL, anyOpen, F_DUPFD_CLOEXEC, 0, 0, 0);
+        close(next);
+        return isReserved(next);
+    }
+
+    static boolean isReserved(int descriptor) {
+        return descriptor >= limit() - RESERVE;
     }
 
     /** Returns how many descriptors this process may have. */

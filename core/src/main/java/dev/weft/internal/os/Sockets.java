@@ -4,7 +4,7 @@ import java.lang.foreign.MemorySegment;
 
 /**
  * Socket calls, by raw address. Every socket is non-blocking and closed on exec, and no call raises {@code SIGPIPE}. A
- * failure is a negated {@link Errno}. The constants and layouts are the same on x86-64 and aarch64.
+ * failure is a negated {@link Errno}; {@code EMFILE} comes a few descriptors before the limit. The constants and layouts are the same on x86-64 and aarch64.
  */
 public final class Sockets {
     public static final int AF_UNIX = 1;
@@ -44,7 +44,12 @@ public final class Sockets {
     private Sockets() {}
 
     public static int open(int family, int type) {
-        return Libc.callInt(SOCKET, family, type | Descriptors.NONBLOCKING_PRIVATE, 0, 0, 0);
+        int socket = Libc.callInt(SOCKET, family, type | Descriptors.NONBLOCKING_PRIVATE, 0, 0, 0);
+        if (Descriptors.isReserved(socket)) {
+            Descriptors.close(socket);
+            return -Errno.EMFILE;
+        }
+        return socket;
     }
 
     public static int bind(int socket, long address, int length) {
@@ -57,7 +62,9 @@ public final class Sockets {
     }
 
     public static int accept(int socket) {
-        return Libc.callInt(ACCEPT, socket, 0, 0, Descriptors.NONBLOCKING_PRIVATE, 0);
+        return Descriptors.areScarce(socket)
+                ? -Errno.EMFILE
+                : Libc.callInt(ACCEPT, socket, 0, 0, Descriptors.NONBLOCKING_PRIVATE, 0);
     }
 
     public static int connect(int socket, long address, int length) {
