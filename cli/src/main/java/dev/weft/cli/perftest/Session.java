@@ -89,7 +89,10 @@ final class Session {
     /** From here on the peer may close first, so an endpoint's end is no failure. */
     void disconnect() {
         control.barrier(this::progress);
-        lines.stream().map(line -> line.endpoint.close()).toList().forEach(this::awaitServing);
+        // With -e, ucx_perftest exits if our close overtakes its own. So it goes first, and we end with the context.
+        if (weftPeer) {
+            lines.stream().map(line -> line.endpoint.close()).toList().forEach(this::awaitServing);
+        }
         control.barrier(this::progress);
     }
 

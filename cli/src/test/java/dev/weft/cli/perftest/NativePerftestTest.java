@@ -47,7 +47,10 @@ class NativePerftestTest {
     @ParameterizedTest
     @CsvSource({"true,-w 3", "false,-w 3", "true,-w 0 -e", "false,-w 0 -e"})
     void everyTestRuns(boolean weftServes, String options) throws Exception {
-        List<String> batch = Batches.everyTest();
+        // In peer error mode UCX has no atomics over TCP, even with itself.
+        List<String> batch = Batches.everyTest().stream()
+                .filter(line -> !(options.endsWith("-e") && line.matches(".* -t ucp_(f?add|c?swap) .*")))
+                .toList();
         Files.write(folder.resolve("all"), batch);
 
         Outcome client = run(CURRENT, weftServes, "-b all", "-b all -n 20 -f -v " + options)
