@@ -208,9 +208,7 @@ final class Engine implements Owner {
     void shutDown() {
         Status reason = Status.CANCELLED.withDetail("the worker was closed");
         hub.guard.close();
-        for (Transport transport : fabric.transports()) {
-            transport.drain();
-        }
+        progress.drainTransports();
         connector.close();
         for (int slot = 0; slot < hub.links.slots(); slot++) {
             Link link = hub.links.at(slot);

@@ -52,21 +52,39 @@ final class Progress {
         running = true;
         int work = 0;
         try {
-            work += loop.poll();
-            for (Transport transport : transports) {
-                work += transport.progress();
-            }
+            work += loop.poll() + progressTransports();
             if (hasChores() || !hub.budget.isCalm()) {
                 work += doChores();
             }
-            for (Transport transport : transports) {
-                work += transport.drain();
-            }
+            work += drainTransports();
         } finally {
             running = false;
         }
         if (afterRound != null) {
             runAfterRound(afterRound);
+        }
+        return work;
+    }
+
+    /** The usual three get a call site each, so that each sees one class and is inlined. */
+    private int progressTransports() {
+        Transport[] all = transports;
+        int work = all.length > 0 ? all[0].progress() : 0;
+        work += all.length > 1 ? all[1].progress() : 0;
+        work += all.length > 2 ? all[2].progress() : 0;
+        for (int index = 3; index < all.length; index++) {
+            work += all[index].progress();
+        }
+        return work;
+    }
+
+    int drainTransports() {
+        Transport[] all = transports;
+        int work = all.length > 0 ? all[0].drain() : 0;
+        work += all.length > 1 ? all[1].drain() : 0;
+        work += all.length > 2 ? all[2].drain() : 0;
+        for (int index = 3; index < all.length; index++) {
+            work += all[index].drain();
         }
         return work;
     }
@@ -176,7 +194,9 @@ final class Progress {
                 return false;
             }
             if (now - idleSince < spinNanos) {
-                loop.relax();
+                if (now != idleSince) {
+                    loop.relax();
+                }
             } else if (armAll()) {
                 loop.sleep(timeoutNanos - (now - start));
                 rounds = ROUNDS_PER_LOOK - 1;

@@ -1,6 +1,5 @@
 package dev.weft.internal.link;
 
-import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** A first-in first-out queue of nodes for each key. Its nodes must leave through {@link #remove}. */
@@ -9,10 +8,6 @@ public final class ChainMap<N extends Node> {
 
     public ChainMap(long seed) {
         firsts = new LongMap<>(seed);
-    }
-
-    public boolean isEmpty() {
-        return firsts.isEmpty();
     }
 
     public @Nullable N first(long key) {
@@ -43,10 +38,5 @@ public final class ChainMap<N extends Node> {
             firsts.put(key, (N) node.next);
         }
         node.unlink();
-    }
-
-    /** Returns a snapshot of each key's first node. */
-    public List<N> firsts() {
-        return firsts.values();
     }
 }

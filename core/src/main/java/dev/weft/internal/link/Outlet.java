@@ -19,7 +19,8 @@ import java.util.Objects;
  * </pre>
  */
 public final class Outlet extends Node {
-    private static final int FRAMES_PER_TURN = 16;
+    /** More than a typical window of sends, so that a queue that has formed can empty again. */
+    private static final int FRAMES_PER_TURN = 64;
 
     private final Link link;
     private final Chain<Operation> pending = new Chain<>();

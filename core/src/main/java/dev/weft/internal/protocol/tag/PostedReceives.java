@@ -2,7 +2,6 @@ package dev.weft.internal.protocol.tag;
 
 import dev.weft.Status;
 import dev.weft.Worker;
-import dev.weft.internal.link.ChainMap;
 import dev.weft.internal.link.Operation;
 import dev.weft.internal.link.Stage;
 import java.util.ArrayList;
@@ -14,19 +13,19 @@ import org.jspecify.annotations.Nullable;
  * each mask, however many receives are posted.
  */
 final class PostedReceives {
+    /** This many tables stay when they are empty, for programs that alternate between masks. */
     private static final int MASKS_KEPT = 8;
 
-    private record Group(long mask, ChainMap<Operation> byTag) {}
-
     private final long seed;
-    private final ChainMap<Operation> exact;
-    private final List<Group> masked = new ArrayList<>();
+    private final ReceiveTable exact;
+    private final List<ReceiveTable> masked = new ArrayList<>();
     private long nextSequence;
     private int count;
+    private int maskedCount;
 
     PostedReceives(long seed) {
         this.seed = seed;
-        exact = new ChainMap<>(seed);
+        exact = new ReceiveTable(Worker.EXACT_TAG, seed);
     }
 
     int count() {
@@ -36,69 +35,74 @@ final class PostedReceives {
     void add(Operation receive) {
         receive.stage = Stage.POSTED;
         receive.sequence = nextSequence++;
-        table(receive.mask).add(receive.tag & receive.mask, receive);
         count++;
+        if (receive.mask == Worker.EXACT_TAG) {
+            exact.add(receive);
+        } else {
+            maskedTable(receive.mask).add(receive);
+            maskedCount++;
+        }
     }
 
     /** Takes the earliest receive that matches a message's tag. */
     @Nullable
     Operation take(long tag) {
         Operation earliest = exact.first(tag);
-        ChainMap<Operation> home = exact;
-        for (int index = 0; index < masked.size(); index++) {
-            Group group = masked.get(index);
-            Operation candidate = group.byTag.first(tag & group.mask);
-            if (candidate != null && (earliest == null || candidate.sequence < earliest.sequence)) {
-                earliest = candidate;
-                home = group.byTag;
-            }
+        if (maskedCount > 0) {
+            earliest = earliestOfAll(tag, earliest);
         }
         if (earliest != null) {
-            remove(home, earliest);
+            remove(earliest);
         }
         return earliest;
     }
 
     void remove(Operation receive) {
-        remove(table(receive.mask), receive);
+        receive.stage = Stage.RUNNING;
+        count--;
+        if (receive.mask == Worker.EXACT_TAG) {
+            exact.remove(receive);
+        } else {
+            maskedTable(receive.mask).remove(receive);
+            maskedCount--;
+        }
     }
 
     void failAll(Status reason) {
         failAll(exact, reason);
-        masked.forEach(group -> failAll(group.byTag, reason));
+        masked.forEach(table -> failAll(table, reason));
     }
 
-    private void failAll(ChainMap<Operation> table, Status reason) {
-        for (Operation first : table.firsts()) {
-            long key = first.tag & first.mask;
-            for (Operation receive = first; receive != null; receive = table.first(key)) {
-                remove(table, receive);
+    private void failAll(ReceiveTable table, Status reason) {
+        for (ReceiveQueue queue : table.queues()) {
+            for (Operation receive = queue.first(); receive != null; receive = queue.first()) {
+                remove(receive);
                 receive.fail(reason);
             }
         }
     }
 
-    private void remove(ChainMap<Operation> table, Operation receive) {
-        table.remove(receive.tag & receive.mask, receive);
-        receive.stage = Stage.RUNNING;
-        count--;
-    }
-
-    private ChainMap<Operation> table(long mask) {
-        return mask == Worker.EXACT_TAG ? exact : maskedTable(mask);
-    }
-
-    private ChainMap<Operation> maskedTable(long mask) {
+    private @Nullable Operation earliestOfAll(long tag, @Nullable Operation earliestExact) {
+        Operation earliest = earliestExact;
         for (int index = 0; index < masked.size(); index++) {
-            if (masked.get(index).mask == mask) {
-                return masked.get(index).byTag;
+            Operation candidate = masked.get(index).first(tag);
+            if (candidate != null && (earliest == null || candidate.sequence < earliest.sequence)) {
+                earliest = candidate;
             }
         }
-        // A few empty tables stay, for programs that alternate between masks.
-        if (masked.size() >= MASKS_KEPT) {
-            masked.removeIf(group -> group.byTag.isEmpty());
+        return earliest;
+    }
+
+    private ReceiveTable maskedTable(long mask) {
+        for (int index = 0; index < masked.size(); index++) {
+            if (masked.get(index).mask == mask) {
+                return masked.get(index);
+            }
         }
-        masked.add(new Group(mask, new ChainMap<>(seed)));
-        return masked.getLast().byTag;
+        if (masked.size() >= MASKS_KEPT) {
+            masked.removeIf(ReceiveTable::isEmpty);
+        }
+        masked.add(new ReceiveTable(mask, seed));
+        return masked.getLast();
     }
 }

@@ -29,7 +29,7 @@ public final class TagSender implements Sender {
         if (!link.outlet.isClear()) {
             link.outlet.submit(send, INSTANCE);
         } else if (!sendShort(link, send, tag)) {
-            link.outlet.resume(send, INSTANCE, INSTANCE.advance(link, send));
+            link.outlet.resume(send, INSTANCE, sendFirst(link, send));
         }
     }
 
@@ -80,7 +80,10 @@ public final class TagSender implements Sender {
 
     @Override
     public Flow advance(Link link, Operation send) {
-        return send.stage == Stage.UNSENT ? sendFirst(link, send) : sendMiddle(link, send);
+        if (send.stage != Stage.UNSENT) {
+            return sendMiddle(link, send);
+        }
+        return send.variant != AWAITS_MATCH && sendShort(link, send, send.tag) ? Flow.DONE : sendFirst(link, send);
     }
 
     private static Flow sendFirst(Link link, Operation send) {

@@ -1,0 +1,82 @@
+package dev.weft.internal.protocol.tag;
+
+import dev.weft.internal.link.Operation;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The receives with one tag and mask, in order of posting. It is an array rather than a chain, because each reference
+ * store costs a collector's barrier. A cancelled receive leaves a hole, but never at either end.
+ */
+final class ReceiveQueue {
+    private static final int SMALLEST = 2;
+    private static final int LARGEST_KEPT = 1024;
+
+    /** The tag's bits under the mask. */
+    long key;
+
+    private @Nullable Operation[] slots = new Operation[SMALLEST];
+    private int head;
+    private int tail;
+    private int holes;
+
+    boolean isEmpty() {
+        return head == tail;
+    }
+
+    @Nullable
+    Operation first() {
+        return slots[head & (slots.length - 1)];
+    }
+
+    /** Adds a receive, and notes its place in its {@code variant}. */
+    void add(Operation receive) {
+        if (tail - head == slots.length) {
+            rebuild(holes > slots.length / 2 ? slots.length : 2 * slots.length);
+        }
+        receive.variant = tail;
+        slots[tail++ & (slots.length - 1)] = receive;
+    }
+
+    void remove(Operation receive) {
+        slots[receive.variant & (slots.length - 1)] = null;
+        if (receive.variant == head && holes == 0) {
+            head++;
+        } else {
+            holes++;
+            trim();
+        }
+    }
+
+    /** Gives back the room that a burst took. */
+    void shrink() {
+        if (slots.length > LARGEST_KEPT) {
+            slots = new Operation[SMALLEST];
+        }
+    }
+
+    private void trim() {
+        int mask = slots.length - 1;
+        for (; head != tail && slots[head & mask] == null; head++) {
+            holes--;
+        }
+        for (; head != tail && slots[(tail - 1) & mask] == null; tail--) {
+            holes--;
+        }
+    }
+
+    private void rebuild(int capacity) {
+        @Nullable Operation[] old = slots;
+        int count = tail - head;
+        int start = head;
+        slots = new Operation[capacity];
+        head = 0;
+        tail = 0;
+        holes = 0;
+        for (int index = 0; index < count; index++) {
+            Operation receive = old[(start + index) & (old.length - 1)];
+            if (receive != null) {
+                add(receive);
+            }
+        }
+    }
+}

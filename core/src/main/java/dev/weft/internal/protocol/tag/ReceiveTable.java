@@ -1,0 +1,86 @@
+package dev.weft.internal.protocol.tag;
+
+import dev.weft.internal.link.LongMap;
+import dev.weft.internal.link.Operation;
+import dev.weft.internal.link.Spares;
+import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** The receives with one mask. The queue that was posted to last stays at hand, even empty, and needs no lookup. */
+final class ReceiveTable {
+    final long mask;
+
+    private final LongMap<ReceiveQueue> others;
+    private final Spares<ReceiveQueue> spares = new Spares<>(ReceiveQueue::new);
+    private ReceiveQueue recent = new ReceiveQueue();
+
+    ReceiveTable(long mask, long seed) {
+        this.mask = mask;
+        others = new LongMap<>(seed);
+    }
+
+    boolean isEmpty() {
+        return recent.isEmpty() && others.isEmpty();
+    }
+
+    /** Returns the earliest receive that matches a message's tag. */
+    @Nullable
+    Operation first(long tag) {
+        long key = tag & mask;
+        ReceiveQueue queue = key == recent.key ? recent : others.get(key);
+        return queue == null ? null : queue.first();
+    }
+
+    void add(Operation receive) {
+        long key = receive.tag & mask;
+        if (key != recent.key) {
+            turnTo(key);
+        }
+        recent.add(receive);
+    }
+
+    void remove(Operation receive) {
+        long key = receive.tag & mask;
+        if (key == recent.key) {
+            recent.remove(receive);
+        } else {
+            removeFromOther(key, receive);
+        }
+    }
+
+    /** Returns a snapshot of the queues. */
+    List<ReceiveQueue> queues() {
+        List<ReceiveQueue> all = others.values();
+        all.add(recent);
+        return all;
+    }
+
+    private void removeFromOther(long key, Operation receive) {
+        ReceiveQueue queue = Objects.requireNonNull(others.get(key));
+        queue.remove(receive);
+        if (queue.isEmpty()) {
+            others.remove(key);
+            retire(queue);
+        }
+    }
+
+    private void turnTo(long key) {
+        if (recent.isEmpty()) {
+            retire(recent);
+        } else {
+            others.put(recent.key, recent);
+        }
+        ReceiveQueue existing = others.get(key);
+        if (existing != null) {
+            others.remove(key);
+        }
+        recent = existing != null ? existing : spares.take();
+        recent.key = key;
+    }
+
+    private void retire(ReceiveQueue queue) {
+        queue.shrink();
+        spares.give(queue);
+    }
+}
