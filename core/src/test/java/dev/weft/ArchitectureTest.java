@@ -117,7 +117,20 @@ class ArchitectureTest {
                 .dependOnClassesThat(resideInAPackage(layer("os"))
                         .and(DescribedPredicate.not(belongToAnyOf(allowed)))
                         .or(resideInAnyPackage("java.nio.channels..", "java.nio.file.."))
-                        .or(belongToAnyOf(File.class, Socket.class, LockSupport.class)))
+                        .or(belongToAnyOf(File.class, Socket.class)))
+                .check(CLASSES);
+    }
+
+    @Test
+    void protocolsNeverSleep() {
+        noClasses()
+                .that()
+                .resideInAnyPackage(layer("protocol"), layer("link"), layer("wire"))
+                .and()
+                // Closing a region waits for the accesses that other workers have under way.
+                .doNotHaveSimpleName("LocalRegion")
+                .should()
+                .dependOnClassesThat(belongToAnyOf(LockSupport.class))
                 .check(CLASSES);
     }
 
