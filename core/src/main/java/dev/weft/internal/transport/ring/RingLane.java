@@ -16,9 +16,6 @@ public final class RingLane extends Lane {
     /** A rendezvous copies as often as eager fragments do, so it only spares holding a long unexpected message. */
     private static final long RENDEZVOUS_THRESHOLD = 256 * 1024;
 
-    /** After this many frames without an answer, the peer is streaming rather than waiting for one. */
-    private static final int STREAM = 32;
-
     private static final long NOT_BLOCKED = Long.MAX_VALUE;
     private static final long BLOCKED_UNTIL_OPEN = -1;
 
@@ -39,12 +36,6 @@ public final class RingLane extends Lane {
     private long blockedAtCredit = NOT_BLOCKED;
 
     private long trafficAtSweep;
-
-    /** Frames delivered since the ring was last found empty. */
-    private long burst;
-
-    /** Frames of earlier bursts since this side last sent one. */
-    private long unanswered;
 
     /** Whether {@link RingLanes} polls this lane. */
     boolean active;
@@ -135,7 +126,6 @@ public final class RingLane extends Lane {
     public boolean commit() {
         if (!closed) {
             writer.commit();
-            unanswered = 0;
             if (doorbell.mustRing(Doorbell.FRAME)) {
                 tether.ring();
             }
@@ -173,12 +163,7 @@ public final class RingLane extends Lane {
         if (closed || listener == null) {
             return 0;
         }
-        int work = 0;
-        if (!paused && (reader.hasFrame() || ending != null)) {
-            work = deliver();
-        } else if (burst != 0) {
-            onCaughtUp();
-        }
+        int work = !paused && (reader.hasFrame() || ending != null) ? deliver() : 0;
         if (blockedAtCredit != NOT_BLOCKED && hasNewRoom()) {
             blockedAtCredit = NOT_BLOCKED;
             listener().onWritable();
@@ -217,11 +202,9 @@ public final class RingLane extends Lane {
         int count = 0;
         while (count < BATCH) {
             if (!peek()) {
-                onCaughtUp();
                 return count + finishIfEnded();
             }
             count++;
-            burst++;
             int verdict;
             delivering = true;
             try {
@@ -247,14 +230,6 @@ public final class RingLane extends Lane {
             }
         }
         return count;
-    }
-
-    private void onCaughtUp() {
-        unanswered += burst;
-        if (burst > 1 && unanswered >= STREAM) {
-            lanes.fallBehind();
-        }
-        burst = 0;
     }
 
     private boolean peek() {

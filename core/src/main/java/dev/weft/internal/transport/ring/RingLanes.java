@@ -16,8 +16,6 @@ public final class RingLanes {
     /** About a millisecond of polling, which dwarfs the cost of parking and of a bell. */
     private static final int POLLS_PER_SWEEP = 1 << 18;
 
-    private static final long LAG_NANOS = 500;
-
     final String name;
     final Ordering ordering;
     private final Set<RingLane> all = new HashSet<>();
@@ -26,7 +24,6 @@ public final class RingLanes {
     private int pollsSinceSweep;
     private boolean someClosed;
     private boolean unsettled;
-    private boolean lagDue;
 
     public RingLanes(String name, Ordering ordering) {
         this.name = name;
@@ -47,9 +44,6 @@ public final class RingLanes {
 
     /** Polls the active lanes, and returns zero if there was nothing to do. */
     public int progress() {
-        if (lagDue) {
-            lag();
-        }
         int work = 0;
         for (int index = 0; index < activeCount; index++) {
             work += active[index].progress();
@@ -108,22 +102,6 @@ public final class RingLanes {
     void remove(RingLane lane) {
         all.remove(lane);
         someClosed = true;
-    }
-
-    /**
-     * Starts the next progress with a short pause. A reader on the heels of a streaming writer takes each cache line away
-     * while it is being filled, which slows the writer and so keeps the reader there.
-     */
-    void fallBehind() {
-        lagDue = ordering != Ordering.SAME_THREAD;
-    }
-
-    private void lag() {
-        lagDue = false;
-        long start = System.nanoTime();
-        while (System.nanoTime() - start < LAG_NANOS) {
-            Thread.onSpinWait();
-        }
     }
 
     private boolean hasWork() {
