@@ -8,7 +8,7 @@ import dev.weft.internal.transport.system.SystemFabric;
 public final class Fabrics {
     private Fabrics() {}
 
-    /** @param settings names and values, in turn */
+    /** Takes more settings as names and values, in turn. */
     public static Fabric.Factory only(String transport, String... settings) {
         Config config = Config.defaults().with("UCX_TLS", transport).with("UCX_NET_DEVICES", "lo");
         for (int index = 0; index < settings.length; index += 2) {

@@ -60,7 +60,9 @@ public final class OwnedMemory {
 
     private static @Nullable OwnedMemory allocateShared(long total, boolean peersMayWrite) {
         int file = MemoryFiles.create("weft-region", total);
-        if (file < 0) {
+        // Each shared region keeps its descriptor, and connections need theirs more.
+        if (file < 0 || file >= Descriptors.limit() / 2) {
+            Descriptors.close(file);
             return null;
         }
         long address = Mappings.mapShared(file, total, true);

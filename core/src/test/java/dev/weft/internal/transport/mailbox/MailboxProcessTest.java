@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.weft.Status;
 import dev.weft.internal.os.Descriptors;
-import dev.weft.internal.os.UnixSockets;
+import dev.weft.internal.os.MemoryFiles;
 import dev.weft.internal.transport.Fabrics;
 import dev.weft.internal.transport.LaneEvents;
 import dev.weft.internal.transport.LaneProbe;
@@ -14,10 +14,12 @@ import dev.weft.internal.transport.LaneProbe.Frame;
 import dev.weft.internal.transport.Peer;
 import dev.weft.internal.transport.Station;
 import dev.weft.internal.transport.ring.RingLayout;
+import dev.weft.internal.transport.shared.OwnedMemory;
 import dev.weft.testing.ChildJvm;
 import java.util.ArrayDeque;
 import java.util.List;
 import java.util.SplittableRandom;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -55,12 +57,28 @@ class MailboxProcessTest {
             station.sleepUntil(() -> !station.accepted.isEmpty());
             station.settle();
             ArrayDeque<Integer> hoard = new ArrayDeque<>();
-            for (int socket = UnixSockets.open(); socket >= 0; socket = UnixSockets.open()) {
-                hoard.add(socket);
+            for (int file = MemoryFiles.create("hoard", 0); file >= 0; file = MemoryFiles.create("hoard", 0)) {
+                hoard.add(file);
             }
             Descriptors.close(hoard.remove());
             IO.println("starved");
             station.sleepUntil(() -> station.accepted.getFirst().end != null);
+        }
+    }
+
+    /** Allocates more regions than it may have descriptors, and then opens a mailbox. */
+    static final class ManyRegions {
+        private ManyRegions() {}
+
+        public static void main(String[] arguments) {
+            List<OwnedMemory> regions = Stream.generate(() -> OwnedMemory.allocate(8, true))
+                    .limit(300)
+                    .toList();
+            station().asPeer();
+            IO.println("shared "
+                    + regions.stream()
+                            .filter(region -> region.ticket().length > 0)
+                            .count());
         }
     }
 
@@ -140,6 +158,15 @@ class MailboxProcessTest {
 
             first.close();
             assertThat(child.awaitExit()).as(child.output()).isZero();
+        }
+    }
+
+    @Test
+    void scenario20_regionsLeaveDescriptorsForConnections() {
+        try (ChildJvm child = ChildJvm.of(ManyRegions.class)
+                .through("prlimit", "--nofile=200")
+                .start()) {
+            assertThat(Integer.parseInt(child.expect("shared"))).isBetween(1, 100);
         }
     }
 
