@@ -8,7 +8,9 @@ import org.jspecify.annotations.Nullable;
  * they come from {@link #keep()}.
  *
  * <p>Small data arrives with the message. Large data stays with the sender until {@link #receive} fetches it, which
- * works for both kinds. Data that the handler neither receives nor keeps is dropped, and the send succeeds.
+ * works for both kinds. Data that the handler neither receives nor keeps is dropped, and the send succeeds. A send that waits
+ * to be fetched fails with {@link Status#REJECTED} if the handler throws, and with {@link Status#INVALID_PARAMETER} if
+ * there is none.
  */
 public interface ActiveMessage {
     /** The longest header, which is native UCX's limit over TCP. */

@@ -120,6 +120,9 @@ public interface Endpoint {
      */
     Request close();
 
-    /** Closes at once. Unfinished operations end with {@link Status#CANCELLED}, and the peer sees a reset. */
+    /**
+     * Closes at once. Unfinished operations end with {@link Status#CANCELLED}, and the peer sees a reset. After a
+     * {@link #close()} has completed, it does nothing.
+     */
     void abort();
 }

@@ -113,7 +113,7 @@ public interface Worker extends Executor, AutoCloseable {
     /**
      * Receives the earliest message whose tag agrees with {@code tag} in every bit of {@code mask}. Completion reports
      * its tag and length. A message that is too long is consumed, and gives {@link Status#TRUNCATED}. Until it is
-     * matched, a receive outlives any peer.
+     * matched, a receive outlives any peer. If its arena closes, it fails and leaves the message to the next receive.
      */
     void receive(MemorySegment buffer, long offset, long length, long tag, long mask, Request request);
 

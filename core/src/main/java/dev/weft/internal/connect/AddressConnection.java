@@ -178,7 +178,12 @@ final class AddressConnection extends Connection {
 
     @Override
     boolean endsWithPeer() {
-        return hidden && link.account.unreadStreamBytes() == 0;
+        return hidden && (link.account.unreadStreamBytes() == 0 || !mayBeRead());
+    }
+
+    @Override
+    public boolean mayBeRead() {
+        return !hidden || link.hasEndpoint() || connector.matcher.keeps(this);
     }
 
     @Override

@@ -68,6 +68,11 @@ public abstract class Connection implements Supervisor {
     /** Tells whether the link has no reason to go on once the peer has closed. */
     abstract boolean endsWithPeer();
 
+    /** Tells whether a user has its endpoint or can still get it, so that its stream bytes are worth keeping. */
+    public boolean mayBeRead() {
+        return true;
+    }
+
     public Optional<InetSocketAddress> localAddress() {
         return Optional.empty();
     }

@@ -67,6 +67,10 @@ final class Matcher {
         return unexpected.remove(new Key(uuid, sequence));
     }
 
+    boolean keeps(AddressConnection connection) {
+        return connection.equals(unexpected.get(new Key(connection)));
+    }
+
     void removeUnexpected(AddressConnection connection) {
         unexpected.remove(new Key(connection), connection);
     }

@@ -157,6 +157,9 @@ final class Engine implements Owner {
         activeReceiver.onEnded(link);
         if (link.stream != null) {
             StreamReader.of(link).endWith(link.status());
+            if (!link.isAnonymous() && !Connection.of(link).mayBeRead()) {
+                StreamReader.of(link).abandon();
+            }
         }
     }
 

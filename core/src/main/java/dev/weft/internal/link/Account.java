@@ -37,6 +37,7 @@ public final class Account extends Node {
     private long promised;
 
     private long window;
+    private long toldCeiling = -1;
     private long need;
     private boolean needIsForStream;
 
@@ -178,7 +179,6 @@ public final class Account extends Node {
         long others = budget.committed() - unspent;
         long softRoom = Math.min(budget.softLimit - others, limit - held);
         long wanted = Math.max(need, Math.min(smallWindow(), ceiling()));
-        boolean wasFull = roomAwaited != 0;
         boolean full = softRoom < Math.max(wanted, roomAwaited);
         long target;
         if (full) {
@@ -191,7 +191,10 @@ public final class Account extends Node {
             target = Math.min(softRoom, Math.max(need, nextWindow()));
             unlink();
         }
-        boolean news = target > unspent || full != wasFull;
+        // The ceiling drops when an endpoint with a receive limit adopts the link, and the sender waits to hear of it.
+        long ceiling = full ? 0 : ceiling();
+        boolean news = target > unspent || ceiling != toldCeiling;
+        toldCeiling = ceiling;
         if (target > unspent) {
             granted += target - unspent;
             promise(target);
@@ -202,7 +205,7 @@ public final class Account extends Node {
         reviewAfter = full ? granted : granted - promised / 2;
         if (news) {
             long body = link.replies.begin(FrameId.CREDIT, CreditFrame.GRANT_LENGTH);
-            CreditFrame.writeGrant(body, granted, full ? 0 : ceiling());
+            CreditFrame.writeGrant(body, granted, ceiling);
             link.replies.commit();
         }
         return news;

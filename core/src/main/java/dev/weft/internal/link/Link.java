@@ -235,6 +235,11 @@ public final class Link {
         });
     }
 
+    /** Tells whether a user has been given its endpoint. */
+    public boolean hasEndpoint() {
+        return endpoint != null;
+    }
+
     public Endpoint endpoint() {
         if (endpoint == null) {
             endpoint = hub.owner.newEndpoint(this);

@@ -66,6 +66,7 @@ final class PostedReceives {
             maskedTable(receive.mask).remove(receive);
             maskedCount--;
         }
+        receive.tag = 0;
     }
 
     void failAll(Status reason) {
