@@ -8,8 +8,8 @@ final class Bursts {
     private long round = -1;
     private int frames;
 
-    /** Counts a frame that the user sent between progress calls, and returns whether to hold it back. */
-    boolean hold(long now) {
+    /** Counts a frame that the user sent between progress calls, and returns whether it is part of a burst. */
+    boolean count(long now) {
         if (now != round) {
             boolean following = now == round + 1 && frames > 1;
             round = now;

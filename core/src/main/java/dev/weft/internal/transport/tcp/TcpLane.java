@@ -133,7 +133,7 @@ final class TcpLane extends Lane implements Poller.Handler {
             return false;
         }
         outbox.commit();
-        return send(scheduler.isProgressing() || bursts.hold(scheduler.round()));
+        return send(scheduler.isProgressing() || bursts.count(scheduler.round()));
     }
 
     @Override
@@ -146,6 +146,8 @@ final class TcpLane extends Lane implements Poller.Handler {
             return false;
         }
         outbox.lend(payload, offset, length);
+        // It leaves at once in any case, but a short frame behind it should wait for company.
+        bursts.count(scheduler.round());
         return send(false);
     }
 
