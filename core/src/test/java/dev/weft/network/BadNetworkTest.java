@@ -34,6 +34,17 @@ class BadNetworkTest {
         assertThat(server.expect("failed")).startsWith("connection reset");
     }
 
+    @Test
+    void s10_aHaltStraightAfterCloseLosesNoTail() {
+        start("30s");
+        server.signal("STOP");
+        client.tell("finish 1000");
+        client.expect("closing");
+        server.signal("CONT");
+        assertThat(client.awaitExit()).isZero();
+        assertThat(server.expect("received")).isEqualTo("1000");
+    }
+
     @ParameterizedTest
     @ValueSource(booleans = {false, true})
     void aSilentPartitionFailsBothSides(boolean busy) {

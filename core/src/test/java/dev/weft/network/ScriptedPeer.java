@@ -98,11 +98,25 @@ public final class ScriptedPeer {
                     endpoints.getFirst().send(MemorySegment.NULL, LAST);
                     IO.println("sent " + sent);
                 }
+                case "finish" -> sendCloseAndHalt(Integer.parseInt(words[1]));
                 default -> throw new IllegalArgumentException("no command is called " + words[0]);
             }
         } catch (WeftException failure) {
             IO.println("answer " + failure.status());
         }
+    }
+
+    private void sendCloseAndHalt(int count) {
+        streamLimit = 8192;
+        while (sent < count) {
+            sendNext(worker.newRequest());
+        }
+        endpoints.getFirst().send(MemorySegment.NULL, LAST);
+        IO.println("closing");
+        endpoints
+                .getFirst()
+                .close()
+                .onCompletion(done -> Runtime.getRuntime().halt(done.status().code()));
     }
 
     private Endpoint watch(Endpoint endpoint) {
