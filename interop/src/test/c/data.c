@@ -44,7 +44,7 @@ void read_incoming(struct command *command)
     }
 }
 
-/* The caller sets the callback, which then always runs. */
+/* The caller sets the callback, and UCX is told always to run it. */
 ucp_request_param_t parameters_for(struct command *command)
 {
     return (ucp_request_param_t){
@@ -91,5 +91,19 @@ void started(struct command *command, ucs_status_ptr_t request)
 {
     if (!UCS_PTR_IS_PTR(request)) {
         answer(command, UCS_PTR_STATUS(request));
+    }
+}
+
+/* Answers LENGTH MISMATCH for a buffer that should be full. */
+void answer_filled(struct command *command, ucs_status_t status)
+{
+    answer_with(command, status, "%zu %ld", command->length, mismatch(command->data, command->length, command->seed));
+}
+
+/* Stream receives and empty gets can complete at once, even when told not to. */
+void started_filling(struct command *command, ucs_status_ptr_t request)
+{
+    if (!UCS_PTR_IS_PTR(request)) {
+        answer_filled(command, UCS_PTR_STATUS(request));
     }
 }

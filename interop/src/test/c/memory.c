@@ -76,8 +76,7 @@ static void put(struct command *command)
 
 static void on_got(void *request, ucs_status_t status, void *argument)
 {
-    struct command *command = argument;
-    answer_with(command, status, "%zu %ld", command->length, mismatch(command->data, command->length, command->seed));
+    answer_filled(argument, status);
     ucp_request_free(request);
 }
 
@@ -88,7 +87,7 @@ static void get(struct command *command)
     read_incoming(command);
     ucp_request_param_t parameters = parameters_for(command);
     parameters.cb.send = on_got;
-    started(command, ucp_get_nbx(key_endpoint, command->data, command->length, address, key, &parameters));
+    started_filling(command, ucp_get_nbx(key_endpoint, command->data, command->length, address, key, &parameters));
 }
 
 static ucp_atomic_op_t next_atomic(void)

@@ -81,8 +81,8 @@ static void send_stream(struct command *command)
 
 static void on_stream(void *request, ucs_status_t status, size_t length, void *argument)
 {
-    struct command *command = argument;
-    answer_with(command, status, "%zu %ld", length, mismatch(command->data, command->length, command->seed));
+    (void)length; /* a short count shows as a mismatch */
+    answer_filled(argument, status);
     ucp_request_free(request);
 }
 
@@ -95,7 +95,7 @@ static void receive_stream(struct command *command)
     parameters.cb.recv_stream = on_stream;
     parameters.flags = UCP_STREAM_RECV_FLAG_WAITALL;
     size_t length;
-    started(command, ucp_stream_recv_nbx(endpoint, command->data, command->length, &length, &parameters));
+    started_filling(command, ucp_stream_recv_nbx(endpoint, command->data, command->length, &length, &parameters));
 }
 
 const struct verb message_verbs[] = {

@@ -70,6 +70,8 @@ ucp_request_param_t parameters_for(struct command *command);
 ucp_request_param_t answer_on_completion(struct command *command);
 void *choose_layout(struct command *command, ucp_request_param_t *parameters, size_t *count);
 void started(struct command *command, ucs_status_ptr_t request);
+void answer_filled(struct command *command, ucs_status_t status);
+void started_filling(struct command *command, ucs_status_ptr_t request);
 
 /* connections.c */
 ucp_ep_h next_endpoint(void);

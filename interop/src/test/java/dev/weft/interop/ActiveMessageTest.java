@@ -16,6 +16,7 @@ import dev.weft.interop.Session.Link;
 import dev.weft.interop.peer.Answer;
 import dev.weft.interop.peer.NativeEndpoint;
 import dev.weft.interop.peer.Payload;
+import dev.weft.interop.peer.Release;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
 import java.util.List;
@@ -86,8 +87,11 @@ class ActiveMessageTest {
             send(session, link.ours(), UNUSED_ID, 0, payload, eager).await(PATIENCE);
             link.theirs().sendActive(UNUSED_ID, 0, payload, eager).assertOk();
 
-            assertThat(outcome(send(session, link.ours(), UNUSED_ID, 0, payload, RENDEZVOUS)))
-                    .isEqualTo(Status.INVALID_PARAMETER);
+            // This can crash native 1.13, which reads a handler that was never set.
+            if (setup.release() != Release.UCX_1_13) {
+                assertThat(outcome(send(session, link.ours(), UNUSED_ID, 0, payload, RENDEZVOUS)))
+                        .isEqualTo(Status.INVALID_PARAMETER);
+            }
             assertThat(link.theirs()
                             .sendActive(UNUSED_ID, 0, payload, RENDEZVOUS)
                             .status())

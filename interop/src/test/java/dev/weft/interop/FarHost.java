@@ -1,10 +1,12 @@
 package dev.weft.interop;
 
+import dev.weft.interop.peer.Answer;
 import dev.weft.interop.peer.Programs;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.locks.LockSupport;
 
 /**
  * A second network namespace, joined to the tests' own by two veth links. Each link has an IPv4 and an IPv6 network
@@ -32,6 +34,14 @@ final class FarHost implements AutoCloseable {
             configure("near" + link, link, 1 + link).forEach(FarHost::here);
             configure("far" + link, link, 2 - link).forEach(this::there);
         }
+        // The kernel reports a carrier up to a second late, and until then both sides would pass over the device.
+        long deadline = System.nanoTime() + Answer.PATIENCE.toNanos();
+        while (!isUp("") || !isUp(enter())) {
+            if (System.nanoTime() - deadline > 0) {
+                throw new IOException("the veth links did not come up");
+            }
+            LockSupport.parkNanos(20_000_000);
+        }
     }
 
     /** Returns the network in which listeners are on this link. */
@@ -57,6 +67,11 @@ final class FarHost implements AutoCloseable {
                 "ip address add " + IPV6.get(link) + host + "/64 dev " + device + " nodad",
                 "ip link set " + device + " addrgenmode none",
                 "ip link set " + device + " up");
+    }
+
+    private static boolean isUp(String where) {
+        String links = Programs.run(words(where + "ip -oneline link show type veth"));
+        return links.lines().filter(line -> line.contains("state UP")).count() == LINKS;
     }
 
     private static void here(String command) {

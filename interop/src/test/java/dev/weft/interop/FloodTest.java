@@ -4,7 +4,6 @@ import static dev.weft.interop.Cases.Group.SOME;
 import static dev.weft.interop.Session.assertReceived;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.weft.Status;
 import dev.weft.interop.Session.Link;
 import dev.weft.interop.peer.Answer;
 import dev.weft.interop.peer.Payload;
@@ -12,6 +11,10 @@ import java.lang.foreign.MemorySegment;
 import java.time.Duration;
 import java.util.List;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
 
 /** Native UCX has no flow control but TCP's, so a Weft worker over its budget has to stop reading. */
 class FloodTest {
@@ -26,7 +29,7 @@ class FloodTest {
             List<Answer> sends = flood.stream()
                     .map(payload -> link.theirs().send(payload, TAG))
                     .toList();
-            assertHeldBack(session, link, sends);
+            assertHeldBack(session, sends);
             flood.forEach(payload -> session.receive(payload, TAG));
             sends.forEach(Answer::assertOk);
         });
@@ -38,12 +41,37 @@ class FloodTest {
             Link link = session.connect();
             List<Payload> flood = flood();
             List<Answer> sends = flood.stream().map(link.theirs()::sendStream).toList();
-            assertHeldBack(session, link, sends);
+            assertHeldBack(session, sends);
             for (Payload payload : flood) {
                 MemorySegment room = payload.room();
                 assertReceived(link.ours().stream().receiveFully(room), payload, room);
             }
             sends.forEach(Answer::assertOk);
+        });
+    }
+
+    /** The frame that completes the connection can be behind the flood, and so unread. */
+    static Stream<Setup> nativeSendsFirst() {
+        return Setup.all()
+                .filter(setup -> setup.peerMode()
+                        && (setup.way() == Setup.Way.WEFT_LISTENS || setup.way() == Setup.Way.NATIVE_FIRST));
+    }
+
+    @Tag("extended")
+    @ParameterizedTest
+    @MethodSource("nativeSendsFirst")
+    void aConnectionDoesNotTimeOutWhileItIsHeldBack(Setup setup) {
+        Duration timeout = Duration.ofSeconds(3);
+        Session.run(frugal(setup).withWeft("WEFT_CONNECT_TIMEOUT", timeout.toSeconds() + "s"), session -> {
+            Link link = session.connect();
+            List<Payload> flood = flood();
+            flood.forEach(payload -> link.theirs().send(payload, TAG));
+            session.peer.start("version").awaitWithoutProgress();
+            assertThat(session.worker.await(() -> link.ours().status().code() < 0, timeout.plus(QUIET)))
+                    .as("the endpoint has failed")
+                    .isFalse();
+            flood.forEach(payload -> session.receive(payload, TAG));
+            session.assertPaired(link);
         });
     }
 
@@ -62,7 +90,7 @@ class FloodTest {
                 .toList();
     }
 
-    private static void assertHeldBack(Session session, Link link, List<Answer> sends) {
+    private static void assertHeldBack(Session session, List<Answer> sends) {
         session.peer.catchUp();
         sends.getFirst().assertOk();
         for (long done = -1, now; (now = sends.stream().filter(Answer::isDone).count()) != done; done = now) {
@@ -71,6 +99,5 @@ class FloodTest {
         assertThat(sends.get(sends.size() / 2).isDone())
                 .as("half of the flood was taken in")
                 .isFalse();
-        assertThat(link.ours().status()).isEqualTo(Status.OK);
     }
 }

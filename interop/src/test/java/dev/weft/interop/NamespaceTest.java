@@ -32,11 +32,15 @@ class NamespaceTest {
     @Cases(SOME)
     void nativeWantsSeveralRails(Setup setup) {
         Session.run(
-                setup.withNative("UCX_MAX_EAGER_RAILS", "2")
-                        .withNative("UCX_MAX_RNDV_RAILS", "2")
-                        .withNative("UCX_MAX_RMA_RAILS", "2"),
+                setup.withNative("UCX_MAX_RNDV_RAILS", "2").withNative("UCX_MAX_RMA_RAILS", "2"),
                 farHost.over(0, false),
                 SettingsTest::tour);
+    }
+
+    /** Weft shows a native peer one device there, which leaves it no second rail. */
+    @Cases(BY_LISTENER)
+    void nativeWantsSeveralEagerRailsBehindAListener(Setup setup) {
+        Session.run(setup.withNative("UCX_MAX_EAGER_RAILS", "2"), farHost.over(0, false), SettingsTest::tour);
     }
 
     @Cases(SOME)

@@ -30,11 +30,14 @@ class SettingsTest {
         Session.run(setup.withNative("UCX_ADDRESS_DEBUG_INFO", "y"), Session::connectFully);
     }
 
-    /** The newer protocols are the default in 1.22, and the older ones in 1.13. */
+    /** The newer protocols are the default in 1.22, whose older ones have no put or get, but not in 1.13. */
     @Cases(SOME)
     void theOtherGenerationOfProtocols(Setup setup) {
-        String enable = setup.release() == Release.UCX_1_22 ? "n" : "y";
-        Session.run(setup.withNative("UCX_PROTO_ENABLE", enable), SettingsTest::tour);
+        if (setup.release() == Release.UCX_1_22) {
+            Session.run(setup.withNative("UCX_PROTO_ENABLE", "n"), session -> messages(session, session.connect()));
+        } else {
+            Session.run(setup.withNative("UCX_PROTO_ENABLE", "y"), SettingsTest::tour);
+        }
     }
 
     @Cases(BY_LISTENER)
@@ -64,12 +67,16 @@ class SettingsTest {
     /** Connects, uses each protocol in both directions, and closes. */
     static void tour(Session session) {
         Link link = session.connect();
+        messages(session, link);
+        RemoteMemoryTest.exchange(session, link, Sizes.FEW);
+        link.ours().close().await(Answer.PATIENCE);
+    }
+
+    private static void messages(Session session, Link link) {
         TaggedTest.expected(session, link, Sizes.FEW);
         TaggedTest.unexpected(session, link, Sizes.FEW);
         TaggedTest.synchronous(session, link, Sizes.FEW);
         ActiveMessageTest.exchange(session, link, Sizes.FEW, 8, ActiveOptions.REPLY);
         StreamTest.exchange(session, link, Sizes.FEW);
-        RemoteMemoryTest.exchange(session, link, Sizes.FEW);
-        link.ours().close().await(Answer.PATIENCE);
     }
 }

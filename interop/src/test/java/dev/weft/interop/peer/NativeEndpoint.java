@@ -42,6 +42,8 @@ public record NativeEndpoint(NativePeer peer, long number) {
 
     /** Unpacks the key for the peer's later puts, gets and atomics. */
     public void unpack(byte[] key) {
+        // Native 1.22 aborts on a key that was unpacked before a listener's connection was complete.
+        flush().assertOk();
         peer.start("unpack", number, HexFormat.of().formatHex(key)).assertOk();
     }
 

@@ -40,8 +40,10 @@ public class PeerProcess implements AutoCloseable {
         builder.environment().put("UCX_LOG_FILE", "stderr");
         builder.environment().put("UCX_LOG_LEVEL", System.getProperty("weft.interop.log", "warn"));
         builder.environment().put("UCX_WARN_UNUSED_ENV_VARS", "n");
-        // The default way of hooking mmap spins for 0.4 s at each start.
-        builder.environment().put("UCX_MEM_MMAP_HOOK_MODE", "reloc");
+        if (release == Release.UCX_1_22) {
+            // Its default way of hooking mmap spins for 0.4 s at each start; this way, 1.13 never starts.
+            builder.environment().put("UCX_MEM_MMAP_HOOK_MODE", "reloc");
+        }
         builder.environment().putAll(settings);
         try {
             log = Files.createTempFile(Path.of("target"), "peer", ".log");

@@ -58,7 +58,7 @@ public enum Release {
             throw new UncheckedIOException(failure);
         }
         Path libraries = prefix().resolve("lib");
-        command.addAll(List.of("-I" + prefix().resolve("include"), "-L" + libraries, "-Wl,-rpath," + libraries));
+        command.addAll(List.of("-isystem" + prefix().resolve("include"), "-L" + libraries, "-Wl,-rpath," + libraries));
         command.addAll(List.of("-lucp", "-lucs", "-o", program.toString()));
         Programs.run(command);
         return program;
