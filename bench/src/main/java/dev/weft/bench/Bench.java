@@ -20,7 +20,7 @@ import picocli.CommandLine.Option;
 @Command(
         name = "bench",
         description = "Runs Weft beside its rivals, pinned and in turns, and writes CSV and charts.",
-        footer = {"%nOne ratio, quickly:", "  bin/bench --case shm/tag_lat/8 --with ucx --runs 3"})
+        footer = {"%nOne ratio, quickly:", "  bin/bench --case shm/tag_lat/8 --with ucx --runs 3 --seconds 0.3"})
 public final class Bench implements Callable<Integer> {
     private final PrintWriter out = new PrintWriter(System.out, true, System.out.charset());
     private final PrintWriter err = new PrintWriter(System.err, true, System.err.charset());

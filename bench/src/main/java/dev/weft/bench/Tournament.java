@@ -103,10 +103,12 @@ final class Tournament {
             out.println(row.toTableLine(index == 0 || !rows.get(index - 1).of().equals(row.of())));
         }
         out.printf(
-                "%nA ratio above 1 means that Weft is faster. Targets met: %d; missed: %d. Failed runs: %d.%n",
-                rows.stream().mapToLong(row -> row.countTargets(true)).sum(),
-                rows.stream().mapToLong(row -> row.countTargets(false)).sum(),
-                failures);
+                "%nA ratio above 1 means that Weft is faster. Targets met: %d; unclear: %d; missed: %d. Failed runs: %d.%n",
+                count(Row.Verdict.MET), count(Row.Verdict.UNCLEAR), count(Row.Verdict.MISSED), failures);
         out.println("The figures and charts are in " + folder);
+    }
+
+    private long count(Row.Verdict verdict) {
+        return rows.stream().mapToLong(row -> row.countTargets(verdict)).sum();
     }
 }

@@ -31,7 +31,7 @@ class TournamentTest {
     private final List<String> turns = new ArrayList<>();
 
     @Test
-    void contendersTakeTurnsAndAreJudgedByTheirMedians() throws Exception {
+    void contendersTakeTurnsAndAreJudgedByMedianAndBest() throws Exception {
         Suite suite = new Headline();
 
         assertThat(run(suite, 0, 3, scripted("weft", 100, 80, 200), scripted("ucx", 110, 120, 100)))
@@ -41,17 +41,17 @@ class TournamentTest {
         assertThat(folder.resolve("results.csv"))
                 .content()
                 .contains("headline,shm,tag_lat,8,latency,us,weft,0.1,0.08,120.0,,,,0.1 0.08 0.2\n")
-                .contains("us,ucx,0.11,0.1,18.2,1.10,1.25,1x met 1.15x MISSED,0.11 0.12 0.1\n");
-        assertThat(text.toString()).contains("[6/6, ", "Targets met: 1; missed: 1. Failed runs: 0.");
+                .contains("us,ucx,0.11,0.1,18.2,1.10,1.25,1x met 1.15x unclear,0.11 0.12 0.1\n");
+        assertThat(text.toString()).contains("[6/6, ", "Targets met: 1; unclear: 1; missed: 0. Failed runs: 0.");
     }
 
     @Test
     void aHigherRateIsBetter() throws Exception {
-        run(new Headline(), 1, 2, scripted("weft", 10, 20), scripted("ucx", 50, 50));
+        run(new Headline(), 1, 2, scripted("weft", 10, 20), scripted("ucx", 25, 25));
 
         assertThat(folder.resolve("results.csv"))
                 .content()
-                .contains("million/s,weft,75,100,66.7,", "ucx,20,20,0.0,3.75,5.00,1.5x met 3x met,");
+                .contains("million/s,weft,75,100,66.7,", "ucx,40,40,0.0,1.88,2.50,1.5x met 3x missed,");
     }
 
     @Test
@@ -59,7 +59,8 @@ class TournamentTest {
         assertThat(run(new Headline(), 0, 1, scripted("weft"), scripted("ucx", 100)))
                 .isFalse();
 
-        assertThat(text.toString()).contains("weft failed: out of figures", "met: 0; missed: 0. Failed runs: 1.");
+        assertThat(text.toString())
+                .contains("weft failed: out of figures", "met: 0; unclear: 0; missed: 0. Failed runs: 1.");
         assertThat(folder.resolve("results.csv")).content().contains(",ucx,0.1,");
     }
 

@@ -15,6 +15,13 @@ import java.util.stream.Collectors;
  * @param weft Weft's figures, if this is a rival and Weft has any
  */
 public record Row(String suite, Case of, Summary summary, Optional<Summary> weft) {
+    /** How a target fared. A virtual machine's runs can fall into two camps, so medians and bests must agree. */
+    public enum Verdict {
+        MET,
+        UNCLEAR,
+        MISSED
+    }
+
     public static final String TABLE_HEADING =
             tableLine("case", "figure", "contender", "median", "best", "spread", "weft/median", "weft/best", "targets");
     public static final String CSV_HEADING = "suite,transport,test,bytes,figure,unit,contender,median,best,"
@@ -30,9 +37,8 @@ public record Row(String suite, Case of, Summary summary, Optional<Summary> weft
                 .toList();
     }
 
-    /** Returns how many of its targets the ratio of the medians meets, or misses. */
-    public long countTargets(boolean met) {
-        return targets().stream().filter(target -> meets(target) == met).count();
+    public long countTargets(Verdict verdict) {
+        return targets().stream().filter(target -> judge(target) == verdict).count();
     }
 
     public String toTableLine(boolean firstOfCase) {
@@ -73,20 +79,28 @@ public record Row(String suite, Case of, Summary summary, Optional<Summary> weft
                 .toList();
     }
 
-    private boolean meets(Case.Target target) {
-        return of.metric().speedRatio(weft.orElseThrow().median(), summary.median()) >= target.ratio();
+    private Verdict judge(Case.Target target) {
+        boolean byMedians = speedRatio(Summary::median) >= target.ratio();
+        boolean byBests = speedRatio(Summary::best) >= target.ratio();
+        if (byMedians != byBests) {
+            return Verdict.UNCLEAR;
+        }
+        return byMedians ? Verdict.MET : Verdict.MISSED;
+    }
+
+    private double speedRatio(ToDoubleFunction<Summary> figure) {
+        return of.metric().speedRatio(figure.applyAsDouble(weft.orElseThrow()), figure.applyAsDouble(summary));
     }
 
     private String verdicts(String separator) {
         return targets().stream()
-                .map(target -> Axis.label(target.ratio()) + (meets(target) ? "x met" : "x MISSED"))
+                .map(target ->
+                        Axis.label(target.ratio()) + "x " + judge(target).name().toLowerCase(Locale.ROOT))
                 .collect(Collectors.joining(separator));
     }
 
     private String ratio(ToDoubleFunction<Summary> figure, String suffix) {
-        return weft.map(own -> of.metric().speedRatio(figure.applyAsDouble(own), figure.applyAsDouble(summary)))
-                .map(ratio -> String.format(Locale.ROOT, "%.2f%s", ratio, suffix))
-                .orElse("");
+        return weft.isPresent() ? String.format(Locale.ROOT, "%.2f%s", speedRatio(figure), suffix) : "";
     }
 
     private static String plain(double figure) {
