@@ -41,6 +41,7 @@ public abstract class Connection implements Supervisor {
 
     private EventLoop.@Nullable Timer deadline;
     private EventLoop.@Nullable Timer draining;
+    private boolean heldBack;
 
     @SuppressWarnings("this-escape")
     Connection(Connector connector, int errorMode) {
@@ -193,6 +194,13 @@ public abstract class Connection implements Supervisor {
     }
 
     private void onConnectTimeout() {
+        // A native peer's answer may lie unread behind its data, on a lane that the budget has paused.
+        boolean wasHeldBack = heldBack;
+        heldBack = !link.isWeft() && connector.hub.budget.hasPausedLanes();
+        if (heldBack || wasHeldBack) {
+            deadline = loop().schedule(connector.hub.settings.get(Keys.CONNECT_TIMEOUT), this::onConnectTimeout);
+            return;
+        }
         link.end(Status.TIMED_OUT.withDetail(peerName() + " did not answer within "
                 + connector.hub.settings.describe(Keys.CONNECT_TIMEOUT)
                 + ". It must make progress, and if it is native,"

@@ -55,6 +55,10 @@ public final class Budget {
         }
     }
 
+    public boolean hasPausedLanes() {
+        return !paused.isEmpty();
+    }
+
     /** Tells whether no peer is being held back. */
     public boolean isCalm() {
         return watched.isEmpty() && paused.isEmpty();
