@@ -1,0 +1,27 @@
+package dev.weft.fuzz;
+
+import dev.weft.internal.wire.CallMessage;
+import dev.weft.internal.wire.MalformedException;
+import dev.weft.internal.wire.WireupMessage;
+
+/** The messages of a call and of a wire-up. */
+public final class ConnectionTarget {
+    private ConnectionTarget() {}
+
+    public static void fuzzerTestOneInput(byte[] bytes) {
+        try {
+            CallMessage call = CallMessage.parse(bytes);
+            Check.that(call.headerVersion() == 1 || call.headerVersion() == 2, "a call has a known version");
+            AddressTarget.Planner.routes(call.address());
+        } catch (MalformedException refused) {
+            Check.that(!refused.getMessage().isEmpty(), "a refusal has a reason");
+        }
+        try {
+            WireupMessage wireup = WireupMessage.parse(bytes);
+            Check.that(wireup.sequence() >= 0 && wireup.sequence() <= 0xFFFF, "a sequence number has 16 bits");
+            AddressTarget.Planner.routes(wireup.address());
+        } catch (MalformedException refused) {
+            Check.that(!refused.getMessage().isEmpty(), "a refusal has a reason");
+        }
+    }
+}

@@ -1,0 +1,165 @@
+package dev.weft.fuzz;
+
+import dev.weft.Access;
+import dev.weft.ActiveOptions;
+import dev.weft.Atomic;
+import dev.weft.Config;
+import dev.weft.Context;
+import dev.weft.Counter;
+import dev.weft.Endpoint;
+import dev.weft.Region;
+import dev.weft.RemoteRegion;
+import dev.weft.Request;
+import dev.weft.Status;
+import dev.weft.TaggedMessage;
+import dev.weft.Worker;
+import dev.weft.WorkerAddress;
+import dev.weft.internal.engine.DefaultContext;
+import dev.weft.internal.wire.Address;
+import dev.weft.internal.wire.AddressFormat;
+import dev.weft.internal.wire.FrameId;
+import dev.weft.internal.wire.WeftMark;
+import dev.weft.internal.wire.WireupMessage;
+import java.lang.foreign.MemorySegment;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * A real worker with a native or Weft peer that sends any frames at all, between the user's operations. Nothing may throw,
+ * the budget must hold, and at the end every request has completed once and every buffer is back.
+ */
+public final class FrameTarget {
+    private static final long PEER = 7;
+    private static final int BUDGET = 64 * 1024;
+    private static final Config CONFIG =
+            Config.defaults().with("WEFT_RECEIVE_BUDGET", "64k").with("UCX_LOG_LEVEL", "error");
+
+    private final ScriptedWorld world = new ScriptedWorld();
+    private final Context context = DefaultContext.open(CONFIG, world);
+    private final MemorySegment buffer = MemorySegment.ofArray(new long[64]);
+    private final List<Request> requests = new ArrayList<>();
+    private final Input input;
+    private final Worker worker;
+    private final Region region;
+    private final Counter completions;
+    private final Endpoint endpoint;
+    private final RemoteRegion remote;
+
+    private FrameTarget(Input input) {
+        this.input = input;
+        worker = context.newWorker();
+        region = context.register(MemorySegment.ofArray(new long[32]), Access.ALL);
+        completions = worker.newCounter();
+        worker.onActiveMessage(0, message -> message.receive(buffer, 0, 100, request()));
+        worker.onActiveMessage(1, message -> message.keep().refuse(Status.REJECTED));
+        int variant = input.next();
+        Address peer = new Address(PEER, 0, List.of(), (variant & 1) == 0 ? null : new WeftMark(PEER, 8192, false));
+        world.connect();
+        if ((variant & 2) == 0) {
+            WireupMessage request = new WireupMessage(WireupMessage.REQUEST, 0, 0, 1, 0, peer);
+            world.inbound.deliver(FrameId.WIREUP, request.toBytes(), false);
+        }
+        endpoint = worker.connect(WorkerAddress.of(AddressFormat.packWorker(peer)));
+        remote = endpoint.remoteRegion(new byte[9], 4096, 512);
+    }
+
+    public static void fuzzerTestOneInput(byte[] bytes) {
+        FrameTarget target = new FrameTarget(new Input(bytes));
+        try (var _ = target.context) {
+            target.run();
+        }
+        Check.that(target.requests.stream().allMatch(Request::isDone), "every request is done");
+        long completed = target.completions.successes() + target.completions.errors();
+        Check.that(completed == target.requests.size(), "each request completed once");
+    }
+
+    private void run() {
+        while (input.hasMore()) {
+            int choice = input.next();
+            if (choice < 0x80) {
+                (choice < 0x60 ? world.inbound : world.outbound).deliver(input.next() & 0x7F, body(), choice % 4 == 0);
+            } else {
+                act(choice % 20, input.next());
+            }
+            worker.progress();
+        }
+        Check.that(worker.statistics().get("heldBytes") <= 2 * BUDGET, "the budget holds");
+        world.inbound.hangUp();
+        world.outbound.hangUp();
+        endpoint.abort();
+        for (TaggedMessage left = worker.claim(0, 0); left != null; left = worker.claim(0, 0)) {
+            left.receive(buffer, 0, 8, request());
+        }
+        while (!worker.remoteCompletions().read().isEmpty()) {
+            worker.progress();
+        }
+        Map<String, Long> counts = worker.statistics();
+        Check.that(counts.get("activeRequests").equals(counts.get("postedReceives")), "only receives outlive a peer");
+        Check.that(counts.get("heldBytes") == 0 && counts.get("buffersInUse") == 0, "all is given back");
+    }
+
+    private void act(int action, int size) {
+        long tag = size & 3;
+        switch (action) {
+            case 0 -> worker.receive(buffer, 0, size, tag, Worker.EXACT_TAG, request());
+            case 1 -> worker.receive(buffer, 0, size, tag, 1, request());
+            case 2 -> endpoint.send(buffer, 0, size, tag, request());
+            case 3 -> endpoint.sendSync(buffer, 0, size, tag, request());
+            case 4 -> endpoint.sendActive(0, MemorySegment.NULL, buffer, 0, size, ActiveOptions.REPLY, request());
+            case 5 -> endpoint.stream().send(buffer, 0, size, request());
+            case 6 -> endpoint.stream().receive(buffer, 0, size, request());
+            case 7 -> endpoint.stream().receiveFully(buffer, 0, size, request());
+            case 8 -> remote.put(buffer, 0, size, 0, request());
+            case 9 -> remote.putWithData(buffer, 0, size, 0, 1, request());
+            case 10 -> remote.get(buffer, 0, size, 0, request());
+            case 11 -> remote.fetch(Atomic.ADD_32, 0, 1, request());
+            case 12 -> remote.update(Atomic.XOR_64, 0, 1, request());
+            case 13 -> endpoint.flush(request());
+            case 14 -> endpoint.fence();
+            case 15 -> endpoint.close();
+            case 16 -> region.close();
+            case 17 -> (size % 2 == 0 ? world.inbound : world.outbound).toggleRoom();
+            case 18 -> {
+                TaggedMessage claimed = worker.claim(tag, 1);
+                if (claimed != null) {
+                    claimed.receive(buffer, 0, size, request());
+                }
+            }
+            default -> {
+                if (!requests.isEmpty()) {
+                    requests.get(size % requests.size()).cancel();
+                }
+            }
+        }
+    }
+
+    /** Builds a body from fields that a real peer might know, and from raw bytes. */
+    private byte[] body() {
+        ByteBuffer body = ByteBuffer.allocate(4096).order(ByteOrder.LITTLE_ENDIAN);
+        for (int fields = input.next() % 12; fields > 0; fields--) {
+            int kind = input.next();
+            List<Long> words = (kind & 8) == 0 ? world.inbound.words : world.outbound.words;
+            switch (kind % 8) {
+                case 0 -> body.putLong(input.next());
+                case 1 -> body.putLong(input.number(8));
+                case 2 -> body.putLong(words.get(input.next() % words.size()));
+                case 3 -> body.putLong(region.address() + (byte) input.next() * 4L);
+                case 4 -> body.putInt(input.next());
+                case 5 -> body.put((byte) input.next());
+                case 6 -> body.putLong(input.number(2));
+                default -> body.position(body.position() + input.next());
+            }
+        }
+        return Arrays.copyOf(body.array(), body.position());
+    }
+
+    private Request request() {
+        Request request = worker.newRequest().reportTo(completions);
+        requests.add(request);
+        return request;
+    }
+}

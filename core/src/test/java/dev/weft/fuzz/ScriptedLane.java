@@ -1,0 +1,141 @@
+package dev.weft.fuzz;
+
+import dev.weft.Status;
+import dev.weft.internal.os.Mappings;
+import dev.weft.internal.os.Memory;
+import dev.weft.internal.transport.Landing;
+import dev.weft.internal.transport.Lane;
+import dev.weft.internal.transport.LaneEvents;
+import dev.weft.internal.wire.FrameId;
+import java.lang.foreign.FunctionDescriptor;
+import java.lang.foreign.Linker;
+import java.lang.foreign.ValueLayout;
+import java.lang.invoke.MethodHandle;
+import java.util.ArrayList;
+import java.util.List;
+
+/**
+ * A lane whose peer is the fuzzer. A body that it delivers ends at an unmapped page, so reading past it crashes. The words
+ * that it is sent are kept for the fuzzer to echo, since it could never guess an id.
+ */
+final class ScriptedLane extends Lane {
+    private static final int PAGE = Mappings.LARGEST_PAGE;
+    private static final long EDGE = edge();
+    private static final long OUTGOING = Memory.allocate(SMALLEST_FRAME_LIMIT);
+
+    final List<Long> words = new ArrayList<>(List.of(0L));
+    boolean hasRoom = true;
+
+    private LaneEvents events;
+    private int reservedId;
+    private int reservedLength;
+    private boolean paused;
+
+    /** It opens when it is bound. */
+    private boolean closed = true;
+
+    @SuppressWarnings("restricted")
+    private static long edge() {
+        long edge = Mappings.mapPrivate(2L * PAGE) + PAGE;
+        Linker linker = Linker.nativeLinker();
+        ValueLayout word = ValueLayout.JAVA_LONG;
+        MethodHandle protect = linker.downcallHandle(
+                linker.defaultLookup().findOrThrow("mprotect"),
+                FunctionDescriptor.of(ValueLayout.JAVA_INT, word, word, ValueLayout.JAVA_INT));
+        try {
+            Check.that((int) protect.invokeExact(edge, (long) PAGE, 0) == 0, "the guard page is set");
+        } catch (Throwable failure) {
+            throw new AssertionError(failure);
+        }
+        return edge;
+    }
+
+    void deliver(int frameId, byte[] body, boolean land) {
+        if (closed || paused) {
+            return;
+        }
+        long address = EDGE - body.length;
+        Memory.putBytes(address, body);
+        int header = LaneEvents.LANDING_HEADER_LENGTH;
+        Landing landing = land && body.length > header ? events.land(frameId, address, body.length) : null;
+        if (landing != null) {
+            landing.copy(address + header, body.length - header);
+        } else if (!closed) {
+            paused = events.onFrame(frameId, address, body.length) == LaneEvents.REFUSED;
+        }
+    }
+
+    void toggleRoom() {
+        hasRoom = !hasRoom;
+        if (hasRoom && !closed) {
+            events.onWritable();
+        }
+    }
+
+    void hangUp() {
+        if (!closed) {
+            closed = true;
+            events.onClosed(Status.CONNECTION_RESET);
+        }
+    }
+
+    @Override
+    public String name() {
+        return "scripted";
+    }
+
+    @Override
+    public void bind(LaneEvents events) {
+        this.events = events;
+        closed = false;
+    }
+
+    @Override
+    public int frameLimit() {
+        return SMALLEST_FRAME_LIMIT;
+    }
+
+    @Override
+    public int fragmentLength() {
+        return 64;
+    }
+
+    @Override
+    public long rendezvousThreshold() {
+        return 128;
+    }
+
+    @Override
+    public long reserve(int frameId, int length) {
+        Check.that(length >= 0 && length <= SMALLEST_FRAME_LIMIT, "a frame keeps to the limit");
+        reservedId = frameId;
+        reservedLength = length;
+        return hasRoom && !closed ? OUTGOING : 0;
+    }
+
+    @Override
+    public boolean commit() {
+        int offset = switch (reservedId) {
+            case FrameId.WIREUP -> 4;
+            case FrameId.READY -> 8;
+            case FrameId.ANNOUNCE, FrameId.ATOMIC, FrameId.SYNC_ONLY -> 16;
+            case FrameId.GET -> 24;
+            case FrameId.SYNC_FIRST -> 32;
+            default -> reservedLength;
+        };
+        if (offset < reservedLength) {
+            words.add(Memory.getLong(OUTGOING + offset));
+        }
+        return true;
+    }
+
+    @Override
+    public void resume() {
+        paused = false;
+    }
+
+    @Override
+    public void close() {
+        closed = true;
+    }
+}

@@ -1,0 +1,89 @@
+package dev.weft.fuzz;
+
+import dev.weft.Device;
+import dev.weft.Status;
+import dev.weft.WeftException;
+import dev.weft.internal.transport.Fabric;
+import dev.weft.internal.transport.Lane;
+import dev.weft.internal.transport.Peer;
+import dev.weft.internal.transport.Route;
+import dev.weft.internal.transport.Transport;
+import dev.weft.internal.transport.TransportAddress;
+import dev.weft.testing.memory.Conditions;
+import dev.weft.testing.memory.Node;
+import dev.weft.testing.memory.World;
+import java.util.List;
+import java.util.Map;
+
+/** A fabric with one {@link ScriptedLane} that a peer has dialled, and another for dialling back. */
+final class ScriptedWorld implements Fabric.Factory, Transport, Route {
+    final ScriptedLane inbound = new ScriptedLane();
+    final ScriptedLane outbound = new ScriptedLane();
+
+    private final Node node = World.virtual(1, Conditions.PLAIN).newNode();
+    private Fabric.Host host;
+    private boolean dialled;
+
+    void connect() {
+        host.acceptor().accept(inbound);
+    }
+
+    @Override
+    public long newSeed() {
+        return 1;
+    }
+
+    @Override
+    public List<Device> devices() {
+        return node.devices();
+    }
+
+    @Override
+    public Fabric open(Fabric.Host host) {
+        this.host = host;
+        Fabric borrowed = node.open(host);
+        return new Fabric(borrowed.loop(), List.of(this), Map.of(), borrowed.switchboard());
+    }
+
+    @Override
+    public String name() {
+        return "scripted";
+    }
+
+    @Override
+    public String description() {
+        return name();
+    }
+
+    @Override
+    public List<TransportAddress> addresses() {
+        return List.of();
+    }
+
+    @Override
+    public List<Route> routes(Peer peer) {
+        return List.of(this);
+    }
+
+    @Override
+    public Lane dial() {
+        if (dialled) {
+            throw new WeftException(Status.UNREACHABLE);
+        }
+        dialled = true;
+        return outbound;
+    }
+
+    @Override
+    public int progress() {
+        return 0;
+    }
+
+    @Override
+    public boolean arm() {
+        return true;
+    }
+
+    @Override
+    public void close() {}
+}
