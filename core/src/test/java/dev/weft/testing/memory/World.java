@@ -37,8 +37,7 @@ public final class World {
     private int nextPort = FIRST_FREE_PORT;
     private int sleepers;
     private int openSockets;
-    private long frames;
-    private long doomedFrame = -1;
+    private int doomedFrameId = -1;
 
     private World(long seed, Conditions conditions, boolean virtual) {
         this.random = new SplittableRandom(seed);
@@ -72,14 +71,9 @@ public final class World {
         virtualNanos = Math.max(virtualNanos, nanos);
     }
 
-    /** Returns how many frames and call messages have been sent. */
-    public synchronized long frames() {
-        return frames;
-    }
-
-    /** Loses the frame or call message that is sent when {@link #frames()} has this value, and breaks its connection. */
-    public synchronized void loseFrame(long index) {
-        doomedFrame = index;
+    /** Loses the first frame with this id, and breaks its connection. */
+    public synchronized void loseFirst(int frameId) {
+        doomedFrameId = frameId;
     }
 
     /** Returns the ids of the frames that have been sent. A call message has id 0. */
@@ -130,10 +124,11 @@ public final class World {
         return longest == 0 ? 0 : now() + Math.floorMod(nextLong(), longest);
     }
 
-    /** Counts a frame, and decides whether it is lost. */
+    /** Notes a frame, and decides whether it is lost. */
     synchronized boolean loses(int frameId) {
         sentFrameIds.set(frameId);
-        boolean lost = frames++ == doomedFrame || happens(conditions.laneFailureChance());
+        boolean lost =
+                (frameId == doomedFrameId && !lostFrameIds.get(frameId)) || happens(conditions.laneFailureChance());
         if (lost) {
             lostFrameIds.set(frameId);
         }

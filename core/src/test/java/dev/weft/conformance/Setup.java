@@ -1,0 +1,106 @@
+package dev.weft.conformance;
+
+import dev.weft.Config;
+import java.io.UncheckedIOException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.net.NetworkInterface;
+import java.net.SocketException;
+import java.time.Duration;
+import java.util.List;
+import java.util.Locale;
+import java.util.stream.Stream;
+
+/**
+ * What one run of a conformance test uses. These system properties adapt the suite:
+ *
+ * <ul>
+ *   <li>{@code weft.transports}: values of {@code UCX_TLS}, between commas, each of which must also be the name of the
+ *       lane. In {@code rc_verbs+tcp}, the transports after the first are allowed but not expected. {@code tcp6} is TCP
+ *       over IPv6, and {@code memory} is the in-memory world.
+ *   <li>{@code weft.host}: the address that listeners bind, by default 127.0.0.1.
+ *   <li>{@code weft.patience}: the seconds that a test waits for anything, by default 30.
+ * </ul>
+ *
+ * Other settings, such as {@code UCX_NET_DEVICES}, come from the environment.
+ */
+record Setup(String transport, Way way, List<String> settings) {
+    static final String SELF = "self";
+    static final String MAILBOX = "mailbox";
+    static final String TCP = "tcp";
+    static final String TCP6 = "tcp6";
+    static final String MEMORY = "memory";
+
+    static final Duration PATIENCE = Duration.ofSeconds(Long.getLong("weft.patience", 30));
+
+    /** The same on every transport, so that a test knows which protocol a length takes. */
+    static final int RENDEZVOUS_THRESHOLD = 96 * 1024;
+
+    private static final String CHOSEN = System.getProperty("weft.transports", "");
+    private static final InetAddress IPV6_LOOPBACK = InetAddress.ofLiteral("::1");
+
+    /** How two workers are connected. */
+    enum Way {
+        LISTENER,
+        ADDRESS
+    }
+
+    static boolean isNarrowed() {
+        return !CHOSEN.isEmpty();
+    }
+
+    static List<String> transports() {
+        if (isNarrowed()) {
+            return List.of(CHOSEN.split(",", -1));
+        }
+        return hasIpv6() ? List.of(SELF, MAILBOX, TCP, TCP6, MEMORY) : List.of(SELF, MAILBOX, TCP, MEMORY);
+    }
+
+    Setup with(String... more) {
+        return new Setup(
+                transport,
+                way,
+                Stream.concat(settings.stream(), Stream.of(more)).toList());
+    }
+
+    /** Returns the name that the endpoints' lane must have. */
+    String lane() {
+        return transport.equals(TCP6) ? TCP : transport.split("\\+", -1)[0];
+    }
+
+    InetSocketAddress anyPort() {
+        InetAddress host = InetAddress.ofLiteral(System.getProperty("weft.host", "127.0.0.1"));
+        return new InetSocketAddress(transport.equals(TCP6) ? IPV6_LOOPBACK : host, 0);
+    }
+
+    Config config() {
+        Config config = Config.fromEnvironment().with("UCX_RNDV_THRESH", Integer.toString(RENDEZVOUS_THRESHOLD));
+        if (System.getenv("UCX_NET_DEVICES") == null && lane().equals(TCP)) {
+            config = config.with("UCX_NET_DEVICES", "lo");
+        }
+        config = switch (transport) {
+            case MEMORY -> config;
+            case TCP6 -> config.with("UCX_TLS", TCP).with("UCX_TCP_AF_PRIO", "inet6");
+            default -> config.with("UCX_TLS", transport.replace('+', ','));
+        };
+        for (String setting : settings) {
+            String[] parts = setting.split("=", 2);
+            config = config.with(parts[0], parts[1]);
+        }
+        return config;
+    }
+
+    @Override
+    public String toString() {
+        String name = transport + " by " + way.name().toLowerCase(Locale.ROOT);
+        return settings.isEmpty() ? name : name + " " + settings;
+    }
+
+    private static boolean hasIpv6() {
+        try {
+            return NetworkInterface.getByInetAddress(IPV6_LOOPBACK) != null;
+        } catch (SocketException failure) {
+            throw new UncheckedIOException(failure);
+        }
+    }
+}

@@ -1,0 +1,62 @@
+package dev.weft.conformance;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.extension.BeforeEachCallback;
+import org.junit.jupiter.api.extension.Extension;
+import org.junit.jupiter.api.extension.ExtensionContext;
+import org.junit.jupiter.api.extension.TestTemplateInvocationContext;
+import org.junit.jupiter.api.extension.TestTemplateInvocationContextProvider;
+
+/** Turns a {@link Conformance} annotation into the runs of its test. */
+final class Setups implements TestTemplateInvocationContextProvider {
+    @Override
+    public boolean supportsTestTemplate(ExtensionContext context) {
+        return true;
+    }
+
+    @Override
+    public boolean mayReturnZeroTestTemplateInvocationContexts(ExtensionContext context) {
+        return Setup.isNarrowed();
+    }
+
+    @Override
+    public Stream<TestTemplateInvocationContext> provideTestTemplateInvocationContexts(ExtensionContext context) {
+        Conformance test = context.getRequiredTestMethod().getAnnotation(Conformance.class);
+        List<TestTemplateInvocationContext> runs = new ArrayList<>();
+        for (String transport : Setup.transports()) {
+            boolean chosen = test.only().length == 0 || List.of(test.only()).contains(transport);
+            if (!chosen || (test.apart() && transport.equals(Setup.SELF))) {
+                continue;
+            }
+            for (Setup.Way way : test.by()) {
+                Setup setup = new Setup(transport, way, List.of(test.settings()));
+                if (test.variants().length == 0) {
+                    runs.add(new Run(setup));
+                }
+                for (String variant : test.variants()) {
+                    runs.add(new Run(setup.with(variant)));
+                }
+            }
+        }
+        return runs.stream();
+    }
+
+    private record Run(Setup setup) implements TestTemplateInvocationContext, BeforeEachCallback {
+        @Override
+        public String getDisplayName(int invocationIndex) {
+            return setup.toString();
+        }
+
+        @Override
+        public List<Extension> getAdditionalExtensions() {
+            return List.of(this);
+        }
+
+        @Override
+        public void beforeEach(ExtensionContext context) {
+            ((Rig) context.getRequiredTestInstance()).open(setup);
+        }
+    }
+}
