@@ -1,0 +1,86 @@
+package dev.weft.simulation;
+
+import dev.weft.EndpointOptions;
+import dev.weft.Listener;
+import dev.weft.Worker;
+import dev.weft.WorkerAddress;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/** Makes the connections of a run, by address and through listeners. The second side opens when the script says so. */
+final class Connections {
+    private static final InetSocketAddress ANY_PORT = new InetSocketAddress(InetAddress.getLoopbackAddress(), 0);
+    private static final EndpointOptions ROOMY = EndpointOptions.DEFAULT.withLoopback(false);
+    private static final EndpointOptions CRAMPED = ROOMY.withReceiveLimit(16 * 1024);
+
+    final List<Side> sides = new ArrayList<>();
+
+    private final Stage stage;
+    private final Map<Party, WorkerAddress> addresses = new HashMap<>();
+
+    Connections(Stage stage, List<Party> parties) {
+        this.stage = stage;
+        parties.forEach(party -> addresses.put(party, party.worker.address()));
+    }
+
+    void connect(Party client, Party server) {
+        boolean byAddress = server.dead || stage.oneIn(2);
+        if (byAddress) {
+            // Endpoints pair up in the order in which each worker makes them.
+            client.sides.stream()
+                    .filter(side -> side.byAddress && side.peer.party == server)
+                    .toList()
+                    .forEach(this::open);
+        }
+        Side near = new Side(stage, client, sides.size(), byAddress);
+        Side far = new Side(stage, server, sides.size() + 1, byAddress);
+        near.peer = far;
+        far.peer = near;
+        sides.addAll(List.of(near, far));
+        if (byAddress) {
+            open(near);
+            if (stage.oneIn(2)) {
+                openAll(server);
+            }
+            return;
+        }
+        boolean prompt = !stage.oneIn(4);
+        server.disturb();
+        Listener listener = server.worker.listen(ANY_PORT, request -> {
+            far.request = request;
+            if (prompt) {
+                open(far);
+            }
+        });
+        near.open(client.worker.connect(listener.address(), options()));
+    }
+
+    /** Opens the sides that wait for it, and tells whether there were any. */
+    boolean openAll(Party party) {
+        boolean any = false;
+        for (Side side : party.sides) {
+            any |= open(side);
+        }
+        return any;
+    }
+
+    private boolean open(Side side) {
+        if (side.endpoint != null || side.isCutOff() || (!side.byAddress && side.request == null)) {
+            return false;
+        }
+        Worker worker = side.party.worker;
+        side.open(
+                side.byAddress
+                        ? worker.connect(addresses.get(side.peer.party), options())
+                        : worker.accept(side.request, options()));
+        return true;
+    }
+
+    private EndpointOptions options() {
+        return stage.oneIn(2) ? CRAMPED : ROOMY;
+    }
+}

@@ -1,0 +1,109 @@
+package dev.weft.simulation;
+
+import dev.weft.Completion;
+import dev.weft.Request;
+import dev.weft.Status;
+import dev.weft.testing.Payloads;
+import java.lang.foreign.MemorySegment;
+
+/** One operation of the script, and how it ended. */
+final class Operation {
+    /** How the script learns of the completion. */
+    enum Report {
+        POLLED,
+        CALLBACK,
+        QUEUE
+    }
+
+    final Request request;
+    final Report report;
+    final MemorySegment buffer;
+
+    /** Where it was started, or null if it belongs to the worker. */
+    final Side side;
+
+    Status status = Status.IN_PROGRESS;
+    long length;
+    long overflow;
+    long tag;
+    long value;
+
+    /** Whether a successful flush or close has vouched for it. */
+    boolean promised;
+
+    private final Stage stage;
+    private final String name;
+    private final int number;
+    private boolean cancelAsked;
+    private boolean withdrawn;
+    private MemorySegment contents;
+    private Runnable sequel = () -> {};
+
+    Operation(Stage stage, String name, int number, Side side, MemorySegment buffer, Request request, Report report) {
+        this.stage = stage;
+        this.name = name;
+        this.number = number;
+        this.side = side;
+        this.buffer = buffer;
+        this.request = request.attach(this);
+        this.report = report;
+    }
+
+    void whenDone(Runnable action) {
+        sequel = action;
+    }
+
+    void cancel() {
+        stage.note("cancel", this);
+        cancelAsked = true;
+        request.cancel();
+    }
+
+    /** Takes the outcome, and wipes the buffer, so that any later use of it by Weft shows. */
+    void complete(Completion outcome) {
+        stage.note("  done:", this, outcome.status(), outcome.length());
+        stage.check(!isDone(), this, "completed twice");
+        status = outcome.status();
+        stage.check(isDone(), this, "was reported while in progress");
+        length = outcome.length();
+        overflow = outcome.overflow();
+        tag = outcome.tag();
+        value = outcome.value();
+        withdrawn = cancelAsked && status.equals(Status.CANCELLED) && (side == null || !side.isCutOff());
+        contents = Payloads.onHeap(buffer);
+        buffer.fill(Payloads.BLANK);
+        sequel.run();
+    }
+
+    boolean isDone() {
+        return !status.equals(Status.IN_PROGRESS);
+    }
+
+    /** Tells whether cancelling it worked, so that it must have had no effect. */
+    boolean isWithdrawn() {
+        return withdrawn;
+    }
+
+    /** Returns what the buffer held when the operation completed. */
+    MemorySegment contents() {
+        return contents;
+    }
+
+    /** Checks that the bytes placed are the first of these, and that the rest of the buffer is untouched. */
+    void checkReceived(MemorySegment sent) {
+        stage.check(length == Math.min(sent.byteSize(), buffer.byteSize()), this, "has the wrong length");
+        stage.check(overflow == sent.byteSize() - length, this, "has the wrong overflow");
+        stage.check(status.equals(overflow > 0 ? Status.TRUNCATED : Status.OK), this, "has the wrong status");
+        stage.check(MemorySegment.mismatch(contents, 0, length, sent, 0, length) < 0, this, "got the wrong bytes");
+        Payloads.assertBlank(contents.asSlice(length));
+    }
+
+    boolean hasPlacedData() {
+        return status.isOk() || status.equals(Status.TRUNCATED);
+    }
+
+    @Override
+    public String toString() {
+        return name + " #" + number + " of " + buffer.byteSize() + " bytes" + (side == null ? "" : " at " + side);
+    }
+}

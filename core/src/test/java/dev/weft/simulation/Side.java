@@ -1,0 +1,168 @@
+package dev.weft.simulation;
+
+import dev.weft.ConnectionRequest;
+import dev.weft.Endpoint;
+import dev.weft.Request;
+import dev.weft.Status;
+import java.lang.foreign.MemorySegment;
+import java.util.ArrayList;
+import java.util.List;
+
+/** One end of a connection, with all that the script sends from it. */
+final class Side {
+    final Party party;
+    final int number;
+    final boolean byAddress;
+    final List<Operation> operations = new ArrayList<>();
+    Side peer;
+
+    /** Null until the script has connected or accepted. */
+    Endpoint endpoint;
+
+    /** A request that the script has not answered yet. */
+    ConnectionRequest request;
+
+    private final Stage stage;
+    private final List<Status> failures = new ArrayList<>(1);
+    private Request closing;
+    private boolean aborted;
+    private boolean joined;
+
+    Side(Stage stage, Party party, int number, boolean byAddress) {
+        this.stage = stage;
+        this.party = party;
+        this.number = number;
+        this.byAddress = byAddress;
+        party.sides.add(this);
+    }
+
+    void open(Endpoint opened) {
+        stage.note("open", this, "on", party, byAddress ? "by address to" : "through a listener to", peer.party);
+        party.disturb();
+        endpoint = opened;
+        endpoint.onFailure(status -> {
+            stage.note("  failed:", this, status);
+            stage.check(failures.isEmpty() && closing == null && !aborted, this, "was told twice, or after closing");
+            failures.add(status);
+        });
+    }
+
+    /** Prepares an operation on this endpoint, which must succeed if {@link #isReliable()} holds to the end. */
+    Operation begin(String name, MemorySegment buffer) {
+        Operation operation = party.begin(name, this, buffer);
+        operations.add(operation);
+        return operation;
+    }
+
+    /** Starts a flush, and runs a check if it succeeds. */
+    void flush(Runnable onSuccess) {
+        int earlier = operations.size();
+        Operation flush = begin("flush", MemorySegment.NULL);
+        flush.whenDone(() -> {
+            if (flush.status.isOk()) {
+                promise(earlier);
+                party.hasJustFlushed = true;
+                onSuccess.run();
+            }
+        });
+        endpoint.flush(flush.request);
+    }
+
+    void close() {
+        stage.note("close", this);
+        party.disturb();
+        closing = endpoint.close();
+    }
+
+    void abort() {
+        stage.note("abort", this);
+        party.disturb();
+        aborted |= closing == null || !closing.isDone();
+        if (endpoint != null) {
+            endpoint.abort();
+        } else {
+            request.reject();
+        }
+    }
+
+    /** Tells whether the script may start operations here. */
+    boolean isUsable() {
+        return endpoint != null && closing == null && !isCutOff();
+    }
+
+    boolean isCutOff() {
+        return aborted || party.dead;
+    }
+
+    boolean isClosed() {
+        return closing != null;
+    }
+
+    boolean hasClosedWell() {
+        return closing != null && closing.status().isOk();
+    }
+
+    /** Notes when both ends are connected at once: from then on, neither can go without the other learning of it. */
+    void watch() {
+        joined = joined || (isConnected() && peer.isConnected());
+    }
+
+    /**
+     * Tells whether it may lead to an endpoint that the script does not hold. Connecting by address makes one if the
+     * endpoint with the same number has come and gone.
+     */
+    boolean mayBeStranded() {
+        return byAddress && (!joined || stage.hasInterfered()) && !peer.isConnected();
+    }
+
+    /** Tells whether nothing gave its peer an excuse for losing what had reached it. */
+    boolean hasFaithfulPeer() {
+        boolean broken = stage.hasInterfered() && !(isConnected() && peer.isConnected());
+        return peer.isUsable() && !broken;
+    }
+
+    /** Tells whether nothing gave its operations an excuse for failing. */
+    boolean isReliable() {
+        return endpoint != null && !isCutOff() && hasFaithfulPeer();
+    }
+
+    /** Tells whether an operation must have had its effect at the peer. */
+    boolean owes(Operation operation) {
+        boolean vouched = operation.promised || (hasClosedWell() && operation.status.isOk());
+        return !operation.isWithdrawn() && (isReliable() || (vouched && hasFaithfulPeer()));
+    }
+
+    /** Checks the endpoint once nothing moves any more. */
+    void verify() {
+        checkClosed();
+        if (isReliable()) {
+            stage.check(closing == null ? isConnected() : hasClosedWell(), this, "failed without a cause");
+            for (Operation operation : operations) {
+                boolean expected = operation.status.isOk() || operation.status.equals(Status.REJECTED);
+                stage.check(expected || operation.isWithdrawn(), operation, "failed without a cause");
+            }
+        }
+        if (isUsable()) {
+            stage.check(failures.size() == (isConnected() ? 0 : 1), this, "is stuck, or failed without saying so");
+            boolean peerHasGone = peer.isCutOff() || (!byAddress && peer.isClosed());
+            stage.check(!peerHasGone || !isConnected() || mayBeStranded(), this, "never learnt that its peer went");
+        }
+    }
+
+    void checkClosed() {
+        stage.check(closing == null || closing.isDone(), this, "never finished closing");
+    }
+
+    private boolean isConnected() {
+        return endpoint != null && !party.dead && endpoint.status().isOk();
+    }
+
+    private void promise(int count) {
+        operations.subList(0, count).forEach(operation -> operation.promised |= operation.status.isOk());
+    }
+
+    @Override
+    public String toString() {
+        return "side " + number;
+    }
+}

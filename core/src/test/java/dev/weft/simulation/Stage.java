@@ -1,0 +1,99 @@
+package dev.weft.simulation;
+
+import dev.weft.testing.Payloads;
+import dev.weft.testing.memory.Conditions;
+import dev.weft.testing.memory.World;
+import java.lang.foreign.MemorySegment;
+import java.lang.foreign.SegmentAllocator;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.SplittableRandom;
+import java.util.stream.Collectors;
+
+/** What all parts of one run share: its chance, its world, its buffers and its story. */
+final class Stage {
+    final SplittableRandom random;
+    final Conditions conditions;
+    final World world;
+
+    /** What happened, for the report of a failure. */
+    private final List<Object[]> story = new ArrayList<>();
+
+    private final SegmentAllocator memory;
+    private final int longestLength;
+    private AssertionError failure;
+
+    /** Makes a stage whose native buffers are cut from a slab, since allocating each would take most of the time. */
+    Stage(long seed, MemorySegment slab) {
+        random = new SplittableRandom(seed);
+        Conditions calm = Conditions.random(random);
+        conditions = oneIn(3) ? calm.withFailures(random.nextInt(2) * 0.3, random.nextInt(3) * 0.005) : calm;
+        world = World.virtual(random.nextLong(), conditions);
+        memory = SegmentAllocator.slicingAllocator(slab);
+        longestLength = Math.min(24_000, 12 * conditions.shape().fragmentLength());
+    }
+
+    boolean oneIn(int count) {
+        return random.nextInt(count) == 0;
+    }
+
+    <T> T pick(List<T> choices) {
+        return choices.get(random.nextInt(choices.size()));
+    }
+
+    /** Picks a length: mostly short, and often next to a size at which the protocols change course. */
+    int length() {
+        Conditions.Shape shape = conditions.shape();
+        long length = switch (random.nextInt(8)) {
+            case 0 -> shape.fragmentLength() - 40 + random.nextInt(48);
+            case 1 -> shape.rendezvousThreshold() - 2 + random.nextInt(4);
+            case 2, 3 -> random.nextInt(longestLength);
+            default -> random.nextInt(40);
+        };
+        return (int) Math.min(length, longestLength);
+    }
+
+    int longestLength() {
+        return longestLength;
+    }
+
+    /** Returns a blank buffer, on or off the heap. */
+    MemorySegment buffer(long length) {
+        return (oneIn(4) ? MemorySegment.ofArray(new byte[(int) length]) : nativeBuffer(length)).fill(Payloads.BLANK);
+    }
+
+    MemorySegment nativeBuffer(long length) {
+        return memory.allocate(length, Long.BYTES);
+    }
+
+    /** Tells whether the world may have broken a connection. */
+    boolean hasInterfered() {
+        return conditions.dialFailureChance() > 0 || !world.lostFrameIds().isEmpty();
+    }
+
+    /** Adds a line to the story. Its parts become text only if the run fails. */
+    void note(Object... parts) {
+        story.add(parts);
+    }
+
+    String story() {
+        return story.stream()
+                .map(parts -> Arrays.stream(parts).map(String::valueOf).collect(Collectors.joining(" ")))
+                .collect(Collectors.joining("\n"));
+    }
+
+    /** Fails the run unless a rule holds. The failure is kept, because a worker catches what its callbacks throw. */
+    void check(boolean holds, Object subject, String complaint) {
+        if (!holds && failure == null) {
+            failure = new AssertionError(subject + " " + complaint);
+        }
+        rethrow();
+    }
+
+    void rethrow() {
+        if (failure != null) {
+            throw failure;
+        }
+    }
+}

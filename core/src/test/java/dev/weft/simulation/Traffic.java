@@ -1,0 +1,13 @@
+package dev.weft.simulation;
+
+/** One family of operations: it makes them up, and knows what they must lead to. */
+interface Traffic {
+    /** Starts a random operation at a usable side. */
+    void act(Side side);
+
+    /** Receives what is waiting at a party, and tells whether there was anything. */
+    boolean drain(Party party);
+
+    /** Checks the outcome, once every operation has ended. */
+    void verify();
+}
