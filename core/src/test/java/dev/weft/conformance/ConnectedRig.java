@@ -12,8 +12,8 @@ import dev.weft.Request;
 import dev.weft.Worker;
 import dev.weft.testing.Payloads;
 import java.lang.foreign.MemorySegment;
-import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.IntStream;
 
 /** A {@link Rig} whose workers are connected before the test starts. */
 abstract class ConnectedRig extends Rig {
@@ -79,18 +79,23 @@ abstract class ConnectedRig extends Rig {
     }
 
     /**
-     * Pauses the receiver and sends until a message has to wait. The n-th message holds the pattern of seed n.
+     * Pauses the receiver, and fills the lane with puts, which unlike messages need hardly any credit.
      *
-     * @return the sends, of which at least the last has not started
+     * @return some sends that wait behind them; the n-th holds the pattern of seed n
      */
     List<Request> fillLane(Endpoint endpoint) {
+        MemorySegment filler = blank(4L * LARGE);
+        RemoteRegion sink =
+                endpoint.remoteRegion(servedRegion(filler.byteSize()).key());
+        long stalls = count(endpoint, "laneStalls");
         pause(receiver);
-        List<Request> sends = new ArrayList<>();
-        do {
-            sends.add(endpoint.send(pattern(MEDIUM, sends.size()), TAG));
-            sender.progress();
-        } while (endpoint.pendingBytes() < 3L * MEDIUM);
-        return sends;
+        until(() -> {
+            sink.put(filler, 0);
+            return endpoint.pendingBytes() >= 2 * filler.byteSize() && count(endpoint, "laneStalls") > stalls;
+        });
+        return IntStream.range(0, 3)
+                .mapToObj(index -> endpoint.send(pattern(MEDIUM, index), TAG))
+                .toList();
     }
 
     /** Receives and checks what {@link #fillLane} sent. */

@@ -25,7 +25,6 @@ class PendingQueueTest extends ConnectedRig {
         settle();
         assertThat(sends.getLast().status()).isEqualTo(Status.IN_PROGRESS);
         assertThat(count(out, "pendingBytes")).isEqualTo(out.pendingBytes());
-        assertThat(count(out, "laneStalls") + count(out, "creditStalls")).isPositive();
 
         resume(receiver);
         receiveFilling(sends.size());

@@ -56,11 +56,14 @@ final class Side {
 
     /** Starts a flush, and runs a check if it succeeds. */
     void flush(Runnable onSuccess) {
-        int earlier = operations.size();
+        List<Operation> earlier = List.copyOf(operations);
+        List<Operation> finished = earlier.stream().filter(Operation::isDone).toList();
         Operation flush = begin("flush", MemorySegment.NULL);
         flush.whenDone(() -> {
             if (flush.status.isOk()) {
-                promise(earlier);
+                // A rendezvous that was still waiting for its receive is not covered, even if it is done by now.
+                boolean allEager = endpoint.statistics().get("sentRendezvous") == 0;
+                (allEager ? earlier : finished).forEach(operation -> operation.promised |= operation.status.isOk());
                 party.hasJustFlushed = true;
                 onSuccess.run();
             }
@@ -155,10 +158,6 @@ final class Side {
 
     private boolean isConnected() {
         return endpoint != null && !party.dead && endpoint.status().isOk();
-    }
-
-    private void promise(int count) {
-        operations.subList(0, count).forEach(operation -> operation.promised |= operation.status.isOk());
     }
 
     @Override
