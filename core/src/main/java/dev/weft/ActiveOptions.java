@@ -18,7 +18,7 @@ public final class ActiveOptions {
         this.rendezvous = rendezvous;
     }
 
-    /** Sends the data with the message whatever its size, unless a Weft peer has no room for it. */
+    /** Sends the data with the message whatever its size, unless it needs fragments and a Weft peer has no room. */
     public ActiveOptions eager() {
         return new ActiveOptions(reply, true, false);
     }

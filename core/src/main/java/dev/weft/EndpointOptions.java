@@ -1,20 +1,27 @@
 package dev.weft;
 
+import java.net.InetSocketAddress;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
 /** How an endpoint is made. Immutable. */
 public final class EndpointOptions {
     /** UCX's default error mode, loopback allowed, and no limit but the worker's. */
-    public static final EndpointOptions DEFAULT = new EndpointOptions(false, true, Long.MAX_VALUE);
+    public static final EndpointOptions DEFAULT = new EndpointOptions(false, true, Long.MAX_VALUE, null);
 
     private static final long SMALLEST_RECEIVE_LIMIT = 16 * 1024;
 
     private final boolean peerErrorMode;
     private final boolean loopback;
     private final long receiveLimit;
+    private final @Nullable InetSocketAddress localAddress;
 
-    private EndpointOptions(boolean peerErrorMode, boolean loopback, long receiveLimit) {
+    private EndpointOptions(
+            boolean peerErrorMode, boolean loopback, long receiveLimit, @Nullable InetSocketAddress localAddress) {
         this.peerErrorMode = peerErrorMode;
         this.loopback = loopback;
         this.receiveLimit = receiveLimit;
+        this.localAddress = localAddress;
     }
 
     /**
@@ -22,7 +29,7 @@ public final class EndpointOptions {
      * {@code NONE}. Weft handles peer failure either way.
      */
     public EndpointOptions withPeerErrorMode(boolean enabled) {
-        return new EndpointOptions(enabled, loopback, receiveLimit);
+        return new EndpointOptions(enabled, loopback, receiveLimit, localAddress);
     }
 
     /**
@@ -30,7 +37,7 @@ public final class EndpointOptions {
      * second, the third with the fourth.
      */
     public EndpointOptions withLoopback(boolean enabled) {
-        return new EndpointOptions(peerErrorMode, enabled, receiveLimit);
+        return new EndpointOptions(peerErrorMode, enabled, receiveLimit, localAddress);
     }
 
     /**
@@ -43,7 +50,23 @@ public final class EndpointOptions {
             throw new IllegalArgumentException(
                     "a receive limit must be at least " + SMALLEST_RECEIVE_LIMIT + " bytes, not " + bytes);
         }
-        return new EndpointOptions(peerErrorMode, loopback, bytes);
+        return new EndpointOptions(peerErrorMode, loopback, bytes, localAddress);
+    }
+
+    /**
+     * Calls a listener from this address; port 0 picks a free one. If it cannot be bound, the endpoint fails, with
+     * {@link Status#BUSY} if it is taken. Other ways of connecting ignore it.
+     */
+    public EndpointOptions withLocalAddress(InetSocketAddress address) {
+        if (address.isUnresolved()) {
+            throw new IllegalArgumentException("the host name " + address.getHostString() + " is not resolved");
+        }
+        return new EndpointOptions(peerErrorMode, loopback, receiveLimit, address);
+    }
+
+    /** Returns what {@link #withLocalAddress} set. */
+    public Optional<InetSocketAddress> localAddress() {
+        return Optional.ofNullable(localAddress);
     }
 
     /** Returns what {@link #withPeerErrorMode} set. */

@@ -12,6 +12,7 @@ import dev.weft.internal.wire.WeftMark;
 import dev.weft.internal.wire.WireupMessage;
 import java.net.InetSocketAddress;
 import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 
 /** The side that calls a listener. */
 final class ClientConnection extends CallConnection {
@@ -25,9 +26,9 @@ final class ClientConnection extends CallConnection {
         super(connector, listener, errorMode);
     }
 
-    void dial() {
+    void dial(@Nullable InetSocketAddress source) {
         attempt(() -> {
-            call = connector.fabric.switchboard().dial(remote);
+            call = connector.fabric.switchboard().dial(remote, source);
             call.bind(this);
         });
     }

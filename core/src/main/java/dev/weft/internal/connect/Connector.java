@@ -56,7 +56,7 @@ public final class Connector {
         requireResolved(listener);
         ClientConnection connection = new ClientConnection(this, listener, errorMode(options));
         connection.apply(options);
-        connection.dial();
+        connection.dial(options.localAddress().orElse(null));
         return connection.link;
     }
 

@@ -13,6 +13,11 @@ public final class BufferPool {
     private static final long MOST_SPARE_BYTES = 16L << 20;
     private static final int STEP_BITS = 3;
 
+    /** A backlog of this size is a flood. Its pages go back to the kernel once all but a small share has drained. */
+    private static final long FLOOD_BYTES = 32L << 20;
+
+    private static final int DRAINED_SHARE = 64;
+
     /** Roughly what a block takes beside its bytes, here and in the allocator. */
     private static final int BLOCK_OVERHEAD = 1024;
 
@@ -35,6 +40,8 @@ public final class BufferPool {
     private final Chain<Block> all = new Chain<>();
     private long spareBytes;
     private int inUse;
+    private long bytesInUse;
+    private long peakBytes;
 
     /** Returns a block of at least this length, or throws a {@link WeftException} if memory has run out. */
     public Block take(long length) {
@@ -50,15 +57,16 @@ public final class BufferPool {
         spares[sizeClass] = block.following;
         block.following = null;
         spareBytes -= capacity + BLOCK_OVERHEAD;
-        inUse++;
-        return block;
+        return lend(block);
     }
 
     public void give(Block block) {
         inUse--;
+        bytesInUse -= block.capacity;
         if (block.capacity > LARGEST_POOLED || spareBytes >= MOST_SPARE_BYTES) {
             block.unlink();
             Memory.free(block.address);
+            trimAfterFlood();
             return;
         }
         int sizeClass = sizeClass((int) block.capacity);
@@ -78,6 +86,8 @@ public final class BufferPool {
         }
         Arrays.fill(spares, null);
         inUse = 0;
+        bytesInUse = 0;
+        trimAfterFlood();
     }
 
     private Block allocate(long capacity) {
@@ -87,8 +97,21 @@ public final class BufferPool {
         }
         Block block = new Block(address, capacity);
         all.add(block);
+        return lend(block);
+    }
+
+    private Block lend(Block block) {
         inUse++;
+        bytesInUse += block.capacity;
+        peakBytes = Math.max(peakBytes, bytesInUse);
         return block;
+    }
+
+    private void trimAfterFlood() {
+        if (peakBytes >= FLOOD_BYTES && bytesInUse <= peakBytes / DRAINED_SHARE) {
+            peakBytes = bytesInUse;
+            Memory.trim();
+        }
     }
 
     private static int roundUp(int length) {

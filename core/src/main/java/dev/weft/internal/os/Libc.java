@@ -39,6 +39,11 @@ final class Libc {
         return LINKER.defaultLookup().findOrThrow(name);
     }
 
+    /** Returns {@link MemorySegment#NULL} if this C library lacks the function. */
+    static MemorySegment optionalFunction(String name) {
+        return LINKER.defaultLookup().find(name).orElse(MemorySegment.NULL);
+    }
+
     /** Calls a function that returns {@code int}. */
     static int callInt(MemorySegment function, long first, long second, long third, long fourth, long fifth) {
         MemorySegment state = STATE.get();

@@ -27,6 +27,7 @@ public final class Memory {
     private static final VarHandle ALIGNED_LONG = little(ValueLayout.JAVA_LONG);
     private static final MemorySegment MALLOC = Libc.function("malloc");
     private static final MemorySegment FREE = Libc.function("free");
+    private static final MemorySegment TRIM = Libc.optionalFunction("malloc_trim");
 
     /** Up to here, two overlapping words beat a bulk copy. */
     private static final int TWO_WORDS = 2 * Long.BYTES;
@@ -44,6 +45,13 @@ public final class Memory {
 
     public static void free(long address) {
         Libc.callLong(FREE, address, 0, 0, 0, 0, 0);
+    }
+
+    /** Returns freed pages to the kernel. By itself, glibc returns only those above the last block in use. */
+    public static void trim() {
+        if (TRIM.address() != 0) {
+            Libc.callInt(TRIM, 0, 0, 0, 0, 0);
+        }
     }
 
     public static int getByte(long address) {

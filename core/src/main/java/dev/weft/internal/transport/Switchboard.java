@@ -24,9 +24,14 @@ public interface Switchboard {
     /**
      * Starts a call, to be bound at once.
      *
+     * @param source the local address to bind, or null for the system's choice
      * @throws WeftException if it fails at once
      */
-    Call dial(InetSocketAddress address);
+    Call dial(InetSocketAddress address, @Nullable InetSocketAddress source);
+
+    default Call dial(InetSocketAddress address) {
+        return dial(address, null);
+    }
 
     /**
      * Prepares a data lane, for a native peer, on the local address of a call.

@@ -29,8 +29,8 @@ final class MemorySwitchboard implements Switchboard {
     }
 
     @Override
-    public Call dial(InetSocketAddress address) {
-        InetSocketAddress local = freePort(address);
+    public Call dial(InetSocketAddress address, InetSocketAddress source) {
+        InetSocketAddress local = source == null || source.getPort() == 0 ? freePort(address) : source;
         Socket socket = Socket.connect(world);
         MemoryLine line = world.line(address);
         if (line != null && line.backlog.offer(socket.peer(), address, local)) {

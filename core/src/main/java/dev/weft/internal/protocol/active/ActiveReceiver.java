@@ -64,10 +64,11 @@ public final class ActiveReceiver {
         Link link = reply ? inlet.named(ActiveFrame.replyEndpointId(footer)) : inlet.link();
         long header = footer - ActiveFrame.headerLength(word);
         long data = body + ActiveFrame.HEADER;
-        long cost = CreditFrame.cost(footer - data);
-        link.account.arrive(cost);
         link.traffic.countReceived(header - data);
         if (hasBacklog(link)) {
+            if (link.isWeft()) {
+                throw new MalformedException("a message without credit came between the fragments of another");
+            }
             append(store(inlet, word, header, header - data, false), data, header - data);
         } else {
             handlers.deliver(link, word, header, data, header - data);

@@ -69,44 +69,59 @@ public final class ActiveSender implements Sender {
         Outlet outlet = link.outlet;
         long word = send.mask;
         long length = send.payload.length();
-        int headerLength = (int) ActiveFrame.headerLength(word);
-        long cost = CreditFrame.cost(length + headerLength);
-        boolean large = send.variant == BY_SIZE ? length >= outlet.rendezvousThreshold() : send.variant == RENDEZVOUS;
-        if (large || !link.credit.allowsEager(cost)) {
+        if (send.variant == BY_SIZE ? length >= outlet.rendezvousThreshold() : send.variant == RENDEZVOUS) {
             return Rendezvous.announce(link, send, AnnounceFrame.ACTIVE, word, header);
         }
-        if (!link.credit.secure(cost, false)) {
-            return Flow.BLOCKED;
-        }
         boolean reply = ActiveFrame.wantsReply(word);
-        int around = ActiveFrame.HEADER + headerLength + (reply ? ActiveFrame.REPLY_FOOTER : 0);
-        // Fragments would be copied once more to be joined, so one frame is used for as long as it can be.
-        boolean whole = around + length <= outlet.frameLimit();
-        int frameId = reply ? FrameId.ACTIVE_ONLY_REPLY : FrameId.ACTIVE_ONLY;
-        int count = (int) length;
-        if (!whole) {
-            frameId = FrameId.ACTIVE_FIRST;
-            around = ActiveFrame.HEADER + headerLength + ActiveFrame.FIRST_FOOTER;
-            count = Math.max(0, outlet.fragmentLength() - around);
+        int headerLength = (int) ActiveFrame.headerLength(word);
+        long frameLength = ActiveFrame.HEADER + length + headerLength + (reply ? ActiveFrame.REPLY_FOOTER : 0);
+        // Fragments are copied once more to be joined, so one frame is used for as long as it can be.
+        if (frameLength > outlet.frameLimit()) {
+            return sendFirstFragment(link, send, header);
         }
-        long body = outlet.reserve(frameId, around + count);
+        // It takes no credit, because the receiver hands it to its handler and holds nothing.
+        long body = outlet.reserve(reply ? FrameId.ACTIVE_ONLY_REPLY : FrameId.ACTIVE_ONLY, (int) frameLength);
         if (body == 0) {
             return Flow.BLOCKED;
         }
-        long data = body + ActiveFrame.HEADER;
-        if (!send.payload.read(0, data, count) || !Payload.readAll(header, data + count)) {
+        if (!fill(body, send, length, header)) {
             return outlet.abandon(send);
         }
-        ActiveFrame.writeStart(body, word);
-        if (!whole) {
-            send.sequence = link.hub.nextMessageId();
-            ActiveFrame.writeFirstFooter(data + count + headerLength, send.sequence, link.remoteId, length);
-        } else if (reply) {
-            ActiveFrame.writeReplyFooter(data + count + headerLength, link.remoteId);
+        if (reply) {
+            ActiveFrame.writeReplyFooter(body + frameLength - ActiveFrame.REPLY_FOOTER, link.remoteId);
         }
+        link.traffic.sentEager++;
+        return commit(link, send, (int) length);
+    }
+
+    private static Flow sendFirstFragment(Link link, Operation send, MemorySegment header) {
+        long length = send.payload.length();
+        long cost = CreditFrame.cost(length + header.byteSize());
+        if (!link.credit.allowsEager(cost)) {
+            return Rendezvous.announce(link, send, AnnounceFrame.ACTIVE, send.mask, header);
+        }
+        int around = ActiveFrame.HEADER + (int) header.byteSize() + ActiveFrame.FIRST_FOOTER;
+        int count = Math.max(0, link.outlet.fragmentLength() - around);
+        long body = link.credit.secure(cost, false) ? link.outlet.reserve(FrameId.ACTIVE_FIRST, around + count) : 0;
+        if (body == 0) {
+            return Flow.BLOCKED;
+        }
+        if (!send.payload.isUsable() || !fill(body, send, count, header)) {
+            return link.outlet.abandon(send);
+        }
+        send.sequence = link.hub.nextMessageId();
+        long footer = body + around + count - ActiveFrame.FIRST_FOOTER;
+        ActiveFrame.writeFirstFooter(footer, send.sequence, link.remoteId, length);
         link.credit.spend(cost);
-        link.traffic.countEager(whole);
+        link.traffic.sentFragmented++;
         return commit(link, send, count);
+    }
+
+    /** Writes the word, the first bytes of the data, and the header. Returns false if a buffer is unusable. */
+    private static boolean fill(long body, Operation send, long count, MemorySegment header) {
+        long data = body + ActiveFrame.HEADER;
+        ActiveFrame.writeStart(body, send.mask);
+        return send.payload.read(0, data, count) && Payload.readAll(header, data + count);
     }
 
     private static Flow sendMiddle(Link link, Operation send) {

@@ -9,7 +9,6 @@ import dev.weft.internal.os.Sockets;
 import dev.weft.internal.transport.EventLoop;
 import dev.weft.internal.transport.poll.Poller;
 import dev.weft.internal.transport.poll.Watch;
-import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import org.jspecify.annotations.Nullable;
 
@@ -40,7 +39,7 @@ final class Dialler implements Poller.Handler, Runnable {
     Dialler(
             Network network,
             InetSocketAddress target,
-            @Nullable InetAddress source,
+            @Nullable InetSocketAddress source,
             long timeoutNanos,
             Outcome outcome) {
         this.target = target;
@@ -49,7 +48,11 @@ final class Dialler implements Poller.Handler, Runnable {
         socket = network.options.openSocket(target.getAddress());
         int result = socket;
         if (result >= 0 && source != null) {
-            result = InetSockets.bind(socket, new InetSocketAddress(source, 0));
+            result = InetSockets.bind(socket, source);
+            if (result < 0) {
+                Descriptors.close(socket);
+                throw new WeftException(Errno.status("cannot bind to " + Failures.describe(source), result));
+            }
         }
         if (result >= 0) {
             result = InetSockets.connect(socket, target);

@@ -49,7 +49,8 @@ final class Opening implements Dialler.Outcome, Runnable {
     /** Dials a numbered socket; throws if that fails at once. */
     void dial(InetSocketAddress target, @Nullable InetAddress source, long answerNanos) {
         await(target);
-        dialler = new Dialler(network, target, source, answerNanos, this);
+        InetSocketAddress local = source == null ? null : new InetSocketAddress(source, 0);
+        dialler = new Dialler(network, target, local, answerNanos, this);
     }
 
     /** Dials a keyed socket; throws if that fails at once. */

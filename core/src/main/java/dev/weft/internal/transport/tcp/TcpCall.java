@@ -24,9 +24,9 @@ final class TcpCall implements Call, Poller.Handler, Dialler.Outcome, WaitingRoo
     }
 
     /** @throws WeftException if it fails at once */
-    static TcpCall dial(Network network, InetSocketAddress target) {
+    static TcpCall dial(Network network, InetSocketAddress target, @Nullable InetSocketAddress source) {
         TcpCall call = new TcpCall(network, new CallSocket(-1, new InetSocketAddress(0), target));
-        call.dialler = new Dialler(network, target, null, network.options.connectTimeout, call);
+        call.dialler = new Dialler(network, target, source, network.options.connectTimeout, call);
         network.calls.add(call);
         return call;
     }

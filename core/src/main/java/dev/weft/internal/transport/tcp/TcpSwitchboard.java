@@ -33,9 +33,9 @@ final class TcpSwitchboard implements Switchboard {
     }
 
     @Override
-    public Call dial(InetSocketAddress address) {
+    public Call dial(InetSocketAddress address, @Nullable InetSocketAddress source) {
         check(address);
-        return TcpCall.dial(network, address);
+        return TcpCall.dial(network, address, source);
     }
 
     @Override
