@@ -45,7 +45,7 @@ final class Echo {
 
     /** Returns a length below {@code limit}; short ones are likelier, so that every protocol has its share. */
     int nextLength(int limit) {
-        return random.nextInt(1 + (limit - 1 >> random.nextInt(16)));
+        return random.nextInt(1 + ((limit - 1) >> random.nextInt(16)));
     }
 
     void exchange(Endpoint server, int length) {

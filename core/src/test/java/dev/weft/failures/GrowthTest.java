@@ -58,7 +58,8 @@ class GrowthTest {
     void scenario14_aFloodIsHeldBackReportedOnceAndGivenBack_M1(String transport, boolean tiny) {
         int length = tiny ? 8 : 4096;
         int messages = tiny ? size(1_100_000, 10_000_000) : size(100_000, 400_000);
-        ChildJvm receiver = trial.start(Usage.withHeap(400, launch(Player.class, transport)));
+        ChildJvm receiver = trial.start(Usage.withHeap(400, launch(Player.class, transport))
+                .setting("WEFT_RECEIVE_BUDGET", Long.toString(BUDGET)));
         ChildJvm sender = trial.start(launch(Player.class, transport).option("-Xmx512m"));
         ask(sender, "connect " + ask(receiver, "listen"));
         Usage before = Usage.of(receiver);
