@@ -35,7 +35,7 @@ public interface ActiveMessage {
     boolean hasData();
 
     /**
-     * Returns a read-only view of the data, where it arrived.
+     * Returns a read-only view of the data, where it arrived. A send may outlast the handler, so to pass the data on, take the view from {@link #keep()}.
      *
      * @throws IllegalStateException if it has to be fetched
      */

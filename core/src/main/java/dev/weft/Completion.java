@@ -25,7 +25,8 @@ public interface Completion {
      */
     long value();
 
-    /** Returns the endpoint at which it happened. A tagged receive and a worker's flush have none. */
+    /** Returns the endpoint at which it happened. A tagged receive and a worker's flush have none, nor has
+     * an active message from a native peer that never said who it is. */
     @Nullable
     Endpoint endpoint();
 

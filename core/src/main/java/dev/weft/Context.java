@@ -38,7 +38,9 @@ public interface Context extends AutoCloseable {
     Region allocate(long length, Access access);
 
     /**
-     * Maps part of an existing file for peers to reach. The mapping is writable if peers may write or use atomics.
+     * Maps part of an existing file for peers to reach. The mapping is writable if peers may write. If the file shrinks, accesses beyond its end fail.
+     *
+     * @param access without {@link Access#ATOMIC}, because the JVM does not survive an atomic on a file that has shrunk
      *
      * @throws IOException if the file cannot be opened, or is shorter than the range
      */

@@ -77,7 +77,7 @@ public interface Endpoint {
 
     /**
      * Completes when the endpoint is connected, earlier puts, gets and atomics are done at the peer, and earlier sends
-     * would reach it even if this process died. A send that still waits for its receive is not covered. Flushes finish
+     * would reach it even if this process died. Not covered is a send whose data the peer has not asked for yet: a large one, or any when the peer is short of room. Flushes finish
      * in order, and later operations never delay one. It fails if the peer refused one of the puts or atomics since the
      * flush before.
      */

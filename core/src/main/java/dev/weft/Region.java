@@ -13,7 +13,7 @@ public interface Region extends AutoCloseable {
     /** Returns what peers may do. */
     Access access();
 
-    /** Returns the key for {@link Endpoint#remoteRegion(byte[])}, or for native UCX's {@code ucp_ep_rkey_unpack}. */
+    /** Returns the key for {@link Endpoint#remoteRegion(byte[])}, or for native UCX's {@code ucp_ep_rkey_unpack}. It describes the region and is no secret: any peer of this context that knows the address may use the region's permissions. */
     byte[] key();
 
     /** Withdraws the memory. Later accesses touch nothing and fail with {@link Status#REGION_CLOSED}. */

@@ -57,7 +57,7 @@ public interface Worker extends Executor, AutoCloseable {
     /** Returns a file descriptor to poll for reading after {@link #arm()}. Never read or close it. */
     int descriptor();
 
-    /** Ends the present wait or sleep, or else the next one. Any thread may call it, even after closing. */
+    /** Ends the present {@link #awaitProgress}, {@link CompletionQueue#read(Duration)} or sleep after {@link #arm()}, or else the next. Other waits only test their conditions again. Any thread may call it, even after closing. */
     void wakeUp();
 
     /**
@@ -157,7 +157,7 @@ public interface Worker extends Executor, AutoCloseable {
     /** Flushes every endpoint. */
     Request flush();
 
-    /** Flushes every endpoint; the request ends with the first error among them. */
+    /** Flushes every endpoint, and ends with the first error among them. It also fails, once, for endpoints that have failed with unflushed data and have not been closed. */
     void flush(Request request);
 
     /** Fences every endpoint. It orders nothing between endpoints. */

@@ -2,6 +2,7 @@ package dev.weft.internal.connect;
 
 import dev.weft.EndpointOptions;
 import dev.weft.Status;
+import dev.weft.internal.config.Keys;
 import dev.weft.internal.link.Inlet;
 import dev.weft.internal.link.Link;
 import dev.weft.internal.wire.Address;
@@ -171,9 +172,10 @@ final class AddressConnection extends Connection {
     @Override
     void disconnect() {
         if (link.isWeft()) {
-            closing.sendClose();
+            closing.sendClose(closing::linger);
+        } else {
+            closing.linger();
         }
-        closing.linger();
     }
 
     @Override
@@ -197,7 +199,23 @@ final class AddressConnection extends Connection {
         // Stream bytes that have arrived stay for the endpoint that will be made for them.
         if (link.account.unreadStreamBytes() == 0) {
             connector.matcher.removeUnexpected(this);
+        } else if (hidden && !link.hasEndpoint()) {
+            loop().schedule(connector.hub.settings.get(Keys.CONNECT_TIMEOUT), this::expire);
         }
         super.onEnded(reason);
+    }
+
+    /** Without an end to the wait, peers that come and go would fill the budget for good. */
+    private void expire() {
+        if (hidden && link.account.unreadStreamBytes() > 0) {
+            connector.hub.log.warnRarely(
+                    "unclaimed stream",
+                    "dropped " + link.account.unreadStreamBytes()
+                            + " stream bytes from " + peerName()
+                            + ", which left, and to which no endpoint was made within "
+                            + connector.hub.settings.describe(Keys.CONNECT_TIMEOUT));
+            connector.matcher.removeUnexpected(this);
+            connector.hub.owner.abandonStream(link);
+        }
     }
 }

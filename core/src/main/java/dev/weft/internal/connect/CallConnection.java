@@ -129,7 +129,7 @@ abstract class CallConnection extends Connection implements Call.Events {
     @Override
     final void disconnect() {
         if (link.isWeft()) {
-            closing.sendClose();
+            closing.sendClose(() -> {});
         } else if (call != null) {
             call.finish();
         }

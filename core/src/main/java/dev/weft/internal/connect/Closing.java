@@ -4,10 +4,12 @@ import dev.weft.OperationKind;
 import dev.weft.Request;
 import dev.weft.Status;
 import dev.weft.internal.config.Keys;
+import dev.weft.internal.link.Flow;
 import dev.weft.internal.link.Link;
 import dev.weft.internal.link.Operation;
 import dev.weft.internal.link.Stage;
 import dev.weft.internal.transport.EventLoop;
+import dev.weft.internal.wire.CloseFrame;
 import dev.weft.internal.wire.FrameId;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -73,7 +75,7 @@ final class Closing {
             Operation last = link.hub.newRequest();
             last.onCompletion(_ -> onFlushed());
             flush = Operation.begin(link.hub, last, OperationKind.FLUSH, link);
-            link.flushes.flushForClose(last);
+            link.flushes.flushEvenIfClosing(last);
         }
     }
 
@@ -94,8 +96,19 @@ final class Closing {
         report(Objects.requireNonNull(flush).status());
     }
 
-    void sendClose() {
-        link.replies.send(FrameId.CLOSE, new byte[0]);
+    /** Sends the CLOSE frame, and goes on once it has left this process. */
+    void sendClose(Runnable next) {
+        Request sent = link.hub.newRequest().onCompletion(_ -> next.run());
+        link.outlet.enqueue(Operation.begin(link.hub, sent, OperationKind.CLOSE, link), Closing::writeClose);
+    }
+
+    private static Flow writeClose(Link link, Operation close) {
+        long body = link.outlet.reserve(FrameId.CLOSE, CloseFrame.LENGTH);
+        if (body == 0) {
+            return Flow.BLOCKED;
+        }
+        CloseFrame.write(body, link.inlets().getLast().framesRead());
+        return link.outlet.commitAndFinish(close);
     }
 
     void onPeerClosed() {

@@ -196,7 +196,7 @@ public abstract class Connection implements Supervisor {
     private void onConnectTimeout() {
         // A native peer's answer may lie unread behind its data, on a lane that the budget has paused.
         boolean wasHeldBack = heldBack;
-        heldBack = !link.isWeft() && connector.hub.budget.hasPausedLanes();
+        heldBack = !link.isWeft() && connector.hub.budget.mayHoldBack(link);
         if (heldBack || wasHeldBack) {
             deadline = loop().schedule(connector.hub.settings.get(Keys.CONNECT_TIMEOUT), this::onConnectTimeout);
             return;

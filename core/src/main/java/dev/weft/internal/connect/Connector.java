@@ -134,6 +134,11 @@ public final class Connector {
         hidden.answer(inlet, request);
     }
 
+    /** Tells whether an operation waits for a native peer to answer a request by address. */
+    public boolean awaitsNativeReply() {
+        return matcher.expectsAny(connection -> !connection.link.isWeft() && connection.link.unfinished() > 0);
+    }
+
     public void close() {
         List.copyOf(listeners).forEach(SocketListener::shutDown);
     }

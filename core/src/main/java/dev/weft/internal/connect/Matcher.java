@@ -2,6 +2,7 @@ package dev.weft.internal.connect;
 
 import java.util.HashMap;
 import java.util.Map;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** Pairs this worker's n-th endpoint to a peer with the peer's n-th endpoint to this worker, whichever is first. */
@@ -49,6 +50,10 @@ final class Matcher {
     @Nullable
     AddressConnection expected(long uuid, int sequence) {
         return expected.get(new Key(uuid, sequence));
+    }
+
+    boolean expectsAny(Predicate<AddressConnection> test) {
+        return expected.values().stream().anyMatch(test);
     }
 
     void stopExpecting(AddressConnection connection) {

@@ -9,6 +9,7 @@ import dev.weft.Status;
 import dev.weft.WeftException;
 import dev.weft.Worker;
 import dev.weft.internal.config.Settings;
+import dev.weft.internal.os.Machine;
 import dev.weft.internal.protocol.remote.RegionTable;
 import dev.weft.internal.transport.Fabric;
 import dev.weft.internal.transport.shared.OwnedMemory;
@@ -44,6 +45,7 @@ public final class DefaultContext implements Context {
     }
 
     public static Context open(Config config) {
+        Machine.check();
         NativeAccess.check();
         Settings settings = Settings.of(config);
         return new DefaultContext(settings, new SystemFabric(settings));

@@ -17,7 +17,6 @@ import dev.weft.internal.link.Payload;
 import dev.weft.internal.protocol.active.ActiveSender;
 import dev.weft.internal.protocol.remote.RegionHandle;
 import dev.weft.internal.protocol.stream.LinkStream;
-import dev.weft.internal.protocol.stream.StreamReader;
 import dev.weft.internal.protocol.tag.TagSender;
 import java.lang.foreign.MemorySegment;
 import java.net.InetSocketAddress;
@@ -230,7 +229,7 @@ final class DefaultEndpoint implements Endpoint {
     public Request close() {
         return guard.callEvenIfClosed(() -> {
             Request closing = connection.close();
-            abandonStream();
+            hub.owner.abandonStream(link);
             return closing;
         });
     }
@@ -240,16 +239,9 @@ final class DefaultEndpoint implements Endpoint {
         Guard.Token token = guard.enterEvenIfClosed();
         try {
             connection.abort();
-            abandonStream();
+            hub.owner.abandonStream(link);
         } finally {
             token.exit();
-        }
-    }
-
-    /** A closed worker has freed the stream's bytes with all its other buffers. */
-    private void abandonStream() {
-        if (link.stream != null && !guard.isClosed()) {
-            StreamReader.of(link).abandon();
         }
     }
 

@@ -30,6 +30,7 @@ import dev.weft.internal.transport.Lane;
 import dev.weft.internal.transport.LaneEvents;
 import dev.weft.internal.transport.Transport;
 import dev.weft.internal.wire.AnnounceFrame;
+import dev.weft.internal.wire.CloseFrame;
 import dev.weft.internal.wire.EndpointFrame;
 import dev.weft.internal.wire.FrameId;
 import dev.weft.internal.wire.MalformedException;
@@ -133,6 +134,7 @@ final class Engine implements Owner {
             case FrameId.REFUSAL -> Fetches.onRefusal(link, body, length);
             case FrameId.STREAM_END -> StreamReader.of(link).endWith(Status.END_OF_STREAM);
             case FrameId.CLOSE -> {
+                link.flushes.onPeerHasRead(CloseFrame.readFrameCount(body, length));
                 StreamReader.of(link).endWith(Status.END_OF_STREAM);
                 Connection.of(link).onPeerClosed();
             }
@@ -166,6 +168,18 @@ final class Engine implements Owner {
     @Override
     public boolean awaitsMessage() {
         return tags.awaitsMessage();
+    }
+
+    @Override
+    public boolean awaitsIntroduction() {
+        return connector.awaitsNativeReply();
+    }
+
+    @Override
+    public void abandonStream(Link link) {
+        if (link.stream != null && !hub.guard.isClosed()) {
+            StreamReader.of(link).abandon();
+        }
     }
 
     @Override

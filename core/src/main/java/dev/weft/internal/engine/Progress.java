@@ -50,6 +50,7 @@ final class Progress {
     int run() {
         refuseInCallback();
         running = true;
+        hub.rounds++;
         int work = 0;
         try {
             work += loop.poll() + progressTransports();

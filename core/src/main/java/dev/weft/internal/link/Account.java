@@ -140,7 +140,11 @@ public final class Account extends Node {
     }
 
     private boolean isAwaited() {
-        return link.unfinished() > 0 || link.readerWaits || link.hub.owner.awaitsMessage();
+        Owner owner = link.hub.owner;
+        return link.unfinished() > 0
+                || link.readerWaits
+                || owner.awaitsMessage()
+                || (link.isAnonymous() && owner.awaitsIntroduction());
     }
 
     public void hold(long cost) {

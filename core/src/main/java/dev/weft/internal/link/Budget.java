@@ -55,8 +55,13 @@ public final class Budget {
         }
     }
 
-    public boolean hasPausedLanes() {
-        return !paused.isEmpty();
+    public boolean mayHoldBack(Link link) {
+        for (Inlet inlet = paused.first(); inlet != null; inlet = paused.after(inlet)) {
+            if (inlet.link() == link || inlet.link().isAnonymous()) {
+                return true;
+            }
+        }
+        return false;
     }
 
     /** Tells whether no peer is being held back. */

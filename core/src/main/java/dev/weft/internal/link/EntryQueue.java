@@ -180,7 +180,7 @@ public final class EntryQueue implements CompletionQueue {
 
         @Override
         public @Nullable Endpoint endpoint() {
-            return link == null ? null : link.endpoint();
+            return link == null ? null : link.knownEndpoint();
         }
 
         @Override

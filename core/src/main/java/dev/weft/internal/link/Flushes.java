@@ -37,13 +37,14 @@ public final class Flushes {
     public static void flushAll(Hub hub, Operation whole) {
         whole.stage = Stage.RUNNING;
         whole.expected = 1;
+        whole.spoil(hub.losses.report());
         for (int slot = 0; slot < hub.links.slots(); slot++) {
             Link link = hub.links.at(slot);
-            if (link != null && !link.isAnonymous() && !link.isReleased()) {
+            if (link != null && link.hasEndpoint() && !(link.isReleased() && link.flushes.isSettled())) {
                 Operation part = hub.beginInternal(OperationKind.FLUSH, link);
                 part.parent = whole;
                 whole.expected++;
-                link.flushes.flush(part);
+                link.flushes.flushEvenIfClosing(part);
             }
         }
         whole.completePart();
@@ -62,9 +63,13 @@ public final class Flushes {
         link.outlet.submit(operation, FLUSH);
     }
 
-    /** Flushes a link that takes no new operations. */
-    public void flushForClose(Operation operation) {
-        link.outlet.enqueue(operation, FLUSH);
+    /** Flushes a link that has not ended, even if it takes no new operations. */
+    public void flushEvenIfClosing(Operation operation) {
+        if (link.isReleased()) {
+            link.outlet.enqueue(operation, FLUSH);
+        } else {
+            flush(operation);
+        }
     }
 
     public void fence() {
@@ -108,7 +113,7 @@ public final class Flushes {
     /** Completes the flushes that have nothing left to wait for. */
     void review() {
         for (Operation flush = started.first(); flush != null && isCovered(flush); flush = started.first()) {
-            framesFlushed = flush.remoteId;
+            framesFlushed = Math.max(framesFlushed, flush.remoteId);
             flush.complete();
         }
     }
@@ -122,7 +127,21 @@ public final class Flushes {
         return framesFlushed == link.outlet.framesSent() && unreportedRefusal == null;
     }
 
+    /** Takes a closing peer's word for how many frames it has read, which is as good as a flush if that is all. */
+    public void onPeerHasRead(long frameCount) {
+        if (link.outlet.isReadAfter(frameCount) && writesAnswered == writesIssued) {
+            framesFlushed = link.outlet.framesSent();
+        }
+    }
+
+    private boolean isSettled() {
+        return link.unfinished() == 0 && coverEverything();
+    }
+
     private Flow start(Operation flush) {
+        if (link.outlet.isTransferringSends()) {
+            return Flow.BLOCKED;
+        }
         // Direct puts are plain stores, which must be visible before the flush is.
         VarHandle.fullFence();
         Lane lane = link.outlet.lane();

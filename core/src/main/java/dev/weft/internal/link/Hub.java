@@ -22,7 +22,11 @@ public final class Hub {
     /** The traffic of the links that have ended. */
     public final Traffic pastTraffic = new Traffic();
 
+    /** The rounds of progress so far. */
+    public long rounds;
+
     final IdTable<Operation> requests;
+    final Losses losses = new Losses();
     long activeRequests;
 
     private final Spares<Operation> internalOperations = new Spares<>(() -> new Operation(this, true));
@@ -36,9 +40,16 @@ public final class Hub {
         links = new IdTable<>(random.nextLong());
         requests = new IdTable<>(random.nextLong());
         callbacks = new Callbacks(log);
-        budget = new Budget(settings.get(Keys.RECEIVE_BUDGET), log);
+        budget = new Budget(budgetLimit(settings), log);
         // Native UCX keeps the ids of all its senders in one table.
         nextMessageId = random.nextLong();
+    }
+
+    /** Up to two thirds of the budget is bookkeeping on the heap, which the default must not exhaust. */
+    private static long budgetLimit(Settings settings) {
+        long limit = settings.get(Keys.RECEIVE_BUDGET);
+        boolean chosen = settings.config().given().containsKey(Keys.RECEIVE_BUDGET.name());
+        return chosen ? limit : Math.min(limit, Runtime.getRuntime().maxMemory() / 2);
     }
 
     public Operation newRequest() {

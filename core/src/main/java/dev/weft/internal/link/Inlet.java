@@ -21,6 +21,7 @@ public final class Inlet extends Node implements LaneEvents {
     private @Nullable Link formerLink;
 
     private boolean closed;
+    private long framesRead;
 
     /** The cost of the frame that it was paused at. */
     long refusedCost;
@@ -63,6 +64,11 @@ public final class Inlet extends Node implements LaneEvents {
         }
     }
 
+    /** Returns how many frames it has delivered, if its peer is Weft, whose frames are never refused. */
+    public long framesRead() {
+        return framesRead;
+    }
+
     public boolean isPaused() {
         return isLinked();
     }
@@ -85,6 +91,7 @@ public final class Inlet extends Node implements LaneEvents {
     @Override
     public int onFrame(int frameId, long body, int length) {
         try {
+            framesRead++;
             return link.hub.owner.onFrame(this, frameId, body, length);
         } catch (MalformedException | WeftException violation) {
             reject(violation);
@@ -95,7 +102,9 @@ public final class Inlet extends Node implements LaneEvents {
     @Override
     public @Nullable Landing land(int frameId, long header, int length) {
         try {
-            return link.hub.owner.land(this, frameId, header, length);
+            Landing place = link.hub.owner.land(this, frameId, header, length);
+            framesRead += place == null ? 0 : 1;
+            return place;
         } catch (MalformedException | WeftException violation) {
             reject(violation);
             return null;

@@ -57,6 +57,7 @@ public final class Link {
     private boolean ended;
     private boolean released;
     private boolean lostSends;
+    private long lossReceipt;
     private int unfinished;
     private int unfinishedSends;
     private long pendingBytes;
@@ -106,6 +107,8 @@ public final class Link {
     /** Refuses new operations, because the user has closed the endpoint. */
     public void release() {
         released = true;
+        hub.losses.strikeOff(lossReceipt);
+        lossReceipt = 0;
         outlet.stopAccepting();
     }
 
@@ -125,6 +128,9 @@ public final class Link {
         outlet.abort(reason);
         failAll(awaiting, reason);
         flushes.abort(reason);
+        if (!released && !flushes.coverEverything()) {
+            lossReceipt = hub.losses.add(reason);
+        }
         account.close();
         hub.links.remove(id);
         hub.pastTraffic.add(traffic);
@@ -247,9 +253,14 @@ public final class Link {
         return endpoint;
     }
 
+    @Nullable
+    Endpoint knownEndpoint() {
+        return isAnonymous() ? null : endpoint();
+    }
+
     /** Tells whether all that was sent is known to have arrived, for a link that has ended. */
     public boolean hasDeliveredAll() {
-        return connected && !lostSends && (flushes.coverEverything() || status.equals(Status.CLOSED_BY_PEER));
+        return connected && !lostSends && flushes.coverEverything();
     }
 
     public Status status() {

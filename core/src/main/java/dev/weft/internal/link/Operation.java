@@ -279,7 +279,7 @@ public final class Operation extends Node implements Request {
 
     @Override
     public @Nullable Endpoint endpoint() {
-        return link == null ? null : link.endpoint();
+        return link == null ? null : link.knownEndpoint();
     }
 
     @Override

@@ -31,7 +31,11 @@ public final class Outlet extends Node {
 
     private Lane lane = NoLane.INSTANCE;
     private String laneName = "";
-    private boolean laneUsed;
+
+    // The frames on this lane: all of them, and up to the last that an operation sent.
+    private long laneFrames;
+    private long laneFramesOfOperations;
+
     private boolean open;
     private boolean accepting;
     private boolean transfersFirst;
@@ -55,7 +59,7 @@ public final class Outlet extends Node {
     /** Sends on this lane from now on. Replies flow at once, and the user's operations once the link is connected. */
     public void use(Lane newLane) {
         lane = newLane;
-        laneUsed = false;
+        laneFrames = 0;
         laneName = lane.name();
         frameLimit = lane.frameLimit();
         fragmentLength = lane.fragmentLength();
@@ -203,14 +207,22 @@ public final class Outlet extends Node {
 
     /** Sends the reserved frame, which holds none of the user's bytes. */
     public void commitReply() {
-        laneUsed = true;
+        laneFrames++;
         lane.commit();
+    }
+
+    /** Sends the reserved frame, which carries nothing of the user's, and completes an operation once it has left. */
+    public Flow commitAndFinish(Operation operation) {
+        laneFrames++;
+        operation.position = lane.commit() ? 0 : lane.position();
+        return finish(operation);
     }
 
     private void committed(Operation operation, boolean gone) {
         operation.stage = Stage.RUNNING;
         operation.position = gone ? 0 : lane.position();
         framesSent++;
+        laneFramesOfOperations = ++laneFrames;
     }
 
     /**
@@ -282,6 +294,21 @@ public final class Outlet extends Node {
         }
     }
 
+    /** Tells whether a peer that has read this many frames has read all that the operations sent. */
+    boolean isReadAfter(long frameCount) {
+        return frameCount >= laneFramesOfOperations;
+    }
+
+    /** Tells whether data that the peer has asked for is still being sent from a user's buffer. */
+    boolean isTransferringSends() {
+        for (Operation transfer = transfers.first(); transfer != null; transfer = transfers.after(transfer)) {
+            if (transfer.isOutgoing()) {
+                return true;
+            }
+        }
+        return false;
+    }
+
     public Lane lane() {
         return lane;
     }
@@ -291,9 +318,9 @@ public final class Outlet extends Node {
         return laneName;
     }
 
-    /** Tells whether the lane has taken a reply, so that the peer may have seen it. */
+    /** Tells whether the lane has taken a frame, so that the peer may have seen it. */
     public boolean isLaneUsed() {
-        return laneUsed;
+        return laneFrames > 0;
     }
 
     /** Returns the peer's process id, or 0 if the link is not connected or cannot share memory. */

@@ -26,6 +26,12 @@ public interface Owner {
     /** Tells whether a tagged receive, or a probe, waits for something from any peer. */
     boolean awaitsMessage();
 
+    /** Tells whether an operation waits for a native peer's wire-up, which may come on any anonymous lane. */
+    boolean awaitsIntroduction();
+
+    /** Cancels a link's stream receives and drops its bytes. A closed worker has freed them already. */
+    void abandonStream(Link link);
+
     Endpoint newEndpoint(Link link);
 
     void cancel(Operation operation);

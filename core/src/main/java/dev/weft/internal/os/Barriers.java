@@ -9,11 +9,7 @@ import java.lang.foreign.MemorySegment;
  */
 public final class Barriers {
     private static final MemorySegment SYSCALL = Libc.function("syscall");
-    private static final long MEMBARRIER = switch (System.getProperty("os.arch", "")) {
-        case "amd64", "x86_64" -> 324;
-        case "aarch64" -> 283;
-        default -> -1;
-    };
+    private static final long MEMBARRIER = Machine.X86 ? 324 : 283;
 
     private static final int QUERY = 0;
     private static final int GLOBAL = 2;

@@ -13,7 +13,7 @@ public final class Epoll {
     public static final int ONE_SHOT = 1 << 30;
 
     /** Only x86-64 packs {@code struct epoll_event}; elsewhere its 64-bit token is aligned. */
-    private static final int TOKEN_OFFSET = "amd64".equals(System.getProperty("os.arch")) ? 4 : 8;
+    private static final int TOKEN_OFFSET = Machine.X86 ? 4 : 8;
 
     private static final int EVENT_LENGTH = TOKEN_OFFSET + Long.BYTES;
     private static final int CAPACITY = 64;

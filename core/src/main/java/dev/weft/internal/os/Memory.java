@@ -124,7 +124,9 @@ public final class Memory {
 
     /** Copies from a user's segment; throws what the JDK throws for one that is closed or confined. */
     public static void copy(MemorySegment source, long offset, long target, long length) {
-        if (length == Long.BYTES) {
+        if (source.getClass() != NATIVE && source.isMapped()) {
+            copyMapped(source, offset, ALL, target, length);
+        } else if (length == Long.BYTES) {
             putLong(target, getLong(source, offset));
         } else if (length > Long.BYTES && length <= TWO_WORDS) {
             long last = length - Long.BYTES;
@@ -137,7 +139,9 @@ public final class Memory {
 
     /** Copies to a user's segment; throws what the JDK throws for one that is closed or confined. */
     public static void copy(long source, MemorySegment target, long offset, long length) {
-        if (length == Long.BYTES) {
+        if (target.getClass() != NATIVE && target.isMapped()) {
+            copyMapped(ALL, source, target, offset, length);
+        } else if (length == Long.BYTES) {
             putLong(target, offset, getLong(source));
         } else if (length > Long.BYTES && length <= TWO_WORDS) {
             long last = length - Long.BYTES;
@@ -146,6 +150,15 @@ public final class Memory {
         } else {
             MemorySegment.copy(ALL, source, target, offset, length);
         }
+    }
+
+    /**
+     * If a mapped file has shrunk, compiled code carries on past the fault and the JVM throws an {@link InternalError}
+     * some time later. Returning from a native method is such a time, so calling one makes the error come from here.
+     */
+    private static void copyMapped(MemorySegment source, long from, MemorySegment target, long to, long length) {
+        MemorySegment.copy(source, from, target, to, length);
+        var _ = Runtime.getRuntime().maxMemory();
     }
 
     private static long getLong(MemorySegment segment, long offset) {

@@ -31,7 +31,6 @@ public final class FrameId {
     public static final int CREDIT = 64;
     public static final int CREDIT_REQUEST = 65;
 
-    /** No body: the sender's application has closed the endpoint, after a flush. */
     public static final int CLOSE = 66;
 
     public static final int WITHDRAW = 67;

@@ -108,6 +108,10 @@ public final class RegionTable {
         if (memory.isReadOnly() && !Access.READ.allows(access)) {
             throw new IllegalArgumentException("a read-only segment allows only Access.READ, not " + access);
         }
+        if (memory.isMapped() && access.allows(Access.ATOMIC)) {
+            throw new IllegalArgumentException(
+                    "a mapped file cannot allow Access.ATOMIC, because the JVM would crash if the file shrank");
+        }
         LocalRegion region = new LocalRegion(this, memory, address, Objects.requireNonNull(access, "access"), owned);
         LocalRegion[] old = regions;
         int index = after(old, address);

@@ -18,6 +18,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Brings one worker's tagged receives and messages together, whichever comes first. */
 public final class TagMatcher {
+    /** One round resumes a paused lane, and the next reads it. */
+    private static final int PROBE_ROUNDS = 2;
+
     final PostedReceives posted;
     final UnexpectedMessages unexpected;
 
@@ -26,7 +29,9 @@ public final class TagMatcher {
 
     private final Hub hub;
     private final Spares<Arrival> spares = new Spares<>(Arrival::new);
-    private boolean probeMissed;
+
+    /** The last round of progress in which a probe that found nothing counts as waiting. */
+    private long probingUntil = -1;
 
     public TagMatcher(Hub hub) {
         this.hub = hub;
@@ -42,7 +47,6 @@ public final class TagMatcher {
             receive.mask = mask;
             posted.add(receive);
         } else if (receive.payload.isUsable()) {
-            probeMissed = false;
             unexpected.remove(arrival);
             deliver(arrival, receive);
         } else {
@@ -73,7 +77,7 @@ public final class TagMatcher {
 
     private @Nullable Arrival look(long tag, long mask) {
         Arrival arrival = unexpected.find(tag, mask);
-        probeMissed = arrival == null;
+        probingUntil = arrival == null ? hub.rounds + PROBE_ROUNDS : -1;
         return arrival;
     }
 
@@ -88,7 +92,7 @@ public final class TagMatcher {
     }
 
     public boolean awaitsMessage() {
-        return posted.count() > 0 || probeMissed;
+        return posted.count() > 0 || hub.rounds <= probingUntil;
     }
 
     public int postedCount() {

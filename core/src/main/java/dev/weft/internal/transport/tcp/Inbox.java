@@ -109,7 +109,7 @@ final class Inbox {
 
     private long readInto(int socket, Landing place) {
         MemorySegment target = place.segment();
-        long offset = place.offset();
+        long offset = target == null ? 0 : place.offset();
         // The kernel checks none of this.
         if (target == null
                 || !target.isNative()

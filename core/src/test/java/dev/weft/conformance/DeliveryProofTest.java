@@ -1,0 +1,111 @@
+package dev.weft.conformance;
+
+import static dev.weft.testing.Payloads.blank;
+import static dev.weft.testing.Payloads.pattern;
+import static dev.weft.testing.Payloads.word;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
+
+import dev.weft.Access;
+import dev.weft.Endpoint;
+import dev.weft.Region;
+import dev.weft.RemoteRegion;
+import dev.weft.Request;
+import dev.weft.Status;
+import dev.weft.Worker;
+import java.io.IOException;
+import java.lang.foreign.MemorySegment;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import org.junit.jupiter.api.io.TempDir;
+
+/** A success must never be reported for data that did not arrive. */
+class DeliveryProofTest extends ConnectedRig {
+    @TempDir
+    Path folder;
+
+    @Conformance(by = Setup.Way.ADDRESS, apart = true)
+    void aCloseFailsIfThePeerLeftBeforeReadingTheLastSend() {
+        succeed(back.close());
+        settle();
+        pause(receiver);
+        out.send(word(1), TAG);
+        settle();
+        close(receiver);
+        until(() -> !out.status().isOk());
+
+        expect(out.close(), Status.CLOSED_BY_PEER);
+    }
+
+    @Conformance(apart = true)
+    void aCloseSucceedsIfThePeerReadEverythingBeforeItLeft() {
+        succeed(out.send(word(1), TAG), receiver.receive(word(0), TAG));
+        succeed(back.close());
+        close(receiver);
+        until(() -> !out.status().isOk());
+
+        succeed(out.close());
+    }
+
+    @Conformance(apart = true)
+    void aWorkersFlushReportsAPutThatWasLostWithItsEndpoint() {
+        RemoteRegion remote = reach(servedRegion(8));
+        settle();
+        pause(receiver);
+        remote.put(word(1), 0);
+        settle();
+        close(receiver);
+        until(() -> !out.status().isOk());
+
+        expect(sender.flush(), out.status());
+        succeed(sender.flush());
+    }
+
+    @Conformance(
+            apart = true,
+            only = {"mailbox", "tcp"})
+    void aFlushCoversARendezvousThatIsUnderWay() {
+        MemorySegment buffer = blank(32 << 20);
+        Request received = receiver.receive(buffer, TAG);
+        Request sent = out.send(pattern(32 << 20, 1), TAG);
+        until(() -> count(receiver, "bytesReceived") > 0);
+        succeed(out.flush());
+        assertThat(sent.status()).isEqualTo(Status.OK);
+
+        close(sender);
+        assertThat(succeed(received).length()).isEqualTo(buffer.byteSize());
+    }
+
+    @Conformance(by = Setup.Way.ADDRESS, apart = true, only = "mailbox", settings = "WEFT_CONNECT_TIMEOUT=1s")
+    void theStreamOfAPeerThatLeftUnclaimedIsDroppedInTheEnd() {
+        Worker visitor = newWorker(senderContext);
+        Endpoint visit = visitor.connect(receiver.address());
+        succeed(visit.stream().send(word(1)), visit.close());
+        close(visitor);
+
+        until(() -> count(receiver, "bytesReceived") == 8 && count(receiver, "heldBytes") == 0);
+    }
+
+    /** The many gets have the copy compiled, which changes how the JVM reports a fault. */
+    @Conformance(by = Setup.Way.ADDRESS, only = "mailbox")
+    void aGetFromAFileThatHasShrunkFails() throws IOException {
+        Path file = Files.write(folder.resolve("data"), new byte[8192]);
+        assertThatIllegalArgumentException().isThrownBy(() -> receiverContext.map(file, 0, 8192, Access.ALL));
+        Region region = receiverContext.map(file, 0, 8192, Access.READ);
+        RemoteRegion remote = reach(region);
+        MemorySegment buffer = blank(32);
+        Request get = sender.newRequest();
+        for (int round = 0; round < 400_000; round++) {
+            remote.get(buffer, 0, 32, 4096, get);
+            until(get::isDone);
+        }
+        try (FileChannel channel = FileChannel.open(file, StandardOpenOption.WRITE)) {
+            channel.truncate(0);
+        }
+
+        expect(remote.get(buffer, 4096), Status.REGION_CLOSED);
+        assertCarries(out, receiver);
+    }
+}
