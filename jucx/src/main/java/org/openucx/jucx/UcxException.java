@@ -1,0 +1,32 @@
+package org.openucx.jucx;
+
+import org.jspecify.annotations.Nullable;
+
+/** A failure. Where it has a status, the message is UCX's text for it and the cause holds the details. */
+public class UcxException extends RuntimeException {
+    private static final long serialVersionUID = 1;
+
+    /** A {@code ucs_status_t}. */
+    private final int status;
+
+    /** Makes one with neither message nor status. */
+    public UcxException() {
+        this(null);
+    }
+
+    /** Makes one without a status. */
+    public UcxException(@Nullable String message) {
+        this(message, 0);
+    }
+
+    /** Makes one with a {@code ucs_status_t}. */
+    public UcxException(@Nullable String message, int status) {
+        super(message);
+        this.status = status;
+    }
+
+    /** Returns the {@code ucs_status_t}, or 0 if there is none. */
+    public int getStatus() {
+        return status;
+    }
+}

@@ -1,0 +1,229 @@
+package org.openucx.jucx.ucp;
+
+import dev.weft.Request;
+import dev.weft.Status;
+import dev.weft.WeftException;
+import dev.weft.Worker;
+import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import org.openucx.jucx.UcxCallback;
+
+/**
+ * Runs a Weft worker as JUCX's callers expect. Weft's callbacks only queue {@link Event}s, which {@link #progress()} runs
+ * afterwards. So callers' code may throw, make progress or close, and the {@link Caretaker} never runs any of it.
+ */
+final class Driver {
+    /** A call to the caller's code that is due. */
+    interface Event {
+        void run() throws Exception;
+
+        /** Replaces {@link #run()} when the worker closes first. */
+        default void discard() {}
+    }
+
+    private static final Duration FOREVER = Duration.ofDays(100 * 365);
+
+    /** Beyond this many events, the caretaker leaves the rest to wait with their senders. */
+    private static final int LONGEST_BACKLOG = 1024;
+
+    /** Enough for an idle worker to look at its sockets too. */
+    private static final int ROUNDS_PER_VISIT = 256;
+
+    final Worker worker;
+    final WorkerLock lock;
+
+    private final ArrayDeque<Event> events = new ArrayDeque<>();
+    private final ArrayDeque<Ticket> spareTickets = new ArrayDeque<>();
+
+    /** For the next operation. One that ends at once leaves it here. */
+    private Ticket ticket;
+
+    private boolean closed;
+    private boolean armed;
+    private boolean workedUnseen;
+
+    /** Read without the lock as well, where a stale value costs only one visit more or less. */
+    private boolean attended;
+
+    Driver(Worker worker) {
+        this.worker = worker;
+        lock = new WorkerLock(worker);
+        ticket = new Ticket(worker.newRequest(), events, spareTickets);
+    }
+
+    /** Calls Weft under the lock. */
+    <T extends @Nullable Object> T call(Supplier<T> action) {
+        lock.lock();
+        try {
+            return action.get();
+        } catch (RuntimeException thrown) {
+            throw Errors.translate(thrown);
+        } finally {
+            lock.unlock();
+        }
+    }
+
+    void run(Runnable action) {
+        var _ = call(() -> {
+            action.run();
+            return true;
+        });
+    }
+
+    void post(Event event) {
+        events.add(event);
+    }
+
+    /**
+     * Starts an operation.
+     *
+     * @param peer where it goes, if that is one endpoint
+     */
+    UcpRequest start(@Nullable UcxCallback callback, @Nullable Peer peer, Consumer<Request> operation) {
+        UcpRequest result = new UcpRequest(callback);
+        lock.lock();
+        try {
+            Request request = ticket.request;
+            try {
+                operation.accept(request);
+            } catch (RuntimeException thrown) {
+                throw Errors.translate(thrown);
+            }
+            if (!request.isDone()) {
+                takeTicket().follow(result);
+            } else if (request.status().isOk()) {
+                result.finish(request);
+            } else {
+                failAtOnce(result, request, peer);
+            }
+            return result;
+        } finally {
+            lock.unlock();
+        }
+    }
+
+    /** Reports in a later progress on a request that Weft made. */
+    UcpRequest follow(Request request, @Nullable UcxCallback callback) {
+        UcpRequest result = new UcpRequest(callback);
+        if (closed) {
+            result.finish(request);
+        } else {
+            new Ticket(request, events, null).follow(result);
+        }
+        return result;
+    }
+
+    /** UCX finds a dead peer only in progress, so until its handler has run no call throws because of it. */
+    private void failAtOnce(UcpRequest result, Request request, @Nullable Peer peer) {
+        Status status = request.status();
+        if (peer != null && peer.hasFailedUnseen()) {
+            takeTicket().reportLater(result);
+        } else {
+            result.finish(request);
+            throw Errors.of(status);
+        }
+    }
+
+    private Ticket takeTicket() {
+        Ticket taken = ticket;
+        Ticket spare = spareTickets.pollLast();
+        ticket = spare != null ? spare : new Ticket(worker.newRequest(), events, spareTickets);
+        return taken;
+    }
+
+    int progress() throws Exception {
+        lock.lockAfterOthers();
+        try {
+            int work = workedUnseen ? 1 : 0;
+            attended = true;
+            armed = false;
+            workedUnseen = false;
+            try {
+                work += worker.progress();
+            } catch (RuntimeException thrown) {
+                throw Errors.translate(thrown);
+            }
+            return events.isEmpty() ? work : work + runEvents();
+        } finally {
+            lock.unlock();
+        }
+    }
+
+    /** If one throws, the others stay for the next call. */
+    private int runEvents() throws Exception {
+        int due = events.size();
+        for (int count = 0; count < due && !events.isEmpty(); count++) {
+            events.remove().run();
+        }
+        return due;
+    }
+
+    void awaitEvents() {
+        boolean first = lock.lockForSleep();
+        try {
+            if (first && !hasNews()) {
+                lock.sleep(FOREVER);
+                attended = true;
+            }
+        } catch (RuntimeException thrown) {
+            if (!(thrown instanceof WeftException failure && failure.status().equals(Status.INTERRUPTED))) {
+                throw Errors.translate(thrown);
+            }
+        } finally {
+            lock.unlock();
+        }
+    }
+
+    boolean arm() {
+        return call(() -> armed = !hasNews() && worker.arm());
+    }
+
+    private boolean hasNews() {
+        return workedUnseen || !events.isEmpty();
+    }
+
+    /** Makes progress if nobody has since the last visit, and returns whether there was work. */
+    boolean visit() {
+        if (attended) {
+            attended = false;
+            return false;
+        }
+        if (!lock.tryLock()) {
+            return false;
+        }
+        try {
+            // An armed worker's events belong to whoever polls its descriptor.
+            int work = 0;
+            for (int round = 0;
+                    round < ROUNDS_PER_VISIT && !closed && !armed && events.size() < LONGEST_BACKLOG;
+                    round++) {
+                work |= worker.progress();
+            }
+            workedUnseen |= work != 0;
+            return work != 0;
+        } finally {
+            lock.unlock();
+        }
+    }
+
+    boolean isAttended() {
+        return attended;
+    }
+
+    boolean isClosed() {
+        return closed;
+    }
+
+    void close() {
+        run(() -> {
+            closed = true;
+            worker.close();
+            events.forEach(Event::discard);
+            events.clear();
+            spareTickets.clear();
+        });
+    }
+}

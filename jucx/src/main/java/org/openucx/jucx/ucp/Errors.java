@@ -1,0 +1,75 @@
+package org.openucx.jucx.ucp;
+
+import dev.weft.Status;
+import dev.weft.WeftException;
+import java.util.function.Supplier;
+import org.openucx.jucx.UcxException;
+
+/** Weft's failures in JUCX's form. */
+final class Errors {
+    private Errors() {}
+
+    static System.Logger log() {
+        return System.getLogger("dev.weft.jucx");
+    }
+
+    static UcxException of(Status status) {
+        return wrap(status.code(), new WeftException(status));
+    }
+
+    static UcxException invalid(String detail) {
+        return of(Status.INVALID_PARAMETER.withDetail(detail));
+    }
+
+    static UcxException unsupported(String detail) {
+        return of(Status.UNSUPPORTED.withDetail(detail));
+    }
+
+    /** Translates what a call into Weft threw. It is not for what a caller's callback threw. */
+    static RuntimeException translate(RuntimeException thrown) {
+        return switch (thrown) {
+            case WeftException failure -> wrap(failure.status().code(), failure);
+            case IllegalArgumentException _, IllegalStateException _, IndexOutOfBoundsException _ ->
+                wrap(Status.INVALID_PARAMETER.code(), thrown);
+            default -> thrown;
+        };
+    }
+
+    static <T> T translating(Supplier<T> call) {
+        try {
+            return call.get();
+        } catch (RuntimeException thrown) {
+            throw translate(thrown);
+        }
+    }
+
+    private static UcxException wrap(int code, Throwable cause) {
+        UcxException exception = new UcxException(text(code), code);
+        exception.initCause(cause);
+        return exception;
+    }
+
+    /** Returns {@code ucs_status_string} for the codes that Weft gives, since programs compare these texts. */
+    static String text(int code) {
+        return switch (code) {
+            case -3 -> "Input/output error";
+            case -4 -> "Out of memory";
+            case -5 -> "Invalid parameter";
+            case -6 -> "Destination is unreachable";
+            case -7 -> "Address not valid";
+            case -9 -> "Message truncated";
+            case -14 -> "No such device";
+            case -15 -> "Device is busy";
+            case -16 -> "Request canceled";
+            case -19 -> "Index out of range";
+            case -20 -> "Operation timed out";
+            case -21 -> "User-defined limit was reached";
+            case -22 -> "Unsupported operation";
+            case -23 -> "Operation rejected by remote peer";
+            case -24 -> "Endpoint is not connected";
+            case -25 -> "Connection reset by remote peer";
+            case -80 -> "Endpoint timeout";
+            default -> "Unknown error " + code;
+        };
+    }
+}

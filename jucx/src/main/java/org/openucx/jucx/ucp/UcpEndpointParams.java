@@ -1,0 +1,132 @@
+package org.openucx.jucx.ucp;
+
+import dev.weft.Endpoint;
+import dev.weft.EndpointOptions;
+import dev.weft.Worker;
+import dev.weft.WorkerAddress;
+import java.net.InetSocketAddress;
+import java.nio.ByteBuffer;
+import org.jspecify.annotations.Nullable;
+import org.openucx.jucx.UcxParams;
+
+/** How a {@link UcpEndpoint} is made. It needs a socket address, a connection request or a worker's address. */
+public class UcpEndpointParams extends UcxParams {
+    private static final int LONGEST_ADDRESS = 1 << 16;
+
+    @Nullable
+    UcpEndpointErrorHandler errorHandler;
+
+    private EndpointOptions options = EndpointOptions.DEFAULT;
+    private @Nullable ByteBuffer workerAddress;
+    private @Nullable InetSocketAddress listener;
+    private @Nullable InetSocketAddress local;
+    private @Nullable UcpConnectionRequest client;
+    private @Nullable String name;
+    private boolean sendsClientId;
+
+    /** Starts with nothing set. */
+    public UcpEndpointParams() {}
+
+    @Override
+    public UcpEndpointParams clear() {
+        super.clear();
+        errorHandler = null;
+        options = EndpointOptions.DEFAULT;
+        workerAddress = null;
+        listener = null;
+        local = null;
+        client = null;
+        name = null;
+        sendsClientId = false;
+        return this;
+    }
+
+    /** Connects to the worker whose address starts at index 0 of this buffer. */
+    public UcpEndpointParams setUcpAddress(ByteBuffer ucpAddress) {
+        workerAddress = ucpAddress;
+        return this;
+    }
+
+    /** Connects to a listener. */
+    public UcpEndpointParams setSocketAddress(InetSocketAddress socketAddress) {
+        listener = socketAddress;
+        return this;
+    }
+
+    /** Accepts a listener's client. */
+    public UcpEndpointParams setConnectionRequest(UcpConnectionRequest connectionRequest) {
+        client = connectionRequest;
+        return this;
+    }
+
+    /** Unsupported, unless it is the wildcard with port 0: connecting fails, since the route chooses this address. */
+    public UcpEndpointParams setLocalSocketAddress(InetSocketAddress localSocketAddress) {
+        local = localSocketAddress;
+        return this;
+    }
+
+    /** Asks for a failed peer to be reported. A native peer must ask for the same. */
+    public UcpEndpointParams setPeerErrorHandlingMode() {
+        options = options.withPeerErrorMode(true);
+        return this;
+    }
+
+    /** Makes a worker's endpoints to itself pair up, instead of each being its own peer. */
+    public UcpEndpointParams setNoLoopbackMode() {
+        options = options.withLoopback(false);
+        return this;
+    }
+
+    /** Sets who hears of the connection's end. Without a handler, {@link UcpWorker#progress()} throws. */
+    public UcpEndpointParams setErrorHandler(@Nullable UcpEndpointErrorHandler errorHandler) {
+        this.errorHandler = errorHandler;
+        return this;
+    }
+
+    /** Sets the name that {@link UcpEndpoint#toString()} shows. */
+    public UcpEndpointParams setName(String name) {
+        this.name = name;
+        return this;
+    }
+
+    /** Shows the listener the worker's {@linkplain UcpWorkerParams#setClientId client id}. */
+    public UcpEndpointParams sendClientId() {
+        sendsClientId = true;
+        return this;
+    }
+
+    Endpoint open(Worker worker, long clientId) {
+        if (listener != null) {
+            if (local != null
+                    && (local.getPort() != 0
+                            || local.isUnresolved()
+                            || !local.getAddress().isAnyLocalAddress())) {
+                throw Errors.unsupported("Weft cannot bind a client to " + local + "; leave the local address unset");
+            }
+            return worker.connect(listener, sendsClientId ? options.withClientId(clientId) : options);
+        }
+        if (client != null) {
+            return worker.accept(client.request, options);
+        }
+        if (workerAddress != null) {
+            return worker.connect(WorkerAddress.of(Buffers.packed(workerAddress, 0, LONGEST_ADDRESS)), options);
+        }
+        throw Errors.invalid("an endpoint needs setSocketAddress, setConnectionRequest or setUcpAddress");
+    }
+
+    /** Tells whether UCX would notice that the peer has gone. */
+    boolean watchesPeer() {
+        return options.peerErrorMode() || listener != null || client != null;
+    }
+
+    @Override
+    public String toString() {
+        String peer = listener != null
+                ? "to " + listener
+                : client != null
+                        ? "from " + client.getClientAddress()
+                        : workerAddress != null ? "to a worker" : "no peer";
+        return "UcpEndpointParams{" + (name == null ? "" : "name=" + name + ", ") + peer
+                + (options.peerErrorMode() ? ", peer error handling}" : "}");
+    }
+}

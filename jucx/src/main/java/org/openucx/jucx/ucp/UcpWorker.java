@@ -1,0 +1,298 @@
+package org.openucx.jucx.ucp;
+
+import dev.weft.ActiveMessage;
+import dev.weft.Endpoint;
+import dev.weft.Request;
+import dev.weft.SegmentList;
+import dev.weft.Status;
+import dev.weft.Worker;
+import dev.weft.WorkerAddress;
+import java.io.Closeable;
+import java.lang.foreign.MemorySegment;
+import java.nio.ByteBuffer;
+import java.util.HashMap;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import org.openucx.jucx.UcxCallback;
+import org.openucx.jucx.UcxException;
+import org.openucx.jucx.UcxNativeStruct;
+
+/** Owns endpoints, matches tagged messages and runs callbacks. */
+@SuppressWarnings("this-escape") // nothing uses the worker before the constructor's last line publishes it
+public class UcpWorker extends UcxNativeStruct implements Closeable {
+    final Driver driver;
+    final Inbox inbox;
+    final long clientId;
+
+    /** The open endpoints, for replies; guarded by the driver's lock. */
+    final Map<Endpoint, UcpEndpoint> endpoints = new HashMap<>();
+
+    private final UcpContext context;
+    private final Worker worker;
+    private final Request probed;
+
+    /** Makes a worker. */
+    public UcpWorker(UcpContext context, UcpWorkerParams params) {
+        if (params.hasEventDescriptor) {
+            throw Errors.unsupported("instead of setEventFD, add the worker's getEventFD() to the epoll set");
+        }
+        this.context = context;
+        clientId = params.clientId;
+        worker = Errors.translating(context.context::newWorker);
+        probed = worker.newRequest();
+        driver = new Driver(worker);
+        inbox = new Inbox(this, driver);
+        setNativeId(Ids.next());
+        context.workers.add(this);
+    }
+
+    /** Starts connecting or accepts a client. The endpoint takes operations at once. */
+    public UcpEndpoint newEndpoint(UcpEndpointParams params) {
+        return new UcpEndpoint(this, params);
+    }
+
+    /** Starts listening. */
+    public UcpListener newListener(UcpListenerParams params) {
+        return new UcpListener(this, params);
+    }
+
+    /** Returns a new direct buffer with the address that peers connect to. */
+    public ByteBuffer getAddress() {
+        WorkerAddress address = driver.call(worker::address);
+        context.caretaker.start();
+        return Buffers.direct(address.toBytes());
+    }
+
+    /**
+     * Does the work that is ready, and runs callbacks.
+     *
+     * @return zero if there was nothing to do
+     * @throws Exception what a callback threw; the others run in the next call
+     */
+    public int progress() throws Exception {
+        return driver.progress();
+    }
+
+    /** Spins on {@link #progress()} until the request has completed, well or not. */
+    public void progressRequest(UcpRequest request) throws Exception {
+        while (!request.isCompleted()) {
+            progress();
+        }
+    }
+
+    /** Sleeps until there may be work for {@link #progress()}, or until a signal or an interrupt. It runs no callback. */
+    public void waitForEvents() {
+        driver.awaitEvents();
+    }
+
+    /** Ends the present wait, or else the next one. */
+    public void signal() {
+        worker.wakeUp();
+    }
+
+    /**
+     * Makes {@link #getEventFD()} become readable at the next event.
+     *
+     * @throws UcxException with {@code UCS_ERR_BUSY} if there is work now; make progress and try again
+     */
+    public void arm() {
+        if (!driver.arm()) {
+            throw Errors.of(Status.BUSY);
+        }
+    }
+
+    /** Returns the descriptor to poll after {@link #arm()}. */
+    public int getEventFD() {
+        return driver.call(worker::descriptor);
+    }
+
+    /** Flushes every endpoint. */
+    public UcpRequest flushNonBlocking(@Nullable UcxCallback callback) {
+        return driver.call(() -> driver.follow(worker.flush(), callback));
+    }
+
+    /**
+     * Asks for an operation to end with {@code UCS_ERR_CANCELED} in a later progress, unless it is too late.
+     *
+     * @throws UcxException if it has completed
+     */
+    public void cancelRequest(UcpRequest request) {
+        if (request.isCompleted()) {
+            throw new UcxException("the request has completed, so there is nothing to cancel");
+        }
+        driver.run(() -> {
+            if (request.underWay != null) {
+                request.underWay.cancel();
+            }
+        });
+    }
+
+    /** Receives a message with any tag. */
+    public UcpRequest recvTaggedNonBlocking(ByteBuffer recvBuffer, @Nullable UcxCallback callback) {
+        return recvTaggedNonBlocking(recvBuffer, 0, Worker.ANY_TAG, callback);
+    }
+
+    /** Receives the earliest message whose tag agrees with {@code tag} in every bit of the mask. */
+    public UcpRequest recvTaggedNonBlocking(
+            ByteBuffer recvBuffer, long tag, long tagMask, @Nullable UcxCallback callback) {
+        return receive(Buffers.of(recvBuffer), 0, recvBuffer.remaining(), tag, tagMask, callback);
+    }
+
+    /** Receives a tagged message at a raw address. */
+    public UcpRequest recvTaggedNonBlocking(
+            long localAddress, long size, long tag, long tagMask, @Nullable UcxCallback callback) {
+        return receive(Buffers.around(localAddress, size), localAddress, size, tag, tagMask, callback);
+    }
+
+    /** The same, with a memory type. */
+    public UcpRequest recvTaggedNonBlocking(
+            long localAddress, long size, long tag, long tagMask, @Nullable UcxCallback callback, int memoryType) {
+        Buffers.requireHost(memoryType);
+        return recvTaggedNonBlocking(localAddress, size, tag, tagMask, callback);
+    }
+
+    /** The same, with options. */
+    public UcpRequest recvTaggedNonBlocking(
+            long localAddress,
+            long size,
+            long tag,
+            long tagMask,
+            @Nullable UcxCallback callback,
+            @Nullable UcpRequestParams params) {
+        Buffers.requireHost(params);
+        return recvTaggedNonBlocking(localAddress, size, tag, tagMask, callback);
+    }
+
+    /** Scatters a tagged message over several ranges. */
+    public UcpRequest recvTaggedNonBlocking(
+            long[] localAddresses, long[] sizes, long tag, long tagMask, @Nullable UcxCallback callback) {
+        SegmentList targets = Buffers.of(localAddresses, sizes);
+        return driver.start(callback, null, request -> worker.receive(targets, tag, tagMask, request));
+    }
+
+    /** The same, with a memory type. */
+    public UcpRequest recvTaggedNonBlocking(
+            long[] localAddresses,
+            long[] sizes,
+            long tag,
+            long tagMask,
+            @Nullable UcxCallback callback,
+            int memoryType) {
+        Buffers.requireHost(memoryType);
+        return recvTaggedNonBlocking(localAddresses, sizes, tag, tagMask, callback);
+    }
+
+    /** The same, with options. */
+    public UcpRequest recvTaggedNonBlocking(
+            long[] localAddresses,
+            long[] sizes,
+            long tag,
+            long tagMask,
+            @Nullable UcxCallback callback,
+            @Nullable UcpRequestParams params) {
+        Buffers.requireHost(params);
+        return recvTaggedNonBlocking(localAddresses, sizes, tag, tagMask, callback);
+    }
+
+    /**
+     * Returns the message that a receive would take now, or null. It makes no progress.
+     *
+     * @param remove whether to take it out of matching, for {@code recvTaggedMessageNonBlocking}
+     */
+    public @Nullable UcpTagMessage tagProbeNonBlocking(long tag, long tagMask, boolean remove) {
+        return driver.<@Nullable UcpTagMessage>call(() -> worker.probe(tag, tagMask, probed)
+                ? new UcpTagMessage(probed.length(), probed.tag(), remove ? worker.claim(tag, tagMask) : null)
+                : null);
+    }
+
+    /** Receives a message that a probe has removed. */
+    public UcpRequest recvTaggedMessageNonBlocking(
+            ByteBuffer buffer, UcpTagMessage message, @Nullable UcxCallback callback) {
+        return receive(message, Buffers.of(buffer), callback);
+    }
+
+    /** Receives a message that a probe has removed, at a raw address. */
+    public UcpRequest recvTaggedMessageNonBlocking(
+            long address, long size, UcpTagMessage message, @Nullable UcxCallback callback) {
+        return receive(message, Buffers.of(address, size), callback);
+    }
+
+    /** The same, with a memory type. */
+    public UcpRequest recvTaggedMessageNonBlocking(
+            long address, long size, UcpTagMessage message, @Nullable UcxCallback callback, int memoryType) {
+        Buffers.requireHost(memoryType);
+        return recvTaggedMessageNonBlocking(address, size, message, callback);
+    }
+
+    /** The same, with options. */
+    public UcpRequest recvTaggedMessageNonBlocking(
+            long address,
+            long size,
+            UcpTagMessage message,
+            @Nullable UcxCallback callback,
+            @Nullable UcpRequestParams params) {
+        Buffers.requireHost(params);
+        return recvTaggedMessageNonBlocking(address, size, message, callback);
+    }
+
+    /** Returns the longest header of an active message. */
+    public long getMaxAmHeaderSize() {
+        return ActiveMessage.MAX_HEADER_LENGTH;
+    }
+
+    /** Sets the handler for an id from 0 to 65,535, or removes it if null. */
+    public void setAmRecvHandler(int amId, @Nullable UcpAmRecvCallback callback) {
+        inbox.setHandler(amId, callback);
+    }
+
+    /** Sets or removes a handler. The flags have no effect: messages are always whole, and can always be kept. */
+    public void setAmRecvHandler(int amId, @Nullable UcpAmRecvCallback callback, long flags) {
+        inbox.setHandler(amId, callback);
+    }
+
+    /** Removes a handler. */
+    public void removeAmRecvHandler(int amId) {
+        inbox.setHandler(amId, null);
+    }
+
+    /** Copies or fetches the data that has this {@linkplain UcpAmData#getDataHandle() handle}. */
+    public UcpRequest recvAmDataNonBlocking(
+            long dataDesc, long address, long size, @Nullable UcxCallback callback, @Nullable UcpRequestParams params) {
+        Buffers.requireHost(params);
+        return inbox.receive(() -> inbox.find(dataDesc), address, size, callback);
+    }
+
+    /** The same, with a memory type. */
+    public UcpRequest recvAmDataNonBlocking(
+            long dataDesc, long address, long size, @Nullable UcxCallback callback, int memoryType) {
+        return recvAmDataNonBlocking(dataDesc, address, size, callback, UcpRequestParams.of(memoryType));
+    }
+
+    /** Frees the kept data that has this handle, or declines it if it is still with its sender. */
+    public void amDataRelease(long address) {
+        inbox.release(() -> inbox.find(address));
+    }
+
+    /** Aborts the endpoints that are left. Unfinished requests end as cancelled, without their callbacks. */
+    @Override
+    public void close() {
+        driver.close();
+        context.workers.remove(this);
+        setNativeId(null);
+    }
+
+    UcpEndpoint faceOf(Endpoint endpoint) {
+        UcpEndpoint face = endpoints.get(endpoint);
+        return face != null ? face : new UcpEndpoint(this, endpoint);
+    }
+
+    private UcpRequest receive(
+            MemorySegment target, long offset, long length, long tag, long mask, @Nullable UcxCallback callback) {
+        return driver.start(callback, null, request -> worker.receive(target, offset, length, tag, mask, request));
+    }
+
+    private UcpRequest receive(UcpTagMessage message, MemorySegment target, @Nullable UcxCallback callback) {
+        return driver.start(
+                callback, null, request -> message.claimed().receive(target, 0, target.byteSize(), request));
+    }
+}

@@ -1,0 +1,144 @@
+package dev.weft.jucx;
+
+import static dev.weft.jucx.Outcomes.assertFails;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatCode;
+
+import java.lang.foreign.Arena;
+import java.lang.foreign.FunctionDescriptor;
+import java.lang.foreign.Linker;
+import java.lang.foreign.MemorySegment;
+import java.lang.foreign.ValueLayout;
+import java.nio.ByteBuffer;
+import java.util.List;
+import java.util.concurrent.Callable;
+import java.util.concurrent.Executors;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.BooleanSupplier;
+import java.util.stream.LongStream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+import org.openucx.jucx.UcxException;
+import org.openucx.jucx.ucp.UcpRequest;
+import org.openucx.jucx.ucp.UcpWorker;
+import org.openucx.jucx.ucp.UcpWorkerParams;
+import org.openucx.jucx.ucs.UcsConstants.STATUS;
+
+class ThreadTest {
+    private final Pair pair = new Pair("sm");
+
+    @AfterEach
+    void close() {
+        pair.close();
+    }
+
+    private static Thread drive(UcpWorker worker, BooleanSupplier done) {
+        return Thread.ofPlatform()
+                .daemon()
+                .start(() -> assertThatCode(() -> {
+                            while (!done.getAsBoolean()) {
+                                if (worker.progress() == 0 && !done.getAsBoolean()) {
+                                    worker.waitForEvents();
+                                }
+                            }
+                        })
+                        .doesNotThrowAnyException());
+    }
+
+    @Test
+    void manyThreadsUseWorkersThatOthersSleepIn() throws Exception {
+        AtomicBoolean done = new AtomicBoolean();
+        List<Thread> drivers = List.of(drive(pair.near, done::get), drive(pair.far, done::get));
+        try (var pool = Executors.newFixedThreadPool(4)) {
+            for (var result : pool.invokeAll(LongStream.range(0, 4)
+                    .<Callable<Long>>mapToObj(tag -> () -> exchange(tag))
+                    .toList())) {
+                assertThat(result.get()).isEqualTo(500);
+            }
+        } finally {
+            done.set(true);
+            pair.near.signal();
+            pair.far.signal();
+        }
+        for (Thread driver : drivers) {
+            driver.join();
+        }
+    }
+
+    /** Returns how many of 500 messages arrived intact. */
+    private long exchange(long tag) throws Exception {
+        ByteBuffer received = Pair.word(-1);
+        long intact = 0;
+        for (long index = 0; index < 500; index++) {
+            UcpRequest receive = pair.far.recvTaggedNonBlocking(received, tag, -1, null);
+            pair.endpoint.sendTaggedNonBlocking(Pair.word(index << 8 | tag), tag, null);
+            Pair.until(receive::isCompleted);
+            intact += received.getLong(0) == (index << 8 | tag) ? 1 : 0;
+        }
+        return intact;
+    }
+
+    @Test
+    void aSignalOrAnInterruptBeforeTheWaitEndsIt() {
+        UcpWorker idle = pair.nearContext.newWorker(new UcpWorkerParams());
+        idle.signal();
+        idle.waitForEvents();
+        Thread.currentThread().interrupt();
+        idle.waitForEvents();
+        assertThat(Thread.interrupted()).isTrue();
+    }
+
+    @Test
+    void workDoneForANeglectedWorkerIsReportedOnlyByItsOwnProgress() throws Exception {
+        Outcomes outcomes = new Outcomes();
+        ByteBuffer data = Pair.random(1 << 20);
+        UcpRequest receive = pair.far.recvTaggedNonBlocking(ByteBuffer.allocateDirect(1 << 20), outcomes);
+        pair.near.progressRequest(pair.endpoint.sendTaggedNonBlocking(data, null));
+        assertThat(outcomes.statuses).isEmpty();
+        assertFails(STATUS.UCS_ERR_BUSY, pair.far::arm);
+        pair.far.waitForEvents();
+        pair.finish(receive);
+        assertThat(outcomes.threads).containsExactly(Thread.currentThread());
+    }
+
+    @Test
+    void theDescriptorOfAnArmedWorkerBecomesReadable() throws Exception {
+        pair.finish(pair.endpoint.flushNonBlocking(null));
+        int descriptor = pair.far.getEventFD();
+        while (!arm(pair.far) || isReadable(descriptor)) {
+            pair.far.progress();
+        }
+        pair.endpoint.sendTaggedNonBlocking(Pair.word(3), 3, null);
+        Pair.until(() -> isReadable(descriptor), pair.near);
+        Pair.until(() -> pair.far.tagProbeNonBlocking(3, -1, false) != null, pair.far);
+    }
+
+    private static boolean arm(UcpWorker worker) {
+        try {
+            worker.arm();
+            return true;
+        } catch (UcxException busy) {
+            assertThat(busy.getStatus()).isEqualTo(STATUS.UCS_ERR_BUSY);
+            return false;
+        }
+    }
+
+    @SuppressWarnings("restricted")
+    private static boolean isReadable(int descriptor) {
+        Linker linker = Linker.nativeLinker();
+        try (Arena arena = Arena.ofConfined()) {
+            MemorySegment request = arena.allocateFrom(ValueLayout.JAVA_INT, descriptor, 1);
+            return 1
+                    == (int) linker.downcallHandle(
+                                    linker.defaultLookup().findOrThrow("poll"),
+                                    FunctionDescriptor.of(
+                                            ValueLayout.JAVA_INT,
+                                            ValueLayout.ADDRESS,
+                                            ValueLayout.JAVA_LONG,
+                                            ValueLayout.JAVA_INT))
+                            .invokeExact(request, 1L, 0);
+        } catch (Throwable thrown) {
+            throw new AssertionError(thrown);
+        }
+    }
+}
