@@ -10,7 +10,7 @@ public interface ConnectionRequest {
     /** Returns the client's socket address. */
     InetSocketAddress remoteAddress();
 
-    /** Returns the id that a native client chose to show, or 0. */
+    /** Returns the id that the client chose to show, or 0. */
     long clientId();
 
     /** Turns the client away; its endpoint fails with {@link Status#REJECTED}. It does nothing if already answered. */

@@ -7,7 +7,7 @@ import org.jspecify.annotations.Nullable;
 /** How an endpoint is made. Immutable. */
 public final class EndpointOptions {
     /** UCX's default error mode, loopback allowed, and no limit but the worker's. */
-    public static final EndpointOptions DEFAULT = new EndpointOptions(false, true, Long.MAX_VALUE, null);
+    public static final EndpointOptions DEFAULT = new EndpointOptions(false, true, Long.MAX_VALUE, null, 0);
 
     private static final long SMALLEST_RECEIVE_LIMIT = 16 * 1024;
 
@@ -15,13 +15,15 @@ public final class EndpointOptions {
     private final boolean loopback;
     private final long receiveLimit;
     private final @Nullable InetSocketAddress localAddress;
+    private final long clientId;
 
     private EndpointOptions(
-            boolean peerErrorMode, boolean loopback, long receiveLimit, @Nullable InetSocketAddress localAddress) {
+            boolean peerErrorMode, boolean loopback, long receiveLimit, @Nullable InetSocketAddress localAddress, long clientId) {
         this.peerErrorMode = peerErrorMode;
         this.loopback = loopback;
         this.receiveLimit = receiveLimit;
         this.localAddress = localAddress;
+        this.clientId = clientId;
     }
 
     /**
@@ -29,7 +31,7 @@ public final class EndpointOptions {
      * {@code NONE}. Weft handles peer failure either way.
      */
     public EndpointOptions withPeerErrorMode(boolean enabled) {
-        return new EndpointOptions(enabled, loopback, receiveLimit, localAddress);
+        return new EndpointOptions(enabled, loopback, receiveLimit, localAddress, clientId);
     }
 
     /**
@@ -37,7 +39,7 @@ public final class EndpointOptions {
      * second, the third with the fourth.
      */
     public EndpointOptions withLoopback(boolean enabled) {
-        return new EndpointOptions(peerErrorMode, enabled, receiveLimit, localAddress);
+        return new EndpointOptions(peerErrorMode, enabled, receiveLimit, localAddress, clientId);
     }
 
     /**
@@ -50,7 +52,7 @@ public final class EndpointOptions {
             throw new IllegalArgumentException(
                     "a receive limit must be at least " + SMALLEST_RECEIVE_LIMIT + " bytes, not " + bytes);
         }
-        return new EndpointOptions(peerErrorMode, loopback, bytes, localAddress);
+        return new EndpointOptions(peerErrorMode, loopback, bytes, localAddress, clientId);
     }
 
     /**
@@ -61,7 +63,17 @@ public final class EndpointOptions {
         if (address.isUnresolved()) {
             throw new IllegalArgumentException("the host name " + address.getHostString() + " is not resolved");
         }
-        return new EndpointOptions(peerErrorMode, loopback, receiveLimit, address);
+        return new EndpointOptions(peerErrorMode, loopback, receiveLimit, address, clientId);
+    }
+
+    /** Sets the id that a listener sees as {@link ConnectionRequest#clientId()}. */
+    public EndpointOptions withClientId(long id) {
+        return new EndpointOptions(peerErrorMode, loopback, receiveLimit, localAddress, id);
+    }
+
+    /** Returns what {@link #withClientId} set, or 0. */
+    public long clientId() {
+        return clientId;
     }
 
     /** Returns what {@link #withLocalAddress} set. */

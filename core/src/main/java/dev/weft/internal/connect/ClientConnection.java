@@ -1,5 +1,6 @@
 package dev.weft.internal.connect;
 
+import dev.weft.EndpointOptions;
 import dev.weft.Status;
 import dev.weft.WeftException;
 import dev.weft.internal.link.Inlet;
@@ -19,11 +20,18 @@ final class ClientConnection extends CallConnection {
     /** Both old and new native servers read this version of the call's header. */
     private static final int HEADER_VERSION = 1;
 
+    private long clientId;
     private boolean answered;
     private boolean requested;
 
     ClientConnection(Connector connector, InetSocketAddress listener, int errorMode) {
         super(connector, listener, errorMode);
+    }
+
+    @Override
+    void apply(EndpointOptions options) {
+        super.apply(options);
+        clientId = options.clientId();
     }
 
     void dial(@Nullable InetSocketAddress source) {
@@ -46,7 +54,7 @@ final class ClientConnection extends CallConnection {
             reject("tcp to a native peer", noPort.status());
         }
         Address own = connector.identity.forPairing(pairing, Identity.FIRST_DATA_LANE, carriesData);
-        open.send(0, new CallMessage(link.id, HEADER_VERSION, errorMode, own).toBytes());
+        open.send(0, new CallMessage(link.id, HEADER_VERSION, errorMode, own.withClientId(clientId)).toBytes());
     }
 
     @Override

@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
  * A worker's address, or the part of it that a connection message carries.
  *
  * @param uuid 0 in a connection message
- * @param clientId what a native client shows to a listener, or 0
+ * @param clientId what a client shows to a listener, or 0
  * @param entries all transports but the {@code weft} mark
  * @param weft present if the worker is Weft
  */
@@ -28,6 +28,11 @@ public record Address(
     /** Returns an address with no transport, as a reply carries it. */
     public static Address empty(long uuid) {
         return new Address(uuid, 0, List.of(), null);
+    }
+
+    /** Returns this address with an id for a listener to see. */
+    public Address withClientId(long id) {
+        return new Address(uuid, id, entries, weft);
     }
 
     /** Returns the address as a transport sees it. */

@@ -2,6 +2,7 @@ package dev.weft.internal.transport.ring;
 
 import dev.weft.Status;
 import dev.weft.WeftException;
+import dev.weft.internal.os.Memory;
 import dev.weft.internal.transport.Lane;
 import dev.weft.internal.transport.LaneEvents;
 import dev.weft.internal.transport.ring.RingLayout.Side;
@@ -25,12 +26,17 @@ public final class RingLane extends Lane {
     private final RingReader reader;
     private final Doorbell doorbell;
     private final int bulkLength;
+    private final long ownFarewell;
+    private final long peerFarewell;
     private @Nullable LaneEvents events;
     private @Nullable Status ending;
     private boolean open;
     private boolean paused;
     private boolean delivering;
     private boolean closed;
+
+    /** What {@link #peerLeftUnread()} said when this lane closed, after which the memory is gone. */
+    private boolean leftUnread;
 
     /** The writer's credit when it first found no room. Any more is worth another try. */
     private long blockedAtCredit = NOT_BLOCKED;
@@ -47,6 +53,8 @@ public final class RingLane extends Lane {
         this.reader = new RingReader(own, peer);
         this.doorbell = new Doorbell(own, peer, lanes.ordering);
         this.bulkLength = own.bulkLength();
+        this.ownFarewell = own.block() + RingLayout.FAREWELL;
+        this.peerFarewell = peer.block() + RingLayout.FAREWELL;
     }
 
     /** Gives the lane room, once the peer is sure to get the memory. */
@@ -135,6 +143,17 @@ public final class RingLane extends Lane {
         return true;
     }
 
+    /** Confirms nothing that a closed peer left unread, although its hang-up may not have been noticed yet. */
+    @Override
+    public long confirmed() {
+        return (closed ? leftUnread : peerLeftUnread()) ? -1 : 0;
+    }
+
+    private boolean peerLeftUnread() {
+        long farewell = Memory.getLongAcquire(peerFarewell);
+        return farewell != 0 && farewell <= writer.position();
+    }
+
     @Override
     public void resume() {
         paused = false;
@@ -151,6 +170,8 @@ public final class RingLane extends Lane {
         if (!closed) {
             closed = true;
             open = false;
+            leftUnread = peerLeftUnread();
+            Memory.putLongRelease(ownFarewell, reader.position() + 1);
             lanes.remove(this);
             if (!delivering) {
                 tether.release();

@@ -10,6 +10,7 @@ import dev.weft.internal.os.Mappings;
  *     256  block of side 1               8  bulk credit (8)     how far it has read the other's bulk area
  *     512  ring of side 0              128  wishes (8)          what it wants a bell for; the other side clears them
  *  33,792  ring of side 1              136  barriers (8)        1 if it issues a global barrier after each wish
+ *                                    144  farewell (8)        once it has closed, 1 more than how far it had read
  * 131,072  bulk area of side 0
  *     ...  bulk area of side 1  ring:  32 KiB of {@link Records}, and 512 bytes into which the last one may overhang
  * </pre>
@@ -35,6 +36,7 @@ public record RingLayout(int bulkLength) {
     static final int BULK_CREDIT = 8;
     static final int WISHES = 128;
     static final int BARRIERS = 136;
+    static final int FAREWELL = 144;
 
     private static final int BLOCK_LENGTH = 256;
     private static final int RINGS = 2 * BLOCK_LENGTH;
