@@ -40,6 +40,7 @@ final class Pair implements AutoCloseable {
         return ByteBuffer.allocateDirect(length).put(0, bytes);
     }
 
+    @SuppressWarnings("ThreadPriorityCheck")
     static void until(BooleanSupplier condition, UcpWorker... workers) throws Exception {
         long deadline = System.nanoTime() + Duration.ofSeconds(60).toNanos();
         while (!condition.getAsBoolean()) {

@@ -14,8 +14,7 @@ public class UcpAmData implements Closeable {
     private final long flags;
 
     /** Null once the data is gone, when the handle may name another message. */
-    @Nullable
-    Inbox.Letter letter;
+    Inbox.@Nullable Letter letter;
 
     UcpAmData(UcpWorker worker, long handle, long length, long flags) {
         this.worker = worker;

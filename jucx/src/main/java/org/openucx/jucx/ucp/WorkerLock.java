@@ -25,6 +25,7 @@ final class WorkerLock {
     }
 
     /** Like {@link #lock()}, but lets those go first who are waiting, whom a spinning caller would starve. */
+    @SuppressWarnings("ThreadPriorityCheck") // only fairness depends on it
     void lockAfterOthers() {
         if (contenders.get() != 0 && !lock.isHeldByCurrentThread()) {
             Thread.yield();
