@@ -18,7 +18,11 @@ public final class EndpointOptions {
     private final long clientId;
 
     private EndpointOptions(
-            boolean peerErrorMode, boolean loopback, long receiveLimit, @Nullable InetSocketAddress localAddress, long clientId) {
+            boolean peerErrorMode,
+            boolean loopback,
+            long receiveLimit,
+            @Nullable InetSocketAddress localAddress,
+            long clientId) {
         this.peerErrorMode = peerErrorMode;
         this.loopback = loopback;
         this.receiveLimit = receiveLimit;

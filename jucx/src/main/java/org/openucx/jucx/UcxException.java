@@ -4,7 +4,8 @@ import org.jspecify.annotations.Nullable;
 
 /** A failure. Where it has a status, the message is UCX's text for it and the cause holds the details. */
 public class UcxException extends RuntimeException {
-    private static final long serialVersionUID = 1;
+    /** That of JUCX's class, so that either can read what the other has serialized. */
+    private static final long serialVersionUID = 1795343608955780522L;
 
     /** A {@code ucs_status_t}. */
     private final int status;

@@ -105,18 +105,21 @@ class CallbackTest {
 
     @Test
     void withoutAHandlerProgressThrowsARejection() {
-        List<Long> clients = new ArrayList<>();
+        List<String> clients = new ArrayList<>();
         UcpListener listener = pair.far.newListener(new UcpListenerParams()
                 .setSockAddr(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0))
                 .setConnectionHandler(client -> {
-                    clients.add(client.getClientId());
+                    clients.add(client.getClientId() + " at "
+                            + client.getClientAddress().getHostString());
                     client.reject();
                 }));
         UcpWorker caller = pair.nearContext.newWorker(new UcpWorkerParams().setClientId(77));
-        caller.newEndpoint(
-                new UcpEndpointParams().setSocketAddress(listener.getAddress()).sendClientId());
+        caller.newEndpoint(new UcpEndpointParams()
+                .setSocketAddress(listener.getAddress())
+                .setLocalSocketAddress(new InetSocketAddress("127.0.0.7", 0))
+                .sendClientId());
         assertFails(STATUS.UCS_ERR_REJECTED, () -> Pair.until(() -> false, caller, pair.far));
-        assertThat(clients).containsExactly(77L);
+        assertThat(clients).containsExactly("77 at 127.0.0.7");
     }
 
     @Test

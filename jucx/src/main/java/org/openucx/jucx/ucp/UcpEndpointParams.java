@@ -59,7 +59,7 @@ public class UcpEndpointParams extends UcxParams {
         return this;
     }
 
-    /** Unsupported, unless it is the wildcard with port 0: connecting fails, since the route chooses this address. */
+    /** Calls the listener from this address; port 0 picks a free one. */
     public UcpEndpointParams setLocalSocketAddress(InetSocketAddress localSocketAddress) {
         local = localSocketAddress;
         return this;
@@ -97,13 +97,8 @@ public class UcpEndpointParams extends UcxParams {
 
     Endpoint open(Worker worker, long clientId) {
         if (listener != null) {
-            if (local != null
-                    && (local.getPort() != 0
-                            || local.isUnresolved()
-                            || !local.getAddress().isAnyLocalAddress())) {
-                throw Errors.unsupported("Weft cannot bind a client to " + local + "; leave the local address unset");
-            }
-            return worker.connect(listener, sendsClientId ? options.withClientId(clientId) : options);
+            EndpointOptions bound = local == null ? options : options.withLocalAddress(local);
+            return worker.connect(listener, sendsClientId ? bound.withClientId(clientId) : bound);
         }
         if (client != null) {
             return worker.accept(client.request, options);
