@@ -1,0 +1,84 @@
+package dev.weft.spark;
+
+import java.io.IOException;
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.BasicFileAttributes;
+import java.util.LinkedHashMap;
+import java.util.SequencedMap;
+import java.util.concurrent.atomic.AtomicInteger;
+
+/** Maps each data file once, and keeps the recently used ones. One mapping a block would exhaust vm.max_map_count. */
+final class MappedFiles implements AutoCloseable {
+    /** A whole file, which stays mapped until the cache and every borrower have released it. */
+    static final class Mapping {
+        private final Arena arena;
+        private final MemorySegment bytes;
+        private final AtomicInteger holders = new AtomicInteger(1);
+
+        private Mapping(Path file) throws IOException {
+            try (FileChannel channel = FileChannel.open(file)) {
+                arena = Arena.ofShared();
+                bytes = channel.map(FileChannel.MapMode.READ_ONLY, 0, channel.size(), arena);
+            }
+        }
+
+        MemorySegment bytes() {
+            return bytes;
+        }
+
+        void release() {
+            if (holders.decrementAndGet() == 0) {
+                arena.close();
+            }
+        }
+    }
+
+    /** The inode stands for the file, because a repeated map task may put a new file under the old name. */
+    private record Key(int shuffleId, Object inode) {}
+
+    private final SequencedMap<Key, Mapping> leastRecentFirst = new LinkedHashMap<>();
+    private int capacity;
+
+    MappedFiles(int capacity) {
+        this.capacity = capacity;
+    }
+
+    /** Returns the file's mapping, which the caller must release. */
+    synchronized Mapping borrow(int shuffleId, Path file) throws IOException {
+        Key key = new Key(
+                shuffleId, Files.readAttributes(file, BasicFileAttributes.class).fileKey());
+        Mapping mapping = leastRecentFirst.get(key);
+        if (mapping == null) {
+            mapping = new Mapping(file);
+        }
+        mapping.holders.incrementAndGet();
+        leastRecentFirst.putLast(key, mapping);
+        if (leastRecentFirst.size() > capacity) {
+            leastRecentFirst.pollFirstEntry().getValue().release();
+        }
+        return mapping;
+    }
+
+    /** Drops the files of a shuffle. A deleted file keeps its disk space for as long as it is mapped. */
+    synchronized void forget(int shuffleId) {
+        for (var entries = leastRecentFirst.entrySet().iterator(); entries.hasNext(); ) {
+            var entry = entries.next();
+            if (entry.getKey().shuffleId() == shuffleId) {
+                entry.getValue().release();
+                entries.remove();
+            }
+        }
+    }
+
+    /** Keeps nothing from now on. What is borrowed stays mapped until its release. */
+    @Override
+    public synchronized void close() {
+        capacity = 0;
+        leastRecentFirst.values().forEach(Mapping::release);
+        leastRecentFirst.clear();
+    }
+}

@@ -1,0 +1,98 @@
+package dev.weft.spark;
+
+import java.net.InetSocketAddress;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
+import org.apache.spark.SparkEnv;
+import org.apache.spark.rpc.RpcCallContext;
+import org.apache.spark.rpc.RpcEndpoint;
+import org.apache.spark.rpc.RpcEndpointRef;
+import org.apache.spark.rpc.RpcEnv;
+import org.apache.spark.scheduler.SparkListener;
+import org.apache.spark.scheduler.SparkListenerExecutorRemoved;
+import org.apache.spark.util.RpcUtils;
+import scala.PartialFunction;
+import scala.Tuple2;
+import scala.reflect.ClassTag;
+import scala.runtime.BoxedUnit;
+
+/**
+ * The driver's list of the live executors' block servers, reached through Spark's own RPC. An executor id asks for an
+ * entry, and a pair of id and entry adds one. An entry is port and server id; the host comes from Spark's map status.
+ * The messages use no class of this jar, because Spark's RPC threads do not see those that came with {@code --jars}.
+ */
+final class ServerDirectory extends SparkListener implements RpcEndpoint {
+    private static final String NAME = "WeftShuffleDirectory";
+    private static final long[] NO_ENTRY = {};
+
+    private final RpcEnv rpcEnv;
+    private final Map<String, long[]> entries = new ConcurrentHashMap<>();
+
+    private ServerDirectory(RpcEnv rpcEnv) {
+        this.rpcEnv = rpcEnv;
+    }
+
+    /** Starts the directory on the driver. It ends with Spark's RPC. */
+    static ServerDirectory start(SparkEnv env) {
+        ServerDirectory directory = new ServerDirectory(env.rpcEnv());
+        env.rpcEnv().setupEndpoint(NAME, directory);
+        return directory;
+    }
+
+    @Override
+    public RpcEnv rpcEnv() {
+        return rpcEnv;
+    }
+
+    @Override
+    public PartialFunction<Object, BoxedUnit> receiveAndReply(RpcCallContext call) {
+        return PartialFunction.fromFunction(message -> {
+            call.reply(answer(message));
+            return BoxedUnit.UNIT;
+        });
+    }
+
+    private long[] answer(Object message) {
+        if (message instanceof String executorId) {
+            return entries.getOrDefault(executorId, NO_ENTRY);
+        }
+        if (message instanceof Tuple2<?, ?> pair
+                && pair._1() instanceof String executorId
+                && pair._2() instanceof long[] entry
+                && entry.length == 2) {
+            entries.put(executorId, entry);
+            return entry;
+        }
+        throw new IllegalArgumentException(NAME + " does not understand " + message);
+    }
+
+    @Override
+    public void onExecutorRemoved(SparkListenerExecutorRemoved event) {
+        entries.remove(event.executorId());
+    }
+
+    /** An executor's view of the directory. Its calls wait for the driver. */
+    static final class Remote {
+        private final RpcEndpointRef driver;
+
+        Remote(SparkEnv env) {
+            driver = RpcUtils.makeDriverRef(NAME, env.conf(), env.rpcEnv());
+        }
+
+        void publish(String executorId, ServerAddress address) {
+            ask(new Tuple2<>(executorId, new long[] {address.socket().getPort(), address.serverId()}));
+        }
+
+        Optional<ServerAddress> find(String host, String executorId) {
+            long[] entry = ask(executorId);
+            return entry.length == 0
+                    ? Optional.empty()
+                    : Optional.of(new ServerAddress(new InetSocketAddress(host, Math.toIntExact(entry[0])), entry[1]));
+        }
+
+        private long[] ask(Object message) {
+            return driver.askSync(message, ClassTag.<long[]>apply(long[].class));
+        }
+    }
+}

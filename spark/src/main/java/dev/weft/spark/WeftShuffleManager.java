@@ -1,0 +1,99 @@
+package dev.weft.spark;
+
+import dev.weft.Config;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicReference;
+import org.apache.spark.ShuffleDependency;
+import org.apache.spark.SparkConf;
+import org.apache.spark.SparkEnv;
+import org.apache.spark.TaskContext;
+import org.apache.spark.shuffle.BaseShuffleHandle;
+import org.apache.spark.shuffle.ShuffleHandle;
+import org.apache.spark.shuffle.ShuffleReadMetricsReporter;
+import org.apache.spark.shuffle.ShuffleReader;
+import org.apache.spark.shuffle.sort.SortShuffleManager;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Spark's sort shuffle, with remote blocks served and fetched by Weft. Name it in {@code spark.shuffle.manager}.
+ *
+ * <p>It extends Spark's manager because Spark SQL looks for that class, and otherwise copies every row that it shuffles.
+ */
+public final class WeftShuffleManager extends SortShuffleManager {
+    private static final Logger LOG = LoggerFactory.getLogger(WeftShuffleManager.class);
+
+    /** The driver's directory, until there is a SparkContext to tell it of lost executors. */
+    private final AtomicReference<@Nullable ServerDirectory> unsubscribed = new AtomicReference<>();
+
+    /** Null after a fallback, and on the driver, which runs tasks only in local mode, where no block is remote. */
+    private final @Nullable ExecutorTransport transport;
+
+    /** Spark calls this on the driver and on each executor. */
+    public WeftShuffleManager(SparkConf conf, boolean isDriver) {
+        super(conf);
+        List<String> obstacles = ShuffleSettings.obstacles(conf);
+        if (!obstacles.isEmpty()) {
+            LOG.warn("Using Spark's own shuffle, because Weft would bypass {}", String.join(" and ", obstacles));
+            transport = null;
+            return;
+        }
+        // The driver reads it too, so that a mistake stops the application and not one executor after another.
+        Config config = ShuffleSettings.weftConfig(conf);
+        if (isDriver) {
+            unsubscribed.set(ServerDirectory.start(SparkEnv.get()));
+        }
+        transport = isDriver ? null : new ExecutorTransport(SparkEnv.get(), config, shuffleBlockResolver());
+    }
+
+    @Override
+    public <K, V, C> ShuffleHandle registerShuffle(int shuffleId, ShuffleDependency<K, V, C> dependency) {
+        ServerDirectory directory = unsubscribed.getAndSet(null);
+        if (directory != null) {
+            dependency.rdd().context().listenerBus().addToManagementQueue(directory);
+        }
+        return super.registerShuffle(shuffleId, dependency);
+    }
+
+    @Override
+    public <K, C> ShuffleReader<K, C> getReader(
+            ShuffleHandle handle,
+            int startMapIndex,
+            int endMapIndex,
+            int startPartition,
+            int endPartition,
+            TaskContext context,
+            ShuffleReadMetricsReporter metrics) {
+        if (transport == null) {
+            return super.getReader(handle, startMapIndex, endMapIndex, startPartition, endPartition, context, metrics);
+        }
+        @SuppressWarnings("unchecked") // Spark's interface erases the handle's types.
+        ShuffleDependency<K, Object, C> dependency = ((BaseShuffleHandle<K, Object, C>) handle).dependency();
+        BlockStreams streams = new BlockStreams(
+                transport.client(),
+                SparkEnv.get()
+                        .mapOutputTracker()
+                        .getMapSizesByExecutorId(
+                                handle.shuffleId(), startMapIndex, endMapIndex, startPartition, endPartition),
+                canUseBatchFetch(startPartition, endPartition, context));
+        return new WeftShuffleReader<>(dependency, streams, context, metrics);
+    }
+
+    @Override
+    public boolean unregisterShuffle(int shuffleId) {
+        boolean removed = super.unregisterShuffle(shuffleId);
+        if (transport != null) {
+            transport.forget(shuffleId);
+        }
+        return removed;
+    }
+
+    @Override
+    public void stop() {
+        if (transport != null) {
+            transport.close();
+        }
+        super.stop();
+    }
+}

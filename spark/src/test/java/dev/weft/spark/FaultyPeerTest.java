@@ -1,0 +1,185 @@
+package dev.weft.spark;
+
+import static dev.weft.spark.Rig.name;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.weft.ActiveMessage;
+import dev.weft.Endpoint;
+import dev.weft.Status;
+import dev.weft.Worker;
+import dev.weft.WorkerThread;
+import io.netty.buffer.AbstractByteBufAllocator;
+import io.netty.buffer.ByteBuf;
+import java.io.IOException;
+import java.lang.foreign.MemorySegment;
+import java.net.InetSocketAddress;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.BiConsumer;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.Arguments;
+import org.junit.jupiter.params.provider.MethodSource;
+
+/** The real client against a scripted server, and the real server against a scripted client. */
+class FaultyPeerTest {
+    private static final List<String> BLOCK = List.of(name(1, 0));
+
+    @TempDir
+    Path folder;
+
+    private Rig rig;
+    private WorkerThread peer;
+
+    @BeforeEach
+    void start() throws IOException {
+        rig = new Rig(folder, "all");
+        rig.write(1, 3 << 20);
+        peer = WorkerThread.start(rig.context.newWorker());
+    }
+
+    @AfterEach
+    void othersAreStillServed() throws InterruptedException {
+        rig.expect(rig.fetch(BLOCK), BLOCK);
+        peer.close();
+        rig.close();
+    }
+
+    static Stream<Arguments> wrongReplies() {
+        return Stream.of(
+                Arguments.of(new WindowReply(99, List.of(5L)), 5, "not waiting"),
+                Arguments.of(new WindowReply(1, List.of()), 0, "cannot have 8 bytes"),
+                Arguments.of(new WindowReply(1, List.of(5L, 5L)), 10, "has 2 blocks"),
+                Arguments.of(new WindowReply(1, List.of(-5L)), 0, "block of -5 bytes"),
+                Arguments.of(new WindowReply(1, List.of(5L)), 6, "describes 5 bytes"),
+                Arguments.of(new WindowReply(1, List.of(Long.MAX_VALUE)), 0, "and has 0"));
+    }
+
+    @ParameterizedTest
+    @MethodSource("wrongReplies")
+    void aWrongReplyFailsItsConnection(WindowReply reply, int dataLength, String complaint) throws Exception {
+        ServerAddress server = script((client, _) -> send(client, reply, dataLength));
+
+        assertThat(failureFrom(rig.client, server)).hasMessageContainingAll("protocol error", complaint);
+    }
+
+    @Test
+    void aBlockThatChangesItsLengthFails() throws Exception {
+        int window = WindowReply.MAX_BYTES;
+        ServerAddress server = script((client, request) -> {
+            boolean first = request.skip() == 0;
+            send(client, new WindowReply(request.requestId(), List.of(window + (first ? 1L : 2L))), first ? window : 2);
+        });
+
+        assertThat(failureFrom(rig.client, server)).hasMessageContaining("changed from");
+    }
+
+    @Test
+    void aBlockTooLongForMemoryNamesTheRemedy() throws Exception {
+        ServerAddress server =
+                script((client, _) -> send(client, new WindowReply(1, List.of(1L << 40)), WindowReply.MAX_BYTES));
+
+        assertThat(failureFrom(rig.client, server)).hasMessageContaining("maxRemoteBlockSizeFetchToMem");
+    }
+
+    @Test
+    void aSilentServerTimesOut() throws Exception {
+        try (BlockClient impatient = new BlockClient(rig.context, rig.allocator, Duration.ofMillis(1))) {
+            assertThat(failureFrom(impatient, script((_, _) -> {})))
+                    .isInstanceOf(IOException.class)
+                    .hasMessageContaining("no answer");
+        }
+    }
+
+    @Test
+    void aFullPoolFailsOneFetchWithItsOwnError() throws Exception {
+        OutOfMemoryError full = new OutOfMemoryError("the pool is full");
+        AtomicInteger allocations = new AtomicInteger();
+        var failsOnce = new AbstractByteBufAllocator() {
+            @Override
+            protected ByteBuf newHeapBuffer(int length, int maxLength) {
+                if (allocations.incrementAndGet() == 2) {
+                    throw full;
+                }
+                return rig.allocator.heapBuffer(length, maxLength);
+            }
+
+            @Override
+            protected ByteBuf newDirectBuffer(int length, int maxLength) {
+                return newHeapBuffer(length, maxLength);
+            }
+
+            @Override
+            public boolean isDirectBufferPooled() {
+                return false;
+            }
+        };
+        try (BlockClient client = new BlockClient(rig.context, failsOnce, Duration.ofMinutes(1))) {
+            assertThat(failureFrom(client, rig.server.address())).isSameAs(full);
+            rig.expect(rig.fetch(client, rig.server.address(), BLOCK), BLOCK);
+        }
+    }
+
+    @Test
+    void aMalformedRequestDisconnectsItsSender() {
+        MemorySegment path = MemorySegment.ofArray(new byte[] {'1', '.', 'd', 'a', 't', 'a'});
+
+        Status end = untilDisconnected(server -> server.sendActive(WindowRequest.MESSAGE_ID, path, MemorySegment.NULL));
+
+        assertThat(end).isEqualTo(Status.CONNECTION_RESET);
+    }
+
+    @Test
+    void aClientThatLeavesTooManyWindowsUnfetchedIsDisconnected() {
+        MemorySegment request =
+                new WindowRequest(rig.server.address().serverId(), 1, 0, List.of(Block.parse(name(1, 0)))).encode();
+
+        Status end = untilDisconnected(server -> {
+            for (int count = 0; count <= BlockServer.MAX_OPEN_REQUESTS; count++) {
+                server.sendActive(WindowRequest.MESSAGE_ID, request, MemorySegment.NULL);
+            }
+        });
+
+        assertThat(end).isEqualTo(Status.CONNECTION_RESET);
+    }
+
+    private Status untilDisconnected(Consumer<Endpoint> behaviour) {
+        CompletableFuture<Status> end = new CompletableFuture<>();
+        peer.call(worker -> {
+            worker.onActiveMessage(WindowReply.MESSAGE_ID, ActiveMessage::keep);
+            Endpoint server = worker.connect(rig.server.address().socket());
+            server.onFailure(end::complete);
+            behaviour.accept(server);
+            return server;
+        });
+        return end.join();
+    }
+
+    private Throwable failureFrom(BlockClient client, ServerAddress server) throws InterruptedException {
+        return rig.fetch(client, server, BLOCK).nextFailure(BLOCK.getFirst());
+    }
+
+    private ServerAddress script(BiConsumer<Endpoint, WindowRequest> answer) {
+        return peer.call((Worker worker) -> {
+            worker.onActiveMessage(
+                    WindowRequest.MESSAGE_ID,
+                    message -> answer.accept(message.replyEndpoint(), WindowRequest.decode(message.header())));
+            return new ServerAddress(
+                    worker.listen(new InetSocketAddress(Rig.HOST, 0), worker::accept)
+                            .address(),
+                    0);
+        });
+    }
+
+    private static void send(Endpoint client, WindowReply reply, int dataLength) {
+        client.sendActive(WindowReply.MESSAGE_ID, reply.encode(), MemorySegment.ofArray(new byte[dataLength]));
+    }
+}

@@ -1,0 +1,55 @@
+package dev.weft.spark;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
+
+import org.apache.spark.SparkConf;
+import org.apache.spark.serializer.JavaSerializer;
+import org.apache.spark.sql.execution.UnsafeRowSerializer;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class SettingsTest {
+    private final SparkConf conf = new SparkConf(false);
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "spark.authenticate",
+                "spark.authenticate.enableSaslEncryption",
+                "spark.network.crypto.enabled",
+                "spark.ssl.rpc.enabled",
+                "spark.shuffle.service.enabled"
+            })
+    void whatWeftWouldBypassIsAnObstacle(String key) {
+        assertThat(ShuffleSettings.obstacles(conf.set(key, "false"))).isEmpty();
+        assertThat(ShuffleSettings.obstacles(conf.set(key, "TRUE"))).containsExactly(key);
+    }
+
+    @Test
+    void sparkSettingsReachWeft() {
+        conf.set("spark.shuffle.weft.tls", "tcp");
+
+        assertThat(ShuffleSettings.weftConfig(conf).get("UCX_TLS")).isEqualTo("tcp");
+    }
+
+    @Test
+    void aWrongSettingIsNamedAsTheUserWroteIt() {
+        conf.set("spark.shuffle.weft.spin.time", "soon");
+
+        assertThatIllegalArgumentException()
+                .isThrownBy(() -> ShuffleSettings.weftConfig(conf))
+                .withMessageContainingAll("spark.shuffle.weft.spin.time", "soon");
+    }
+
+    @Test
+    void partitionsAreReadAsOneOnlyIfTheyStillDecode() {
+        UnsafeRowSerializer rows = new UnsafeRowSerializer(1, null);
+
+        assertThat(BlockStreams.canConcatenate(conf, rows)).isTrue();
+        assertThat(BlockStreams.canConcatenate(conf, new JavaSerializer(conf))).isFalse();
+        assertThat(BlockStreams.canConcatenate(conf.set("spark.io.encryption.enabled", "true"), rows))
+                .isFalse();
+    }
+}

@@ -1,0 +1,74 @@
+package dev.weft.spark.cluster;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.Map;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** Judges one run of {@link ClusterApplication}, whose executors are JVMs of their own. */
+@Tag("extended")
+class ClusterTest {
+    private static Map<String, String> results;
+    private static String output;
+
+    @BeforeAll
+    static void submit() throws IOException, InterruptedException {
+        SparkSubmit.Run run = SparkSubmit.run(Path.of("target").toAbsolutePath(), "ClusterApplication");
+        results = run.results();
+        output = run.output();
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {"sort", "groupBy", "combineOnMapSide", "combineOnMapSideInOrder", "combineInOrder", "skewedJoin"
+            })
+    void aJobReturnsWhatTheStockShuffleReturns(String job) {
+        assertThat(results.get("weft." + job)).matches("[1-9]\\d+ rows.*").isEqualTo(results.get("stock." + job));
+    }
+
+    @Test
+    void adaptiveExecutionSplitsAndCoalescesPartitions() {
+        assertThat(results.get("weft.plan")).contains("SortMergeJoin(skew=true)", "coalesced and skewed");
+    }
+
+    @Test
+    void everyRemoteBlockWentThroughWeft() {
+        assertThat(number("blocksFetched")).isPositive().isEqualTo(number("remoteBlocks"));
+        assertThat(number("bytesFetched")).isEqualTo(number("remoteBytes")).isEqualTo(number("bytesServed"));
+        assertThat(number("failedFetches")).isZero();
+    }
+
+    @Test
+    void blocksWentToMemoryAndToDisk() {
+        assertThat(number("remoteBytesToDisk")).isPositive().isLessThan(number("remoteBytes"));
+    }
+
+    @Test
+    void recordsAreCountedAsByTheStockShuffle() {
+        assertThat(number("weft.recordsRead")).isPositive().isEqualTo(number("stock.recordsRead"));
+    }
+
+    @Test
+    void aKilledExecutorBecomesAFetchFailureAndSparkRecovers() {
+        assertThat(results.get("fetchFailures")).contains("FetchFailedException", "dev.weft.spark.");
+        assertThat(results.get("weft.kill")).startsWith("40000 rows").isEqualTo(results.get("stock.kill"));
+    }
+
+    @Test
+    void withAuthenticationSparkShufflesByItselfAndTheLogSaysWhy() {
+        assertThat(results.get("secure.groupBy")).isEqualTo(results.get("stock.groupBy"));
+        assertThat(number("secure.remoteBytes")).isPositive();
+        assertThat(results.get("secure.executors")).contains(Executors.PID).doesNotContain("bytesServed");
+        assertThat(output).contains("Using Spark's own shuffle, because Weft would bypass spark.authenticate");
+    }
+
+    private static long number(String key) {
+        return Long.parseLong(results.get(key));
+    }
+}
