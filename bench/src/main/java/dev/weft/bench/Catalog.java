@@ -5,10 +5,12 @@ import dev.weft.bench.contender.Contender;
 import dev.weft.bench.contender.Floor;
 import dev.weft.bench.contender.Libfabric;
 import dev.weft.bench.contender.NativeUcx;
+import dev.weft.bench.contender.SparkShuffle;
 import dev.weft.bench.contender.TunedUcx;
 import dev.weft.bench.contender.Weft;
 import dev.weft.bench.suite.Headline;
 import dev.weft.bench.suite.Operations;
+import dev.weft.bench.suite.Shuffle;
 import dev.weft.bench.suite.Sizes;
 import dev.weft.bench.suite.Suite;
 import dev.weft.bench.suite.Tail;
@@ -16,10 +18,17 @@ import java.util.List;
 
 /** All contenders and suites, in the order in which they run. */
 final class Catalog {
-    static final List<Contender> CONTENDERS =
-            List.of(new Weft(), new NativeUcx(), new TunedUcx(), new Libfabric(), new Aeron(), new Floor());
+    static final List<Contender> CONTENDERS = List.of(
+            new Weft(),
+            new NativeUcx(),
+            new TunedUcx(),
+            new Libfabric(),
+            new Aeron(),
+            new Floor(),
+            SparkShuffle.onWeft(),
+            SparkShuffle.stock());
 
-    static final List<Suite> SUITES = List.of(new Headline(), new Operations(), new Sizes(), new Tail());
+    static final List<Suite> SUITES = List.of(new Headline(), new Operations(), new Sizes(), new Tail(), new Shuffle());
 
     private Catalog() {}
 }

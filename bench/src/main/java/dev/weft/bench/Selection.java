@@ -99,7 +99,7 @@ final class Selection {
     }
 
     private static <T> void requireKnown(String kind, List<String> names, List<T> all, Function<T, String> nameOf) {
-        List<String> known = all.stream().map(nameOf).toList();
+        List<String> known = all.stream().map(nameOf).distinct().toList();
         for (String name : names) {
             if (!known.contains(name)) {
                 throw new IllegalArgumentException(

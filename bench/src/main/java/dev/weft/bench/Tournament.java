@@ -88,7 +88,7 @@ final class Tournament {
                 Stream.concat(Stream.of(Row.CSV_HEADING), rows.stream().map(Row::toCsvLine))
                         .toList());
         List<String> contenders =
-                Catalog.CONTENDERS.stream().map(Contender::name).toList();
+                Catalog.CONTENDERS.stream().map(Contender::name).distinct().toList();
         for (Chart chart : heat.suite().charts(results)) {
             if (chart.hasLine()) {
                 Files.writeString(folder.resolve(chart.name() + ".svg"), chart.toSvg(contenders));
