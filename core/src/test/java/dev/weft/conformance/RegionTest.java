@@ -162,7 +162,13 @@ class RegionTest extends ConnectedRig {
 
             expect(stale.get(blank(8), 0), Status.REGION_CLOSED);
             expect(stale.compareAndSwap64(0, 0, 1), Status.REGION_CLOSED);
-            expectRefusal(stale.put(word(1), 0), Status.REGION_CLOSED);
+            if (out.status().isOk()) {
+                expectRefusal(stale.put(word(1), 0), Status.REGION_CLOSED);
+            } else {
+                // A device that refuses an access stops its queue pair.
+                assertThat(setup.lane()).isEqualTo("rc_verbs");
+                expect(stale.put(word(1), 0), Status.REGION_CLOSED);
+            }
             newer.forEach(each -> assertBlank(each.memory()));
         }
     }

@@ -2,6 +2,7 @@ package dev.weft.conformance;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.weft.Config;
 import dev.weft.ConnectionRequest;
 import dev.weft.Context;
 import dev.weft.Endpoint;
@@ -13,6 +14,7 @@ import dev.weft.TaggedMessage;
 import dev.weft.Worker;
 import dev.weft.internal.config.CapturedLog;
 import dev.weft.internal.engine.DefaultContext;
+import dev.weft.internal.transport.verbs.SimulatedRdma;
 import dev.weft.testing.Swallowed;
 import dev.weft.testing.memory.Conditions;
 import dev.weft.testing.memory.World;
@@ -50,6 +52,7 @@ abstract class Rig {
     private final List<Worker> workers = new ArrayList<>();
     private final List<Worker> running = new ArrayList<>();
     private final List<Endpoint> endpoints = new ArrayList<>();
+    private final SimulatedRdma rdma = new SimulatedRdma();
     private World world;
 
     /** The two ends of a connection. */
@@ -79,12 +82,16 @@ abstract class Rig {
         }
         Swallowed.assertNone(log);
         assertThat(world.violations()).isEmpty();
+        assertThat(rdma.faults()).isEmpty();
     }
 
     Context newContext(String... settings) {
-        Context context = setup.transport().equals(Setup.MEMORY)
-                ? DefaultContext.open(setup.with(settings).config(), world.newNode())
-                : Context.open(setup.with(settings).config());
+        Config config = setup.with(settings).config();
+        Context context = switch (setup.transport()) {
+            case Setup.MEMORY -> DefaultContext.open(config, world.newNode());
+            case Setup.RDMA -> DefaultContext.open(config, rdma.newHost(config));
+            default -> Context.open(config);
+        };
         contexts.add(context);
         return context;
     }

@@ -1,6 +1,7 @@
 package dev.weft.conformance;
 
 import dev.weft.Config;
+import dev.weft.internal.transport.verbs.SimulatedRdma;
 import java.io.UncheckedIOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -17,7 +18,7 @@ import java.util.stream.Stream;
  * <ul>
  *   <li>{@code weft.transports}: values of {@code UCX_TLS}, between commas, each of which must also be the name of the
  *       lane. In {@code rc_verbs+tcp}, the transports after the first are allowed but not expected. {@code tcp6} is TCP
- *       over IPv6, and {@code memory} is the in-memory world.
+ *       over IPv6, {@code memory} is the in-memory world, and {@code rdma} is {@code rc_verbs} on a simulated device.
  *   <li>{@code weft.host}: the address that listeners bind, by default 127.0.0.1.
  *   <li>{@code weft.patience}: the seconds that a test waits for anything, by default 30.
  * </ul>
@@ -30,6 +31,7 @@ record Setup(String transport, Way way, List<String> settings) {
     static final String TCP = "tcp";
     static final String TCP6 = "tcp6";
     static final String MEMORY = "memory";
+    static final String RDMA = "rdma";
 
     static final Duration PATIENCE = Duration.ofSeconds(Long.getLong("weft.patience", 30));
 
@@ -65,7 +67,11 @@ record Setup(String transport, Way way, List<String> settings) {
 
     /** Returns the name that the endpoints' lane must have. */
     String lane() {
-        return transport.equals(TCP6) ? TCP : transport.split("\\+", -1)[0];
+        return switch (transport) {
+            case TCP6 -> TCP;
+            case RDMA -> SimulatedRdma.TRANSPORT;
+            default -> transport.split("\\+", -1)[0];
+        };
     }
 
     InetSocketAddress anyPort() {
@@ -80,6 +86,7 @@ record Setup(String transport, Way way, List<String> settings) {
         }
         config = switch (transport) {
             case MEMORY -> config;
+            case RDMA -> config.with("UCX_TLS", lane());
             case TCP6 -> config.with("UCX_TLS", TCP).with("UCX_TCP_AF_PRIO", "inet6");
             default -> config.with("UCX_TLS", transport.replace('+', ','));
         };

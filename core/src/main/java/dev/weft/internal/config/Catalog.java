@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Every declared setting, and the ways to spell its name. */
 public final class Catalog {
-    static final List<SettingGroup> GROUPS = List.of(Keys.GROUP, TcpKeys.GROUP, MailboxKeys.GROUP);
+    static final List<SettingGroup> GROUPS = List.of(Keys.GROUP, TcpKeys.GROUP, MailboxKeys.GROUP, VerbsKeys.GROUP);
 
     private static final List<String> PREFIXES = List.of("UCX_", "WEFT_");
     private static final Map<String, Setting<?>> BY_NAME = new LinkedHashMap<>();

@@ -8,11 +8,12 @@ import dev.weft.internal.link.Link;
 import dev.weft.internal.wire.Address;
 import dev.weft.internal.wire.MalformedException;
 import dev.weft.internal.wire.WireupMessage;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
  * A connection made from a worker address. Weft peers share the one lane that the dialler chose. With a native peer each
- * side sends on the socket that it dialled.
+ * side sends on the socket that it dialled, unless the two pair a better lane; then our socket only tells of its death.
  *
  * <p>Such endpoints are often used one way only, so closing one does not stop its peer: the link lingers, and goes on
  * receiving, until the peer has closed as well.
@@ -56,7 +57,10 @@ final class AddressConnection extends Connection {
             link.markWeft();
         }
         Address own = link.isWeft() ? connector.identity.forWeftPeer() : connector.identity.forNativePeer();
-        start(peer, () -> sendWireup(WireupMessage.REQUEST, sequence, own));
+        start(peer, () -> {
+            boolean offers = !link.isWeft() && link.outlet.laneName().equals(Identity.TCP);
+            sendWireup(WireupMessage.REQUEST, sequence, offers ? own.with(paired.offer(peer, 0)) : own);
+        });
     }
 
     /** Answers the request of a peer that connected first. */
@@ -68,8 +72,11 @@ final class AddressConnection extends Connection {
         }
         inlet.moveTo(link);
         link.remoteId = request.senderId();
-        start(request.address(), this::replyToNative);
-        establish();
+        List<Address.Entry> better = paired.answer(request.address());
+        start(request.address(), () -> replyToNative(better));
+        if (better.isEmpty()) {
+            establish();
+        }
     }
 
     private void start(Address peer, Runnable greeting) {
@@ -77,8 +84,11 @@ final class AddressConnection extends Connection {
         dialler.next();
     }
 
-    private void replyToNative() {
-        sendWireup(WireupMessage.REPLY, sequence, Address.empty(connector.identity.uuid));
+    private void replyToNative(List<Address.Entry> better) {
+        sendWireup(
+                WireupMessage.REPLY,
+                sequence,
+                Address.empty(connector.identity.uuid).with(better));
     }
 
     /** Takes this endpoint's own request, so that it becomes its own peer. */
@@ -102,10 +112,7 @@ final class AddressConnection extends Connection {
             inlet.moveTo(link);
             link.remoteId = request.senderId();
             if (agreesOnErrorMode(request.errorMode())) {
-                if (answers) {
-                    replyToNative();
-                }
-                establish();
+                crossNative(request, answers);
             }
         } else if (answers || !link.outlet.isLaneUsed()) {
             acceptWeftLane(inlet, request);
@@ -113,6 +120,19 @@ final class AddressConnection extends Connection {
             inlet.moveTo(link);
             standby = inlet;
             standbyRequest = request;
+        }
+    }
+
+    /** A paired lane is ready only with the reply to our request, or with the acknowledgement of ours to theirs. */
+    private void crossNative(WireupMessage request, boolean answers) {
+        boolean waits = paired.isOffering();
+        if (answers) {
+            List<Address.Entry> better = paired.answer(request.address());
+            replyToNative(better);
+            waits = !better.isEmpty();
+        }
+        if (!waits) {
+            establish();
         }
     }
 
@@ -133,14 +153,22 @@ final class AddressConnection extends Connection {
                 link.end(Status.CONNECTION_RESET.withDetail("the peer no longer has this endpoint"));
             case WireupMessage.REQUEST, WireupMessage.REPLY, WireupMessage.REPLY_RECONFIGURED -> {
                 link.remoteId = message.senderId();
-                if (message.type() == WireupMessage.REPLY_RECONFIGURED) {
+                if (message.type() == WireupMessage.REQUEST && paired.isOffering()) {
+                    return;
+                }
+                if (paired.settle(message.address()) || message.type() == WireupMessage.REPLY_RECONFIGURED) {
                     sendWireup(WireupMessage.ACK, sequence, Address.empty(connector.identity.uuid));
                 }
                 if (!link.isConnected()) {
                     establish();
                 }
             }
-            case WireupMessage.ACK -> {}
+            case WireupMessage.ACK -> {
+                if (!link.isConnected() && link.remoteId != 0) {
+                    paired.choose(inlet);
+                    establish();
+                }
+            }
             default -> throw outOfTurn(message);
         }
     }
@@ -159,6 +187,17 @@ final class AddressConnection extends Connection {
             standby = null;
         } else if (standby != null && standbyRequest != null) {
             acceptWeftLane(standby, standbyRequest);
+        } else if (link.isWeft() || !paired.supersede(inlet)) {
+            super.onLaneClosed(link, inlet, reason);
+        } else if (dialler != null && dialler.hasDialled(inlet)) {
+            onSocketClosed(inlet, reason);
+        }
+    }
+
+    /** Before the acknowledgement, another route may still take our reply. After it, the peer has gone. */
+    private void onSocketClosed(Inlet inlet, Status reason) {
+        if (link.isConnected()) {
+            paired.end(reason);
         } else {
             super.onLaneClosed(link, inlet, reason);
         }

@@ -108,7 +108,7 @@ abstract class CallConnection extends Connection implements Call.Events {
 
     @Override
     public final void onLaneClosed(Link link, Inlet inlet, Status reason) {
-        if (!nativeLanes.isDispensable(inlet)) {
+        if (!nativeLanes.isDispensable(inlet) && !paired.supersede(inlet)) {
             super.onLaneClosed(link, inlet, reason);
         }
     }

@@ -12,6 +12,7 @@ import dev.weft.internal.wire.MalformedException;
 import dev.weft.internal.wire.WeftMark;
 import dev.weft.internal.wire.WireupMessage;
 import java.net.InetSocketAddress;
+import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
@@ -121,14 +122,26 @@ final class ClientConnection extends CallConnection {
             if (agreesOnErrorMode(message.errorMode())) {
                 Pairing fresh = nativeLanes.offerReplacement();
                 Address own = connector.identity.forPairing(fresh, Identity.FIRST_DATA_LANE, false);
-                sendWireup(WireupMessage.REQUEST, NO_SEQUENCE, own);
+                List<Address.Entry> better = paired.offer(message.address(), Identity.FIRST_DATA_LANE + 1);
+                sendWireup(WireupMessage.REQUEST, NO_SEQUENCE, own.with(better));
             }
         } else if (requested && (type == WireupMessage.REPLY || type == WireupMessage.REPLY_RECONFIGURED)) {
-            nativeLanes.settle(NativeLanes.offerIn(message.address()));
+            settle(message.address());
             sendWireup(WireupMessage.ACK, NO_SEQUENCE, Address.empty(connector.identity.uuid));
             establish();
         } else {
             throw outOfTurn(message);
+        }
+    }
+
+    private void settle(Address reply) {
+        if (NativeLanes.isOfferedIn(reply) || !paired.isOffering()) {
+            nativeLanes.settle(NativeLanes.offerIn(reply));
+            paired.settle(reply);
+        } else if (paired.settle(reply)) {
+            nativeLanes.withdrawReplacement();
+        } else {
+            throw new MalformedException("the wire-up reply takes none of the lanes that were offered");
         }
     }
 }

@@ -35,6 +35,7 @@ public abstract class Connection implements Supervisor {
     final int errorMode;
     final Map<String, String> rejected;
     final Closing closing;
+    final PairedLanes paired;
 
     @Nullable
     Dialler dialler;
@@ -51,6 +52,7 @@ public abstract class Connection implements Supervisor {
         link = new Link(connector.hub);
         link.supervisor = this;
         closing = new Closing(this);
+        paired = new PairedLanes(this);
         deadline = loop().schedule(connector.hub.settings.get(Keys.CONNECT_TIMEOUT), this::onConnectTimeout);
     }
 

@@ -45,7 +45,8 @@ final class Dialler {
         this.greeting = greeting;
         link = connection.link;
         for (Transport transport : connection.connector.fabric.transports()) {
-            if (wanted.test(transport.name())) {
+            boolean pairedInstead = peer.weft() == null && transport.pairer() != null;
+            if (wanted.test(transport.name()) && !pairedInstead) {
                 plan(transport);
             }
         }
@@ -71,7 +72,7 @@ final class Dialler {
         for (attempt = attempts.poll(); attempt != null; attempt = attempts.poll()) {
             try {
                 use(link.receiveFrom(attempt.route.dial()));
-                if (!attempts.isEmpty()) {
+                if (!attempts.isEmpty() && !attempt.route.reportsBlockage()) {
                     patience = connection.loop().schedule(attempt.patienceNanos, this::onSilence);
                 }
                 return;
@@ -95,6 +96,10 @@ final class Dialler {
             link.replies.clear();
             greeting.run();
         }
+    }
+
+    boolean hasDialled(Inlet inlet) {
+        return inlet == current;
     }
 
     /** Returns whether the loss of this lane has been dealt with. */

@@ -5,6 +5,7 @@ import dev.weft.internal.config.Log;
 import dev.weft.internal.config.Settings;
 import dev.weft.internal.config.TcpKeys;
 import dev.weft.internal.transport.Fabric;
+import dev.weft.internal.transport.Pairer;
 import dev.weft.internal.transport.Pairing;
 import dev.weft.internal.transport.Transport;
 import dev.weft.internal.transport.TransportAddress;
@@ -37,12 +38,13 @@ final class Identity {
     }
 
     Address forWorkerAddress() {
-        return address(entries(_ -> true), false);
+        return address(entries(_ -> true), false).with(pairable());
     }
 
     /** Lists only what a native peer can dial back. */
     Address forNativePeer() {
-        return address(entries(TCP::equals), false);
+        List<Address.Entry> entries = entries(transport -> isTcp(transport) || transport.isDialledByNative());
+        return address(entries, false);
     }
 
     /** A Weft peer answers on the lane that it was reached on, so it needs no way back. */
@@ -52,12 +54,13 @@ final class Identity {
 
     /** Lists what a Weft client may prefer to the call's own socket. */
     Address forWeftClient(boolean callCarriesData) {
-        return address(entries(name -> !name.equals(TCP)), callCarriesData);
+        return address(entries(transport -> !isTcp(transport)), callCarriesData);
     }
 
-    /** Shows the transport of a pairing, without its endpoint address. */
+    /** Shows the transport of a pairing and those that native UCX may move to, without endpoint addresses. */
     Address forEntry(Pairing pairing) {
-        return address(List.of(new Address.Entry(pairing.address(), List.of())), false);
+        return address(List.of(new Address.Entry(pairing.address(), List.of())), false)
+                .with(pairable());
     }
 
     Address forPairing(@Nullable Pairing pairing, int lane, boolean callCarriesData) {
@@ -68,14 +71,36 @@ final class Identity {
         return address(List.of(new Address.Entry(pairing.address(), lanes)), callCarriesData);
     }
 
+    /** Native UCX does not say which device it has chosen, so with several it might read with another one's key. */
+    static TransportAddress shown(Pairer pairer, TransportAddress own) {
+        return pairer.entries().size() == 1 ? own : own.without(TransportAddress.READABLE);
+    }
+
+    private static boolean isTcp(Transport transport) {
+        return transport.name().equals(TCP);
+    }
+
+    private List<Address.Entry> pairable() {
+        List<Address.Entry> entries = new ArrayList<>();
+        for (Transport transport : fabric.transports()) {
+            Pairer pairer = transport.pairer();
+            if (pairer != null) {
+                for (TransportAddress own : pairer.entries()) {
+                    entries.add(new Address.Entry(shown(pairer, own), List.of()));
+                }
+            }
+        }
+        return entries;
+    }
+
     private Address address(List<Address.Entry> entries, boolean callCarriesData) {
         return new Address(uuid, 0, entries, new WeftMark(uuid, frameLimit, callCarriesData));
     }
 
-    private List<Address.Entry> entries(Predicate<String> wanted) {
+    private List<Address.Entry> entries(Predicate<Transport> wanted) {
         List<Address.Entry> entries = new ArrayList<>();
         for (Transport transport : fabric.transports()) {
-            if (!wanted.test(transport.name())) {
+            if (!wanted.test(transport)) {
                 continue;
             }
             try {

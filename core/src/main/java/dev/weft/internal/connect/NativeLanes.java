@@ -32,12 +32,18 @@ final class NativeLanes {
         this.connection = connection;
     }
 
+    static boolean isOfferedIn(Address peer) {
+        return peer.entries().stream().anyMatch(NativeLanes::isOffer);
+    }
+
+    private static boolean isOffer(Address.Entry entry) {
+        return entry.address().checksum() == TCP && !entry.lanes().isEmpty();
+    }
+
     /** Returns the entry of the peer's address that has an endpoint address. */
     static Address.Entry offerIn(Address peer) {
-        List<Address.Entry> offers = peer.entries().stream()
-                .filter(entry ->
-                        entry.address().checksum() == TCP && !entry.lanes().isEmpty())
-                .toList();
+        List<Address.Entry> offers =
+                peer.entries().stream().filter(NativeLanes::isOffer).toList();
         if (offers.size() != 1 || offers.getFirst().lanes().size() != 1) {
             throw new WeftException(Status.UNREACHABLE.withDetail("the native peer must offer exactly one tcp lane;"
                     + " its UCX_TLS has to include tcp, and its UCX_MAX_EAGER_RAILS has to be 1"));
@@ -63,6 +69,13 @@ final class NativeLanes {
         if (current != null) {
             current.inlet.close(Status.CANCELLED);
             current = null;
+        }
+    }
+
+    void withdrawReplacement() {
+        if (replacement != null) {
+            replacement.inlet.close(Status.CANCELLED);
+            replacement = null;
         }
     }
 

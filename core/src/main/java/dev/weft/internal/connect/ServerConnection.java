@@ -8,6 +8,7 @@ import dev.weft.internal.wire.Address;
 import dev.weft.internal.wire.CallMessage;
 import dev.weft.internal.wire.WeftMark;
 import dev.weft.internal.wire.WireupMessage;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** The side that has accepted a call. */
@@ -86,8 +87,9 @@ final class ServerConnection extends CallConnection {
             acceptWeftLane(inlet, message);
         } else if (ownLane && notified && !replied && type == WireupMessage.REQUEST) {
             replied = true;
-            reply(NativeLanes.offerIn(message.address()));
+            reply(message.address());
         } else if (ownLane && replied && type == WireupMessage.ACK) {
+            paired.choose(inlet);
             establish();
         } else {
             throw outOfTurn(message);
@@ -95,10 +97,22 @@ final class ServerConnection extends CallConnection {
     }
 
     /** The reply travels on the old lane, whichever is chosen. */
-    private void reply(Address.Entry offer) {
+    private void reply(Address asked) {
+        List<Address.Entry> better = paired.answer(asked);
+        if (!better.isEmpty() && !NativeLanes.isOfferedIn(asked)) {
+            sendWireup(
+                    WireupMessage.REPLY,
+                    NO_SEQUENCE,
+                    Address.empty(connector.identity.uuid).with(better));
+            return;
+        }
+        Address.Entry offer = NativeLanes.offerIn(asked);
         Pairing pairing = nativeLanes.isKept(offer) ? nativeLanes.pairing() : nativeLanes.offerReplacement();
         int lane = offer.lanes().getFirst().lane();
-        sendWireup(WireupMessage.REPLY, NO_SEQUENCE, connector.identity.forPairing(pairing, lane, false));
+        sendWireup(
+                WireupMessage.REPLY,
+                NO_SEQUENCE,
+                connector.identity.forPairing(pairing, lane, false).with(better));
         nativeLanes.settle(offer);
     }
 }

@@ -25,13 +25,14 @@ import java.util.Set;
 public final class DefaultContext implements Context {
     private final Settings settings;
     private final Fabric.Factory fabrics;
-    private final RegionTable regions = new RegionTable();
+    private final RegionTable regions;
     private final Set<DefaultWorker> workers = new LinkedHashSet<>();
     private boolean closed;
 
     private DefaultContext(Settings settings, Fabric.Factory fabrics) {
         this.settings = settings;
         this.fabrics = fabrics;
+        regions = new RegionTable(fabrics.domains());
         List<Device> devices = fabrics.devices();
         StringBuilder problems = new StringBuilder();
         for (Device device : devices) {

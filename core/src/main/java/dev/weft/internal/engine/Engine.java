@@ -97,6 +97,7 @@ final class Engine implements Owner {
 
     private int onAnnounce(Inlet inlet, long body, int length) {
         AnnounceFrame.check(length, 0);
+        Rendezvous.onAnnounce(inlet.link(), body, length);
         return AnnounceFrame.kind(body) == AnnounceFrame.TAGGED
                 ? tagReceiver.onAnnounce(inlet, body)
                 : activeReceiver.onAnnounce(inlet, body, length);
@@ -236,8 +237,9 @@ final class Engine implements Owner {
         }
         tags.cancelAll(reason);
         progress.finish();
-        fabric.switchboard().close();
+        // A call may be the lifeline of a lane whose last frames are still on their way.
         fabric.transports().forEach(Transport::close);
+        fabric.switchboard().close();
         fabric.loop().close();
         hub.pool.close();
     }

@@ -182,7 +182,11 @@ public final class Flushes {
      * direct access could pass one; but it reads for a get bit by bit.
      */
     private boolean isOrdered() {
-        return fetches.isEmpty() && (writesAnswered == writesIssued || link.outlet.peerProcess() == 0);
+        return fetches.isEmpty() && (writesAnswered == writesIssued || !allowsDirectAccess());
+    }
+
+    private boolean allowsDirectAccess() {
+        return link.outlet.peerProcess() != 0 || link.outlet.lane().remoteMemory() != null;
     }
 
     /** Hands the refusal of the write just answered to the first flush that covers it. */

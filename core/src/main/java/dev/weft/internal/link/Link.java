@@ -37,6 +37,9 @@ public final class Link {
     /** The active messages that wait behind one still in fragments, made on first use. */
     public @Nullable Chain<? extends Node> activeBacklog;
 
+    /** The protocols' state for a lane that reaches the peer's memory, made on first use. */
+    public @Nullable Object device;
+
     /** Why a part of the put that is arriving was refused. */
     public @Nullable Status refusedPut;
 

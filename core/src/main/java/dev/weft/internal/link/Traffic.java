@@ -10,7 +10,7 @@ public final class Traffic {
     public long bytesSent;
     public long messagesReceived;
     public long bytesReceived;
-    long laneStalls;
+    public long laneStalls;
     long creditStalls;
 
     public void countEager(boolean whole) {

@@ -59,6 +59,13 @@ final class Libc {
         return result == -1 ? -errno(state) : result;
     }
 
+    /** Calls a function that returns a null pointer on failure. */
+    static long callPointer(MemorySegment function, long first, long second, long third, long fourth, long fifth) {
+        MemorySegment state = STATE.get();
+        long result = invoke(function, state, first, second, third, fourth, fifth, 0);
+        return result != 0 ? result : -Math.max(1, errno(state));
+    }
+
     /**
      * Calls a function that returns {@code ssize_t} and whose arguments point into a user's native segment.
      *

@@ -28,6 +28,11 @@ public record Fabric(
         /** Lists every transport's devices, usable or not. */
         List<Device> devices();
 
+        /** Lists the devices in use that can reach registered memory. */
+        default List<MemoryDomain> domains() {
+            return List.of();
+        }
+
         Fabric open(Host host);
     }
 }

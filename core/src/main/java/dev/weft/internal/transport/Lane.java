@@ -1,6 +1,7 @@
 package dev.weft.internal.transport;
 
 import java.lang.foreign.MemorySegment;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A reliable, ordered pipe of frames to one peer, in both directions. A frame is an id and a body. Ids are from 1 to 31
@@ -101,6 +102,11 @@ public abstract class Lane {
     /** Returns the peer's process id as this process sees it, or 0 if the two cannot share memory. */
     public int peerProcess() {
         return 0;
+    }
+
+    /** Returns what the lane's device can do to the peer's memory, if anything. It is fixed once the lane is connected. */
+    public @Nullable RemoteMemory remoteMemory() {
+        return null;
     }
 
     /**

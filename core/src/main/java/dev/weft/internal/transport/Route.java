@@ -12,4 +12,9 @@ public interface Route {
      * @throws WeftException if it fails at once
      */
     Lane dial();
+
+    /** Tells whether its lane closes by itself if the way is blocked, so that silence only means a busy peer. */
+    default boolean reportsBlockage() {
+        return false;
+    }
 }

@@ -1,6 +1,7 @@
 package dev.weft.internal.transport;
 
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** One worker's use of one way of reaching peers. Only the thread that is inside the worker calls it. */
 public interface Transport {
@@ -21,6 +22,16 @@ public interface Transport {
      * @throws WeftException whose detail says why this transport cannot reach that peer
      */
     List<Route> routes(Peer peer);
+
+    /** Tells whether native UCX can dial its {@link #addresses()}, which a wire-up request then lists beside TCP's. */
+    default boolean isDialledByNative() {
+        return false;
+    }
+
+    /** Returns how lanes to native peers are made, if they are paired instead of dialled. */
+    default @Nullable Pairer pairer() {
+        return null;
+    }
 
     /** Moves frames without blocking, and returns zero if there was nothing to do. */
     int progress();

@@ -2,6 +2,7 @@ package dev.weft.internal.wire;
 
 import dev.weft.internal.transport.Peer;
 import dev.weft.internal.transport.TransportAddress;
+import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -33,6 +34,13 @@ public record Address(
     /** Returns this address with an id for a listener to see. */
     public Address withClientId(long id) {
         return new Address(uuid, id, entries, weft);
+    }
+
+    /** Returns this address with more entries. */
+    public Address with(List<Entry> more) {
+        List<Entry> all = new ArrayList<>(entries);
+        all.addAll(more);
+        return new Address(uuid, clientId, all, weft);
     }
 
     /** Returns the address as a transport sees it. */

@@ -11,6 +11,7 @@ import static dev.weft.internal.wire.AddressFormat.NO_DEVICES;
 import static dev.weft.internal.wire.AddressFormat.PORT_LENGTH_MASK;
 import static dev.weft.internal.wire.AddressFormat.TCP;
 
+import dev.weft.internal.transport.MemoryDomain;
 import dev.weft.internal.transport.TransportAddress;
 import dev.weft.internal.wire.Address.Entry;
 import dev.weft.internal.wire.Address.LaneAddress;
@@ -93,20 +94,21 @@ final class AddressReader {
     /** Returns whether it was the last device. A release marker is a last device with no transports. */
     private boolean readDevice() {
         int domainByte = readByte("memory domain");
-        widen(domainByte, DOMAIN_MASK, "memory domain");
+        // Up to release 1.18, version 1 has flags above the index.
+        int domain = widen(domainByte, versionTwo ? DOMAIN_MASK : MemoryDomain.INDEX_LIMIT - 1, "memory domain");
         int lengthByte = readByte("device address");
         int length = widen(lengthByte, DEVICE_LENGTH_MASK, "device address");
         skip(Integer.bitCount(lengthByte & (HAS_PATHS | HAS_SYSTEM_DEVICE)), "device attributes");
         byte[] device = readBytes(length, "device address");
         boolean lastTransport = (domainByte & NO_TRANSPORTS) != 0;
         while (!lastTransport) {
-            lastTransport = readTransport(device);
+            lastTransport = readTransport(device, domain);
         }
         return (lengthByte & LAST) != 0;
     }
 
     /** Returns whether it was the device's last transport. */
-    private boolean readTransport(byte[] device) {
+    private boolean readTransport(byte[] device, int domain) {
         require(Short.BYTES, "transport name");
         int checksum = Short.toUnsignedInt(input.getShort());
         skip((versionTwo ? 8 : 16) + (hasResourceBytes ? 1 : 0), "transport attributes");
@@ -123,7 +125,7 @@ final class AddressReader {
         } else if (entries.size() == MOST_ENTRIES) {
             throw malformed("lists more than " + MOST_ENTRIES + " transports");
         } else {
-            entries.add(new Entry(new TransportAddress(checksum, device, port), lanes));
+            entries.add(new Entry(new TransportAddress(checksum, device, port, domain, 0), lanes));
         }
         return (lengthByte & LAST) != 0;
     }

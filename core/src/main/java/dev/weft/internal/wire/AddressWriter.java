@@ -10,6 +10,7 @@ import static dev.weft.internal.wire.AddressFormat.NO_DEVICES;
 import static dev.weft.internal.wire.AddressFormat.PORT_LENGTH_MASK;
 import static dev.weft.internal.wire.AddressFormat.TCP;
 
+import dev.weft.internal.transport.MemoryDomain;
 import dev.weft.internal.transport.TransportAddress;
 import dev.weft.internal.wire.Address.Entry;
 import dev.weft.internal.wire.Address.LaneAddress;
@@ -21,31 +22,52 @@ import java.util.List;
 
 /**
  * Packs an address in version 1, so that every native release keeps to its simplest protocols. It shows no release
- * marker, since native UCX saves its newer messages for peers that have one, and no put, get or atomic capability, so
- * that all access to memory arrives in frames that can be checked. Each entry has a device of its own.
+ * marker, since native UCX saves its newer messages for peers that have one, and no put or atomic capability. Only a device
+ * that checks keys offers get, so that all other access to memory arrives in frames that can be checked. Each entry has a device of its own.
  */
 final class AddressWriter {
     /** Active messages, a pending queue, connect to interface, synchronous callbacks and receive events. */
     private static final int CAPABILITIES = 0x00230300;
 
-    // These only feed native UCX's ranking of lanes, but it rejects an address with no bandwidth.
-    private static final float OVERHEAD_SECONDS = 50e-6f;
-    private static final float BYTES_PER_SECOND = 1.2e9f;
-    private static final float LATENCY_SECONDS = 10e-6f;
+    private static final int CONNECTS_TO_INTERFACE = 1 << 16;
 
-    private static final int TCP_DOMAIN = 0;
-    private static final int OTHER_DOMAIN = 1;
+    /** Releases before 1.16 wire a paired lane up only over a transport that claims this. */
+    private static final int ASYNCHRONOUS_CALLBACKS = 1 << 18;
+
+    /** Get, in all three of UCX's forms. */
+    private static final int GET = 0x7 << 13;
+
+    /** What feeds native UCX's ranking of lanes. It rejects an address with no bandwidth. */
+    private record Speed(float overheadSeconds, float bytesPerSecond, float latencySeconds) {
+        static final Speed SOCKET = new Speed(50e-6f, 1.2e9f, 10e-6f);
+        static final Speed DEVICE = new Speed(75e-9f, 12e9f, 1e-6f);
+        static final Speed MEMORY = new Speed(10e-9f, 12e9f, 80e-9f);
+
+        static Speed of(TransportAddress address) {
+            if (!address.has(TransportAddress.NATIVE)) {
+                return SOCKET;
+            }
+            return address.has(TransportAddress.PAIRED) ? DEVICE : MEMORY;
+        }
+    }
+
     private static final int MOST_NATIVE_ENTRIES = 128;
 
     private final ByteArrayOutputStream output = new ByteArrayOutputStream();
     private final Place place;
+    private final boolean pairs;
 
-    private AddressWriter(Place place) {
+    private AddressWriter(Place place, boolean pairs) {
+        this.pairs = pairs;
         this.place = place;
     }
 
     static byte[] write(Address address, Place place) {
-        AddressWriter writer = new AddressWriter(place);
+        boolean pairs = false;
+        for (Entry entry : address.entries()) {
+            pairs |= entry.address().has(TransportAddress.PAIRED);
+        }
+        AddressWriter writer = new AddressWriter(place, pairs);
         writer.writeHeader(address);
         writer.writeDevices(inWireOrder(address));
         return writer.output.toByteArray();
@@ -81,7 +103,7 @@ final class AddressWriter {
         for (int i = 0; i < count; i++) {
             Entry entry = entries.get(i);
             byte[] device = place == Place.CALL ? new byte[0] : entry.address().device();
-            output.write(entry.address().checksum() == TCP ? TCP_DOMAIN : OTHER_DOMAIN);
+            output.write(atMost(entry.address().domain(), MemoryDomain.INDEX_LIMIT - 1, "a memory domain"));
             output.write(lastIf(i == count - 1) | atMost(device.length, DEVICE_LENGTH_MASK, "a device address length"));
             output.writeBytes(device);
             writeTransport(entry.address(), place == Place.WORKER ? List.of() : entry.lanes());
@@ -90,10 +112,11 @@ final class AddressWriter {
 
     private void writeTransport(TransportAddress address, List<LaneAddress> lanes) {
         writeNumber(address.checksum(), Short.BYTES);
-        writeNumber(Float.floatToIntBits(OVERHEAD_SECONDS), Float.BYTES);
-        writeNumber(Float.floatToIntBits(BYTES_PER_SECOND), Float.BYTES);
-        writeNumber(Float.floatToIntBits(LATENCY_SECONDS), Float.BYTES);
-        writeNumber(CAPABILITIES, Integer.BYTES);
+        Speed speed = Speed.of(address);
+        writeNumber(Float.floatToIntBits(speed.overheadSeconds), Float.BYTES);
+        writeNumber(Float.floatToIntBits(speed.bytesPerSecond), Float.BYTES);
+        writeNumber(Float.floatToIntBits(speed.latencySeconds), Float.BYTES);
+        writeNumber(capabilities(address), Integer.BYTES);
 
         int length = atMost(address.port().length, PORT_LENGTH_MASK - 1, "an interface address length");
         int lengthByte = LAST | (lanes.isEmpty() ? 0 : HAS_LANES) | length;
@@ -114,6 +137,14 @@ final class AddressWriter {
             output.writeBytes(lane.bytes());
             output.write(lastIf(i == lanes.size() - 1) | atMost(lane.lane(), LANE_MASK, "a lane number"));
         }
+    }
+
+    private int capabilities(TransportAddress address) {
+        int capabilities = CAPABILITIES | (address.has(TransportAddress.READABLE) ? GET : 0);
+        if (address.has(TransportAddress.PAIRED)) {
+            return capabilities & ~CONNECTS_TO_INTERFACE;
+        }
+        return capabilities | (pairs && address.checksum() == TCP ? ASYNCHRONOUS_CALLBACKS : 0);
     }
 
     private void writeNumber(long value, int bytes) {

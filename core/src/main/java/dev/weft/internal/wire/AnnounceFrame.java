@@ -6,7 +6,7 @@ import dev.weft.internal.os.Memory;
  * Offers a message whose data stays with the sender: UCX's RTS.
  *
  * <pre>
- * 0: tag, or active message word (8)   8: endpoint id (8)   16: request id (8)   24: address (8), 0 from Weft
+ * 0: tag, or active message word (8)   8: endpoint id (8)   16: request id (8)   24: address (8), or 0
  * 32: length (8)   40: kind (1)   41: a remote key if there is an address   last: an active message's header
  * </pre>
  */
@@ -33,6 +33,11 @@ public final class AnnounceFrame {
         return Memory.getLong(body + 16);
     }
 
+    /** Returns where a device can read the data, or 0. */
+    public static long address(long body) {
+        return Memory.getLong(body + 24);
+    }
+
     public static long length(long body) {
         return Fields.length(body + 32);
     }
@@ -52,5 +57,11 @@ public final class AnnounceFrame {
         Memory.putLong(body + 24, 0);
         Memory.putLong(body + 32, length);
         Memory.putByte(body + 40, kind);
+    }
+
+    /** Adds to a written frame where its data is, with a key of one part. */
+    public static void writeSource(long body, long address, int domain, byte[] part) {
+        Memory.putLong(body + 24, address);
+        RemoteKey.write(body + HEADER, domain, part);
     }
 }

@@ -1,30 +1,39 @@
 package dev.weft.internal.wire;
 
 import dev.weft.Access;
+import dev.weft.internal.os.Memory;
+import java.nio.BufferUnderflowException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
-import java.util.Arrays;
+import java.util.Collections;
 import java.util.List;
+import java.util.Map;
+import java.util.SortedMap;
+import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The key of a region. Weft's starts as UCX's key for no memory domain, which is all that native UCX reads.
+ * The key of a region. Weft's starts as UCX's key, which is all that native UCX reads.
  *
  * <pre>
- * 0: memory domains (8), 0   8: memory type (1), 0   9: magic "WKEY" (4)   13: version (1)
- * 14: permissions (1): 1 read, 2 write, 4 atomic   15: address (8)   23: length (8)
- * 31: ticket length (1)   32: the ticket with which a peer on the same host maps the region
+ * UCX    0: memory domains (8), a bit for each   8: memory type (1)   9: for each domain, a length (1) and its part
+ * Weft   0: magic "WKEY" (4)   4: version (1)   5: permissions (1): 1 read, 2 write, 4 atomic   6: address (8)
+ *        14: length (8)   22: ticket length (1)   23: the ticket with which a peer on the same host maps the region
  * </pre>
  *
  * A later version may append fields.
  *
+ * @param parts what each device that has registered the region needs, by the index of its domain
  * @param range absent from a native key
  */
-public record RemoteKey(int memoryType, @Nullable Range range) {
+public record RemoteKey(
+        int memoryType,
+        Map<Integer, byte[]> parts,
+        @Nullable Range range) {
     private static final int NATIVE_LENGTH = 9;
     private static final int MAGIC = 0x59454B57;
     private static final int VERSION = 1;
-    private static final int FIXED_LENGTH = 32;
+    private static final int RANGE_LENGTH = 23;
     private static final List<Access> PERMISSIONS = List.of(Access.READ, Access.WRITE, Access.ATOMIC);
 
     /** What Weft adds to a key. */
@@ -35,32 +44,61 @@ public record RemoteKey(int memoryType, @Nullable Range range) {
         if (bytes.length < NATIVE_LENGTH) {
             throw new MalformedException("a remote key has at least 9 bytes, not " + bytes.length);
         }
-        ByteBuffer buffer = ByteBuffer.wrap(bytes).order(ByteOrder.LITTLE_ENDIAN);
-        int memoryType = Byte.toUnsignedInt(bytes[8]);
-        if (buffer.getLong(0) != 0 || bytes.length < NATIVE_LENGTH + Integer.BYTES || buffer.getInt(9) != MAGIC) {
-            return new RemoteKey(memoryType, null);
-        }
-        if (bytes.length < FIXED_LENGTH || bytes.length < FIXED_LENGTH + Byte.toUnsignedInt(bytes[31])) {
+        ByteBuffer input = ByteBuffer.wrap(bytes).order(ByteOrder.LITTLE_ENDIAN);
+        try {
+            long domains = input.getLong();
+            int memoryType = Byte.toUnsignedInt(input.get());
+            Map<Integer, byte[]> parts = new TreeMap<>();
+            for (; domains != 0; domains &= domains - 1) {
+                parts.put(Long.numberOfTrailingZeros(domains), readCounted(input));
+            }
+            boolean weft = input.remaining() >= Integer.BYTES && input.getInt() == MAGIC;
+            return new RemoteKey(memoryType, parts, weft ? readRange(input) : null);
+        } catch (BufferUnderflowException cutShort) {
             throw new MalformedException("the remote key is cut short after " + bytes.length + " bytes");
         }
-        long address = buffer.getLong(15);
-        long length = buffer.getLong(23);
-        if (bytes[13] == 0 || (address | length | address + length) < 0) {
-            throw new MalformedException("the remote key is damaged: its version or range is impossible");
-        }
-        byte[] ticket = Arrays.copyOfRange(bytes, FIXED_LENGTH, FIXED_LENGTH + Byte.toUnsignedInt(bytes[31]));
-        return new RemoteKey(memoryType, new Range(address, length, access(bytes[14]), ticket));
     }
 
+    private static Range readRange(ByteBuffer input) {
+        int version = input.get();
+        int permissions = input.get();
+        long address = input.getLong();
+        long length = input.getLong();
+        byte[] ticket = readCounted(input);
+        if (version == 0 || (address | length | address + length) < 0) {
+            throw new MalformedException("the remote key is damaged: its version or range is impossible");
+        }
+        return new Range(address, length, access(permissions), ticket);
+    }
+
+    private static byte[] readCounted(ByteBuffer input) {
+        byte[] bytes = new byte[Byte.toUnsignedInt(input.get())];
+        input.get(bytes);
+        return bytes;
+    }
+
+    /** Packs the key of a region that no device has registered. */
     public static byte[] pack(Range range) {
+        return pack(Collections.emptySortedMap(), range);
+    }
+
+    public static byte[] pack(SortedMap<Integer, byte[]> parts, Range range) {
+        long domains = 0;
+        int length = NATIVE_LENGTH + RANGE_LENGTH + range.ticket.length;
+        for (Map.Entry<Integer, byte[]> part : parts.entrySet()) {
+            domains |= 1L << part.getKey();
+            length += 1 + part.getValue().length;
+        }
         int bits = 0;
         for (int bit = 0; bit < PERMISSIONS.size(); bit++) {
             bits |= range.access.allows(PERMISSIONS.get(bit)) ? 1 << bit : 0;
         }
-        return ByteBuffer.allocate(FIXED_LENGTH + range.ticket.length)
-                .order(ByteOrder.LITTLE_ENDIAN)
-                .position(NATIVE_LENGTH)
-                .putInt(MAGIC)
+        ByteBuffer output = ByteBuffer.allocate(length).order(ByteOrder.LITTLE_ENDIAN);
+        output.putLong(domains).put((byte) 0);
+        for (byte[] part : parts.values()) {
+            output.put((byte) part.length).put(part);
+        }
+        return output.putInt(MAGIC)
                 .put((byte) VERSION)
                 .put((byte) bits)
                 .putLong(range.address)
@@ -68,6 +106,36 @@ public record RemoteKey(int memoryType, @Nullable Range range) {
                 .put((byte) range.ticket.length)
                 .put(range.ticket)
                 .array();
+    }
+
+    /** Returns the length of a key in a frame, which has one part and nothing of Weft's. */
+    public static int length(byte[] part) {
+        return NATIVE_LENGTH + 1 + part.length;
+    }
+
+    static void write(long key, int domain, byte[] part) {
+        Memory.putLong(key, 1L << domain);
+        Memory.putByte(key + 8, 0);
+        Memory.putByte(key + NATIVE_LENGTH, part.length);
+        Memory.putBytes(key + NATIVE_LENGTH + 1, part);
+    }
+
+    /** Returns where a domain's part has its length byte in a key of at most this length, or 0 if there is none. */
+    public static long findPart(long key, int length, int domain) {
+        if (length < NATIVE_LENGTH) {
+            return 0;
+        }
+        long part = key + NATIVE_LENGTH;
+        for (long domains = Memory.getLong(key); domains != 0; domains &= domains - 1) {
+            if (part >= key + length || part + Memory.getByte(part) >= key + length) {
+                throw new MalformedException("a remote key runs past the end of its frame");
+            }
+            if (Long.numberOfTrailingZeros(domains) == domain) {
+                return part;
+            }
+            part += 1 + Memory.getByte(part);
+        }
+        return 0;
     }
 
     private static Access access(int bits) {

@@ -46,7 +46,10 @@ class AddressFormatTest {
         String port = "cd".repeat(70);
         Address address = AddressFormat.parseWorker(
                 hex("6102 0100000000000000 7f90 9f28" + device + "3412 0c015a0180008b00 bf46" + port));
-        assertThat(address.entries()).usingRecursiveComparison().isEqualTo(List.of(entry(0x1234, device, port)));
+        TransportAddress expected = new TransportAddress(0x1234, hex(device), hex(port), 0x90, 0);
+        assertThat(address.entries())
+                .usingRecursiveComparison()
+                .isEqualTo(List.of(new Address.Entry(expected, List.of())));
     }
 
     @Test
@@ -97,8 +100,8 @@ class AddressFormatTest {
         for (int number = 0; number <= 0xFFFF; number++) {
             String port = HexFormat.of().toHexDigits((short) number);
             for (String resource : List.of("", "00")) {
-                Address address = AddressFormat.parseCall(
-                        hex("00 00 80" + TCP_ATTRIBUTES + resource + "c2" + port + "0a" + port + "0300000000000000 81"));
+                Address address = AddressFormat.parseCall(hex(
+                        "00 00 80" + TCP_ATTRIBUTES + resource + "c2" + port + "0a" + port + "0300000000000000 81"));
                 assertThat(address.entries().getFirst().lanes().getFirst().bytes())
                         .isEqualTo(hex(port + "0300000000000000"));
             }

@@ -2,9 +2,16 @@ package dev.weft.internal.protocol.remote;
 
 import dev.weft.Access;
 import dev.weft.Region;
+import dev.weft.internal.transport.MemoryDomain;
+import dev.weft.internal.transport.Registration;
 import dev.weft.internal.transport.shared.OwnedMemory;
 import dev.weft.internal.wire.RemoteKey;
 import java.lang.foreign.MemorySegment;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.SortedMap;
+import java.util.TreeMap;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
@@ -18,6 +25,7 @@ public final class LocalRegion implements Region {
     private final long address;
     private final Access access;
     private final @Nullable OwnedMemory owned;
+    private final Map<MemoryDomain, Registration> registrations = new HashMap<>();
 
     /** The accesses under way, with the sign bit set once it is closed. */
     private final AtomicInteger users = new AtomicInteger();
@@ -52,7 +60,11 @@ public final class LocalRegion implements Region {
     public synchronized byte[] key() {
         keyTaken = true;
         byte[] ticket = owned == null || counted ? new byte[0] : owned.ticket();
-        return RemoteKey.pack(new RemoteKey.Range(address, memory.byteSize(), access, ticket));
+        SortedMap<Integer, byte[]> parts = new TreeMap<>();
+        if (!counted) {
+            registrations.forEach((domain, registration) -> parts.put(domain.index(), registration.key()));
+        }
+        return RemoteKey.pack(parts, new RemoteKey.Range(address, memory.byteSize(), access, ticket));
     }
 
     @Override
@@ -61,6 +73,7 @@ public final class LocalRegion implements Region {
             return;
         }
         table.remove(this);
+        registrations.forEach(MemoryDomain::withdraw);
         while (users.get() != CLOSED) {
             LockSupport.parkNanos(1_000);
         }
@@ -72,6 +85,17 @@ public final class LocalRegion implements Region {
     @Override
     public String toString() {
         return "region " + access + " of " + memory.byteSize() + " bytes at 0x" + Long.toHexString(address);
+    }
+
+    /** Opens the memory to each device that can have it. */
+    synchronized LocalRegion pin(List<MemoryDomain> domains) {
+        for (MemoryDomain domain : domains) {
+            Registration registration = isClosed() ? null : domain.register(memory, address, access);
+            if (registration != null) {
+                registrations.put(domain, registration);
+            }
+        }
+        return this;
     }
 
     synchronized void markCounted(RegionTable expected) {

@@ -4,9 +4,11 @@ import dev.weft.Access;
 import dev.weft.Region;
 import dev.weft.Status;
 import dev.weft.WeftException;
+import dev.weft.internal.transport.MemoryDomain;
 import dev.weft.internal.transport.shared.OwnedMemory;
 import java.lang.foreign.MemorySegment;
 import java.util.Arrays;
+import java.util.List;
 import java.util.Objects;
 import java.util.SplittableRandom;
 import java.util.concurrent.atomic.AtomicLong;
@@ -33,9 +35,16 @@ public final class RegionTable {
 
     private boolean closed;
 
+    /** The devices. They get only memory whose life Weft controls, and what was registered as unsafe. */
+    private final List<MemoryDomain> domains;
+
+    public RegionTable(List<MemoryDomain> domains) {
+        this.domains = domains;
+    }
+
     public Region adopt(OwnedMemory owned, Access access) {
         try {
-            return add(owned.memory(), invent(owned.memory()), access, owned);
+            return add(owned.memory(), invent(owned.memory()), access, owned).pin(domains);
         } catch (RuntimeException refused) {
             owned.close();
             throw refused;
@@ -50,7 +59,7 @@ public final class RegionTable {
         if (!memory.isNative()) {
             throw new IllegalArgumentException("a heap segment has no address; use register instead");
         }
-        return add(memory, memory.address(), access, null);
+        return add(memory, memory.address(), access, null).pin(domains);
     }
 
     public void close() {
@@ -101,7 +110,8 @@ public final class RegionTable {
         }
     }
 
-    private synchronized Region add(MemorySegment memory, long address, Access access, @Nullable OwnedMemory owned) {
+    private synchronized LocalRegion add(
+            MemorySegment memory, long address, Access access, @Nullable OwnedMemory owned) {
         if (closed) {
             throw new IllegalStateException("the context is closed");
         }

@@ -17,17 +17,20 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Carries out the operations on one remote region when their turn comes: as plain memory operations if the region is
- * mapped here, and otherwise through the peer's worker.
+ * mapped here, with the lane's device if that has its key, and otherwise through the peer's worker.
  */
 final class RemoteTarget implements Sender {
     private static final Status REVOKED = Status.REGION_CLOSED.withDetail("its owner has closed it");
     private static final Status NEEDS_WEFT = Status.UNSUPPORTED.withDetail("a put with data needs a Weft peer");
 
     private final Link link;
+    private final RemoteKey key;
     private final int memoryType;
     private final RemoteKey.@Nullable Range range;
     private boolean mappingTried;
     private @Nullable AttachedMemory mapping;
+    private @Nullable DeviceSender device;
+    private boolean closed;
 
     /** What turns a published address into an offset in the mapping, and into a local address. */
     private long toOffset;
@@ -36,6 +39,7 @@ final class RemoteTarget implements Sender {
 
     RemoteTarget(Link link, RemoteKey key) {
         this.link = link;
+        this.key = key;
         memoryType = key.memoryType();
         range = key.range();
     }
@@ -44,8 +48,12 @@ final class RemoteTarget implements Sender {
         return mapping() != null;
     }
 
-    /** Operations that are still queued go through the peer's worker. */
+    /** Operations that are still queued go by the device, if they have begun to, or through the peer's worker. */
     void unmap() {
+        if (device != null && !closed) {
+            device.close();
+        }
+        closed = true;
         mappingTried = true;
         if (mapping != null) {
             mapping.close();
@@ -89,10 +97,13 @@ final class RemoteTarget implements Sender {
     public Flow advance(Link link, Operation operation) {
         AttachedMemory direct = mapping();
         OperationKind kind = operation.kind();
+        if (kind == OperationKind.PUT && operation.variant == RemoteSender.WITH_DATA && !link.isWeft()) {
+            return fail(operation, NEEDS_WEFT);
+        }
+        if (device != null && device.takes(operation)) {
+            return device.advance(operation);
+        }
         if (kind == OperationKind.PUT) {
-            if (operation.variant == RemoteSender.WITH_DATA && !link.isWeft()) {
-                return fail(operation, NEEDS_WEFT);
-            }
             boolean begun = operation.stage != Stage.UNSENT;
             return direct == null || begun ? RemoteSender.put(link, operation, memoryType) : put(direct, operation);
         }
@@ -181,6 +192,7 @@ final class RemoteTarget implements Sender {
 
     private void map() {
         mappingTried = true;
+        device = DeviceSender.open(link, key);
         int process = link.outlet.peerProcess();
         if (range == null || process == 0 || range.ticket().length == 0) {
             return;

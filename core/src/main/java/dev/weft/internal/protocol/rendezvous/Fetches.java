@@ -55,6 +55,15 @@ public final class Fetches {
         }
     }
 
+    /** Takes a piece that the lane's device has read: in place already, or else at {@code data}. */
+    public static void onRead(Link link, Operation fetch, long data, int length) {
+        if (data == 0) {
+            advance(link, fetch, length);
+        } else {
+            place(link, fetch, data, length);
+        }
+    }
+
     private static Operation destination(Link link, int frameId, long body, int count) {
         long requestId = DataFrame.requestId(body);
         Operation fetch = link.expect(requestId, Stage.FETCHING);

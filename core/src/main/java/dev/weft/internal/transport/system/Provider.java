@@ -2,6 +2,7 @@ package dev.weft.internal.transport.system;
 
 import dev.weft.Device;
 import dev.weft.internal.transport.Fabric;
+import dev.weft.internal.transport.MemoryDomain;
 import dev.weft.internal.transport.Transport;
 import dev.weft.internal.transport.poll.Poller;
 import dev.weft.internal.transport.tcp.Network;
@@ -17,6 +18,11 @@ interface Provider {
 
     /** Finds this host's devices, usable or not. It is called once, also if the transport is not selected. */
     List<Device> discover();
+
+    /** Lists the memory domains of the devices in use. It is called only if the transport is selected. */
+    default List<MemoryDomain> domains() {
+        return List.of();
+    }
 
     /**
      * Opens the transport for one worker. It is called only if the transport is selected and has a usable device.

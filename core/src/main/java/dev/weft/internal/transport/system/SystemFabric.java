@@ -6,6 +6,7 @@ import dev.weft.internal.config.Settings;
 import dev.weft.internal.os.Entropy;
 import dev.weft.internal.transport.DeviceReport;
 import dev.weft.internal.transport.Fabric;
+import dev.weft.internal.transport.MemoryDomain;
 import dev.weft.internal.transport.Transport;
 import dev.weft.internal.transport.poll.Poller;
 import dev.weft.internal.transport.tcp.Network;
@@ -28,7 +29,11 @@ public final class SystemFabric implements Fabric.Factory {
     public SystemFabric(Settings settings) {
         this.settings = settings;
         interfaces = new NetworkDevices(settings);
-        providers = List.of(new SelfProvider(), new MailboxProvider(settings), new TcpProvider(interfaces));
+        providers = List.of(
+                new SelfProvider(),
+                new MailboxProvider(settings),
+                new VerbsProvider(settings),
+                new TcpProvider(interfaces));
         List<Device> found = new ArrayList<>();
         List<String> networkNames = new ArrayList<>();
         for (Provider provider : providers) {
@@ -53,6 +58,17 @@ public final class SystemFabric implements Fabric.Factory {
     @Override
     public List<Device> devices() {
         return devices;
+    }
+
+    @Override
+    public List<MemoryDomain> domains() {
+        List<MemoryDomain> domains = new ArrayList<>();
+        for (Provider provider : providers) {
+            if (obstacle(provider.name()) == null) {
+                domains.addAll(provider.domains());
+            }
+        }
+        return domains;
     }
 
     @Override

@@ -32,7 +32,7 @@ class SystemFabricTest {
     void offersEveryTransportBestFirst() {
         open(LOOPBACK_ONLY);
         assertThat(fabric.transports()).extracting(Transport::name).containsExactly("self", "mailbox", "tcp");
-        assertThat(fabric.unavailable()).isEmpty();
+        assertThat(fabric.unavailable()).containsOnlyKeys("rc_verbs");
         assertThat(fabric.switchboard().objection(InetAddress.getLoopbackAddress()))
                 .isNull();
     }
@@ -41,7 +41,9 @@ class SystemFabricTest {
     void withoutTcpItStillListensButObjectsToData() {
         List<Device> devices = open(LOOPBACK_ONLY.with("UCX_TLS", "sm"));
         InetAddress loopback = InetAddress.getLoopbackAddress();
-        assertThat(fabric.unavailable()).containsOnlyKeys("self", "tcp").containsValue("excluded by UCX_TLS=sm");
+        assertThat(fabric.unavailable())
+                .containsOnlyKeys("self", "rc_verbs", "tcp")
+                .containsValue("excluded by UCX_TLS=sm");
         assertThat(devices)
                 .filteredOn(device -> device.problem().isEmpty())
                 .extracting(Device::transport)

@@ -1,0 +1,53 @@
+package dev.weft.internal.config;
+
+/** The settings of the RDMA transport. */
+public final class VerbsKeys {
+    static final SettingGroup GROUP = new SettingGroup("RDMA");
+
+    public static final Setting<Long> GID_INDEX = GROUP.declare(
+            "UCX_IB_GID_INDEX",
+            "auto",
+            Quantity.count().atMost("255").orAuto(),
+            "The port's address to use. auto prefers RoCE v2, and then IPv4.");
+
+    public static final Setting<Long> SERVICE_LEVEL = GROUP.declare(
+            "UCX_IB_SL", "auto", Quantity.count().atMost("15").orAuto(), "The service level. auto means 0.");
+
+    public static final Setting<Long> TRAFFIC_CLASS = GROUP.declare(
+            "UCX_IB_TRAFFIC_CLASS",
+            "auto",
+            Quantity.count().atMost("255").orAuto(),
+            "The traffic class of RoCE packets. auto means 0.");
+
+    public static final Setting<Long> TIMEOUT = GROUP.declare(
+            "UCX_RC_TIMEOUT",
+            "1s",
+            Quantity.time().atLeast("8us"),
+            "The wait for an acknowledgement before a packet is sent again, rounded up to a power of two.");
+
+    public static final Setting<Long> RETRY_COUNT = GROUP.declare(
+            "UCX_RC_RETRY_COUNT",
+            "7",
+            Quantity.count().atMost("7"),
+            "How often a packet is sent again before its endpoint fails.");
+
+    public static final Setting<Long> RECEIVE_BUFFERS = GROUP.declare(
+            "WEFT_RDMA_RECEIVE_BUFFERS",
+            "512",
+            Quantity.count().atLeast("64").atMost("16384"),
+            "The pinned 8 KiB buffers in which one worker receives on one port, from all peers.");
+
+    public static final Setting<Long> SEND_BUFFERS = GROUP.declare(
+            "WEFT_RDMA_SEND_BUFFERS",
+            "256",
+            Quantity.count().atLeast("8").atMost("16384"),
+            "The pinned 8 KiB buffers from which one worker sends on one port, to all peers.");
+
+    public static final Setting<Long> PROBE_TIMEOUT = GROUP.declare(
+            "WEFT_RDMA_PROBE_TIMEOUT",
+            "3s",
+            Quantity.time().orInfinite(),
+            "How long a Weft peer's host, and then its device, may take to answer before the next route is tried.");
+
+    private VerbsKeys() {}
+}

@@ -1,0 +1,230 @@
+package dev.weft.internal.os;
+
+import dev.weft.Status;
+import dev.weft.WeftException;
+import java.lang.foreign.Arena;
+import java.lang.foreign.FunctionDescriptor;
+import java.lang.foreign.Linker;
+import java.lang.foreign.MemorySegment;
+import java.lang.foreign.SymbolLookup;
+import java.lang.foreign.ValueLayout;
+import java.lang.invoke.MethodHandle;
+
+/**
+ * Calls libibverbs, whose objects are raw pointers here. A failure is a negated {@link Errno}, whether the function
+ * returns a pointer or a number. {@link VerbsLayout} describes the structures.
+ */
+@SuppressWarnings("restricted")
+public final class Ibverbs {
+    /** The unversioned name comes only with the development package. */
+    private static final String LIBRARY = "libibverbs.so.1";
+
+    private static final int RLIMIT_MEMLOCK = 8;
+    private static final int F_SETFL = 4;
+    private static final int O_NONBLOCK = 0x800;
+
+    private final SymbolLookup library;
+    private final MemorySegment takeEvent;
+    private final MemorySegment acknowledgeEvents;
+
+    /** The data path of one open device. These functions have no symbol: the headers inline a call through a pointer. */
+    public static final class DataPath {
+        private static final ValueLayout WORD = ValueLayout.JAVA_LONG;
+        private static final FunctionDescriptor SHAPE = FunctionDescriptor.of(ValueLayout.JAVA_INT, WORD, WORD, WORD);
+        private static final MethodHandle CALL = Linker.nativeLinker().downcallHandle(SHAPE);
+
+        /** For polling, which reads memory and never enters the kernel for long. A software device's post does. */
+        private static final MethodHandle BRIEF =
+                Linker.nativeLinker().downcallHandle(SHAPE, Linker.Option.critical(false));
+
+        private final MemorySegment poll;
+        private final MemorySegment notify;
+        private final MemorySegment postSend;
+        private final MemorySegment postReceive;
+
+        public DataPath(long context) {
+            poll = MemorySegment.ofAddress(Memory.getLong(context + VerbsLayout.CONTEXT_POLL_CQ));
+            notify = MemorySegment.ofAddress(Memory.getLong(context + VerbsLayout.CONTEXT_REQ_NOTIFY_CQ));
+            postSend = MemorySegment.ofAddress(Memory.getLong(context + VerbsLayout.CONTEXT_POST_SEND));
+            postReceive = MemorySegment.ofAddress(Memory.getLong(context + VerbsLayout.CONTEXT_POST_SRQ_RECV));
+        }
+
+        /** Returns how many completions it stored, or a negative number. */
+        public int poll(long queue, long completions, int most) {
+            try {
+                return (int) BRIEF.invokeExact(poll, queue, (long) most, completions);
+            } catch (Throwable impossible) {
+                throw new AssertionError(impossible);
+            }
+        }
+
+        /** Asks for an event at the queue's next completion. */
+        public int requestEvent(long queue) {
+            return call(notify, queue, 0, 0);
+        }
+
+        /** Posts a chain of requests. On failure it stores at {@code refused} the first one that was not taken. */
+        public int postSends(long pair, long first, long refused) {
+            return call(postSend, pair, first, refused);
+        }
+
+        /** As {@link #postSends}. */
+        public int postReceives(long sharedQueue, long first, long refused) {
+            return call(postReceive, sharedQueue, first, refused);
+        }
+
+        private static int call(MemorySegment function, long first, long second, long third) {
+            try {
+                return -Math.abs((int) CALL.invokeExact(function, first, second, third));
+            } catch (Throwable impossible) {
+                throw new AssertionError(impossible);
+            }
+        }
+    }
+
+    private Ibverbs(SymbolLookup library) {
+        this.library = library;
+        takeEvent = function("ibv_get_cq_event");
+        acknowledgeEvents = function("ibv_ack_cq_events");
+    }
+
+    /**
+     * Loads the library, for good.
+     *
+     * @throws WeftException if it is not installed
+     */
+    public static Ibverbs load() {
+        try {
+            return new Ibverbs(SymbolLookup.libraryLookup(LIBRARY, Arena.global()));
+        } catch (IllegalArgumentException absent) {
+            throw new WeftException(Status.NO_DEVICE.withDetail(LIBRARY + " cannot be loaded; install rdma-core"));
+        }
+    }
+
+    /** Returns how many bytes this process may pin, unless it is privileged. */
+    public static long lockedMemoryLimit() {
+        try (Scratch limits = Scratch.of(2 * Long.BYTES)) {
+            Libc.callInt(Libc.function("getrlimit"), RLIMIT_MEMLOCK, limits.address(), 0, 0, 0);
+            long limit = Memory.getLong(limits.address());
+            return limit < 0 ? Long.MAX_VALUE : limit;
+        }
+    }
+
+    /** Returns a context. A device that the library has no driver or no device file for gives {@code ENOENT}. */
+    public long openDevice(String name) {
+        long list = create("ibv_get_device_list", 0, 0, 0, 0, 0);
+        if (list < 0) {
+            return list;
+        }
+        try {
+            for (long slot = list, device; (device = Memory.getLong(slot)) != 0; slot += Long.BYTES) {
+                long itsName = create("ibv_get_device_name", device, 0, 0, 0, 0);
+                if (itsName > 0 && Errno.string(itsName).equals(name)) {
+                    return create("ibv_open_device", device, 0, 0, 0, 0);
+                }
+            }
+            return -Errno.ENOENT;
+        } finally {
+            call("ibv_free_device_list", list, 0, 0);
+        }
+    }
+
+    public void closeDevice(long context) {
+        call("ibv_close_device", context, 0, 0);
+    }
+
+    public int queryDevice(long context, long attributes) {
+        return call("ibv_query_device", context, attributes, 0);
+    }
+
+    public int queryPort(long context, int port, long attributes) {
+        return call("ibv_query_port", context, port, attributes);
+    }
+
+    public long createDomain(long context) {
+        return create("ibv_alloc_pd", context, 0, 0, 0, 0);
+    }
+
+    public void destroyDomain(long domain) {
+        call("ibv_dealloc_pd", domain, 0, 0);
+    }
+
+    /** Pins memory, which the device then knows by the published address. */
+    public long register(long domain, long address, long length, long published, int access) {
+        return published == address
+                ? create("ibv_reg_mr", domain, address, length, access, 0)
+                : create("ibv_reg_mr_iova", domain, address, length, published, access);
+    }
+
+    public void deregister(long region) {
+        call("ibv_dereg_mr", region, 0, 0);
+    }
+
+    /** Returns a completion channel whose descriptor never blocks. */
+    public long createChannel(long context) {
+        long channel = create("ibv_create_comp_channel", context, 0, 0, 0, 0);
+        if (channel > 0) {
+            int descriptor = Memory.getInt(channel + VerbsLayout.CHANNEL_DESCRIPTOR);
+            Libc.callInt(Libc.function("fcntl"), descriptor, F_SETFL, O_NONBLOCK, 0, 0);
+        }
+        return channel;
+    }
+
+    public void destroyChannel(long channel) {
+        call("ibv_destroy_comp_channel", channel, 0, 0);
+    }
+
+    /** Takes and acknowledges a channel's events, with 16 bytes of scratch memory. */
+    public void clearEvents(long channel, long scratch) {
+        while (Libc.callInt(takeEvent, channel, scratch, scratch + Long.BYTES, 0, 0) == 0) {
+            Libc.callInt(acknowledgeEvents, Memory.getLong(scratch), 1, 0, 0, 0);
+        }
+    }
+
+    public long createCompletionQueue(long context, int entries, long channel) {
+        return create("ibv_create_cq", context, entries, 0, channel, 0);
+    }
+
+    public void destroyCompletionQueue(long queue) {
+        call("ibv_destroy_cq", queue, 0, 0);
+    }
+
+    public long createSharedQueue(long domain, long attributes) {
+        return create("ibv_create_srq", domain, attributes, 0, 0, 0);
+    }
+
+    public void destroySharedQueue(long queue) {
+        call("ibv_destroy_srq", queue, 0, 0);
+    }
+
+    public long createPair(long domain, long attributes) {
+        return create("ibv_create_qp", domain, attributes, 0, 0, 0);
+    }
+
+    public int modifyPair(long pair, long attributes, int mask) {
+        return call("ibv_modify_qp", pair, attributes, mask);
+    }
+
+    public void destroyPair(long pair) {
+        call("ibv_destroy_qp", pair, 0, 0);
+    }
+
+    /** Describes a completion's status. */
+    public String statusText(int status) {
+        return Errno.string(create("ibv_wc_status_str", status, 0, 0, 0, 0));
+    }
+
+    private long create(String name, long first, long second, long third, long fourth, long fifth) {
+        return Libc.callPointer(function(name), first, second, third, fourth, fifth);
+    }
+
+    private int call(String name, long first, long second, long third) {
+        return -Math.abs(Libc.callInt(function(name), first, second, third, 0, 0));
+    }
+
+    private MemorySegment function(String name) {
+        return library.find(name)
+                .orElseThrow(() -> new WeftException(
+                        Status.UNSUPPORTED.withDetail(LIBRARY + " lacks " + name + "; install a newer rdma-core")));
+    }
+}

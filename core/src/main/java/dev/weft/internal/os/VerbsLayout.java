@@ -1,0 +1,130 @@
+package dev.weft.internal.os;
+
+/**
+ * The sizes, offsets and constants of libibverbs that Weft uses. Every structure holds only pointers and fixed-width
+ * integers, so they are the same on x86-64 and aarch64. A test compares each with the real headers.
+ */
+public final class VerbsLayout {
+    public static final int CONTEXT_POLL_CQ = 96;
+    public static final int CONTEXT_REQ_NOTIFY_CQ = 104;
+    public static final int CONTEXT_POST_SRQ_RECV = 168;
+    public static final int CONTEXT_POST_SEND = 208;
+    public static final int CHANNEL_DESCRIPTOR = 8;
+    public static final int REGION_LOCAL_KEY = 36;
+    public static final int REGION_REMOTE_KEY = 40;
+    public static final int PAIR_NUMBER = 52;
+
+    public static final int DEVICE_SIZE = 232;
+    public static final int DEVICE_READS_SERVED = 144;
+    public static final int DEVICE_READS_STARTED = 156;
+    public static final int DEVICE_ATOMICS = 164;
+
+    public static final int PORT_SIZE = 52;
+    public static final int PORT_STATE = 0;
+    public static final int PORT_ACTIVE_MTU = 8;
+    public static final int PORT_GID_COUNT = 12;
+    public static final int PORT_LID = 34;
+    public static final int PORT_LINK_LAYER = 46;
+    public static final int PORT_IS_ACTIVE = 4;
+    public static final int LINK_IS_ETHERNET = 2;
+    public static final int MTU_4096 = 5;
+
+    public static final int SHARED_QUEUE_SIZE = 24;
+    public static final int SHARED_QUEUE_REQUESTS = 8;
+    public static final int SHARED_QUEUE_PIECES = 12;
+
+    public static final int CREATE_SIZE = 64;
+    public static final int CREATE_SEND_QUEUE = 8;
+    public static final int CREATE_RECEIVE_QUEUE = 16;
+    public static final int CREATE_SHARED_QUEUE = 24;
+    public static final int CREATE_SEND_REQUESTS = 32;
+    public static final int CREATE_SEND_PIECES = 40;
+    public static final int CREATE_INLINE_BYTES = 48;
+    public static final int CREATE_TYPE = 52;
+    public static final int TYPE_RELIABLE = 2;
+
+    public static final int MODIFY_SIZE = 144;
+    public static final int MODIFY_STATE = 0;
+    public static final int MODIFY_MTU = 8;
+    public static final int MODIFY_PEER_NUMBER = 28;
+    public static final int MODIFY_ACCESS = 32;
+    public static final int MODIFY_PEER_GID = 56;
+    public static final int MODIFY_GID_INDEX = 76;
+    public static final int MODIFY_HOP_LIMIT = 77;
+    public static final int MODIFY_TRAFFIC_CLASS = 78;
+    public static final int MODIFY_PEER_LID = 80;
+    public static final int MODIFY_SERVICE_LEVEL = 82;
+    public static final int MODIFY_IS_GLOBAL = 85;
+    public static final int MODIFY_PATH_PORT = 86;
+    public static final int MODIFY_READS_STARTED = 126;
+    public static final int MODIFY_READS_SERVED = 127;
+    public static final int MODIFY_NOT_READY_TIMER = 128;
+    public static final int MODIFY_PORT = 129;
+    public static final int MODIFY_TIMEOUT = 130;
+    public static final int MODIFY_RETRIES = 131;
+    public static final int MODIFY_NOT_READY_RETRIES = 132;
+
+    public static final int STATE_INITIAL = 1;
+    public static final int STATE_RECEIVING = 2;
+    public static final int STATE_SENDING = 3;
+    public static final int STATE_ERROR = 6;
+
+    // The fields that each change of state must give.
+    public static final int MASK_STATE = 0x1;
+    public static final int MASK_ACCESS = 0x8;
+    public static final int MASK_TO_INITIAL = 0x39;
+    public static final int MASK_TO_RECEIVING = 0x129181;
+    public static final int MASK_TO_SENDING = 0x12E01;
+
+    public static final int ACCESS_LOCAL_WRITE = 1;
+    public static final int ACCESS_REMOTE_WRITE = 2;
+    public static final int ACCESS_REMOTE_READ = 4;
+    public static final int ACCESS_REMOTE_ATOMIC = 8;
+
+    public static final int PIECE_SIZE = 16;
+    public static final int PIECE_ADDRESS = 0;
+    public static final int PIECE_LENGTH = 8;
+    public static final int PIECE_KEY = 12;
+
+    public static final int RECEIVE_SIZE = 32;
+    public static final int SEND_SIZE = 128;
+
+    // Send and receive requests start alike.
+    public static final int REQUEST_ID = 0;
+    public static final int REQUEST_NEXT = 8;
+    public static final int REQUEST_PIECES = 16;
+    public static final int REQUEST_PIECE_COUNT = 24;
+
+    public static final int SEND_OPERATION = 28;
+    public static final int SEND_FLAGS = 32;
+    public static final int SEND_REMOTE_ADDRESS = 40;
+    public static final int SEND_REMOTE_KEY = 48;
+    public static final int SEND_ATOMIC_OPERAND = 48;
+    public static final int SEND_ATOMIC_REPLACEMENT = 56;
+    public static final int SEND_ATOMIC_KEY = 64;
+
+    public static final int OPERATION_WRITE = 0;
+    public static final int OPERATION_SEND = 2;
+    public static final int OPERATION_READ = 4;
+    public static final int OPERATION_COMPARE_AND_SWAP = 5;
+    public static final int OPERATION_FETCH_AND_ADD = 6;
+
+    public static final int FLAG_SIGNALLED = 2;
+    public static final int FLAG_SOLICITED = 4;
+    public static final int FLAG_INLINE = 8;
+
+    public static final int COMPLETION_SIZE = 48;
+    public static final int COMPLETION_ID = 0;
+    public static final int COMPLETION_STATUS = 8;
+    public static final int COMPLETION_LENGTH = 20;
+    public static final int COMPLETION_PAIR = 28;
+
+    public static final int STATUS_TOO_LONG = 1;
+    public static final int STATUS_LOCAL_PROTECTION = 4;
+    public static final int STATUS_FLUSHED = 5;
+    public static final int STATUS_REMOTE_INVALID = 9;
+    public static final int STATUS_REMOTE_ACCESS = 10;
+    public static final int STATUS_RETRIES_EXCEEDED = 12;
+
+    private VerbsLayout() {}
+}

@@ -1,0 +1,30 @@
+package dev.weft.internal.transport;
+
+import dev.weft.Status;
+
+/** A {@link Pairer}'s lane. It has no room until it is connected, and may never notice by itself that its peer has gone. */
+public abstract class PairedLane extends Lane {
+    /** Returns the entry of its device. */
+    public abstract TransportAddress address();
+
+    public abstract byte[] endpointAddress();
+
+    /**
+     * Connects to what the peer published.
+     *
+     * @throws WeftException if the addresses are damaged or unusable
+     */
+    public abstract void connect(TransportAddress peer, byte[] peerEndpoint);
+
+    /**
+     * Right after {@link #connect}, to a peer that has connected already: has no room until the peer's device has
+     * answered, and closes with {@code UNREACHABLE} if it does not in time.
+     */
+    public abstract void probe(long timeoutNanos);
+
+    /** Says that the peer has gone. The lane delivers what has arrived, and then reports this as its end. */
+    public abstract void end(Status reason);
+
+    /** Has a task run once the lane has ended or been closed, and no released frame is still on its way. */
+    public abstract void whenFreed(Runnable task);
+}

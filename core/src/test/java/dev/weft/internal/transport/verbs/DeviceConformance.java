@@ -1,0 +1,182 @@
+package dev.weft.internal.transport.verbs;
+
+import static dev.weft.internal.transport.verbs.TwoHosts.assertSame;
+import static dev.weft.internal.transport.verbs.TwoHosts.filled;
+import static dev.weft.internal.transport.verbs.TwoHosts.pattern;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.weft.Access;
+import dev.weft.Atomic;
+import dev.weft.Config;
+import dev.weft.Region;
+import dev.weft.RemoteRegion;
+import dev.weft.Request;
+import dev.weft.Status;
+import dev.weft.internal.transport.verbs.TwoHosts.Pair;
+import java.lang.foreign.MemorySegment;
+import java.lang.foreign.ValueLayout;
+import java.util.List;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** What the RDMA transport adds to the common promises, on a simulated device and on a real one. */
+abstract class DeviceConformance {
+    static final int LONG = 300_001;
+
+    /** Where a key with one part has the device's own. */
+    private static final int DEVICE_KEY_OFFSET = 10;
+
+    TwoHosts hosts;
+
+    abstract TwoHosts open(Config settings);
+
+    /** Drops, or stops dropping, all RDMA packets between the hosts. */
+    abstract void block(boolean blocked);
+
+    Pair connect() {
+        hosts = open(TwoHosts.SETTINGS);
+        Pair pair = hosts.connect(false);
+        assertThat(pair.near().lanes()).containsExactly("rc_verbs");
+        return pair;
+    }
+
+    @AfterEach
+    void closeHosts() {
+        block(false);
+        hosts.close();
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void isPreferredToTcp(boolean byListener) {
+        hosts = open(TwoHosts.SETTINGS);
+        Pair pair = hosts.connect(byListener);
+        assertThat(List.of(pair.near().lanes(), pair.far().lanes())).containsOnly(List.of("rc_verbs"));
+        hosts.assertCarries(pair);
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void fallsBackToTcpWhenItsPacketsDoNotArrive(boolean byListener) {
+        hosts = open(TwoHosts.SETTINGS.with("WEFT_RDMA_PROBE_TIMEOUT", "200ms"));
+        block(true);
+        Pair pair = hosts.connect(byListener);
+        assertThat(List.of(pair.near().lanes(), pair.far().lanes())).containsOnly(List.of("tcp"));
+        assertThat(pair.near().rejectedLanes().toString()).contains("rc_verbs", "does not reach the peer's device");
+        hosts.assertCarries(pair);
+    }
+
+    @Test
+    void putsAndGetsNeedNoProgressByTheOwner() {
+        Pair pair = connect();
+        Region target = hosts.farContext.allocate(LONG, Access.ALL);
+        RemoteRegion remote = pair.near().remoteRegion(target.key());
+        hosts.farRuns = false;
+        for (MemorySegment local :
+                List.of(pattern(1, LONG), filled(hosts.nearContext, 2, LONG).memory())) {
+            hosts.succeed(remote.put(local, 0), pair.near().flush());
+            assertSame(target.memory(), local);
+            local.fill((byte) 0);
+            hosts.succeed(remote.get(local, 0));
+            assertSame(local, target.memory());
+        }
+    }
+
+    @Test
+    void allLongAtomicsNeedNoProgressByTheOwner() {
+        Pair pair = connect();
+        Region target = hosts.farContext.allocate(8, Access.ATOMIC);
+        RemoteRegion word = pair.near().remoteRegion(target.key());
+        hosts.farRuns = false;
+        List<Request> steps = List.of(
+                word.update(Atomic.ADD_64, 0, 0xF0),
+                word.fetch(Atomic.ADD_64, 0, 1),
+                word.fetch(Atomic.OR_64, 0, 0x100),
+                word.fetch(Atomic.AND_64, 0, 0x10F),
+                word.fetch(Atomic.XOR_64, 0, 3),
+                word.fetch(Atomic.OR_64, 0, 2),
+                word.fetch(Atomic.SWAP_64, 0, -1),
+                word.compareAndSwap64(0, 5, 6),
+                word.compareAndSwap64(0, -1, 7));
+        hosts.succeed(pair.near().flush());
+        assertThat(steps).extracting(Request::status).containsOnly(Status.OK);
+        assertThat(steps)
+                .extracting(Request::value)
+                .containsExactly(0L, 0xF0L, 0xF1L, 0x1F1L, 0x101L, 0x102L, 0x102L, -1L, -1L);
+        assertThat(target.memory().get(ValueLayout.JAVA_LONG, 0)).isEqualTo(7);
+    }
+
+    @Test
+    void r1_aMessageFromARegionIsReadWithNoProgressByItsSender() {
+        Pair pair = connect();
+        MemorySegment source = filled(hosts.farContext, 1, LONG).memory().asSlice(1);
+        MemorySegment inRegion = filled(hosts.nearContext, 2, LONG).memory().asSlice(0, LONG - 1);
+        for (MemorySegment buffer : List.of(inRegion, pattern(3, LONG - 1))) {
+            Request send = pair.far().send(source, 7);
+            hosts.until(() -> hosts.near.probe(7, -1, hosts.near.newRequest()));
+            hosts.farRuns = false;
+            hosts.succeed(hosts.near.receive(buffer, 7));
+            assertSame(buffer, source);
+            assertThat(send.isDone()).isFalse();
+            hosts.farRuns = true;
+            hosts.succeed(send);
+        }
+    }
+
+    @Test
+    void u4_aShortBufferReadsOnlyTheStartOfAMessageFromARegion() {
+        Pair pair = connect();
+        MemorySegment source = filled(hosts.nearContext, 1, LONG).memory();
+        MemorySegment buffer = pattern(2, 20_000);
+        Request send = pair.near().send(source, 7);
+        Request receive = hosts.far.receive(buffer, 7);
+        assertThat(hosts.outcome(receive)).isEqualTo(Status.TRUNCATED);
+        assertThat(receive.overflow()).isEqualTo(LONG - 20_000);
+        assertSame(buffer, source.asSlice(0, 20_000));
+        hosts.succeed(send);
+    }
+
+    @Test
+    void b18_aWrongKeyTouchesNothingAndFailsOnlyItsEndpoint() {
+        Pair victim = connect();
+        Pair bystander = hosts.connect(false);
+        Region target = filled(hosts.farContext, 1, 64);
+        byte[] key = target.key();
+        key[DEVICE_KEY_OFFSET + 2] ^= 0x40;
+        victim.near().remoteRegion(key).put(pattern(2, 64), 0);
+        assertThat(hosts.outcome(victim.near().flush())).isEqualTo(Status.REGION_CLOSED);
+        hosts.until(() -> victim.far().status().code() < 0);
+        assertSame(target.memory(), pattern(1, 64));
+        hosts.assertCarries(bystander);
+    }
+
+    @Test
+    void b17_anAbortHandsARegionBackOnlyWhenTheDeviceHasLetGo() {
+        Pair pair = connect();
+        Pair bystander = hosts.connect(false);
+        RemoteRegion remote =
+                pair.near().remoteRegion(filled(hosts.farContext, 1, LONG).key());
+        MemorySegment buffer = filled(hosts.nearContext, 2, LONG).memory();
+        block(true);
+        Request get = remote.get(buffer, 0);
+        hosts.near.progress();
+        pair.near().abort();
+        assertThat(get.status()).isEqualTo(Status.CANCELLED);
+        block(false);
+        hosts.assertCarries(bystander);
+        assertSame(buffer, pattern(2, LONG));
+    }
+
+    @Test
+    void aMessageWhoseSendWasAbortedIsNotReadFromItsReusedBuffer() {
+        Pair pair = connect();
+        MemorySegment source = filled(hosts.nearContext, 1, LONG).memory();
+        Request send = pair.near().send(source, 7);
+        hosts.until(() -> hosts.far.probe(7, -1, hosts.far.newRequest()));
+        pair.near().abort();
+        assertThat(send.status()).isEqualTo(Status.CANCELLED);
+        assertThat(hosts.outcome(hosts.far.receive(pattern(2, LONG), 7))).isNotEqualTo(Status.OK);
+    }
+}

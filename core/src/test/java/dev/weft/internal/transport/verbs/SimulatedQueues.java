@@ -1,0 +1,167 @@
+package dev.weft.internal.transport.verbs;
+
+import dev.weft.internal.os.Memory;
+import dev.weft.internal.os.Signal;
+import dev.weft.internal.os.VerbsLayout;
+
+/** One worker's queues in {@link SimulatedRdma}. */
+final class SimulatedQueues implements Hardware.Queues {
+    final Completions sends;
+    final Completions receives;
+    private final SimulatedRdma network;
+    private final Signal channel = Signal.event();
+
+    /** The posted receives: an id, an address and a length each. */
+    private final Ring buffers;
+
+    /** A bounded queue of numbers. */
+    final class Ring {
+        private final long[] values;
+        private long head;
+        private long tail;
+
+        Ring(int capacity) {
+            values = new long[capacity];
+        }
+
+        boolean isEmpty() {
+            return head == tail;
+        }
+
+        void add(long value) {
+            network.require(tail - head < values.length, "a queue overflowed");
+            values[(int) (tail++ % values.length)] = value;
+        }
+
+        long remove() {
+            return values[(int) (head++ % values.length)];
+        }
+    }
+
+    /** A completion queue. */
+    final class Completions {
+        private final Ring entries;
+        private boolean armed;
+
+        Completions(int capacity) {
+            entries = new Ring(4 * capacity);
+        }
+
+        void add(long id, int status, int length, int pair) {
+            entries.add(id);
+            entries.add(status);
+            entries.add(length);
+            entries.add(pair);
+            if (armed) {
+                armed = false;
+                channel.raise();
+            }
+        }
+
+        int poll(long completions, int most) {
+            synchronized (network) {
+                int count = 0;
+                for (; count < most && !entries.isEmpty(); count++) {
+                    long completion = completions + (long) count * VerbsLayout.COMPLETION_SIZE;
+                    Memory.putLong(completion + VerbsLayout.COMPLETION_ID, entries.remove());
+                    Memory.putInt(completion + VerbsLayout.COMPLETION_STATUS, (int) entries.remove());
+                    Memory.putInt(completion + VerbsLayout.COMPLETION_LENGTH, (int) entries.remove());
+                    Memory.putInt(completion + VerbsLayout.COMPLETION_PAIR, (int) entries.remove());
+                }
+                return count;
+            }
+        }
+    }
+
+    SimulatedQueues(SimulatedRdma network, int sendCompletions, int receiveBuffers) {
+        this.network = network;
+        sends = new Completions(sendCompletions);
+        receives = new Completions(receiveBuffers);
+        buffers = new Ring(3 * receiveBuffers);
+    }
+
+    /** Returns false if no buffer is posted. */
+    boolean receive(long message, int length, int pair) {
+        if (buffers.isEmpty()) {
+            return false;
+        }
+        long id = buffers.remove();
+        long buffer = buffers.remove();
+        long capacity = buffers.remove();
+        network.require(length <= capacity, "a message was longer than its buffer");
+        Memory.copy(message, buffer, Math.min(length, capacity));
+        receives.add(id, 0, length, pair);
+        return true;
+    }
+
+    @Override
+    public Hardware.QueuePair openPair(int depth, int inlineLength) {
+        synchronized (network) {
+            network.pairs.add(new SimulatedPair(network, this, depth));
+            return network.pairs.getLast();
+        }
+    }
+
+    @Override
+    public int pollSends(long completions, int most) {
+        return sends.poll(completions, most);
+    }
+
+    @Override
+    public int pollReceives(long completions, int most) {
+        return receives.poll(completions, most);
+    }
+
+    @Override
+    public long postReceives(long first) {
+        synchronized (network) {
+            for (long request = first; request != 0; request = Memory.getLong(request + VerbsLayout.REQUEST_NEXT)) {
+                long piece = Memory.getLong(request + VerbsLayout.REQUEST_PIECES);
+                int length = Memory.getInt(piece + VerbsLayout.PIECE_LENGTH);
+                long buffer = network.translate(
+                        Memory.getInt(piece + VerbsLayout.PIECE_KEY),
+                        false,
+                        Memory.getLong(piece + VerbsLayout.PIECE_ADDRESS),
+                        length,
+                        VerbsLayout.ACCESS_LOCAL_WRITE);
+                if (buffer == 0) {
+                    network.require(false, "a receive buffer was not registered");
+                    return request;
+                }
+                buffers.add(Memory.getLong(request + VerbsLayout.REQUEST_ID));
+                buffers.add(buffer);
+                buffers.add(length);
+            }
+            network.run();
+            return 0;
+        }
+    }
+
+    @Override
+    public void requestEvents() {
+        synchronized (network) {
+            sends.armed = true;
+            receives.armed = true;
+        }
+    }
+
+    @Override
+    public void clearEvents() {
+        channel.clear();
+    }
+
+    @Override
+    public int descriptor() {
+        return channel.descriptor();
+    }
+
+    @Override
+    public String describe(int status) {
+        return "status " + status;
+    }
+
+    @Override
+    public void close() {
+        channel.close();
+    }
+}

@@ -1,0 +1,200 @@
+package dev.weft.internal.transport.verbs;
+
+import dev.weft.Config;
+import dev.weft.Device;
+import dev.weft.Status;
+import dev.weft.WeftException;
+import dev.weft.internal.config.Settings;
+import dev.weft.internal.os.Entropy;
+import dev.weft.internal.os.VerbsLayout;
+import dev.weft.internal.transport.Fabric;
+import dev.weft.internal.transport.MemoryDomain;
+import dev.weft.internal.transport.Transport;
+import dev.weft.internal.transport.poll.Poller;
+import dev.weft.internal.transport.tcp.Network;
+import dev.weft.internal.transport.tcp.NetworkDevices;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.function.BiConsumer;
+
+/**
+ * An RDMA network in this process, under the real transport. It reads the real structures, checks keys, ranges and queue
+ * sizes, and carries a request out as soon as it can. Like a device, it allocates nothing while it does.
+ */
+public final class SimulatedRdma implements Hardware {
+    public static final String TRANSPORT = VerbsTransport.NAME;
+
+    /** RoCE v2 at 127.0.0.1. */
+    static final DeviceAddress ADDRESS = new DeviceAddress(
+            DeviceAddress.ROCE_2, 0, 0, 0xFFFF_7F00_0001L, VerbsLayout.MTU_4096, DeviceAddress.DEFAULT_PARTITION);
+
+    /** By number and by key, neither of which is used twice. */
+    final List<SimulatedPair> pairs = new ArrayList<>();
+
+    final List<Region> regions = new ArrayList<>();
+
+    /** How many requests were posted, by operation; how many of them signalled; and in how many calls. */
+    final long[] operations = new long[VerbsLayout.OPERATION_FETCH_AND_ADD + 1];
+
+    long signalled;
+    long posts;
+    long pinned;
+    long pinLimit = Long.MAX_VALUE;
+    int openAdapters;
+    private final List<String> violations = new ArrayList<>();
+    private boolean blocked;
+
+    /** A memory region. Its local and remote keys differ, so that mixing them up fails. */
+    final class Region implements Pinned {
+        final long address;
+        final long length;
+        final long published;
+        final int access;
+        final int index = regions.size();
+        boolean open = true;
+
+        Region(long address, long length, long published, int access) {
+            this.address = address;
+            this.length = length;
+            this.published = published;
+            this.access = access;
+        }
+
+        @Override
+        public int localKey() {
+            return 2 * index + 2;
+        }
+
+        @Override
+        public int remoteKey() {
+            return 2 * index + 3;
+        }
+
+        @Override
+        public void close() {
+            synchronized (SimulatedRdma.this) {
+                open = false;
+                pinned -= length;
+            }
+        }
+    }
+
+    /** Returns a host on this network, whose transports are this one and, if the settings allow it, TCP. */
+    public Fabric.Factory newHost(Config config) {
+        Settings settings = Settings.of(config);
+        VerbsDevices devices = new VerbsDevices(settings, this);
+        NetworkDevices interfaces = new NetworkDevices(settings);
+        return new Fabric.Factory() {
+            @Override
+            public long newSeed() {
+                return Entropy.nextLong();
+            }
+
+            @Override
+            public List<Device> devices() {
+                return devices.report();
+            }
+
+            @Override
+            public List<MemoryDomain> domains() {
+                return devices.domains();
+            }
+
+            @Override
+            public Fabric open(Fabric.Host host) {
+                Poller poller = new Poller();
+                Network network = new Network(settings, interfaces, poller, host);
+                Transport rdma = devices.open(poller, network.switchboard(), host);
+                List<Transport> all = settings.selects("tcp") ? List.of(rdma, network.transport()) : List.of(rdma);
+                return new Fabric(poller, all, Map.of(), network.switchboard());
+            }
+        };
+    }
+
+    /** Lists what a real device would not have stood for, and, once every host is closed, what was not freed. */
+    public synchronized List<String> faults() {
+        List<String> faults = new ArrayList<>(violations);
+        if (pinned != 0 || openAdapters != 0 || pairs.stream().anyMatch(pair -> !pair.closed)) {
+            faults.add(pinned + " bytes, " + openAdapters + " devices or a queue pair were not freed");
+        }
+        return faults;
+    }
+
+    /** While it is blocked, no packet gets through. */
+    synchronized void block(boolean blocked) {
+        this.blocked = blocked;
+        run();
+    }
+
+    boolean isBlocked() {
+        return blocked;
+    }
+
+    void run() {
+        for (int index = 0; index < pairs.size(); index++) {
+            pairs.get(index).run();
+        }
+    }
+
+    void require(boolean condition, String violation) {
+        if (!condition) {
+            violations.add(violation);
+        }
+    }
+
+    /** Returns the real address of a range, or 0 if the key does not allow the access. */
+    long translate(int key, boolean remote, long address, long length, int access) {
+        int index = key / 2 - 1;
+        if (index < 0 || index >= regions.size() || remote != (key % 2 == 1)) {
+            return 0;
+        }
+        Region region = regions.get(index);
+        long offset = address - region.published;
+        boolean allowed = region.open && (region.access & access) == access;
+        return allowed && offset >= 0 && length <= region.length - offset ? region.address + offset : 0;
+    }
+
+    @Override
+    public List<Port> survey(BiConsumer<String, String> problems) {
+        return List.of(new Port("simulated", 1, ADDRESS, 0, 16, 16, true));
+    }
+
+    @Override
+    public long lockedMemoryLimit() {
+        return pinLimit;
+    }
+
+    @Override
+    public synchronized Adapter open(String device) {
+        openAdapters++;
+        return new Adapter() {
+            @Override
+            public Pinned pin(long address, long length, long publishedAddress, int access) {
+                return SimulatedRdma.this.pin(address, length, publishedAddress, access);
+            }
+
+            @Override
+            public Queues openQueues(Port port, int sendCompletions, int receiveBuffers) {
+                return new SimulatedQueues(SimulatedRdma.this, sendCompletions, receiveBuffers);
+            }
+
+            @Override
+            public void close() {
+                synchronized (SimulatedRdma.this) {
+                    openAdapters--;
+                }
+            }
+        };
+    }
+
+    private synchronized Pinned pin(long address, long length, long published, int access) {
+        if (length > pinLimit - pinned) {
+            throw new WeftException(Status.NO_MEMORY.withDetail("cannot pin " + length + " bytes"));
+        }
+        require(((address ^ published) & 4095) == 0, "a region was published at another place in its page");
+        pinned += length;
+        regions.add(new Region(address, length, published, access));
+        return regions.getLast();
+    }
+}
