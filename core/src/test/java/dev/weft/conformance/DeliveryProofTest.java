@@ -88,6 +88,30 @@ class DeliveryProofTest extends ConnectedRig {
         until(() -> count(receiver, "bytesReceived") == 8 && count(receiver, "heldBytes") == 0);
     }
 
+    @Conformance(by = Setup.Way.ADDRESS, apart = true, only = "mailbox")
+    void aRegionIsMappedOnceAndOnlyWhileItsEndpointLives() throws IOException {
+        Region region = receiverContext.allocate(4096, Access.ALL);
+        long before = sharedMappings();
+        RemoteRegion kept = reach(region);
+        assertThat(kept.isDirect()).isTrue();
+        long opened = sharedMappings();
+        for (int again = 0; again < 100; again++) {
+            assertThat(reach(region).isDirect()).isTrue();
+        }
+        reach(region).close();
+        succeed(kept.put(word(1), 0));
+        assertThat(sharedMappings()).isEqualTo(opened).isGreaterThan(before);
+
+        out.abort();
+        assertThat(sharedMappings()).isLessThanOrEqualTo(before);
+    }
+
+    private static long sharedMappings() throws IOException {
+        return Files.readAllLines(Path.of("/proc/self/maps")).stream()
+                .filter(line -> line.contains("memfd:weft-region"))
+                .count();
+    }
+
     /** The many gets have the copy compiled, which changes how the JVM reports a fault. */
     @Conformance(by = Setup.Way.ADDRESS, only = "mailbox")
     void aGetFromAFileThatHasShrunkFails() throws IOException {

@@ -21,6 +21,7 @@ import dev.weft.internal.link.Hub;
 import dev.weft.internal.link.Operation;
 import dev.weft.internal.link.Payload;
 import dev.weft.internal.link.Tally;
+import dev.weft.internal.protocol.tag.TagMatcher;
 import java.lang.foreign.MemorySegment;
 import java.net.InetSocketAddress;
 import java.time.Duration;
@@ -36,6 +37,7 @@ final class DefaultWorker implements Worker {
     private final Hub hub;
     private final Guard guard;
     private final Progress progress;
+    private final TagMatcher tags;
     private final Consumer<DefaultWorker> onClose;
 
     DefaultWorker(Engine engine, Consumer<DefaultWorker> onClose) {
@@ -44,6 +46,7 @@ final class DefaultWorker implements Worker {
         hub = engine.hub;
         guard = hub.guard;
         progress = engine.progress;
+        tags = engine.tags;
     }
 
     @Override
@@ -153,7 +156,7 @@ final class DefaultWorker implements Worker {
         Payload.checkTarget(buffer, offset, length);
         Guard.Token token = guard.enter();
         try {
-            engine.tags.receive(beginReceive(request).with(buffer, offset, length), tag, mask);
+            tags.receive(beginReceive(request).with(buffer, offset, length), tag, mask);
         } finally {
             token.exit();
         }
@@ -164,7 +167,7 @@ final class DefaultWorker implements Worker {
         Payload.checkTarget(buffers);
         Guard.Token token = guard.enter();
         try {
-            engine.tags.receive(beginReceive(request).with(buffers), tag, mask);
+            tags.receive(beginReceive(request).with(buffers), tag, mask);
         } finally {
             token.exit();
         }
@@ -178,7 +181,7 @@ final class DefaultWorker implements Worker {
     public boolean probe(long tag, long mask, Request result) {
         Guard.Token token = guard.enter();
         try {
-            return engine.tags.probe(tag, mask, result);
+            return tags.probe(tag, mask, result);
         } finally {
             token.exit();
         }
@@ -188,7 +191,7 @@ final class DefaultWorker implements Worker {
     public @Nullable TaggedMessage claim(long tag, long mask) {
         Guard.Token token = guard.enter();
         try {
-            return engine.tags.claim(tag, mask);
+            return tags.claim(tag, mask);
         } finally {
             token.exit();
         }

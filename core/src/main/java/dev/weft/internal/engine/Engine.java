@@ -6,6 +6,7 @@ import dev.weft.Status;
 import dev.weft.internal.config.Settings;
 import dev.weft.internal.connect.Connection;
 import dev.weft.internal.connect.Connector;
+import dev.weft.internal.link.EagerSink;
 import dev.weft.internal.link.Guard;
 import dev.weft.internal.link.Hub;
 import dev.weft.internal.link.Inlet;
@@ -15,6 +16,7 @@ import dev.weft.internal.link.Owner;
 import dev.weft.internal.link.Stage;
 import dev.weft.internal.protocol.active.ActiveReceiver;
 import dev.weft.internal.protocol.active.Handlers;
+import dev.weft.internal.protocol.remote.Attachments;
 import dev.weft.internal.protocol.remote.RegionServer;
 import dev.weft.internal.protocol.remote.RegionTable;
 import dev.weft.internal.protocol.remote.RemoteSender;
@@ -69,10 +71,12 @@ final class Engine implements Owner {
     }
 
     @Override
+    public EagerSink eagerSink() {
+        return tagReceiver;
+    }
+
+    @Override
     public int onFrame(Inlet inlet, int frameId, long body, int length) {
-        if (frameId == FrameId.EAGER_ONLY) {
-            return tagReceiver.onWhole(inlet, body, length);
-        }
         if (frameId == FrameId.ACTIVE_ONLY || frameId == FrameId.ACTIVE_ONLY_REPLY) {
             return activeReceiver.onWhole(inlet, frameId == FrameId.ACTIVE_ONLY_REPLY, body, length);
         }
@@ -158,6 +162,7 @@ final class Engine implements Owner {
     public void onEnded(Link link) {
         tags.onEnded(link);
         activeReceiver.onEnded(link);
+        Attachments.onEnded(link);
         if (link.stream != null) {
             StreamReader.of(link).endWith(link.status());
             if (!link.isAnonymous() && !Connection.of(link).mayBeRead()) {

@@ -67,6 +67,7 @@ public final class Hub {
     public Operation beginInternal(OperationKind kind, Link link) {
         Operation operation = internalOperations.take();
         operation.restart(kind, link);
+        activeRequests++;
         return operation;
     }
 

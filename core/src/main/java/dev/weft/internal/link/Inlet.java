@@ -5,6 +5,7 @@ import dev.weft.WeftException;
 import dev.weft.internal.transport.Landing;
 import dev.weft.internal.transport.Lane;
 import dev.weft.internal.transport.LaneEvents;
+import dev.weft.internal.wire.FrameId;
 import dev.weft.internal.wire.MalformedException;
 import org.jspecify.annotations.Nullable;
 
@@ -14,6 +15,10 @@ public final class Inlet extends Node implements LaneEvents {
 
     /** Keeps the message ids of different senders apart in one table. */
     public final long salt;
+
+    // Held here, because on the data path each step along a chain of references is a measurable wait.
+    private final Owner owner;
+    private final EagerSink eagerSink;
 
     private Link link;
 
@@ -32,6 +37,8 @@ public final class Inlet extends Node implements LaneEvents {
     Inlet(Link link, Lane lane) {
         this.link = link;
         this.lane = lane;
+        owner = link.hub.owner;
+        eagerSink = owner.eagerSink();
         salt = link.hub.random.nextLong();
     }
 
@@ -52,11 +59,11 @@ public final class Inlet extends Node implements LaneEvents {
     }
 
     /** Hands an anonymous lane to the link that its peer has named. */
-    public void moveTo(Link owner) {
+    public void moveTo(Link named) {
         Link anonymous = link;
         anonymous.inlets().remove(this);
-        owner.inlets().add(this);
-        link = owner;
+        named.inlets().add(this);
+        link = named;
         if (anonymous.incompleteMessages == 0) {
             anonymous.end(Status.CANCELLED);
         } else {
@@ -92,7 +99,9 @@ public final class Inlet extends Node implements LaneEvents {
     public int onFrame(int frameId, long body, int length) {
         try {
             framesRead++;
-            return link.hub.owner.onFrame(this, frameId, body, length);
+            return frameId == FrameId.EAGER_ONLY
+                    ? eagerSink.onWhole(this, body, length)
+                    : owner.onFrame(this, frameId, body, length);
         } catch (MalformedException | WeftException violation) {
             reject(violation);
             return ENOUGH;
@@ -102,7 +111,7 @@ public final class Inlet extends Node implements LaneEvents {
     @Override
     public @Nullable Landing land(int frameId, long header, int length) {
         try {
-            Landing place = link.hub.owner.land(this, frameId, header, length);
+            Landing place = owner.land(this, frameId, header, length);
             framesRead += place == null ? 0 : 1;
             return place;
         } catch (MalformedException | WeftException violation) {

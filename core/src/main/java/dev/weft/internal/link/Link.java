@@ -34,6 +34,9 @@ public final class Link {
     /** The stream protocol's state, made on first use. */
     public @Nullable ByteStream stream;
 
+    /** The remote protocol's mappings of the peer's regions, made on first use. */
+    public @Nullable Object attachments;
+
     /** The active messages that wait behind one still in fragments, made on first use. */
     public @Nullable Chain<? extends Node> activeBacklog;
 

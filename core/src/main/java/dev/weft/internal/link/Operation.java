@@ -20,6 +20,8 @@ import org.jspecify.annotations.Nullable;
  * state; {@link #complete} is the one way out.
  */
 public final class Operation extends Node implements Request {
+    private static final long SHORT_FORM = -1;
+
     public final Payload payload = new Payload();
     public int stage = Stage.DONE;
 
@@ -69,9 +71,12 @@ public final class Operation extends Node implements Request {
     @Nullable
     Operation parent;
 
+    /** Counts its operations. One that a short form started has the number {@link #SHORT_FORM}. */
+    long uses;
+
     private final Hub hub;
     private final boolean internal;
-    private final Reporting reporting = new Reporting();
+    private @Nullable Reporting reporting;
     private OperationKind kind = OperationKind.NONE;
     private @Nullable Link link;
     private @Nullable Status failure;
@@ -92,6 +97,7 @@ public final class Operation extends Node implements Request {
             throw new IllegalStateException("the request is still in use by a " + operation.kind);
         }
         operation.restart(kind, link);
+        hub.activeRequests++;
         return operation;
     }
 
@@ -110,8 +116,7 @@ public final class Operation extends Node implements Request {
         value = 0;
         position = 0;
         variant = 0;
-        reporting.uses++;
-        hub.activeRequests++;
+        uses++;
     }
 
     public Operation with(MemorySegment segment, long offset, long length) {
@@ -133,7 +138,18 @@ public final class Operation extends Node implements Request {
 
     /** Marks the request as made by a short form, whose caller can ask for a report only afterwards. */
     void markShortForm() {
-        reporting.uses = Reporting.SHORT_FORM - 1;
+        uses = SHORT_FORM - 1;
+    }
+
+    boolean isShortForm() {
+        return uses == SHORT_FORM;
+    }
+
+    private Reporting reporting() {
+        if (reporting == null) {
+            reporting = new Reporting();
+        }
+        return reporting;
     }
 
     /** Records the first thing that goes wrong, for an operation that must run to its end all the same. */
@@ -171,7 +187,7 @@ public final class Operation extends Node implements Request {
             trackedBy.untrack(this);
         }
         hub.activeRequests--;
-        if (reporting.isSilent() && !internal) {
+        if (reporting == null && !internal) {
             stage = Stage.DONE;
         } else {
             report();
@@ -181,11 +197,11 @@ public final class Operation extends Node implements Request {
     private void report() {
         if (internal) {
             retire();
-        } else if (reporting.callback != null) {
+        } else if (reporting().callback != null) {
             awaitCallback();
         } else {
             stage = Stage.DONE;
-            reporting.record(this);
+            reporting().record(this);
         }
     }
 
@@ -218,8 +234,8 @@ public final class Operation extends Node implements Request {
 
     void runCallback() {
         stage = Stage.DONE;
-        reporting.record(this);
-        Consumer<Request> callback = reporting.callback;
+        reporting().record(this);
+        Consumer<Request> callback = reporting().callback;
         if (callback != null) {
             hub.callbacks.call(callback, this);
         }
@@ -333,7 +349,7 @@ public final class Operation extends Node implements Request {
     public Request onCompletion(@Nullable Consumer<Request> callback) {
         Guard.Token token = hub.guard.enter();
         try {
-            if (reporting.setCallback(callback, isDone())) {
+            if (reporting().setCallback(callback, this)) {
                 awaitCallback();
             }
             return this;
@@ -346,7 +362,7 @@ public final class Operation extends Node implements Request {
     public Request reportTo(@Nullable CompletionQueue queue) {
         Guard.Token token = hub.guard.enter();
         try {
-            reporting.setQueue(queue == null ? null : EntryQueue.of(hub, queue), this);
+            reporting().setQueue(queue == null ? null : EntryQueue.of(hub, queue), this);
             return this;
         } finally {
             token.exit();
@@ -357,7 +373,7 @@ public final class Operation extends Node implements Request {
     public Request reportTo(@Nullable Counter counter) {
         Guard.Token token = hub.guard.enter();
         try {
-            reporting.setCounter(counter == null ? null : Tally.of(hub, counter), this);
+            reporting().setCounter(counter == null ? null : Tally.of(hub, counter), this);
             return this;
         } finally {
             token.exit();

@@ -16,6 +16,8 @@ public interface Owner {
      */
     int onFrame(Inlet inlet, int frameId, long body, int length);
 
+    EagerSink eagerSink();
+
     /** As {@link LaneEvents#land}, and throws as {@link #onFrame} does. */
     @Nullable
     Landing land(Inlet inlet, int frameId, long header, int length);

@@ -4,33 +4,22 @@ import dev.weft.Request;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** Where one request reports its completions. */
+/** Where one request reports its completions. A request that reports nowhere has none. */
 final class Reporting {
-    /** The value of {@link #uses} during the first operation of a request that a short form made. */
-    static final long SHORT_FORM = -1;
-
-    long uses;
-
     @Nullable
     Consumer<Request> callback;
 
     private @Nullable EntryQueue queue;
     private @Nullable Tally counter;
 
-    /** The use that the queue and the counter have been told of. */
+    /** The use of the request that the queue and the counter have been told of. */
     private long recordedUse = Long.MIN_VALUE;
 
-    private boolean silent = true;
-
-    boolean isSilent() {
-        return silent;
-    }
-
     void record(Operation done) {
-        if (recordedUse == uses) {
+        if (recordedUse == done.uses) {
             return;
         }
-        recordedUse = uses;
+        recordedUse = done.uses;
         if (queue != null) {
             queue.add(done);
         }
@@ -40,13 +29,12 @@ final class Reporting {
     }
 
     /** Returns whether the callback has missed a completion that it is to hear of. */
-    boolean setCallback(@Nullable Consumer<Request> newCallback, boolean done) {
-        boolean missed = done && uses == SHORT_FORM && callback == null && newCallback != null;
+    boolean setCallback(@Nullable Consumer<Request> newCallback, Operation operation) {
+        boolean missed = operation.isDone() && operation.isShortForm() && callback == null && newCallback != null;
         if (missed) {
-            recordedUse = uses;
+            recordedUse = operation.uses;
         }
         callback = newCallback;
-        update();
         return missed;
     }
 
@@ -55,7 +43,6 @@ final class Reporting {
             newQueue.add(operation);
         }
         queue = newQueue;
-        update();
     }
 
     void setCounter(@Nullable Tally newCounter, Operation operation) {
@@ -63,14 +50,9 @@ final class Reporting {
             newCounter.count(operation.outcome().isOk());
         }
         counter = newCounter;
-        update();
     }
 
     private boolean hasMissed(Operation operation) {
-        return uses == SHORT_FORM && (operation.isDone() || recordedUse == uses);
-    }
-
-    private void update() {
-        silent = callback == null && queue == null && counter == null;
+        return operation.isShortForm() && (operation.isDone() || recordedUse == operation.uses);
     }
 }

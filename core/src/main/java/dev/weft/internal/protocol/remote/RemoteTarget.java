@@ -55,8 +55,8 @@ final class RemoteTarget implements Sender {
         }
         closed = true;
         mappingTried = true;
-        if (mapping != null) {
-            mapping.close();
+        if (range != null && mapping != null) {
+            Attachments.close(link, range, mapping);
             mapping = null;
         }
     }
@@ -193,12 +193,8 @@ final class RemoteTarget implements Sender {
     private void map() {
         mappingTried = true;
         device = DeviceSender.open(link, key);
-        int process = link.outlet.peerProcess();
-        if (range == null || process == 0 || range.ticket().length == 0) {
-            return;
-        }
-        mapping = AttachedMemory.attach(process, range.ticket(), range.length(), !Access.READ.allows(range.access()));
-        if (mapping != null) {
+        mapping = range == null ? null : Attachments.open(link, range);
+        if (range != null && mapping != null) {
             toOffset = -range.address();
             toLocal = mapping.memory().address() + toOffset;
         }

@@ -10,34 +10,33 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The receives that wait for a message. There is one hash table for each mask in use, so a match costs one lookup for
- * each mask, however many receives are posted.
+ * each mask, however many receives are posted. It is itself the table for exact tags.
  */
-final class PostedReceives {
+final class PostedReceives extends ReceiveTable {
     /** This many tables stay when they are empty, for programs that alternate between masks. */
     private static final int MASKS_KEPT = 8;
 
     private final long seed;
-    private final ReceiveTable exact;
     private final List<ReceiveTable> masked = new ArrayList<>();
     private long nextSequence;
     private int count;
     private int maskedCount;
 
     PostedReceives(long seed) {
+        super(Worker.EXACT_TAG, seed);
         this.seed = seed;
-        exact = new ReceiveTable(Worker.EXACT_TAG, seed);
     }
 
     int count() {
         return count;
     }
 
-    void add(Operation receive) {
+    void post(Operation receive) {
         receive.stage = Stage.POSTED;
         receive.sequence = nextSequence++;
         count++;
         if (receive.mask == Worker.EXACT_TAG) {
-            exact.add(receive);
+            add(receive);
         } else {
             maskedTable(receive.mask).add(receive);
             maskedCount++;
@@ -47,21 +46,21 @@ final class PostedReceives {
     /** Takes the earliest receive that matches a message's tag. */
     @Nullable
     Operation take(long tag) {
-        Operation earliest = exact.first(tag);
+        Operation earliest = first(tag);
         if (maskedCount > 0) {
             earliest = earliestOfAll(tag, earliest);
         }
         if (earliest != null) {
-            remove(earliest);
+            withdraw(earliest);
         }
         return earliest;
     }
 
-    void remove(Operation receive) {
+    void withdraw(Operation receive) {
         receive.stage = Stage.RUNNING;
         count--;
         if (receive.mask == Worker.EXACT_TAG) {
-            exact.remove(receive);
+            remove(receive);
         } else {
             maskedTable(receive.mask).remove(receive);
             maskedCount--;
@@ -70,14 +69,14 @@ final class PostedReceives {
     }
 
     void failAll(Status reason) {
-        failAll(exact, reason);
+        failAll(this, reason);
         masked.forEach(table -> failAll(table, reason));
     }
 
     private void failAll(ReceiveTable table, Status reason) {
         for (ReceiveQueue queue : table.queues()) {
             for (Operation receive = queue.first(); receive != null; receive = queue.first()) {
-                remove(receive);
+                withdraw(receive);
                 receive.fail(reason);
             }
         }

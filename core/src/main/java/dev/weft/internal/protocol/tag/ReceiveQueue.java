@@ -15,6 +15,7 @@ final class ReceiveQueue {
     long key;
 
     private @Nullable Operation[] slots = new Operation[SMALLEST];
+    private int slotMask = SMALLEST - 1;
     private int head;
     private int tail;
     private int holes;
@@ -25,7 +26,7 @@ final class ReceiveQueue {
 
     @Nullable
     Operation first() {
-        return slots[head & (slots.length - 1)];
+        return slots[head & slotMask];
     }
 
     /** Adds a receive, and notes its place in its {@code variant}. */
@@ -34,11 +35,11 @@ final class ReceiveQueue {
             rebuild(holes > slots.length / 2 ? slots.length : 2 * slots.length);
         }
         receive.variant = tail;
-        slots[tail++ & (slots.length - 1)] = receive;
+        slots[tail++ & slotMask] = receive;
     }
 
     void remove(Operation receive) {
-        slots[receive.variant & (slots.length - 1)] = null;
+        slots[receive.variant & slotMask] = null;
         if (receive.variant == head && holes == 0) {
             head++;
         } else {
@@ -50,16 +51,15 @@ final class ReceiveQueue {
     /** Gives back the room that a burst took. */
     void shrink() {
         if (slots.length > LARGEST_KEPT) {
-            slots = new Operation[SMALLEST];
+            rebuild(SMALLEST);
         }
     }
 
     private void trim() {
-        int mask = slots.length - 1;
-        for (; head != tail && slots[head & mask] == null; head++) {
+        for (; head != tail && slots[head & slotMask] == null; head++) {
             holes--;
         }
-        for (; head != tail && slots[(tail - 1) & mask] == null; tail--) {
+        for (; head != tail && slots[(tail - 1) & slotMask] == null; tail--) {
             holes--;
         }
     }
@@ -69,6 +69,7 @@ final class ReceiveQueue {
         int count = tail - head;
         int start = head;
         slots = new Operation[capacity];
+        slotMask = capacity - 1;
         head = 0;
         tail = 0;
         holes = 0;

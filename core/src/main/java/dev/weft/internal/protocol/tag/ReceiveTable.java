@@ -8,7 +8,7 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** The receives with one mask. The queue that was posted to last stays at hand, even empty, and needs no lookup. */
-final class ReceiveTable {
+sealed class ReceiveTable permits PostedReceives {
     final long mask;
 
     private final LongMap<ReceiveQueue> others;
@@ -26,13 +26,13 @@ final class ReceiveTable {
 
     /** Returns the earliest receive that matches a message's tag. */
     @Nullable
-    Operation first(long tag) {
+    final Operation first(long tag) {
         long key = tag & mask;
         ReceiveQueue queue = key == recent.key ? recent : others.get(key);
         return queue == null ? null : queue.first();
     }
 
-    void add(Operation receive) {
+    final void add(Operation receive) {
         long key = receive.tag & mask;
         if (key != recent.key) {
             turnTo(key);
@@ -40,7 +40,7 @@ final class ReceiveTable {
         recent.add(receive);
     }
 
-    void remove(Operation receive) {
+    final void remove(Operation receive) {
         long key = receive.tag & mask;
         if (key == recent.key) {
             recent.remove(receive);

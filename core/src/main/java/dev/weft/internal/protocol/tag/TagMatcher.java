@@ -45,7 +45,7 @@ public final class TagMatcher {
         if (arrival == null) {
             receive.tag = tag;
             receive.mask = mask;
-            posted.add(receive);
+            posted.post(receive);
         } else if (receive.payload.isUsable()) {
             unexpected.remove(arrival);
             deliver(arrival, receive);
@@ -82,7 +82,7 @@ public final class TagMatcher {
     }
 
     public void cancel(Operation receive) {
-        posted.remove(receive);
+        posted.withdraw(receive);
         receive.fail(Status.CANCELLED);
     }
 

@@ -2,6 +2,7 @@ package dev.weft.internal.protocol.tag;
 
 import dev.weft.Status;
 import dev.weft.internal.link.BufferPool;
+import dev.weft.internal.link.EagerSink;
 import dev.weft.internal.link.Hub;
 import dev.weft.internal.link.Inlet;
 import dev.weft.internal.link.Link;
@@ -20,21 +21,23 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** Takes the frames of tagged messages. Each method that returns a number answers as {@link LaneEvents#onFrame}. */
-public final class TagReceiver {
+public final class TagReceiver implements EagerSink {
     private final Hub hub;
     private final TagMatcher matcher;
+    private final PostedReceives posted;
 
     public TagReceiver(Hub hub, TagMatcher matcher) {
         this.hub = hub;
         this.matcher = matcher;
+        posted = matcher.posted;
     }
 
-    /** Takes an EAGER_ONLY frame: the commonest case, which is kept small enough to be inlined. */
+    @Override
     public int onWhole(Inlet inlet, long body, int length) {
         EagerFrame.check(length, EagerFrame.ONLY_HEADER);
         long tag = EagerFrame.tag(body);
         int count = length - EagerFrame.ONLY_HEADER;
-        for (Operation receive = matcher.posted.take(tag); receive != null; receive = matcher.posted.take(tag)) {
+        for (Operation receive = posted.take(tag); receive != null; receive = posted.take(tag)) {
             long fitting = receive.fit(count);
             if (!receive.payload.write(0, body + EagerFrame.ONLY_HEADER, fitting)) {
                 receive.fail(Payload.UNUSABLE);
@@ -169,6 +172,6 @@ public final class TagReceiver {
 
     /** With no receive left, the next message would be copied twice; the user is likely to post one first. */
     private int afterMatch() {
-        return matcher.posted.count() == 0 ? LaneEvents.ENOUGH : LaneEvents.CONSUMED;
+        return posted.count() == 0 ? LaneEvents.ENOUGH : LaneEvents.CONSUMED;
     }
 }

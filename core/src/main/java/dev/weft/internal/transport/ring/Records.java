@@ -23,7 +23,7 @@ final class Records {
 
     private static final int SLOT_SHIFT = 5;
     private static final int LENGTH_MASK = 0xFF_FFFF;
-    private static final int CACHE_LINE = 64;
+    static final int CACHE_LINE = 64;
 
     private Records() {}
 

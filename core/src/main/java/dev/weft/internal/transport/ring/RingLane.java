@@ -17,6 +17,9 @@ public final class RingLane extends Lane {
     /** A rendezvous copies as often as eager fragments do, so it only spares holding a long unexpected message. */
     private static final long RENDEZVOUS_THRESHOLD = 256 * 1024;
 
+    /** After this many frames in one direction alone, more are likely to follow. */
+    private static final int STREAM = 32;
+
     private static final long NOT_BLOCKED = Long.MAX_VALUE;
     private static final long BLOCKED_UNTIL_OPEN = -1;
 
@@ -42,6 +45,8 @@ public final class RingLane extends Lane {
     private long blockedAtCredit = NOT_BLOCKED;
 
     private long trafficAtSweep;
+
+    private long sentInARow;
 
     /** Whether {@link RingLanes} polls this lane. */
     boolean active;
@@ -137,6 +142,9 @@ public final class RingLane extends Lane {
             if (doorbell.mustRing(Doorbell.FRAME)) {
                 tether.ring();
             }
+            if (++sentInARow > STREAM) {
+                writer.claimAhead();
+            }
             // A frame is usually answered.
             wake();
         }
@@ -221,6 +229,7 @@ public final class RingLane extends Lane {
 
     private int deliver() {
         int count = 0;
+        sentInARow = 0;
         while (count < BATCH) {
             if (!peek()) {
                 return count + finishIfEnded();

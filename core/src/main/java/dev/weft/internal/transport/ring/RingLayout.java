@@ -49,7 +49,7 @@ public record RingLayout(int bulkLength) {
     public record Side(long block, long ring, long bulk, int bulkLength) {
         /** Returns the address of the slot at a position in the ring. */
         long slot(long position) {
-            return ring + (position & (RING_LENGTH - 1));
+            return RingLayout.slot(ring, position);
         }
     }
 
@@ -57,6 +57,10 @@ public record RingLayout(int bulkLength) {
         if (!isBulkLength(bulkLength)) {
             throw new IllegalArgumentException("a bulk area cannot have " + bulkLength + " bytes");
         }
+    }
+
+    static long slot(long ring, long position) {
+        return ring + (position & (RING_LENGTH - 1));
     }
 
     public static boolean isBulkLength(int length) {

@@ -14,6 +14,7 @@ public final class RingReader {
     private static final int CREDIT_BATCH = RingLayout.RING_LENGTH / 4;
 
     private final Side peer;
+    private final long ring;
     private final long credits;
     private long position;
     private long creditDue = CREDIT_BATCH;
@@ -23,12 +24,13 @@ public final class RingReader {
 
     public RingReader(Side own, Side peer) {
         this.peer = peer;
+        this.ring = peer.ring();
         this.credits = own.block();
     }
 
     /** Tells whether a frame is waiting. */
     public boolean hasFrame() {
-        return Records.isHeaderAt(position, Memory.getLongAcquire(peer.slot(position)));
+        return Records.isHeaderAt(position, Memory.getLongAcquire(slot(position)));
     }
 
     /**
@@ -37,7 +39,7 @@ public final class RingReader {
      * @throws WeftException if its record is corrupt
      */
     public boolean peek() {
-        long slot = peer.slot(position);
+        long slot = slot(position);
         long word = Memory.getLongAcquire(slot);
         if (!Records.isHeaderAt(position, word)) {
             return false;
@@ -79,6 +81,10 @@ public final class RingReader {
         creditDue = position + CREDIT_BATCH;
         Memory.putLongRelease(credits + RingLayout.BULK_CREDIT, bulkPosition);
         Memory.putLongRelease(credits + RingLayout.RING_CREDIT, position);
+    }
+
+    private long slot(long at) {
+        return RingLayout.slot(ring, at);
     }
 
     long position() {

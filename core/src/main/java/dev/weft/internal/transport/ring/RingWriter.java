@@ -14,10 +14,14 @@ public final class RingWriter {
     /** How many frames must fit in the allocated part of the bulk area for that part to be enough. */
     private static final int LIGHT_USE = 8;
 
+    private static final int CLAIM_LENGTH = 1024;
+
     private final Side own;
+    private final long ring;
     private final long credits;
     private final Runnable onBulkAllocated;
     private long position;
+    private long claimed;
     private long ringCredit;
     private long bulkPosition;
     private long bulkCredit;
@@ -30,6 +34,7 @@ public final class RingWriter {
     /** @param onBulkAllocated is told when the bulk area starts to hold pages, so that {@link #trim} gets called */
     public RingWriter(Side own, Side peer, Runnable onBulkAllocated) {
         this.own = own;
+        this.ring = own.ring();
         this.credits = peer.block();
         this.onBulkAllocated = onBulkAllocated;
     }
@@ -50,7 +55,7 @@ public final class RingWriter {
                 return 0;
             }
         }
-        long body = length > Records.INLINE_LIMIT ? reserveBulk(length) : own.slot(position) + Records.HEADER;
+        long body = length > Records.INLINE_LIMIT ? reserveBulk(length) : slot(position) + Records.HEADER;
         if (body != 0) {
             reservedId = frameId;
             reservedLength = length;
@@ -65,7 +70,7 @@ public final class RingWriter {
             throw new IllegalStateException("no frame is reserved");
         }
         long at = position;
-        long slot = own.slot(at);
+        long slot = slot(at);
         if (length > Records.INLINE_LIMIT) {
             Memory.putLong(slot + Records.HEADER, reservedBulkPosition);
             bulkPosition = reservedBulkPosition + Records.bulkSpan(length);
@@ -73,6 +78,26 @@ public final class RingWriter {
         position = at + Records.span(length);
         reservedLength = NOTHING;
         Memory.putLongRelease(slot, Records.header(at, reservedId, length));
+    }
+
+    /**
+     * Takes over the cache lines ahead, all at once. One by one, each would stall the sender for a whole miss, because a
+     * send's other stores leave the processor no room to overlap them.
+     */
+    void claimAhead() {
+        if (position + CLAIM_LENGTH < claimed) {
+            return;
+        }
+        long end = Math.min(position + 2 * CLAIM_LENGTH, ringCredit + RingLayout.RING_LENGTH) & -Records.CACHE_LINE;
+        long line = Math.max(claimed, (position + 2 * Records.CACHE_LINE) & -Records.CACHE_LINE);
+        for (; line < end; line += Records.CACHE_LINE) {
+            Memory.putLong(slot(line) + Records.HEADER, 0);
+        }
+        claimed = line;
+    }
+
+    private long slot(long at) {
+        return RingLayout.slot(ring, at);
     }
 
     long position() {
@@ -86,13 +111,13 @@ public final class RingWriter {
 
     /** @throws WeftException if the reader's credit is impossible */
     void readCredit() {
-        long ring = Memory.getLongAcquire(credits + RingLayout.RING_CREDIT);
+        long read = Memory.getLongAcquire(credits + RingLayout.RING_CREDIT);
         long bulk = Memory.getLongAcquire(credits + RingLayout.BULK_CREDIT);
-        if (ring < ringCredit || ring > position || bulk < 0 || bulk > bulkPosition) {
-            throw new WeftException(Status.PROTOCOL_ERROR.withDetail("the peer claims to have read " + ring + " of "
+        if (read < ringCredit || read > position || bulk < 0 || bulk > bulkPosition) {
+            throw new WeftException(Status.PROTOCOL_ERROR.withDetail("the peer claims to have read " + read + " of "
                     + position + " bytes in the ring, and " + bulk + " of " + bulkPosition + " in the bulk area"));
         }
-        ringCredit = ring;
+        ringCredit = read;
         bulkCredit = Math.max(bulkCredit, bulk);
     }
 

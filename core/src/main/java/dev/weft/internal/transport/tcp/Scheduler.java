@@ -59,6 +59,10 @@ final class Scheduler {
         hotCount--;
     }
 
+    boolean isIdle() {
+        return !progressing && readers.isEmpty() && writers.isEmpty();
+    }
+
     int progress() {
         progressing = true;
         if (crowdedCalls > 0) {
