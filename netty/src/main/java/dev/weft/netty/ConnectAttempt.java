@@ -1,0 +1,56 @@
+package dev.weft.netty;
+
+import dev.weft.Endpoint;
+import dev.weft.Request;
+import dev.weft.Status;
+import io.netty.channel.ChannelPromise;
+import io.netty.channel.ConnectTimeoutException;
+import io.netty.util.concurrent.Future;
+import java.io.IOException;
+import java.net.InetSocketAddress;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+
+/** A connect that is under way. Whatever fails its promise, be it the timeout or a cancellation, closes the channel. */
+final class ConnectAttempt {
+    final ChannelPromise promise;
+
+    private final Endpoint endpoint;
+    private final InetSocketAddress remote;
+    private final Request flush;
+
+    ConnectAttempt(WeftChannel channel, Endpoint endpoint, InetSocketAddress remote, ChannelPromise promise) {
+        this.endpoint = endpoint;
+        this.remote = remote;
+        this.promise = promise.unvoid();
+        flush = endpoint.flush().onCompletion(_ -> channel.requestTurn());
+        int millis = channel.config().getConnectTimeoutMillis();
+        if (millis > 0) {
+            Future<?> timeout = channel.eventLoop().schedule(() -> timeOut(millis), millis, TimeUnit.MILLISECONDS);
+            this.promise.addListener(_ -> timeout.cancel(false));
+        }
+        this.promise.addListener(outcome -> {
+            if (!outcome.isSuccess()) {
+                channel.unsafe().close(channel.unsafe().voidPromise());
+            }
+        });
+    }
+
+    private void timeOut(int millis) {
+        promise.tryFailure(new ConnectTimeoutException("connection timed out after " + millis + " ms: " + remote));
+    }
+
+    boolean isDone() {
+        return flush.isDone();
+    }
+
+    /** Returns why it failed, or null. A server that has already said its piece and left was reached all the same. */
+    @Nullable
+    IOException failure() {
+        Status status = flush.status();
+        boolean reached = status.isOk()
+                || status.equals(Status.CLOSED_BY_PEER)
+                || endpoint.stream().available() > 0;
+        return reached ? null : Failures.ofConnect(status, remote);
+    }
+}

@@ -1,0 +1,41 @@
+package dev.weft.netty;
+
+import dev.weft.Config;
+import dev.weft.Context;
+import io.netty.channel.IoHandler;
+import io.netty.channel.IoHandlerFactory;
+import io.netty.util.concurrent.ThreadAwareExecutor;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** Makes handlers on one context, which is open for as long as any of them lives. */
+final class SharedContext implements IoHandlerFactory {
+    private final Config config;
+    private @Nullable Context context;
+    private int users;
+
+    SharedContext(Config config) {
+        this.config = config;
+    }
+
+    @Override
+    public synchronized IoHandler newHandler(ThreadAwareExecutor executor) {
+        if (context == null) {
+            context = Context.open(config);
+        }
+        users++;
+        try {
+            return new WeftIoHandler(executor, context.newWorker(), this::release);
+        } catch (RuntimeException failure) {
+            release();
+            throw failure;
+        }
+    }
+
+    private synchronized void release() {
+        if (--users == 0) {
+            Objects.requireNonNull(context).close();
+            context = null;
+        }
+    }
+}

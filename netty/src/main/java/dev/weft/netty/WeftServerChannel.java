@@ -1,0 +1,130 @@
+package dev.weft.netty;
+
+import dev.weft.ConnectionRequest;
+import dev.weft.Listener;
+import dev.weft.WeftException;
+import io.netty.channel.ChannelOutboundBuffer;
+import io.netty.channel.ChannelPromise;
+import io.netty.channel.RecvByteBufAllocator;
+import io.netty.channel.socket.ServerSocketChannel;
+import io.netty.channel.socket.ServerSocketChannelConfig;
+import java.io.IOException;
+import java.net.SocketAddress;
+import java.nio.channels.AlreadyBoundException;
+import java.util.ArrayDeque;
+import org.jspecify.annotations.Nullable;
+
+/** Listens on a socket address, and accepts {@link WeftChannel}s. It needs an event loop with a {@link WeftIoHandler}. */
+public final class WeftServerChannel extends AbstractWeftChannel implements ServerSocketChannel {
+    private final WeftServerChannelConfig config = new WeftServerChannelConfig(this);
+    private final ArrayDeque<ConnectionRequest> backlog = new ArrayDeque<>();
+    private volatile @Nullable Listener listener;
+
+    /** Makes a channel that is yet to be bound. */
+    public WeftServerChannel() {
+        super(null);
+    }
+
+    @Override
+    public ServerSocketChannelConfig config() {
+        return config;
+    }
+
+    @Override
+    public boolean isActive() {
+        return listener != null && isOpen();
+    }
+
+    @Override
+    protected void doBind(SocketAddress address) throws IOException {
+        if (listener != null) {
+            throw new AlreadyBoundException();
+        }
+        try {
+            listener = settle().worker.listen(resolved(address), this::onRequest);
+        } catch (WeftException failure) {
+            throw Failures.ofBind(failure.status());
+        }
+    }
+
+    /** A rejected client does not try again as TCP's does, so the backlog limits only a server that is not accepting. */
+    private void onRequest(ConnectionRequest request) {
+        if (!wantsRead() && backlog.size() >= config.getBacklog()) {
+            request.reject();
+        } else {
+            backlog.add(request);
+            requestTurn();
+        }
+    }
+
+    @Override
+    protected void doBeginRead() {
+        readPending = true;
+        if (!backlog.isEmpty()) {
+            requestTurn();
+        }
+    }
+
+    @Override
+    @SuppressWarnings("deprecation") // Netty's own read loops still run on RecvByteBufAllocator.Handle.
+    void takeTurn() {
+        if (backlog.isEmpty() || !wantsRead()) {
+            return;
+        }
+        RecvByteBufAllocator.Handle batch = unsafe().recvBufAllocHandle();
+        batch.reset(config);
+        do {
+            readPending = false;
+            batch.incMessagesRead(1);
+            pipeline().fireChannelRead(new WeftChannel(this, backlog.remove()));
+        } while (!backlog.isEmpty() && batch.continueReading());
+        batch.readComplete();
+        pipeline().fireChannelReadComplete();
+        if (!backlog.isEmpty()) {
+            requestTurn();
+        }
+    }
+
+    @Override
+    void release() {
+        backlog.clear();
+        if (listener != null) {
+            listener.close();
+        }
+    }
+
+    @Override
+    protected @Nullable SocketAddress localAddress0() {
+        Listener bound = listener;
+        return bound == null ? null : bound.address();
+    }
+
+    @Override
+    protected @Nullable SocketAddress remoteAddress0() {
+        return null;
+    }
+
+    @Override
+    protected Object filterOutboundMessage(Object message) {
+        throw cannot("write");
+    }
+
+    @Override
+    protected void doWrite(ChannelOutboundBuffer messages) {
+        throw cannot("write");
+    }
+
+    @Override
+    protected AbstractUnsafe newUnsafe() {
+        return new AbstractUnsafe() {
+            @Override
+            public void connect(SocketAddress remote, @Nullable SocketAddress local, ChannelPromise promise) {
+                safeSetFailure(promise, cannot("connect"));
+            }
+        };
+    }
+
+    private static UnsupportedOperationException cannot(String verb) {
+        return new UnsupportedOperationException("a server channel cannot " + verb + "; use a WeftChannel");
+    }
+}

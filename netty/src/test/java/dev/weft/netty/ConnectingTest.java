@@ -1,0 +1,199 @@
+package dev.weft.netty;
+
+import static io.netty.buffer.Unpooled.wrappedBuffer;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.netty.channel.Channel;
+import io.netty.channel.ChannelFuture;
+import io.netty.channel.ChannelInitializer;
+import io.netty.channel.ChannelOption;
+import io.netty.channel.ConnectTimeoutException;
+import java.net.BindException;
+import java.net.ConnectException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.net.ServerSocket;
+import java.net.Socket;
+import java.nio.channels.ClosedChannelException;
+import java.nio.channels.ConnectionPendingException;
+import java.nio.channels.NotYetConnectedException;
+import java.nio.channels.UnresolvedAddressException;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.ExtendWith;
+import org.junit.jupiter.params.ParameterizedClass;
+import org.junit.jupiter.params.provider.EnumSource;
+
+/** Binding, connecting and accepting, and how each fails. */
+@ParameterizedClass
+@EnumSource
+@ExtendWith(NoLeaks.class)
+class ConnectingTest {
+    private final Lane lane;
+
+    ConnectingTest(Lane lane) {
+        this.lane = lane;
+    }
+
+    private static ServerSocket silentServer() throws Exception {
+        return new ServerSocket(0, 1, InetAddress.getLoopbackAddress());
+    }
+
+    private ChannelFuture connect(ServerSocket server, int timeoutMillis) {
+        return lane.client()
+                .option(ChannelOption.CONNECT_TIMEOUT_MILLIS, timeoutMillis)
+                .handler(new Peer())
+                .connect(server.getLocalSocketAddress());
+    }
+
+    @Test
+    void aPortWithoutAListenerRefuses() throws Exception {
+        try (Socket holder = new Socket()) {
+            holder.bind(Lane.ANY_PORT);
+            ChannelFuture connect = lane.client().handler(new Peer()).connect(holder.getLocalSocketAddress());
+            assertThat(connect.await().cause())
+                    .isExactlyInstanceOf(ConnectException.class)
+                    .hasMessageStartingWith("Connection refused: " + holder.getLocalSocketAddress());
+            connect.channel().closeFuture().sync();
+        }
+    }
+
+    @Test
+    void aSilentServerTimesOut() throws Exception {
+        try (ServerSocket server = silentServer()) {
+            ChannelFuture connect = connect(server, 50);
+            assertThat(connect.await().cause())
+                    .isInstanceOf(ConnectTimeoutException.class)
+                    .hasMessageContaining("50 ms");
+            connect.channel().closeFuture().sync();
+        }
+    }
+
+    @Test
+    void cancellingAConnectClosesTheChannelAndHangsUp() throws Exception {
+        try (ServerSocket server = silentServer()) {
+            ChannelFuture connect = connect(server, 0);
+            try (Socket call = server.accept()) {
+                assertThat(call.getInputStream().read()).isNotNegative();
+                assertThat(connect.cancel(false)).isTrue();
+                connect.channel().closeFuture().sync();
+                assertThat(call.getInputStream().readAllBytes()).isNotEmpty();
+            }
+        }
+    }
+
+    @Test
+    void aConnectingChannelRefusesWritesAndASecondConnect() throws Exception {
+        try (ServerSocket server = silentServer()) {
+            ChannelFuture connect = connect(server, 0);
+            try (var _ = server.accept()) {
+                Channel channel = connect.channel();
+                assertThat(channel.writeAndFlush(wrappedBuffer(new byte[1]))
+                                .await()
+                                .cause())
+                        .isInstanceOf(NotYetConnectedException.class);
+                assertThat(channel.connect(server.getLocalSocketAddress())
+                                .await()
+                                .cause())
+                        .isInstanceOf(ConnectionPendingException.class);
+                channel.close().sync();
+                assertThat(connect.await().cause()).isInstanceOf(ClosedChannelException.class);
+            }
+        }
+    }
+
+    @Test
+    void bindingFailsAsOnASocket() throws Exception {
+        try (ServerSocket taken = silentServer()) {
+            var server = lane.server().childHandler(new Peer());
+            assertThatThrownBy(() -> server.bind(taken.getLocalSocketAddress()).sync())
+                    .isInstanceOf(BindException.class)
+                    .hasMessageStartingWith("Address already in use");
+            assertThatThrownBy(() -> server.bind(InetSocketAddress.createUnresolved("localhost", 0))
+                            .sync())
+                    .isInstanceOf(UnresolvedAddressException.class);
+        }
+    }
+
+    @Test
+    void aClientCallsFromTheAddressThatItChose() throws Exception {
+        InetSocketAddress source = new InetSocketAddress("127.0.0.2", 0);
+        try (Pair pair = Pair.of(lane.server(), lane.client().localAddress(source))) {
+            assertThat(pair.server().channel().remoteAddress().getAddress()).isEqualTo(source.getAddress());
+        }
+    }
+
+    @Test
+    void aClientCannotCallFromAnAddressThatIsTaken() throws Exception {
+        try (ServerSocket server = silentServer()) {
+            ChannelFuture connect = lane.client()
+                    .handler(new Peer())
+                    .connect(server.getLocalSocketAddress(), server.getLocalSocketAddress());
+            assertThat(connect.await().cause()).isInstanceOf(BindException.class);
+            connect.channel().closeFuture().sync();
+        }
+    }
+
+    @Test
+    void aServerThatIsNotReadingKeepsItsBacklogWaitingAndRefusesTheRest() throws Exception {
+        Channel server = lane.server()
+                .option(ChannelOption.AUTO_READ, false)
+                .option(ChannelOption.SO_BACKLOG, 1)
+                .childHandler(new Peer())
+                .bind(Lane.ANY_PORT)
+                .sync()
+                .channel();
+        ChannelFuture one = lane.client().handler(new Peer()).connect(server.localAddress());
+        ChannelFuture other = lane.client().handler(new Peer()).connect(server.localAddress());
+        CompletableFuture<ChannelFuture> survivor = new CompletableFuture<>();
+        one.addListener(_ -> survivor.complete(other));
+        other.addListener(_ -> survivor.complete(one));
+        ChannelFuture waiting = survivor.get();
+        assertThat(waiting.await(100, TimeUnit.MILLISECONDS)).isFalse();
+        assertThat(one.isDone() ? one.cause() : other.cause()).hasMessageStartingWith("Connection refused");
+
+        server.read();
+        waiting.sync().channel().close().sync();
+        server.close().sync();
+    }
+
+    @Test
+    void aServerMayGreetAndCloseAtOnce() throws Exception {
+        byte[] greeting = Pair.noise(100);
+        Channel server = lane.server()
+                .childHandler(new ChannelInitializer<>() {
+                    @Override
+                    protected void initChannel(Channel child) {
+                        var _ = child.writeAndFlush(wrappedBuffer(greeting));
+                        var _ = child.close();
+                    }
+                })
+                .bind(Lane.ANY_PORT)
+                .sync()
+                .channel();
+        for (int round = 0; round < 50; round++) {
+            Peer client = new Peer();
+            lane.client().handler(client).connect(server.localAddress()).sync();
+            assertThat(client.awaitEvent(Peer.INACTIVE)).containsExactly(Peer.INACTIVE);
+            assertThat(client.await(0)).isEqualTo(greeting);
+        }
+        server.close().sync();
+    }
+
+    @Test
+    void aReadAskedForBeforeTheConnectIsKept() throws Exception {
+        var client = lane.client().option(ChannelOption.AUTO_READ, false);
+        Peer reader = new Peer();
+        Peer writer = new Peer();
+        Channel server =
+                lane.server().childHandler(writer).bind(Lane.ANY_PORT).sync().channel();
+        Channel channel = client.handler(reader).register().sync().channel();
+        channel.read().connect(server.localAddress()).sync();
+        writer.channel().writeAndFlush(wrappedBuffer(new byte[] {42})).sync();
+        assertThat(reader.await(1)).containsExactly(42);
+        channel.close().sync();
+        server.close().sync();
+    }
+}

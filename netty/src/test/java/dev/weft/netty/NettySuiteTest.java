@@ -1,0 +1,201 @@
+package dev.weft.netty;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.netty.bootstrap.Bootstrap;
+import io.netty.bootstrap.ServerBootstrap;
+import io.netty.buffer.ByteBufAllocator;
+import io.netty.testsuite.transport.TestsuitePermutation;
+import io.netty.testsuite.transport.TestsuitePermutation.BootstrapComboFactory;
+import io.netty.testsuite.transport.TestsuitePermutation.BootstrapFactory;
+import io.netty.testsuite.transport.socket.CompositeBufferGatheringWriteTest;
+import io.netty.testsuite.transport.socket.SocketAddressesTest;
+import io.netty.testsuite.transport.socket.SocketAutoReadTest;
+import io.netty.testsuite.transport.socket.SocketBufReleaseTest;
+import io.netty.testsuite.transport.socket.SocketCancelWriteTest;
+import io.netty.testsuite.transport.socket.SocketChannelNotYetConnectedTest;
+import io.netty.testsuite.transport.socket.SocketCloseForciblyTest;
+import io.netty.testsuite.transport.socket.SocketConditionalWritabilityTest;
+import io.netty.testsuite.transport.socket.SocketConnectTest;
+import io.netty.testsuite.transport.socket.SocketDataReadInitialStateTest;
+import io.netty.testsuite.transport.socket.SocketExceptionHandlingTest;
+import io.netty.testsuite.transport.socket.SocketHalfClosedTest;
+import io.netty.testsuite.transport.socket.SocketMultipleConnectTest;
+import io.netty.testsuite.transport.socket.SocketReadPendingTest;
+import io.netty.testsuite.transport.socket.SocketRstTest;
+import java.net.InetSocketAddress;
+import java.net.SocketAddress;
+import java.util.List;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Nested;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.TestInfo;
+import org.junit.jupiter.api.extension.ExtendWith;
+
+/** Netty's own tests of a socket channel's behaviour, each over the mailbox and TCP with every allocator. */
+@ExtendWith(NoLeaks.class)
+class NettySuiteTest {
+    /** Some of the tests allow three seconds, which must not include loading Netty and Weft on a busy machine. */
+    @BeforeAll
+    static void loadClasses() throws Exception {
+        for (Lane lane : Lane.values()) {
+            for (ByteBufAllocator allocator : TestsuitePermutation.allocator()) {
+                try (Pair pair = Pair.on(lane)) {
+                    pair.client()
+                            .channel()
+                            .writeAndFlush(allocator.buffer().writeByte(1))
+                            .sync();
+                    pair.server().await(1);
+                }
+            }
+        }
+    }
+
+    @Nested
+    class NotYetConnected extends SocketChannelNotYetConnectedTest {
+        /** Left out: its server is NIO's. ConnectingTest has the same with Weft's. */
+        @Override
+        public void readMustBePendingUntilChannelIsActive(TestInfo test) {}
+
+        @Override
+        protected List<BootstrapFactory<Bootstrap>> newFactories() {
+            return List.of(Lane.MAILBOX::client, Lane.TCP::client);
+        }
+    }
+
+    @Nested
+    class Addresses extends SocketAddressesTest {
+        @Override
+        protected List<BootstrapComboFactory<ServerBootstrap, Bootstrap>> newFactories() {
+            return Lane.pairs();
+        }
+
+        @Override
+        protected void assertAddress(SocketAddress address) {
+            assertThat(address).isInstanceOfSatisfying(InetSocketAddress.class, internet -> {
+                assertThat(internet.getAddress().isLoopbackAddress()).isTrue();
+                assertThat(internet.getPort()).isPositive();
+            });
+        }
+    }
+
+    @Nested
+    class AutoRead extends SocketAutoReadTest {
+        @Override
+        protected List<BootstrapComboFactory<ServerBootstrap, Bootstrap>> newFactories() {
+            return Lane.pairs();
+        }
+    }
+
+    @Nested
+    class BufRelease extends SocketBufReleaseTest {
+        @Override
+        protected List<BootstrapComboFactory<ServerBootstrap, Bootstrap>> newFactories() {
+            return Lane.pairs();
+        }
+    }
+
+    @Nested
+    class CancelWrite extends SocketCancelWriteTest {
+        @Override
+        protected List<BootstrapComboFactory<ServerBootstrap, Bootstrap>> newFactories() {
+            return Lane.pairs();
+        }
+    }
+
+    @Nested
+    class CloseForcibly extends SocketCloseForciblyTest {
+        @Override
+        protected List<BootstrapComboFactory<ServerBootstrap, Bootstrap>> newFactories() {
+            return Lane.pairs();
+        }
+    }
+
+    @Nested
+    @Tag("extended")
+    class ConditionalWritability extends SocketConditionalWritabilityTest {
+        @Override
+        protected List<BootstrapComboFactory<ServerBootstrap, Bootstrap>> newFactories() {
+            return Lane.pairs();
+        }
+    }
+
+    @Nested
+    class Connect extends SocketConnectTest {
+        @Override
+        protected List<BootstrapComboFactory<ServerBootstrap, Bootstrap>> newFactories() {
+            return Lane.pairs();
+        }
+
+        /** Weft has no such option; what is written before the connect must arrive all the same. */
+        @Override
+        protected void enableTcpFastOpen(ServerBootstrap server, Bootstrap client) {}
+    }
+
+    @Nested
+    class DataReadInitialState extends SocketDataReadInitialStateTest {
+        /** Left out: it expects a connect to succeed before the server accepts. ConnectingTest covers the wait. */
+        @Override
+        public void testAutoReadOffNoDataReadUntilReadCalled(TestInfo test) {}
+
+        @Override
+        protected List<BootstrapComboFactory<ServerBootstrap, Bootstrap>> newFactories() {
+            return Lane.pairs();
+        }
+    }
+
+    @Nested
+    @Tag("extended")
+    class ExceptionHandling extends SocketExceptionHandlingTest {
+        @Override
+        protected List<BootstrapComboFactory<ServerBootstrap, Bootstrap>> newFactories() {
+            return Lane.pairs();
+        }
+    }
+
+    @Nested
+    @Tag("extended")
+    class HalfClosed extends SocketHalfClosedTest {
+        /** Left out: it blocks an event loop, and expects the kernel to carry on. WeftChannelTest covers the option. */
+        @Override
+        public void testAutoCloseFalseDoesShutdownOutput(TestInfo test) {}
+
+        @Override
+        protected List<BootstrapComboFactory<ServerBootstrap, Bootstrap>> newFactories() {
+            return Lane.pairs();
+        }
+    }
+
+    @Nested
+    class MultipleConnect extends SocketMultipleConnectTest {
+        @Override
+        protected List<BootstrapComboFactory<ServerBootstrap, Bootstrap>> newFactories() {
+            return Lane.pairs();
+        }
+    }
+
+    @Nested
+    @Tag("extended")
+    class ReadPending extends SocketReadPendingTest {
+        @Override
+        protected List<BootstrapComboFactory<ServerBootstrap, Bootstrap>> newFactories() {
+            return Lane.pairs();
+        }
+    }
+
+    @Nested
+    class Rst extends SocketRstTest {
+        @Override
+        protected List<BootstrapComboFactory<ServerBootstrap, Bootstrap>> newFactories() {
+            return Lane.pairs();
+        }
+    }
+
+    @Nested
+    class CompositeGatheringWrite extends CompositeBufferGatheringWriteTest {
+        @Override
+        protected List<BootstrapComboFactory<ServerBootstrap, Bootstrap>> newFactories() {
+            return Lane.pairs();
+        }
+    }
+}

@@ -1,0 +1,35 @@
+package dev.weft.netty;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.netty.buffer.ByteBufAllocator;
+import io.netty.util.ResourceLeakDetector;
+import java.lang.ref.ReferenceQueue;
+import java.lang.ref.WeakReference;
+import org.junit.jupiter.api.extension.AfterAllCallback;
+import org.junit.jupiter.api.extension.ExtensionContext;
+
+/** Fails a test class after which a buffer is garbage without having been released. */
+final class NoLeaks implements AfterAllCallback {
+    @Override
+    public void afterAll(ExtensionContext context) throws InterruptedException {
+        assertThat(ResourceLeakDetector.getLevel()).isEqualTo(ResourceLeakDetector.Level.PARANOID);
+        // The first round's references have all been queued once one of the second round's has.
+        collectGarbage();
+        collectGarbage();
+        // The detector looks at its queue only when it tracks something new.
+        ByteBufAllocator.DEFAULT.directBuffer().release();
+        try {
+            assertThat(LeakRecorder.LEAKS).as("leaks").isEmpty();
+        } finally {
+            LeakRecorder.LEAKS.clear();
+        }
+    }
+
+    private static void collectGarbage() throws InterruptedException {
+        ReferenceQueue<Object> queue = new ReferenceQueue<>();
+        WeakReference<Object> marker = new WeakReference<>(new Object(), queue);
+        System.gc();
+        assertThat(queue.remove()).isSameAs(marker);
+    }
+}

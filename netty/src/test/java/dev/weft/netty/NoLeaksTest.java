@@ -1,0 +1,14 @@
+package dev.weft.netty;
+
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.netty.buffer.ByteBufAllocator;
+import org.junit.jupiter.api.Test;
+
+class NoLeaksTest {
+    @Test
+    void aBufferThatIsNeverReleasedFailsTheCheck() {
+        ByteBufAllocator.DEFAULT.directBuffer().writeByte(1);
+        assertThatThrownBy(() -> new NoLeaks().afterAll(null)).hasMessageContaining("ByteBuf");
+    }
+}

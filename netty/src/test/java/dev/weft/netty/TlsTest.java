@@ -1,0 +1,52 @@
+package dev.weft.netty;
+
+import static io.netty.buffer.Unpooled.wrappedBuffer;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.netty.handler.ssl.SslCloseCompletionEvent;
+import io.netty.handler.ssl.SslContextBuilder;
+import io.netty.handler.ssl.SslHandler;
+import io.netty.handler.ssl.SslHandshakeCompletionEvent;
+import io.netty.pkitesting.CertificateBuilder;
+import io.netty.pkitesting.X509Bundle;
+import org.junit.jupiter.api.extension.ExtendWith;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+
+@ExtendWith(NoLeaks.class)
+class TlsTest {
+    @ParameterizedTest
+    @EnumSource
+    void sslHandlerShakesHandsCarriesDataAndClosesCleanly(Lane lane) throws Exception {
+        X509Bundle identity = new CertificateBuilder()
+                .subject("CN=localhost")
+                .addSanDnsName("localhost")
+                .setIsCertificateAuthority(true)
+                .buildSelfSigned();
+        byte[] data = Pair.noise(1 << 20);
+        try (Pair pair = Pair.on(lane)) {
+            WeftChannel server = pair.server().channel();
+            WeftChannel client = pair.client().channel();
+            SslHandler accepting = SslContextBuilder.forServer(identity.toKeyManagerFactory())
+                    .build()
+                    .newHandler(server.alloc());
+            SslHandler calling = SslContextBuilder.forClient()
+                    .trustManager(identity.toTrustManagerFactory())
+                    .build()
+                    .newHandler(client.alloc(), "localhost", 0);
+            pair.server().inLoop(() -> server.pipeline().addFirst(accepting));
+            pair.client().inLoop(() -> client.pipeline().addFirst(calling));
+            calling.handshakeFuture().sync();
+            assertThat(calling.engine().getSession().getProtocol()).isEqualTo("TLSv1.3");
+
+            server.writeAndFlush(wrappedBuffer(data)).sync();
+            assertThat(pair.client().await(data.length)).isEqualTo(data);
+            client.writeAndFlush(wrappedBuffer(data)).sync();
+            client.close().sync();
+            assertThat(pair.server().awaitEvent(Peer.INACTIVE))
+                    .containsExactly(
+                            SslHandshakeCompletionEvent.SUCCESS, SslCloseCompletionEvent.SUCCESS, Peer.INACTIVE);
+            assertThat(pair.server().await(0)).isEqualTo(data);
+        }
+    }
+}
