@@ -5,10 +5,12 @@ import dev.weft.bench.contender.Contender;
 import dev.weft.bench.contender.Floor;
 import dev.weft.bench.contender.Libfabric;
 import dev.weft.bench.contender.NativeUcx;
+import dev.weft.bench.contender.NettyEpoll;
 import dev.weft.bench.contender.SparkShuffle;
 import dev.weft.bench.contender.TunedUcx;
 import dev.weft.bench.contender.Weft;
 import dev.weft.bench.suite.Headline;
+import dev.weft.bench.suite.Netty;
 import dev.weft.bench.suite.Operations;
 import dev.weft.bench.suite.Shuffle;
 import dev.weft.bench.suite.Sizes;
@@ -25,10 +27,13 @@ final class Catalog {
             new Libfabric(),
             new Aeron(),
             new Floor(),
+            NettyEpoll.TCP,
+            NettyEpoll.UNIX,
             SparkShuffle.onWeft(),
             SparkShuffle.stock());
 
-    static final List<Suite> SUITES = List.of(new Headline(), new Operations(), new Sizes(), new Tail(), new Shuffle());
+    static final List<Suite> SUITES =
+            List.of(new Headline(), new Operations(), new Sizes(), new Tail(), new Netty(), new Shuffle());
 
     private Catalog() {}
 }

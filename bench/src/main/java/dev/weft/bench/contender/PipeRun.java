@@ -11,8 +11,17 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 
-/** Measures a Java library by running its {@link Pipe} in two JVMs. */
-public record PipeRun(Class<? extends Pipe> pipe, List<String> jvmOptions, Map<String, String> environment) {
+/**
+ * Measures a Java library by running its {@link Pipe} in two JVMs.
+ *
+ * @param main {@link PipeMain}, or a program that takes the same arguments and prints the same figures
+ * @param subject its first argument
+ */
+public record PipeRun(Class<?> main, String subject, List<String> jvmOptions, Map<String, String> environment) {
+    public PipeRun(Class<? extends Pipe> pipe, List<String> jvmOptions, Map<String, String> environment) {
+        this(PipeMain.class, pipe.getName(), jvmOptions, environment);
+    }
+
     public Measurement measure(Workload workload, Rig rig) throws IOException, InterruptedException {
         int port = Rig.freePort();
         String output =
@@ -26,7 +35,7 @@ public record PipeRun(Class<? extends Pipe> pipe, List<String> jvmOptions, Map<S
         command.addAll(List.of("--enable-native-access=ALL-UNNAMED", "-cp", System.getProperty("java.class.path")));
         // These come last, so that they may replace the class path.
         command.addAll(jvmOptions);
-        command.addAll(List.of(PipeMain.class.getName(), pipe.getName()));
+        command.addAll(List.of(main.getName(), subject));
         int processor = server ? rig.serverProcessor() : rig.clientProcessor();
         command.addAll(new End(server, workload, port, processor, rig.seconds()).toArguments());
         return command;

@@ -3,12 +3,13 @@ package dev.weft.bench.contender;
 import dev.weft.bench.model.Measurement;
 import dev.weft.bench.model.Results;
 import dev.weft.bench.model.Workload;
+import dev.weft.bench.pipe.NettyTransport;
 import dev.weft.bench.pipe.WeftPipe;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 
-/** Weft: {@code bin/weft perftest} wherever ucx_perftest has the test, and otherwise a pipe of tagged messages. */
+/** Weft: {@code bin/weft perftest} wherever ucx_perftest has the test, and otherwise weft-netty or tagged messages. */
 public final class Weft extends Perftest {
     @Override
     public String name() {
@@ -17,7 +18,7 @@ public final class Weft extends Perftest {
 
     @Override
     public boolean runs(Workload workload) {
-        return super.runs(workload) || workload.test().equals(Workload.PACED);
+        return super.runs(workload) || workload.test().equals(Workload.PACED) || NettyEpoll.isNettyTest(workload);
     }
 
     @Override
@@ -27,8 +28,10 @@ public final class Weft extends Perftest {
         }
         List<Measurement> measurements = new ArrayList<>();
         for (Workload workload : workloads) {
-            measurements.add(
-                    new PipeRun(WeftPipe.class, List.of(), environment(workload.transport())).measure(workload, rig));
+            PipeRun run = NettyEpoll.isNettyTest(workload)
+                    ? NettyEpoll.runOf(NettyTransport.WEFT, workload)
+                    : new PipeRun(WeftPipe.class, List.of(), environment(workload.transport()));
+            measurements.add(run.measure(workload, rig));
         }
         return measurements;
     }

@@ -48,15 +48,15 @@ public final class PipeMain {
                 .map(line -> {
                     String[] words = line.split(" ", -1);
                     Map<Double, Double> percentiles = new HashMap<>();
-                    for (int index = 2; index < words.length; index += 2) {
+                    for (int index = 3; index < words.length; index += 2) {
                         percentiles.put(Double.valueOf(words[index]), Double.valueOf(words[index + 1]));
                     }
-                    return new Measurement(Double.parseDouble(words[1]), percentiles);
+                    return new Measurement(Double.parseDouble(words[1]), percentiles, Double.parseDouble(words[2]));
                 });
     }
 
     /** Standard input is a pipe that the parent holds and never writes to. */
-    private static void exitWithParent() {
+    static void exitWithParent() {
         try {
             System.in.transferTo(OutputStream.nullOutputStream());
         } catch (IOException e) {
@@ -65,13 +65,13 @@ public final class PipeMain {
         System.exit(1);
     }
 
-    private static String format(Measurement measurement) {
-        StringBuilder line = new StringBuilder(FIGURES + " " + measurement.nanos());
+    static String format(Measurement measurement) {
+        StringBuilder line = new StringBuilder(FIGURES + " " + measurement.nanos() + " " + measurement.cpuNanos());
         measurement.nanosByPercentile().forEach((rank, nanos) -> line.append(" " + rank + " " + nanos));
         return line.toString();
     }
 
-    private static SocketChannel meet(End end) throws IOException {
+    static SocketChannel meet(End end) throws IOException {
         InetSocketAddress address = new InetSocketAddress(InetAddress.ofLiteral("127.0.0.1"), end.port());
         if (!end.isServer()) {
             return SocketChannel.open(address).setOption(StandardSocketOptions.TCP_NODELAY, true);
@@ -82,7 +82,7 @@ public final class PipeMain {
     }
 
     /** Leaves the JIT's and the library's own threads free, as {@code weft perftest -c} does. */
-    private static void pinThisThread(int processor) throws IOException, InterruptedException {
+    static void pinThisThread(int processor) throws IOException, InterruptedException {
         String thread = String.valueOf(
                 Files.readSymbolicLink(Path.of("/proc/thread-self")).getFileName());
         Process taskset = new ProcessBuilder("taskset", "-pc", String.valueOf(processor), thread)
