@@ -1,0 +1,63 @@
+package dev.weft.internal.wire;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.weft.Access;
+import dev.weft.Status;
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
+import java.lang.foreign.ValueLayout;
+import java.util.HexFormat;
+import java.util.function.LongConsumer;
+import org.junit.jupiter.api.Test;
+
+/** Pins the bytes of version 1 of what only Weft peers exchange. Every later release must read them as they are. */
+class PrivateFormatsTest {
+    private static String written(int length, LongConsumer writer) {
+        try (Arena arena = Arena.ofConfined()) {
+            MemorySegment body = arena.allocate(length + 1L);
+            writer.accept(body.address());
+            assertThat(body.get(ValueLayout.JAVA_BYTE, length))
+                    .as("the byte after the body")
+                    .isZero();
+            return HexFormat.of().formatHex(body.toArray(ValueLayout.JAVA_BYTE), 0, length);
+        }
+    }
+
+    @Test
+    void theFrames() {
+        assertThat(written(CreditFrame.GRANT_LENGTH, body -> CreditFrame.writeGrant(body, 0x4000, 0x0102)))
+                .isEqualTo("0040000000000000" + "0201000000000000");
+        assertThat(written(CreditFrame.REQUEST_LENGTH, body -> CreditFrame.writeRequest(body, 0x0400, true)))
+                .isEqualTo("0004000000000000" + "01");
+        assertThat(written(CloseFrame.LENGTH, body -> CloseFrame.write(body, 5)))
+                .isEqualTo("0500000000000000");
+        assertThat(written(WithdrawFrame.LENGTH, body -> WithdrawFrame.write(body, 7, 9)))
+                .isEqualTo("0700000000000000" + "0900000000000000");
+        assertThat(written(NoticeFrame.LENGTH, body -> NoticeFrame.write(body, 0x1000, 8, -1)))
+                .isEqualTo("0010000000000000" + "0800000000000000" + "ffffffffffffffff");
+        assertThat(written(RefusalFrame.LENGTH, body -> RefusalFrame.write(body, 3, Status.OUT_OF_BOUNDS)))
+                .isEqualTo("0300000000000000" + "02");
+    }
+
+    @Test
+    void theCostThatBothEndsWorkOut() {
+        assertThat(CreditFrame.cost(0)).isEqualTo(256);
+        assertThat(CreditFrame.cost(1001)).isEqualTo(256 + 1001 + 125);
+    }
+
+    @Test
+    void theMarkInAnAddress() {
+        assertThat(HexFormat.of().formatHex(new WeftMark(7, 65536, true).toBytes()))
+                .isEqualTo("57454654" + "01" + "01" + "0700000000000000" + "00000100");
+    }
+
+    @Test
+    void aKey() {
+        byte[] key = RemoteKey.pack(new RemoteKey.Range(0x1000, 64, Access.READ_WRITE, new byte[] {9}));
+
+        assertThat(HexFormat.of().formatHex(key))
+                .isEqualTo("000000000000000000" + "574b4559" + "01" + "03" + "0010000000000000" + "4000000000000000"
+                        + "0109");
+    }
+}
