@@ -26,7 +26,8 @@ final class ServedWindow implements AutoCloseable {
             boolean first = window.blockLengths.isEmpty();
             try {
                 window.add(block, locator.locate(block), first ? request.skip() : 0, files);
-            } catch (IOException | RuntimeException | InternalError e) { // The last is a fault in a mapped file.
+            } catch (Exception | InternalError e) {
+                // Scala throws checked exceptions undeclared, and a fault in a mapped file is an InternalError.
                 if (first) {
                     window.close();
                     throw new IOException("cannot read " + block.toBlockId().name() + ": " + e, e);

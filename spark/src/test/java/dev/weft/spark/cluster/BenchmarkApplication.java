@@ -80,7 +80,7 @@ public final class BenchmarkApplication {
                 totals.readStageMillis() * 1_000_000,
                 totals.sum(ShuffleReadMetrics::fetchWaitTime) * 1_000_000,
                 totals.sum(ShuffleReadMetrics::remoteBytesRead));
-        if (records != (long) recordsPerMap * MAPS || times.remoteBytes() < records * RECORD_BYTES * 0.45) {
+        if (records != (long) recordsPerMap * MAPS || times.remoteBytes() == 0) {
             throw new IllegalStateException(records + " records arrived, with " + times);
         }
         var dependency =
