@@ -18,7 +18,7 @@ final class Scheduler {
 
     private final Poller poller;
     private final ArrayDeque<TcpLane> readers = new ArrayDeque<>();
-    private final ArrayDeque<TcpLane> writers = new ArrayDeque<>();
+    private final ArrayDeque<Writing> writers = new ArrayDeque<>();
     private int hotCount;
     private int crowdedCalls;
     private long round;
@@ -41,8 +41,8 @@ final class Scheduler {
         readers.add(lane);
     }
 
-    void addWriter(TcpLane lane) {
-        writers.add(lane);
+    void addWriter(Writing writing) {
+        writers.add(writing);
     }
 
     /** Gives out a hot place. If there is none, the poller looks on every call for a while instead. */
@@ -105,7 +105,7 @@ final class Scheduler {
     private int serveWriters() {
         int work = 0;
         for (int left = writers.size(); left > 0 && !writers.isEmpty(); left--) {
-            work += writers.remove().takeWritingTurn();
+            work += writers.remove().takeTurn();
         }
         return work;
     }

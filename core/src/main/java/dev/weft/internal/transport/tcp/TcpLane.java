@@ -19,11 +19,9 @@ final class TcpLane extends Lane implements Poller.Handler {
     private static final long RENDEZVOUS_THRESHOLD = 256 * 1024;
 
     private final Network network;
-    private final Scheduler scheduler;
     private final Inbox inbox;
-    private final Outbox outbox;
+    private final Writing writing;
     private final Reading reading;
-    private final Bursts bursts = new Bursts();
     private final Confirmations confirmations = new Confirmations();
     private final Opening opening;
     private final Liveness.Pulse pulse;
@@ -32,32 +30,18 @@ final class TcpLane extends Lane implements Poller.Handler {
     private int socket = -1;
     private int frameLimit;
     private int landingLimit;
-    private long position;
 
     /** Why the lane will end, once what has arrived is delivered. Nothing is written any more. */
     private @Nullable Status failure;
 
-    /** Frames may be reserved. */
-    private boolean open;
-
-    /** The socket is full, until the poller says otherwise. */
-    private boolean blocked;
-
-    private boolean writerQueued;
-
-    /** The user was refused room, or left a frame with us, and waits to hear of a write. */
-    private boolean waiting;
-
-    private boolean newsDue;
     private boolean closed;
 
     TcpLane(Network network) {
         this.network = network;
-        scheduler = network.scheduler;
         inbox = new Inbox(this, network.pool, network.vectors, network.options.receiveLimit);
-        outbox = new Outbox(network.pool, network.vectors);
-        reading = new Reading(this, scheduler);
+        reading = new Reading(this, network.scheduler);
         opening = new Opening(this, network);
+        writing = new Writing(this, network, confirmations);
         pulse = network.liveness.new Pulse(this);
         frameLimit = network.options.sendLimit;
         landingLimit = frameLimit;
@@ -103,74 +87,31 @@ final class TcpLane extends Lane implements Poller.Handler {
     @Override
     public long reserve(int frameId, int length) {
         Objects.checkIndex(length, frameLimit + 1);
-        if (open && !blocked && !confirmations.owesFrames()) {
-            long body = outbox.reserve(frameId, length);
-            if (body != 0) {
-                return body;
-            }
-        }
-        return reserveAfterMakingRoom(frameId, length);
-    }
-
-    private long reserveAfterMakingRoom(int frameId, int length) {
-        while (open && !blocked && makeRoom()) {
-            payDebts();
-            long body = confirmations.owesFrames() ? 0 : outbox.reserve(frameId, length);
-            if (body != 0) {
-                // The turn takes the buffer back if the reservation is abandoned.
-                queueWriter();
-                return body;
-            }
-            write();
-        }
-        waiting = true;
-        return 0;
+        return writing.reserve(frameId, length);
     }
 
     @Override
     public boolean commit() {
-        if (!open) {
-            return false;
-        }
-        outbox.commit();
-        return send(scheduler.isProgressing() || bursts.count(scheduler.round()));
+        return writing.commit();
     }
 
     @Override
     public boolean lend(MemorySegment payload, long offset, int length) {
         Objects.checkFromIndexSize(offset, length, payload.byteSize());
-        if (!payload.isNative() || length > landingLimit - outbox.reservedLength()) {
+        if (!payload.isNative() || length > landingLimit - writing.reservedLength()) {
             throw new IllegalArgumentException("cannot lend " + length + " bytes of " + payload);
         }
-        if (!open) {
-            return false;
-        }
-        outbox.lend(payload, offset, length);
-        // It leaves at once in any case, but a short frame behind it should wait for company.
-        bursts.count(scheduler.round());
-        return send(false);
-    }
-
-    private boolean send(boolean later) {
-        position = outbox.queued();
-        if (later) {
-            queueWriter();
-        } else {
-            write();
-        }
-        boolean held = outbox.written() < position;
-        waiting |= held;
-        return !held;
+        return writing.lend(payload, offset, length);
     }
 
     @Override
     public long position() {
-        return position;
+        return writing.position();
     }
 
     @Override
     public long released() {
-        return Math.min(position, outbox.written());
+        return writing.released();
     }
 
     @Override
@@ -180,8 +121,8 @@ final class TcpLane extends Lane implements Poller.Handler {
 
     @Override
     public void confirm() {
-        confirmations.want(position);
-        queueWriter();
+        confirmations.want(writing.position());
+        writing.demand();
     }
 
     @Override
@@ -198,18 +139,14 @@ final class TcpLane extends Lane implements Poller.Handler {
         if (closed) {
             return;
         }
-        if (outbox.isEmpty()) {
-            // The peer's flush may be waiting to hear of frames that were delivered here.
-            write();
-        }
+        writing.payLastDebts();
         free(true);
     }
 
     @Override
     public void onReady(int ready) {
-        if ((ready & ~Poller.READABLE) != 0 && blocked) {
-            blocked = false;
-            queueWriter();
+        if ((ready & ~Poller.READABLE) != 0) {
+            writing.onSocketWritable();
         }
         if ((ready & ~Poller.WRITABLE) != 0 && !inbox.isPaused()) {
             reading.demand();
@@ -238,27 +175,19 @@ final class TcpLane extends Lane implements Poller.Handler {
             return;
         }
         network.options.tuneConnected(connected);
-        if (preamble.length > 0 && !outbox.begin(preamble)) {
-            failForMemory();
-        }
-        write();
+        writing.begin(preamble);
     }
 
     /** Lets the user send. */
     void open() {
-        if (failure == null && !closed && !open) {
-            open = true;
-            announce();
-        }
+        writing.open();
     }
 
     /** Ends the lane from a later progress call, after the frames that have arrived. */
     void fail(Status reason) {
         if (failure == null && !closed) {
             failure = reason;
-            open = false;
-            blocked = false;
-            outbox.discard();
+            writing.stop();
             opening.close();
             if (socket >= 0) {
                 Sockets.shutDownOutput(socket);
@@ -291,8 +220,7 @@ final class TcpLane extends Lane implements Poller.Handler {
         if (violation != null) {
             onViolation(violation);
         } else if (id != TcpFrames.KEEPALIVE) {
-            newsDue |= id == TcpFrames.PUT_ACK;
-            queueWriter();
+            writing.onSocketFrame(id == TcpFrames.PUT_ACK);
         }
     }
 
@@ -343,113 +271,30 @@ final class TcpLane extends Lane implements Poller.Handler {
         updateInterest();
     }
 
-    int takeWritingTurn() {
-        long before = outbox.written();
-        // It still counts as queued, so that the news of this write does not queue it again.
-        write();
-        writerQueued = false;
-        if (!newsDue || closed) {
-            return outbox.written() == before ? 0 : 1;
-        }
-        newsDue = false;
-        waiting = blocked;
-        events.onWritable();
-        return 1;
-    }
-
-    /** Writes, and keeps the lane's turn only if there is news to tell. */
-    void writeQuietly() {
-        write();
-        writerQueued = false;
-        if (newsDue) {
-            queueWriter();
+    /** Notes that the socket has been written to, after which an answer is likely. */
+    void onWritten() {
+        pulse.follow();
+        if (!inbox.isPaused()) {
+            reading.warm();
         }
     }
 
-    private void write() {
-        if (blocked || socket < 0 || failure != null) {
-            return;
-        }
-        do {
-            if (owesFrames() && makeRoom()) {
-                payDebts();
-            }
-            if (outbox.isEmpty() || failure != null) {
-                outbox.rest();
-                break;
-            }
-            afterWrite(outbox.write(socket));
-        } while (owesFrames() && !blocked && failure == null);
-        updateInterest();
-    }
-
-    private void afterWrite(long result) {
-        if (result == Vectors.UNUSABLE_SEGMENT) {
-            fail(Status.INVALID_BUFFER.withDetail("a buffer became unreadable while it was sent to " + opening.peer()));
-        } else if (result < 0 && !Errno.isTransient(result)) {
-            fail(Failures.ofConnection(opening.peer(), result));
-        } else {
-            blocked = !outbox.isEmpty();
-            pulse.follow();
-            if (!inbox.isPaused()) {
-                reading.warm();
-            }
-            if (waiting && result > 0) {
-                announce();
-            }
-        }
-    }
-
-    private boolean owesFrames() {
-        return confirmations.owesFrames() || opening.owesAck();
-    }
-
-    private void payDebts() {
-        opening.pay(outbox);
-        confirmations.pay(outbox, position);
-    }
-
-    private boolean makeRoom() {
-        boolean made = outbox.makeRoom();
-        if (!made) {
-            failForMemory();
-        }
-        return made;
-    }
-
-    private void failForMemory() {
-        fail(Failures.ofConnection(opening.peer(), -Errno.ENOMEM));
-    }
-
-    private void announce() {
-        newsDue = true;
-        queueWriter();
-    }
-
-    private void queueWriter() {
-        if (!writerQueued && !closed) {
-            writerQueued = true;
-            scheduler.addWriter(this);
-        }
-    }
-
-    private void updateInterest() {
+    void updateInterest() {
         if (watch != null) {
             boolean deaf = inbox.isPaused() || reading.isMuted();
-            watch.change((deaf ? 0 : Poller.READABLE) | (blocked ? Poller.WRITABLE : 0));
+            watch.change((deaf ? 0 : Poller.READABLE) | (writing.isBlocked() ? Poller.WRITABLE : 0));
         }
     }
 
     /** Closes without a word to anybody. If {@code linger}, the socket stays until its output has arrived. */
     void free(boolean linger) {
         closed = true;
-        open = false;
         events = Unbound.EVENTS;
         network.lanes.remove(this);
         opening.close();
         reading.cool();
         inbox.close();
-        outbox.discard();
+        writing.close();
         if (watch != null) {
             watch.forget();
         }

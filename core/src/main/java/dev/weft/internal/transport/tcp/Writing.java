@@ -1,0 +1,239 @@
+package dev.weft.internal.transport.tcp;
+
+import dev.weft.Status;
+import dev.weft.internal.os.Errno;
+import java.lang.foreign.MemorySegment;
+
+/** When one lane writes: at once for a lone frame, and in its turn for a burst or for the socket's own frames. */
+final class Writing {
+    private final TcpLane lane;
+    private final Scheduler scheduler;
+    private final Confirmations confirmations;
+    private final Outbox outbox;
+    private final Bursts bursts = new Bursts();
+    private long position;
+
+    /** Frames may be reserved. */
+    private boolean open;
+
+    /** The socket is full, until the poller says otherwise. */
+    private boolean blocked;
+
+    /** The user was refused room, or left a frame with us, and waits to hear of a write. */
+    private boolean waiting;
+
+    private boolean queued;
+    private boolean newsDue;
+    private boolean stopped;
+    private boolean closed;
+
+    Writing(TcpLane lane, Network network, Confirmations confirmations) {
+        this.lane = lane;
+        this.confirmations = confirmations;
+        scheduler = network.scheduler;
+        outbox = new Outbox(network.pool, network.vectors);
+    }
+
+    /** Starts the stream on a socket that has just been attached. */
+    void begin(byte[] preamble) {
+        if (preamble.length > 0 && !outbox.begin(preamble)) {
+            failForMemory();
+        }
+        write();
+    }
+
+    void open() {
+        if (!stopped && !open) {
+            open = true;
+            announce();
+        }
+    }
+
+    /** Drops what is unwritten, and writes nothing more. */
+    void stop() {
+        stopped = true;
+        open = false;
+        blocked = false;
+        outbox.discard();
+    }
+
+    void close() {
+        stop();
+        closed = true;
+    }
+
+    /** The peer's flush may be waiting to hear of frames that were delivered here. */
+    void payLastDebts() {
+        if (outbox.isEmpty()) {
+            write();
+        }
+    }
+
+    long position() {
+        return position;
+    }
+
+    long released() {
+        return Math.min(position, outbox.written());
+    }
+
+    int reservedLength() {
+        return outbox.reservedLength();
+    }
+
+    boolean isBlocked() {
+        return blocked;
+    }
+
+    void onSocketWritable() {
+        if (blocked) {
+            blocked = false;
+            demand();
+        }
+    }
+
+    /** One of the socket's own frames has come, which may be owed an answer. */
+    void onSocketFrame(boolean confirmsFrames) {
+        newsDue |= confirmsFrames;
+        demand();
+    }
+
+    long reserve(int frameId, int length) {
+        long body = open && !blocked && !confirmations.owesFrames() ? outbox.reserve(frameId, length) : 0;
+        return body != 0 ? body : reserveAfterMakingRoom(frameId, length);
+    }
+
+    boolean lend(MemorySegment payload, long offset, int length) {
+        if (!open) {
+            return false;
+        }
+        outbox.lend(payload, offset, length);
+        // It leaves at once in any case, but a short frame behind it should wait for company.
+        bursts.count(scheduler.round());
+        return send(false);
+    }
+
+    private long reserveAfterMakingRoom(int frameId, int length) {
+        while (open && !blocked && makeRoom()) {
+            payDebts();
+            long body = confirmations.owesFrames() ? 0 : outbox.reserve(frameId, length);
+            if (body != 0) {
+                // The turn takes the buffer back if the reservation is abandoned.
+                demand();
+                return body;
+            }
+            write();
+        }
+        waiting = true;
+        return 0;
+    }
+
+    boolean commit() {
+        if (!open) {
+            return false;
+        }
+        outbox.commit();
+        return send(scheduler.isProgressing() || bursts.count(scheduler.round()));
+    }
+
+    private boolean send(boolean later) {
+        position = outbox.queued();
+        if (later) {
+            demand();
+        } else {
+            write();
+        }
+        boolean held = outbox.written() < position;
+        waiting |= held;
+        return !held;
+    }
+
+    int takeTurn() {
+        long before = outbox.written();
+        // It still counts as queued, so that the news of this write does not queue it again.
+        write();
+        queued = false;
+        if (!newsDue || closed) {
+            return outbox.written() == before ? 0 : 1;
+        }
+        newsDue = false;
+        waiting = blocked;
+        lane.events().onWritable();
+        return 1;
+    }
+
+    /** Writes, and keeps the lane's turn only if there is news to tell. */
+    void writeQuietly() {
+        write();
+        queued = false;
+        if (newsDue) {
+            demand();
+        }
+    }
+
+    private void write() {
+        if (blocked || lane.socket() < 0 || stopped) {
+            return;
+        }
+        do {
+            if (owesFrames() && makeRoom()) {
+                payDebts();
+            }
+            if (outbox.isEmpty() || stopped) {
+                outbox.rest();
+                break;
+            }
+            afterWrite(outbox.write(lane.socket()));
+        } while (owesFrames() && !blocked && !stopped);
+        lane.updateInterest();
+    }
+
+    private void afterWrite(long result) {
+        if (result == Vectors.UNUSABLE_SEGMENT) {
+            lane.fail(Status.INVALID_BUFFER.withDetail("a buffer became unreadable while it was sent to "
+                    + lane.opening().peer()));
+        } else if (result < 0 && !Errno.isTransient(result)) {
+            lane.fail(Failures.ofConnection(lane.opening().peer(), result));
+        } else {
+            blocked = !outbox.isEmpty();
+            lane.onWritten();
+            if (waiting && result > 0) {
+                announce();
+            }
+        }
+    }
+
+    private boolean owesFrames() {
+        return confirmations.owesFrames() || lane.opening().owesAck();
+    }
+
+    private void payDebts() {
+        lane.opening().pay(outbox);
+        confirmations.pay(outbox, position);
+    }
+
+    private boolean makeRoom() {
+        boolean made = outbox.makeRoom();
+        if (!made) {
+            failForMemory();
+        }
+        return made;
+    }
+
+    private void failForMemory() {
+        lane.fail(Failures.ofConnection(lane.opening().peer(), -Errno.ENOMEM));
+    }
+
+    private void announce() {
+        newsDue = true;
+        demand();
+    }
+
+    /** Asks for a writing turn. */
+    void demand() {
+        if (!queued && !closed) {
+            queued = true;
+            scheduler.addWriter(this);
+        }
+    }
+}
