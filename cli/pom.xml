@@ -13,6 +13,11 @@
   <name>Weft command line</name>
   <description>perftest and info, the counterparts of ucx_perftest and ucx_info.</description>
 
+  <properties>
+    <!-- It exports nothing. -->
+    <maven.javadoc.skip>true</maven.javadoc.skip>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.weft</groupId>

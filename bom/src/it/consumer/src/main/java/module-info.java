@@ -1,0 +1,4 @@
+module consumer {
+    requires dev.weft;
+    requires dev.weft.jucx;
+}
