@@ -1,7 +1,7 @@
 package dev.weft.testing;
 
-import java.util.List;
 import java.nio.charset.StandardCharsets;
+import java.util.List;
 import java.util.concurrent.Callable;
 
 /** Runs programs for tests. One that is missing or fails, fails the test. */

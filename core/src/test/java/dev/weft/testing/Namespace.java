@@ -75,8 +75,8 @@ public final class Namespace implements AutoCloseable {
         if (!holder.isAlive()) {
             throw new IllegalStateException("the namespace is closed");
         }
-        List<String> command =
-                new ArrayList<>(List.of("nsenter", "--target", Long.toString(holder.pid()), "--net", "--mount", "--wd"));
+        List<String> command = new ArrayList<>(
+                List.of("nsenter", "--target", Long.toString(holder.pid()), "--net", "--mount", "--wd"));
         if (!ROOT) {
             command.addAll(List.of("--user", "--preserve-credentials"));
         }

@@ -60,17 +60,16 @@ public final class Errno {
 
     /** Returns the status for a failed call, with the detail "{@code action}: text". */
     public static Status status(String action, long result) {
-        Status kind =
-                switch ((int) Math.abs(result)) {
-                    case EMFILE, ENFILE, ENOSPC, ETOOMANYREFS -> Status.LIMIT_EXCEEDED;
-                    case ENOMEM, ENOBUFS -> Status.NO_MEMORY;
-                    case EADDRINUSE -> Status.BUSY;
-                    case ECONNREFUSED -> Status.NOT_CONNECTED;
-                    case ECONNRESET, ECONNABORTED, EPIPE, ENOTCONN -> Status.CONNECTION_RESET;
-                    case ETIMEDOUT -> Status.TIMED_OUT;
-                    case ENETDOWN, ENETUNREACH, EHOSTDOWN, EHOSTUNREACH, EAFNOSUPPORT -> Status.UNREACHABLE;
-                    default -> Status.IO_ERROR;
-                };
+        Status kind = switch ((int) Math.abs(result)) {
+            case EMFILE, ENFILE, ENOSPC, ETOOMANYREFS -> Status.LIMIT_EXCEEDED;
+            case ENOMEM, ENOBUFS -> Status.NO_MEMORY;
+            case EADDRINUSE -> Status.BUSY;
+            case ECONNREFUSED -> Status.NOT_CONNECTED;
+            case ECONNRESET, ECONNABORTED, EPIPE, ENOTCONN -> Status.CONNECTION_RESET;
+            case ETIMEDOUT -> Status.TIMED_OUT;
+            case ENETDOWN, ENETUNREACH, EHOSTDOWN, EHOSTUNREACH, EAFNOSUPPORT -> Status.UNREACHABLE;
+            default -> Status.IO_ERROR;
+        };
         return kind.withDetail(action + ": " + text(result));
     }
 

@@ -1,27 +1,28 @@
 package dev.weft.internal.transport.poll;
 
-import org.junit.jupiter.api.AfterEach;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.weft.internal.os.Descriptors;
+import dev.weft.internal.os.Epoll;
+import dev.weft.internal.os.Errno;
+import dev.weft.internal.os.Scratch;
+import dev.weft.internal.os.Signal;
+import dev.weft.internal.os.Sockets;
+import dev.weft.internal.transport.EventLoop;
+import dev.weft.internal.transport.Station;
+import dev.weft.testing.ChildJvm;
+import java.time.Duration;
 import java.util.ArrayList;
+import java.util.List;
+import java.util.Random;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.BooleanSupplier;
-import dev.weft.testing.ChildJvm;
-import dev.weft.internal.os.Descriptors;
-import java.time.Duration;
-import dev.weft.internal.os.Epoll;
-import dev.weft.internal.os.Errno;
-import dev.weft.internal.transport.EventLoop;
-import java.util.List;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.util.Random;
-import dev.weft.internal.os.Scratch;
-import dev.weft.internal.os.Signal;
-import dev.weft.internal.os.Sockets;
+import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
-import static org.assertj.core.api.Assertions.assertThat;
-import dev.weft.internal.transport.Station;
 
 class PollerTest {
     private static final long HOUR = Duration.ofHours(1).toNanos();
@@ -231,7 +232,8 @@ class PollerTest {
         poller.wakeUp();
         try (Scratch count = Scratch.of(Long.BYTES)) {
             for (Signal heir : heirs) {
-                assertThat(Descriptors.read(heir.descriptor(), count.address(), Long.BYTES)).isEqualTo(-Errno.EAGAIN);
+                assertThat(Descriptors.read(heir.descriptor(), count.address(), Long.BYTES))
+                        .isEqualTo(-Errno.EAGAIN);
             }
         }
     }
@@ -260,7 +262,9 @@ class PollerTest {
     }
 
     private static Thread start(boolean virtual, Runnable task) {
-        return virtual ? Thread.ofVirtual().start(task) : Thread.ofPlatform().daemon().start(task);
+        return virtual
+                ? Thread.ofVirtual().start(task)
+                : Thread.ofPlatform().daemon().start(task);
     }
 
     private void await(BooleanSupplier condition) {
