@@ -25,6 +25,11 @@
       <artifactId>weft-core</artifactId>
     </dependency>
     <dependency>
+      <groupId>dev.weft</groupId>
+      <artifactId>weft-jucx</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
       <groupId>info.picocli</groupId>
       <artifactId>picocli</artifactId>
     </dependency>
@@ -71,6 +76,25 @@
               <includeScope>runtime</includeScope>
               <overWriteSnapshots>true</overWriteSnapshots>
               <outputDirectory>${project.build.directory}/lib</outputDirectory>
+            </configuration>
+          </execution>
+          <execution>
+            <!-- Its classes have the names of weft-jucx's, so only its own processes see it. -->
+            <id>native-jucx</id>
+            <phase>package</phase>
+            <goals>
+              <goal>copy</goal>
+            </goals>
+            <configuration>
+              <artifactItems>
+                <artifactItem>
+                  <groupId>org.openucx</groupId>
+                  <artifactId>jucx</artifactId>
+                  <version>1.18.0</version>
+                </artifactItem>
+              </artifactItems>
+              <stripVersion>true</stripVersion>
+              <outputDirectory>${project.build.directory}/rivals</outputDirectory>
             </configuration>
           </execution>
         </executions>

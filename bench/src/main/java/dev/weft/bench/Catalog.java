@@ -3,6 +3,7 @@ package dev.weft.bench;
 import dev.weft.bench.contender.Aeron;
 import dev.weft.bench.contender.Contender;
 import dev.weft.bench.contender.Floor;
+import dev.weft.bench.contender.Jucx;
 import dev.weft.bench.contender.Libfabric;
 import dev.weft.bench.contender.NativeUcx;
 import dev.weft.bench.contender.NettyEpoll;
@@ -10,6 +11,7 @@ import dev.weft.bench.contender.SparkShuffle;
 import dev.weft.bench.contender.TunedUcx;
 import dev.weft.bench.contender.Weft;
 import dev.weft.bench.suite.Headline;
+import dev.weft.bench.suite.JucxApi;
 import dev.weft.bench.suite.Netty;
 import dev.weft.bench.suite.Operations;
 import dev.weft.bench.suite.Shuffle;
@@ -27,13 +29,15 @@ final class Catalog {
             new Libfabric(),
             new Aeron(),
             new Floor(),
+            Jucx.ON_WEFT,
+            Jucx.NATIVE,
             NettyEpoll.TCP,
             NettyEpoll.UNIX,
             SparkShuffle.onWeft(),
             SparkShuffle.stock());
 
-    static final List<Suite> SUITES =
-            List.of(new Headline(), new Operations(), new Sizes(), new Tail(), new Netty(), new Shuffle());
+    static final List<Suite> SUITES = List.of(
+            new Headline(), new Operations(), new Sizes(), new Tail(), new JucxApi(), new Netty(), new Shuffle());
 
     private Catalog() {}
 }

@@ -10,7 +10,7 @@ import java.util.Optional;
 public class NativeUcx extends Perftest {
     public static final String NAME = "ucx";
 
-    private static final Path PREFIX = Path.of(Objects.requireNonNullElse(
+    static final Path PREFIX = Path.of(Objects.requireNonNullElse(
             System.getenv("WEFT_UCX_1_22"),
             Objects.requireNonNullElse(System.getenv("HOME"), "") + "/.cache/weft/ucx-1.22.0"));
     private static final Path PROGRAM = PREFIX.resolve("bin/ucx_perftest");
