@@ -1,7 +1,22 @@
 /** UCX in pure Java. Run with {@code --enable-native-access=dev.weft}. */
+@SuppressWarnings("module") // weft-uct is built later, and is optional.
 module dev.weft {
     requires static org.jspecify;
     requires static jdk.jfr;
 
     exports dev.weft;
+    exports dev.weft.internal.config to
+            dev.weft.uct;
+    exports dev.weft.internal.os to
+            dev.weft.uct;
+    exports dev.weft.internal.transport to
+            dev.weft.uct;
+    exports dev.weft.internal.transport.lifeline to
+            dev.weft.uct;
+    exports dev.weft.internal.transport.poll to
+            dev.weft.uct;
+    exports dev.weft.internal.transport.system to
+            dev.weft.uct;
+
+    uses dev.weft.internal.transport.system.Plugin;
 }

@@ -104,7 +104,7 @@ public final class Connector {
         Link named = hub.links.get(message.receiverId());
         if (named == null || !(named.supervisor instanceof Connection connection)) {
             // The endpoint has gone. Losing the socket tells the peer so.
-            if (inlet.link().isAnonymous()) {
+            if (inlet.link().isAnonymous() && !inlet.lane.isShared()) {
                 inlet.link().end(Status.NOT_CONNECTED);
             }
         } else if (message.type() != WireupMessage.CHECK) {

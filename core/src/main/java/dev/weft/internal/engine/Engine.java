@@ -108,15 +108,15 @@ final class Engine implements Owner {
     }
 
     private void onUnrefusableFrame(Inlet inlet, int frameId, long body, int length) {
-        Link link = inlet.link();
         switch (frameId) {
             case FrameId.WIREUP -> connector.onWireup(inlet, body, length);
             case FrameId.EAGER_MIDDLE -> tagReceiver.onMiddle(inlet, body, length);
-            case FrameId.SYNC_ACK -> TagSender.onMatched(link, body, length);
-            case FrameId.ANNOUNCE_ACK -> Rendezvous.onDeclined(link, body, length);
-            case FrameId.READY -> Rendezvous.onReady(link, body, length);
-            case FrameId.DATA, FrameId.GET_REPLY -> Fetches.onData(link, frameId, body, length);
-            case FrameId.ATOMIC_REPLY -> RemoteSender.onAtomicReply(link, body, length);
+            case FrameId.SYNC_ACK -> TagSender.onMatched(inlet.answering(body, length), body, length);
+            case FrameId.ANNOUNCE_ACK -> Rendezvous.onDeclined(inlet.answering(body, length), body, length);
+            case FrameId.READY -> Rendezvous.onReady(inlet.answering(body, length), body, length);
+            case FrameId.DATA, FrameId.GET_REPLY ->
+                Fetches.onData(inlet.answering(body, length), frameId, body, length);
+            case FrameId.ATOMIC_REPLY -> RemoteSender.onAtomicReply(inlet.answering(body, length), body, length);
             case FrameId.WRITE_ACK ->
                 inlet.named(EndpointFrame.readEndpointId(body, length)).flushes.onWriteAnswered(Status.OK);
             case FrameId.ACTIVE_FIRST, FrameId.ACTIVE_FIRST_NUMBERED -> activeReceiver.onFirst(inlet, body, length);

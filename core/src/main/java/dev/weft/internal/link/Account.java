@@ -144,7 +144,22 @@ public final class Account extends Node {
         return link.unfinished() > 0
                 || link.readerWaits
                 || owner.awaitsMessage()
-                || (link.isAnonymous() && owner.awaitsIntroduction());
+                || (link.isAnonymous() && owner.awaitsIntroduction())
+                || isAwaitedByOthers();
+    }
+
+    /** A shared lane also carries what the links of all native peers wait for. */
+    private boolean isAwaitedByOthers() {
+        if (link.inlets().isEmpty() || !link.inlets().getFirst().lane.isShared()) {
+            return false;
+        }
+        for (int slot = 0; slot < link.hub.links.slots(); slot++) {
+            Link other = link.hub.links.at(slot);
+            if (other != null && !other.isWeft() && (other.unfinished() > 0 || other.readerWaits)) {
+                return true;
+            }
+        }
+        return false;
     }
 
     public void hold(long cost) {

@@ -2,6 +2,7 @@ package dev.weft.internal.link;
 
 import dev.weft.Status;
 import dev.weft.WeftException;
+import dev.weft.internal.os.Memory;
 import dev.weft.internal.transport.Landing;
 import dev.weft.internal.transport.Lane;
 import dev.weft.internal.transport.LaneEvents;
@@ -22,6 +23,9 @@ public final class Inlet extends Node implements LaneEvents {
 
     private Link link;
 
+    /** The anonymous link of a {@linkplain Lane#isShared() shared} lane, which a frame leaves only while it is read. */
+    private final @Nullable Link home;
+
     /** The link that it delivered to before its peer said who it is, and whose messages may still be arriving. */
     private @Nullable Link formerLink;
 
@@ -39,6 +43,7 @@ public final class Inlet extends Node implements LaneEvents {
         this.lane = lane;
         owner = link.hub.owner;
         eagerSink = owner.eagerSink();
+        home = lane.isShared() ? link : null;
         salt = link.hub.random.nextLong();
     }
 
@@ -58,8 +63,23 @@ public final class Inlet extends Node implements LaneEvents {
         return link;
     }
 
+    /** Returns the link of an answer, which starts with the id of its request. */
+    public Link answering(long body, int length) {
+        if (home != null && length >= Long.BYTES) {
+            Operation request = home.hub.requests.get(Memory.getLong(body));
+            if (request != null && request.trackedBy != null && !request.trackedBy.isWeft()) {
+                link = request.trackedBy;
+            }
+        }
+        return link;
+    }
+
     /** Hands an anonymous lane to the link that its peer has named. */
     public void moveTo(Link named) {
+        if (home != null) {
+            link = named;
+            return;
+        }
         Link anonymous = link;
         anonymous.inlets().remove(this);
         named.inlets().add(this);
@@ -87,6 +107,7 @@ public final class Inlet extends Node implements LaneEvents {
         }
         closed = true;
         unlink();
+        goHome();
         link.inlets().remove(this);
         link.outlet.leave(lane);
         lane.close();
@@ -105,6 +126,14 @@ public final class Inlet extends Node implements LaneEvents {
         } catch (MalformedException | WeftException violation) {
             reject(violation);
             return ENOUGH;
+        } finally {
+            goHome();
+        }
+    }
+
+    private void goHome() {
+        if (home != null) {
+            link = home;
         }
     }
 
@@ -124,6 +153,11 @@ public final class Inlet extends Node implements LaneEvents {
         Status reason = violation instanceof WeftException failure
                 ? failure.status()
                 : ((MalformedException) violation).status();
+        if (link == home && violation instanceof MalformedException) {
+            // Most likely its endpoint has ended here. The lane's other peers are not to blame.
+            link.hub.log.warnRarely("stray frame", "dropped a frame over " + lane.name() + ": " + reason);
+            return;
+        }
         link.hub.log.warnRarely("bad frame", "dropped a connection over " + lane.name() + ": " + reason);
         link.end(reason);
     }

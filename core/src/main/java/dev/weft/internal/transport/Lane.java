@@ -99,6 +99,11 @@ public abstract class Lane {
     /** Delivers frames again, starting with the one that was {@linkplain LaneEvents#REFUSED refused}. */
     public abstract void resume();
 
+    /** Tells whether it only receives, and from any number of native peers that it cannot tell apart. */
+    public boolean isShared() {
+        return false;
+    }
+
     /** Returns the peer's process id as this process sees it, or 0 if the two cannot share memory. */
     public int peerProcess() {
         return 0;

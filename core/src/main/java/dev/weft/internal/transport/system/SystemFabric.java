@@ -22,18 +22,16 @@ import org.jspecify.annotations.Nullable;
 public final class SystemFabric implements Fabric.Factory {
     private final Settings settings;
     private final NetworkDevices interfaces;
-    private final List<Provider> providers;
+    private final List<Provider> providers = new ArrayList<>();
     private final List<Device> devices;
 
     /** Surveys the host, and warns of each device that the settings name and it lacks. */
     public SystemFabric(Settings settings) {
         this.settings = settings;
         interfaces = new NetworkDevices(settings);
-        providers = List.of(
-                new SelfProvider(),
-                new MailboxProvider(settings),
-                new VerbsProvider(settings),
-                new TcpProvider(interfaces));
+        providers.addAll(List.of(new SelfProvider(), new MailboxProvider(settings), new VerbsProvider(settings)));
+        providers.addAll(PluginProvider.named(settings));
+        providers.add(new TcpProvider(interfaces));
         List<Device> found = new ArrayList<>();
         List<String> networkNames = new ArrayList<>();
         for (Provider provider : providers) {
@@ -41,7 +39,7 @@ public final class SystemFabric implements Fabric.Factory {
             for (Device device : provider.discover()) {
                 found.add(
                         excluded == null ? device : DeviceReport.unusable(device.transport(), device.name(), excluded));
-                if (!device.name().equals(SelfProvider.DEVICE)) {
+                if (!device.name().equals(SelfProvider.DEVICE) && !device.name().equals(Plugin.NO_DEVICE)) {
                     networkNames.add(device.name());
                 }
             }
@@ -108,7 +106,8 @@ public final class SystemFabric implements Fabric.Factory {
                 if (device.problem().isEmpty()) {
                     return null;
                 }
-                problems.add(device.name() + ": " + device.problem().get());
+                String subject = device.name().equals(Plugin.NO_DEVICE) ? "" : device.name() + ": ";
+                problems.add(subject + device.problem().get());
             }
         }
         return problems.isEmpty() ? "there is no device" : String.join(", ", problems);
