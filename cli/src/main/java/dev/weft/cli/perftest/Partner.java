@@ -85,7 +85,8 @@ final class Partner implements AutoCloseable {
                 .forEach(command::add);
         Module module = Main.class.getModule();
         if (module.isNamed()) {
-            command.add("--enable-native-access=dev.weft," + module.getName());
+            String drivers = ModuleLayer.boot().findModule("dev.weft.uct").isPresent() ? "dev.weft.uct," : "";
+            command.add("--enable-native-access=dev.weft," + drivers + module.getName());
             command.addAll(List.of("-p", System.getProperty("jdk.module.path")));
             command.addAll(List.of("-m", module.getName() + "/" + Main.class.getName()));
         } else {

@@ -1,0 +1,48 @@
+package dev.weft.uct;
+
+import dev.weft.Status;
+import dev.weft.WeftException;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+
+/**
+ * What one end of a {@link PeerLane} tells the other.
+ *
+ * <pre>
+ * version (1)   token (8)   the longest packet (4)   libuct's endpoint address, if it connects to endpoints
+ * </pre>
+ */
+@SuppressWarnings("ArrayRecordComponent")
+record LaneAddress(long token, int packetLimit, byte[] endpoint) {
+    private static final byte VERSION = 1;
+    private static final int FIXED_LENGTH = 13;
+
+    /**
+     * Reads one.
+     *
+     * @throws WeftException if it is damaged, or of another version
+     */
+    static LaneAddress parse(byte[] bytes) {
+        if (bytes.length < FIXED_LENGTH || bytes[0] != VERSION) {
+            throw new WeftException(Status.UNSUPPORTED.withDetail("the peer's lane address has an unknown format"));
+        }
+        ByteBuffer input = ByteBuffer.wrap(bytes).order(ByteOrder.LITTLE_ENDIAN).position(1);
+        LaneAddress address = new LaneAddress(input.getLong(), input.getInt(), new byte[input.remaining()]);
+        input.get(address.endpoint);
+        if (address.packetLimit < Port.SHORTEST_COPY_LIMIT) {
+            throw new WeftException(
+                    Status.PROTOCOL_ERROR.withDetail("the peer takes packets of " + address.packetLimit + " bytes"));
+        }
+        return address;
+    }
+
+    byte[] toBytes() {
+        return ByteBuffer.allocate(FIXED_LENGTH + endpoint.length)
+                .order(ByteOrder.LITTLE_ENDIAN)
+                .put(VERSION)
+                .putLong(token)
+                .putInt(packetLimit)
+                .put(endpoint)
+                .array();
+    }
+}

@@ -1,0 +1,76 @@
+package dev.weft.uct;
+
+import dev.weft.Device;
+import dev.weft.WeftException;
+import dev.weft.internal.config.Settings;
+import dev.weft.internal.transport.DeviceReport;
+import dev.weft.internal.transport.Fabric;
+import dev.weft.internal.transport.Switchboard;
+import dev.weft.internal.transport.Transport;
+import dev.weft.internal.transport.poll.Poller;
+import dev.weft.internal.transport.system.Plugin;
+import dev.weft.uct.binding.Library;
+import dev.weft.uct.binding.Resource;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/** Finds libuct's devices for one context, and opens them for its workers. */
+public final class UctPlugin implements Plugin {
+    private final List<String> failures = new ArrayList<>();
+    private @Nullable List<Resource> resources;
+
+    @Override
+    public List<Device> discover(Settings settings, String driver) {
+        String name = PREFIX + driver;
+        List<Device> devices = new ArrayList<>();
+        try {
+            for (Resource resource : resourcesOf(driver)) {
+                devices.add(
+                        isAllowed(settings, resource)
+                                ? DeviceReport.usable(name, resource.device())
+                                : DeviceReport.unusable(name, resource.device(), "excluded by UCX_NET_DEVICES"));
+            }
+        } catch (WeftException noLibrary) {
+            return List.of(
+                    DeviceReport.unusable(name, NO_DEVICE, noLibrary.status().detail()));
+        }
+        return devices.isEmpty() ? List.of(DeviceReport.unusable(name, NO_DEVICE, absence(driver))) : devices;
+    }
+
+    @Override
+    public Transport open(Settings settings, String driver, Fabric.Host host, Poller poller, Switchboard switchboard) {
+        List<Resource> allowed = resourcesOf(driver).stream()
+                .filter(resource -> isAllowed(settings, resource))
+                .toList();
+        return new UctTransport(new Site(PREFIX + driver, settings, host, poller), allowed, switchboard);
+    }
+
+    private static boolean isAllowed(Settings settings, Resource resource) {
+        return !resource.isNetwork() || settings.allowsNetworkDevice(resource.device());
+    }
+
+    private List<Resource> resourcesOf(String driver) {
+        return resources().stream()
+                .filter(resource -> resource.transport().equals(driver))
+                .toList();
+    }
+
+    private synchronized List<Resource> resources() {
+        if (resources == null) {
+            resources = Resource.survey(
+                    Library.load(),
+                    (domain, failure) ->
+                            failures.add(domain + " (" + failure.status().detail() + ")"));
+        }
+        return resources;
+    }
+
+    private String absence(String driver) {
+        String present =
+                resources().stream().map(Resource::transport).distinct().collect(Collectors.joining(", "));
+        return "libuct finds no device for " + driver + " on this host, only for " + present
+                + (failures.isEmpty() ? "" : "; it could not open " + String.join(", ", failures));
+    }
+}

@@ -1,0 +1,39 @@
+package dev.weft.uct.binding;
+
+import dev.weft.internal.os.Memory;
+import java.lang.foreign.MemorySegment;
+import java.util.Arrays;
+
+/** A libuct worker's progress, which has no symbol: an array of functions to call, up to a null one. */
+final class CallbackQueue {
+    private final long first;
+    private final int elementSize;
+
+    /** Each function that has been seen, so that calling it again allocates nothing. There are only a few. */
+    private MemorySegment[] known = new MemorySegment[0];
+
+    CallbackQueue(long first, int elementSize) {
+        this.first = first;
+        this.elementSize = elementSize;
+    }
+
+    int dispatch() {
+        int work = 0;
+        long function;
+        for (long element = first; (function = Memory.getLongAcquire(element)) != 0; element += elementSize) {
+            work += (int) Calls.call(segment(function), Memory.getLong(element + Layout.CALLBACK_ARGUMENT), 0, 0);
+        }
+        return work;
+    }
+
+    private MemorySegment segment(long function) {
+        for (MemorySegment candidate : known) {
+            if (candidate.address() == function) {
+                return candidate;
+            }
+        }
+        known = Arrays.copyOf(known, known.length + 1);
+        known[known.length - 1] = MemorySegment.ofAddress(function);
+        return known[known.length - 1];
+    }
+}

@@ -1,0 +1,287 @@
+package dev.weft.uct.binding;
+
+import dev.weft.WeftException;
+import dev.weft.internal.os.Memory;
+import java.lang.foreign.MemorySegment;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+
+/** An open {@link Resource}, with a memory domain and a libuct worker of its own. One thread at a time uses it. */
+public final class Interface implements AutoCloseable {
+    /** Active messages have ids below this. */
+    public static final int MESSAGE_IDS = Layout.MESSAGE_IDS;
+
+    /** How long closing waits for a device to give up the operations that were cancelled. */
+    private static final long CANCEL_NANOS = TimeUnit.SECONDS.toNanos(1);
+
+    /** What an interface reports. */
+    public interface Receiver {
+        /** Delivers an active message, which is readable until this returns. */
+        void onMessage(int id, long data, int length);
+
+        /** Says, on another thread, that an armed interface without a descriptor has work. */
+        void onEvent();
+    }
+
+    final Library library;
+    final Receiver receiver;
+    final long address;
+    final Operations operations;
+
+    private final int handle;
+    private final Capabilities capabilities;
+    private final byte[] deviceAddress;
+    private final byte[] interfaceAddress;
+    private final CallbackQueue callbacks;
+    private final MemorySegment arm;
+    private final ArrayDeque<Runnable> undo = new ArrayDeque<>();
+    private final Map<Long, Endpoint> endpoints = new HashMap<>();
+    private final List<Endpoint> retiring = new ArrayList<>();
+    private volatile @Nullable Throwable caught;
+
+    /** The functions that an interface's table holds for its endpoints. */
+    record Operations(
+            MemorySegment sendShort,
+            MemorySegment sendCopy,
+            MemorySegment addPending,
+            MemorySegment purgePending,
+            MemorySegment flush) {}
+
+    /**
+     * Opens one that receives the ids in a range.
+     *
+     * @throws WeftException if libuct refuses
+     */
+    public Interface(Resource resource, int firstId, int lastId, Receiver receiver) {
+        library = resource.library();
+        this.receiver = receiver;
+        arm = library.function("uct_iface_event_arm");
+        int own = Upcalls.INTERFACES.add(this);
+        handle = own;
+        undo.push(() -> Upcalls.INTERFACES.remove(own));
+        try (Scratch scratch = new Scratch()) {
+            long domain = own(resource.openDomain(), "uct_md_close");
+            long async = own(
+                    library.create("ucs_async_context_create", Layout.ASYNC_THREAD_MUTEX), "ucs_async_context_destroy");
+            long worker =
+                    own(library.create("uct_worker_create", async, Layout.THREADS_SERIALIZED), "uct_worker_destroy");
+            callbacks = new CallbackQueue(worker + Layout.WORKER_CALLBACKS, library.callbackSize);
+            address = own(open(resource, domain, worker, scratch), "uct_iface_close");
+            operations = new Operations(
+                    Calls.functionAt(address + Layout.SEND_SHORT),
+                    Calls.functionAt(address + Layout.SEND_COPY),
+                    Calls.functionAt(address + Layout.PENDING_ADD),
+                    Calls.functionAt(address + Layout.PENDING_PURGE),
+                    Calls.functionAt(address + Layout.FLUSH));
+
+            long attributes = scratch.room();
+            library.require("uct_iface_query", address, attributes);
+            capabilities = Capabilities.read(attributes);
+            deviceAddress = fetch("uct_iface_get_device_address", attributes + Layout.DEVICE_ADDRESS_LENGTH, scratch);
+            interfaceAddress = fetch("uct_iface_get_address", attributes + Layout.INTERFACE_ADDRESS_LENGTH, scratch);
+            if (capabilities.copyLimit() > 0 && capabilities.deliversInProgress()) {
+                receive(firstId, lastId);
+            }
+        } catch (RuntimeException failure) {
+            undo.forEach(Runnable::run);
+            throw failure;
+        }
+    }
+
+    /** Returns how many interfaces and endpoints this process has open. */
+    public static int openCount() {
+        return Upcalls.INTERFACES.size() + Upcalls.ENDPOINTS.size();
+    }
+
+    public Capabilities capabilities() {
+        return capabilities;
+    }
+
+    public byte[] deviceAddress() {
+        return deviceAddress.clone();
+    }
+
+    public byte[] interfaceAddress() {
+        return interfaceAddress.clone();
+    }
+
+    public boolean reaches(byte[] peerDevice, byte[] peerInterface) {
+        try (Scratch scratch = new Scratch()) {
+            long device = scratch.address(peerDevice);
+            return (int) library.call("uct_iface_is_reachable", address, device, scratch.address(peerInterface)) != 0;
+        }
+    }
+
+    /** Makes an endpoint that is to be {@linkplain Endpoint#connect connected} to one of the peer's. */
+    public Endpoint newEndpoint(Endpoint.Events events) {
+        try (Scratch scratch = new Scratch()) {
+            return create(scratch.room(), Layout.CREATE_UNCONNECTED, events);
+        }
+    }
+
+    /** Makes an endpoint that sends to a peer's interface. */
+    public Endpoint connect(byte[] peerDevice, byte[] peerInterface, Endpoint.Events events) {
+        try (Scratch scratch = new Scratch()) {
+            long parameters = scratch.room();
+            Memory.putLong(parameters + Layout.CREATE_DEVICE_ADDRESS, scratch.address(peerDevice));
+            Memory.putLong(parameters + Layout.CREATE_INTERFACE_ADDRESS, scratch.address(peerInterface));
+            return create(parameters, Layout.CREATE_CONNECTED, events);
+        }
+    }
+
+    /** Runs the driver, and returns zero if it had nothing to do. It throws what a callback has thrown. */
+    public int progress() {
+        int work = callbacks.dispatch();
+        if (!retiring.isEmpty()) {
+            work += reap();
+        }
+        Throwable failure = caught;
+        if (failure != null) {
+            caught = null;
+            if (failure instanceof Error error) {
+                throw error;
+            }
+            throw failure instanceof RuntimeException unchecked ? unchecked : new IllegalStateException(failure);
+        }
+        return work;
+    }
+
+    public boolean isRetiringEndpoints() {
+        return !retiring.isEmpty();
+    }
+
+    /** Returns the descriptor that {@link #arm} makes readable, if the capabilities promise one. */
+    public int descriptor() {
+        return (int) library.create("uct_iface_event_fd_get", address);
+    }
+
+    /** Asks for an event at the next arrival, and perhaps when a send ends. Returns false if the driver declines. */
+    public boolean arm(boolean forSends) {
+        return (byte) Calls.call(arm, address, Layout.EVENT_ARRIVAL | (forSends ? Layout.EVENT_SEND : 0), 0)
+                == Layout.OK;
+    }
+
+    /** Destroys it with all its endpoints. Messages may still be delivered meanwhile. */
+    @Override
+    public void close() {
+        List.copyOf(endpoints.values()).forEach(Endpoint::retire);
+        long start = System.nanoTime();
+        reap();
+        while (!retiring.isEmpty() && System.nanoTime() - start < CANCEL_NANOS) {
+            callbacks.dispatch();
+            reap();
+        }
+        retiring.forEach(Endpoint::destroy);
+        undo.forEach(Runnable::run);
+        undo.clear();
+        retiring.forEach(Endpoint::free);
+        retiring.clear();
+        endpoints.clear();
+    }
+
+    void retire(Endpoint endpoint) {
+        retiring.add(endpoint);
+    }
+
+    void onError(long endpoint, int status) {
+        Endpoint failed = endpoints.get(endpoint);
+        if (failed != null) {
+            failed.fail(status, "the connection failed");
+        }
+    }
+
+    void caught(Throwable failure) {
+        if (caught == null) {
+            caught = failure;
+        }
+    }
+
+    /**
+     * Destroys the endpoints that are ready. The verbs drivers leave the rest to a callback, and crash if the device
+     * reports the queue pair's end again before that has run, as software RoCE does. So it is run at once.
+     */
+    private int reap() {
+        int count = 0;
+        for (int index = retiring.size() - 1; index >= 0; index--) {
+            Endpoint endpoint = retiring.get(index);
+            if (endpoint.cancel()) {
+                retiring.remove(index);
+                endpoints.remove(endpoint.address);
+                endpoint.destroy();
+                endpoint.free();
+                count += 1 + callbacks.dispatch();
+            }
+        }
+        return count;
+    }
+
+    private Endpoint create(long parameters, long fields, Endpoint.Events events) {
+        Memory.putLong(parameters, fields);
+        Memory.putLong(parameters + Layout.CREATE_INTERFACE, address);
+        long block = Blocks.allocate(Endpoint.BLOCK_SIZE);
+        try {
+            Endpoint endpoint = new Endpoint(this, library.create("uct_ep_create", parameters), block, events);
+            endpoints.put(endpoint.address, endpoint);
+            return endpoint;
+        } catch (WeftException refused) {
+            Blocks.free(block);
+            throw refused;
+        }
+    }
+
+    private long own(long object, String destructor) {
+        undo.push(() -> library.call(destructor, object));
+        return object;
+    }
+
+    private long open(Resource resource, long domain, long worker, Scratch scratch) {
+        long transport = scratch.string(resource.transport());
+        long parameters = scratch.room();
+        Memory.putLong(parameters, Layout.OPEN_FIELDS);
+        Memory.putLong(parameters + Layout.OPEN_MODE, Layout.MODE_DEVICE);
+        Memory.putLong(parameters + Layout.OPEN_TRANSPORT, transport);
+        Memory.putLong(parameters + Layout.OPEN_DEVICE, scratch.string(resource.device()));
+        Memory.putLong(parameters + Layout.OPEN_ERROR_ARGUMENT, handle);
+        Memory.putLong(parameters + Layout.OPEN_ERROR_HANDLER, Upcalls.ON_ERROR);
+        Memory.putLong(parameters + Layout.OPEN_EVENT_ARGUMENT, handle);
+        Memory.putLong(parameters + Layout.OPEN_EVENT_HANDLER, Upcalls.ON_EVENT);
+        long config = library.create("uct_md_iface_config_read", domain, transport, 0, 0);
+        try {
+            return library.create("uct_iface_open", domain, worker, parameters, config);
+        } finally {
+            library.call("uct_config_release", config);
+        }
+    }
+
+    private byte[] fetch(String getter, long lengthField, Scratch scratch) {
+        int length = (int) Memory.getLong(lengthField);
+        long bytes = scratch.room();
+        if (length > 0) {
+            library.require(getter, address, bytes);
+        }
+        return Memory.getBytes(bytes, length);
+    }
+
+    private void receive(int firstId, int lastId) {
+        for (int id = firstId; id <= lastId; id++) {
+            library.require(
+                    "uct_iface_set_am_handler",
+                    address,
+                    id,
+                    Upcalls.ON_MESSAGE,
+                    Upcalls.messageArgument(handle, id),
+                    0);
+        }
+        switchProgress(Layout.PROGRESS_ENABLE);
+        undo.push(() -> switchProgress(Layout.PROGRESS_DISABLE));
+    }
+
+    private void switchProgress(int operation) {
+        Calls.call(Calls.functionAt(address + operation), address, Layout.PROGRESS_BOTH_WAYS, 0);
+    }
+}

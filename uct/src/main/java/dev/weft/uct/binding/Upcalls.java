@@ -1,0 +1,128 @@
+package dev.weft.uct.binding;
+
+import dev.weft.internal.os.Memory;
+import java.lang.foreign.Arena;
+import java.lang.foreign.FunctionDescriptor;
+import java.lang.foreign.Linker;
+import java.lang.foreign.MemoryLayout;
+import java.lang.foreign.ValueLayout;
+import java.lang.invoke.MethodHandle;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.MethodType;
+import java.util.Collections;
+
+/**
+ * The functions that libuct calls. An exception that left one would end the JVM, so each hands what it catches to the
+ * interface, which throws it once libuct has returned. As in {@link Calls}, every argument is taken as a word.
+ */
+@SuppressWarnings({"restricted", "UnusedMethod", "UnusedVariable"}) // The stubs call them, with C's arguments.
+final class Upcalls {
+    static final Handles<Interface> INTERFACES = new Handles<>();
+    static final Handles<Endpoint> ENDPOINTS = new Handles<>();
+
+    static final long ON_MESSAGE = stub("onMessage", 3);
+    static final long ON_ERROR = stub("onError", 3);
+    static final long ON_EVENT = stub("onEvent", 1);
+    static final long ON_TURN = stub("onTurn", 1);
+    static final long ON_PURGED = stub("onPurged", 1);
+    static final long ON_COMPLETED = stub("onCompleted", 1);
+    static final long PACK = stub("pack", 2);
+
+    private Upcalls() {}
+
+    static long messageArgument(int handle, int id) {
+        return (long) handle << Integer.SIZE | id;
+    }
+
+    private static long onMessage(long argument, long data, long length) {
+        Interface target = INTERFACES.get((int) (argument >>> Integer.SIZE));
+        if (target != null) {
+            try {
+                target.receiver.onMessage((int) argument, data, (int) length);
+            } catch (Throwable failure) {
+                target.caught(failure);
+            }
+        }
+        return Layout.OK;
+    }
+
+    private static long onError(long argument, long endpoint, long status) {
+        Interface target = INTERFACES.get((int) argument);
+        if (target != null) {
+            try {
+                target.onError(endpoint, (byte) status);
+            } catch (Throwable failure) {
+                target.caught(failure);
+            }
+        }
+        return Layout.OK;
+    }
+
+    /** This alone comes on a thread of libuct's. */
+    private static long onEvent(long argument) {
+        Interface target = INTERFACES.get((int) argument);
+        if (target != null) {
+            try {
+                target.receiver.onEvent();
+            } catch (Throwable failure) {
+                target.caught(failure);
+            }
+        }
+        return 0;
+    }
+
+    private static long onTurn(long request) {
+        Endpoint target = ENDPOINTS.get(Memory.getInt(request + Layout.PENDING_SIZE));
+        if (target != null) {
+            try {
+                return target.onTurn() ? Layout.OK : Layout.NO_RESOURCE;
+            } catch (Throwable failure) {
+                target.owner.caught(failure);
+            }
+        }
+        return Layout.OK;
+    }
+
+    /** A purged request stands only for a turn. The frames that wanted it fail with their lane. */
+    private static long onPurged(long request) {
+        return 0;
+    }
+
+    private static long onCompleted(long completion) {
+        Endpoint target = ENDPOINTS.get(Memory.getInt(completion + Layout.COMPLETION_SIZE));
+        if (target != null) {
+            try {
+                target.onCompleted((byte) Memory.getByte(completion + Layout.COMPLETION_STATUS));
+            } catch (Throwable failure) {
+                target.owner.caught(failure);
+            }
+        }
+        return 0;
+    }
+
+    /** Copies the message that an endpoint is sending to the driver's buffer. */
+    private static long pack(long target, long argument) {
+        Endpoint source = ENDPOINTS.get((int) argument);
+        if (source != null) {
+            try {
+                return source.pack(target);
+            } catch (Throwable failure) {
+                source.owner.caught(failure);
+            }
+        }
+        return 0;
+    }
+
+    private static long stub(String name, int arity) {
+        MethodType type = MethodType.methodType(long.class, Collections.nCopies(arity, long.class));
+        MemoryLayout[] words = Collections.nCopies(arity, ValueLayout.JAVA_LONG).toArray(new MemoryLayout[0]);
+        try {
+            MethodHandle method = MethodHandles.lookup().findStatic(Upcalls.class, name, type);
+            return Linker.nativeLinker()
+                    .upcallStub(method, FunctionDescriptor.of(ValueLayout.JAVA_LONG, words), Arena.global())
+                    .address();
+        } catch (ReflectiveOperationException impossible) {
+            throw new LinkageError(name, impossible);
+        }
+    }
+}
