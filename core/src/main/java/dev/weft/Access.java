@@ -14,10 +14,10 @@ public final class Access {
     public static final Access ATOMIC = new Access(4);
 
     /** Gets and puts. */
-    public static final Access READ_WRITE = READ.and(WRITE);
+    public static final Access READ_WRITE = READ.with(WRITE);
 
     /** Gets, puts and atomics. */
-    public static final Access ALL = READ_WRITE.and(ATOMIC);
+    public static final Access ALL = READ_WRITE.with(ATOMIC);
 
     private final int bits;
 
@@ -26,7 +26,7 @@ public final class Access {
     }
 
     /** Returns the permissions of both. */
-    public Access and(Access other) {
+    public Access with(Access other) {
         return new Access(bits | other.bits);
     }
 

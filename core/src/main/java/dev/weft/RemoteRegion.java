@@ -7,7 +7,7 @@ import java.lang.foreign.MemorySegment;
  *
  * <p>A forbidden access touches nothing, and fails with {@link Status#OUT_OF_BOUNDS}, {@link Status#ACCESS_DENIED} or
  * {@link Status#REGION_CLOSED}. A put or a non-fetching atomic may have completed before the peer refuses it; then the
- * next {@linkplain Endpoint#flush() flush} fails instead.
+ * next {@linkplain Endpoint#flush() flush} fails instead. If an RDMA device refuses it, the endpoint ends as well.
  */
 public interface RemoteRegion extends AutoCloseable {
     /** Returns the peer's address of offset 0. */

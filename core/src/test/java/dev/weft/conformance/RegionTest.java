@@ -136,7 +136,7 @@ class RegionTest extends ConnectedRig {
 
     @Conformance
     void eachPermissionAllowsOnlyItsOperations() {
-        for (Access access : List.of(Access.READ, Access.WRITE, Access.ATOMIC, Access.READ.and(Access.ATOMIC))) {
+        for (Access access : List.of(Access.READ, Access.WRITE, Access.ATOMIC, Access.READ.with(Access.ATOMIC))) {
             Region served = receiverContext.register(blank(24).fill((byte) 0), access);
             for (Region region : List.of(served, receiverContext.allocate(24, access))) {
                 RemoteRegion remote = reach(region);

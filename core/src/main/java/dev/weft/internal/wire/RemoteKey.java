@@ -142,7 +142,7 @@ public record RemoteKey(
         Access access = null;
         for (int bit = 0; bit < PERMISSIONS.size(); bit++) {
             if ((bits >> bit & 1) != 0) {
-                access = access == null ? PERMISSIONS.get(bit) : access.and(PERMISSIONS.get(bit));
+                access = access == null ? PERMISSIONS.get(bit) : access.with(PERMISSIONS.get(bit));
             }
         }
         if (access == null) {
