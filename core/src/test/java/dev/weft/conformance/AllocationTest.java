@@ -37,7 +37,7 @@ class AllocationTest extends ConnectedRig {
 
     @Conformance(
             by = Setup.Way.ADDRESS,
-            only = {Setup.MAILBOX, Setup.TCP})
+            only = {Setup.MAILBOX, Setup.TCP, Setup.RDMA})
     void taggedMessages() {
         MemorySegment heap = onHeap(source);
         SegmentList gathered = pieces(source);
@@ -63,7 +63,7 @@ class AllocationTest extends ConnectedRig {
 
     @Conformance(
             by = Setup.Way.ADDRESS,
-            only = {Setup.MAILBOX, Setup.TCP},
+            only = {Setup.MAILBOX, Setup.TCP, Setup.RDMA},
             settings = ALWAYS_RENDEZVOUS)
     void rendezvous() {
         assertAllocatesNothing(() -> {
@@ -75,7 +75,7 @@ class AllocationTest extends ConnectedRig {
 
     @Conformance(
             by = Setup.Way.ADDRESS,
-            only = {Setup.MAILBOX, Setup.TCP})
+            only = {Setup.MAILBOX, Setup.TCP, Setup.RDMA})
     void activeMessagesAndStreams() {
         Request copy = receiver.newRequest();
         receiver.onActiveMessage(1, message -> {
@@ -96,7 +96,7 @@ class AllocationTest extends ConnectedRig {
 
     @Conformance(
             by = Setup.Way.ADDRESS,
-            only = {Setup.MAILBOX, Setup.TCP})
+            only = {Setup.MAILBOX, Setup.TCP, Setup.RDMA})
     void remoteMemoryAndFlush() {
         RemoteRegion[] remotes = regionsOfEachKind(64).stream().map(this::reach).toArray(RemoteRegion[]::new);
         CompletionQueue events = receiver.remoteCompletions();
@@ -124,7 +124,7 @@ class AllocationTest extends ConnectedRig {
 
     @Conformance(
             by = Setup.Way.ADDRESS,
-            only = {Setup.MAILBOX, Setup.TCP})
+            only = {Setup.MAILBOX, Setup.TCP, Setup.RDMA})
     void callbacksQueuesCountersAndWaits() {
         CompletionQueue queue = receiver.newCompletionQueue(4);
         Counter counter = sender.newCounter();

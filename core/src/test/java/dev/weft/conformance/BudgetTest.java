@@ -28,6 +28,8 @@ class BudgetTest extends ConnectedRig {
         for (int length : List.of(8, 3000, MEDIUM)) {
             int total = (int) (3 * BUDGET / Math.max(length, 200));
             List<Request> sends = flood(out, total, length);
+            // On a slow device, a few quiet rounds do not show that the flood has arrived.
+            until(() -> log.messages().stream().anyMatch(message -> message.contains("WEFT_RECEIVE_BUDGET")));
             settleWithin(BUDGET);
             assertThat(sends.getLast().isDone()).isFalse();
             receiveFlood(receiver, total, length);

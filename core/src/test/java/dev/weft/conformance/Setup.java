@@ -19,6 +19,7 @@ import java.util.stream.Stream;
  *   <li>{@code weft.transports}: values of {@code UCX_TLS}, between commas, each of which must also be the name of the
  *       lane. In {@code rc_verbs+tcp}, the transports after the first are allowed but not expected. {@code tcp6} is TCP
  *       over IPv6, {@code memory} is the in-memory world, and {@code rdma} is {@code rc_verbs} on a simulated device.
+ *   <li>{@code weft.oneWay}: if true, each test connects only in the first of its ways, for a slow machine.
  *   <li>{@code weft.host}: the address that listeners bind, by default 127.0.0.1.
  *   <li>{@code weft.patience}: the seconds that a test waits for anything, by default 30.
  * </ul>
@@ -33,6 +34,7 @@ record Setup(String transport, Way way, List<String> settings) {
     static final String MEMORY = "memory";
     static final String RDMA = "rdma";
 
+    static final boolean ONE_WAY = Boolean.getBoolean("weft.oneWay");
     static final Duration PATIENCE = Duration.ofSeconds(Long.getLong("weft.patience", 30));
 
     /** The same on every transport, so that a test knows which protocol a length takes. */
@@ -55,7 +57,7 @@ record Setup(String transport, Way way, List<String> settings) {
         if (isNarrowed()) {
             return List.of(CHOSEN.split(",", -1));
         }
-        return hasIpv6() ? List.of(SELF, MAILBOX, TCP, TCP6, MEMORY) : List.of(SELF, MAILBOX, TCP, MEMORY);
+        return hasIpv6() ? List.of(SELF, MAILBOX, TCP, TCP6, MEMORY, RDMA) : List.of(SELF, MAILBOX, TCP, MEMORY, RDMA);
     }
 
     Setup with(String... more) {

@@ -30,7 +30,7 @@ final class Setups implements TestTemplateInvocationContextProvider {
             if (!chosen || (test.apart() && transport.equals(Setup.SELF))) {
                 continue;
             }
-            for (Setup.Way way : test.by()) {
+            for (Setup.Way way : Setup.ONE_WAY ? new Setup.Way[] {test.by()[0]} : test.by()) {
                 Setup setup = new Setup(transport, way, List.of(test.settings()));
                 if (test.variants().length == 0) {
                     runs.add(new Run(setup));

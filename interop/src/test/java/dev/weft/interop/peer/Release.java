@@ -51,6 +51,9 @@ public enum Release {
             throw new IllegalStateException("no UCX headers are under " + prefix() + "; set " + variable);
         }
         Path program = Path.of("target", "peer-" + name()).toAbsolutePath();
+        if (Boolean.getBoolean("weft.interop.compiled")) {
+            return program;
+        }
         List<String> command = new ArrayList<>(List.of("cc", "-std=gnu11", "-O1", "-Wall", "-Wextra", "-Werror"));
         try (Stream<Path> files = Files.list(Path.of("src/test/c"))) {
             files.map(Path::toString).filter(name -> name.endsWith(".c")).forEach(command::add);
