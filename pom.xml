@@ -19,6 +19,16 @@
 
   <modules>
     <module>core</module>
+    <module>uct</module>
+    <module>cli</module>
+    <module>examples</module>
+    <module>interop</module>
+    <module>stress</module>
+    <module>jucx</module>
+    <module>netty</module>
+    <module>spark</module>
+    <module>bench</module>
+    <module>bom</module>
   </modules>
 
   <properties>
@@ -326,56 +336,6 @@
           </plugin>
         </plugins>
       </build>
-    </profile>
-    <profile>
-      <id>uct</id>
-      <activation><file><exists>uct/pom.xml</exists></file></activation>
-      <modules><module>uct</module></modules>
-    </profile>
-    <profile>
-      <id>cli</id>
-      <activation><file><exists>cli/pom.xml</exists></file></activation>
-      <modules><module>cli</module></modules>
-    </profile>
-    <profile>
-      <id>examples</id>
-      <activation><file><exists>examples/pom.xml</exists></file></activation>
-      <modules><module>examples</module></modules>
-    </profile>
-    <profile>
-      <id>interop</id>
-      <activation><file><exists>interop/pom.xml</exists></file></activation>
-      <modules><module>interop</module></modules>
-    </profile>
-    <profile>
-      <id>stress</id>
-      <activation><file><exists>stress/pom.xml</exists></file></activation>
-      <modules><module>stress</module></modules>
-    </profile>
-    <profile>
-      <id>jucx</id>
-      <activation><file><exists>jucx/pom.xml</exists></file></activation>
-      <modules><module>jucx</module></modules>
-    </profile>
-    <profile>
-      <id>netty</id>
-      <activation><file><exists>netty/pom.xml</exists></file></activation>
-      <modules><module>netty</module></modules>
-    </profile>
-    <profile>
-      <id>spark</id>
-      <activation><file><exists>spark/pom.xml</exists></file></activation>
-      <modules><module>spark</module></modules>
-    </profile>
-    <profile>
-      <id>bench</id>
-      <activation><file><exists>bench/pom.xml</exists></file></activation>
-      <modules><module>bench</module></modules>
-    </profile>
-    <profile>
-      <id>bom</id>
-      <activation><file><exists>bom/pom.xml</exists></file></activation>
-      <modules><module>bom</module></modules>
     </profile>
   </profiles>
 </project>
