@@ -137,6 +137,9 @@ public interface Worker extends Executor, AutoCloseable {
      */
     void onActiveMessage(int id, @Nullable Consumer<ActiveMessage> handler);
 
+    /** Sets the handler for every id that has none of its own, or removes it if null. */
+    void onOtherActiveMessages(@Nullable Consumer<ActiveMessage> handler);
+
     /** Makes a queue whose reads return up to {@code batchSize} entries. */
     CompletionQueue newCompletionQueue(int batchSize);
 

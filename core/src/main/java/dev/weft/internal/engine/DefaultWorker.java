@@ -203,6 +203,11 @@ final class DefaultWorker implements Worker {
     }
 
     @Override
+    public void onOtherActiveMessages(@Nullable Consumer<ActiveMessage> handler) {
+        guard.run(() -> engine.handlers.setFallback(handler));
+    }
+
+    @Override
     public CompletionQueue newCompletionQueue(int batchSize) {
         return new EntryQueue(hub, batchSize);
     }

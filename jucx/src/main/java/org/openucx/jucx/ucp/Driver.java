@@ -1,5 +1,6 @@
 package org.openucx.jucx.ucp;
 
+import dev.weft.OperationKind;
 import dev.weft.Request;
 import dev.weft.Status;
 import dev.weft.WeftException;
@@ -74,7 +75,16 @@ final class Driver {
     }
 
     void post(Event event) {
+        disturb();
         events.add(event);
+    }
+
+    /** UCX does a call's work inside it, where Weft may leave some to a progress, for which a sleeper must wake. */
+    void disturb() {
+        if (armed) {
+            armed = false;
+            worker.wakeUp();
+        }
     }
 
     /**
@@ -94,10 +104,16 @@ final class Driver {
             }
             if (!request.isDone()) {
                 takeTicket().follow(result);
-            } else if (request.status().isOk()) {
-                result.finish(request);
-            } else {
+                if (!isReceive(request)) {
+                    disturb();
+                }
+            } else if (!request.status().isOk()) {
                 failAtOnce(result, request, peer);
+            } else if (!events.isEmpty() && isReceive(request)) {
+                // Its callback must not overtake those of earlier receives.
+                takeTicket().reportLater(result);
+            } else {
+                result.finish(request);
             }
             return result;
         } finally {
@@ -112,8 +128,13 @@ final class Driver {
             result.finish(request);
         } else {
             new Ticket(request, events, null).follow(result);
+            disturb();
         }
         return result;
+    }
+
+    private static boolean isReceive(Request request) {
+        return request.kind() == OperationKind.RECEIVE || request.kind() == OperationKind.STREAM_RECEIVE;
     }
 
     /** UCX finds a dead peer only in progress, so until its handler has run no call throws because of it. */

@@ -4,6 +4,7 @@ import dev.weft.ActiveMessage;
 import dev.weft.Endpoint;
 import dev.weft.Request;
 import dev.weft.Status;
+import java.lang.System.Logger.Level;
 import java.lang.foreign.MemorySegment;
 import java.util.HashMap;
 import java.util.Map;
@@ -24,6 +25,7 @@ final class Inbox {
     private final Map<Long, Letter> kept = new HashMap<>();
     private final BlockPool blocks = new BlockPool();
     private final Request copy;
+    private boolean warnedOfNoHandler;
 
     /** The message whose handler is running; the innermost, if that has made progress itself. */
     private @Nullable Letter shown;
@@ -32,11 +34,14 @@ final class Inbox {
         this.owner = owner;
         this.driver = driver;
         copy = driver.worker.newRequest();
+        // A handler may be set between a message's arrival and its turn, so every id is taken.
+        driver.worker.onOtherActiveMessages(message -> driver.post(new Letter(message)));
     }
 
     void setHandler(int id, @Nullable UcpAmRecvCallback handler) {
         driver.run(() -> {
-            driver.worker.onActiveMessage(id, handler == null ? null : message -> driver.post(new Letter(message)));
+            // Only to have the id checked.
+            driver.worker.onActiveMessage(id, null);
             handlers.compute(id, (_, _) -> handler);
         });
     }
@@ -109,6 +114,11 @@ final class Inbox {
         @Override
         public void run() {
             UcpAmRecvCallback handler = handlers.get(id);
+            if (handler == null && !warnedOfNoHandler) {
+                warnedOfNoHandler = true;
+                System.getLogger("dev.weft")
+                        .log(Level.WARNING, "dropped an active message, because id " + id + " has no handler");
+            }
             int answer = Status.REJECTED.code();
             data.letter = this;
             outer = shown;

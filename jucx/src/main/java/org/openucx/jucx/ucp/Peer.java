@@ -58,17 +58,31 @@ final class Peer {
         boolean first = release();
         Status status = endpoint.status();
         if (first && (status.isOk() || (status.equals(Status.IN_PROGRESS) && endpoint.pendingBytes() > 0))) {
-            awaitFlush();
+            await(endpoint.flush());
         }
-        endpoint.close();
+        Request closing = endpoint.close();
+        // A large send is still reading its buffer, which the caller may free as soon as this returns.
+        if (first && endpoint.pendingBytes() > 0 && !await(closing)) {
+            endpoint.abort();
+        }
+        driver.disturb();
     }
 
     /** Like UCX, it does not give up for an interrupt, since data would be lost. */
-    private void awaitFlush() {
-        Request flush = endpoint.flush();
-        boolean interrupted = Thread.interrupted();
+    private static boolean await(Request request) {
+        boolean interrupted = false;
+        long deadline = System.nanoTime() + LONGEST_FLUSH.toNanos();
         try {
-            flush.awaitDone(LONGEST_FLUSH);
+            while (true) {
+                try {
+                    return request.awaitDone(Duration.ofNanos(deadline - System.nanoTime()));
+                } catch (WeftException failure) {
+                    if (!Thread.interrupted()) {
+                        throw failure;
+                    }
+                    interrupted = true;
+                }
+            }
         } finally {
             if (interrupted) {
                 Thread.currentThread().interrupt();

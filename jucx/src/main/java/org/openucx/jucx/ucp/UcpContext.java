@@ -5,6 +5,7 @@ import dev.weft.Config;
 import dev.weft.Context;
 import dev.weft.Status;
 import java.io.Closeable;
+import java.lang.foreign.MemorySegment;
 import java.nio.ByteBuffer;
 import java.util.Locale;
 import java.util.Map;
@@ -67,7 +68,9 @@ public class UcpContext extends UcxNativeStruct implements Closeable {
 
     /** Opens a direct buffer's remaining bytes to peers, and keeps it alive. They cannot write to a read-only one. */
     public UcpMemory registerMemory(ByteBuffer buf) {
-        return new UcpMemory(this, Buffers.of(buf), buf.isReadOnly() ? Access.READ : Access.ALL, null);
+        MemorySegment memory = Buffers.of(buf);
+        Access writable = memory.isMapped() ? Access.READ_WRITE : Access.ALL;
+        return new UcpMemory(this, memory, buf.isReadOnly() ? Access.READ : writable, null);
     }
 
     /** Opens a range of memory to peers, or allocates one that is. */

@@ -123,6 +123,7 @@ public class UcpWorker extends UcxNativeStruct implements Closeable {
         driver.run(() -> {
             if (request.underWay != null) {
                 request.underWay.cancel();
+                driver.disturb();
             }
         });
     }

@@ -15,6 +15,7 @@ public final class Handlers {
     private final Hub hub;
     private final List<@Nullable Consumer<ActiveMessage>> byId = new ArrayList<>();
     private final Delivery delivery;
+    private @Nullable Consumer<ActiveMessage> fallback;
 
     public Handlers(Hub hub) {
         this.hub = hub;
@@ -27,6 +28,10 @@ public final class Handlers {
             byId.add(null);
         }
         byId.set(id, handler);
+    }
+
+    public void setFallback(@Nullable Consumer<ActiveMessage> handler) {
+        fallback = handler;
     }
 
     /** Calls the handler for a message whose data is here. */
@@ -44,7 +49,8 @@ public final class Handlers {
 
     private void call(long word) {
         int id = ActiveFrame.id(word);
-        Consumer<ActiveMessage> handler = id < byId.size() ? byId.get(id) : null;
+        Consumer<ActiveMessage> own = id < byId.size() ? byId.get(id) : null;
+        Consumer<ActiveMessage> handler = own != null ? own : fallback;
         if (handler == null) {
             hub.log.warnRarely("no handler", "dropped an active message, because id " + id + " has no handler");
             delivery.withdraw(Status.INVALID_PARAMETER);

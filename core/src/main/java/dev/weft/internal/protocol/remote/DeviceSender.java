@@ -133,12 +133,11 @@ final class DeviceSender {
 
     private Flow atomic(Operation atomic) {
         int operation = RemoteSender.operation(atomic.variant);
-        boolean fetches = (atomic.variant & RemoteSender.FETCHES) != 0;
         if (operation != AtomicFrame.ADD && operation != AtomicFrame.COMPARE_AND_SWAP) {
             return attempt(atomic);
         }
         boolean reserved = operation == AtomicFrame.ADD
-                ? memory.reserveAdd(key, atomic.remoteAddress, atomic.mask, fetches ? atomic : null)
+                ? memory.reserveAdd(key, atomic.remoteAddress, atomic.mask, atomic)
                 : memory.reserveCompareAndSwap(key, atomic.remoteAddress, atomic.mask, atomic.expected, atomic);
         if (!reserved) {
             return device.stall();
@@ -146,11 +145,12 @@ final class DeviceSender {
         atomic.subject = FETCHED;
         atomic.moved = Long.BYTES;
         link.outlet.commit(atomic);
-        return fetches ? link.flushes.awaitFetch(atomic) : link.outlet.finish(atomic);
+        // A device may let later requests pass an atomic, so a fence has to wait even for one that fetches nothing.
+        return link.flushes.awaitFetch(atomic);
     }
 
     private static void onFetched(Link link, Operation atomic, long data, int length) {
-        atomic.value = Memory.getLong(data);
+        atomic.value = (atomic.variant & RemoteSender.FETCHES) != 0 ? Memory.getLong(data) : 0;
         atomic.complete();
         link.flushes.onAnswer();
     }

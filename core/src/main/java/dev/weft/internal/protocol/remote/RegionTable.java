@@ -19,7 +19,8 @@ import org.jspecify.annotations.Nullable;
  * and never used twice in a process, so a stale access finds nothing.
  */
 public final class RegionTable {
-    private static final long PAGE = 4096;
+    /** The largest page of any kernel: a device needs both addresses at the same place within one. */
+    private static final long PAGE = 64 * 1024;
 
     /** Left free after each region, so that an overrun reads as "out of bounds" and hits no neighbour. */
     private static final long GAP = 1L << 20;

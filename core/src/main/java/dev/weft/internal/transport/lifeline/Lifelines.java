@@ -20,9 +20,11 @@ import java.net.Inet4Address;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 
 /**
  * The {@code addresses} and {@code routes} of a transport whose lanes are paired.
@@ -89,15 +91,17 @@ public final class Lifelines {
     /** See {@link dev.weft.internal.transport.Transport#routes}. */
     public List<Route> routes(Peer peer) {
         List<Route> routes = new ArrayList<>();
+        // The ports are chosen on the call, so a second call to one socket could only delay the next transport.
+        Set<InetSocketAddress> called = new HashSet<>();
         String objection = "the peer does not offer it";
         for (TransportAddress entry : peer.addresses()) {
             Doorplate plate = peer.weft() && entry.checksum() == checksum ? Doorplate.parse(entry.port()) : null;
             if (plate != null) {
                 String problem = pairer.objection(plate.device());
-                if (problem == null) {
-                    routes.add(new CallRoute(peer.uuid(), plate));
-                } else {
+                if (problem != null) {
                     objection = problem;
+                } else if (called.add(plate.socket())) {
+                    routes.add(new CallRoute(peer.uuid(), plate));
                 }
             }
         }
