@@ -41,7 +41,12 @@ final class Writer {
     void write(ChannelOutboundBuffer messages) throws IOException {
         unfinished = false;
         Status status = endpoint.status();
-        if (!status.isOk() && !status.equals(Status.IN_PROGRESS)) {
+        // Failing now would close the channel, and lose what the peer sent before it closed.
+        boolean draining = status.equals(Status.CLOSED_BY_PEER)
+                && endpoint.stream().available() > 0
+                && channel.wantsRead()
+                && !channel.isInputShutdown();
+        if (!status.isOk() && !status.equals(Status.IN_PROGRESS) && !draining) {
             throw Failures.ofConnection(status);
         }
         long written = 0;

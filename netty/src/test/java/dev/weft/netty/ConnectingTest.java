@@ -6,8 +6,11 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelFuture;
+import io.netty.channel.ChannelHandlerContext;
+import io.netty.channel.ChannelInboundHandlerAdapter;
 import io.netty.channel.ChannelInitializer;
 import io.netty.channel.ChannelOption;
+import io.netty.channel.ChannelPipeline;
 import io.netty.channel.ConnectTimeoutException;
 import java.net.BindException;
 import java.net.ConnectException;
@@ -21,6 +24,7 @@ import java.nio.channels.NotYetConnectedException;
 import java.nio.channels.UnresolvedAddressException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.params.ParameterizedClass;
@@ -161,6 +165,21 @@ class ConnectingTest {
 
     @Test
     void aServerMayGreetAndCloseAtOnce() throws Exception {
+        assertGreetingsArrive(_ -> {});
+    }
+
+    @Test
+    void aWriteAfterThePeersCloseDoesNotCostItsUnreadBytes() throws Exception {
+        assertGreetingsArrive(pipeline -> pipeline.addFirst(new ChannelInboundHandlerAdapter() {
+            @Override
+            public void channelActive(ChannelHandlerContext context) {
+                var _ = context.writeAndFlush(wrappedBuffer(new byte[1]));
+                context.fireChannelActive();
+            }
+        }));
+    }
+
+    private void assertGreetingsArrive(Consumer<ChannelPipeline> prepareClient) throws Exception {
         byte[] greeting = Pair.noise(100);
         Channel server = lane.server()
                 .childHandler(new ChannelInitializer<>() {
@@ -175,7 +194,9 @@ class ConnectingTest {
                 .channel();
         for (int round = 0; round < 50; round++) {
             Peer client = new Peer();
-            lane.client().handler(client).connect(server.localAddress()).sync();
+            Channel channel = lane.client().handler(client).register().sync().channel();
+            prepareClient.accept(channel.pipeline());
+            channel.connect(server.localAddress()).sync();
             assertThat(client.awaitEvent(Peer.INACTIVE)).containsExactly(Peer.INACTIVE);
             assertThat(client.await(0)).isEqualTo(greeting);
         }

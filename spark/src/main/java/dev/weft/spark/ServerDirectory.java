@@ -1,9 +1,12 @@
 package dev.weft.spark;
 
+import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.net.InetSocketAddress;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.TimeoutException;
 import org.apache.spark.SparkEnv;
 import org.apache.spark.rpc.RpcCallContext;
 import org.apache.spark.rpc.RpcEndpoint;
@@ -92,7 +95,15 @@ final class ServerDirectory extends SparkListener implements RpcEndpoint {
         }
 
         private long[] ask(Object message) {
-            return driver.askSync(message, ClassTag.<long[]>apply(long[].class));
+            try {
+                return driver.askSync(message, ClassTag.<long[]>apply(long[].class));
+            } catch (Exception undeclared) {
+                // Scala declares no checked exception, and Spark retries a fetch only after an IOException.
+                if (undeclared instanceof TimeoutException) {
+                    throw new UncheckedIOException(new IOException("the driver did not answer", undeclared));
+                }
+                throw undeclared;
+            }
         }
     }
 }
