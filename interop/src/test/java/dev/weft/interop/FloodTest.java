@@ -63,7 +63,7 @@ class FloodTest {
     void aConnectionDoesNotTimeOutWhileItIsHeldBack(Setup setup) {
         Duration timeout = Duration.ofSeconds(3);
         Session.run(frugal(setup).withWeft("WEFT_CONNECT_TIMEOUT", timeout.toSeconds() + "s"), session -> {
-            Link link = session.connect();
+            Link link = session.startConnecting();
             List<Payload> flood = flood();
             flood.forEach(payload -> link.theirs().send(payload, TAG));
             session.peer.start("version").awaitWithoutProgress();

@@ -15,6 +15,7 @@ import dev.weft.interop.peer.Answer;
 import dev.weft.interop.peer.NativeEndpoint;
 import dev.weft.interop.peer.NativePeer;
 import dev.weft.interop.peer.Payload;
+import dev.weft.interop.peer.Release;
 import java.lang.foreign.MemorySegment;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -99,8 +100,17 @@ final class Session {
         tolerated += "|" + complaint;
     }
 
-    /** Makes a new connection in the setup's way. It may not be wired up yet. */
+    /** Connects. UCX 1.13.1 can abort on a rendezvous that it starts during a listener's wire-up, so that is awaited. */
     Link connect() {
+        Link link = startConnecting();
+        if (setup.release() == Release.UCX_1_13 && setup.way().byListener()) {
+            link.ours().flush().await(PATIENCE);
+        }
+        return link;
+    }
+
+    /** Makes a new connection in the setup's way. It may not be wired up yet. */
+    Link startConnecting() {
         return switch (setup.way()) {
             case WEFT_LISTENS -> {
                 NativeEndpoint theirs = peer.connect(ourListener(), setup.peerMode());
