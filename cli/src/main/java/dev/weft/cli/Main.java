@@ -4,8 +4,10 @@ import dev.weft.Config;
 import dev.weft.WeftException;
 import dev.weft.cli.info.InfoCommand;
 import dev.weft.cli.perftest.PerftestCommand;
+import java.io.File;
 import java.io.IOException;
 import java.io.PrintWriter;
+import java.util.List;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;
@@ -69,10 +71,32 @@ public final class Main {
         return String.valueOf((exception.getCause() instanceof Failure own ? own : exception).getMessage());
     }
 
-    /** Returns the settings for a command whose peers are all on this host: loopback, unless devices are named. */
+    /**
+     * Returns the settings for a command whose peers are all on this host: loopback, unless devices are named. Someone who
+     * has chosen the transports may use the RDMA ports too, which have no loopback device.
+     */
     public static Config localConfig() {
         Config config = Config.fromEnvironment();
-        return config.given().containsKey("UCX_NET_DEVICES") ? config : config.with("UCX_NET_DEVICES", "lo");
+        if (config.given().containsKey("UCX_NET_DEVICES")) {
+            return config;
+        }
+        return config.with("UCX_NET_DEVICES", config.given().containsKey("UCX_TLS") ? "lo" + rdmaPorts() : "lo");
+    }
+
+    /** Returns each port's name after a comma. */
+    private static String rdmaPorts() {
+        StringBuilder names = new StringBuilder();
+        for (File device : entries(new File("/sys/class/infiniband"))) {
+            for (File port : entries(new File(device, "ports"))) {
+                names.append(',').append(device.getName()).append(':').append(port.getName());
+            }
+        }
+        return names.toString();
+    }
+
+    private static List<File> entries(File folder) {
+        File[] entries = folder.listFiles();
+        return entries == null ? List.of() : List.of(entries);
     }
 
     private static int reportUsage(ParameterException exception) {
