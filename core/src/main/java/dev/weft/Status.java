@@ -142,7 +142,8 @@ public final class Status {
 
     /** Tells whether this is {@link #OK}. */
     public boolean isOk() {
-        return code == 0;
+        // The first test is enough for most, and costs no load.
+        return this == OK || code == 0;
     }
 
     /** Returns what happened in this case, for people to read. It may be empty. */

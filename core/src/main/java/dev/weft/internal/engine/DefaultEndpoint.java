@@ -27,7 +27,7 @@ import java.util.Optional;
 import java.util.function.Consumer;
 
 /** An {@link Endpoint}. */
-final class DefaultEndpoint implements Endpoint {
+public final class DefaultEndpoint implements Endpoint {
     private final Link link;
     private final Hub hub;
     private final Guard guard;

@@ -32,7 +32,7 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** A {@link Worker}. */
-final class DefaultWorker implements Worker {
+public final class DefaultWorker implements Worker {
     private final Engine engine;
     private final Hub hub;
     private final Guard guard;

@@ -7,7 +7,6 @@ import dev.weft.OperationKind;
 import dev.weft.Request;
 import dev.weft.SegmentList;
 import dev.weft.Status;
-import dev.weft.WeftException;
 import java.lang.foreign.MemorySegment;
 import java.time.Duration;
 import java.util.Objects;
@@ -74,7 +73,7 @@ public final class Operation extends Node implements Request {
     /** Counts its operations. One that a short form started has the number {@link #SHORT_FORM}. */
     long uses;
 
-    private final Hub hub;
+    final Hub hub;
     private final boolean internal;
     private @Nullable Reporting reporting;
     private OperationKind kind = OperationKind.NONE;
@@ -311,25 +310,20 @@ public final class Operation extends Node implements Request {
 
     @Override
     public Request await(Duration timeout) {
-        if (!awaitDone(timeout)) {
-            throw new WeftException(Status.TIMED_OUT.withDetail("the " + kind + " is not done after " + timeout
-                    + ", and still owns its buffer; wait again, or cancel it"));
-        }
-        if (failure != null) {
-            throw new WeftException(failure);
-        }
+        Waits.untilSuccess(this, timeout);
         return this;
     }
 
     @Override
     public boolean awaitDone(Duration timeout) {
-        if (isDone()) {
-            return true;
-        }
+        return isDone() || Waits.untilDone(this, timeout);
+    }
+
+    BooleanSupplier doneCondition() {
         if (doneCondition == null) {
             doneCondition = this::isDone;
         }
-        return hub.owner.await(doneCondition, timeout, false);
+        return doneCondition;
     }
 
     @Override

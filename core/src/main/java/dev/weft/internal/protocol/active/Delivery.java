@@ -21,7 +21,7 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** An {@link ActiveMessage}: either the one that a worker shows to each handler in turn, or a copy that was kept. */
-final class Delivery implements ActiveMessage {
+public final class Delivery implements ActiveMessage {
     private final Hub hub;
     private @Nullable Link link;
     private long word;
