@@ -8,6 +8,9 @@ import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
 import java.util.HexFormat;
+import java.util.List;
+import java.util.Map;
+import java.util.function.BiFunction;
 import java.util.function.LongConsumer;
 import org.junit.jupiter.api.Test;
 
@@ -22,6 +25,99 @@ class PrivateFormatsTest {
                     .isZero();
             return HexFormat.of().formatHex(body.toArray(ValueLayout.JAVA_BYTE), 0, length);
         }
+    }
+
+    private static <T> T read(String hex, BiFunction<Long, Integer, T> reader) {
+        try (Arena arena = Arena.ofConfined()) {
+            MemorySegment body =
+                    arena.allocateFrom(ValueLayout.JAVA_BYTE, HexFormat.of().parseHex(hex));
+            return reader.apply(body.address(), (int) body.byteSize());
+        }
+    }
+
+    private static Status reason(String hex) {
+        return read("0000000000000000" + hex, (body, _) -> RefusalFrame.reason(body));
+    }
+
+    @Test
+    void theFrameIds() {
+        assertThat(List.of(
+                        FrameId.CREDIT,
+                        FrameId.CREDIT_REQUEST,
+                        FrameId.CLOSE,
+                        FrameId.WITHDRAW,
+                        FrameId.STREAM_END,
+                        FrameId.PUT_PART,
+                        FrameId.PUT_NOTICE,
+                        FrameId.REFUSAL))
+                .containsExactly(64, 65, 66, 67, 68, 69, 70, 71);
+        assertThat(FrameId.FIRST_PRIVATE).isEqualTo(64);
+    }
+
+    @Test
+    void theReasonsOfARefusal() {
+        Map.of(
+                        "00",
+                        Status.IO_ERROR,
+                        "01",
+                        Status.REGION_CLOSED,
+                        "02",
+                        Status.OUT_OF_BOUNDS,
+                        "03",
+                        Status.ACCESS_DENIED,
+                        "04",
+                        Status.INVALID_PARAMETER,
+                        "05",
+                        Status.INVALID_BUFFER)
+                .forEach((code, status) -> {
+                    assertThat(written(
+                                    RefusalFrame.LENGTH, body -> RefusalFrame.write(body, 0, status.withDetail("any"))))
+                            .isEqualTo("0000000000000000" + code);
+                    assertThat(reason(code)).isEqualTo(status);
+                });
+    }
+
+    @Test
+    void anUnknownReasonIsAnInputOutputError() {
+        assertThat(List.of(reason("06"), reason("80"), reason("ff"))).containsOnly(Status.IO_ERROR);
+    }
+
+    @Test
+    void aFrameMayBeLongerThanItsFields() {
+        String longer = "0500000000000000".repeat(3) + "ffffffff";
+        List<BiFunction<Long, Integer, Long>> readers = List.of(
+                CreditFrame::readLimit,
+                CreditFrame::readNeed,
+                CloseFrame::readFrameCount,
+                WithdrawFrame::readTag,
+                NoticeFrame::readAddress,
+                RefusalFrame::readRequestId);
+
+        assertThat(readers).map(reader -> read(longer, reader)).containsOnly(5L);
+    }
+
+    @Test
+    void aLaterMarkMayHaveMoreFlagsAndFields() {
+        String rest = "0700000000000000" + "00000100" + "aabbcc";
+
+        assertThat(WeftMark.parse(HexFormat.of().parseHex("57454654" + "02" + "ff" + rest)))
+                .isEqualTo(new WeftMark(7, 65536, true));
+        assertThat(WeftMark.parse(HexFormat.of().parseHex("57454654" + "02" + "fe" + rest)))
+                .isEqualTo(new WeftMark(7, 65536, false));
+    }
+
+    @Test
+    void aLaterKeyMayHaveMorePermissionsAndFields() {
+        String key = "000000000000000000" + "574b4559" + "02" + "f9" + "0010000000000000" + "4000000000000000" + "0109"
+                + "aabbcc";
+
+        assertThat(RemoteKey.parse(HexFormat.of().parseHex(key)).range())
+                .extracting(
+                        RemoteKey.Range::address,
+                        RemoteKey.Range::length,
+                        RemoteKey.Range::access,
+                        RemoteKey.Range::ticket)
+                .containsExactly(0x1000L, 64L, Access.READ, new byte[] {9});
     }
 
     @Test
@@ -48,6 +144,7 @@ class PrivateFormatsTest {
 
     @Test
     void theMarkInAnAddress() {
+        assertThat(WeftMark.CHECKSUM).isEqualTo(0xC96C);
         assertThat(HexFormat.of().formatHex(new WeftMark(7, 65536, true).toBytes()))
                 .isEqualTo("57454654" + "01" + "01" + "0700000000000000" + "00000100");
     }

@@ -1,0 +1,25 @@
+package dev.weft.internal.transport.ring;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.util.List;
+import org.junit.jupiter.api.Test;
+
+/** Pins version 1 of a side's block. {@link RingTest} pins the records. */
+class RingFormatTest {
+    @Test
+    void theOffsetsInABlock() {
+        assertThat(List.of(
+                        RingLayout.RING_CREDIT,
+                        RingLayout.BULK_CREDIT,
+                        RingLayout.WISHES,
+                        RingLayout.BARRIERS,
+                        RingLayout.FAREWELL))
+                .containsExactly(0, 8, 128, 136, 144);
+    }
+
+    @Test
+    void theWishes() {
+        assertThat(List.of(Doorbell.FRAME, Doorbell.ROOM)).containsExactly(1, 2);
+    }
+}

@@ -1,0 +1,68 @@
+package dev.weft.internal.transport.verbs;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.weft.Config;
+import dev.weft.Status;
+import dev.weft.internal.os.Memory;
+import dev.weft.internal.os.VerbsLayout;
+import dev.weft.internal.transport.LaneProbe;
+import dev.weft.internal.transport.Station;
+import dev.weft.internal.transport.TransportAddress;
+import java.util.HexFormat;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+
+/** Pins what Weft adds to the messages of UCX's rc_verbs. Every later release must read it as it is. */
+class VerbsFormatTest {
+    private final SimulatedRdma network = new SimulatedRdma();
+    private final Station sender = newStation();
+    private final Station receiver = newStation();
+    private final LaneProbe.Pair pair = sender.connect(receiver);
+
+    private Station newStation() {
+        return new Station(network.newHost(Config.defaults().with("UCX_TLS", "rc_verbs")), "rc_verbs");
+    }
+
+    @AfterEach
+    void close() {
+        sender.close();
+        receiver.close();
+    }
+
+    @Test
+    void theEntryIsNamedWeftSlashAndTheTransport() {
+        assertThat(receiver.asPeer().addresses())
+                .map(TransportAddress::checksum)
+                .containsOnly(0x8AC7);
+    }
+
+    @Test
+    void aPrivateIdTrailsItsBody() {
+        long body = pair.near().lane.reserve(71, 2);
+        Memory.putBytes(body, new byte[] {1, 2});
+        pair.near().lane.commit();
+        assertThat(HexFormat.of().formatHex(Memory.getBytes(body - 1, 4))).isEqualTo("00" + "0102" + "47");
+
+        sendRaw("00" + "03" + "40");
+        Station.await(() -> pair.far().frames.size() == 2, sender, receiver);
+        assertThat(pair.far().frames).containsExactly(new LaneProbe.Frame(71, "0102"), new LaneProbe.Frame(64, "03"));
+    }
+
+    @Test
+    void theEndMark() {
+        sendRaw("003f");
+        Station.await(() -> pair.far().end != null, sender, receiver);
+
+        assertThat(pair.far().end).isEqualTo(Status.CONNECTION_RESET);
+        assertThat(pair.far().frames).isEmpty();
+    }
+
+    private void sendRaw(String hex) {
+        byte[] message = HexFormat.of().parseHex(hex);
+        SendQueue queue = ((VerbsLane) pair.near().lane).queue;
+        Station.await(() -> queue.reserve(VerbsLayout.OPERATION_SEND, message.length, null) != 0, sender, receiver);
+        Memory.putBytes(queue.reserve(VerbsLayout.OPERATION_SEND, message.length, null), message);
+        queue.commit();
+    }
+}
