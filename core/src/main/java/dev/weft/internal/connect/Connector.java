@@ -27,7 +27,7 @@ public final class Connector {
     final Hub hub;
     final Fabric fabric;
     final Identity identity;
-    final Matcher matcher = new Matcher();
+    final Matcher matcher;
 
     private final Set<SocketListener> listeners = new LinkedHashSet<>();
 
@@ -35,6 +35,7 @@ public final class Connector {
         this.hub = hub;
         this.fabric = fabric;
         identity = new Identity(hub.settings, fabric, uuid);
+        matcher = new Matcher(uuid);
     }
 
     public WorkerAddress address() {

@@ -1,7 +1,9 @@
 package dev.weft.internal.connect;
 
+import dev.weft.internal.link.LongMap;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Objects;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
@@ -27,7 +29,11 @@ final class Matcher {
         }
     }
 
-    private final Map<Long, Integer> sequences = new HashMap<>();
+    /**
+     * The next number for each worker that was ever dialled. None may be forgotten: a peer that lives goes on counting,
+     * and its death looks the same as an abort or a partition.
+     */
+    private final LongMap<Integer> sequences;
 
     /** Made here, and not yet connected. */
     private final Map<Key, AddressConnection> expected = new HashMap<>();
@@ -35,8 +41,16 @@ final class Matcher {
     /** Made by the peer, and not yet asked for here. */
     private final Map<Key, AddressConnection> unexpected = new HashMap<>();
 
+    Matcher(long seed) {
+        sequences = new LongMap<>(seed);
+    }
+
+    private int peekSequence(long uuid) {
+        return Objects.requireNonNullElse(sequences.get(uuid), 0);
+    }
+
     int nextSequence(long uuid) {
-        int sequence = sequences.getOrDefault(uuid, 0);
+        int sequence = peekSequence(uuid);
         sequences.put(uuid, Math.min(sequence + 1, UNMATCHED));
         return sequence;
     }
@@ -62,7 +76,7 @@ final class Matcher {
 
     /** Keeps a connection for adoption, unless its number has been used up here. */
     void addUnexpected(AddressConnection connection) {
-        if (connection.sequence != UNMATCHED && connection.sequence >= sequences.getOrDefault(connection.peerUuid, 0)) {
+        if (connection.sequence != UNMATCHED && connection.sequence >= peekSequence(connection.peerUuid)) {
             unexpected.put(new Key(connection), connection);
         }
     }
