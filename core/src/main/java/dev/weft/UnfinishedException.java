@@ -1,31 +1,47 @@
 package dev.weft;
 
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
 /**
- * {@link WorkerThread#await} gave up, but its operation could not be cancelled and <em>still owns its buffer</em>. Wait
- * for {@link #outcome()}, or end the operation sooner by {@linkplain Endpoint#abort() aborting} its endpoint.
+ * A wait gave up, but its operation goes on and <em>still owns its buffer</em>. Wait again, {@linkplain
+ * Request#cancel() cancel} it, or {@linkplain Endpoint#abort() abort} its endpoint. It is no {@link WeftException}, so
+ * that code which frees a buffer on failure cannot catch it by mistake. Any thread may use it.
  */
-public final class UnfinishedException extends Exception {
+public final class UnfinishedException extends RuntimeException {
     private static final long serialVersionUID = 1;
 
+    private final int code;
+    private final transient @Nullable Status reason;
     private final transient @Nullable CompletableFuture<Completion> outcome;
 
-    UnfinishedException(Status reason, CompletableFuture<Completion> outcome) {
-        super(reason + "; the operation goes on, and owns its buffer until outcome() completes");
+    /** Makes an exception for a wait on a {@link Request}. */
+    public UnfinishedException(Status reason) {
+        this(reason, null);
+    }
+
+    UnfinishedException(Status reason, @Nullable CompletableFuture<Completion> outcome) {
+        super(reason + "; the operation goes on, and owns its buffer until "
+                + (outcome == null ? "its request is done" : "outcome() completes"));
+        this.code = reason.code();
+        this.reason = reason;
         this.outcome = outcome;
     }
 
     /**
-     * Returns the future that completes when the operation has ended.
-     *
-     * @throws IllegalStateException if this exception was deserialized
+     * Returns why the wait gave up, such as {@link Status#TIMED_OUT} or {@link Status#INTERRUPTED}. After
+     * deserialization it is the general status for its code.
      */
-    public CompletableFuture<Completion> outcome() {
-        if (outcome == null) {
-            throw new IllegalStateException("the operation stayed behind when this exception was serialized");
-        }
-        return outcome;
+    public Status reason() {
+        return reason != null ? reason : Status.ofCode(code);
+    }
+
+    /**
+     * Returns the future that completes when an operation of {@link WorkerThread#await} has ended. There is none after
+     * a wait on a {@link Request}, which tells that itself, nor after deserialization.
+     */
+    public Optional<CompletableFuture<Completion>> outcome() {
+        return Optional.ofNullable(outcome);
     }
 }

@@ -3,6 +3,7 @@ package dev.weft;
 import java.time.Duration;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -25,7 +26,7 @@ import org.jspecify.annotations.Nullable;
  * callbacks. They run on the background thread, each caller's in order, and must not block. Buffers must be accessible
  * to that thread, which rules out the caller's confined arenas. The thread sleeps while there is nothing to do.
  */
-public final class WorkerThread implements AutoCloseable {
+public final class WorkerThread implements Executor, AutoCloseable {
     private static final AtomicInteger THREAD_NUMBER = new AtomicInteger();
     private static final Duration LONGEST_SLEEP = Duration.ofHours(1);
     private static final long RETRY_NANOS = TimeUnit.MICROSECONDS.toNanos(50);
@@ -77,8 +78,7 @@ public final class WorkerThread implements AutoCloseable {
      * @throws UnfinishedException if it could not be cancelled, and so <em>still owns its buffer</em>
      * @throws IllegalStateException if called on the background thread
      */
-    public Completion await(Function<? super Worker, ? extends Request> operation, Duration timeout)
-            throws UnfinishedException {
+    public Completion await(Function<? super Worker, ? extends Request> operation, Duration timeout) {
         requireOtherThread();
         long timeoutNanos = TimeUnit.NANOSECONDS.convert(timeout);
         if (Thread.currentThread().isInterrupted()) {
@@ -123,6 +123,21 @@ public final class WorkerThread implements AutoCloseable {
             task.preempt(new WeftException(Status.INTERRUPTED));
         }
         return Waiting.result(task);
+    }
+
+    /**
+     * Runs a task on the background thread, later and as a callback of the worker. A task that is accepted runs even if
+     * this is closed meanwhile.
+     *
+     * @throws RejectedExecutionException if this is closed
+     */
+    @Override
+    public void execute(Runnable task) {
+        Objects.requireNonNull(task, "task");
+        if (closing) {
+            throw new RejectedExecutionException("the worker is closed");
+        }
+        worker.execute(task);
     }
 
     /**

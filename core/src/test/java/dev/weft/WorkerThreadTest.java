@@ -11,6 +11,7 @@ import java.lang.foreign.MemorySegment;
 import java.time.Duration;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -54,7 +55,7 @@ class WorkerThreadTest {
     }
 
     /** Shows that no receive is left posted: a message goes to a new one, and the old buffer stays as it was. */
-    private void assertBufferIsFree() throws UnfinishedException {
+    private void assertBufferIsFree() {
         MemorySegment other = word(0);
         thread.await(_ -> self.send(word(42), TAG), LONG);
         thread.await(worker -> worker.receive(other, TAG), LONG);
@@ -198,13 +199,26 @@ class WorkerThreadTest {
                 () -> thread.await(_ -> toPeer.sendSync(word(2), TAG), Duration.ofSeconds(1)));
 
         assertThat(unfinished).hasMessageContaining("owns its buffer");
-        assertThat(unfinished.outcome().cancel(true)).isFalse();
-        assertThat(unfinished.outcome()).isNotDone();
+        assertThat(unfinished.reason()).isEqualTo(Status.TIMED_OUT);
+        assertThat(unfinished.outcome().orElseThrow().cancel(true)).isFalse();
+        assertThat(unfinished.outcome().orElseThrow()).isNotDone();
         thread.call(_ -> {
             toPeer.abort();
             return null;
         });
-        assertThat(failureOf(unfinished.outcome())).isEqualTo(Status.TIMED_OUT);
+        assertThat(failureOf(unfinished.outcome().orElseThrow())).isEqualTo(Status.TIMED_OUT);
+    }
+
+    @Test
+    void itExecutesTasksOnItsThreadUntilItIsClosed() {
+        assertThat(CompletableFuture.supplyAsync(Thread::currentThread, thread).join())
+                .isSameAs(thread.call(_ -> Thread.currentThread()));
+
+        var last = CompletableFuture.runAsync(() -> {}, thread);
+        thread.close();
+        assertThat(last).isCompleted();
+        assertThat(catchThrowableOfType(RejectedExecutionException.class, () -> thread.execute(() -> {})))
+                .hasMessageContaining("closed");
     }
 
     @Test

@@ -16,6 +16,7 @@ import dev.weft.Counter;
 import dev.weft.OperationKind;
 import dev.weft.Request;
 import dev.weft.Status;
+import dev.weft.UnfinishedException;
 import dev.weft.WeftException;
 import dev.weft.Worker;
 import java.lang.foreign.MemorySegment;
@@ -90,9 +91,9 @@ class CompletionTest extends ConnectedRig {
     void awaitThrowsAFailureAndATimeoutLeavesTheRequestPosted() {
         Request receive = receiver.receive(blank(4), TAG);
         assertThat(receive.awaitDone(MOMENT)).isFalse();
-        assertThatExceptionOfType(WeftException.class)
+        assertThatExceptionOfType(UnfinishedException.class)
                 .isThrownBy(() -> receive.await(Duration.ZERO))
-                .matches(failure -> failure.status().equals(Status.TIMED_OUT));
+                .matches(unfinished -> unfinished.reason().equals(Status.TIMED_OUT));
 
         succeed(out.send(word(1), TAG));
         assertThat(receive.awaitDone(Setup.PATIENCE)).isTrue();
@@ -196,7 +197,9 @@ class CompletionTest extends ConnectedRig {
         assertThat(counter.await(1, Setup.PATIENCE)).isTrue();
 
         receiver.receive(word(0), 3).reportTo(counter).cancel();
-        assertThat(counter.await(2, ChronoUnit.FOREVER.getDuration())).isFalse();
+        assertThatExceptionOfType(WeftException.class)
+                .isThrownBy(() -> counter.await(2, ChronoUnit.FOREVER.getDuration()))
+                .matches(failure -> failure.status().equals(Status.CANCELLED));
         succeed(out.send(word(1), 2));
         assertThat(counter.await(2, Setup.PATIENCE)).isTrue();
         assertThat(List.of(counter.successes(), counter.errors())).containsExactly(2L, 1L);

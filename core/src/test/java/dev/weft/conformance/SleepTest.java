@@ -10,7 +10,7 @@ import static org.assertj.core.api.Assertions.catchThrowable;
 import dev.weft.CompletionQueue;
 import dev.weft.Request;
 import dev.weft.Status;
-import dev.weft.WeftException;
+import dev.weft.UnfinishedException;
 import dev.weft.Worker;
 import java.lang.foreign.MemorySegment;
 import java.time.Duration;
@@ -71,7 +71,7 @@ class SleepTest extends ConnectedRig {
         CompletableFuture<Void> interrupter = later(Thread.currentThread()::interrupt);
         Throwable thrown = catchThrowable(() -> receive.await(FOREVER));
         assertThat(Thread.interrupted()).isTrue();
-        assertThat(((WeftException) thrown).status()).isEqualTo(Status.INTERRUPTED);
+        assertThat(((UnfinishedException) thrown).reason()).isEqualTo(Status.INTERRUPTED);
         interrupter.join();
         succeed(out.send(word(1), TAG), receive);
     }

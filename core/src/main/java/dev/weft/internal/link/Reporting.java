@@ -24,7 +24,7 @@ final class Reporting {
             queue.add(done);
         }
         if (counter != null) {
-            counter.count(done.status().isOk());
+            counter.count(done.outcome());
         }
     }
 
@@ -47,7 +47,7 @@ final class Reporting {
 
     void setCounter(@Nullable Tally newCounter, Operation operation) {
         if (counter == null && newCounter != null && hasMissed(operation)) {
-            newCounter.count(operation.outcome().isOk());
+            newCounter.count(operation.outcome());
         }
         counter = newCounter;
     }

@@ -1,8 +1,11 @@
 package dev.weft.internal.link;
 
 import dev.weft.Counter;
+import dev.weft.Status;
+import dev.weft.WeftException;
 import java.time.Duration;
 import java.util.function.BooleanSupplier;
+import org.jspecify.annotations.Nullable;
 
 /** A {@link Counter}. */
 public final class Tally implements Counter {
@@ -10,8 +13,10 @@ public final class Tally implements Counter {
     private final BooleanSupplier settled = this::isSettled;
     private long successes;
     private long errors;
-    private long reportedErrors;
     private long threshold;
+
+    /** The first error since the last that a wait threw. */
+    private @Nullable Status unreported;
 
     public Tally(Hub hub) {
         this.hub = hub;
@@ -24,11 +29,14 @@ public final class Tally implements Counter {
         throw new IllegalArgumentException("the counter was not made by this worker");
     }
 
-    public void count(boolean success) {
-        if (success) {
+    public void count(Status outcome) {
+        if (outcome.isOk()) {
             successes++;
         } else {
             errors++;
+            if (unreported == null) {
+                unreported = outcome;
+            }
         }
     }
 
@@ -45,20 +53,27 @@ public final class Tally implements Counter {
     @Override
     public boolean await(long threshold, Duration timeout) {
         Guard.Token token = hub.guard.enter();
+        // A callback's wait is refused, and must not change the one that it runs in.
+        long outerThreshold = this.threshold;
         try {
             this.threshold = threshold;
             hub.owner.await(settled, timeout, false);
             if (successes >= threshold) {
                 return true;
             }
-            reportedErrors = errors;
-            return false;
+            Status error = unreported;
+            if (error == null) {
+                return false;
+            }
+            unreported = null;
+            throw new WeftException(error);
         } finally {
+            this.threshold = outerThreshold;
             token.exit();
         }
     }
 
     private boolean isSettled() {
-        return successes >= threshold || errors > reportedErrors;
+        return successes >= threshold || unreported != null;
     }
 }

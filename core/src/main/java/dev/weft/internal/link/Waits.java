@@ -1,17 +1,18 @@
 package dev.weft.internal.link;
 
 import dev.weft.Status;
+import dev.weft.UnfinishedException;
 import dev.weft.WeftException;
 import java.time.Duration;
 
-/** The waits for one request, and what they throw. */
+/** The waits for one request, which throw a {@link WeftException} only once its buffer is free. */
 final class Waits {
     private Waits() {}
 
     static void untilSuccess(Operation operation, Duration timeout) {
         if (!operation.awaitDone(timeout)) {
-            throw new WeftException(Status.TIMED_OUT.withDetail("the " + operation.kind() + " is not done after "
-                    + timeout + ", and still owns its buffer; wait again, or cancel it"));
+            throw new UnfinishedException(
+                    Status.TIMED_OUT.withDetail("the " + operation.kind() + " is not done after " + timeout));
         }
         if (!operation.outcome().isOk()) {
             throw new WeftException(operation.outcome());
@@ -19,6 +20,13 @@ final class Waits {
     }
 
     static boolean untilDone(Operation operation, Duration timeout) {
-        return operation.hub.owner.await(operation.doneCondition(), timeout, false);
+        try {
+            return operation.hub.owner.await(operation.doneCondition(), timeout, false);
+        } catch (WeftException gaveUp) {
+            if (operation.isDone()) {
+                return true;
+            }
+            throw new UnfinishedException(gaveUp.status());
+        }
     }
 }

@@ -3,6 +3,7 @@ package org.openucx.jucx.ucp;
 import dev.weft.Endpoint;
 import dev.weft.Request;
 import dev.weft.Status;
+import dev.weft.UnfinishedException;
 import dev.weft.WeftException;
 import java.time.Duration;
 import java.util.Map;
@@ -76,9 +77,9 @@ final class Peer {
             while (true) {
                 try {
                     return request.awaitDone(Duration.ofNanos(deadline - System.nanoTime()));
-                } catch (WeftException failure) {
+                } catch (UnfinishedException unfinished) {
                     if (!Thread.interrupted()) {
-                        throw failure;
+                        throw new WeftException(unfinished.reason());
                     }
                     interrupted = true;
                 }

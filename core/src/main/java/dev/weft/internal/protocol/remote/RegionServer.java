@@ -25,6 +25,7 @@ import dev.weft.internal.wire.FrameId;
 import dev.weft.internal.wire.GetFrame;
 import dev.weft.internal.wire.NoticeFrame;
 import dev.weft.internal.wire.PutFrame;
+import java.lang.foreign.MemorySegment;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Objects;
@@ -82,7 +83,7 @@ public final class RegionServer {
         if (region != null) {
             window.set(region.memory(), address - region.address(), count);
             if (!window.write(0, body + PutFrame.HEADER, count)) {
-                link.refusedPut = Status.REGION_CLOSED;
+                link.refusedPut = whyUnusable(region);
             }
             region.exit();
             link.traffic.bytesReceived += count;
@@ -160,7 +161,7 @@ public final class RegionServer {
         if (!copied) {
             long requestId = reply.remoteId;
             reply.complete();
-            refuse(link, requestId, Status.REGION_CLOSED);
+            refuse(link, requestId, whyUnusable(region));
             return Flow.DONE;
         }
         DataFrame.write(body, reply.remoteId, reply.moved);
@@ -198,7 +199,7 @@ public final class RegionServer {
         } catch (IllegalArgumentException misaligned) {
             failure = Status.INVALID_PARAMETER;
         } catch (IllegalStateException | WrongThreadException | InternalError unusable) {
-            failure = Status.REGION_CLOSED;
+            failure = whyUnusable(region);
         } finally {
             region.exit();
         }
@@ -238,6 +239,20 @@ public final class RegionServer {
         return null;
     }
 
+    /** Explains a failed access to a region's memory. Only its owner can mend a confined arena, so it is warned. */
+    private Status whyUnusable(LocalRegion region) {
+        MemorySegment memory = region.memory();
+        Thread server = Thread.currentThread();
+        if (region.isClosed() || !memory.scope().isAlive() || memory.isAccessibleBy(server)) {
+            return Status.REGION_CLOSED;
+        }
+        hub.log.warnRarely(
+                "confined region",
+                "refused a peer's access to the " + region + ": its arena is confined to another thread than " + server
+                        + ", which serves it; register memory of a shared arena");
+        return Status.INVALID_BUFFER;
+    }
+
     private void acknowledge(Link link, LocalRegion written) {
         EndpointFrame.write(link.replies.begin(FrameId.WRITE_ACK, EndpointFrame.HEADER), link.remoteId);
         link.replies.commit();
@@ -247,7 +262,7 @@ public final class RegionServer {
     private void count(LocalRegion region, boolean read) {
         Counts both = region.isCounted() ? counts.get(region) : null;
         if (both != null) {
-            (read ? both.reads : both.writes).count(true);
+            (read ? both.reads : both.writes).count(Status.OK);
         }
     }
 
