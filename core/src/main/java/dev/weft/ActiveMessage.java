@@ -1,5 +1,6 @@
 package dev.weft;
 
+import dev.weft.internal.protocol.active.Delivery;
 import java.lang.foreign.MemorySegment;
 import org.jspecify.annotations.Nullable;
 
@@ -12,7 +13,7 @@ import org.jspecify.annotations.Nullable;
  * to be fetched fails with {@link Status#REJECTED} if the handler throws, and with {@link Status#INVALID_PARAMETER} if
  * there is none.
  */
-public interface ActiveMessage {
+public sealed interface ActiveMessage permits Delivery {
     /** The longest header, which is native UCX's limit over TCP. */
     int MAX_HEADER_LENGTH = 8140;
 

@@ -1,15 +1,66 @@
 package dev.weft;
 
-/** UCX's atomic operations with one operand, on a little-endian word of 32 or 64 bits. */
-public enum Atomic {
-    ADD_32,
-    AND_32,
-    OR_32,
-    XOR_32,
-    SWAP_32,
-    ADD_64,
-    AND_64,
-    OR_64,
-    XOR_64,
-    SWAP_64
+import java.util.List;
+
+/**
+ * An atomic operation with one operand, on a little-endian word. Those of 32 bits use the operand's low half.
+ * Immutable. Compare by identity; later releases may add operations.
+ */
+public final class Atomic {
+    /** Adds the operand to a 32-bit word. */
+    public static final Atomic ADD_32 = new Atomic("ADD_32");
+
+    /** Takes the bitwise and of the operand and a 32-bit word. */
+    public static final Atomic AND_32 = new Atomic("AND_32");
+
+    /** Takes the bitwise or of the operand and a 32-bit word. */
+    public static final Atomic OR_32 = new Atomic("OR_32");
+
+    /** Takes the bitwise exclusive or of the operand and a 32-bit word. */
+    public static final Atomic XOR_32 = new Atomic("XOR_32");
+
+    /** Stores the operand in a 32-bit word. */
+    public static final Atomic SWAP_32 = new Atomic("SWAP_32");
+
+    /** Adds the operand to a 64-bit word. */
+    public static final Atomic ADD_64 = new Atomic("ADD_64");
+
+    /** Takes the bitwise and of the operand and a 64-bit word. */
+    public static final Atomic AND_64 = new Atomic("AND_64");
+
+    /** Takes the bitwise or of the operand and a 64-bit word. */
+    public static final Atomic OR_64 = new Atomic("OR_64");
+
+    /** Takes the bitwise exclusive or of the operand and a 64-bit word. */
+    public static final Atomic XOR_64 = new Atomic("XOR_64");
+
+    /** Stores the operand in a 64-bit word. */
+    public static final Atomic SWAP_64 = new Atomic("SWAP_64");
+
+    private final String name;
+
+    private Atomic(String name) {
+        this.name = name;
+    }
+
+    /**
+     * Returns the constant of this name.
+     *
+     * @throws IllegalArgumentException if there is none
+     */
+    public static Atomic valueOf(String name) {
+        List<Atomic> all = List.of(ADD_32, AND_32, OR_32, XOR_32, SWAP_32, ADD_64, AND_64, OR_64, XOR_64, SWAP_64);
+        for (Atomic operation : all) {
+            if (operation.name.equals(name)) {
+                return operation;
+            }
+        }
+        throw new IllegalArgumentException("there is no atomic operation " + name + ", only " + all);
+    }
+
+    /** Returns the constant's name. */
+    @Override
+    public String toString() {
+        return name;
+    }
 }

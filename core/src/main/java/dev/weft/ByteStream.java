@@ -1,5 +1,6 @@
 package dev.weft;
 
+import dev.weft.internal.protocol.stream.LinkStream;
 import java.lang.foreign.MemorySegment;
 
 /**
@@ -7,7 +8,7 @@ import java.lang.foreign.MemorySegment;
  * the peer finished, closed or failed are received first; after them receives fail, with {@link Status#END_OF_STREAM}
  * if the end was orderly.
  */
-public interface ByteStream {
+public sealed interface ByteStream permits LinkStream {
     /** Sends bytes. */
     Request send(MemorySegment buffer);
 

@@ -1,9 +1,10 @@
 package dev.weft;
 
+import dev.weft.internal.link.EntryQueue;
 import org.jspecify.annotations.Nullable;
 
 /** The outcome of one operation, as a {@link Request} or a {@link CompletionQueue} reports it. */
-public interface Completion {
+public sealed interface Completion permits Request, EntryQueue.Entry, RequestWatcher.Outcome {
     /** Returns the result, or {@link Status#IN_PROGRESS}. */
     Status status();
 

@@ -1,5 +1,6 @@
 package dev.weft;
 
+import dev.weft.internal.link.EntryQueue;
 import java.time.Duration;
 import java.util.List;
 
@@ -7,7 +8,7 @@ import java.util.List;
  * Collects outcomes in the order of completion, successes and errors alike. It grows as needed and loses nothing. An
  * entry is a copy, so its request may be reused before it is read.
  */
-public interface CompletionQueue {
+public sealed interface CompletionQueue permits EntryQueue {
     /**
      * Takes the next batch, which may be empty. If nothing is queued, it makes progress once, unless called from a
      * callback. The list and its entries are valid until the next read.

@@ -27,14 +27,56 @@ public final class Config {
 
     private final Assignments assignments;
 
-    /**
-     * One setting, described for people.
-     *
-     * @param origin where the value came from: {@code default}, {@code environment}, {@code system property},
-     *     {@code code}, or a file and line
-     */
-    public record Entry(
-            String name, String value, String origin, String defaultValue, String syntax, String description) {}
+    /** One setting, described for people. Immutable. */
+    public static final class Entry {
+        private final Setting<?> setting;
+        private final String value;
+        private final String origin;
+
+        private Entry(Setting<?> setting, String value, String origin) {
+            this.setting = setting;
+            this.value = value;
+            this.origin = origin;
+        }
+
+        /** Returns the full key, such as {@code UCX_TLS}. */
+        public String name() {
+            return setting.name();
+        }
+
+        /** Returns the value as it was written, or else the default. */
+        public String value() {
+            return value;
+        }
+
+        /**
+         * Returns where the value came from: {@code default}, {@code environment}, {@code system property},
+         * {@code code}, or a file and line.
+         */
+        public String origin() {
+            return origin;
+        }
+
+        /** Returns the value that holds if none is given. */
+        public String defaultValue() {
+            return setting.defaultText();
+        }
+
+        /** Says which values are valid. */
+        public String syntax() {
+            return setting.syntax();
+        }
+
+        /** Says what the setting does. */
+        public String description() {
+            return setting.description();
+        }
+
+        @Override
+        public String toString() {
+            return name() + "=" + value;
+        }
+    }
 
     private Config(Assignments assignments) {
         this.assignments = assignments;
@@ -102,13 +144,7 @@ public final class Config {
         List<Entry> entries = new ArrayList<>();
         for (Setting<?> setting : Catalog.settings()) {
             String name = setting.name();
-            entries.add(new Entry(
-                    name,
-                    get(name),
-                    assignments.originOf(name),
-                    setting.defaultText(),
-                    setting.syntax(),
-                    setting.description()));
+            entries.add(new Entry(setting, get(name), assignments.originOf(name)));
         }
         return List.copyOf(entries);
     }

@@ -1,12 +1,13 @@
 package dev.weft;
 
+import dev.weft.internal.connect.WaitingClient;
 import java.net.InetSocketAddress;
 
 /**
  * A client waiting at a listener. Any thread may answer it, once, with {@link Worker#accept} or {@link #reject()}. Left
  * unanswered for {@code WEFT_CONNECT_TIMEOUT}, it is rejected.
  */
-public interface ConnectionRequest {
+public sealed interface ConnectionRequest permits WaitingClient {
     /** Returns the client's socket address. */
     InetSocketAddress remoteAddress();
 

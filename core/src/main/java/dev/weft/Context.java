@@ -7,7 +7,7 @@ import java.nio.file.Path;
 import java.util.List;
 
 /** Settings, devices and memory regions, shared by workers. Any thread may call it at any time. */
-public interface Context extends AutoCloseable {
+public sealed interface Context extends AutoCloseable permits DefaultContext {
     /** Opens a context with the settings of {@link Config#fromEnvironment()}. */
     static Context open() {
         return open(Config.fromEnvironment());

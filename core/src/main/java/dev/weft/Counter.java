@@ -1,9 +1,10 @@
 package dev.weft;
 
+import dev.weft.internal.link.Tally;
 import java.time.Duration;
 
 /** Counts completions, when their number is all that matters. */
-public interface Counter {
+public sealed interface Counter permits Tally {
     /** Returns how many operations succeeded. */
     long successes();
 

@@ -1,9 +1,10 @@
 package dev.weft;
 
+import dev.weft.internal.transport.DeviceReport;
 import java.util.Optional;
 
 /** One way of reaching peers from this process, usable or not. Immutable. */
-public interface Device {
+public sealed interface Device permits DeviceReport {
     /** Returns the transport's name, such as {@code tcp}. */
     String transport();
 

@@ -1,5 +1,6 @@
 package dev.weft;
 
+import dev.weft.internal.engine.DefaultEndpoint;
 import java.lang.foreign.MemorySegment;
 import java.net.InetSocketAddress;
 import java.util.List;
@@ -12,7 +13,7 @@ import java.util.function.Consumer;
  * waits, and {@link #pendingBytes()} tells when to slow down. Once the endpoint has ended, they fail with its
  * {@link #status()}.
  */
-public interface Endpoint {
+public sealed interface Endpoint permits DefaultEndpoint {
     /** Sends a tagged message. */
     Request send(MemorySegment buffer, long tag);
 

@@ -1,9 +1,10 @@
 package dev.weft;
 
+import dev.weft.internal.connect.SocketListener;
 import java.net.InetSocketAddress;
 
 /** A listening socket. */
-public interface Listener extends AutoCloseable {
+public sealed interface Listener extends AutoCloseable permits SocketListener {
     /** Returns the bound address, with the real port. */
     InetSocketAddress address();
 

@@ -1,9 +1,10 @@
 package dev.weft;
 
+import dev.weft.internal.protocol.remote.LocalRegion;
 import java.lang.foreign.MemorySegment;
 
 /** Memory that the peers of a context's workers may reach. Any thread may call it at any time. */
-public interface Region extends AutoCloseable {
+public sealed interface Region extends AutoCloseable permits LocalRegion {
     /** Returns the memory. If Weft allocated or mapped it, its contents are gone once the region is closed. */
     MemorySegment memory();
 

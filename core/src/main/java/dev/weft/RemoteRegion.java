@@ -1,5 +1,6 @@
 package dev.weft;
 
+import dev.weft.internal.protocol.remote.RegionHandle;
 import java.lang.foreign.MemorySegment;
 
 /**
@@ -9,7 +10,7 @@ import java.lang.foreign.MemorySegment;
  * {@link Status#REGION_CLOSED}. A put or a non-fetching atomic may have completed before the peer refuses it; then the
  * next {@linkplain Endpoint#flush() flush} fails instead. If an RDMA device refuses it, the endpoint ends as well.
  */
-public interface RemoteRegion extends AutoCloseable {
+public sealed interface RemoteRegion extends AutoCloseable permits RegionHandle {
     /** Returns the peer's address of offset 0. */
     long address();
 

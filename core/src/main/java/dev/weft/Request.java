@@ -1,5 +1,6 @@
 package dev.weft;
 
+import dev.weft.internal.link.Operation;
 import java.time.Duration;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -8,7 +9,7 @@ import org.jspecify.annotations.Nullable;
  * One operation at a time. It completes exactly once, and only when Weft no longer touches its buffer. Once done, it can
  * be given to another operation of the same worker, and keeps its attachment and where it reports.
  */
-public interface Request extends Completion {
+public sealed interface Request extends Completion permits Operation {
     /** Tells whether the operation has ended, well or not. It makes no progress. */
     boolean isDone();
 

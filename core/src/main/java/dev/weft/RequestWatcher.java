@@ -47,7 +47,7 @@ final class RequestWatcher {
     }
 
     /** A copy that any thread may read, however the request is reused. */
-    private record Outcome(
+    record Outcome(
             Status status,
             OperationKind kind,
             long length,

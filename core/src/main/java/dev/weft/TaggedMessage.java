@@ -1,9 +1,10 @@
 package dev.weft;
 
+import dev.weft.internal.protocol.tag.ClaimedMessage;
 import java.lang.foreign.MemorySegment;
 
 /** A message that {@link Worker#claim} took out of matching. Only this handle can receive it, and it must, once. */
-public interface TaggedMessage {
+public sealed interface TaggedMessage permits ClaimedMessage {
     /** Returns the tag that it was sent with. */
     long tag();
 

@@ -1,5 +1,6 @@
 package dev.weft;
 
+import dev.weft.internal.engine.DefaultWorker;
 import java.lang.foreign.MemorySegment;
 import java.net.InetSocketAddress;
 import java.time.Duration;
@@ -14,7 +15,7 @@ import org.jspecify.annotations.Nullable;
  * {@link #progress()} or one of the waits. Only {@link #execute} and {@link #wakeUp()} may overlap another thread's
  * call.
  */
-public interface Worker extends Executor, AutoCloseable {
+public sealed interface Worker extends Executor, AutoCloseable permits DefaultWorker {
     /** The mask that compares every bit of a tag. */
     long EXACT_TAG = -1L;
 
@@ -109,6 +110,13 @@ public interface Worker extends Executor, AutoCloseable {
 
     /** Receives the earliest message with exactly this tag, from any peer. */
     Request receive(MemorySegment buffer, long tag);
+
+    /** Receives the earliest message whose tag agrees with {@code tag} in every bit of {@code mask}. */
+    default Request receive(MemorySegment buffer, long tag, long mask) {
+        Request request = newRequest();
+        receive(buffer, 0, buffer.byteSize(), tag, mask, request);
+        return request;
+    }
 
     /**
      * Receives the earliest message whose tag agrees with {@code tag} in every bit of {@code mask}. Completion reports

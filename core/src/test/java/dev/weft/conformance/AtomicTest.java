@@ -25,7 +25,7 @@ class AtomicTest extends ConnectedRig {
         Request request = sender.newRequest();
         for (Region region : regionsOfEachKind(24)) {
             RemoteRegion remote = reach(region);
-            for (Atomic operation : Atomic.values()) {
+            for (Atomic operation : Words.ATOMICS) {
                 long after = Words.apply(operation, BEFORE, OPERAND);
                 setWord(region, BEFORE);
                 remote.fetch(operation, 8, OPERAND, request);

@@ -44,7 +44,7 @@ class MemoryModelTest {
                         Arbitraries.of(Action.class),
                         Arbitraries.integers().between(0, LENGTH),
                         Arbitraries.integers().between(0, LENGTH),
-                        Arbitraries.of(Atomic.class),
+                        Arbitraries.of(Words.ATOMICS),
                         Arbitraries.longs())
                 .as(Step::new)
                 .list()

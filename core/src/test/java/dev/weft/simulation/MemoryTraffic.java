@@ -22,7 +22,7 @@ import java.util.Map;
  * that an earlier access may still be using, so a plain copy that is changed in call order predicts every result.
  */
 final class MemoryTraffic implements Traffic {
-    private static final List<Atomic> ATOMICS = List.of(Atomic.values());
+    private static final List<Atomic> ATOMICS = Words.ATOMICS;
 
     private static final class Window {
         Region region;

@@ -19,7 +19,7 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** A {@link Listener}. Only a call whose first message is a well-formed request reaches the handler. */
-final class SocketListener implements Listener {
+public final class SocketListener implements Listener {
     private final Connector connector;
     private final Hub hub;
     private final Consumer<ConnectionRequest> handler;

@@ -8,7 +8,7 @@ import java.net.InetSocketAddress;
 import org.jspecify.annotations.Nullable;
 
 /** A {@link ConnectionRequest}: a call that belongs to no worker until one accepts it. */
-final class WaitingClient implements ConnectionRequest {
+public final class WaitingClient implements ConnectionRequest {
     final CallMessage request;
     final InetSocketAddress localAddress;
 

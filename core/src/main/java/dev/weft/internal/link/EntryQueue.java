@@ -134,7 +134,8 @@ public final class EntryQueue implements CompletionQueue {
         return batchView;
     }
 
-    private static final class Entry implements Completion {
+    /** Public only so that {@link Completion} can permit it. */
+    public static final class Entry implements Completion {
         OperationKind kind = OperationKind.NONE;
         Status status = Status.OK;
         long length;
@@ -147,6 +148,8 @@ public final class EntryQueue implements CompletionQueue {
 
         @Nullable
         Object attachment;
+
+        private Entry() {}
 
         @Override
         public Status status() {

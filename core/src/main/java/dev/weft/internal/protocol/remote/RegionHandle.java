@@ -14,6 +14,7 @@ import dev.weft.internal.link.Payload;
 import dev.weft.internal.wire.AtomicFrame;
 import dev.weft.internal.wire.RemoteKey;
 import java.lang.foreign.MemorySegment;
+import java.util.Objects;
 
 /** A {@link RemoteRegion}: checks each call, and hands it to its {@link RemoteTarget}. */
 public final class RegionHandle implements RemoteRegion {
@@ -175,19 +176,24 @@ public final class RegionHandle implements RemoteRegion {
         atomic(variant, remoteOffset, expected, replacement, request);
     }
 
+    /** These compare with constants and load nothing, and a constant argument folds them all away. */
     private static int variant(Atomic operation) {
-        return switch (operation) {
-            case ADD_32 -> AtomicFrame.ADD;
-            case AND_32 -> AtomicFrame.AND;
-            case OR_32 -> AtomicFrame.OR;
-            case XOR_32 -> AtomicFrame.XOR;
-            case SWAP_32 -> AtomicFrame.SWAP;
-            case ADD_64 -> AtomicFrame.ADD | RemoteSender.WIDE;
-            case AND_64 -> AtomicFrame.AND | RemoteSender.WIDE;
-            case OR_64 -> AtomicFrame.OR | RemoteSender.WIDE;
-            case XOR_64 -> AtomicFrame.XOR | RemoteSender.WIDE;
-            case SWAP_64 -> AtomicFrame.SWAP | RemoteSender.WIDE;
-        };
+        if (operation == Atomic.ADD_64 || operation == Atomic.ADD_32) {
+            return operation == Atomic.ADD_64 ? AtomicFrame.ADD | RemoteSender.WIDE : AtomicFrame.ADD;
+        }
+        if (operation == Atomic.SWAP_64 || operation == Atomic.SWAP_32) {
+            return operation == Atomic.SWAP_64 ? AtomicFrame.SWAP | RemoteSender.WIDE : AtomicFrame.SWAP;
+        }
+        if (operation == Atomic.AND_64 || operation == Atomic.AND_32) {
+            return operation == Atomic.AND_64 ? AtomicFrame.AND | RemoteSender.WIDE : AtomicFrame.AND;
+        }
+        if (operation == Atomic.OR_64 || operation == Atomic.OR_32) {
+            return operation == Atomic.OR_64 ? AtomicFrame.OR | RemoteSender.WIDE : AtomicFrame.OR;
+        }
+        if (operation == Atomic.XOR_64 || operation == Atomic.XOR_32) {
+            return operation == Atomic.XOR_64 ? AtomicFrame.XOR | RemoteSender.WIDE : AtomicFrame.XOR;
+        }
+        throw new AssertionError(Objects.requireNonNull(operation, "operation"));
     }
 
     private void atomic(int variant, long remoteOffset, long operand, long replacement, Request request) {

@@ -13,7 +13,7 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** A {@link TaggedMessage}. */
-final class ClaimedMessage implements TaggedMessage {
+public final class ClaimedMessage implements TaggedMessage {
     private final Hub hub;
     private final TagMatcher matcher;
     private final long tag;
