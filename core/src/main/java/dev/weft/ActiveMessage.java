@@ -5,13 +5,14 @@ import java.lang.foreign.MemorySegment;
 import org.jspecify.annotations.Nullable;
 
 /**
- * An active message, as its handler sees it. The object and its views are valid only until the handler returns, unless
- * they come from {@link #keep()}.
+ * An active message, as its handler sees it. The object and its views belong to Weft, and are valid only on the
+ * handler's thread until it returns. One from {@link #keep()} stays valid, and serves the worker's one thread at a
+ * time.
  *
  * <p>Small data arrives with the message. Large data stays with the sender until {@link #receive} fetches it, which
- * works for both kinds. Data that the handler neither receives nor keeps is dropped, and the send succeeds. A send that waits
- * to be fetched fails with {@link Status#REJECTED} if the handler throws, and with {@link Status#INVALID_PARAMETER} if
- * there is none.
+ * works for both kinds. Data that the handler neither receives nor keeps is dropped, and the send succeeds. A send that
+ * waits to be fetched fails with {@link Status#REJECTED} if the handler throws, and with
+ * {@link Status#INVALID_PARAMETER} if there is none.
  */
 public sealed interface ActiveMessage permits Delivery {
     /** The longest header, which is native UCX's limit over TCP. */
@@ -36,7 +37,8 @@ public sealed interface ActiveMessage permits Delivery {
     boolean hasData();
 
     /**
-     * Returns a read-only view of the data, where it arrived. A send may outlast the handler, so to pass the data on, take the view from {@link #keep()}.
+     * Returns a read-only view of the data, where it arrived. A send may outlast the handler, so to pass the data on,
+     * take the view from {@link #keep()}.
      *
      * @throws IllegalStateException if it has to be fetched
      */
@@ -46,8 +48,8 @@ public sealed interface ActiveMessage permits Delivery {
     Request receive(MemorySegment buffer);
 
     /**
-     * Copies or fetches the data; a range that is too short gives {@link Status#TRUNCATED}. Data can be fetched only
-     * once.
+     * Copies or fetches the data; completion proves that it is in the buffer. A range that is too short gives
+     * {@link Status#TRUNCATED}. Data can be fetched only once.
      */
     void receive(MemorySegment buffer, long offset, long length, Request request);
 
@@ -55,8 +57,11 @@ public sealed interface ActiveMessage permits Delivery {
     void receive(SegmentList buffers, Request request);
 
     /**
-     * Declines data that has to be fetched, and ends the send with this status; {@link Status#OK} just drops it. It does
+     * Declines data that has to be fetched, and ends the send; {@link Status#OK} just drops it. Only the status's
+     * {@linkplain Status#code() code} travels, so the sender sees what {@link Status#ofCode} makes of it. It does
      * nothing if the data is here, or was fetched or declined before.
+     *
+     * @throws IllegalArgumentException for {@link Status#IN_PROGRESS}
      */
     void refuse(Status status);
 

@@ -6,7 +6,8 @@ import java.util.List;
 
 /**
  * Collects outcomes in the order of completion, successes and errors alike. It grows as needed and loses nothing. An
- * entry is a copy, so its request may be reused before it is read.
+ * entry is a copy, and proves that its request and buffer are free. The queue serves its worker's one thread at a time,
+ * and can still be read after the worker has closed.
  */
 public sealed interface CompletionQueue permits EntryQueue {
     /**
@@ -15,7 +16,12 @@ public sealed interface CompletionQueue permits EntryQueue {
      */
     List<Completion> read();
 
-    /** Takes the next batch, and waits for one if need be. It is empty if the time ran out or the worker was woken. */
+    /**
+     * Takes the next batch as {@link #read()} does, and waits for one if need be. It is empty if the time ran out or
+     * the worker was woken.
+     *
+     * @throws WeftException with {@link Status#INTERRUPTED} if the thread is interrupted
+     */
     List<Completion> read(Duration timeout);
 
     /** Returns how many entries are waiting. */

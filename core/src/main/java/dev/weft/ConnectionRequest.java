@@ -4,8 +4,9 @@ import dev.weft.internal.connect.WaitingClient;
 import java.net.InetSocketAddress;
 
 /**
- * A client waiting at a listener. Any thread may answer it, once, with {@link Worker#accept} or {@link #reject()}. Left
- * unanswered for {@code WEFT_CONNECT_TIMEOUT}, it is rejected.
+ * A client waiting at a listener, to be answered once. Any thread may read it and {@linkplain #reject() reject} it;
+ * {@link Worker#accept} is a call on the accepting worker, and needs that worker's turn. It is rejected if the
+ * listener's handler throws before it has answered, or after {@code WEFT_CONNECT_TIMEOUT}.
  */
 public sealed interface ConnectionRequest permits WaitingClient {
     /** Returns the client's socket address. */

@@ -32,23 +32,24 @@ public sealed interface Context extends AutoCloseable permits DefaultContext {
     Worker newWorker();
 
     /**
-     * Allocates zeroed memory that peers may reach. Weft peers on this host map it, so their operations need no
-     * progress here.
+     * Allocates zeroed memory that peers may reach, and that closing the region frees. Weft peers on this host map it,
+     * so their operations need no progress here.
      */
     Region allocate(long length, Access access);
 
     /**
-     * Maps part of an existing file for peers to reach. The mapping is writable if peers may write. If the file shrinks, accesses beyond its end fail.
+     * Maps part of an existing file for peers to reach, until the region is closed. The mapping is writable if peers
+     * may write. If the file shrinks, accesses beyond its end fail.
      *
      * @param access without {@link Access#ATOMIC}, because the JVM does not survive an atomic on a file that has shrunk
-     *
      * @throws IOException if the file cannot be opened, or is shorter than the range
      */
     Region map(Path file, long offset, long length, Access access) throws IOException;
 
     /**
-     * Opens the caller's memory to peers. Workers serve each access as they make progress, so the segment must be
-     * accessible to their threads. If its arena closes, accesses fail.
+     * Opens memory to peers until the region is closed; it stays the caller's to free. Workers serve each access as
+     * they make progress. If the segment is confined to another thread than theirs, the access fails with
+     * {@link Status#INVALID_BUFFER}; if its arena is closed, with {@link Status#REGION_CLOSED}.
      */
     Region register(MemorySegment memory, Access access);
 

@@ -12,6 +12,9 @@ import java.util.function.Consumer;
  * One end of a connection. Operations start in the order of their calls and are never refused: what cannot go at once
  * waits, and {@link #pendingBytes()} tells when to slow down. Once the endpoint has ended, they fail with its
  * {@link #status()}.
+ *
+ * <p>It serves its worker's one thread at a time. A buffer is Weft's until its request is done. Unless a send says
+ * more, its completion proves only that the buffer is free.
  */
 public sealed interface Endpoint permits DefaultEndpoint {
     /** Sends a tagged message. */
@@ -73,14 +76,14 @@ public sealed interface Endpoint permits DefaultEndpoint {
      */
     RemoteRegion remoteRegion(byte[] key, long address, long length);
 
-    /** Flushes this endpoint. */
+    /** Flushes this endpoint, as {@link #flush(Request)} does. */
     Request flush();
 
     /**
      * Completes when the endpoint is connected, earlier puts, gets and atomics are done at the peer, and earlier sends
-     * would reach it even if this process died. Not covered is a send whose data the peer has not asked for yet: a large one, or any when the peer is short of room. Flushes finish
-     * in order, and later operations never delay one. It fails if the peer refused one of the puts or atomics since the
-     * flush before.
+     * would reach it even if this process died. Not covered is a send whose data the peer has not asked for yet: a
+     * large one, or any when the peer is short of room. Flushes finish in order, and later operations never delay one.
+     * It fails if the peer refused one of the puts or atomics since the flush before.
      */
     void flush(Request request);
 
@@ -90,12 +93,19 @@ public sealed interface Endpoint permits DefaultEndpoint {
     /** Returns the payload bytes of the sends and puts that have not completed. */
     long pendingBytes();
 
-    /** Returns {@link Status#IN_PROGRESS} while connecting, {@link Status#OK} while connected, then why it ended. */
+    /**
+     * Returns {@link Status#IN_PROGRESS} while connecting, {@link Status#OK} while connected, then why it ended. From
+     * the call of {@link #close()} or {@link #abort()} on, it is {@link Status#NOT_CONNECTED}.
+     */
     Status status();
 
     /**
-     * Sets what runs, once, when the peer closes or the connection fails, even if that has happened already. It does not
-     * run after {@link #close()} or {@link #abort()}. A failed endpoint holds only its unread stream bytes.
+     * Sets the callback for the end of the connection, even if that has happened already. Only one handler ever runs,
+     * once: a new one replaces the old, and never runs if the old one has. None runs after {@link #close()} or
+     * {@link #abort()}. A failed endpoint holds only its unread stream bytes.
+     *
+     * <p>Through a listener, the peer's graceful close ends the connection. For an endpoint that was connected by
+     * worker address it does not, because this side may go on sending.
      */
     void onFailure(Consumer<Status> handler);
 
@@ -115,9 +125,10 @@ public sealed interface Endpoint permits DefaultEndpoint {
     Map<String, Long> statistics();
 
     /**
-     * Closes gracefully: finishes every earlier operation, flushes and disconnects. Success proves that all was
-     * delivered. The endpoint is freed whatever the outcome; if nothing moves for {@code WEFT_CLOSE_TIMEOUT}, that is
-     * {@link Status#TIMED_OUT}. Calling it again returns the same request.
+     * Closes gracefully: finishes every earlier operation, flushes and disconnects. Success proves that all that was
+     * sent reaches the peer even if this process halts, but not that the peer's program has received it. Stream bytes
+     * that are unread here are dropped. The endpoint is freed whatever the outcome; if nothing moves for
+     * {@code WEFT_CLOSE_TIMEOUT}, that is {@link Status#TIMED_OUT}. Calling it again returns the same request.
      */
     Request close();
 

@@ -31,8 +31,8 @@ public final class EndpointOptions {
     }
 
     /**
-     * Chooses the error mode that a native peer is told, which must equal its own: {@code UCP_ERR_HANDLING_MODE_PEER} or
-     * {@code NONE}. Weft handles peer failure either way.
+     * Chooses the error mode that a native peer is told, which must equal its own: {@code UCP_ERR_HANDLING_MODE_PEER}
+     * or {@code NONE}. Weft handles peer failure either way.
      */
     public EndpointOptions withPeerErrorMode(boolean enabled) {
         return new EndpointOptions(enabled, loopback, receiveLimit, localAddress, clientId);

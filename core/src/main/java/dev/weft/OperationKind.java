@@ -1,6 +1,6 @@
 package dev.weft;
 
-/** Which operation a {@link Completion} reports. Compare by identity; later releases may add kinds. */
+/** Which operation a {@link Completion} reports. Immutable. Compare by identity; later releases may add kinds. */
 public final class OperationKind {
     /** A request that has not been used yet. */
     public static final OperationKind NONE = new OperationKind("none");

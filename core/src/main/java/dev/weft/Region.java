@@ -14,7 +14,11 @@ public sealed interface Region extends AutoCloseable permits LocalRegion {
     /** Returns what peers may do. */
     Access access();
 
-    /** Returns the key for {@link Endpoint#remoteRegion(byte[])}, or for native UCX's {@code ucp_ep_rkey_unpack}. It describes the region and is no secret: any peer of this context that knows the address may use the region's permissions. */
+    /**
+     * Returns the key for {@link Endpoint#remoteRegion(byte[])}, or for native UCX's {@code ucp_ep_rkey_unpack}. It
+     * describes the region and is no secret: any peer of this context that knows the address may use the region's
+     * permissions.
+     */
     byte[] key();
 
     /** Withdraws the memory. Later accesses touch nothing and fail with {@link Status#REGION_CLOSED}. */

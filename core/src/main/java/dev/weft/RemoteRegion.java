@@ -4,11 +4,16 @@ import dev.weft.internal.protocol.remote.RegionHandle;
 import java.lang.foreign.MemorySegment;
 
 /**
- * A peer's memory, reached through one endpoint by offset.
+ * A peer's memory, reached through one endpoint by offset. It serves its worker's one thread at a time, and a buffer is
+ * Weft's until its request is done. The completion of a get or of an atomic that fetches proves that it has happened;
+ * for a put or an update, only a {@linkplain Endpoint#flush() flush} does.
  *
  * <p>A forbidden access touches nothing, and fails with {@link Status#OUT_OF_BOUNDS}, {@link Status#ACCESS_DENIED} or
- * {@link Status#REGION_CLOSED}. A put or a non-fetching atomic may have completed before the peer refuses it; then the
- * next {@linkplain Endpoint#flush() flush} fails instead. If an RDMA device refuses it, the endpoint ends as well.
+ * {@link Status#REGION_CLOSED}. A put or an update may have completed before the peer refuses it; then the next flush
+ * fails instead. If an RDMA device refuses it, the endpoint ends as well.
+ *
+ * <p>An atomic on a word whose address is not a multiple of its size fails with {@link Status#INVALID_PARAMETER}. One
+ * of 32 bits truncates its operand, and sign-extends the {@linkplain Request#value() value} that it fetches.
  */
 public sealed interface RemoteRegion extends AutoCloseable permits RegionHandle {
     /** Returns the peer's address of offset 0. */
@@ -23,7 +28,7 @@ public sealed interface RemoteRegion extends AutoCloseable permits RegionHandle 
     /** Writes to the peer's memory. */
     Request put(MemorySegment source, long remoteOffset);
 
-    /** Writes to the peer's memory. Completion proves only that the source is free; a flush, that the bytes are there. */
+    /** Writes a range to the peer's memory. */
     void put(MemorySegment source, long offset, long length, long remoteOffset, Request request);
 
     /** Writes to the peer's memory, and tells it so. */
@@ -44,13 +49,13 @@ public sealed interface RemoteRegion extends AutoCloseable permits RegionHandle 
     /** Changes a word atomically. */
     Request update(Atomic operation, long remoteOffset, long operand);
 
-    /** Changes a word atomically, which must be aligned to its size. A flush proves that it has happened. */
+    /** Changes a word atomically. */
     void update(Atomic operation, long remoteOffset, long operand, Request request);
 
     /** Changes a word atomically, and fetches its earlier value. */
     Request fetch(Atomic operation, long remoteOffset, long operand);
 
-    /** Changes a word atomically. Completion proves that it has happened, and gives its earlier {@link Request#value()}. */
+    /** Changes a word atomically, and fetches its earlier {@link Request#value()}. */
     void fetch(Atomic operation, long remoteOffset, long operand, Request request);
 
     /** Replaces a 32-bit word if it is as expected, and fetches its earlier value. */

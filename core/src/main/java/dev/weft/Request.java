@@ -6,8 +6,9 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One operation at a time. It completes exactly once, and only when Weft no longer touches its buffer. Once done, it can
- * be given to another operation of the same worker, and keeps its attachment and where it reports.
+ * One operation at a time. It completes exactly once, and only when Weft no longer touches its buffer; that may be
+ * before the call that started it returns. Once done, it can be given to another operation of the same worker, and
+ * keeps its attachment and where it reports. It serves its worker's one thread at a time.
  */
 public sealed interface Request extends Completion permits Operation {
     /** Tells whether the operation has ended, well or not. It makes no progress. */
@@ -17,15 +18,16 @@ public sealed interface Request extends Completion permits Operation {
      * Makes progress until the operation has succeeded.
      *
      * @return this request
-     * @throws WeftException with its status if it failed; or with {@link Status#TIMED_OUT} or
-     *     {@link Status#INTERRUPTED} while it is not {@linkplain #isDone() done}, and then it still owns its buffer
+     * @throws WeftException with its status if it failed; the buffer is free
+     * @throws UnfinishedException if the time ran out or the thread is interrupted; it <em>still owns its buffer</em>
      */
     Request await(Duration timeout);
 
     /**
      * Makes progress until the operation has ended, well or not.
      *
-     * @return false if the time ran out first
+     * @return false if the time ran out first; it then <em>still owns its buffer</em>
+     * @throws UnfinishedException if the thread is interrupted first
      */
     boolean awaitDone(Duration timeout);
 
@@ -33,7 +35,7 @@ public sealed interface Request extends Completion permits Operation {
      * Asks for the operation to end with {@link Status#CANCELLED}. That works for a tagged receive not yet matched, a
      * waiting stream receive, an operation not yet started, and a tagged message that a Weft peer has neither fetched
      * nor claimed. The last takes the peer's progress. Otherwise it is too late, and the operation ends as it would
-     * have.
+     * have. Either way the buffer is free only once the request is done.
      */
     void cancel();
 
@@ -44,7 +46,9 @@ public sealed interface Request extends Completion permits Operation {
      * Sets or removes the callback for each completion, and returns this request. With a callback, a request becomes
      * done inside {@link Worker#progress()}, just before the callback runs.
      *
-     * <p>Like the two {@code reportTo} methods, it also covers an operation that a short form has completed already.
+     * <p>If a short form has completed already, the callback still runs, and until then {@link #isDone()} is false
+     * again. If a full form has, the callback misses that completion, so set it before the call. A queue and a counter
+     * likewise catch up with a short form only.
      */
     Request onCompletion(@Nullable Consumer<Request> callback);
 

@@ -5,8 +5,8 @@ import java.util.Arrays;
 import java.util.Objects;
 
 /**
- * Buffers that one operation gathers from or scatters to, in order. The list belongs to Weft until that operation is
- * done; then it can be cleared and filled again without allocating. It is not thread-safe.
+ * Buffers that one operation gathers from or scatters to, in order. The list and its buffers belong to Weft until that
+ * operation is done; then it can be cleared and filled again without allocating. It is not thread-safe.
  */
 public final class SegmentList {
     private MemorySegment[] segments = new MemorySegment[4];

@@ -5,7 +5,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * How an operation or an endpoint fares. Immutable. Two statuses are {@linkplain #equals equal} if they are of the same
- * kind, whatever their {@linkplain #detail() details}, so compare with {@code equals}, not {@code ==}.
+ * kind, whatever their {@linkplain #detail() details}, so compare with {@code equals}, not {@code ==}. Later releases
+ * may add kinds.
  */
 public final class Status {
     /** Success. */

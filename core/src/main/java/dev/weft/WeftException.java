@@ -2,7 +2,10 @@ package dev.weft;
 
 import org.jspecify.annotations.Nullable;
 
-/** A {@link Status} other than success, where there is no request to carry it. */
+/**
+ * A {@link Status} other than success. From a wait for one operation, it means that the operation has ended and its
+ * buffer is free. Any thread may use it.
+ */
 public final class WeftException extends RuntimeException {
     private static final long serialVersionUID = 1;
 

@@ -12,8 +12,11 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Owns endpoints, matches tagged messages and moves all their data. Nothing happens outside its calls, so keep calling
- * {@link #progress()} or one of the waits. Only {@link #execute} and {@link #wakeUp()} may overlap another thread's
- * call.
+ * {@link #progress()} or one of the waits. It serves one thread at a time: only {@link #execute} and {@link #wakeUp()}
+ * may overlap another thread's call.
+ *
+ * <p>A receive's buffer is Weft's until its request is done, which it may be when the call returns. Success proves that
+ * the message is in the buffer.
  */
 public sealed interface Worker extends Executor, AutoCloseable permits DefaultWorker {
     /** The mask that compares every bit of a tag. */
@@ -58,7 +61,10 @@ public sealed interface Worker extends Executor, AutoCloseable permits DefaultWo
     /** Returns a file descriptor to poll for reading after {@link #arm()}. Never read or close it. */
     int descriptor();
 
-    /** Ends the present {@link #awaitProgress}, {@link CompletionQueue#read(Duration)} or sleep after {@link #arm()}, or else the next. Other waits only test their conditions again. Any thread may call it, even after closing. */
+    /**
+     * Ends the present {@link #awaitProgress}, {@link CompletionQueue#read(Duration)} or sleep after {@link #arm()}, or
+     * else the next. Other waits only test their conditions again. Any thread may call it, even after closing.
+     */
     void wakeUp();
 
     /**
@@ -70,12 +76,14 @@ public sealed interface Worker extends Executor, AutoCloseable permits DefaultWo
     @Override
     void execute(Runnable task);
 
-    /** Returns the address that peers can {@linkplain #connect(WorkerAddress) connect} to, and starts accepting them. */
+    /**
+     * Returns the address that peers can {@linkplain #connect(WorkerAddress) connect} to, and starts accepting them.
+     */
     WorkerAddress address();
 
     /**
-     * Listens on exactly this address; port 0 picks a free one. The handler answers each request, at once or later,
-     * with {@link #accept} or {@link ConnectionRequest#reject()}.
+     * Listens on exactly this address; port 0 picks a free one. The handler is a callback that answers each request, at
+     * once or later, with {@link #accept} or {@link ConnectionRequest#reject()}.
      *
      * @throws WeftException if the address cannot be bound, with {@link Status#BUSY} if it is taken
      */
@@ -151,7 +159,10 @@ public sealed interface Worker extends Executor, AutoCloseable permits DefaultWo
     /** Makes a queue whose reads return up to {@code batchSize} entries. */
     CompletionQueue newCompletionQueue(int batchSize);
 
-    /** Returns the queue that gets an entry for each {@link RemoteRegion#putWithData} that a peer aims at this worker. */
+    /**
+     * Returns the queue that gets an entry for each {@link RemoteRegion#putWithData} that a peer aims at this worker.
+     * Each unread entry holds some of that peer's credit, so a queue that is never read stalls the peer in the end.
+     */
     CompletionQueue remoteCompletions();
 
     /** Makes a counter at zero. */
@@ -165,10 +176,13 @@ public sealed interface Worker extends Executor, AutoCloseable permits DefaultWo
      */
     void countRemoteAccess(Region region, Counter reads, Counter writes);
 
-    /** Flushes every endpoint. */
+    /** Flushes every endpoint, as {@link #flush(Request)} does. */
     Request flush();
 
-    /** Flushes every endpoint, and ends with the first error among them. It also fails, once, for endpoints that have failed with unflushed data and have not been closed. */
+    /**
+     * {@linkplain Endpoint#flush(Request) Flushes} every endpoint, and ends with the first error among them. It also
+     * fails, once, for endpoints that have failed with unflushed data and have not been closed.
+     */
     void flush(Request request);
 
     /** Fences every endpoint. It orders nothing between endpoints. */

@@ -13,8 +13,9 @@ public final class WorkerAddress {
     }
 
     /**
-     * Copies the address of a Weft or native UCX worker; bytes after its end are ignored.
-     * {@link Worker#connect(WorkerAddress)} throws {@link IllegalArgumentException} if it is damaged.
+     * Copies the address of a Weft or native UCX worker, unchecked. {@link Worker#connect(WorkerAddress)} throws
+     * {@link IllegalArgumentException} if it is damaged, and ignores bytes after its end. Those are kept here, and
+     * count in {@link #equals} and {@link #toBytes()}.
      */
     public static WorkerAddress of(byte[] bytes) {
         return new WorkerAddress(bytes.clone());

@@ -22,9 +22,10 @@ import org.jspecify.annotations.Nullable;
  * }
  * }
  *
- * <p>Use the worker, and all that is made from it, only inside the functions given to this class and in the worker's
- * callbacks. They run on the background thread, each caller's in order, and must not block. Buffers must be accessible
- * to that thread, which rules out the caller's confined arenas. The thread sleeps while there is nothing to do.
+ * <p>Any thread may call this class. Use the worker, and all that is made from it, only inside the functions given to
+ * it and in the worker's callbacks. They run on the background thread, each caller's in order, and must not block.
+ * Buffers must be accessible to that thread, which rules out the caller's confined arenas. The thread sleeps while
+ * there is nothing to do.
  */
 public final class WorkerThread implements Executor, AutoCloseable {
     private static final AtomicInteger THREAD_NUMBER = new AtomicInteger();
@@ -56,12 +57,12 @@ public final class WorkerThread implements Executor, AutoCloseable {
 
     /**
      * Starts an operation. The future completes only when the buffer is free again: with the outcome, with a
-     * {@link WeftException} for a failure, or with what the function threw. Stages that are not {@code Async} may run on
-     * the background thread.
+     * {@link WeftException} for a failure, or with what the function threw. Stages that are not {@code Async} may run
+     * on the background thread.
      *
-     * <p>{@code cancel} and {@code orTimeout} {@linkplain Request#cancel() cancel the request}. Where that is too late or
-     * needs the peer, {@code cancel} returns false and the future stays open until the operation has ended. So it may
-     * yet succeed, and no message is lost.
+     * <p>{@code cancel} and {@code orTimeout} {@linkplain Request#cancel() cancel the request}. Where that is too late
+     * or needs the peer, {@code cancel} returns false and the future stays open until the operation has ended. So it
+     * may yet succeed, and no message is lost.
      *
      * @param operation returns its request, whose {@linkplain Request#onCompletion callback} is then replaced
      */
@@ -71,7 +72,8 @@ public final class WorkerThread implements Executor, AutoCloseable {
 
     /**
      * Starts an operation, and blocks until it has ended. If the time runs out or the thread is interrupted, it cancels
-     * the operation; should that succeed all the same, its outcome is returned. The interrupt flag stays set.
+     * the operation; should that succeed all the same, its outcome is returned. The interrupt flag stays set. With a
+     * timeout of zero or less, the operation may never start.
      *
      * @throws WeftException with the operation's status if it failed, or with {@link Status#TIMED_OUT} or
      *     {@link Status#INTERRUPTED} if it was cancelled; the buffer is free again
