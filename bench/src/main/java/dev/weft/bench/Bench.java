@@ -2,6 +2,7 @@ package dev.weft.bench;
 
 import dev.weft.bench.contender.Contender;
 import dev.weft.bench.contender.Rig;
+import dev.weft.bench.report.Table;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.nio.file.Files;
@@ -37,6 +38,12 @@ public final class Bench implements Callable<Integer> {
     @Nullable
     Path folder;
 
+    @Option(names = "--add", description = "Pool the runs with those in the folder, instead of replacing their cases.")
+    boolean addsRuns;
+
+    @Option(names = "--report", description = "Measure nothing: print the folder's table, and draw its charts again.")
+    boolean reports;
+
     @Option(names = "--list", description = "Only list the cases that would run, and their contenders.")
     boolean lists;
 
@@ -60,26 +67,39 @@ public final class Bench implements Callable<Integer> {
                 heats.forEach(this::list);
                 return 0;
             }
-            return run(withoutTheMissing(heats)) ? 0 : 1;
+            Archive archive = new Archive(folder != null ? folder : checkout.resolve("bench/target/results"));
+            if (reports) {
+                report(archive);
+                return 0;
+            }
+            return run(withoutTheMissing(heats), archive) ? 0 : 1;
         } catch (IllegalArgumentException e) {
             err.println("bench: " + e.getMessage());
             return 2;
         }
     }
 
-    private boolean run(List<Heat> heats) throws IOException, InterruptedException {
+    private void report(Archive archive) throws IOException {
+        if (archive.results.entries().isEmpty()) {
+            throw new IllegalArgumentException("there are no results in " + archive.folder);
+        }
+        archive.save();
+        Table.print(archive.results.entries(), out);
+    }
+
+    private boolean run(List<Heat> heats, Archive archive) throws IOException, InterruptedException {
         List<Integer> pair = processors.isEmpty() ? Machine.twoProcessors() : processors;
         if (pair.size() != 2 || pair.getFirst().equals(pair.getLast())) {
             throw new IllegalArgumentException("--cpus takes two different processors, such as 0,1");
         }
-        Path results = Files.createDirectories(folder != null ? folder : checkout.resolve("bench/target/results"));
-        Path scratch = Files.createDirectories(results.toAbsolutePath().resolve("last-run"));
         String machine = Machine.describe() + "; pinned to " + pair;
-        Files.writeString(results.resolve("machine.txt"), machine + "\n");
+        archive.claimFor(machine);
+        Path scratch = Files.createDirectories(archive.folder.toAbsolutePath().resolve("last-run"));
         out.println(machine);
         return new Tournament(
                         seconds -> new Rig(checkout, scratch, pair.getFirst(), pair.getLast(), seconds),
-                        results,
+                        archive,
+                        addsRuns,
                         out,
                         err)
                 .run(heats);
@@ -104,6 +124,6 @@ public final class Bench implements Callable<Integer> {
 
     private void list(Heat heat) {
         String contenders = heat.contenders().stream().map(Contender::name).collect(Collectors.joining(" "));
-        out.printf("%-11s %-22s %s%n", heat.suite().name(), heat.name(), contenders);
+        out.printf("%-11s %-26s %s%n", heat.suite().name(), heat.name(), contenders);
     }
 }

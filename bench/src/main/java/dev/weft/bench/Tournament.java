@@ -6,36 +6,35 @@ import dev.weft.bench.model.Case;
 import dev.weft.bench.model.Measurement;
 import dev.weft.bench.model.Results;
 import dev.weft.bench.model.Workload;
-import dev.weft.bench.report.Chart;
-import dev.weft.bench.report.Row;
-import dev.weft.bench.suite.Suite;
+import dev.weft.bench.report.Table;
 import java.io.IOException;
 import java.io.PrintWriter;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.time.Duration;
-import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.function.DoubleFunction;
 import java.util.stream.Stream;
 
 /** Runs heats, and reports after each, so that an interrupted run keeps what it has. */
 final class Tournament {
     private final DoubleFunction<Rig> rigForSeconds;
-    private final Path folder;
+    private final Archive archive;
+    private final boolean addsRuns;
     private final PrintWriter out;
     private final PrintWriter progress;
-    private final Map<Suite, Results> resultsBySuite = new HashMap<>();
-    private final List<Row> rows = new ArrayList<>();
     private final long startNanos = System.nanoTime();
     private int turnsDone;
     private int failures;
 
-    Tournament(DoubleFunction<Rig> rigForSeconds, Path folder, PrintWriter out, PrintWriter progress) {
+    /** Unless it adds runs, a heat replaces what the archive holds of its cases. */
+    Tournament(
+            DoubleFunction<Rig> rigForSeconds,
+            Archive archive,
+            boolean addsRuns,
+            PrintWriter out,
+            PrintWriter progress) {
         this.rigForSeconds = rigForSeconds;
-        this.folder = folder;
+        this.archive = archive;
+        this.addsRuns = addsRuns;
         this.out = out;
         this.progress = progress;
     }
@@ -44,7 +43,9 @@ final class Tournament {
     boolean run(List<Heat> heats) throws IOException, InterruptedException {
         int turns = heats.stream().mapToInt(Heat::turns).sum();
         for (Heat heat : heats) {
-            Results results = resultsBySuite.computeIfAbsent(heat.suite(), _ -> new Results());
+            if (!addsRuns) {
+                heat.cases().forEach(each -> archive.results.forget(heat.suite().name(), each));
+            }
             for (int round = 0; round < heat.effort().runs(); round++) {
                 for (Contender contender : heat.turnsOfRound(round)) {
                     Duration elapsed = Duration.ofNanos(System.nanoTime() - startNanos);
@@ -56,22 +57,27 @@ final class Tournament {
                             elapsed.toSecondsPart(),
                             heat.name(),
                             contender.name());
-                    takeTurn(heat, contender, results);
+                    takeTurn(heat, contender);
                 }
             }
-            save(heat, results);
+            archive.save();
         }
-        printTable();
+        Table.print(heats.stream().flatMap(this::entriesOf).toList(), out);
+        out.println("Failed runs: " + failures + ". The figures and charts are in " + archive.folder);
         return failures == 0;
     }
 
-    private void takeTurn(Heat heat, Contender contender, Results results) throws InterruptedException {
+    private void takeTurn(Heat heat, Contender contender) throws InterruptedException {
         List<Workload> workloads = heat.workloadsOf(contender);
         try {
             List<Measurement> measurements = contender.measure(
                     workloads, rigForSeconds.apply(heat.effort().seconds()));
-            for (int index = 0; index < workloads.size(); index++) {
-                results.add(workloads.get(index), contender.name(), measurements.get(index));
+            for (Case each : heat.cases()) {
+                int index = workloads.indexOf(each.workload());
+                if (index >= 0) {
+                    double figure = each.metric().reader().applyAsDouble(each.workload(), measurements.get(index));
+                    archive.results.add(heat.suite().name(), each, contender.name(), figure);
+                }
             }
         } catch (IOException e) {
             failures++;
@@ -79,36 +85,8 @@ final class Tournament {
         }
     }
 
-    private void save(Heat heat, Results results) throws IOException {
-        for (Case each : heat.cases()) {
-            rows.addAll(Row.of(heat.suite().name(), each, results));
-        }
-        Files.write(
-                folder.resolve("results.csv"),
-                Stream.concat(Stream.of(Row.CSV_HEADING), rows.stream().map(Row::toCsvLine))
-                        .toList());
-        List<String> contenders =
-                Catalog.CONTENDERS.stream().map(Contender::name).distinct().toList();
-        for (Chart chart : heat.suite().charts(results)) {
-            if (chart.hasLine()) {
-                Files.writeString(folder.resolve(chart.name() + ".svg"), chart.toSvg(contenders));
-            }
-        }
-    }
-
-    private void printTable() {
-        out.println(Row.TABLE_HEADING);
-        for (int index = 0; index < rows.size(); index++) {
-            Row row = rows.get(index);
-            out.println(row.toTableLine(index == 0 || !rows.get(index - 1).of().equals(row.of())));
-        }
-        out.printf(
-                "%nA ratio above 1 means that Weft is faster. Targets met: %d; unclear: %d; missed: %d. Failed runs: %d.%n",
-                count(Row.Verdict.MET), count(Row.Verdict.UNCLEAR), count(Row.Verdict.MISSED), failures);
-        out.println("The figures and charts are in " + folder);
-    }
-
-    private long count(Row.Verdict verdict) {
-        return rows.stream().mapToLong(row -> row.countTargets(verdict)).sum();
+    private Stream<Results.Entry> entriesOf(Heat heat) {
+        return heat.cases().stream()
+                .flatMap(each -> archive.results.find(heat.suite().name(), each).stream());
     }
 }

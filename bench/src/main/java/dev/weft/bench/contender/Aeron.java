@@ -1,15 +1,13 @@
 package dev.weft.bench.contender;
 
-import dev.weft.bench.model.Measurement;
 import dev.weft.bench.model.Transport;
 import dev.weft.bench.model.Workload;
 import dev.weft.bench.pipe.AeronPipe;
-import java.io.IOException;
 import java.util.List;
 import java.util.Map;
 
 /** Aeron IPC, without bounds checks and with its log buffers touched beforehand. */
-public final class Aeron implements Contender {
+public final class Aeron extends PipeContender {
     public static final String NAME = "aeron";
 
     private static final long LARGEST_CLAIM = 1024;
@@ -33,7 +31,7 @@ public final class Aeron implements Contender {
     }
 
     @Override
-    public Measurement measure(Workload workload, Rig rig) throws IOException, InterruptedException {
-        return new PipeRun(AeronPipe.class, JVM_OPTIONS, Map.of()).measure(workload, rig);
+    PipeRun runOf(Workload workload) {
+        return new PipeRun(AeronPipe.class, JVM_OPTIONS, Map.of());
     }
 }

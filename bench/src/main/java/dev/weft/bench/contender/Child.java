@@ -50,11 +50,18 @@ final class Child implements AutoCloseable {
         return process.waitFor(timeout);
     }
 
-    void requireSuccess(Duration timeout, Child peer) throws IOException, InterruptedException {
+    void requireSuccess(Duration timeout) throws IOException, InterruptedException {
         if (!endsWithin(timeout) || process.exitValue() != 0) {
-            String how = process.isAlive() ? "did not end" : "ended with status " + process.exitValue();
-            throw new IOException(failure(how).getMessage() + "and its peer printed:\n"
-                    + peer.output().indent(4));
+            throw failure(process.isAlive() ? "did not end" : "ended with status " + process.exitValue());
+        }
+    }
+
+    void requireSuccess(Duration timeout, Child peer) throws IOException, InterruptedException {
+        try {
+            requireSuccess(timeout);
+        } catch (IOException e) {
+            throw new IOException(
+                    e.getMessage() + "and its peer printed:\n" + peer.output().indent(4), e);
         }
     }
 

@@ -1,16 +1,14 @@
 package dev.weft.bench.contender;
 
-import dev.weft.bench.model.Measurement;
 import dev.weft.bench.model.Transport;
 import dev.weft.bench.model.Workload;
 import dev.weft.bench.pipe.RingPipe;
 import dev.weft.bench.pipe.SocketPipe;
-import java.io.IOException;
 import java.util.List;
 import java.util.Map;
 
 /** A bare Java loop, with no library, matching or failure handling. It shows what the machine allows. */
-public final class Floor implements Contender {
+public final class Floor extends PipeContender {
     /** Below this, a write for each message is no floor: a library that coalesces does far better. */
     private static final long SMALLEST_TCP_BLOCK = 64 << 10;
 
@@ -29,9 +27,13 @@ public final class Floor implements Contender {
     }
 
     @Override
-    public Measurement measure(Workload workload, Rig rig) throws IOException, InterruptedException {
+    public boolean sweepsSizes() {
+        return true;
+    }
+
+    @Override
+    PipeRun runOf(Workload workload) {
         return new PipeRun(
-                        workload.transport() == Transport.SHM ? RingPipe.class : SocketPipe.class, List.of(), Map.of())
-                .measure(workload, rig);
+                workload.transport() == Transport.SHM ? RingPipe.class : SocketPipe.class, List.of(), Map.of());
     }
 }

@@ -41,7 +41,7 @@ public final class Libfabric implements Contender {
         server.addAll(List.of("-B", String.valueOf(port)));
         List<String> client = command(workload, rig, rig.clientProcessor());
         client.addAll(List.of("-P", String.valueOf(port), Rig.HOST));
-        return parse(rig.runPair(Map.of(), server, port, client));
+        return parse(rig.runPair(Map.of(), server, port, () -> client));
     }
 
     /** The last line ends with the microseconds for one transfer, and then the transfers in one. */

@@ -58,7 +58,7 @@ abstract class Perftest implements Contender {
         int port = Rig.freePort();
         List<String> client = command(rig, batch, port, rig.clientProcessor());
         client.addAll(List.of("-f", "-v", Rig.HOST));
-        String output = rig.runPair(environment, command(rig, batch, port, rig.serverProcessor()), port, client);
+        String output = rig.runPair(environment, command(rig, batch, port, rig.serverProcessor()), port, () -> client);
         List<Measurement> measurements = new ArrayList<>();
         for (Workload workload : workloads) {
             measurements.add(parse(workload, output));

@@ -6,8 +6,6 @@ import dev.weft.bench.pipe.End;
 import dev.weft.bench.pipe.Pipe;
 import dev.weft.bench.pipe.PipeMain;
 import java.io.IOException;
-import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 
@@ -23,21 +21,23 @@ public record PipeRun(Class<?> main, String subject, List<String> jvmOptions, Ma
     }
 
     public Measurement measure(Workload workload, Rig rig) throws IOException, InterruptedException {
-        int port = Rig.freePort();
-        String output =
-                rig.runPair(environment, command(workload, rig, port, true), port, command(workload, rig, port, false));
-        return PipeMain.parse(output).orElseThrow(() -> new IOException("there is no figure in:\n" + output.indent(4)));
+        return measure(List.of(workload), rig).getFirst();
     }
 
-    private List<String> command(Workload workload, Rig rig, int port, boolean server) {
-        List<String> command = new ArrayList<>();
-        command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
-        command.addAll(List.of("--enable-native-access=ALL-UNNAMED", "-cp", System.getProperty("java.class.path")));
-        // These come last, so that they may replace the class path.
-        command.addAll(jvmOptions);
-        command.addAll(List.of(main.getName(), subject));
+    /** Runs the workloads one after another, in one pair of JVMs. */
+    public List<Measurement> measure(List<Workload> workloads, Rig rig) throws IOException, InterruptedException {
+        int port = Rig.freePort();
+        String output = rig.runPair(
+                environment, command(workloads, rig, port, true), port, () -> command(workloads, rig, port, false));
+        return Java.figures(output, workloads.size());
+    }
+
+    private List<String> command(List<Workload> workloads, Rig rig, int port, boolean server) {
+        List<String> command = Java.command(jvmOptions, main, subject);
         int processor = server ? rig.serverProcessor() : rig.clientProcessor();
-        command.addAll(new End(server, workload, port, processor, rig.seconds()).toArguments());
+        for (Workload workload : workloads) {
+            command.addAll(new End(server, workload, port, processor, rig.seconds()).toArguments());
+        }
         return command;
     }
 }

@@ -10,6 +10,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 /**
@@ -45,7 +46,7 @@ public record Rig(Path checkout, Path scratch, int clientProcessor, int serverPr
      * @throws IOException with their output, if either fails
      */
     public String runPair(
-            Map<String, String> environment, List<String> serverCommand, int port, List<String> clientCommand)
+            Map<String, String> environment, List<String> serverCommand, int port, Supplier<List<String>> clientCommand)
             throws IOException, InterruptedException {
         long deadline = System.nanoTime() + TIMEOUT.toNanos();
         try (Child server = new Child(serverCommand, environment, scratch.resolve("server.log"))) {
@@ -54,12 +55,21 @@ public record Rig(Path checkout, Path scratch, int clientProcessor, int serverPr
                     throw server.failure("never listened");
                 }
             }
-            try (Child client = new Child(clientCommand, environment, scratch.resolve("client.log"))) {
+            try (Child client = new Child(clientCommand.get(), environment, scratch.resolve("client.log"))) {
                 Child.awaitEither(server, client, TIMEOUT);
                 server.requireSuccess(GRACE, client);
                 client.requireSuccess(GRACE, server);
                 return client.output();
             }
+        }
+    }
+
+    /** Runs one process, and returns all that it printed. */
+    public String runAlone(Map<String, String> environment, List<String> command)
+            throws IOException, InterruptedException {
+        try (Child child = new Child(command, environment, scratch.resolve("client.log"))) {
+            child.requireSuccess(TIMEOUT);
+            return child.output();
         }
     }
 

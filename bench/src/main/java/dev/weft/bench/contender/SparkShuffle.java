@@ -70,7 +70,7 @@ public final class SparkShuffle implements Contender {
                 "taskset",
                 "-c",
                 rig.clientProcessor() + "," + rig.serverProcessor(),
-                Path.of(System.getProperty("java.home"), "bin", "java").toString(),
+                Java.PROGRAM,
                 "-cp",
                 TARGET.resolve("test-classes").toString(),
                 "dev.weft.spark.cluster.ShuffleBenchmark",

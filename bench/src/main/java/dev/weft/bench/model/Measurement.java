@@ -1,27 +1,53 @@
 package dev.weft.bench.model;
 
-import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
 
 /**
  * The outcome of one run.
  *
- * @param nanos the time for one message: half a round trip in a ping-pong, and the inverse of the rate otherwise
- * @param nanosByPercentile for a paced run, the round trip at each of {@link #PERCENTILES}
- * @param cpuNanos the processor time of both ends for one message, or NaN if it was not measured
+ * @param nanos the time for one message or item: half a round trip in a ping-pong, and the inverse of the rate otherwise
+ * @param others further figures, by one-word names
  */
-public record Measurement(double nanos, Map<Double, Double> nanosByPercentile, double cpuNanos) {
-    public static final List<Double> PERCENTILES = List.of(50.0, 75.0, 90.0, 97.0, 99.0, 99.7, 99.9, 99.97, 99.99);
+public record Measurement(double nanos, Map<String, Double> others) {
+    /** The processor time of both ends for one message. */
+    public static final String CPU_NANOS = "cpu";
+
+    /** The memory that one item holds. */
+    public static final String BYTES = "bytes";
+
+    public static final String LINE_START = "figures ";
 
     public Measurement(double nanos) {
         this(nanos, Map.of());
     }
 
-    public Measurement(double nanos, Map<Double, Double> nanosByPercentile) {
-        this(nanos, nanosByPercentile, Double.NaN);
+    /** Reads what {@link #toLine} wrote. */
+    public static Measurement ofLine(String line) {
+        String[] words = line.substring(LINE_START.length()).split(" ", -1);
+        Measurement measurement = new Measurement(Double.parseDouble(words[0]));
+        for (int index = 1; index < words.length; index += 2) {
+            measurement = measurement.with(words[index], Double.parseDouble(words[index + 1]));
+        }
+        return measurement;
     }
 
-    public Measurement withCpu(double cpuNanos) {
-        return new Measurement(nanos, nanosByPercentile, cpuNanos);
+    public Measurement with(String name, double figure) {
+        Map<String, Double> more = new TreeMap<>(others);
+        more.put(name, figure);
+        return new Measurement(nanos, more);
+    }
+
+    public double get(String name) {
+        return Objects.requireNonNull(others.get(name), name);
+    }
+
+    /** Returns the form in which a measuring process prints it. */
+    public String toLine() {
+        return others.entrySet().stream()
+                .map(other -> " " + other.getKey() + " " + other.getValue())
+                .collect(Collectors.joining("", LINE_START + nanos, ""));
     }
 }

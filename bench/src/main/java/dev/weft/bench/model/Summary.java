@@ -15,7 +15,7 @@ public record Summary(String contender, Metric metric, List<Double> figures) {
 
     /** Returns the distance from the worst run to the best, in percent of the median. */
     public double spreadPercent() {
-        return 100 * (most() - least()) / median();
+        return 100 * (most() - least()) / Math.abs(median());
     }
 
     private double least() {

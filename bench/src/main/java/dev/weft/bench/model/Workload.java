@@ -7,10 +7,13 @@ import java.util.List;
  *
  * @param test one of ucx_perftest's names, or a suite's own. Libraries without tags run the two tagged tests with their
  *     ordinary messages
+ * @param size the length of a message, or in the scale suite the number of items
  */
 public record Workload(Transport transport, String test, long size) {
     public static final String PING_PONG = "tag_lat";
     public static final String ONE_WAY = "tag_bw";
+    public static final String ACTIVE_PING_PONG = "ucp_am_lat";
+    public static final String ACTIVE_ONE_WAY = "ucp_am_bw";
 
     /** Round trips at {@link #PACED_RATE}, each timed from when it was due, so that a stall counts for all that it delays. */
     public static final String PACED = "paced";
@@ -36,6 +39,12 @@ public record Workload(Transport transport, String test, long size) {
         double bytesPerNano = shared ? 8 : 1;
         double nanos = (fixedNanos + (double) size / bytesPerNano) * (waits ? 2 : 1);
         return Math.max(8, (long) (seconds * 1e9 / nanos));
+    }
+
+    /** Writes a size such as {@code 64 KiB}. */
+    public static String spell(long size) {
+        String text = abbreviate(size).replaceAll("(\\d)([KMG])", "$1 $2i");
+        return text + (text.endsWith("i") ? "B" : " B");
     }
 
     /** Writes a whole multiple of 1,024 with K, M or G. */

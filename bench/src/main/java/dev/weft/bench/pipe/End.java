@@ -3,11 +3,19 @@ package dev.weft.bench.pipe;
 import dev.weft.bench.model.Transport;
 import dev.weft.bench.model.Workload;
 import java.util.List;
+import java.util.stream.Gatherers;
 import java.util.stream.Stream;
 
 /** What one of the two JVMs is told. */
 public record End(boolean isServer, Workload workload, int port, int processor, double seconds) {
-    static End fromArguments(List<String> words) {
+    private static final int WORDS = 7;
+
+    /** Reads one or more that follow each other. */
+    public static List<End> fromArguments(List<String> words) {
+        return words.stream().gather(Gatherers.windowFixed(WORDS)).map(End::of).toList();
+    }
+
+    private static End of(List<String> words) {
         return new End(
                 Boolean.parseBoolean(words.get(0)),
                 new Workload(Transport.valueOf(words.get(1)), words.get(2), Long.parseLong(words.get(3))),

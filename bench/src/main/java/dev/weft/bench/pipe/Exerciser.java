@@ -1,30 +1,45 @@
 package dev.weft.bench.pipe;
 
 import dev.weft.bench.model.Measurement;
+import dev.weft.bench.model.Percentile;
 import dev.weft.bench.model.Workload;
 import java.time.Duration;
-import java.util.Map;
 import java.util.function.LongConsumer;
-import java.util.stream.Collectors;
 import org.HdrHistogram.Histogram;
 
 /** The client: runs a workload against an {@link Echo}, first in short rounds to warm up. */
 @SuppressWarnings("UnnecessaryLambda") // a method reference in the loop would allocate
 final class Exerciser {
-    private static final int WARM_UP_ROUNDS = 40;
     private static final Duration WARM_UP_ROUND = Duration.ofMillis(50);
+    private static final Duration LONGEST_WARM_UP = Duration.ofSeconds(10);
+
+    /** Rounds without compiling that end the warm-up. */
+    private static final int QUIET_ROUNDS = 3;
+
+    /** A paced loop reaches its rare paths slowly, and one compilation stalls it for a whole time slice. */
+    private static final int QUIET_PACED_ROUNDS = 20;
+
     private static final long BYTES_BETWEEN_CLOCK_READINGS = 1 << 16;
     private static final long ANSWER_ME = 1;
+    private static final long PACED_INTERVAL_NANOS = 1_000_000_000 / Workload.PACED_RATE;
+
+    /** Few, so that the warm-up has the loop compiled as a whole method, with its exit. */
+    private static final int PACED_PER_CALL = 16;
 
     private final Pipe pipe;
     private final Workload workload;
+    private final JitWatch jit = new JitWatch();
     private final Histogram roundTrips = new Histogram(Duration.ofMinutes(10).toNanos(), 3);
 
-    /** Stamps count from here, and so are never one of the two special ones. */
+    /** Stamps count from here, and so are never one of the special ones. */
     private final long originNanos = System.nanoTime() - 1;
 
     private long unanswered;
-    private final LongConsumer count = _ -> unanswered--;
+    private long lastAnswer;
+    private final LongConsumer count = stamp -> {
+        unanswered--;
+        lastAnswer = stamp;
+    };
     private final LongConsumer countAndTime = due -> {
         unanswered--;
         roundTrips.recordValue(now() - due);
@@ -36,38 +51,49 @@ final class Exerciser {
     }
 
     Measurement measure(double seconds) {
-        for (int round = 0; round < WARM_UP_ROUNDS; round++) {
-            run(WARM_UP_ROUND.toNanos());
-        }
+        warmUp();
         Measurement measurement = run((long) (seconds * 1e9));
         ask(Echo.QUIT);
         awaitAnswers();
         return measurement;
     }
 
-    private Measurement run(long nanos) {
-        roundTrips.reset();
-        return switch (workload.test()) {
-            case Workload.PING_PONG -> pingPong(now() + nanos);
-            case Workload.ONE_WAY -> oneWay(nanos);
-            case Workload.PACED -> paced(nanos);
-            default -> throw new IllegalArgumentException("a pipe cannot run " + workload.test());
-        };
+    private void warmUp() {
+        int needed = workload.test().equals(Workload.PACED) ? QUIET_PACED_ROUNDS : QUIET_ROUNDS;
+        for (int quiet = 0; quiet < needed && now() < LONGEST_WARM_UP.toNanos(); ) {
+            run(WARM_UP_ROUND.toNanos());
+            ask(Echo.REST);
+            boolean isQuiet = jit.rest();
+            awaitAnswers();
+            quiet = isQuiet && lastAnswer == Echo.QUIET ? quiet + 1 : 0;
+        }
     }
 
-    /** As in perftest, the clock is read while the message is under way. */
+    private Measurement run(long nanos) {
+        roundTrips.reset();
+        if (workload.test().equals(Workload.PACED)) {
+            return paced(nanos);
+        }
+        return workload.isPingPong() ? pingPong(now() + nanos) : oneWay(nanos);
+    }
+
     private Measurement pingPong(long end) {
         ask(ANSWER_ME);
         long before = now();
         do {
-            awaitAnswers();
-            ask(ANSWER_ME);
-            long after = now();
-            roundTrips.recordValue(after - before);
-            before = after;
+            before = bounce(before);
         } while (before < end);
         awaitAnswers();
         return new Measurement(roundTrips.getValueAtPercentile(50) / 2.0);
+    }
+
+    /** As in perftest, the clock is read while the message is under way. */
+    private long bounce(long before) {
+        awaitAnswers();
+        ask(ANSWER_ME);
+        long after = now();
+        roundTrips.recordValue(after - before);
+        return after;
     }
 
     private Measurement oneWay(long nanos) {
@@ -84,19 +110,31 @@ final class Exerciser {
     }
 
     private Measurement paced(long nanos) {
-        long interval = Duration.ofSeconds(1).toNanos() / Workload.PACED_RATE;
         long due = now();
-        long end = due + nanos;
-        while (due < end || unanswered > 0) {
-            if (due < end && now() >= due && pipe.offer(due)) {
+        for (long end = due + nanos; due < end; ) {
+            due = pace(due);
+        }
+        while (unanswered > 0) {
+            pipe.poll(countAndTime);
+        }
+        Measurement measurement = new Measurement(roundTrips.getValueAtPercentile(50) / 2.0);
+        for (Percentile each : Percentile.ALL) {
+            measurement = measurement.with(each.name(), (double) roundTrips.getValueAtPercentile(each.rank()));
+        }
+        return measurement;
+    }
+
+    /** Sends a few messages, each when it is due, and returns when the next is. */
+    private long pace(long firstDue) {
+        long due = firstDue;
+        while (due < firstDue + PACED_PER_CALL * PACED_INTERVAL_NANOS) {
+            if (now() >= due && pipe.offer(due)) {
                 unanswered++;
-                due += interval;
+                due += PACED_INTERVAL_NANOS;
             }
             pipe.poll(countAndTime);
         }
-        Map<Double, Double> percentiles = Measurement.PERCENTILES.stream()
-                .collect(Collectors.toMap(rank -> rank, rank -> (double) roundTrips.getValueAtPercentile(rank)));
-        return new Measurement(roundTrips.getValueAtPercentile(50) / 2.0, percentiles);
+        return due;
     }
 
     private void sendBurst(long messages) {

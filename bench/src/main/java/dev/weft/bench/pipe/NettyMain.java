@@ -28,9 +28,10 @@ public final class NettyMain {
     private NettyMain() {}
 
     public static void main(String[] arguments) throws IOException, InterruptedException, ExecutionException {
-        Thread.ofPlatform().daemon().start(PipeMain::exitWithParent);
+        Parent.follow();
         NettyTransport transport = NettyTransport.valueOf(arguments[0]);
-        End end = End.fromArguments(List.of(arguments).subList(1, arguments.length));
+        End end = End.fromArguments(List.of(arguments).subList(1, arguments.length))
+                .getFirst();
         EventLoopGroup loop =
                 new MultiThreadIoEventLoopGroup(1, Thread.ofPlatform().daemon().factory(), transport.newFactory());
         long thread = loop.submit(() -> {
@@ -39,7 +40,8 @@ public final class NettyMain {
                 })
                 .get();
         LongSupplier cpuNanos = () -> ManagementFactory.getThreadMXBean().getThreadCpuTime(thread);
-        try (SocketChannel peer = PipeMain.meet(end)) {
+        try (Door door = new Door(end);
+                SocketChannel peer = door.meet()) {
             if (end.isServer()) {
                 ServerBootstrap server = new ServerBootstrap().group(loop).channel(transport.serverChannel());
                 var bound = server.childHandler(NettyLoad.server(end.workload()))
@@ -54,7 +56,8 @@ public final class NettyMain {
                 NettyLoad load = new NettyLoad(end.workload());
                 Bootstrap client = new Bootstrap().group(loop).channel(transport.channel());
                 client.handler(load).connect(transport.address(end, port)).sync();
-                System.out.println(PipeMain.format(measure(load, end.seconds(), peer.socket(), cpuNanos)));
+                System.out.println(
+                        measure(load, end.seconds(), peer.socket(), cpuNanos).toLine());
             }
         }
     }
@@ -76,7 +79,7 @@ public final class NettyMain {
             throw new IOException("the connection stalled or ended after " + last.messages + " messages");
         }
         return new Measurement((double) (last.nanos - first.nanos) / count)
-                .withCpu((double) (last.cpuNanos - first.cpuNanos) / count);
+                .with(Measurement.CPU_NANOS, (double) (last.cpuNanos - first.cpuNanos) / count);
     }
 
     private record Sample(long messages, long nanos, long cpuNanos) {

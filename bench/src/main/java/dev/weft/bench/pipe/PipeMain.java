@@ -1,83 +1,48 @@
 package dev.weft.bench.pipe;
 
-import dev.weft.bench.model.Measurement;
 import java.io.IOException;
-import java.io.OutputStream;
 import java.lang.ProcessBuilder.Redirect;
-import java.net.InetAddress;
-import java.net.InetSocketAddress;
-import java.net.StandardSocketOptions;
-import java.nio.channels.ServerSocketChannel;
 import java.nio.channels.SocketChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
-import java.util.Optional;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.FutureTask;
 
-/** One of the two JVMs. Its arguments are a {@link Pipe}'s class and an {@link End}; the client prints the figures. */
+/** One of the two JVMs. Its arguments are a {@link Pipe}'s class and some {@link End}s; the client prints the figures. */
 public final class PipeMain {
-    private static final String FIGURES = "figures";
-
     private PipeMain() {}
 
-    public static void main(String[] arguments) throws IOException, InterruptedException, ReflectiveOperationException {
-        // These loops never look at their peer, so they must not outlive whoever would stop them.
-        Thread.ofPlatform().daemon().start(PipeMain::exitWithParent);
-        End end = End.fromArguments(List.of(arguments).subList(1, arguments.length));
-        try (SocketChannel peer = meet(end);
-                Pipe pipe = Class.forName(arguments[0])
-                        .asSubclass(Pipe.class)
-                        .getConstructor(End.class, SocketChannel.class)
-                        .newInstance(end, peer)) {
-            pinThisThread(end.processor());
-            if (end.isServer()) {
-                new Echo(pipe).serve();
-            } else {
-                System.out.println(format(new Exerciser(pipe, end.workload()).measure(end.seconds())));
+    public static void main(String[] arguments)
+            throws IOException, InterruptedException, ExecutionException, ClassNotFoundException {
+        Parent.follow();
+        Class<? extends Pipe> kind = Class.forName(arguments[0]).asSubclass(Pipe.class);
+        List<End> ends = End.fromArguments(List.of(arguments).subList(1, arguments.length));
+        try (Door door = new Door(ends.getFirst())) {
+            for (End end : ends) {
+                // A new thread is not pinned yet, and so neither are those that its pipe starts.
+                FutureTask<End> task = new FutureTask<>(() -> {
+                    run(kind, end, door);
+                    return end;
+                });
+                Thread.ofPlatform().daemon().start(task);
+                task.get();
             }
         }
     }
 
-    /** Finds the figures in what a client printed. */
-    public static Optional<Measurement> parse(String output) {
-        return output.lines()
-                .filter(line -> line.startsWith(FIGURES + " "))
-                .findFirst()
-                .map(line -> {
-                    String[] words = line.split(" ", -1);
-                    Map<Double, Double> percentiles = new HashMap<>();
-                    for (int index = 3; index < words.length; index += 2) {
-                        percentiles.put(Double.valueOf(words[index]), Double.valueOf(words[index + 1]));
-                    }
-                    return new Measurement(Double.parseDouble(words[1]), percentiles, Double.parseDouble(words[2]));
-                });
-    }
-
-    /** Standard input is a pipe that the parent holds and never writes to. */
-    static void exitWithParent() {
-        try {
-            System.in.transferTo(OutputStream.nullOutputStream());
-        } catch (IOException e) {
-            System.err.println("lost the parent: " + e);
-        }
-        System.exit(1);
-    }
-
-    static String format(Measurement measurement) {
-        StringBuilder line = new StringBuilder(FIGURES + " " + measurement.nanos() + " " + measurement.cpuNanos());
-        measurement.nanosByPercentile().forEach((rank, nanos) -> line.append(" " + rank + " " + nanos));
-        return line.toString();
-    }
-
-    static SocketChannel meet(End end) throws IOException {
-        InetSocketAddress address = new InetSocketAddress(InetAddress.ofLiteral("127.0.0.1"), end.port());
-        if (!end.isServer()) {
-            return SocketChannel.open(address).setOption(StandardSocketOptions.TCP_NODELAY, true);
-        }
-        try (ServerSocketChannel door = ServerSocketChannel.open()) {
-            return door.bind(address).accept().setOption(StandardSocketOptions.TCP_NODELAY, true);
+    private static void run(Class<? extends Pipe> kind, End end, Door door)
+            throws IOException, InterruptedException, ReflectiveOperationException {
+        try (SocketChannel peer = door.meet();
+                Pipe pipe = kind.getConstructor(End.class, SocketChannel.class).newInstance(end, peer)) {
+            pinThisThread(end.processor());
+            if (end.isServer()) {
+                new Echo(pipe).serve();
+            } else {
+                System.out.println(new Exerciser(pipe, end.workload())
+                        .measure(end.seconds())
+                        .toLine());
+            }
         }
     }
 

@@ -1,89 +1,59 @@
 package dev.weft.bench.pipe;
 
-import static java.lang.foreign.ValueLayout.JAVA_LONG_UNALIGNED;
-
 import dev.weft.Context;
 import dev.weft.Endpoint;
 import dev.weft.Request;
 import dev.weft.WeftException;
 import dev.weft.Worker;
 import dev.weft.WorkerAddress;
+import dev.weft.bench.model.Burden;
+import dev.weft.bench.scale.Burdens;
 import java.io.IOException;
 import java.lang.foreign.Arena;
-import java.lang.foreign.MemorySegment;
 import java.nio.channels.SocketChannel;
 import java.time.Duration;
 import java.util.HexFormat;
-import java.util.function.LongConsumer;
+import java.util.stream.Stream;
 
-/** Tagged messages, with a window of reused requests and buffers in each direction. */
-public final class WeftPipe implements Pipe {
-    private static final int WINDOW = 32;
-    private static final long TAG = 1;
+/** What Weft's pipes share: a connected worker, with the workload's burden. */
+abstract class WeftPipe implements Pipe {
+    /** The operations that may be under way in each direction, as in perftest. */
+    static final int WINDOW = 32;
+
     private static final Duration TIMEOUT = Duration.ofSeconds(30);
 
-    private final Arena arena = Arena.ofConfined();
+    final Arena arena = Arena.ofConfined();
+    final Worker worker;
+    final Endpoint endpoint;
+    final long size;
+
     private final Context context = Context.open();
-    private final Worker worker = context.newWorker();
-    private final Request[] sends = new Request[WINDOW];
-    private final Request[] receives = new Request[WINDOW];
-    private final Endpoint endpoint;
-    private final long size;
-    private final MemorySegment outgoing;
-    private final MemorySegment incoming;
-    private int nextSend;
-    private int nextReceive;
 
-    public WeftPipe(End end, SocketChannel peer) throws IOException {
+    WeftPipe(End end, SocketChannel peer) throws IOException {
         size = end.size();
-        outgoing = arena.allocate(WINDOW * size, Long.BYTES);
-        incoming = arena.allocate(WINDOW * size, Long.BYTES);
-        String address =
+        worker = context.newWorker();
+        String note =
                 Notes.exchange(peer, HexFormat.of().formatHex(worker.address().toBytes()));
-        endpoint = worker.connect(WorkerAddress.of(HexFormat.of().parseHex(address)));
-        for (int slot = 0; slot < WINDOW; slot++) {
-            sends[slot] = worker.newRequest();
-            receives[slot] = worker.newRequest();
-            post(slot);
-        }
+        WorkerAddress address = WorkerAddress.of(HexFormat.of().parseHex(note));
+        endpoint = worker.connect(address);
+        Burden.of(end.workload()).ifPresent(new Burdens(worker, endpoint, address, arena)::takeOn);
+        // An active message would be dropped if it came while this end was still making progress without a handler.
+        Notes.exchange(peer, "ready");
     }
 
     @Override
-    public boolean offer(long stamp) {
-        Request request = sends[nextSend];
-        if (!hasSucceeded(request)) {
-            worker.progress();
-            return false;
-        }
-        outgoing.set(JAVA_LONG_UNALIGNED, nextSend * size, stamp);
-        endpoint.send(outgoing, nextSend * size, size, TAG, request);
-        nextSend = (nextSend + 1) % WINDOW;
-        return true;
-    }
-
-    @Override
-    public void poll(LongConsumer receiver) {
-        worker.progress();
-        while (hasSucceeded(receives[nextReceive])) {
-            receiver.accept(incoming.get(JAVA_LONG_UNALIGNED, nextReceive * size));
-            post(nextReceive);
-            nextReceive = (nextReceive + 1) % WINDOW;
-        }
-    }
-
-    @Override
-    public void close() {
+    public final void close() {
         // Whichever end closes second may find the other gone, which is no fault.
         endpoint.close().awaitDone(TIMEOUT);
         context.close();
         arena.close();
     }
 
-    private void post(int slot) {
-        worker.receive(incoming, slot * size, size, TAG, Worker.EXACT_TAG, receives[slot]);
+    final Request[] newWindow() {
+        return Stream.generate(worker::newRequest).limit(WINDOW).toArray(Request[]::new);
     }
 
-    private static boolean hasSucceeded(Request request) {
+    static boolean hasSucceeded(Request request) {
         if (!request.isDone()) {
             return false;
         }

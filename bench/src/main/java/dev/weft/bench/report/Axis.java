@@ -1,5 +1,6 @@
 package dev.weft.bench.report;
 
+import dev.weft.bench.model.Percentile;
 import dev.weft.bench.model.Workload;
 import java.math.BigDecimal;
 import java.math.MathContext;
@@ -21,20 +22,14 @@ public record Axis(String title, double least, double most, boolean logarithmic,
         List<Tick> ticks = new ArrayList<>();
         long step = values.getMax() / values.getMin() > 1 << MOST_TICKS ? 4 : 2;
         for (long size = (long) values.getMax(); size >= (long) values.getMin(); size /= step) {
-            String label = Workload.abbreviate(size).replaceAll("(\\d)([KMG])", "$1 $2i");
-            ticks.add(new Tick((double) size, label + (label.endsWith("i") ? "B" : " B")));
+            ticks.add(new Tick((double) size, Workload.spell(size)));
         }
         return new Axis("message size", values.getMin(), values.getMax(), true, ticks);
     }
 
-    /** Returns the place of a percentile on its axis: one in how many samples is above it. */
-    public static double rarity(double percentile) {
-        return 100 / (100 - percentile);
-    }
-
     public static Axis ofPercentiles(DoubleSummaryStatistics values) {
         List<Tick> ticks = DoubleStream.of(50, 90, 99, 99.9, 99.99)
-                .mapToObj(rank -> new Tick(rarity(rank), label(rank) + "%"))
+                .mapToObj(rank -> new Tick(new Percentile(rank).rarity(), label(rank) + "%"))
                 .toList();
         return new Axis("percentile", values.getMin(), values.getMax(), true, ticks);
     }

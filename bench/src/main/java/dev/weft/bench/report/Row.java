@@ -3,9 +3,12 @@ package dev.weft.bench.report;
 import dev.weft.bench.model.Case;
 import dev.weft.bench.model.Results;
 import dev.weft.bench.model.Summary;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Optional;
+import java.util.function.Predicate;
 import java.util.function.ToDoubleFunction;
 import java.util.stream.Collectors;
 
@@ -14,34 +17,31 @@ import java.util.stream.Collectors;
  *
  * @param weft Weft's figures, if this is a rival and Weft has any
  */
-public record Row(String suite, Case of, Summary summary, Optional<Summary> weft) {
+record Row(String suite, Case of, Summary summary, Optional<Summary> weft) {
     /** How a target fared. A virtual machine's runs can fall into two camps, so medians and bests must agree. */
-    public enum Verdict {
+    enum Verdict {
         MET,
         UNCLEAR,
         MISSED
     }
 
-    public static final String TABLE_HEADING =
+    static final String TABLE_HEADING =
             tableLine("case", "figure", "contender", "median", "best", "spread", "weft/median", "weft/best", "targets");
-    public static final String CSV_HEADING = "suite,transport,test,bytes,figure,unit,contender,median,best,"
+    static final String CSV_HEADING = "suite,transport,test,bytes,figure,unit,contender,median,best,"
             + "spread_percent,weft_ratio_of_medians,weft_ratio_of_bests,targets,runs";
 
-    public static List<Row> of(String suite, Case of, Results results) {
-        List<Summary> summaries = results.summaries(of.workload(), of.metric());
-        Optional<Summary> weft = summaries.stream()
-                .filter(each -> each.contender().equals(Results.WEFT))
-                .findFirst();
-        return summaries.stream()
-                .map(each -> new Row(suite, of, each, weft.filter(own -> !own.equals(each))))
+    static List<Row> of(Results.Entry entry) {
+        Optional<Summary> weft = entry.summaryOf(Results.WEFT);
+        return entry.summaries().stream()
+                .map(each -> new Row(entry.suite(), entry.of(), each, weft.filter(own -> !own.equals(each))))
                 .toList();
     }
 
-    public long countTargets(Verdict verdict) {
-        return targets().stream().filter(target -> judge(target) == verdict).count();
+    long countTargets(Verdict verdict) {
+        return verdicts().values().stream().filter(verdict::equals).count();
     }
 
-    public String toTableLine(boolean firstOfCase) {
+    String toTableLine(boolean firstOfCase) {
         return tableLine(
                 firstOfCase ? of.workload().id() : "",
                 firstOfCase ? of.metric().name() + ", " + of.metric().unit() : "",
@@ -54,7 +54,7 @@ public record Row(String suite, Case of, Summary summary, Optional<Summary> weft
                 verdicts(", "));
     }
 
-    public String toCsvLine() {
+    String toCsvLine() {
         return String.join(
                 ",",
                 suite,
@@ -73,16 +73,26 @@ public record Row(String suite, Case of, Summary summary, Optional<Summary> weft
                 summary.figures().stream().map(Row::plain).collect(Collectors.joining(" ")));
     }
 
-    private List<Case.Target> targets() {
-        return of.targets().stream()
-                .filter(target -> weft.isPresent() && target.rival().equals(summary.contender()))
-                .toList();
+    private Map<String, Verdict> verdicts() {
+        Map<String, Verdict> verdicts = new LinkedHashMap<>();
+        if (summary.contender().equals(Results.WEFT)) {
+            of.limit()
+                    .ifPresent(limit -> verdicts.put(
+                            "under " + plain(limit), judge(figure -> figure.applyAsDouble(summary) < limit)));
+        }
+        for (Case.Target target : of.targets()) {
+            if (weft.isPresent() && target.rival().equals(summary.contender())) {
+                verdicts.put(
+                        plain(Math.round(100 * target.ratio()) / 100.0) + "x",
+                        judge(figure -> speedRatio(figure) >= target.ratio()));
+            }
+        }
+        return verdicts;
     }
 
-    private Verdict judge(Case.Target target) {
-        boolean byMedians = speedRatio(Summary::median) >= target.ratio();
-        boolean byBests = speedRatio(Summary::best) >= target.ratio();
-        if (byMedians != byBests) {
+    private static Verdict judge(Predicate<ToDoubleFunction<Summary>> isMetBy) {
+        boolean byMedians = isMetBy.test(Summary::median);
+        if (byMedians != isMetBy.test(Summary::best)) {
             return Verdict.UNCLEAR;
         }
         return byMedians ? Verdict.MET : Verdict.MISSED;
@@ -93,14 +103,15 @@ public record Row(String suite, Case of, Summary summary, Optional<Summary> weft
     }
 
     private String verdicts(String separator) {
-        return targets().stream()
-                .map(target ->
-                        Axis.label(target.ratio()) + "x " + judge(target).name().toLowerCase(Locale.ROOT))
+        return verdicts().entrySet().stream()
+                .map(each -> each.getKey() + " " + each.getValue().name().toLowerCase(Locale.ROOT))
                 .collect(Collectors.joining(separator));
     }
 
     private String ratio(ToDoubleFunction<Summary> figure, String suffix) {
-        return weft.isPresent() ? String.format(Locale.ROOT, "%.2f%s", speedRatio(figure), suffix) : "";
+        // A difference in memory can come out at nothing or less, and then has no ratio.
+        boolean comparable = weft.isPresent() && weft.get().best() > 0 && summary.best() > 0;
+        return comparable ? String.format(Locale.ROOT, "%.2f%s", speedRatio(figure), suffix) : "";
     }
 
     private static String plain(double figure) {
@@ -108,6 +119,6 @@ public record Row(String suite, Case of, Summary summary, Optional<Summary> weft
     }
 
     private static String tableLine(Object... cells) {
-        return "%-20s %-21s %-10s %9s %9s %7s %12s %10s  %s".formatted(cells).stripTrailing();
+        return "%-24s %-21s %-11s %9s %9s %7s %12s %10s  %s".formatted(cells).stripTrailing();
     }
 }

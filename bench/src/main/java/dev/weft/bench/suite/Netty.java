@@ -1,7 +1,8 @@
 package dev.weft.bench.suite;
 
-import dev.weft.bench.contender.NettyEpoll;
+import dev.weft.bench.contender.NettyProgram;
 import dev.weft.bench.model.Case;
+import dev.weft.bench.model.Measurement;
 import dev.weft.bench.model.Metric;
 import dev.weft.bench.model.Transport;
 import dev.weft.bench.model.Workload;
@@ -12,11 +13,13 @@ import java.util.List;
 public final class Netty implements Suite {
     private static final long SMALL = 8;
     private static final long LARGE = 64 << 10;
-    private static final Metric ROUND_TRIP = new Metric("round trip", "us", true, (_, run) -> 2 * run.nanos() / 1000);
+    private static final Metric ROUND_TRIP = new Metric("round trip", "us", (_, run) -> 2 * run.nanos() / 1000);
     private static final Metric CPU_A_TRIP =
-            new Metric("CPU a trip", "us", true, (_, run) -> 2 * run.cpuNanos() / 1000);
+            new Metric("CPU a trip", "us", (_, run) -> 2 * run.get(Measurement.CPU_NANOS) / 1000);
     private static final Metric CPU_A_MIB = new Metric(
-            "CPU a MiB", "us", true, (workload, run) -> run.cpuNanos() / 1000 * (1 << 20) / (double) workload.size());
+            "CPU a MiB",
+            "us",
+            (workload, run) -> run.get(Measurement.CPU_NANOS) / 1000 * (1 << 20) / (double) workload.size());
 
     @Override
     public String name() {
@@ -28,7 +31,7 @@ public final class Netty implements Suite {
         Workload pingPong = new Workload(Transport.SHM, NettyLoad.PING_PONG, SMALL);
         return List.of(
                 List.of(
-                        new Case(pingPong, ROUND_TRIP).against(NettyEpoll.TCP.name(), 3),
+                        new Case(pingPong, ROUND_TRIP).against(NettyProgram.EPOLL.name(), 3),
                         new Case(pingPong, CPU_A_TRIP)),
                 roundTrips(Transport.SHM, NettyLoad.SPARSE),
                 stream(Transport.SHM),

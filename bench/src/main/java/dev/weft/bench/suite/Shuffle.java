@@ -11,7 +11,6 @@ import java.util.stream.Stream;
 /** A Spark shuffle beside the stock one, which always uses TCP. {@code SHUFFLE_MIB} sets its size. */
 public final class Shuffle implements Suite {
     private static final String SIZE_VARIABLE = "SHUFFLE_MIB";
-    private static final Metric TIME = new Metric("time", "ms", true, (_, run) -> run.nanos() / 1e6);
 
     @Override
     public String name() {
@@ -27,7 +26,7 @@ public final class Shuffle implements Suite {
         return Stream.of(Transport.values())
                 .map(transport -> SparkShuffle.FIGURES.stream()
                         .map(figure -> new Workload(transport, figure, Long.parseLong(mebibytes) << 20))
-                        .map(workload -> new Case(workload, TIME).against(SparkShuffle.STOCK, 1.0))
+                        .map(workload -> new Case(workload, Metric.TIME).against(SparkShuffle.STOCK, 1.0))
                         .toList())
                 .toList();
     }

@@ -10,6 +10,7 @@ import dev.weft.bench.model.Transport;
 import dev.weft.bench.model.Workload;
 import dev.weft.bench.report.Axis;
 import dev.weft.bench.report.Chart;
+import dev.weft.bench.report.LineChart;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.LongStream;
@@ -37,7 +38,7 @@ public final class Sizes implements Suite {
 
     @Override
     public Effort effort(boolean quick) {
-        return quick ? new Effort(1, 0.15) : new Effort(3, 0.25);
+        return quick ? new Effort(1, 0.1) : new Effort(3, 0.15);
     }
 
     @Override
@@ -57,16 +58,16 @@ public final class Sizes implements Suite {
                         .toList();
     }
 
-    private static Chart chart(List<Case> group, Results results) {
+    private Chart chart(List<Case> group, Results results) {
         Metric metric = group.getFirst().metric();
         Transport transport = group.getFirst().workload().transport();
-        Chart chart = new Chart(
+        LineChart chart = new LineChart(
                 metric.name() + "-" + transport.label(),
                 (metric.lowerIsBetter() ? "One-way latency" : "Bandwidth") + " over " + transport.description(),
                 Axis::ofSizes,
                 metric);
         for (Case each : group) {
-            for (Summary summary : results.summaries(each.workload(), metric)) {
+            for (Summary summary : results.summaries(name(), each)) {
                 chart.add(summary.contender(), (double) each.workload().size(), summary.median());
             }
         }

@@ -8,6 +8,9 @@ import java.util.List;
 
 /** Cases that belong together. Every contender that can run a case takes part in it. */
 public interface Suite {
+    /** The ratio of a figure that takes 20% longer than its rival's. */
+    double WITHIN_A_FIFTH = 1 / 1.2;
+
     /** How many times each contender runs each case, and for about how long. */
     record Effort(int runs, double seconds) {}
 

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIOException;
 import static org.assertj.core.api.Assertions.withinPercentage;
 
+import dev.weft.bench.model.Measurement;
 import dev.weft.bench.model.Transport;
 import dev.weft.bench.model.Workload;
 import java.io.IOException;
@@ -46,8 +47,17 @@ class OutputTest {
 
         assertThatIOException()
                 .isThrownBy(() -> new Rig(folder, folder, 0, 1, 1)
-                        .runPair(Map.of("WHY", "no device"), server, Rig.freePort(), List.of("true")))
+                        .runPair(Map.of("WHY", "no device"), server, Rig.freePort(), () -> List.of("true")))
                 .withMessageContainingAll("never listened", "no device");
+    }
+
+    @Test
+    void aProgramsFiguresAreFoundAmongItsWarnings() throws IOException {
+        Measurement printed = new Measurement(1.5).with(Measurement.BYTES, 300).with("p99.9", 4e6);
+        String output = "WARNING: a restricted method\n" + printed.toLine() + "\n";
+
+        assertThat(Java.figures(output, 1)).containsExactly(printed);
+        assertThatIOException().isThrownBy(() -> Java.figures(output, 2)).withMessageContaining("WARNING");
     }
 
     private static double nanos(String test, long size) throws IOException {
