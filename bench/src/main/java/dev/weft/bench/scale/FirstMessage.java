@@ -5,6 +5,7 @@ import dev.weft.Endpoint;
 import dev.weft.Worker;
 import dev.weft.bench.model.Measurement;
 import java.lang.foreign.MemorySegment;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -21,7 +22,8 @@ public final class FirstMessage {
     private FirstMessage() {}
 
     public static void main(String[] arguments) throws InterruptedException {
-        InetSocketAddress address = new InetSocketAddress("127.0.0.1", Integer.parseInt(arguments[0]));
+        InetSocketAddress address =
+                new InetSocketAddress(InetAddress.getLoopbackAddress(), Integer.parseInt(arguments[0]));
         try (Context context = Context.open()) {
             if (arguments.length == 1) {
                 rehearse(context, new InetSocketAddress(address.getAddress(), 0));
