@@ -12,7 +12,7 @@ final class ChunkPool {
 
     private static final int MOST_SPARES = 16;
 
-    /** Bytes from {@link #sent} up to {@link #filled} wait to be sent. */
+    /** Bytes from {@link #sent} up to {@link #filled} have not been given to Weft yet. */
     static final class Chunk {
         private final ByteBuf memory = ByteBufAllocator.DEFAULT.directBuffer(CHUNK_SIZE, CHUNK_SIZE);
 
@@ -20,6 +20,7 @@ final class ChunkPool {
         final MemorySegment segment = MemorySegment.ofBuffer(view);
         int sent;
         int filled;
+        int sendsUnderWay;
 
         int unsent() {
             return filled - sent;
