@@ -1,6 +1,7 @@
 /* Prints each constant of dev.weft.uct.binding.Layout as the headers of one release have it. */
 #include <stddef.h>
 #include <stdio.h>
+#include <ucs/async/async_fwd.h>
 #include <uct/api/uct.h>
 #include <uct/api/version.h>
 
@@ -15,6 +16,7 @@ _Static_assert(sizeof(void *) == 8, "a pointer is one word");
 int main(void) {
     printf("release %d.%d\n", (int)(UCT_API >> UCT_MAJOR_BIT), (int)(UCT_API >> UCT_MINOR_BIT) & 0xFF);
     FITS(uct_component_attr_t);
+    FITS(uct_md_attr_t);
     FITS(uct_iface_params_t);
     FITS(uct_iface_attr_t);
     FITS(uct_ep_params_t);
@@ -24,6 +26,7 @@ int main(void) {
     VALUE(NO_RESOURCE, UCS_ERR_NO_RESOURCE);
     VALUE(BUSY, UCS_ERR_BUSY);
     VALUE(ASYNC_THREAD_MUTEX, UCS_ASYNC_MODE_THREAD_MUTEX);
+    VALUE(READABLE, UCS_EVENT_SET_EVREAD);
     VALUE(THREADS_SERIALIZED, UCS_THREAD_MODE_SERIALIZED);
     VALUE(MESSAGE_IDS, UCT_AM_ID_MAX);
     VALUE(callback, sizeof(ucs_callbackq_elem_t));
@@ -42,6 +45,19 @@ int main(void) {
     VALUE(TYPE_NETWORK, UCT_DEVICE_TYPE_NET);
     VALUE(TYPE_SHARED_MEMORY, UCT_DEVICE_TYPE_SHM);
 
+    AT(DOMAIN_FLAGS, uct_md_attr_t, cap.flags);
+    VALUE(DEVICE_DOMAIN, UCT_MD_FLAG_REG | UCT_MD_FLAG_NEED_MEMH | UCT_MD_FLAG_NEED_RKEY);
+    VALUE(REGISTER_FOR_ALL, UCT_MD_MEM_ACCESS_ALL | UCT_MD_MEM_FLAG_HIDE_ERRORS);
+    AT(DOMAIN_KEY_LENGTH, uct_md_attr_t, rkey_packed_size);
+    AT(KEY_VALUE, uct_rkey_bundle_t, rkey);
+    AT(KEY_HANDLE, uct_rkey_bundle_t, handle);
+    VALUE(KEY_SIZE, sizeof(uct_rkey_bundle_t));
+    AT(PIECE_ADDRESS, uct_iov_t, buffer);
+    AT(PIECE_LENGTH, uct_iov_t, length);
+    AT(PIECE_REGISTRATION, uct_iov_t, memh);
+    AT(PIECE_COUNT, uct_iov_t, count);
+    VALUE(PIECE_SIZE, sizeof(uct_iov_t));
+
     VALUE(OPEN_FIELDS, UCT_IFACE_PARAM_FIELD_CPU_MASK | UCT_IFACE_PARAM_FIELD_OPEN_MODE |
                        UCT_IFACE_PARAM_FIELD_DEVICE | UCT_IFACE_PARAM_FIELD_STATS_ROOT |
                        UCT_IFACE_PARAM_FIELD_RX_HEADROOM | UCT_IFACE_PARAM_FIELD_ERR_HANDLER_ARG |
@@ -56,6 +72,14 @@ int main(void) {
     AT(OPEN_EVENT_ARGUMENT, uct_iface_params_t, async_event_arg);
     AT(OPEN_EVENT_HANDLER, uct_iface_params_t, async_event_cb);
 
+    AT(PUT_SHORT_LIMIT, uct_iface_attr_t, cap.put.max_short);
+    AT(PUT_COPY_LIMIT, uct_iface_attr_t, cap.put.max_bcopy);
+    AT(PUT_DIRECT_MINIMUM, uct_iface_attr_t, cap.put.min_zcopy);
+    AT(PUT_DIRECT_LIMIT, uct_iface_attr_t, cap.put.max_zcopy);
+    AT(GET_COPY_LIMIT, uct_iface_attr_t, cap.get.max_bcopy);
+    AT(GET_DIRECT_MINIMUM, uct_iface_attr_t, cap.get.min_zcopy);
+    AT(GET_DIRECT_LIMIT, uct_iface_attr_t, cap.get.max_zcopy);
+    AT(FETCHING_ATOMICS, uct_iface_attr_t, cap.atomic64.fop_flags);
     AT(SHORT_LIMIT, uct_iface_attr_t, cap.am.max_short);
     AT(COPY_LIMIT, uct_iface_attr_t, cap.am.max_bcopy);
     AT(FLAGS, uct_iface_attr_t, cap.flags);
@@ -66,6 +90,9 @@ int main(void) {
     VALUE(CAN_SEND_SHORT, UCT_IFACE_FLAG_AM_SHORT);
     VALUE(CAN_SEND_COPY, UCT_IFACE_FLAG_AM_BCOPY);
     VALUE(CAN_QUEUE, UCT_IFACE_FLAG_PENDING);
+    VALUE(CAN_PUT_SHORT, UCT_IFACE_FLAG_PUT_SHORT);
+    VALUE(CAN_PUT_AND_GET_COPY, UCT_IFACE_FLAG_PUT_BCOPY | UCT_IFACE_FLAG_GET_BCOPY);
+    VALUE(CAN_PUT_AND_GET_DIRECT, UCT_IFACE_FLAG_PUT_ZCOPY | UCT_IFACE_FLAG_GET_ZCOPY);
     VALUE(CAN_CHECK, UCT_IFACE_FLAG_EP_CHECK);
     VALUE(CONNECTS_TO_INTERFACE, UCT_IFACE_FLAG_CONNECT_TO_IFACE);
     VALUE(CONNECTS_TO_ENDPOINT, UCT_IFACE_FLAG_CONNECT_TO_EP);
@@ -79,6 +106,8 @@ int main(void) {
     VALUE(EVENT_ARRIVAL, UCT_EVENT_RECV);
     VALUE(PROGRESS_BOTH_WAYS, UCT_PROGRESS_SEND | UCT_PROGRESS_RECV);
     VALUE(FLUSH_CANCEL, UCT_FLUSH_FLAG_CANCEL);
+    VALUE(ATOMIC_ADD, UCT_ATOMIC_OP_ADD);
+    VALUE(ATOMIC_COMPARE_AND_SWAP, UCT_ATOMIC_OP_CSWAP);
 
     AT(CREATE_INTERFACE, uct_ep_params_t, iface);
     AT(CREATE_DEVICE_ADDRESS, uct_ep_params_t, dev_addr);
@@ -91,6 +120,14 @@ int main(void) {
     AT(COMPLETION_STATUS, uct_completion_t, status);
     VALUE(COMPLETION_SIZE, sizeof(uct_completion_t));
 
+    OPERATION(PUT_SHORT, ep_put_short);
+    OPERATION(PUT_COPY, ep_put_bcopy);
+    OPERATION(PUT_DIRECT, ep_put_zcopy);
+    OPERATION(GET_COPY, ep_get_bcopy);
+    OPERATION(GET_DIRECT, ep_get_zcopy);
+    OPERATION(COMPARE_AND_SWAP, ep_atomic_cswap64);
+    OPERATION(FETCH, ep_atomic64_fetch);
+    OPERATION(FENCE, ep_fence);
     OPERATION(SEND_SHORT, ep_am_short);
     OPERATION(SEND_COPY, ep_am_bcopy);
     OPERATION(PENDING_ADD, ep_pending_add);

@@ -4,7 +4,6 @@ import dev.weft.WeftException;
 import dev.weft.uct.binding.Handles;
 import dev.weft.uct.binding.Resource;
 import java.util.LinkedHashSet;
-import java.util.List;
 import java.util.Set;
 import java.util.SplittableRandom;
 
@@ -41,7 +40,13 @@ final class Adapter {
     }
 
     void close() {
-        List.copyOf(lanes).forEach(PeerLane::abandon);
+        lanes.forEach(PeerLane::close);
+        if (port.resource.domain().isDevice()) {
+            // What a device has not sent goes with its endpoint, whereas a socket or shared memory keeps it.
+            port.driver.runUntil(
+                    () -> lanes.stream().filter(PeerLane::pursueDelivery).count() == 0);
+        }
+        lanes.forEach(PeerLane::abandon);
         port.close();
     }
 

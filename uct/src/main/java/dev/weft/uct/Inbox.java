@@ -26,6 +26,9 @@ final class Inbox {
     private int tail;
     private int end;
 
+    /** The block that holds the frame being delivered. Its user may close a lane, which runs the driver. */
+    private long inUse;
+
     private boolean paused;
     private long satedRound = -1;
 
@@ -81,7 +84,7 @@ final class Inbox {
         while (head < tail) {
             long record = block + head;
             int length = Memory.getInt(record);
-            if (!offer(Memory.getInt(record + Integer.BYTES), record + RECORD_HEADER, length)) {
+            if (!offerHeld(record, length)) {
                 if (!paused && events != null) {
                     chore.schedule();
                 }
@@ -108,6 +111,16 @@ final class Inbox {
         head = 0;
         tail = 0;
         end = 0;
+    }
+
+    private boolean offerHeld(long record, int length) {
+        inUse = block;
+        try {
+            return offer(Memory.getInt(record + Integer.BYTES), record + RECORD_HEADER, length);
+        } finally {
+            Blocks.free(inUse == block ? 0 : inUse);
+            inUse = 0;
+        }
     }
 
     private boolean offer(int id, long body, int length) {
@@ -140,11 +153,11 @@ final class Inbox {
             return;
         }
         int wanted = Math.max(FIRST_CAPACITY, 2 * (held + length));
-        if (wanted > capacity) {
+        if (wanted > capacity || (inUse != 0 && inUse == block)) {
             int larger = Integer.highestOneBit(wanted - 1) << 1;
             long moved = Blocks.allocate(larger);
             Memory.copy(block + head, moved, held);
-            Blocks.free(block);
+            Blocks.free(block == inUse ? 0 : block);
             block = moved;
             capacity = larger;
         } else {

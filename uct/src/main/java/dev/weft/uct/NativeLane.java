@@ -94,20 +94,15 @@ final class NativeLane extends Lane {
         return outbox.released;
     }
 
+    /** A released frame is in the peer's memory already. */
     @Override
     public long confirmed() {
-        return outbox.confirmed;
-    }
-
-    @Override
-    public void confirm() {
-        outbox.confirm();
+        return released();
     }
 
     @Override
     public void resume() {}
 
-    /** Released frames are in the peer's memory already, so there is nothing to wait for. */
     @Override
     public void close() {
         closed = true;

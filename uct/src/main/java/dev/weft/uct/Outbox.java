@@ -20,7 +20,7 @@ abstract class Outbox implements Endpoint.Events {
     long confirmed;
 
     /** The frame's body, after room for a signal and for a packet's header. */
-    protected final long body;
+    final long body;
 
     protected int frameId;
     protected int length;
@@ -69,8 +69,12 @@ abstract class Outbox implements Endpoint.Events {
         return endpoint != null;
     }
 
+    boolean hasRoom() {
+        return endpoint != null && !queued && released == position;
+    }
+
     long reserve(int id, int bodyLength) {
-        if (endpoint == null || queued || released < position) {
+        if (!hasRoom()) {
             return 0;
         }
         frameId = id;
@@ -137,6 +141,11 @@ abstract class Outbox implements Endpoint.Events {
         setFlushing(false);
         confirmed = flushTarget;
         announce();
+    }
+
+    @Override
+    public final void onTransferred() {
+        chore.schedule();
     }
 
     @Override

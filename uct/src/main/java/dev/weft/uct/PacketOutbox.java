@@ -3,9 +3,19 @@ package dev.weft.uct;
 import dev.weft.Status;
 import dev.weft.uct.binding.Endpoint;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /** Sends frames to a Weft peer, as {@link Packet}s and within its window. */
 final class PacketOutbox extends Outbox {
+    /** What goes in the place of a frame, and takes no credit. */
+    interface Cargo {
+        void onCommitted();
+
+        /** Returns false if the driver had no resource. */
+        boolean start();
+    }
+
+    private @Nullable Cargo cargo;
     private long token;
     private int pieceLimit;
     private int sent;
@@ -26,13 +36,31 @@ final class PacketOutbox extends Outbox {
     }
 
     @Override
+    boolean hasRoom() {
+        return !probing && super.hasRoom();
+    }
+
+    @Override
     long reserve(int id, int bodyLength) {
-        return probing || credit < Packet.cost(bodyLength) ? 0 : super.reserve(id, bodyLength);
+        long room = credit < Packet.cost(bodyLength) ? 0 : super.reserve(id, bodyLength);
+        if (room != 0) {
+            cargo = null;
+        }
+        return room;
+    }
+
+    /** There must be {@linkplain #hasRoom() room}. */
+    void reserve(Cargo next) {
+        cargo = next;
     }
 
     @Override
     boolean commit() {
-        credit -= Packet.cost(length);
+        if (cargo == null) {
+            credit -= Packet.cost(length);
+        } else {
+            cargo.onCommitted();
+        }
         return super.commit();
     }
 
@@ -76,6 +104,9 @@ final class PacketOutbox extends Outbox {
     /** Each piece's header goes over the end of the piece before it, which the driver has copied. */
     @Override
     protected boolean sendFrame(Endpoint through) {
+        if (cargo != null) {
+            return cargo.start();
+        }
         do {
             int piece = Math.min(length - sent, pieceLimit);
             long packet = body + sent - Packet.HEADER_LENGTH;

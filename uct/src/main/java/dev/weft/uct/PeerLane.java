@@ -6,6 +6,7 @@ import dev.weft.internal.config.Keys;
 import dev.weft.internal.transport.EventLoop;
 import dev.weft.internal.transport.LaneEvents;
 import dev.weft.internal.transport.PairedLane;
+import dev.weft.internal.transport.RemoteMemory;
 import dev.weft.internal.transport.TransportAddress;
 import dev.weft.uct.binding.Endpoint;
 import org.jspecify.annotations.Nullable;
@@ -18,7 +19,14 @@ final class PeerLane extends PairedLane {
     /** How many progress calls a dead peer's last frames get, if other peers keep the interface busy. */
     private static final int DRAIN_ROUNDS = 10_000;
 
+    private static final int DEVICE_THRESHOLD = 32 * 1024;
+
     private static final Status UNANSWERED = Status.UNREACHABLE.withDetail("the peer's device did not answer in time");
+
+    private static final Status STOPPED = Status.CONNECTION_RESET.withDetail("the device has stopped the connection");
+
+    private static final Status REFUSED = Status.REGION_CLOSED.withDetail(
+            "the peer's device refused an access: the region is closed, or the key or the range is wrong");
 
     final long token;
 
@@ -29,6 +37,7 @@ final class PeerLane extends PairedLane {
     private final Inbox inbox;
     private byte[] ownEndpoint = new byte[0];
     private @Nullable Endpoint endpoint;
+    private @Nullable LaneMemory memory;
     private EventLoop.@Nullable Timer deadline;
     private @Nullable Runnable onFreed;
     private @Nullable Status ending;
@@ -52,7 +61,7 @@ final class PeerLane extends PairedLane {
         this.adapter = adapter;
         port = adapter.port;
         chore = port.new Chore(this::serve);
-        outbox = new PacketOutbox(port, chore, this::end);
+        outbox = new PacketOutbox(port, chore, this::onFailed);
         inbox = new Inbox(port, chore, this::onConsumed);
         token = adapter.add(this);
         try {
@@ -93,6 +102,14 @@ final class PeerLane extends PairedLane {
             endpoint.connect(peer.device(), other.endpoint());
         }
         outbox.start(endpoint, other.token(), Math.min(other.packetLimit(), port.capabilities.copyLimit()));
+        if (port.memory != null && peer.domain() != Port.NO_DOMAIN) {
+            memory = new LaneMemory(port, port.memory, peer.domain(), endpoint, outbox);
+        }
+    }
+
+    @Override
+    public @Nullable RemoteMemory remoteMemory() {
+        return memory;
     }
 
     @Override
@@ -120,10 +137,10 @@ final class PeerLane extends PairedLane {
         return Math.min(Packet.FRAME_LIMIT, port.capabilities.copyLimit() - Packet.HEADER_LENGTH);
     }
 
-    /** A rendezvous saves no copy on the way, only the one to the queue of unexpected messages. */
+    /** Unless the device reads, a rendezvous saves only the copy to the queue of unexpected messages. */
     @Override
     public long rendezvousThreshold() {
-        return Packet.WINDOW;
+        return memory == null ? Packet.WINDOW : DEVICE_THRESHOLD;
     }
 
     @Override
@@ -148,7 +165,7 @@ final class PeerLane extends PairedLane {
 
     @Override
     public long confirmed() {
-        return outbox.confirmed;
+        return Math.min(outbox.confirmed, memory == null ? Long.MAX_VALUE : memory.reported());
     }
 
     @Override
@@ -190,12 +207,23 @@ final class PeerLane extends PairedLane {
         closed = true;
         inbox.bind(null);
         chore.schedule();
-        if (outbox.isRunning()) {
+        if (memory != null && memory.close() && endpoint != null) {
+            detach();
+            endpoint.halt();
+        } else if (outbox.isRunning()) {
             setDeadline(port.site.settings().get(Keys.CLOSE_TIMEOUT), this::detach);
             outbox.sendEnd();
         } else {
             detach();
         }
+    }
+
+    /** Tells whether a closed lane has frames that the peer's device has not confirmed, and asks for that. */
+    boolean pursueDelivery() {
+        if (!detached) {
+            outbox.confirm();
+        }
+        return !detached && outbox.confirmed < outbox.position;
     }
 
     /** Closes without waiting for the peer. */
@@ -248,6 +276,18 @@ final class PeerLane extends PairedLane {
         }
     }
 
+    /**
+     * A device reports a dead peer as a timeout, a refused access as a reset, and what it drops after stopping as
+     * cancelled, which no user has asked for.
+     */
+    private void onFailed(Status reason) {
+        if (reason.equals(Status.CANCELLED)) {
+            end(STOPPED);
+        } else {
+            end(memory != null && reason.equals(Status.CONNECTION_RESET) ? REFUSED : reason);
+        }
+    }
+
     private void violate(String deed) {
         endNow(Status.PROTOCOL_ERROR.withDetail("the peer " + deed));
     }
@@ -260,6 +300,9 @@ final class PeerLane extends PairedLane {
     private void serve() {
         if (!closed) {
             inbox.deliver();
+        }
+        if (memory != null && !detached && memory.report()) {
+            chore.schedule();
         }
         outbox.push();
         LaneEvents events = inbox.events();

@@ -20,6 +20,9 @@ final class Port implements Interface.Receiver {
     /** Leaves room for a packet's header and the shortest fragment. */
     static final int SHORTEST_COPY_LIMIT = 72;
 
+    /** The domain index of the transports that register no memory. */
+    static final int NO_DOMAIN = 1;
+
     /** Takes the active messages. */
     interface Sink {
         void onMessage(int id, long data, int length);
@@ -50,17 +53,27 @@ final class Port implements Interface.Receiver {
     /** Counts progress calls. */
     long round;
 
-    /** Whether a frame may be handed over right now: inside progress, and not inside another frame's event. */
+    /** Whether a frame may be handed over right now: inside the driver's progress, and not inside another frame's event. */
     boolean mayDeliver;
 
     /** The number of endpoints that wait for a turn or a flush. */
     int waiting;
+
+    /**
+     * The number of accesses by which the device itself touches a region. Closing their lane has to run the driver until
+     * it lets go, so while there are any, no frame is handed over from inside the driver; and none begins there.
+     */
+    int lendings;
+
+    /** The context's regions, if the driver reaches memory. */
+    final @Nullable DeviceMemory memory;
 
     private final Sink sink;
     private final ArrayDeque<Chore> chores = new ArrayDeque<>();
     private final Poller.Alarm nap;
     private @Nullable Watch watch;
     private boolean idle;
+    private boolean inDriver;
 
     /**
      * Opens one that receives the ids in a range.
@@ -74,6 +87,11 @@ final class Port implements Interface.Receiver {
         nap = site.poller().alarm(() -> {});
         driver = new Interface(resource, firstId, lastId, this);
         capabilities = driver.capabilities();
+        DeviceMemory regions = site.memories().get(resource.domain());
+        memory = LaneMemory.canUse(capabilities.access()) ? regions : null;
+        if (regions != null) {
+            regions.onOpened(memory != null);
+        }
         try {
             requireLanes(capabilities);
             if (capabilities.signalsArrivals() && capabilities.hasDescriptor()) {
@@ -87,7 +105,8 @@ final class Port implements Interface.Receiver {
 
     /** Returns its entry, as native UCX would pack it. */
     TransportAddress entry(int traits) {
-        return new TransportAddress(checksum(), driver.deviceAddress(), driver.interfaceAddress(), 1, traits);
+        int domain = memory == null ? NO_DOMAIN : memory.index();
+        return new TransportAddress(checksum(), driver.deviceAddress(), driver.interfaceAddress(), domain, traits);
     }
 
     boolean reaches(TransportAddress peer) {
@@ -96,14 +115,22 @@ final class Port implements Interface.Receiver {
 
     int progress() {
         round++;
-        mayDeliver = true;
+        mayDeliver = lendings == 0;
+        inDriver = true;
         try {
             int work = driver.progress();
             idle = work == 0;
+            inDriver = false;
+            mayDeliver = false;
             return work + runChores();
         } finally {
+            inDriver = false;
             mayDeliver = false;
         }
+    }
+
+    boolean isInDriver() {
+        return inDriver;
     }
 
     /** Runs only the chores, so that arrivals stay with the driver. */

@@ -5,20 +5,26 @@ import dev.weft.WeftException;
 import dev.weft.internal.config.Settings;
 import dev.weft.internal.transport.DeviceReport;
 import dev.weft.internal.transport.Fabric;
+import dev.weft.internal.transport.MemoryDomain;
 import dev.weft.internal.transport.Switchboard;
 import dev.weft.internal.transport.Transport;
 import dev.weft.internal.transport.poll.Poller;
 import dev.weft.internal.transport.system.Plugin;
+import dev.weft.uct.binding.Domain;
 import dev.weft.uct.binding.Library;
 import dev.weft.uct.binding.Resource;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Finds libuct's devices for one context, and opens them for its workers. */
 public final class UctPlugin implements Plugin {
     private final List<String> failures = new ArrayList<>();
+    private final Map<Domain, DeviceMemory> memories = new HashMap<>();
     private @Nullable List<Resource> resources;
 
     @Override
@@ -40,11 +46,34 @@ public final class UctPlugin implements Plugin {
     }
 
     @Override
+    public List<MemoryDomain> domains(Settings settings, String driver) {
+        return allowed(settings, driver).stream()
+                .<MemoryDomain>map(resource -> memories(settings).get(resource.domain()))
+                .filter(Objects::nonNull)
+                .toList();
+    }
+
+    @Override
     public Transport open(Settings settings, String driver, Fabric.Host host, Poller poller, Switchboard switchboard) {
-        List<Resource> allowed = resourcesOf(driver).stream()
+        Site site = new Site(PREFIX + driver, settings, host, poller, memories(settings));
+        return new UctTransport(site, allowed(settings, driver), switchboard);
+    }
+
+    /** Gives each device an index, while there are any. Workers serve the regions for the others. */
+    private synchronized Map<Domain, DeviceMemory> memories(Settings settings) {
+        for (Resource resource : resources()) {
+            int index = DeviceMemory.FIRST_FREE_INDEX + memories.size();
+            if (resource.domain().isDevice() && isAllowed(settings, resource) && index < MemoryDomain.INDEX_LIMIT) {
+                memories.computeIfAbsent(resource.domain(), domain -> new DeviceMemory(domain, index, settings.log()));
+            }
+        }
+        return Map.copyOf(memories);
+    }
+
+    private List<Resource> allowed(Settings settings, String driver) {
+        return resourcesOf(driver).stream()
                 .filter(resource -> isAllowed(settings, resource))
                 .toList();
-        return new UctTransport(new Site(PREFIX + driver, settings, host, poller), allowed, switchboard);
     }
 
     private static boolean isAllowed(Settings settings, Resource resource) {

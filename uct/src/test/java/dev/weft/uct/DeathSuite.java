@@ -25,6 +25,7 @@ class DeathSuite {
                                 Victim.class,
                                 HexFormat.of().formatHex(worker.address().toBytes()))
                         .setting("UCX_TLS", LaneSuite.TRANSPORT)
+                        .setting("UCX_NET_DEVICES", System.getenv("UCX_NET_DEVICES"))
                         .start()) {
             Endpoint endpoint = worker.connect(parse(victim.expect("address")));
             assertThat(worker.await(() -> victim.output().contains("sent"), ChildJvm.PATIENCE))

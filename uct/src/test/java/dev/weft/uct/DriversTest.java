@@ -3,10 +3,12 @@ package dev.weft.uct;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.weft.testing.Commands;
-import java.util.ArrayList;
 import java.util.List;
-import java.util.stream.Stream;
+import java.util.concurrent.TimeUnit;
 import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
@@ -15,17 +17,25 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** Runs the suites over libuct's drivers. */
 @Tag("extended")
 class DriversTest {
-    private static final String PROTOCOL_SUITES = """
-            ActiveMessage Atomic Budget Cancel Close Completion EndpointMatching Flush LaneChoice Listener Misuse
-            PeerFailure PendingQueue Region RemoteEvent Sleep Stream TagMatching TagTransfer""";
-
     @ParameterizedTest
     @CsvSource({"UCX_1_22, posix", "UCX_1_22, sysv", "UCX_1_22, tcp", "UCX_1_13, posix"})
     void theSuitesPass(Release release, String driver) {
-        List<String> classes = conformance();
-        classes.addFirst("dev.weft.uct.binding.BindingSuite");
-        classes.add(DeathSuite.class.getName());
+        List<String> classes = Suites.named(".binding.BindingSuite .binding.TransferSuite");
+        classes.addAll(Suites.conformance());
         assertPassed(release.suites(driver, classes));
+    }
+
+    /** It takes the optimizing compiler. */
+    @Test
+    void smallOperationsAllocateNothing() {
+        assertPassed(Release.UCX_1_22.suites("posix", List.of(), Suites.named("DriverAllocationSuite")));
+    }
+
+    @Test
+    @EnabledIfSystemProperty(named = "weft.full", matches = "true")
+    @Timeout(value = 10, unit = TimeUnit.MINUTES)
+    void hugeTransfersArrive() {
+        assertPassed(Release.UCX_1_22.suites("posix", List.of(), Suites.named("DriverHugeSuite")));
     }
 
     @ParameterizedTest
@@ -44,14 +54,12 @@ class DriversTest {
         assertThat(Commands.run(command)).containsPattern("(?m)^lanes: " + transport + "$");
     }
 
-    private static List<String> conformance() {
-        List<String> classes = new ArrayList<>(List.of(LaneSuite.class.getName(), TeardownSuite.class.getName()));
-        Stream.of(PROTOCOL_SUITES.split("\\s+")).forEach(name -> classes.add("dev.weft.conformance." + name + "Test"));
-        return classes;
-    }
-
     /** libuct complains of what it finds left over. */
     private static void assertPassed(List<String> command) {
-        assertThat(Commands.run(command)).contains("leaked: 0").doesNotContainPattern("UCX +(WARN|FATAL)");
+        assertPassed(Commands.run(command));
+    }
+
+    static void assertPassed(String output) {
+        assertThat(output).contains("leaked: 0").doesNotContainPattern("UCX +(WARN|FATAL)");
     }
 }

@@ -9,6 +9,8 @@ enum Release {
     UCX_1_22("1.22", "WEFT_UCX_1_22", System.getProperty("user.home") + "/.cache/weft/ucx-1.22.0"),
     UCX_1_13("1.13", "WEFT_UCX_1_13", "/usr");
 
+    static final String QUICK_START = "-XX:TieredStopAtLevel=1";
+
     private final String version;
     private final String prefix;
 
@@ -26,11 +28,15 @@ enum Release {
 
     /** Returns the command that runs {@link Suites} on one of its drivers. */
     List<String> suites(String driver, List<String> classes, String... variables) {
+        return suites(driver, List.of(QUICK_START), classes, variables);
+    }
+
+    List<String> suites(String driver, List<String> options, List<String> classes, String... variables) {
         List<String> command = environment(variables);
+        command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
+        command.addAll(options);
         command.addAll(List.of(
-                Path.of(System.getProperty("java.home"), "bin", "java").toString(),
                 "-XX:+UseSerialGC",
-                "-XX:TieredStopAtLevel=1",
                 "--enable-native-access=ALL-UNNAMED",
                 "-Dweft.ucx.release=" + version,
                 "-Dweft.ucx.prefix=" + prefix,

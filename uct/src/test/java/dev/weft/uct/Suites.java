@@ -4,9 +4,12 @@ import dev.weft.uct.binding.Blocks;
 import dev.weft.uct.binding.Interface;
 import java.io.PrintWriter;
 import java.nio.charset.StandardCharsets;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.junit.platform.engine.TestExecutionResult;
 import org.junit.platform.engine.discovery.DiscoverySelectors;
-import org.junit.platform.launcher.TagFilter;
 import org.junit.platform.launcher.TestExecutionListener;
 import org.junit.platform.launcher.TestIdentifier;
 import org.junit.platform.launcher.core.LauncherDiscoveryRequestBuilder;
@@ -15,11 +18,27 @@ import org.junit.platform.launcher.listeners.SummaryGeneratingListener;
 import org.junit.platform.launcher.listeners.TestExecutionSummary;
 
 /**
- * Runs the test classes that its arguments name. A process can load only one release of libuct, and sets it up from its
+ * Runs the classes, or as {@code CLASS#METHOD} the tests, that its arguments name. A process can load only one release of libuct, and sets it up from its
  * environment, so whatever needs the library runs in a JVM that starts here.
  */
 public final class Suites {
     private Suites() {}
+
+    /** Returns what every driver must pass. */
+    static List<String> conformance() {
+        return named("""
+                .LaneSuite .TeardownSuite .DeathSuite DriverFaultSuite DriverRegionSuite DriverSharedWordSuite
+                ActiveMessageTest AtomicTest BudgetTest CancelTest CloseTest CompletionTest DeliveryProofTest
+                EndpointMatchingTest FlushTest LaneChoiceTest ListenerTest MisuseTest PeerFailureTest PendingQueueTest
+                RemoteEventTest SleepTest StreamTest TagMatchingTest TagTransferTest""");
+    }
+
+    /** Completes names: those that start with a dot are in this package, and the others in that of the contracts. */
+    static List<String> named(String names) {
+        return Stream.of(names.split("\\s+"))
+                .map(name -> (name.startsWith(".") ? "dev.weft.uct" : "dev.weft.conformance.") + name)
+                .collect(Collectors.toCollection(ArrayList::new));
+    }
 
     public static void main(String[] classes) {
         boolean passed = true;
@@ -36,9 +55,11 @@ public final class Suites {
         LauncherFactory.create()
                 .execute(
                         LauncherDiscoveryRequestBuilder.request()
-                                .selectors(DiscoverySelectors.selectClass(name))
-                                .filters(TagFilter.excludeTags("extended"))
-                                .configurationParameter("junit.jupiter.execution.timeout.default", "120s")
+                                .selectors(
+                                        name.contains("#")
+                                                ? DiscoverySelectors.selectMethod(name)
+                                                : DiscoverySelectors.selectClass(name))
+                                .configurationParameter("junit.jupiter.execution.timeout.default", "300s")
                                 .build(),
                         listener,
                         new Diary());
@@ -66,7 +87,9 @@ public final class Suites {
         public void executionFinished(TestIdentifier test, TestExecutionResult result) {
             if (test.isTest()) {
                 long millis = (System.nanoTime() - start) / 1_000_000;
-                System.out.println(result.getStatus() + " " + millis + " ms " + test.getLegacyReportingName());
+                System.out.println(result.getStatus() + " " + millis + " ms " + test.getLegacyReportingName() + " "
+                        + test.getDisplayName()
+                        + result.getThrowable().map(failure -> " " + failure).orElse(""));
             }
         }
     }

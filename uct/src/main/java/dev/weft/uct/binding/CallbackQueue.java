@@ -26,6 +26,16 @@ final class CallbackQueue {
         return work;
     }
 
+    /** Tells any thread whether callbacks were added for later. Their proxy has the queue itself as its argument. */
+    boolean hasDeferred() {
+        for (long element = first; Memory.getLongAcquire(element) != 0; element += elementSize) {
+            if (Memory.getLong(element + Layout.CALLBACK_ARGUMENT) == first) {
+                return true;
+            }
+        }
+        return false;
+    }
+
     private MemorySegment segment(long function) {
         for (MemorySegment candidate : known) {
             if (candidate.address() == function) {

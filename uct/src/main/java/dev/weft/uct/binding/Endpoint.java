@@ -3,15 +3,18 @@ package dev.weft.uct.binding;
 import dev.weft.Status;
 import dev.weft.WeftException;
 import dev.weft.internal.os.Memory;
+import java.util.ArrayList;
+import java.util.List;
 
 /**
  * A libuct endpoint, which only sends. It has one pending request, one completion for a flush and one for its
  * cancellation, each followed by its handle. Once it has failed or been retired, it sends and reports nothing.
  */
 public final class Endpoint {
+    static final int COMPLETION_ROOM = Layout.COMPLETION_SIZE + Long.BYTES;
     private static final int FLUSHED = Layout.PENDING_SIZE + Long.BYTES;
-    private static final int CANCELLED = FLUSHED + Layout.COMPLETION_SIZE + Long.BYTES;
-    static final int BLOCK_SIZE = CANCELLED + Layout.COMPLETION_SIZE + Long.BYTES;
+    private static final int CANCELLED = FLUSHED + COMPLETION_ROOM;
+    static final int BLOCK_SIZE = CANCELLED + COMPLETION_ROOM;
 
     /** What an endpoint reports, perhaps from inside libuct. */
     public interface Events {
@@ -20,6 +23,9 @@ public final class Endpoint {
 
         /** The flush has finished, perhaps before {@link #flush()} returns. */
         void onFlushed();
+
+        /** A {@link Transfer} is done, perhaps before it has returned from starting. */
+        void onTransferred();
 
         void onFailed(Status reason);
     }
@@ -31,12 +37,15 @@ public final class Endpoint {
     private final int handle;
     private final int shortLimit;
     private final Events events;
+    private final List<Transfer> transfers = new ArrayList<>();
     private long message;
     private int messageLength;
     private int completionsOwed;
     private boolean silent;
     private boolean retired;
     private boolean cancelled;
+    private boolean destroyed;
+    private boolean fenceDue;
 
     Endpoint(Interface owner, long address, long block, Events events) {
         this.owner = owner;
@@ -73,19 +82,27 @@ public final class Endpoint {
 
     /** Sends an active message, whose bytes the driver copies. Returns false if it had no resource, or has failed. */
     public boolean send(int id, long data, int length) {
-        if (silent) {
+        if (!isReady()) {
             return false;
         }
-        Interface.Operations operations = owner.operations;
+        Operations operations = owner.operations;
         if (length >= Long.BYTES && length <= shortLimit) {
             long header = Memory.getLong(data);
             long rest = data + Long.BYTES;
             return started(
                     (byte) Calls.call(operations.sendShort(), address, id, header, rest, length - Long.BYTES, 0));
         }
-        message = data;
-        messageLength = length;
-        return started((int) Calls.call(operations.sendCopy(), address, id, Upcalls.PACK, handle, 0, 0));
+        return started((int) Calls.call(operations.sendCopy(), address, id, Upcalls.PACK, offer(data, length), 0, 0));
+    }
+
+    /**
+     * Makes one more transfer. A put takes effect before all that is started or sent after it.
+     *
+     * @throws WeftException if there is no memory
+     */
+    public Transfer newTransfer() {
+        transfers.add(new Transfer(this));
+        return transfers.getLast();
     }
 
     /** Starts the only flush. Returns false if it had no resource, or has failed. */
@@ -125,25 +142,70 @@ public final class Endpoint {
         }
     }
 
+    /** Retires it, and waits until the device has let go of its transfers. It runs the driver, so no callback may call it. */
+    public void halt() {
+        retire();
+        if (!destroyed && !owner.runUntil(this::cancel)) {
+            destroy();
+        }
+    }
+
     /**
-     * Purges, cancels a flush that is under way, and tells whether the driver has given back every completion. Messages
-     * need no cancelling, since the driver has its own copies.
+     * Purges, cancels what is under way, and tells whether the driver has given back every completion. A device is told
+     * even if none is owed, since its unfinished messages hold resources that all endpoints share.
      */
     boolean cancel() {
-        if (!cancelled) {
+        if (!cancelled && !destroyed) {
             Calls.call(owner.operations.purgePending(), address, Upcalls.ON_PURGED, 0);
-            cancelled = completionsOwed == 0 || flush(Layout.FLUSH_CANCEL, block + CANCELLED) != Layout.NO_RESOURCE;
+            cancelled = (completionsOwed == 0 && !owner.domain.isDevice())
+                    || flush(Layout.FLUSH_CANCEL, block + CANCELLED) != Layout.NO_RESOURCE;
         }
-        return completionsOwed == 0;
+        return (cancelled || destroyed) && completionsOwed == 0;
     }
 
     void destroy() {
-        owner.library.call("uct_ep_destroy", address);
+        if (!destroyed) {
+            destroyed = true;
+            owner.destroy(address);
+        }
     }
 
     void free() {
         Upcalls.ENDPOINTS.remove(handle);
+        transfers.forEach(Transfer::free);
         Blocks.free(block);
+    }
+
+    /** Tells whether something may be started, after the fence that an earlier put needs on a device that reorders. */
+    boolean isReady() {
+        if (fenceDue && !silent) {
+            fenceDue = !started((byte) Calls.call(owner.operations.fence(), address, 0, 0));
+        }
+        return !silent && !fenceDue;
+    }
+
+    /** Returns the argument with which {@link Upcalls#PACK} copies these bytes. */
+    long offer(long data, int length) {
+        message = data;
+        messageLength = length;
+        return handle;
+    }
+
+    void prepare(long completion) {
+        Memory.putLong(completion, Upcalls.ON_COMPLETED);
+        Memory.putInt(completion + Layout.COMPLETION_COUNT, 1);
+        Memory.putByte(completion + Layout.COMPLETION_STATUS, Layout.OK);
+        Memory.putInt(completion + Layout.COMPLETION_SIZE, handle);
+    }
+
+    boolean onTransferStarted(int status, boolean put) {
+        fenceDue = put && status >= 0;
+        if (status == Layout.IN_PROGRESS) {
+            completionsOwed++;
+        } else if (status == Layout.OK) {
+            events.onTransferred();
+        }
+        return started(status);
     }
 
     int pack(long target) {
@@ -155,27 +217,30 @@ public final class Endpoint {
         return silent || events.onTurn() || silent;
     }
 
-    void onCompleted(int status) {
+    void onCompleted(long completion, int status) {
         completionsOwed--;
         if (status != Layout.OK) {
-            fail(status, "a flush failed");
-        } else if (!silent) {
+            fail(status, "an operation failed");
+        } else if (!silent && completion == block + FLUSHED) {
             events.onFlushed();
+        } else if (!silent) {
+            events.onTransferred();
         }
     }
 
     void fail(int status, String action) {
         if (!silent) {
-            silent = true;
-            events.onFailed(owner.library.status(status, action));
+            fail(owner.library.status(status, action));
         }
     }
 
+    void fail(Status reason) {
+        silent = true;
+        events.onFailed(reason);
+    }
+
     private int flush(int flags, long completion) {
-        Memory.putLong(completion, Upcalls.ON_COMPLETED);
-        Memory.putInt(completion + Layout.COMPLETION_COUNT, 1);
-        Memory.putByte(completion + Layout.COMPLETION_STATUS, Layout.OK);
-        Memory.putInt(completion + Layout.COMPLETION_SIZE, handle);
+        prepare(completion);
         int status = (byte) Calls.call(owner.operations.flush(), address, flags, completion);
         if (status == Layout.IN_PROGRESS) {
             completionsOwed++;

@@ -9,28 +9,33 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
-/** An open {@link Resource}, with a memory domain and a libuct worker of its own. One thread at a time uses it. */
+/** An open {@link Resource}, with a libuct worker of its own. One thread at a time uses it. */
 public final class Interface implements AutoCloseable {
     /** Active messages have ids below this. */
     public static final int MESSAGE_IDS = Layout.MESSAGE_IDS;
 
-    /** How long closing waits for a device to give up the operations that were cancelled. */
-    private static final long CANCEL_NANOS = TimeUnit.SECONDS.toNanos(1);
+    /** How long {@link #runUntil} waits for a device. */
+    private static final long PATIENCE_NANOS = TimeUnit.SECONDS.toNanos(1);
+
+    private static final long PAUSE_NANOS = 10_000;
 
     /** What an interface reports. */
     public interface Receiver {
         /** Delivers an active message, which is readable until this returns. */
         void onMessage(int id, long data, int length);
 
-        /** Says, on another thread, that an armed interface without a descriptor has work. */
+        /** Says, on another thread, that there is work that no descriptor shows. */
         void onEvent();
     }
 
     final Library library;
     final Receiver receiver;
     final long address;
+    final Domain domain;
     final Operations operations;
 
     private final int handle;
@@ -38,19 +43,14 @@ public final class Interface implements AutoCloseable {
     private final byte[] deviceAddress;
     private final byte[] interfaceAddress;
     private final CallbackQueue callbacks;
+    private final @Nullable DeviceEvents events;
+    private final KeyReader keys;
     private final MemorySegment arm;
     private final ArrayDeque<Runnable> undo = new ArrayDeque<>();
     private final Map<Long, Endpoint> endpoints = new HashMap<>();
     private final List<Endpoint> retiring = new ArrayList<>();
+    private volatile boolean awaited;
     private volatile @Nullable Throwable caught;
-
-    /** The functions that an interface's table holds for its endpoints. */
-    record Operations(
-            MemorySegment sendShort,
-            MemorySegment sendCopy,
-            MemorySegment addPending,
-            MemorySegment purgePending,
-            MemorySegment flush) {}
 
     /**
      * Opens one that receives the ids in a range.
@@ -58,26 +58,32 @@ public final class Interface implements AutoCloseable {
      * @throws WeftException if libuct refuses
      */
     public Interface(Resource resource, int firstId, int lastId, Receiver receiver) {
-        library = resource.library();
+        domain = resource.domain();
+        library = domain.library;
         this.receiver = receiver;
         arm = library.function("uct_iface_event_arm");
         int own = Upcalls.INTERFACES.add(this);
         handle = own;
         undo.push(() -> Upcalls.INTERFACES.remove(own));
         try (Scratch scratch = new Scratch()) {
-            long domain = own(resource.openDomain(), "uct_md_close");
+            long opened = domain.acquire();
+            undo.push(domain::release);
+            events = domain.events();
+            long bundle = Blocks.allocate(Layout.KEY_SIZE);
+            undo.push(() -> Blocks.free(bundle));
+            keys = new KeyReader(domain, bundle);
             long async = own(
                     library.create("ucs_async_context_create", Layout.ASYNC_THREAD_MUTEX), "ucs_async_context_destroy");
             long worker =
                     own(library.create("uct_worker_create", async, Layout.THREADS_SERIALIZED), "uct_worker_destroy");
             callbacks = new CallbackQueue(worker + Layout.WORKER_CALLBACKS, library.callbackSize);
-            address = own(open(resource, domain, worker, scratch), "uct_iface_close");
-            operations = new Operations(
-                    Calls.functionAt(address + Layout.SEND_SHORT),
-                    Calls.functionAt(address + Layout.SEND_COPY),
-                    Calls.functionAt(address + Layout.PENDING_ADD),
-                    Calls.functionAt(address + Layout.PENDING_PURGE),
-                    Calls.functionAt(address + Layout.FLUSH));
+            if (events != null) {
+                DeviceEvents shared = events;
+                shared.add(this);
+                undo.push(() -> shared.remove(this));
+            }
+            address = own(open(resource, opened, worker, scratch), "uct_iface_close");
+            operations = Operations.read(address);
 
             long attributes = scratch.room();
             library.require("uct_iface_query", address, attributes);
@@ -88,7 +94,7 @@ public final class Interface implements AutoCloseable {
                 receive(firstId, lastId);
             }
         } catch (RuntimeException failure) {
-            undo.forEach(Runnable::run);
+            undoAll();
             throw failure;
         }
     }
@@ -100,6 +106,10 @@ public final class Interface implements AutoCloseable {
 
     public Capabilities capabilities() {
         return capabilities;
+    }
+
+    public KeyReader keys() {
+        return keys;
     }
 
     public byte[] deviceAddress() {
@@ -140,6 +150,10 @@ public final class Interface implements AutoCloseable {
         if (!retiring.isEmpty()) {
             work += reap();
         }
+        if (awaited && events != null && !callbacks.hasDeferred()) {
+            awaited = false;
+            events.resume();
+        }
         Throwable failure = caught;
         if (failure != null) {
             caught = null;
@@ -170,18 +184,47 @@ public final class Interface implements AutoCloseable {
     @Override
     public void close() {
         List.copyOf(endpoints.values()).forEach(Endpoint::retire);
-        long start = System.nanoTime();
-        reap();
-        while (!retiring.isEmpty() && System.nanoTime() - start < CANCEL_NANOS) {
-            callbacks.dispatch();
+        runUntil(() -> {
             reap();
-        }
+            return retiring.isEmpty();
+        });
         retiring.forEach(Endpoint::destroy);
-        undo.forEach(Runnable::run);
-        undo.clear();
+        undoAll();
         retiring.forEach(Endpoint::free);
         retiring.clear();
         endpoints.clear();
+    }
+
+    /** Runs the driver alone until a condition holds, and returns false if that takes too long. */
+    public boolean runUntil(BooleanSupplier condition) {
+        long start = System.nanoTime();
+        while (!condition.getAsBoolean()) {
+            if (System.nanoTime() - start > PATIENCE_NANOS) {
+                return false;
+            } else if (callbacks.dispatch() == 0) {
+                LockSupport.parkNanos(PAUSE_NANOS);
+            }
+        }
+        return true;
+    }
+
+    /** Returns false if there is none. Otherwise the progress that finishes it resumes the device's events. */
+    boolean wakeForDeferredWork() {
+        if (!callbacks.hasDeferred()) {
+            return false;
+        }
+        awaited = true;
+        receiver.onEvent();
+        return true;
+    }
+
+    void destroy(long endpoint) {
+        endpoints.remove(endpoint);
+        if (events != null) {
+            events.destroy(endpoint);
+        } else {
+            library.call("uct_ep_destroy", endpoint);
+        }
     }
 
     void retire(Endpoint endpoint) {
@@ -201,20 +244,16 @@ public final class Interface implements AutoCloseable {
         }
     }
 
-    /**
-     * Destroys the endpoints that are ready. The verbs drivers leave the rest to a callback, and crash if the device
-     * reports the queue pair's end again before that has run, as software RoCE does. So it is run at once.
-     */
+    /** Destroys the endpoints that are ready. */
     private int reap() {
         int count = 0;
         for (int index = retiring.size() - 1; index >= 0; index--) {
             Endpoint endpoint = retiring.get(index);
             if (endpoint.cancel()) {
                 retiring.remove(index);
-                endpoints.remove(endpoint.address);
                 endpoint.destroy();
                 endpoint.free();
-                count += 1 + callbacks.dispatch();
+                count++;
             }
         }
         return count;
@@ -234,12 +273,19 @@ public final class Interface implements AutoCloseable {
         }
     }
 
+    private void undoAll() {
+        synchronized (Domain.OPENING) {
+            undo.forEach(Runnable::run);
+        }
+        undo.clear();
+    }
+
     private long own(long object, String destructor) {
         undo.push(() -> library.call(destructor, object));
         return object;
     }
 
-    private long open(Resource resource, long domain, long worker, Scratch scratch) {
+    private long open(Resource resource, long opened, long worker, Scratch scratch) {
         long transport = scratch.string(resource.transport());
         long parameters = scratch.room();
         Memory.putLong(parameters, Layout.OPEN_FIELDS);
@@ -250,9 +296,11 @@ public final class Interface implements AutoCloseable {
         Memory.putLong(parameters + Layout.OPEN_ERROR_HANDLER, Upcalls.ON_ERROR);
         Memory.putLong(parameters + Layout.OPEN_EVENT_ARGUMENT, handle);
         Memory.putLong(parameters + Layout.OPEN_EVENT_HANDLER, Upcalls.ON_EVENT);
-        long config = library.create("uct_md_iface_config_read", domain, transport, 0, 0);
+        long config = library.create("uct_md_iface_config_read", opened, transport, 0, 0);
         try {
-            return library.create("uct_iface_open", domain, worker, parameters, config);
+            synchronized (Domain.OPENING) {
+                return library.create("uct_iface_open", opened, worker, parameters, config);
+            }
         } finally {
             library.call("uct_config_release", config);
         }

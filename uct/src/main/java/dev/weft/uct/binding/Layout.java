@@ -13,6 +13,7 @@ final class Layout {
 
     // Workers
     static final int ASYNC_THREAD_MUTEX = 2;
+    static final int READABLE = 1;
     static final int THREADS_SERIALIZED = 1;
     static final int MESSAGE_IDS = 32;
     static final int WORKER_CALLBACKS = 0;
@@ -33,6 +34,20 @@ final class Layout {
     static final int TYPE_NETWORK = 0;
     static final int TYPE_SHARED_MEMORY = 1;
 
+    // uct_md_attr_t, uct_rkey_bundle_t and uct_iov_t
+    static final int DOMAIN_FLAGS = 16;
+    static final int DOMAIN_KEY_LENGTH = 88;
+    static final int DEVICE_DOMAIN = 14;
+    static final int REGISTER_FOR_ALL = 1000;
+    static final int KEY_VALUE = 0;
+    static final int KEY_HANDLE = 8;
+    static final int KEY_SIZE = 24;
+    static final int PIECE_ADDRESS = 0;
+    static final int PIECE_LENGTH = 8;
+    static final int PIECE_REGISTRATION = 16;
+    static final int PIECE_COUNT = 32;
+    static final int PIECE_SIZE = 40;
+
     // uct_iface_params_t
     static final int OPEN_FIELDS = 0x61F7;
     static final int OPEN_MODE = 136;
@@ -45,8 +60,16 @@ final class Layout {
     static final int OPEN_EVENT_HANDLER = 264;
 
     // uct_iface_attr_t
+    static final int PUT_SHORT_LIMIT = 0;
+    static final int PUT_COPY_LIMIT = 8;
+    static final int PUT_DIRECT_MINIMUM = 16;
+    static final int PUT_DIRECT_LIMIT = 24;
+    static final int GET_COPY_LIMIT = 64;
+    static final int GET_DIRECT_MINIMUM = 72;
+    static final int GET_DIRECT_LIMIT = 80;
     static final int SHORT_LIMIT = 112;
     static final int COPY_LIMIT = 120;
+    static final int FETCHING_ATOMICS = 288;
     static final int FLAGS = 296;
     static final int EVENT_FLAGS = 304;
     static final int DEVICE_ADDRESS_LENGTH = 312;
@@ -55,6 +78,9 @@ final class Layout {
     static final long CAN_SEND_SHORT = 1L << 0;
     static final long CAN_SEND_COPY = 1L << 1;
     static final long CAN_QUEUE = 1L << 3;
+    static final long CAN_PUT_SHORT = 1L << 4;
+    static final long CAN_PUT_AND_GET_COPY = 1L << 5 | 1L << 9;
+    static final long CAN_PUT_AND_GET_DIRECT = 1L << 6 | 1L << 10;
     static final long CAN_CHECK = 1L << 39;
     static final long CONNECTS_TO_INTERFACE = 1L << 40;
     static final long CONNECTS_TO_ENDPOINT = 1L << 41;
@@ -70,6 +96,8 @@ final class Layout {
     static final int EVENT_ARRIVAL = 2;
     static final int PROGRESS_BOTH_WAYS = 3;
     static final int FLUSH_CANCEL = 1;
+    static final int ATOMIC_ADD = 0;
+    static final int ATOMIC_COMPARE_AND_SWAP = 5;
 
     // uct_ep_params_t
     static final int CREATE_INTERFACE = 8;
@@ -85,11 +113,19 @@ final class Layout {
     static final int COMPLETION_SIZE = 16;
 
     // uct_iface_t: the functions that have no symbol, because the headers inline a call through this table
+    static final int PUT_SHORT = 0;
+    static final int PUT_COPY = 8;
+    static final int PUT_DIRECT = 16;
+    static final int GET_COPY = 32;
+    static final int GET_DIRECT = 40;
     static final int SEND_SHORT = 48;
     static final int SEND_COPY = 64;
+    static final int COMPARE_AND_SWAP = 80;
+    static final int FETCH = 120;
     static final int PENDING_ADD = 192;
     static final int PENDING_PURGE = 200;
     static final int FLUSH = 208;
+    static final int FENCE = 216;
     static final int PROGRESS_ENABLE = 320;
     static final int PROGRESS_DISABLE = 328;
 

@@ -4,7 +4,6 @@ import dev.weft.Status;
 import dev.weft.WeftException;
 import dev.weft.internal.os.Memory;
 import java.lang.foreign.Arena;
-import java.lang.foreign.Linker;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.SymbolLookup;
 import java.util.Arrays;
@@ -130,15 +129,14 @@ public final class Library {
 
     /** Changes the C library's environment, and returns what it held. */
     private static @Nullable String exchangeVariable(String name, @Nullable String value) {
-        SymbolLookup libc = Linker.nativeLinker().defaultLookup();
         try (Scratch scratch = new Scratch()) {
             long key = scratch.string(name);
-            long found = Calls.call(libc.findOrThrow("getenv"), key, 0, 0);
+            long found = Calls.call(Calls.libc("getenv"), key, 0, 0);
             String earlier = found == 0 ? null : Calls.string(found);
             if (value == null) {
-                Calls.call(libc.findOrThrow("unsetenv"), key, 0, 0);
+                Calls.call(Calls.libc("unsetenv"), key, 0, 0);
             } else {
-                Calls.call(libc.findOrThrow("setenv"), key, scratch.string(value), 1);
+                Calls.call(Calls.libc("setenv"), key, scratch.string(value), 1);
             }
             return earlier;
         }

@@ -6,8 +6,8 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.function.BiConsumer;
 
-/** One of libuct's transports on one device, with the component and memory domain that it belongs to. */
-public record Resource(Library library, long component, String domain, String transport, String device, int type) {
+/** One of libuct's transports on one device, with the memory domain that it belongs to. */
+public record Resource(Domain domain, String transport, String device, int type) {
     /**
      * Lists all that this host has.
      *
@@ -18,7 +18,9 @@ public record Resource(Library library, long component, String domain, String tr
         for (long component : components(library)) {
             for (String domain : domains(library, component)) {
                 try {
-                    list(library, component, domain, found);
+                    synchronized (Domain.OPENING) {
+                        list(library, component, domain, found);
+                    }
                 } catch (WeftException failure) {
                     failures.accept(domain, failure);
                 }
@@ -33,10 +35,6 @@ public record Resource(Library library, long component, String domain, String tr
 
     public boolean isSharedMemory() {
         return type == Layout.TYPE_SHARED_MEMORY;
-    }
-
-    long openDomain() {
-        return openDomain(library, component, domain);
     }
 
     private static long[] components(Library library) {
@@ -71,9 +69,10 @@ public record Resource(Library library, long component, String domain, String tr
         }
     }
 
-    private static void list(Library library, long component, String domain, List<Resource> found) {
-        long opened = openDomain(library, component, domain);
+    private static void list(Library library, long component, String name, List<Resource> found) {
+        long opened = Domain.open(library, component, name);
         try (Scratch scratch = new Scratch()) {
+            Domain domain = new Domain(library, component, name, opened);
             long list = scratch.room();
             long count = scratch.room();
             library.require("uct_md_query_tl_resources", opened, list, count);
@@ -82,20 +81,11 @@ public record Resource(Library library, long component, String domain, String tr
                 String transport = Calls.string(entry + Layout.RESOURCE_TRANSPORT);
                 String device = Calls.string(entry + Layout.RESOURCE_DEVICE);
                 int type = Memory.getInt(entry + Layout.RESOURCE_TYPE);
-                found.add(new Resource(library, component, domain, transport, device, type));
+                found.add(new Resource(domain, transport, device, type));
             }
             library.call("uct_release_tl_resource_list", Memory.getLong(list));
         } finally {
             library.call("uct_md_close", opened);
-        }
-    }
-
-    private static long openDomain(Library library, long component, String domain) {
-        long config = library.create("uct_md_config_read", component, 0, 0);
-        try (Scratch scratch = new Scratch()) {
-            return library.create("uct_md_open", component, scratch.string(domain), config);
-        } finally {
-            library.call("uct_config_release", config);
         }
     }
 }

@@ -4,12 +4,8 @@ import dev.weft.internal.os.Memory;
 import java.lang.foreign.Arena;
 import java.lang.foreign.FunctionDescriptor;
 import java.lang.foreign.Linker;
-import java.lang.foreign.MemoryLayout;
-import java.lang.foreign.ValueLayout;
 import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles;
-import java.lang.invoke.MethodType;
-import java.util.Collections;
 
 /**
  * The functions that libuct calls. An exception that left one would end the JVM, so each hands what it catches to the
@@ -19,7 +15,9 @@ import java.util.Collections;
 final class Upcalls {
     static final Handles<Interface> INTERFACES = new Handles<>();
     static final Handles<Endpoint> ENDPOINTS = new Handles<>();
+    static final Handles<DeviceEvents> DEVICES = new Handles<>();
 
+    static final long ON_DEVICE_EVENT = stub("onDeviceEvent", 3);
     static final long ON_MESSAGE = stub("onMessage", 3);
     static final long ON_ERROR = stub("onError", 3);
     static final long ON_EVENT = stub("onEvent", 1);
@@ -58,12 +56,24 @@ final class Upcalls {
         return Layout.OK;
     }
 
-    /** This alone comes on a thread of libuct's. */
+    /** This and the next come on a thread of libuct's. */
     private static long onEvent(long argument) {
         Interface target = INTERFACES.get((int) argument);
         if (target != null) {
             try {
                 target.receiver.onEvent();
+            } catch (Throwable failure) {
+                target.caught(failure);
+            }
+        }
+        return 0;
+    }
+
+    private static long onDeviceEvent(long descriptor, long events, long argument) {
+        DeviceEvents target = DEVICES.get((int) argument);
+        if (target != null) {
+            try {
+                target.onReadable();
             } catch (Throwable failure) {
                 target.caught(failure);
             }
@@ -92,7 +102,7 @@ final class Upcalls {
         Endpoint target = ENDPOINTS.get(Memory.getInt(completion + Layout.COMPLETION_SIZE));
         if (target != null) {
             try {
-                target.onCompleted((byte) Memory.getByte(completion + Layout.COMPLETION_STATUS));
+                target.onCompleted(completion, (byte) Memory.getByte(completion + Layout.COMPLETION_STATUS));
             } catch (Throwable failure) {
                 target.owner.caught(failure);
             }
@@ -114,12 +124,11 @@ final class Upcalls {
     }
 
     private static long stub(String name, int arity) {
-        MethodType type = MethodType.methodType(long.class, Collections.nCopies(arity, long.class));
-        MemoryLayout[] words = Collections.nCopies(arity, ValueLayout.JAVA_LONG).toArray(new MemoryLayout[0]);
+        FunctionDescriptor shape = Calls.words(arity);
         try {
-            MethodHandle method = MethodHandles.lookup().findStatic(Upcalls.class, name, type);
+            MethodHandle method = MethodHandles.lookup().findStatic(Upcalls.class, name, shape.toMethodType());
             return Linker.nativeLinker()
-                    .upcallStub(method, FunctionDescriptor.of(ValueLayout.JAVA_LONG, words), Arena.global())
+                    .upcallStub(method, shape, Arena.global())
                     .address();
         } catch (ReflectiveOperationException impossible) {
             throw new LinkageError(name, impossible);

@@ -4,8 +4,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.weft.internal.os.Memory;
 import dev.weft.testing.Commands;
-import java.lang.foreign.Linker;
-import java.lang.foreign.MemorySegment;
 import java.lang.reflect.Field;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -56,19 +54,15 @@ class BindingSuite {
         try (Scratch scratch = new Scratch()) {
             for (int signal = 1; signal < 32; signal++) {
                 long action = scratch.room();
-                Calls.call(libc("sigaction"), signal, 0, action);
+                Calls.call(Calls.libc("sigaction"), signal, 0, action);
                 state.add("signal " + signal + " at " + Memory.getLong(action));
             }
-            state.add("variable at " + Calls.call(libc("getenv"), scratch.string("UCX_ERROR_SIGNALS"), 0, 0));
+            state.add("variable at " + Calls.call(Calls.libc("getenv"), scratch.string("UCX_ERROR_SIGNALS"), 0, 0));
         }
         for (String function : List.of("mmap", "munmap", "mremap", "madvise", "shmat", "brk")) {
-            byte[] code = Memory.getBytes(libc(function).address(), 16);
+            byte[] code = Memory.getBytes(Calls.libc(function).address(), 16);
             state.add(function + " starts with " + HexFormat.of().formatHex(code));
         }
         return state;
-    }
-
-    private static MemorySegment libc(String name) {
-        return Linker.nativeLinker().defaultLookup().findOrThrow(name);
     }
 }

@@ -4,6 +4,7 @@ import dev.weft.Device;
 import dev.weft.WeftException;
 import dev.weft.internal.config.Settings;
 import dev.weft.internal.transport.Fabric;
+import dev.weft.internal.transport.MemoryDomain;
 import dev.weft.internal.transport.Switchboard;
 import dev.weft.internal.transport.Transport;
 import dev.weft.internal.transport.poll.Poller;
@@ -19,6 +20,9 @@ public interface Plugin {
 
     /** Finds a driver's devices, usable or not. There is at least one. */
     List<Device> discover(Settings settings, String driver);
+
+    /** Lists the memory domains of a driver that has a usable device. Drivers may share one. */
+    List<MemoryDomain> domains(Settings settings, String driver);
 
     /**
      * Opens a driver that has a usable device, for one worker. Any thread may call it.

@@ -4,6 +4,7 @@ import dev.weft.Device;
 import dev.weft.internal.config.Keys;
 import dev.weft.internal.config.Settings;
 import dev.weft.internal.transport.DeviceReport;
+import dev.weft.internal.transport.MemoryDomain;
 import dev.weft.internal.transport.Transport;
 import java.util.List;
 import java.util.Objects;
@@ -53,6 +54,11 @@ final class PluginProvider implements Provider {
             settings.log().warn(name() + " cannot be used: " + first.problem().orElseThrow());
         }
         return devices;
+    }
+
+    @Override
+    public List<MemoryDomain> domains() {
+        return Objects.requireNonNull(plugin).domains(settings, driver);
     }
 
     @Override

@@ -14,8 +14,10 @@ import dev.weft.internal.transport.tcp.NetworkDevices;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Makes each worker's event loop, switchboard and transports, from one survey of the host's devices. */
@@ -60,13 +62,13 @@ public final class SystemFabric implements Fabric.Factory {
 
     @Override
     public List<MemoryDomain> domains() {
-        List<MemoryDomain> domains = new ArrayList<>();
+        Set<MemoryDomain> domains = new LinkedHashSet<>();
         for (Provider provider : providers) {
             if (obstacle(provider.name()) == null) {
                 domains.addAll(provider.domains());
             }
         }
-        return domains;
+        return List.copyOf(domains);
     }
 
     @Override

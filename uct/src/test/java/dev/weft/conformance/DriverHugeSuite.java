@@ -1,0 +1,34 @@
+package dev.weft.conformance;
+
+/** The suite, without its list of transports. */
+class DriverHugeSuite extends HugeTransferTest {
+    @Override
+    @Conformance(by = Setup.Way.ADDRESS)
+    void taggedMessages() {
+        super.taggedMessages();
+    }
+
+    @Override
+    @Conformance(by = Setup.Way.ADDRESS)
+    void activeMessages() {
+        super.activeMessages();
+    }
+
+    @Override
+    @Conformance(by = Setup.Way.ADDRESS)
+    void streams() {
+        super.streams();
+    }
+
+    @Override
+    @Conformance(by = Setup.Way.ADDRESS)
+    void puts() {
+        super.puts();
+    }
+
+    @Override
+    @Conformance(by = Setup.Way.ADDRESS)
+    void gets() {
+        super.gets();
+    }
+}
