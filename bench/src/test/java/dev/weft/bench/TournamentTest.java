@@ -77,7 +77,7 @@ class TournamentTest {
                 .newDocumentBuilder()
                 .parse(folder.resolve("latency-shm.svg").toFile());
         assertThat(chart.getElementsByTagName("circle").getLength()).isEqualTo(6);
-        assertThat(chart.getDocumentElement().getTextContent()).contains("weft", "64 MiB", "10,000", "Lower is better");
+        assertThat(chart.getDocumentElement().getTextContent()).contains("weft", "16 MiB", "10,000", "Lower is better");
         assertThat(folder.resolve("bandwidth-shm.svg")).doesNotExist();
     }
 
@@ -95,7 +95,7 @@ class TournamentTest {
                         "headline,shm,tag_lat,8,latency,us,ucx,0.15,0.15,0.0,0.50,0.75,1x missed 1.15x missed,0.15 0.15",
                         "headline,shm,tag_bw,8,rate,million/s,weft,100,100,0.0,,,,100",
                         "headline,shm,tag_bw,8,rate,million/s,ucx,40,40,0.0,2.50,2.50,1.5x met 3x missed,40");
-        assertThat(folder.resolve("headline.svg")).content().contains("8 B latency", ">0.5×<", ">2.5×<");
+        assertThat(folder.resolve("headline.svg")).content().contains("8 B latency", ">0.50×<", ">2.5×<");
     }
 
     @Test

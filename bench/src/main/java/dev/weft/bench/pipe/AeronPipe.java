@@ -53,6 +53,11 @@ public final class AeronPipe implements Pipe {
             LockSupport.parkNanos(1_000_000);
         }
         image = subscription.imageAtIndex(0);
+        Notes.exchange(peer, "mapped");
+        if (driver != null) {
+            // A run that is killed would otherwise leave its log buffers in /dev/shm.
+            driver.context().deleteAeronDirectory();
+        }
     }
 
     @Override

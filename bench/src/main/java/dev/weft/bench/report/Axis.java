@@ -20,8 +20,8 @@ public record Axis(String title, double least, double most, boolean logarithmic,
 
     public static Axis ofSizes(DoubleSummaryStatistics values) {
         List<Tick> ticks = new ArrayList<>();
-        long step = values.getMax() / values.getMin() > 1 << MOST_TICKS ? 4 : 2;
-        for (long size = (long) values.getMax(); size >= (long) values.getMin(); size /= step) {
+        long step = values.getMax() / values.getMin() > 1 << MOST_TICKS ? 8 : 2;
+        for (long size = (long) values.getMin(); size <= (long) values.getMax(); size *= step) {
             ticks.add(new Tick((double) size, Workload.spell(size)));
         }
         return new Axis("message size", values.getMin(), values.getMax(), true, ticks);

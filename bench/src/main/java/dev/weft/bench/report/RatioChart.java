@@ -1,5 +1,6 @@
 package dev.weft.bench.report;
 
+import java.util.Locale;
 import dev.weft.bench.model.Metric;
 import dev.weft.bench.model.Results;
 import dev.weft.bench.model.Transport;
@@ -126,9 +127,11 @@ public final class RatioChart implements Chart {
                 bar.metric().unit().replace("us", "µs"));
     }
 
+    /** Keeps trailing zeros, which are significant. */
     private static String round(double figure, int digits) {
-        return Axis.label(
-                BigDecimal.valueOf(figure).round(new MathContext(digits)).doubleValue());
+        BigDecimal rounded = BigDecimal.valueOf(figure).round(new MathContext(digits));
+        int decimals = Math.max(0, digits - rounded.precision() + rounded.scale());
+        return String.format(Locale.US, "%,." + decimals + "f", rounded);
     }
 
     private static double x(Axis axis, double ratio) {

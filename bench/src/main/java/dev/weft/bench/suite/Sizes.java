@@ -19,7 +19,7 @@ import java.util.stream.LongStream;
 public final class Sizes implements Suite {
     private static final List<Long> ALL =
             LongStream.rangeClosed(3, 26).map(power -> 1L << power).boxed().toList();
-    private static final List<Long> FEW = List.of(8L, 256L, 8L << 10, 128L << 10, 2L << 20, 64L << 20);
+    private static final List<Long> FEW = List.of(8L, 512L, 4L << 10, 32L << 10, 256L << 10, 16L << 20);
 
     @Override
     public String name() {
