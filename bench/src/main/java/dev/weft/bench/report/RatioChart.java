@@ -1,6 +1,5 @@
 package dev.weft.bench.report;
 
-import java.util.Locale;
 import dev.weft.bench.model.Metric;
 import dev.weft.bench.model.Results;
 import dev.weft.bench.model.Transport;
@@ -8,6 +7,7 @@ import dev.weft.bench.model.Workload;
 import java.math.BigDecimal;
 import java.math.MathContext;
 import java.util.List;
+import java.util.Locale;
 import java.util.Optional;
 import java.util.stream.DoubleStream;
 

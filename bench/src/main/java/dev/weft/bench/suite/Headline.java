@@ -64,7 +64,8 @@ public final class Headline implements Suite {
                 .sorted(Comparator.comparingLong(each -> each.workload().size()))
                 .flatMap(each -> results.find(name(), each).stream())
                 .toList();
-        return List.of(new RatioChart(name(), "Weft's speed over native UCX 1.22 as installed, tagged messages", UCX, tagged));
+        return List.of(
+                new RatioChart(name(), "Weft's speed over native UCX 1.22 as installed, tagged messages", UCX, tagged));
     }
 
     private static Case shm(String test, long size, Metric metric) {
