@@ -69,8 +69,11 @@ public final class Status {
     /** The listener or the handler said no. */
     public static final Status REJECTED = new Status(-23, "rejected");
 
-    /** Nothing listens at the address, or the endpoint has been closed here. */
+    /** The endpoint has been closed here. */
     public static final Status NOT_CONNECTED = new Status(-24, "not connected");
+
+    /** Nothing listens at the address. */
+    public static final Status CONNECTION_REFUSED = new Status(-24, "connection refused");
 
     /** The peer died or aborted. A native peer's orderly close looks the same. */
     public static final Status CONNECTION_RESET = new Status(-25, "connection reset");

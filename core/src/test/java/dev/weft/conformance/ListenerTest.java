@@ -147,7 +147,7 @@ class ListenerTest extends Rig {
 
         expect(waiting.flush(), Status.REJECTED);
         succeed(accepted.send(word(1), 7), receiver.receive(word(0), 7));
-        expect(own(sender.connect(listener.address())).flush(), Status.NOT_CONNECTED);
+        expect(own(sender.connect(listener.address())).flush(), Status.CONNECTION_REFUSED);
     }
 
     @Conformance(by = LISTENER)

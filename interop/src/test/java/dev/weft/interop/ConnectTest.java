@@ -78,7 +78,8 @@ class ConnectTest {
             session.tolerate("error handling|asymmetric");
             Endpoint ours = session.worker.connect(session.theirListener(), setup.options());
             session.peer.start("accept", !setup.peerMode());
-            assertThat(session.awaitEnd(ours)).isIn(Status.CONNECTION_RESET, Status.REJECTED, Status.NOT_CONNECTED);
+            assertThat(session.awaitEnd(ours))
+                    .isIn(Status.CONNECTION_RESET, Status.REJECTED, Status.CONNECTION_REFUSED);
         });
     }
 

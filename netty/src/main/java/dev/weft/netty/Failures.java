@@ -33,7 +33,7 @@ final class Failures {
         if (status.equals(Status.TIMED_OUT)) {
             return caused(new ConnectTimeoutException("Connection timed out" + detail), status);
         }
-        boolean refused = status.equals(Status.NOT_CONNECTED) || status.equals(Status.REJECTED);
+        boolean refused = status.equals(Status.CONNECTION_REFUSED) || status.equals(Status.REJECTED);
         return caused(new ConnectException((refused ? "Connection refused" : "Cannot connect") + detail), status);
     }
 

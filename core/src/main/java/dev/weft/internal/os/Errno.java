@@ -64,7 +64,7 @@ public final class Errno {
             case EMFILE, ENFILE, ENOSPC, ETOOMANYREFS -> Status.LIMIT_EXCEEDED;
             case ENOMEM, ENOBUFS -> Status.NO_MEMORY;
             case EADDRINUSE -> Status.BUSY;
-            case ECONNREFUSED -> Status.NOT_CONNECTED;
+            case ECONNREFUSED -> Status.CONNECTION_REFUSED;
             case ECONNRESET, ECONNABORTED, EPIPE, ENOTCONN -> Status.CONNECTION_RESET;
             case ETIMEDOUT -> Status.TIMED_OUT;
             case ENETDOWN, ENETUNREACH, EHOSTDOWN, EHOSTUNREACH, EAFNOSUPPORT -> Status.UNREACHABLE;

@@ -85,7 +85,7 @@ public abstract class RemoteLaneConformance extends LaneConformance {
         } catch (WeftException atOnce) {
             failure = atOnce.status();
         }
-        assertThat(failure).isIn(Status.UNREACHABLE, Status.NOT_CONNECTED, Status.CONNECTION_RESET);
+        assertThat(failure).isIn(Status.UNREACHABLE, Status.CONNECTION_REFUSED, Status.CONNECTION_RESET);
     }
 
     @Test

@@ -36,7 +36,7 @@ final class MemorySwitchboard implements Switchboard {
         if (line != null && line.backlog.offer(socket.peer(), address, local)) {
             return new MemoryCall(world, loop, socket, local, address, world.arrival());
         }
-        socket.sever(Status.NOT_CONNECTED.withDetail("nothing listens at " + address));
+        socket.sever(Status.CONNECTION_REFUSED.withDetail("nothing listens at " + address));
         socket.peer().close();
         return new MemoryCall(world, loop, socket, local, address, World.NEVER);
     }

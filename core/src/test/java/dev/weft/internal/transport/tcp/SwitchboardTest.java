@@ -113,7 +113,7 @@ class SwitchboardTest {
         line.close();
         CallProbe client = new CallProbe(site.switchboard().dial(line.address()));
         site.await(() -> client.end != null);
-        assertThat(client.end).isEqualTo(Status.NOT_CONNECTED);
+        assertThat(client.end).isEqualTo(Status.CONNECTION_REFUSED);
         assertThat(client.end.detail()).contains("127.0.0.1:" + line.address().getPort());
     }
 
