@@ -11,11 +11,15 @@ import java.util.HashMap;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** Where peers dial a worker's data sockets, on one local address. */
+/**
+ * Where peers dial a worker's data sockets, on one local address. A client offers one before it knows whether its server
+ * is native, so it closes with its last key unless a peer has come to rely on it.
+ */
 final class DataPort implements Door.Usher {
     private final Network network;
     private final Door door;
     private final Map<Long, TcpLane> expected = new HashMap<>();
+    private boolean kept;
 
     /** @throws WeftException if no port of the permitted range can be opened */
     DataPort(Network network, InetAddress local) {
@@ -41,6 +45,12 @@ final class DataPort implements Door.Usher {
                 + network.options.settings.describe(TcpKeys.PORT_RANGE) + " allows is in use"));
     }
 
+    /** Keeps it open for as long as the worker lives. */
+    DataPort keep() {
+        kept = true;
+        return this;
+    }
+
     InetSocketAddress address() {
         return door.address();
     }
@@ -56,11 +66,17 @@ final class DataPort implements Door.Usher {
 
     void withdraw(long key) {
         expected.remove(key);
+        if (expected.isEmpty() && !kept) {
+            network.ports.forget(this);
+            door.close();
+        }
     }
 
     @Nullable
     TcpLane laneFor(long key) {
-        return expected.get(key);
+        TcpLane lane = expected.get(key);
+        kept |= lane != null;
+        return lane;
     }
 
     @Override

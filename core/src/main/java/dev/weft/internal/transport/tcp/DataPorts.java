@@ -26,6 +26,10 @@ final class DataPorts {
         return port;
     }
 
+    void forget(DataPort port) {
+        byAddress.values().remove(port);
+    }
+
     /**
      * Returns what a numbered socket gives as our listening address. Native UCX uses it only to tell diallers apart, so
      * a worker that listens nowhere gives the socket's own.

@@ -17,6 +17,7 @@ final class TcpPairing implements Pairing {
     private static final int ENDPOINT_LENGTH = Short.BYTES + Long.BYTES;
 
     private final TcpLane lane;
+    private final DataPort port;
     private final InetSocketAddress local;
     private final long key;
     private int peerPort;
@@ -24,6 +25,7 @@ final class TcpPairing implements Pairing {
 
     TcpPairing(Network network, DataPort port) {
         lane = new TcpLane(network);
+        this.port = port;
         local = port.address();
         key = lane.opening().expect(port);
     }
@@ -52,6 +54,7 @@ final class TcpPairing implements Pairing {
         if (peerEndpoint.length != ENDPOINT_LENGTH || TcpEntry.port(peerEndpoint) == 0) {
             throw new WeftException(Status.PROTOCOL_ERROR.withDetail("the peer's tcp endpoint address is damaged"));
         }
+        port.keep();
         peerPort = TcpEntry.port(peerEndpoint);
         peerKey = keyOf(peerEndpoint);
         if (!lane.opening().isExpecting()) {

@@ -65,7 +65,7 @@ final class TcpTransport implements Transport {
             InetAddress local = card.published();
             try {
                 if (local != null) {
-                    entries.add(TcpEntry.encode(network.ports.on(local).address()));
+                    entries.add(TcpEntry.encode(network.ports.on(local).keep().address()));
                 }
             } catch (WeftException refused) {
                 failure = refused.status();

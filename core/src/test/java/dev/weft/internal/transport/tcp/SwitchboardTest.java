@@ -197,6 +197,22 @@ class SwitchboardTest {
     }
 
     @Test
+    void aDataPortClosesWithItsLastOfferUnlessItWasPublished() {
+        Site client = site.own(new Site());
+        Pairing first = client.switchboard().pair(Site.LOOPBACK);
+        Pairing second = client.switchboard().pair(Site.LOOPBACK);
+        var offered = new InetSocketAddress(Site.LOOPBACK, TcpEntry.port(first.endpointAddress()));
+        first.lane().close();
+        assertThatThrownBy(() -> site.switchboard().listen(offered, _ -> {})).hasMessageStartingWith("busy");
+        second.lane().close();
+        site.switchboard().listen(offered, _ -> {}).close();
+
+        InetSocketAddress published = client.dataPort();
+        client.switchboard().pair(Site.LOOPBACK).lane().close();
+        assertThatThrownBy(() -> site.switchboard().listen(published, _ -> {})).hasMessageStartingWith("busy");
+    }
+
+    @Test
     void refusesDamagedPairingAddresses() {
         Pairing pairing = site.switchboard().pair(Site.LOOPBACK);
         byte[] endpoint = pairing.endpointAddress();
