@@ -6,20 +6,22 @@ import java.util.List;
 public final class TcpKeys {
     static final SettingGroup GROUP = new SettingGroup("TCP");
 
-    private static final Quantity SEGMENT = Quantity.size().atLeast("8k").atMost("1g");
+    private static final Quantity SEGMENT =
+            Quantity.size().atLeast("8k").atMost("1g").orAuto();
     private static final Quantity SOCKET_BUFFER = Quantity.size().atMost("1g").orAuto();
 
     public static final Setting<Long> TX_SEG_SIZE = GROUP.declare(
             "UCX_TCP_TX_SEG_SIZE",
-            "64k",
+            "auto",
             SEGMENT,
-            "The longest frame that is sent. A native peer's UCX_TCP_RX_SEG_SIZE must be at least this.");
+            "The longest frame that is sent; auto is 64k to native UCX and 256k to Weft."
+                    + " A native peer's UCX_TCP_RX_SEG_SIZE must be at least this.");
 
     public static final Setting<Long> RX_SEG_SIZE = GROUP.declare(
             "UCX_TCP_RX_SEG_SIZE",
-            "64k",
+            "auto",
             SEGMENT,
-            "The longest frame that is accepted. It must be at least a native peer's own segment sizes.");
+            "The longest frame that is accepted; auto is 256k. It must be at least a native peer's own segment sizes.");
 
     public static final Setting<PortRange> PORT_RANGE = GROUP.declare(
             "UCX_TCP_PORT_RANGE", "0", PortRange.SYNTAX, "The ports that a worker may listen on; 0 means any.");
@@ -63,5 +65,20 @@ public final class TcpKeys {
             Quantity.count().atLeast("1").atMost("127").orAuto().orInfinite(),
             "The unanswered keepalive probes that fail a connection. auto follows WEFT_PEER_TIMEOUT; inf sends none.");
 
+    private static final int NATIVE_SEGMENT = 64 * 1024;
+    private static final int WEFT_SEGMENT = 256 * 1024;
+
     private TcpKeys() {}
+
+    public static int sendLimit(Settings settings, boolean toWeft) {
+        return segment(settings.get(TX_SEG_SIZE), toWeft ? WEFT_SEGMENT : NATIVE_SEGMENT);
+    }
+
+    public static int receiveLimit(Settings settings) {
+        return segment(settings.get(RX_SEG_SIZE), WEFT_SEGMENT);
+    }
+
+    private static int segment(long given, int automatic) {
+        return given == Setting.AUTO ? automatic : Math.toIntExact(given);
+    }
 }

@@ -34,7 +34,7 @@ final class Identity {
         this.fabric = fabric;
         this.uuid = uuid;
         log = settings.log();
-        frameLimit = (int) Math.min(Integer.MAX_VALUE, settings.get(TcpKeys.RX_SEG_SIZE));
+        frameLimit = TcpKeys.receiveLimit(settings);
     }
 
     Address forWorkerAddress() {

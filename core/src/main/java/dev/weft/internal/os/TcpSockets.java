@@ -34,8 +34,8 @@ public final class TcpSockets {
 
     private TcpSockets() {}
 
-    public static void sendWithoutDelay(int socket) {
-        Sockets.setOption(socket, IPPROTO_TCP, TCP_NODELAY, 1);
+    public static void sendWithoutDelay(int socket, boolean enabled) {
+        Sockets.setOption(socket, IPPROTO_TCP, TCP_NODELAY, enabled ? 1 : 0);
     }
 
     public static void reuseAddress(int socket) {

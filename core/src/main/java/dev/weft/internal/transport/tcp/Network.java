@@ -49,7 +49,7 @@ public final class Network {
         this.host = host;
         log = settings.log();
         scheduler = new Scheduler(poller);
-        pool = new BufferPool(Math.max(options.sendLimit, options.receiveLimit));
+        pool = new BufferPool(Math.max(options.sendLimitToWeft, options.receiveLimit));
         liveness = new Liveness(poller, options.peerTimeout, scratch.address());
         waitingRoom = new WaitingRoom(poller, options.connectTimeout);
     }

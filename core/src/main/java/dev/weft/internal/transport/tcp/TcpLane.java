@@ -60,7 +60,7 @@ final class TcpLane extends Lane implements Poller.Handler {
 
     @Override
     public void widen(int peerFrameLimit) {
-        frameLimit = Math.clamp(peerFrameLimit, SMALLEST_FRAME_LIMIT, network.options.sendLimit);
+        frameLimit = Math.clamp(peerFrameLimit, SMALLEST_FRAME_LIMIT, network.options.sendLimitToWeft);
         landingLimit = Math.max(frameLimit, LANDING_LIMIT);
     }
 

@@ -19,6 +19,7 @@ final class TcpOptions {
 
     final Settings settings;
     final int sendLimit;
+    final int sendLimitToWeft;
     final int receiveLimit;
     final PortRange ports;
     final long connectTimeout;
@@ -33,8 +34,9 @@ final class TcpOptions {
 
     TcpOptions(Settings settings) {
         this.settings = settings;
-        sendLimit = Math.toIntExact(settings.get(TcpKeys.TX_SEG_SIZE));
-        receiveLimit = Math.toIntExact(settings.get(TcpKeys.RX_SEG_SIZE));
+        sendLimit = TcpKeys.sendLimit(settings, false);
+        sendLimitToWeft = TcpKeys.sendLimit(settings, true);
+        receiveLimit = TcpKeys.receiveLimit(settings);
         ports = settings.get(TcpKeys.PORT_RANGE);
         connectTimeout = settings.get(Keys.CONNECT_TIMEOUT);
         closeTimeout = settings.get(Keys.CLOSE_TIMEOUT);
@@ -62,7 +64,7 @@ final class TcpOptions {
         if (socket < 0) {
             return socket;
         }
-        TcpSockets.sendWithoutDelay(socket);
+        TcpSockets.sendWithoutDelay(socket, true);
         if (address.isLoopbackAddress()) {
             TcpSockets.sendUnpaced(socket);
         }

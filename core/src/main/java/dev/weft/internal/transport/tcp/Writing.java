@@ -11,6 +11,7 @@ final class Writing {
     private final Confirmations confirmations;
     private final Outbox outbox;
     private final Bursts bursts = new Bursts();
+    private final Gathering gathering = new Gathering();
     private long position;
 
     /** Frames may be reserved. */
@@ -65,7 +66,7 @@ final class Writing {
     /** The peer's flush may be waiting to hear of frames that were delivered here. */
     void payLastDebts() {
         if (outbox.isEmpty()) {
-            write();
+            push();
         }
     }
 
@@ -133,7 +134,17 @@ final class Writing {
             return false;
         }
         outbox.commit();
-        return send(scheduler.isProgressing() || bursts.count(scheduler.round()));
+        boolean later = scheduler.isProgressing() || bursts.count(scheduler.round());
+        return (later || !bursts.isOneOfMany()) ? send(later) : sendGathered();
+    }
+
+    private boolean sendGathered() {
+        if (gathering.beforeWrite(lane.socket(), System.nanoTime())) {
+            demand();
+        }
+        boolean gone = send(false);
+        gathering.afterWrite(System.nanoTime());
+        return gone;
     }
 
     private boolean send(boolean later) {
@@ -151,7 +162,7 @@ final class Writing {
     int takeTurn() {
         long before = outbox.written();
         // It still counts as queued, so that the news of this write does not queue it again.
-        write();
+        push();
         queued = false;
         if (!newsDue || closed) {
             return outbox.written() == before ? 0 : 1;
@@ -164,10 +175,17 @@ final class Writing {
 
     /** Writes, and keeps the lane's turn only if there is news to tell. */
     void writeQuietly() {
-        write();
+        push();
         queued = false;
         if (newsDue) {
             demand();
+        }
+    }
+
+    private void push() {
+        write();
+        if (!stopped) {
+            gathering.end(lane.socket());
         }
     }
 

@@ -135,7 +135,7 @@ class DataSocketTest {
         "24 00000000, unknown id 36",
         "80 00000000, unknown id 128",
         "02 ffffffff, UCX_TCP_RX_SEG_SIZE",
-        "02 01000100 00000000000000000000000000000000, 65537 bytes",
+        "02 01000400 00000000000000000000000000000000, 262145 bytes",
         "23 ffffff7f, UCX_TCP_RX_SEG_SIZE",
         "20 01000000 02, CONN frame of 1 bytes",
         "20 04000000 09000000, unknown event 9",
@@ -199,12 +199,31 @@ class DataSocketTest {
     }
 
     @Test
+    void stopsHoldingFramesForASenderThatAwaitsEach() {
+        accept();
+        site.station.settle();
+        int frames = 3000;
+        int held = 0;
+        for (int sent = 0; sent < frames; sent++) {
+            if (!commit()) {
+                held++;
+                site.station.progress();
+            }
+        }
+        assertThat(held).isBetween(1, frames / 100);
+        // With no further progress, so what the kernel has gathered must leave by itself.
+        raw.expect(frame(2, "").repeat(frames));
+    }
+
+    @Test
     void keepsToNativesFrameLimitUntilThePeerIsKnownToBeWeft() {
         accept();
         assertThat(probe.lane.frameLimit()).isEqualTo(65_536).isEqualTo(probe.lane.landingLimit());
         probe.lane.widen(16_384);
         assertThat(probe.lane.frameLimit()).isEqualTo(16_384);
         assertThat(probe.lane.landingLimit()).isGreaterThan(1 << 20);
+        probe.lane.widen(1 << 20);
+        assertThat(probe.lane.frameLimit()).isEqualTo(262_144);
     }
 
     @Test
