@@ -120,11 +120,7 @@ public sealed interface Worker extends Executor, AutoCloseable permits DefaultWo
     Request receive(MemorySegment buffer, long tag);
 
     /** Receives the earliest message whose tag agrees with {@code tag} in every bit of {@code mask}. */
-    default Request receive(MemorySegment buffer, long tag, long mask) {
-        Request request = newRequest();
-        receive(buffer, 0, buffer.byteSize(), tag, mask, request);
-        return request;
-    }
+    Request receive(MemorySegment buffer, long tag, long mask);
 
     /**
      * Receives the earliest message whose tag agrees with {@code tag} in every bit of {@code mask}. Completion reports

@@ -20,7 +20,7 @@ public final class RingTarget {
 
     public static void fuzzerTestOneInput(byte[] bytes) {
         Memory.clear(BASE, RingLayout.RESIDENT_LENGTH);
-        RingReader reader = new RingReader(OURS, THEIRS);
+        RingReader reader = new RingReader(OURS, THEIRS, RingReader::returnCredit);
         RingWriter writer = new RingWriter(OURS, THEIRS, () -> {});
         RingWriter peer = new RingWriter(THEIRS, OURS, () -> {});
         try {
@@ -50,9 +50,7 @@ public final class RingTarget {
     private static void read(RingReader reader) {
         if (reader.peek()) {
             checkInside(reader.body(), reader.length());
-            if (reader.consume()) {
-                reader.returnCredit();
-            }
+            reader.skip(reader.length());
         }
     }
 

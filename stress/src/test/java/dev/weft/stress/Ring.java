@@ -30,7 +30,7 @@ final class Ring {
         writing = layout.side(memory.address(), 0);
         reading = layout.side(memory.address(), 1);
         writer = new RingWriter(writing, reading, () -> {});
-        reader = new RingReader(reading, writing);
+        reader = new RingReader(reading, writing, RingReader::returnCredit);
     }
 
     /**
@@ -62,9 +62,7 @@ final class Ring {
         }
         long first = Memory.getLong(reader.body());
         long last = Memory.getLong(reader.body() + reader.length() - Long.BYTES);
-        if (reader.consume()) {
-            reader.returnCredit();
-        }
+        reader.skip(reader.length());
         return first == last && first != 0 ? first : -1;
     }
 }

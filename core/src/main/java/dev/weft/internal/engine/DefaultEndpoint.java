@@ -13,6 +13,7 @@ import dev.weft.internal.link.Guard;
 import dev.weft.internal.link.Hub;
 import dev.weft.internal.link.Link;
 import dev.weft.internal.link.Operation;
+import dev.weft.internal.link.Outlet;
 import dev.weft.internal.link.Payload;
 import dev.weft.internal.protocol.active.ActiveSender;
 import dev.weft.internal.protocol.remote.RegionHandle;
@@ -29,12 +30,14 @@ import java.util.function.Consumer;
 /** An {@link Endpoint}. */
 public final class DefaultEndpoint implements Endpoint {
     private final Link link;
+    private final Outlet outlet;
     private final Hub hub;
     private final Guard guard;
     private final Connection connection;
 
     DefaultEndpoint(Link link) {
         this.link = link;
+        outlet = link.outlet;
         hub = link.hub;
         guard = hub.guard;
         connection = Connection.of(link);
@@ -52,7 +55,7 @@ public final class DefaultEndpoint implements Endpoint {
         Payload.checkSource(buffer, offset, length);
         Guard.Token token = guard.enter();
         try {
-            TagSender.send(link, begin(request, OperationKind.SEND).with(buffer, offset, length), tag);
+            TagSender.send(outlet, Operation.idle(hub, request), buffer, offset, length, tag);
         } finally {
             token.exit();
         }
@@ -63,7 +66,7 @@ public final class DefaultEndpoint implements Endpoint {
         Objects.requireNonNull(buffers, "buffers");
         Guard.Token token = guard.enter();
         try {
-            TagSender.send(link, begin(request, OperationKind.SEND).with(buffers), tag);
+            TagSender.submit(link, begin(request, OperationKind.SEND).with(buffers), tag);
         } finally {
             token.exit();
         }
@@ -81,7 +84,7 @@ public final class DefaultEndpoint implements Endpoint {
         Payload.checkSource(buffer, offset, length);
         Guard.Token token = guard.enter();
         try {
-            TagSender.sendSync(link, begin(request, OperationKind.SEND).with(buffer, offset, length), tag);
+            TagSender.sendSync(outlet, Operation.idle(hub, request), buffer, offset, length, tag);
         } finally {
             token.exit();
         }
@@ -92,7 +95,7 @@ public final class DefaultEndpoint implements Endpoint {
         Objects.requireNonNull(buffers, "buffers");
         Guard.Token token = guard.enter();
         try {
-            TagSender.sendSync(link, begin(request, OperationKind.SEND).with(buffers), tag);
+            TagSender.submitSync(link, begin(request, OperationKind.SEND).with(buffers), tag);
         } finally {
             token.exit();
         }
@@ -118,8 +121,7 @@ public final class DefaultEndpoint implements Endpoint {
         Payload.checkSource(data, offset, length);
         Guard.Token token = guard.enter();
         try {
-            Operation send = begin(request, OperationKind.ACTIVE_SEND).with(data, offset, length);
-            ActiveSender.send(link, send, id, header, options);
+            ActiveSender.send(outlet, Operation.idle(hub, request), id, header, data, offset, length, options);
         } finally {
             token.exit();
         }
@@ -131,7 +133,7 @@ public final class DefaultEndpoint implements Endpoint {
         Objects.requireNonNull(data, "data");
         Guard.Token token = guard.enter();
         try {
-            ActiveSender.send(link, begin(request, OperationKind.ACTIVE_SEND).with(data), id, header, options);
+            ActiveSender.submit(link, begin(request, OperationKind.ACTIVE_SEND).with(data), id, header, options);
         } finally {
             token.exit();
         }

@@ -21,6 +21,7 @@ import dev.weft.internal.link.Hub;
 import dev.weft.internal.link.Operation;
 import dev.weft.internal.link.Payload;
 import dev.weft.internal.link.Tally;
+import dev.weft.internal.protocol.tag.Shortcut;
 import dev.weft.internal.protocol.tag.TagMatcher;
 import java.lang.foreign.MemorySegment;
 import java.net.InetSocketAddress;
@@ -38,6 +39,7 @@ public final class DefaultWorker implements Worker {
     private final Guard guard;
     private final Progress progress;
     private final TagMatcher tags;
+    private final Shortcut shortcut;
     private final Consumer<DefaultWorker> onClose;
 
     DefaultWorker(Engine engine, Consumer<DefaultWorker> onClose) {
@@ -47,6 +49,7 @@ public final class DefaultWorker implements Worker {
         guard = hub.guard;
         progress = engine.progress;
         tags = engine.tags;
+        shortcut = tags.shortcut;
     }
 
     @Override
@@ -146,8 +149,13 @@ public final class DefaultWorker implements Worker {
 
     @Override
     public Request receive(MemorySegment buffer, long tag) {
+        return receive(buffer, tag, EXACT_TAG);
+    }
+
+    @Override
+    public Request receive(MemorySegment buffer, long tag, long mask) {
         Request request = hub.shortRequest();
-        receive(buffer, 0, buffer.byteSize(), tag, EXACT_TAG, request);
+        receive(buffer, 0, buffer.byteSize(), tag, mask, request);
         return request;
     }
 
@@ -156,7 +164,10 @@ public final class DefaultWorker implements Worker {
         Payload.checkTarget(buffer, offset, length);
         Guard.Token token = guard.enter();
         try {
-            tags.receive(beginReceive(request).with(buffer, offset, length), tag, mask);
+            Operation receive = Operation.idle(hub, request);
+            if (!shortcut.take(receive, buffer, offset, length, tag, mask)) {
+                tags.receive(receive.begin(OperationKind.RECEIVE, null).with(buffer, offset, length), tag, mask);
+            }
         } finally {
             token.exit();
         }
@@ -167,14 +178,11 @@ public final class DefaultWorker implements Worker {
         Payload.checkTarget(buffers);
         Guard.Token token = guard.enter();
         try {
-            tags.receive(beginReceive(request).with(buffers), tag, mask);
+            tags.receive(
+                    Operation.begin(hub, request, OperationKind.RECEIVE, null).with(buffers), tag, mask);
         } finally {
             token.exit();
         }
-    }
-
-    private Operation beginReceive(Request request) {
-        return Operation.begin(hub, request, OperationKind.RECEIVE, null);
     }
 
     @Override

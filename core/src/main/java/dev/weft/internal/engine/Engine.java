@@ -81,8 +81,8 @@ final class Engine implements Owner {
             return activeReceiver.onWhole(inlet, frameId == FrameId.ACTIVE_ONLY_REPLY, body, length);
         }
         return switch (frameId) {
-            case FrameId.EAGER_FIRST, FrameId.SYNC_ONLY, FrameId.SYNC_FIRST ->
-                tagReceiver.onFirst(inlet, frameId, body, length);
+            case FrameId.SYNC_ONLY -> tagReceiver.onWholeSync(inlet, body, length);
+            case FrameId.EAGER_FIRST, FrameId.SYNC_FIRST -> tagReceiver.onFirst(inlet, frameId, body, length);
             case FrameId.ANNOUNCE -> onAnnounce(inlet, body, length);
             case FrameId.STREAM -> StreamReader.onData(inlet, body, length);
             case FrameId.PUT -> regions.onPut(inlet, true, body, length);

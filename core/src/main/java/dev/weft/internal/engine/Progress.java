@@ -6,7 +6,6 @@ import dev.weft.internal.config.Keys;
 import dev.weft.internal.link.Hub;
 import dev.weft.internal.transport.EventLoop;
 import dev.weft.internal.transport.Fabric;
-import dev.weft.internal.transport.Transport;
 import java.time.Duration;
 import java.util.Objects;
 import java.util.Queue;
@@ -21,15 +20,17 @@ final class Progress {
     /** A spinning wait looks at the clock once in this many rounds. */
     private static final int ROUNDS_PER_LOOK = 32;
 
+    private static final int ROUNDS_PER_REVIEW = 256;
     private static final int TASKS_PER_ROUND = 256;
     private static final Duration LONGEST = Duration.ofDays(100 * 365);
 
     private final Hub hub;
     private final EventLoop loop;
-    private final Transport[] transports;
+    private final Roster roster;
     private final long spinNanos;
     private final Queue<Runnable> tasks = new ConcurrentLinkedQueue<>();
     private final AtomicBoolean woken = new AtomicBoolean();
+    private volatile boolean tasksDue;
     private boolean running;
     private boolean takesTasks = true;
 
@@ -39,7 +40,7 @@ final class Progress {
     Progress(Hub hub, Fabric fabric) {
         this.hub = hub;
         loop = fabric.loop();
-        transports = fabric.transports().toArray(new Transport[0]);
+        roster = new Roster(fabric.transports());
         spinNanos = hub.settings.get(Keys.SPIN_TIME);
     }
 
@@ -50,16 +51,18 @@ final class Progress {
     int run() {
         refuseInCallback();
         running = true;
-        hub.rounds++;
-        int work = 0;
+        int work;
         try {
-            work += loop.poll() + progressTransports();
-            if (hasChores() || !hub.budget.isCalm()) {
+            work = loop.poll() + roster.progress();
+            if (hub.choresDue || tasksDue) {
                 work += doChores();
             }
-            work += drainTransports();
+            work += roster.drain();
         } finally {
             running = false;
+        }
+        if ((++hub.rounds & (ROUNDS_PER_REVIEW - 1)) == 0) {
+            roster.review();
         }
         if (afterRound != null) {
             runAfterRound(afterRound);
@@ -67,43 +70,33 @@ final class Progress {
         return work;
     }
 
-    /** The usual three get a call site each, so that each sees one class and is inlined. */
-    private int progressTransports() {
-        Transport[] all = transports;
-        int work = all.length > 0 ? all[0].progress() : 0;
-        work += all.length > 1 ? all[1].progress() : 0;
-        work += all.length > 2 ? all[2].progress() : 0;
-        for (int index = 3; index < all.length; index++) {
-            work += all[index].progress();
-        }
-        return work;
-    }
-
     int drainTransports() {
-        Transport[] all = transports;
-        int work = all.length > 0 ? all[0].drain() : 0;
-        work += all.length > 1 ? all[1].drain() : 0;
-        work += all.length > 2 ? all[2].drain() : 0;
-        for (int index = 3; index < all.length; index++) {
-            work += all[index].drain();
-        }
-        return work;
+        return roster.drain();
     }
 
     private boolean hasChores() {
-        return !hub.dispatcher.isEmpty() || !hub.callbacks.isEmpty() || !tasks.isEmpty();
+        return !hub.dispatcher.isEmpty() || !hub.callbacks.isEmpty() || tasksDue;
     }
 
     private int doChores() {
-        int work = hub.dispatcher.run() + runTasks() + hub.callbacks.run() + hub.budget.review();
+        int work = hub.dispatcher.isEmpty() ? 0 : hub.dispatcher.run();
+        work += tasksDue ? runTasks() : 0;
+        work += hub.callbacks.run();
+        work += hub.budget.isCalm() ? 0 : hub.budget.review();
+        boolean more = hasChores();
+        hub.choresDue = more || !hub.budget.isCalm();
         // Zero must mean that another round would find nothing either.
-        return work == 0 && hasChores() ? 1 : work;
+        return work == 0 && more ? 1 : work;
     }
 
     private int runTasks() {
+        tasksDue = false;
         int count = 0;
         for (Runnable task; count < TASKS_PER_ROUND && (task = tasks.poll()) != null; count++) {
             hub.callbacks.call(Runnable::run, task);
+        }
+        if (count == TASKS_PER_ROUND) {
+            tasksDue = true;
         }
         return count;
     }
@@ -125,6 +118,7 @@ final class Progress {
             }
             tasks.add(task);
         }
+        tasksDue = true;
         loop.wakeUp();
     }
 
@@ -143,12 +137,7 @@ final class Progress {
         if (hasChores() || hub.budget.review() > 0) {
             return false;
         }
-        for (Transport transport : transports) {
-            if (!transport.arm()) {
-                return false;
-            }
-        }
-        return loop.arm() && !hasChores();
+        return roster.arm() && loop.arm() && !hasChores();
     }
 
     /**

@@ -77,6 +77,11 @@ public final class Account extends Node {
         }
     }
 
+    /** Tells whether {@link #arrive} would only count this cost. */
+    public boolean isRoutine(long cost) {
+        return arrived + cost <= reviewAfter;
+    }
+
     private void onCreditLow(long cost) {
         if (arrived > granted) {
             throw new MalformedException("the peer overspent its credit by " + (arrived - granted) + " bytes");

@@ -1,7 +1,6 @@
 package dev.weft.internal.link;
 
 import dev.weft.internal.config.Keys;
-import dev.weft.internal.config.Log;
 
 /** Bounds what all peers together can make one worker hold. Each peer's share is its {@link Account}. */
 public final class Budget {
@@ -10,15 +9,15 @@ public final class Budget {
     /** The rest is kept for announcements, and for native peers that a request waits on. */
     final long softLimit;
 
-    private final Log log;
+    private final Hub hub;
     private final Chain<Account> watched = new Chain<>();
     private final Chain<Inlet> paused = new Chain<>();
     private long held;
     private long promised;
     private boolean reported;
 
-    Budget(long limit, Log log) {
-        this.log = log;
+    Budget(Hub hub, long limit) {
+        this.hub = hub;
         hardLimit = Math.min(limit, Long.MAX_VALUE / 8);
         softLimit = hardLimit - hardLimit / 4;
     }
@@ -46,12 +45,14 @@ public final class Budget {
     void watch(Account account) {
         if (!account.isLinked()) {
             watched.add(account);
+            hub.choresDue = true;
         }
     }
 
     void pause(Inlet inlet) {
         if (!inlet.isLinked()) {
             paused.add(inlet);
+            hub.choresDue = true;
         }
     }
 
@@ -91,7 +92,7 @@ public final class Budget {
         if (!reported) {
             reported = true;
             String name = Keys.RECEIVE_BUDGET.name();
-            log.warn("unreceived data is filling " + name + " (" + hardLimit + " bytes), so senders are held back;"
+            hub.log.warn("unreceived data is filling " + name + " (" + hardLimit + " bytes), so senders are held back;"
                     + " a receive that waits for a later message may need it raised");
             Events.limitReached(name, hardLimit);
         }

@@ -1,26 +1,27 @@
 package dev.weft.internal.link;
 
-import dev.weft.internal.config.Log;
 import java.util.ArrayDeque;
 import java.util.function.Consumer;
 
 /** Runs the user's code at the end of a progress call, when no protocol is halfway through a change. */
 public final class Callbacks {
-    private final Log log;
+    private final Hub hub;
     private final Chain<Operation> completed = new Chain<>();
     private final Chain<Operation> batch = new Chain<>();
     private final ArrayDeque<Runnable> deferred = new ArrayDeque<>();
 
-    Callbacks(Log log) {
-        this.log = log;
+    Callbacks(Hub hub) {
+        this.hub = hub;
     }
 
     void add(Operation operation) {
         completed.add(operation);
+        hub.choresDue = true;
     }
 
     public void defer(Runnable task) {
         deferred.add(task);
+        hub.choresDue = true;
     }
 
     public boolean isEmpty() {
@@ -48,8 +49,12 @@ public final class Callbacks {
             callback.accept(argument);
             return true;
         } catch (Throwable thrown) {
-            log.warn("a callback threw, and the worker goes on", thrown);
+            onThrown(thrown);
             return false;
         }
+    }
+
+    public void onThrown(Throwable thrown) {
+        hub.log.warn("a callback threw, and the worker goes on", thrown);
     }
 }

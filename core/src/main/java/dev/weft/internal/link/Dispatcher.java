@@ -5,10 +5,16 @@ package dev.weft.internal.link;
  * the rotation until something wakes it.
  */
 public final class Dispatcher {
+    private final Hub hub;
     private final Chain<Outlet> runnable = new Chain<>();
     private final Chain<Outlet> round = new Chain<>();
 
+    Dispatcher(Hub hub) {
+        this.hub = hub;
+    }
+
     void schedule(Outlet outlet) {
+        hub.choresDue = true;
         if (!outlet.isLinked()) {
             runnable.add(outlet);
         }

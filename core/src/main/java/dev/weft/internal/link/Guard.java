@@ -25,6 +25,9 @@ public final class Guard {
         private int depth;
         private volatile boolean revoked;
 
+        /** Stands for both "revoked" and "fenced calls are left", so that a call reads only this. */
+        private volatile boolean wary = true;
+
         private Token(@Nullable Thread thread) {
             this.thread = thread;
         }
@@ -50,10 +53,7 @@ public final class Guard {
         Token mine = token;
         if (mine.thread == Thread.currentThread()) {
             Token.DEPTH.setOpaque(mine, mine.depth + 1);
-            if (mine.fencedCallsLeft != 0) {
-                fence(mine);
-            }
-            if (!mine.revoked) {
+            if (!mine.wary || stillOwns(mine)) {
                 return mine;
             }
             mine.exit();
@@ -96,21 +96,26 @@ public final class Guard {
     public synchronized void close() {
         closed = true;
         token.revoked = true;
+        token.wary = true;
     }
 
     public boolean isClosed() {
         return closed;
     }
 
-    private void fence(Token mine) {
+    private boolean stillOwns(Token mine) {
         VarHandle.fullFence();
         if (mine.fencedCallsLeft > 1) {
             mine.fencedCallsLeft--;
-            return;
+        } else {
+            relax(mine);
         }
-        synchronized (this) {
-            mine.fencedCallsLeft = Barriers.supportsLocal() ? 0 : Integer.MAX_VALUE;
-        }
+        return !mine.revoked;
+    }
+
+    private synchronized void relax(Token mine) {
+        mine.fencedCallsLeft = Barriers.supportsLocal() ? 0 : Integer.MAX_VALUE;
+        mine.wary = mine.revoked || mine.fencedCallsLeft != 0;
     }
 
     private synchronized Token takeOver(boolean evenIfClosed) {
@@ -133,6 +138,7 @@ public final class Guard {
             return;
         }
         old.revoked = true;
+        old.wary = true;
         VarHandle.fullFence();
         if (old.fencedCallsLeft == 0 && !Barriers.local()) {
             // The call has been denied since it was probed. Stopping the thread for its stack fences it as well.

@@ -10,7 +10,7 @@ import java.util.SplittableRandom;
 public final class Hub {
     public final Guard guard = new Guard();
     public final BufferPool pool = new BufferPool();
-    public final Dispatcher dispatcher = new Dispatcher();
+    public final Dispatcher dispatcher = new Dispatcher(this);
     public final Owner owner;
     public final Settings settings;
     public final Log log;
@@ -24,6 +24,9 @@ public final class Hub {
 
     /** The rounds of progress so far. */
     public long rounds;
+
+    /** The dispatcher, the callbacks or the budget may have work, so that an idle round need not ask each. */
+    public boolean choresDue;
 
     final IdTable<Operation> requests;
     final Losses losses = new Losses();
@@ -39,8 +42,8 @@ public final class Hub {
         random = new SplittableRandom(seed);
         links = new IdTable<>(random.nextLong());
         requests = new IdTable<>(random.nextLong());
-        callbacks = new Callbacks(log);
-        budget = new Budget(budgetLimit(settings), log);
+        callbacks = new Callbacks(this);
+        budget = new Budget(this, budgetLimit(settings));
         // Native UCX keeps the ids of all its senders in one table.
         nextMessageId = random.nextLong();
     }
@@ -65,10 +68,7 @@ public final class Hub {
 
     /** Starts an operation that no user sees, and that is recycled as it completes. */
     public Operation beginInternal(OperationKind kind, Link link) {
-        Operation operation = internalOperations.take();
-        operation.restart(kind, link);
-        activeRequests++;
-        return operation;
+        return internalOperations.take().begin(kind, link);
     }
 
     void recycle(Operation operation) {

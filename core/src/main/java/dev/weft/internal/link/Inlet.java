@@ -96,6 +96,11 @@ public final class Inlet extends Node implements LaneEvents {
         return framesRead;
     }
 
+    /** Counts a frame that was taken from the lane without being delivered. */
+    public void countFrame() {
+        framesRead++;
+    }
+
     public boolean isPaused() {
         return isLinked();
     }

@@ -87,34 +87,58 @@ public final class Operation extends Node implements Request {
         this.internal = internal;
     }
 
-    /** Starts a new operation on a caller's request. */
-    public static Operation begin(Hub hub, Request request, OperationKind kind, @Nullable Link link) {
-        if (!(Objects.requireNonNull(request, "request") instanceof Operation operation) || operation.hub != hub) {
-            throw new IllegalArgumentException("the request was not made by this worker");
+    /** Returns a caller's request, which must be free for a new operation. */
+    public static Operation idle(Hub hub, Request request) {
+        if (request instanceof Operation operation && operation.hub == hub && operation.stage == Stage.DONE) {
+            return operation;
         }
-        if (operation.stage != Stage.DONE) {
-            throw new IllegalStateException("the request is still in use by a " + operation.kind);
-        }
-        operation.restart(kind, link);
-        hub.activeRequests++;
-        return operation;
+        throw refusal(hub, request);
     }
 
-    void restart(OperationKind kind, @Nullable Link link) {
+    private static RuntimeException refusal(Hub hub, Request request) {
+        return Objects.requireNonNull(request, "request") instanceof Operation operation && operation.hub == hub
+                ? new IllegalStateException("the request is still in use by a " + operation.kind)
+                : new IllegalArgumentException("the request was not made by this worker");
+    }
+
+    /** Starts a new operation on a caller's request. */
+    public static Operation begin(Hub hub, Request request, OperationKind kind, @Nullable Link link) {
+        return idle(hub, request).begin(kind, link);
+    }
+
+    /** Starts a new operation on a request that is {@linkplain #idle idle}. */
+    public Operation begin(OperationKind kind, @Nullable Link link) {
+        reuse(kind, link, 0, 0);
+        stage = Stage.UNSENT;
+        position = 0;
+        variant = 0;
+        hub.activeRequests++;
+        return this;
+    }
+
+    /** Records, on a request that is {@linkplain #idle idle}, an operation that has succeeded within its call. */
+    public void succeed(OperationKind kind, @Nullable Link link, long tag, long length) {
+        reuse(kind, link, tag, length);
+        if (reporting != null) {
+            report();
+        }
+    }
+
+    /** Unchanged references are not stored again, because each store costs a collector's barrier. */
+    private void reuse(OperationKind kind, @Nullable Link link, long tag, long length) {
         if (this.kind != kind) {
             this.kind = kind;
         }
         if (this.link != link) {
             this.link = link;
         }
-        stage = Stage.UNSENT;
-        failure = null;
-        moved = 0;
+        if (failure != null) {
+            failure = null;
+        }
+        this.tag = tag;
+        moved = length;
         overflow = 0;
-        tag = 0;
         value = 0;
-        position = 0;
-        variant = 0;
         uses++;
     }
 

@@ -1,5 +1,6 @@
 package dev.weft.internal.link;
 
+import dev.weft.OperationKind;
 import dev.weft.Status;
 import dev.weft.internal.config.Keys;
 import dev.weft.internal.config.Setting;
@@ -22,7 +23,8 @@ public final class Outlet extends Node {
     /** More than a typical window of sends, so that a queue that has formed can empty again. */
     private static final int FRAMES_PER_TURN = 64;
 
-    private final Link link;
+    public final Link link;
+
     private final Chain<Operation> pending = new Chain<>();
     private final Chain<Operation> transfers = new Chain<>();
 
@@ -32,9 +34,11 @@ public final class Outlet extends Node {
     private Lane lane = NoLane.INSTANCE;
     private String laneName = "";
 
-    // The frames on this lane: all of them, and up to the last that an operation sent.
-    private long laneFrames;
-    private long laneFramesOfOperations;
+    // The replies on this lane: all of them, and those that came before an operation's frame as of the last.
+    private long laneReplies;
+    private long repliesOvertaken;
+    private long framesSentAtReply;
+    private long framesSentAtLane;
 
     private boolean open;
     private boolean accepting;
@@ -43,7 +47,13 @@ public final class Outlet extends Node {
     private int frameLimit = Lane.SMALLEST_FRAME_LIMIT;
     private int fragmentLength = Lane.SMALLEST_FRAME_LIMIT;
     private int peerProcess;
+
+    /** The longest payload that is simply copied into one frame, behind one word. */
     private long shortLimit = -1;
+
+    /** The short limit if the outlet is known to be clear, or else -1. Whatever could end that resets it. */
+    private long expressLimit = -1;
+
     private long lendThreshold = Long.MAX_VALUE;
     private long rendezvousThreshold = Long.MAX_VALUE;
 
@@ -59,7 +69,10 @@ public final class Outlet extends Node {
     /** Sends on this lane from now on. Replies flow at once, and the user's operations once the link is connected. */
     public void use(Lane newLane) {
         lane = newLane;
-        laneFrames = 0;
+        obstruct();
+        laneReplies = 0;
+        repliesOvertaken = 0;
+        framesSentAtLane = framesSent;
         laneName = lane.name();
         frameLimit = lane.frameLimit();
         fragmentLength = lane.fragmentLength();
@@ -85,17 +98,24 @@ public final class Outlet extends Node {
     void open(boolean forNewOperations) {
         open = true;
         accepting = forNewOperations;
+        obstruct();
         peerProcess = lane.peerProcess();
         wake();
     }
 
     void stopAccepting() {
         accepting = false;
+        obstruct();
+    }
+
+    /** Notes that it may no longer be {@linkplain #isClear() clear}. */
+    void obstruct() {
+        expressLimit = -1;
     }
 
     void abort(Status reason) {
         open = false;
-        accepting = false;
+        stopAccepting();
         unlink();
         Link.failAll(held, reason);
         Link.failAll(transfers, reason);
@@ -110,6 +130,7 @@ public final class Outlet extends Node {
     /** Starts a user's operation, or fails it if the link takes no more. */
     public void submit(Operation operation, Sender sender) {
         if (isClear()) {
+            expressLimit = shortLimit;
             resume(operation, sender, sender.advance(link, operation));
             return;
         }
@@ -128,8 +149,7 @@ public final class Outlet extends Node {
             flow = sender.advance(link, operation);
         }
         if (flow != Flow.DONE) {
-            operation.sender = sender;
-            link.park(operation, pending);
+            keep(operation, sender);
             if (flow == Flow.MORE) {
                 wake();
             }
@@ -139,11 +159,44 @@ public final class Outlet extends Node {
     /** Queues an operation behind the others, even on a link that is closing. */
     public void enqueue(Operation operation, Sender sender) {
         boolean first = pending.isEmpty();
-        operation.sender = sender;
-        link.park(operation, pending);
+        keep(operation, sender);
         if (first) {
             wake();
         }
+    }
+
+    private void keep(Operation operation, Sender sender) {
+        operation.sender = sender;
+        link.park(operation, pending);
+        obstruct();
+    }
+
+    /** Tells whether a new send of this length may simply be copied into one frame, ahead of no other. */
+    public boolean isExpress(long length) {
+        return length <= expressLimit;
+    }
+
+    /**
+     * Sends the reserved frame of an {@linkplain #isExpress express} send. Its request has not been begun, and is only
+     * if the lane holds the frame.
+     */
+    public void commitExpress(Operation send, OperationKind kind, long tag, long length) {
+        boolean gone = lane.commit();
+        framesSent++;
+        link.traffic.countShort(length);
+        if (gone) {
+            send.succeed(kind, link, tag, length);
+        } else {
+            holdExpress(send.begin(kind, link), tag, length);
+        }
+    }
+
+    private void holdExpress(Operation send, long tag, long length) {
+        send.payload.setCopied(length);
+        send.tag = tag;
+        send.moved = length;
+        send.position = lane.position();
+        finish(send);
     }
 
     /** Sends data that the peer has asked for. */
@@ -207,13 +260,13 @@ public final class Outlet extends Node {
 
     /** Sends the reserved frame, which holds none of the user's bytes. */
     public void commitReply() {
-        laneFrames++;
+        countReply();
         lane.commit();
     }
 
     /** Sends the reserved frame, which carries nothing of the user's, and completes an operation once it has left. */
     public Flow commitAndFinish(Operation operation) {
-        laneFrames++;
+        countReply();
         operation.position = lane.commit() ? 0 : lane.position();
         return finish(operation);
     }
@@ -222,7 +275,16 @@ public final class Outlet extends Node {
         operation.stage = Stage.RUNNING;
         operation.position = gone ? 0 : lane.position();
         framesSent++;
-        laneFramesOfOperations = ++laneFrames;
+    }
+
+    private void countReply() {
+        repliesOvertaken = repliesBeforeLastFrame();
+        framesSentAtReply = framesSent;
+        laneReplies++;
+    }
+
+    private long repliesBeforeLastFrame() {
+        return framesSent == framesSentAtReply ? repliesOvertaken : laneReplies;
     }
 
     /**
@@ -296,7 +358,7 @@ public final class Outlet extends Node {
 
     /** Tells whether a peer that has read this many frames has read all that the operations sent. */
     boolean isReadAfter(long frameCount) {
-        return frameCount >= laneFramesOfOperations;
+        return frameCount >= framesSent - framesSentAtLane + repliesBeforeLastFrame();
     }
 
     /** Tells whether data that the peer has asked for is still being sent from a user's buffer. */
@@ -320,7 +382,7 @@ public final class Outlet extends Node {
 
     /** Tells whether the lane has taken a frame, so that the peer may have seen it. */
     public boolean isLaneUsed() {
-        return laneFrames > 0;
+        return laneReplies > 0 || framesSent > framesSentAtLane;
     }
 
     /** Returns the peer's process id, or 0 if the link is not connected or cannot share memory. */
@@ -334,11 +396,6 @@ public final class Outlet extends Node {
 
     public int fragmentLength() {
         return fragmentLength;
-    }
-
-    /** Returns the longest payload that is simply copied into one frame, behind one word. */
-    public long shortLimit() {
-        return shortLimit;
     }
 
     public long rendezvousThreshold() {

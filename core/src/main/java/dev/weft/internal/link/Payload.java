@@ -27,7 +27,11 @@ public final class Payload {
 
     /** Throws if a caller's range does not lie in its segment. */
     public static void checkSource(MemorySegment segment, long offset, long length) {
-        Objects.checkFromIndexSize(offset, length, segment.byteSize());
+        long size = segment.byteSize();
+        // The JDK's own check is shared by so many callers that it is not always inlined.
+        if ((offset | length) < 0 || length > size - offset) {
+            Objects.checkFromIndexSize(offset, length, size);
+        }
     }
 
     /** Throws if a caller's range cannot be written. */
@@ -50,10 +54,23 @@ public final class Payload {
 
     /** Copies a whole segment out, and returns false if it is unusable. */
     public static boolean readAll(MemorySegment source, long target) {
+        return source.byteSize() == 0 || read(source, 0, target, source.byteSize());
+    }
+
+    /** Copies out of a range that has been checked, and returns false if its segment is unusable. */
+    public static boolean read(MemorySegment source, long offset, long target, long count) {
         try {
-            if (source.byteSize() != 0) {
-                Memory.copy(source, 0, target, source.byteSize());
-            }
+            Memory.copy(source, offset, target, count);
+            return true;
+        } catch (IllegalStateException | WrongThreadException | InternalError unusable) {
+            return false;
+        }
+    }
+
+    /** Copies into a range that has been checked, and returns false if its segment is unusable. */
+    public static boolean write(long source, MemorySegment target, long offset, long count) {
+        try {
+            Memory.copy(source, target, offset, count);
             return true;
         } catch (IllegalStateException | WrongThreadException | InternalError unusable) {
             return false;
@@ -67,10 +84,17 @@ public final class Payload {
             this.segment = segment;
         }
         this.length = length;
-        list = null;
+        if (list != null) {
+            list = null;
+        }
         runOffset = offset;
         runStart = 0;
         runEnd = length;
+    }
+
+    /** Stands for bytes that a lane has copied already, so that only their number matters. */
+    void setCopied(long length) {
+        this.length = length;
     }
 
     public void set(SegmentList list) {

@@ -54,6 +54,7 @@ public final class Replies {
             int length = PREFIX + Memory.getInt(block.address + Integer.BYTES);
             queue.write(block.address, length);
             link.account.owe(length);
+            link.outlet.obstruct();
             if (count++ == 0) {
                 readPrefix(block);
             }

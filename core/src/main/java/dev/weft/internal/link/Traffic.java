@@ -21,6 +21,12 @@ public final class Traffic {
         }
     }
 
+    /** Counts a message that went whole in one frame. */
+    public void countShort(long length) {
+        sentEager++;
+        bytesSent += length;
+    }
+
     public void countReceived(long length) {
         messagesReceived++;
         bytesReceived += length;

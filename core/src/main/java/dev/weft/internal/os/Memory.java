@@ -32,6 +32,11 @@ public final class Memory {
     /** Up to here, two overlapping words beat a bulk copy. */
     private static final int TWO_WORDS = 2 * Long.BYTES;
 
+    /** No address has higher bits. Saying so lets the compiler drop a bounds check, and its trap, from each access. */
+    private static final long ADDRESS = Long.MAX_VALUE >>> 1;
+
+    private static final long ALIGNED_ADDRESS = ADDRESS & -Long.BYTES;
+
     private Memory() {}
 
     private static VarHandle little(ValueLayout layout) {
@@ -55,43 +60,43 @@ public final class Memory {
     }
 
     public static int getByte(long address) {
-        return (byte) BYTE.get(ALL, address) & 0xFF;
+        return (byte) BYTE.get(ALL, address & ADDRESS) & 0xFF;
     }
 
     public static void putByte(long address, int value) {
-        BYTE.set(ALL, address, (byte) value);
+        BYTE.set(ALL, address & ADDRESS, (byte) value);
     }
 
     public static int getShort(long address) {
-        return (short) SHORT.get(ALL, address) & 0xFFFF;
+        return (short) SHORT.get(ALL, address & ADDRESS) & 0xFFFF;
     }
 
     public static void putShort(long address, int value) {
-        SHORT.set(ALL, address, (short) value);
+        SHORT.set(ALL, address & ADDRESS, (short) value);
     }
 
     public static int getInt(long address) {
-        return (int) INT.get(ALL, address);
+        return (int) INT.get(ALL, address & ADDRESS);
     }
 
     public static void putInt(long address, int value) {
-        INT.set(ALL, address, value);
+        INT.set(ALL, address & ADDRESS, value);
     }
 
     public static long getLong(long address) {
-        return (long) LONG.get(ALL, address);
+        return (long) LONG.get(ALL, address & ADDRESS);
     }
 
     public static void putLong(long address, long value) {
-        LONG.set(ALL, address, value);
+        LONG.set(ALL, address & ADDRESS, value);
     }
 
     public static long getLongAcquire(long address) {
-        return (long) ALIGNED_LONG.getAcquire(ALL, address);
+        return (long) ALIGNED_LONG.getAcquire(ALL, address & ALIGNED_ADDRESS);
     }
 
     public static void putLongRelease(long address, long value) {
-        ALIGNED_LONG.setRelease(ALL, address, value);
+        ALIGNED_LONG.setRelease(ALL, address & ALIGNED_ADDRESS, value);
     }
 
     public static long getAndSetLong(long address, long value) {

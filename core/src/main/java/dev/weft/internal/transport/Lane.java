@@ -96,6 +96,11 @@ public abstract class Lane {
      */
     public void confirm() {}
 
+    /** Returns a way to see its frames without a progress call, if that costs next to nothing. */
+    public @Nullable Preview preview() {
+        return null;
+    }
+
     /** Delivers frames again, starting with the one that was {@linkplain LaneEvents#REFUSED refused}. */
     public abstract void resume();
 

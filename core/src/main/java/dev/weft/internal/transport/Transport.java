@@ -44,6 +44,14 @@ public interface Transport {
         return 0;
     }
 
+    /**
+     * Offers to leave the transport out of progress calls. If it accepts, it runs {@code onWake} as soon as
+     * {@link #progress()} or {@link #drain()} may have something to do again.
+     */
+    default boolean doze(Runnable onWake) {
+        return false;
+    }
+
     /** Makes sure that any new work wakes the event loop. Returns false if there is work now. */
     boolean arm();
 

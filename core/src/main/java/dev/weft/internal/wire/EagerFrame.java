@@ -15,6 +15,7 @@ import dev.weft.internal.os.Memory;
  */
 public final class EagerFrame {
     public static final int ONLY_HEADER = 8;
+    public static final int SYNC_HEADER = 24;
     public static final int MIDDLE_HEADER = 16;
 
     private EagerFrame() {}

@@ -6,17 +6,20 @@ import dev.weft.Status;
 import dev.weft.internal.transport.Landing;
 import dev.weft.internal.transport.Lane;
 import dev.weft.internal.transport.LaneEvents;
+import dev.weft.internal.transport.Preview;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
 
 /** The receiving half of a {@link MemoryLane}: delivers frames whole, or lands them a piece in each progress. */
-final class FrameReader {
+final class FrameReader extends Preview {
     private static final int SHORTEST_LANDED = 64;
 
     private final World world;
     private final Socket socket;
     private final MemoryLane lane;
     private boolean paused;
+    private boolean delivering;
+    private Scratch peeked;
     private Landing landing;
     private int landed;
 
@@ -30,12 +33,57 @@ final class FrameReader {
         paused = false;
     }
 
+    /** Shows the next frame only now and then, as a lane may. */
+    @Override
+    public int peek(int frameId) {
+        forgetPeeked();
+        Packet packet = paused || delivering || landing != null || lane.listener() == null ? null : socket.peek();
+        if (packet == null
+                || packet.id() != frameId
+                || !packet.isWhole()
+                || world.happens(world.conditions.shortWriteChance())) {
+            return -1;
+        }
+        peeked = Scratch.of(packet.body(), 0, packet.complete());
+        return peeked.length();
+    }
+
+    @Override
+    public long peekedBody() {
+        return peeked.address();
+    }
+
+    @Override
+    public void skip(int length) {
+        if (peeked == null || peeked.length() != length) {
+            throw world.violation("skipped a frame of " + length + " bytes that was not shown");
+        }
+        forgetPeeked();
+        socket.consume();
+    }
+
+    void forgetPeeked() {
+        if (peeked != null) {
+            peeked.close();
+            peeked = null;
+        }
+    }
+
     long due() {
         return paused ? World.NEVER : socket.due();
     }
 
     /** Delivers some of what has arrived, and returns the lane's end if that is all that is left. */
     Status deliver() {
+        delivering = true;
+        try {
+            return deliverSome();
+        } finally {
+            delivering = false;
+        }
+    }
+
+    private Status deliverSome() {
         // A peer on another thread could keep the queue filled for ever.
         for (int left = world.conditions.shape().queueFrames(); left > 0; left--) {
             Packet packet = socket.peek();

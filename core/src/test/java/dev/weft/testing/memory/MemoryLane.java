@@ -4,6 +4,7 @@ import dev.weft.Status;
 import dev.weft.internal.os.Memory;
 import dev.weft.internal.transport.Lane;
 import dev.weft.internal.transport.LaneEvents;
+import dev.weft.internal.transport.Preview;
 import java.lang.foreign.MemorySegment;
 
 /** A lane that uses all the freedom that {@link Lane} gives a transport, and checks that its user keeps the rules. */
@@ -127,6 +128,11 @@ final class MemoryLane extends Lane implements Source {
     }
 
     @Override
+    public Preview preview() {
+        return reader;
+    }
+
+    @Override
     public void resume() {
         reader.resume();
     }
@@ -165,6 +171,7 @@ final class MemoryLane extends Lane implements Source {
     public void close() {
         if (!closed) {
             closed = true;
+            reader.forgetPeeked();
             forgetReservation();
             writer.fail(Status.CANCELLED);
             socket.close();

@@ -2,6 +2,7 @@ package dev.weft.internal.protocol.active;
 
 import dev.weft.ActiveMessage;
 import dev.weft.ActiveOptions;
+import dev.weft.OperationKind;
 import dev.weft.internal.link.Flow;
 import dev.weft.internal.link.Link;
 import dev.weft.internal.link.Operation;
@@ -42,20 +43,46 @@ public final class ActiveSender implements Sender {
         }
     }
 
-    public static void send(Link link, Operation send, int id, MemorySegment header, ActiveOptions options) {
+    /** Sends from one range of a segment, with a request that is {@linkplain Operation#idle idle}. */
+    public static void send(
+            Outlet outlet,
+            Operation send,
+            int id,
+            MemorySegment header,
+            MemorySegment data,
+            long offset,
+            long length,
+            ActiveOptions options) {
+        Link link = outlet.link;
+        int headerLength = (int) header.byteSize();
+        boolean reply = options.hasReply();
+        long carried = length + headerLength + (reply ? ActiveFrame.REPLY_FOOTER : 0);
+        if (outlet.isExpress(carried) && !options.isRendezvous()) {
+            long body = outlet.lane().reserve(wholeFrameId(reply), ActiveFrame.HEADER + (int) carried);
+            long start = body + ActiveFrame.HEADER;
+            if (body != 0 && Payload.read(data, offset, start, length) && Payload.readAll(header, start + length)) {
+                ActiveFrame.writeStart(body, ActiveFrame.word(id, reply, headerLength));
+                if (reply) {
+                    ActiveFrame.writeReplyFooter(start + length + headerLength, link.remoteId);
+                }
+                outlet.commitExpress(send, OperationKind.ACTIVE_SEND, 0, length);
+                return;
+            }
+        }
+        submit(link, send.begin(OperationKind.ACTIVE_SEND, link).with(data, offset, length), id, header, options);
+    }
+
+    private static int wholeFrameId(boolean reply) {
+        return reply ? FrameId.ACTIVE_ONLY_REPLY : FrameId.ACTIVE_ONLY;
+    }
+
+    public static void submit(Link link, Operation send, int id, MemorySegment header, ActiveOptions options) {
         send.mask = ActiveFrame.word(id, options.hasReply(), (int) header.byteSize());
         send.variant = options.isRendezvous() ? RENDEZVOUS : options.isEager() ? EAGER : BY_SIZE;
         if (send.subject != header) {
             send.subject = header;
         }
-        if (!link.outlet.isClear()) {
-            link.outlet.submit(send, INSTANCE);
-            return;
-        }
-        Flow flow = sendFirst(link, send, header);
-        if (flow != Flow.DONE) {
-            link.outlet.resume(send, INSTANCE, flow);
-        }
+        link.outlet.submit(send, INSTANCE);
     }
 
     @Override
@@ -80,7 +107,7 @@ public final class ActiveSender implements Sender {
             return sendFirstFragment(link, send, header);
         }
         // It takes no credit, because the receiver hands it to its handler and holds nothing.
-        long body = outlet.reserve(reply ? FrameId.ACTIVE_ONLY_REPLY : FrameId.ACTIVE_ONLY, (int) frameLength);
+        long body = outlet.reserve(wholeFrameId(reply), (int) frameLength);
         if (body == 0) {
             return Flow.BLOCKED;
         }

@@ -5,16 +5,18 @@ import dev.weft.Status;
 import dev.weft.internal.link.Hub;
 import dev.weft.internal.link.Link;
 import dev.weft.internal.wire.ActiveFrame;
-import java.util.ArrayList;
-import java.util.List;
+import java.util.Arrays;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** One worker's handlers by id, and the calling of them. */
 public final class Handlers {
     private final Hub hub;
-    private final List<@Nullable Consumer<ActiveMessage>> byId = new ArrayList<>();
     private final Delivery delivery;
+
+    @SuppressWarnings({"unchecked", "rawtypes"})
+    private @Nullable Consumer<ActiveMessage>[] byId = new Consumer[0];
+
     private @Nullable Consumer<ActiveMessage> fallback;
 
     public Handlers(Hub hub) {
@@ -24,10 +26,10 @@ public final class Handlers {
 
     public void set(int id, @Nullable Consumer<ActiveMessage> handler) {
         ActiveSender.checkId(id);
-        while (byId.size() <= id) {
-            byId.add(null);
+        if (id >= byId.length) {
+            byId = Arrays.copyOf(byId, Math.max(id + 1, Math.min(2 * byId.length, ActiveFrame.LARGEST_ID + 1)));
         }
-        byId.set(id, handler);
+        byId[id] = handler;
     }
 
     public void setFallback(@Nullable Consumer<ActiveMessage> handler) {
@@ -49,13 +51,24 @@ public final class Handlers {
 
     private void call(long word) {
         int id = ActiveFrame.id(word);
-        Consumer<ActiveMessage> own = id < byId.size() ? byId.get(id) : null;
+        Consumer<ActiveMessage> own = id < byId.length ? byId[id] : null;
         Consumer<ActiveMessage> handler = own != null ? own : fallback;
         if (handler == null) {
             hub.log.warnRarely("no handler", "dropped an active message, because id " + id + " has no handler");
             delivery.withdraw(Status.INVALID_PARAMETER);
         } else {
-            delivery.withdraw(hub.callbacks.call(handler, delivery) ? Status.OK : Status.REJECTED);
+            delivery.withdraw(run(handler));
+        }
+    }
+
+    /** Has a call site of its own, which sees only handlers and so can inline them. */
+    private Status run(Consumer<ActiveMessage> handler) {
+        try {
+            handler.accept(delivery);
+            return Status.OK;
+        } catch (Throwable thrown) {
+            hub.callbacks.onThrown(thrown);
+            return Status.REJECTED;
         }
     }
 }

@@ -18,6 +18,10 @@ final class PostedReceives extends ReceiveTable {
 
     private final long seed;
     private final List<ReceiveTable> masked = new ArrayList<>();
+
+    /** A receive that was posted when there was no other. It is earlier than all in the tables, and in none of them. */
+    private @Nullable Operation leader;
+
     private long nextSequence;
     private int count;
     private int maskedCount;
@@ -33,8 +37,15 @@ final class PostedReceives extends ReceiveTable {
 
     void post(Operation receive) {
         receive.stage = Stage.POSTED;
+        if (count++ == 0) {
+            leader = receive;
+        } else {
+            file(receive);
+        }
+    }
+
+    private void file(Operation receive) {
         receive.sequence = nextSequence++;
-        count++;
         if (receive.mask == Worker.EXACT_TAG) {
             add(receive);
         } else {
@@ -46,6 +57,15 @@ final class PostedReceives extends ReceiveTable {
     /** Takes the earliest receive that matches a message's tag. */
     @Nullable
     Operation take(long tag) {
+        Operation first = leader;
+        if (first != null && ((first.tag ^ tag) & first.mask) == 0) {
+            leader = null;
+            return release(first);
+        }
+        return takeFiled(tag);
+    }
+
+    private @Nullable Operation takeFiled(long tag) {
         Operation earliest = first(tag);
         if (maskedCount > 0) {
             earliest = earliestOfAll(tag, earliest);
@@ -57,18 +77,30 @@ final class PostedReceives extends ReceiveTable {
     }
 
     void withdraw(Operation receive) {
-        receive.stage = Stage.RUNNING;
-        count--;
-        if (receive.mask == Worker.EXACT_TAG) {
+        if (receive == leader) {
+            leader = null;
+        } else if (receive.mask == Worker.EXACT_TAG) {
             remove(receive);
         } else {
             maskedTable(receive.mask).remove(receive);
             maskedCount--;
         }
+        release(receive);
+    }
+
+    private Operation release(Operation receive) {
+        receive.stage = Stage.RUNNING;
         receive.tag = 0;
+        count--;
+        return receive;
     }
 
     void failAll(Status reason) {
+        Operation first = leader;
+        if (first != null) {
+            withdraw(first);
+            first.fail(reason);
+        }
         failAll(this, reason);
         masked.forEach(table -> failAll(table, reason));
     }

@@ -23,6 +23,7 @@ public final class TagMatcher {
 
     final PostedReceives posted;
     final UnexpectedMessages unexpected;
+    public final Shortcut shortcut = new Shortcut();
 
     /** The messages whose fragments are still coming. */
     final LongMap<Arrival> assemblies;
@@ -45,6 +46,7 @@ public final class TagMatcher {
         if (arrival == null) {
             receive.tag = tag;
             receive.mask = mask;
+            shortcut.close();
             posted.post(receive);
         } else if (receive.payload.isUsable()) {
             unexpected.remove(arrival);
@@ -105,6 +107,7 @@ public final class TagMatcher {
 
     /** Drops the messages that can no longer be received. Those that are whole stay. */
     public void onEnded(Link link) {
+        shortcut.onEnded(link);
         if (link.incompleteMessages == 0) {
             return;
         }

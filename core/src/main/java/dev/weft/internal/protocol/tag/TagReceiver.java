@@ -35,23 +35,50 @@ public final class TagReceiver implements EagerSink {
     @Override
     public int onWhole(Inlet inlet, long body, int length) {
         EagerFrame.check(length, EagerFrame.ONLY_HEADER);
-        long tag = EagerFrame.tag(body);
         int count = length - EagerFrame.ONLY_HEADER;
+        if (!fillPosted(EagerFrame.tag(body), body + EagerFrame.ONLY_HEADER, count)) {
+            return onFirst(inlet, FrameId.EAGER_ONLY, body, length);
+        }
+        count(inlet.link(), count);
+        if (posted.count() != 0) {
+            return LaneEvents.CONSUMED;
+        }
+        if (matcher.unexpected.count() == 0) {
+            matcher.shortcut.open(inlet);
+        }
+        return LaneEvents.ENOUGH;
+    }
+
+    public int onWholeSync(Inlet inlet, long body, int length) {
+        EagerFrame.check(length, EagerFrame.SYNC_HEADER);
+        Link link = inlet.named(EagerFrame.endpointId(body, EagerFrame.SYNC_HEADER));
+        int count = length - EagerFrame.SYNC_HEADER;
+        if (!fillPosted(EagerFrame.tag(body), body + EagerFrame.SYNC_HEADER, count)) {
+            return onFirst(inlet, FrameId.SYNC_ONLY, body, length);
+        }
+        TagMatcher.acknowledge(link, EagerFrame.requestId(body, EagerFrame.SYNC_HEADER));
+        count(link, count);
+        return afterMatch();
+    }
+
+    /** Completes the earliest usable receive with a whole message, and returns false if none matches. */
+    private boolean fillPosted(long tag, long data, int count) {
         for (Operation receive = posted.take(tag); receive != null; receive = posted.take(tag)) {
             long fitting = receive.fit(count);
-            if (!receive.payload.write(0, body + EagerFrame.ONLY_HEADER, fitting)) {
-                receive.fail(Payload.UNUSABLE);
-                continue;
+            if (receive.payload.write(0, data, fitting)) {
+                receive.tag = tag;
+                receive.moved = fitting;
+                receive.complete();
+                return true;
             }
-            receive.tag = tag;
-            receive.moved = fitting;
-            receive.complete();
-            Link link = inlet.link();
-            link.traffic.countReceived(count);
-            link.account.arrive(CreditFrame.cost(count));
-            return afterMatch();
+            receive.fail(Payload.UNUSABLE);
         }
-        return onFirst(inlet, FrameId.EAGER_ONLY, body, length);
+        return false;
+    }
+
+    private static void count(Link link, int length) {
+        link.traffic.countReceived(length);
+        link.account.arrive(CreditFrame.cost(length));
     }
 
     /** Takes the first, or only, frame of any eager message. */
@@ -147,6 +174,7 @@ public final class TagReceiver implements EagerSink {
         }
         arrival.cost = cost;
         arrival.link().account.hold(cost);
+        matcher.shortcut.close();
         matcher.unexpected.add(arrival);
         return LaneEvents.CONSUMED;
     }

@@ -5,6 +5,7 @@ import dev.weft.internal.link.Flow;
 import dev.weft.internal.link.Link;
 import dev.weft.internal.link.Operation;
 import dev.weft.internal.link.Outlet;
+import dev.weft.internal.link.Payload;
 import dev.weft.internal.link.Sender;
 import dev.weft.internal.link.Stage;
 import dev.weft.internal.protocol.rendezvous.Rendezvous;
@@ -24,19 +25,53 @@ public final class TagSender implements Sender {
 
     private TagSender() {}
 
-    public static void send(Link link, Operation send, long tag) {
-        send.tag = tag;
-        if (!link.outlet.isClear()) {
-            link.outlet.submit(send, INSTANCE);
-        } else if (!sendShort(link, send, tag)) {
-            link.outlet.resume(send, INSTANCE, sendFirst(link, send));
+    /** Sends from one range of a segment, with a request that is {@linkplain Operation#idle idle}. */
+    public static void send(Outlet outlet, Operation send, MemorySegment buffer, long offset, long length, long tag) {
+        Link link = outlet.link;
+        long cost = CreditFrame.cost(length);
+        if (outlet.isExpress(length) && link.credit.coversEager(cost)) {
+            long body = outlet.lane().reserve(FrameId.EAGER_ONLY, EagerFrame.ONLY_HEADER + (int) length);
+            if (body != 0 && Payload.read(buffer, offset, body + EagerFrame.ONLY_HEADER, length)) {
+                EagerFrame.writeTag(body, tag);
+                link.credit.spend(cost);
+                outlet.commitExpress(send, OperationKind.SEND, tag, length);
+                return;
+            }
         }
+        submit(link, send.begin(OperationKind.SEND, link).with(buffer, offset, length), tag);
     }
 
-    public static void sendSync(Link link, Operation send, long tag) {
+    public static void submit(Link link, Operation send, long tag) {
         send.tag = tag;
-        send.variant = AWAITS_MATCH;
         link.outlet.submit(send, INSTANCE);
+    }
+
+    /** As {@link #send}, but the request completes only once a receive has matched. */
+    public static void sendSync(
+            Outlet outlet, Operation send, MemorySegment buffer, long offset, long length, long tag) {
+        Link link = outlet.link;
+        long cost = CreditFrame.cost(length);
+        send.begin(OperationKind.SEND, link).with(buffer, offset, length);
+        if (outlet.isExpress(length + EagerFrame.SYNC_HEADER) && link.credit.coversEager(cost)) {
+            long body = outlet.lane().reserve(FrameId.SYNC_ONLY, EagerFrame.SYNC_HEADER + (int) length);
+            if (body != 0 && Payload.read(buffer, offset, body + EagerFrame.SYNC_HEADER, length)) {
+                EagerFrame.writeTag(body, tag);
+                EagerFrame.writeSync(body, EagerFrame.SYNC_HEADER, link.remoteId, link.publish(send));
+                outlet.commit(send);
+                link.credit.spend(cost);
+                link.traffic.countShort(length);
+                send.tag = tag;
+                send.moved = length;
+                link.await(send, Stage.UNMATCHED);
+                return;
+            }
+        }
+        submitSync(link, send, tag);
+    }
+
+    public static void submitSync(Link link, Operation send, long tag) {
+        send.variant = AWAITS_MATCH;
+        submit(link, send, tag);
     }
 
     public static void onMatched(Link link, long body, int length) {
@@ -56,34 +91,9 @@ public final class TagSender implements Sender {
         }
     }
 
-    /** The commonest case, kept small enough to be inlined. Whatever it cannot do, {@link #advance} does. */
-    private static boolean sendShort(Link link, Operation send, long tag) {
-        Outlet outlet = link.outlet;
-        long length = send.payload.length();
-        long cost = CreditFrame.cost(length);
-        if (length > outlet.shortLimit() || !link.credit.coversEager(cost)) {
-            return false;
-        }
-        long body = outlet.lane().reserve(FrameId.EAGER_ONLY, EagerFrame.ONLY_HEADER + (int) length);
-        if (body == 0 || !send.payload.read(0, body + EagerFrame.ONLY_HEADER, length)) {
-            return false;
-        }
-        EagerFrame.writeTag(body, tag);
-        outlet.commit(send);
-        link.credit.spend(cost);
-        link.traffic.sentEager++;
-        link.traffic.bytesSent += length;
-        send.moved = length;
-        outlet.finish(send);
-        return true;
-    }
-
     @Override
     public Flow advance(Link link, Operation send) {
-        if (send.stage != Stage.UNSENT) {
-            return sendMiddle(link, send);
-        }
-        return send.variant != AWAITS_MATCH && sendShort(link, send, send.tag) ? Flow.DONE : sendFirst(link, send);
+        return send.stage == Stage.UNSENT ? sendFirst(link, send) : sendMiddle(link, send);
     }
 
     private static Flow sendFirst(Link link, Operation send) {

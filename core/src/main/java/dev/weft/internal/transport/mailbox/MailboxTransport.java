@@ -133,6 +133,11 @@ public final class MailboxTransport implements Transport {
     }
 
     @Override
+    public boolean doze(Runnable onWake) {
+        return lanes.doze(onWake);
+    }
+
+    @Override
     public boolean arm() {
         boolean idle = lanes.arm();
         if (lanes.isUnsettled()) {

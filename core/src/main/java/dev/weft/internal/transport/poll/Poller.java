@@ -26,7 +26,7 @@ public final class Poller implements EventLoop {
     public static final int BROKEN = Epoll.ERROR | Epoll.HANGUP;
 
     private static final long LOOK_INTERVAL_NANOS = 50_000;
-    private static final int LONGEST_STRIDE = 16;
+    private static final int LONGEST_STRIDE = 32;
     private static final long WAKE_TOKEN = -1;
     private static final long TIMER_TOKEN = -2;
 

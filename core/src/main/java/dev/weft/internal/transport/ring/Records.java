@@ -28,11 +28,11 @@ final class Records {
     private Records() {}
 
     static long header(long position, int frameId, int length) {
-        return (long) stamp(position) << Integer.SIZE | (long) length << Byte.SIZE | frameId;
+        return stamp(position) | (long) length << Byte.SIZE | frameId;
     }
 
     static boolean isHeaderAt(long position, long word) {
-        return (int) (word >>> Integer.SIZE) == stamp(position);
+        return (word ^ stamp(position)) >>> Integer.SIZE == 0;
     }
 
     static int frameId(long header) {
@@ -45,7 +45,8 @@ final class Records {
 
     /** Returns how much of the ring a record takes. */
     static int span(int length) {
-        return length > INLINE_LIMIT ? SLOT : (HEADER + length + SLOT - 1) & -SLOT;
+        // With a branch for the commonest, the next record's address need not wait for this one's header.
+        return length <= SLOT - HEADER || length > INLINE_LIMIT ? SLOT : (HEADER + length + SLOT - 1) & -SLOT;
     }
 
     /** Returns how much of the bulk area a long body takes. */
@@ -64,7 +65,8 @@ final class Records {
         }
     }
 
-    private static int stamp(long position) {
-        return (int) (position >>> SLOT_SHIFT) + 1;
+    /** Returns the upper half of the header at the start of a slot. */
+    private static long stamp(long position) {
+        return (position + SLOT) << (Integer.SIZE - SLOT_SHIFT);
     }
 }

@@ -5,6 +5,7 @@ import dev.weft.WeftException;
 import dev.weft.internal.os.Memory;
 import dev.weft.internal.transport.Lane;
 import dev.weft.internal.transport.LaneEvents;
+import dev.weft.internal.transport.Preview;
 import dev.weft.internal.transport.ring.RingLayout.Side;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -16,9 +17,6 @@ public final class RingLane extends Lane {
 
     /** A rendezvous copies as often as eager fragments do, so it only spares holding a long unexpected message. */
     private static final long RENDEZVOUS_THRESHOLD = 256 * 1024;
-
-    /** After this many frames in one direction alone, more are likely to follow. */
-    private static final int STREAM = 32;
 
     private static final long NOT_BLOCKED = Long.MAX_VALUE;
     private static final long BLOCKED_UNTIL_OPEN = -1;
@@ -38,6 +36,9 @@ public final class RingLane extends Lane {
     private boolean delivering;
     private boolean closed;
 
+    /** Nothing but a frame can give {@link #progress()} work. Whatever could end that clears it. */
+    private boolean calm;
+
     /** What {@link #peerLeftUnread()} said when this lane closed, after which the memory is gone. */
     private boolean leftUnread;
 
@@ -46,7 +47,10 @@ public final class RingLane extends Lane {
 
     private long trafficAtSweep;
 
-    private long sentInARow;
+    /** How far it had read when the writer's last stretch began. */
+    private long readAtStretch = -1;
+
+    private long writtenAtDelivery;
 
     /** Whether {@link RingLanes} polls this lane. */
     boolean active;
@@ -55,7 +59,7 @@ public final class RingLane extends Lane {
         this.lanes = lanes;
         this.tether = tether;
         this.writer = new RingWriter(own, peer, tether::onBulkAllocated);
-        this.reader = new RingReader(own, peer);
+        this.reader = new RingReader(own, peer, _ -> returnCredit());
         this.doorbell = new Doorbell(own, peer, lanes.ordering);
         this.bulkLength = own.bulkLength();
         this.ownFarewell = own.block() + RingLayout.FAREWELL;
@@ -80,7 +84,7 @@ public final class RingLane extends Lane {
     public void end(Status reason) {
         if (ending == null) {
             ending = reason;
-            open = false;
+            shut();
             wake();
         }
     }
@@ -122,17 +126,40 @@ public final class RingLane extends Lane {
 
     @Override
     public long reserve(int frameId, int length) {
+        long body = writer.reserveAtOnce(frameId, length);
+        return body != 0 ? body : reserveWithChecks(frameId, length);
+    }
+
+    private long reserveWithChecks(int frameId, int length) {
         try {
+            // A frame is usually answered, and room has to be watched for.
+            wake();
             long body = open ? writer.reserve(frameId, length) : 0;
             if (body == 0) {
                 blockedAtCredit = Math.min(blockedAtCredit, open ? writer.credit() : BLOCKED_UNTIL_OPEN);
-                wake();
+                calm = false;
+            } else if (length <= Records.INLINE_LIMIT && writer.clearAhead()) {
+                claimIfStreaming();
             }
             return body;
         } catch (WeftException failure) {
             end(failure.status());
             return 0;
         }
+    }
+
+    /** After a stretch of frames in one direction alone, more are likely to follow. */
+    private void claimIfStreaming() {
+        if (readAtStretch == reader.position()) {
+            writer.claimAhead();
+        }
+        readAtStretch = reader.position();
+    }
+
+    private void shut() {
+        open = false;
+        calm = false;
+        writer.hold();
     }
 
     @Override
@@ -142,11 +169,6 @@ public final class RingLane extends Lane {
             if (doorbell.mustRing(Doorbell.FRAME)) {
                 tether.ring();
             }
-            if (++sentInARow > STREAM) {
-                writer.claimAhead();
-            }
-            // A frame is usually answered.
-            wake();
         }
         return true;
     }
@@ -160,6 +182,11 @@ public final class RingLane extends Lane {
     private boolean peerLeftUnread() {
         long farewell = Memory.getLongAcquire(peerFarewell);
         return farewell != 0 && farewell <= writer.position();
+    }
+
+    @Override
+    public Preview preview() {
+        return reader;
     }
 
     @Override
@@ -177,7 +204,8 @@ public final class RingLane extends Lane {
     public void close() {
         if (!closed) {
             closed = true;
-            open = false;
+            reader.allowPreview(false);
+            shut();
             leftUnread = peerLeftUnread();
             Memory.putLongRelease(ownFarewell, reader.position() + 1);
             lanes.remove(this);
@@ -187,17 +215,27 @@ public final class RingLane extends Lane {
         }
     }
 
+    /** Tells cheaply whether {@link #progress()} is worth a call. */
+    boolean mayHaveWork() {
+        return !calm || reader.hasFrame();
+    }
+
     int progress() {
-        LaneEvents listener = events;
-        if (closed || listener == null) {
+        int work = calm ? deliver() : 0;
+        return calm ? work : work + attend(work == 0);
+    }
+
+    private int attend(boolean deliveryDue) {
+        if (closed || events == null) {
             return 0;
         }
-        int work = !paused && (reader.hasFrame() || ending != null) ? deliver() : 0;
+        int work = deliveryDue && !paused && (reader.hasFrame() || ending != null) ? deliver() : 0;
         if (blockedAtCredit != NOT_BLOCKED && hasNewRoom()) {
             blockedAtCredit = NOT_BLOCKED;
             listener().onWritable();
             work++;
         }
+        calm = !closed && !paused && ending == null && blockedAtCredit == NOT_BLOCKED;
         return work;
     }
 
@@ -227,39 +265,51 @@ public final class RingLane extends Lane {
         return closed;
     }
 
+    /** Takes the lane out of polling, or leaves it in. */
+    void setActive(boolean polled) {
+        active = polled;
+        writer.hold();
+    }
+
     private int deliver() {
+        long written = writer.position();
         int count = 0;
-        sentInARow = 0;
-        while (count < BATCH) {
-            if (!peek()) {
-                return count + finishIfEnded();
-            }
-            count++;
-            int verdict;
-            delivering = true;
-            try {
-                verdict = listener().onFrame(reader.frameId(), reader.body(), reader.length());
-            } finally {
-                delivering = false;
-                if (closed) {
-                    tether.release();
-                }
-            }
+        boolean dry = false;
+        delivering = true;
+        reader.allowPreview(false);
+        try {
+            do {
+                dry = !peek();
+            } while (!dry && deliverFrame(++count));
+        } finally {
+            delivering = false;
+            reader.allowPreview(!closed && !paused);
             if (closed) {
-                break;
-            }
-            if (verdict == LaneEvents.REFUSED) {
-                paused = true;
-                break;
-            }
-            if (reader.consume()) {
-                returnCredit();
-            }
-            if (verdict == LaneEvents.ENOUGH) {
-                break;
+                tether.release();
             }
         }
-        return count;
+        if (written != writtenAtDelivery && written == writer.position()) {
+            // The last delivery was answered, and this one not yet.
+            writer.claimNext();
+        }
+        writtenAtDelivery = written;
+        return dry && ending != null ? count + finish(ending) : count;
+    }
+
+    /** Returns whether to go on. */
+    private boolean deliverFrame(int number) {
+        int length = reader.length();
+        int verdict = listener().onFrame(reader.frameId(), reader.body(), length);
+        if (closed) {
+            return false;
+        }
+        if (verdict == LaneEvents.REFUSED) {
+            paused = true;
+            calm = false;
+            return false;
+        }
+        reader.skip(length);
+        return verdict == LaneEvents.CONSUMED && number < BATCH;
     }
 
     private boolean peek() {
@@ -267,15 +317,12 @@ public final class RingLane extends Lane {
             return reader.peek();
         } catch (WeftException corruption) {
             ending = corruption.status();
+            shut();
             return false;
         }
     }
 
-    private int finishIfEnded() {
-        Status reason = ending;
-        if (reason == null) {
-            return 0;
-        }
+    private int finish(Status reason) {
         close();
         listener().onClosed(reason);
         return 1;

@@ -1,5 +1,7 @@
 package dev.weft.internal.transport.ring;
 
+import dev.weft.internal.transport.Nap;
+import dev.weft.internal.transport.Transport;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashSet;
@@ -19,6 +21,7 @@ public final class RingLanes {
     final String name;
     final Ordering ordering;
     private final Set<RingLane> all = new HashSet<>();
+    private final Nap nap = new Nap();
     private RingLane[] active = new RingLane[FEW];
     private int activeCount;
     private int pollsSinceSweep;
@@ -46,7 +49,10 @@ public final class RingLanes {
     public int progress() {
         int work = 0;
         for (int index = 0; index < activeCount; index++) {
-            work += active[index].progress();
+            RingLane lane = active[index];
+            if (lane.mayHaveWork()) {
+                work += lane.progress();
+            }
         }
         if (someClosed) {
             dropInactive();
@@ -59,6 +65,11 @@ public final class RingLanes {
             }
         }
         return work;
+    }
+
+    /** As {@link Transport#doze}. */
+    public boolean doze(Runnable onWake) {
+        return activeCount == 0 && nap.begin(onWake);
     }
 
     /** Asks every peer to ring when there is work. Returns false if there is work now. */
@@ -96,6 +107,7 @@ public final class RingLanes {
         }
         active[activeCount++] = lane;
         lane.active = true;
+        nap.end();
     }
 
     /** The lane leaves the active ones later, because they may be being polled. */
@@ -131,7 +143,7 @@ public final class RingLanes {
         }
         settle();
         for (int index = quietFrom; index < activeCount; index++) {
-            active[index].active = unsettled || active[index].hasWork();
+            active[index].setActive(unsettled || active[index].hasWork());
         }
         dropInactive();
     }

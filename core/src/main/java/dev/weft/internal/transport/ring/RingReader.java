@@ -3,26 +3,32 @@ package dev.weft.internal.transport.ring;
 import dev.weft.Status;
 import dev.weft.WeftException;
 import dev.weft.internal.os.Memory;
+import dev.weft.internal.transport.Preview;
 import dev.weft.internal.transport.ring.RingLayout.Side;
+import java.util.function.Consumer;
 
 /**
  * The only reader of one ring and its bulk area. The writer is not trusted: each shared field is read once and then
  * checked, so a body always lies inside the shared memory.
  */
-public final class RingReader {
+public final class RingReader extends Preview {
     /** A writer that lacks room has filled far more than this, so it always gets credit in the end. */
     private static final int CREDIT_BATCH = RingLayout.RING_LENGTH / 4;
 
     private final Side peer;
     private final long ring;
     private final long credits;
+    private final Consumer<RingReader> onCreditDue;
+    private boolean previewed;
     private long position;
     private long creditDue = CREDIT_BATCH;
     private long bulkPosition;
     private long header;
     private long body;
 
-    public RingReader(Side own, Side peer) {
+    /** @param onCreditDue is told by {@link #skip} when to call {@link #returnCredit} */
+    public RingReader(Side own, Side peer, Consumer<RingReader> onCreditDue) {
+        this.onCreditDue = onCreditDue;
         this.peer = peer;
         this.ring = peer.ring();
         this.credits = own.block();
@@ -53,6 +59,27 @@ public final class RingReader {
         return true;
     }
 
+    void allowPreview(boolean allowed) {
+        previewed = allowed;
+    }
+
+    /** Shows only frames whose bodies lie in the ring itself. */
+    @Override
+    public int peek(int frameId) {
+        if (!previewed) {
+            return -1;
+        }
+        long at = position;
+        long word = Memory.getLongAcquire(slot(at));
+        int length = Records.length(word);
+        return word == Records.header(at, frameId, length) && length <= Records.INLINE_LIMIT ? length : -1;
+    }
+
+    @Override
+    public long peekedBody() {
+        return slot(position) + Records.HEADER;
+    }
+
     public int frameId() {
         return Records.frameId(header);
     }
@@ -65,18 +92,20 @@ public final class RingReader {
         return body;
     }
 
-    /** Moves past the frame that {@link #peek} found, and returns whether {@link #returnCredit} is due. */
-    public boolean consume() {
-        int length = length();
+    /** Moves past the frame that either way of peeking has found. */
+    @Override
+    public void skip(int length) {
         int span = Records.span(length);
         if (span > Records.SLOT) {
             Records.scrub(peer, position + RingLayout.RING_LENGTH, span);
         }
         position += span;
-        return position >= creditDue || length > Records.INLINE_LIMIT;
+        if (position >= creditDue || length > Records.INLINE_LIMIT) {
+            onCreditDue.accept(this);
+        }
     }
 
-    /** Lets the writer reuse the room of all frames so far. Call it only straight after {@link #consume}. */
+    /** Lets the writer reuse the room of all frames so far. */
     public void returnCredit() {
         creditDue = position + CREDIT_BATCH;
         Memory.putLongRelease(credits + RingLayout.BULK_CREDIT, bulkPosition);

@@ -9,12 +9,10 @@ import dev.weft.internal.transport.ring.RingLayout.Side;
 
 /** The only writer of one ring and its bulk area. It looks at the reader's credit only when it seems to lack room. */
 public final class RingWriter {
-    private static final int NOTHING = -1;
-
     /** How many frames must fit in the allocated part of the bulk area for that part to be enough. */
     private static final int LIGHT_USE = 8;
 
-    private static final int CLAIM_LENGTH = 1024;
+    private static final int CLAIM_LENGTH = 2048;
 
     private final Side own;
     private final long ring;
@@ -27,8 +25,12 @@ public final class RingWriter {
     private long bulkCredit;
     private int bulkAllocated;
     private long bulkPositionAtTrim;
-    private int reservedId;
-    private int reservedLength = NOTHING;
+    /** The header of the reserved frame, or 0. */
+    private long draft;
+
+    /** Up to here, {@link #reserveAtOnce} needs to ask nobody. */
+    private long clearUntil;
+
     private long reservedBulkPosition;
 
     /** @param onBulkAllocated is told when the bulk area starts to hold pages, so that {@link #trim} gets called */
@@ -45,7 +47,7 @@ public final class RingWriter {
      * @throws WeftException if the reader's credit is impossible, or there is no memory
      */
     public long reserve(int frameId, int length) {
-        if (reservedLength != NOTHING) {
+        if (draft != 0) {
             abandon();
         }
         long needed = position + Records.span(length) - RingLayout.RING_LENGTH;
@@ -57,18 +59,42 @@ public final class RingWriter {
         }
         long body = length > Records.INLINE_LIMIT ? reserveBulk(length) : slot(position) + Records.HEADER;
         if (body != 0) {
-            reservedId = frameId;
-            reservedLength = length;
+            draft = Records.header(position, frameId, length);
         }
         return body;
     }
 
+    /** Reserves a short frame within the stretch that {@link #clearAhead} has allowed, or returns 0. */
+    long reserveAtOnce(int frameId, int length) {
+        long at = position;
+        if (length > Records.INLINE_LIMIT || at + Records.span(length) > clearUntil || draft != 0) {
+            return 0;
+        }
+        draft = Records.header(at, frameId, length);
+        return slot(at) + Records.HEADER;
+    }
+
+    /** Allows {@link #reserveAtOnce} the next stretch, and returns false if it is still within the last. */
+    boolean clearAhead() {
+        if (position + Records.SLOT + Records.INLINE_LIMIT < clearUntil) {
+            return false;
+        }
+        clearUntil = Math.min(position + CLAIM_LENGTH, ringCredit + RingLayout.RING_LENGTH);
+        return true;
+    }
+
+    /** Makes the next frame go through {@link #reserve}. */
+    void hold() {
+        clearUntil = 0;
+    }
+
     /** Shows the reserved frame to the reader. */
     public void commit() {
-        int length = reservedLength;
-        if (length == NOTHING) {
+        long header = draft;
+        if (header == 0) {
             throw new IllegalStateException("no frame is reserved");
         }
+        int length = Records.length(header);
         long at = position;
         long slot = slot(at);
         if (length > Records.INLINE_LIMIT) {
@@ -76,8 +102,8 @@ public final class RingWriter {
             bulkPosition = reservedBulkPosition + Records.bulkSpan(length);
         }
         position = at + Records.span(length);
-        reservedLength = NOTHING;
-        Memory.putLongRelease(slot, Records.header(at, reservedId, length));
+        draft = 0;
+        Memory.putLongRelease(slot, header);
     }
 
     /**
@@ -85,15 +111,19 @@ public final class RingWriter {
      * send's other stores leave the processor no room to overlap them.
      */
     void claimAhead() {
-        if (position + CLAIM_LENGTH < claimed) {
-            return;
-        }
         long end = Math.min(position + 2 * CLAIM_LENGTH, ringCredit + RingLayout.RING_LENGTH) & -Records.CACHE_LINE;
         long line = Math.max(claimed, (position + 2 * Records.CACHE_LINE) & -Records.CACHE_LINE);
         for (; line < end; line += Records.CACHE_LINE) {
             Memory.putLong(slot(line) + Records.HEADER, 0);
         }
         claimed = line;
+    }
+
+    /** Starts taking over the cache line of the next frame, so that the miss overlaps the work that leads up to it. */
+    void claimNext() {
+        if (position < clearUntil && draft == 0) {
+            Memory.putLong(slot(position) + Records.HEADER, 0);
+        }
     }
 
     private long slot(long at) {
@@ -190,7 +220,7 @@ public final class RingWriter {
 
     /** What was written for a frame that was never committed may lie where the reader will look for a header. */
     private void abandon() {
-        Records.scrub(own, position, Records.span(reservedLength));
-        reservedLength = NOTHING;
+        Records.scrub(own, position, Records.span(Records.length(draft)));
+        draft = 0;
     }
 }

@@ -67,6 +67,11 @@ public final class SelfTransport implements Transport {
     }
 
     @Override
+    public boolean doze(Runnable onWake) {
+        return unaccepted.isEmpty() && lanes.doze(onWake);
+    }
+
+    @Override
     public boolean arm() {
         return unaccepted.isEmpty() && lanes.arm();
     }

@@ -1,5 +1,6 @@
 package dev.weft.internal.transport.tcp;
 
+import dev.weft.internal.transport.Nap;
 import dev.weft.internal.transport.poll.Poller;
 import java.util.ArrayDeque;
 
@@ -19,6 +20,7 @@ final class Scheduler {
     private final Poller poller;
     private final ArrayDeque<TcpLane> readers = new ArrayDeque<>();
     private final ArrayDeque<Writing> writers = new ArrayDeque<>();
+    private final Nap nap = new Nap();
     private int hotCount;
     private int crowdedCalls;
     private long round;
@@ -39,16 +41,19 @@ final class Scheduler {
 
     void addReader(TcpLane lane) {
         readers.add(lane);
+        nap.end();
     }
 
     void addWriter(Writing writing) {
         writers.add(writing);
+        nap.end();
     }
 
     /** Gives out a hot place. If there is none, the poller looks on every call for a while instead. */
     boolean takeHotPlace() {
         if (hotCount == HOT_LANES) {
             crowdedCalls = PATIENCE;
+            nap.end();
             return false;
         }
         hotCount++;
@@ -59,8 +64,8 @@ final class Scheduler {
         hotCount--;
     }
 
-    boolean isIdle() {
-        return !progressing && readers.isEmpty() && writers.isEmpty();
+    boolean doze(Runnable onWake) {
+        return crowdedCalls == 0 && readers.isEmpty() && writers.isEmpty() && nap.begin(onWake);
     }
 
     int progress() {

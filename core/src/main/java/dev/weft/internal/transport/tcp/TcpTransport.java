@@ -94,17 +94,17 @@ final class TcpTransport implements Transport {
 
     @Override
     public int progress() {
-        return isDormant() ? 0 : scheduler.progress();
+        return scheduler.progress();
     }
 
     @Override
     public int drain() {
-        return isDormant() ? 0 : scheduler.drain();
+        return scheduler.drain();
     }
 
-    /** A worker that uses only shared memory passes through here in every poll, and should not even store anything. */
-    private boolean isDormant() {
-        return network.lanes.isEmpty() && scheduler.isIdle();
+    @Override
+    public boolean doze(Runnable onWake) {
+        return scheduler.doze(onWake);
     }
 
     @Override

@@ -28,7 +28,7 @@ class RingTest {
     private final Side writing = LAYOUT.side(base, 0);
     private final Side reading = LAYOUT.side(base, 1);
     private final RingWriter writer = new RingWriter(writing, reading, () -> {});
-    private final RingReader reader = new RingReader(reading, writing);
+    private final RingReader reader = new RingReader(reading, writing, RingReader::returnCredit);
 
     @AfterEach
     void unmap() {
@@ -133,7 +133,7 @@ class RingTest {
                     .isBetween(
                             inline ? writing.ring() : writing.bulk(),
                             (inline ? reading.ring() : reading.bulk()) - reader.length());
-            reader.consume();
+            reader.skip(reader.length());
             found++;
         }
         assertThat(Math.min(found, refused)).isGreaterThan(1000);
@@ -166,9 +166,7 @@ class RingTest {
             return null;
         }
         byte[] body = Memory.getBytes(reader.body(), reader.length());
-        if (reader.consume()) {
-            reader.returnCredit();
-        }
+        reader.skip(reader.length());
         return body;
     }
 
