@@ -3,12 +3,30 @@ package org.openucx.jucx.ucp;
 import dev.weft.Worker;
 import java.time.Duration;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.locks.LockSupport;
 import java.util.concurrent.locks.ReentrantLock;
+import org.jspecify.annotations.Nullable;
 
-/** A worker's reentrant lock. Its holder may sleep in the worker, and is woken by any thread that wants it. */
+/**
+ * A worker's reentrant lock. Its holder may sleep in the worker, and is woken by any thread that wants it.
+ *
+ * <p>Unlocking has no fence, which after a send would wait for the peer's cache. So it can miss a thread that is just
+ * starting to wait, whose first naps are therefore short.
+ */
 final class WorkerLock {
-    private final ReentrantLock lock = new ReentrantLock();
+    private static final long FREE = 0;
+    private static final long FIRST_NAP_NANOS = 50_000;
+    private static final long LONGEST_NAP_NANOS = 1_000_000_000;
+
     private final Worker worker;
+    private final AtomicLong holder = new AtomicLong(FREE);
+    private int reentries;
+
+    /** Held by the one contender that watches the holder, while the others queue for it. */
+    private final ReentrantLock line = new ReentrantLock();
+
+    private volatile @Nullable Thread firstInLine;
 
     // Each side writes its own field and then reads the other's, so at least one of them sees the conflict.
     private final AtomicInteger contenders = new AtomicInteger();
@@ -19,7 +37,7 @@ final class WorkerLock {
     }
 
     void lock() {
-        if (!lock.tryLock()) {
+        if (!take()) {
             contend(true);
         }
     }
@@ -27,7 +45,7 @@ final class WorkerLock {
     /** Like {@link #lock()}, but lets those go first who are waiting, whom a spinning caller would starve. */
     @SuppressWarnings("ThreadPriorityCheck") // only fairness depends on it
     void lockAfterOthers() {
-        if (contenders.get() != 0 && !lock.isHeldByCurrentThread()) {
+        if (contenders.get() != 0 && holder.get() != Thread.currentThread().threadId()) {
             Thread.yield();
         }
         lock();
@@ -35,15 +53,23 @@ final class WorkerLock {
 
     /** Takes the lock in order to sleep. Returns false if another sleeper had it, and so has been woken for both. */
     boolean lockForSleep() {
-        return lock.tryLock() || !contend(false);
+        return take() || !contend(false);
     }
 
     boolean tryLock() {
-        return contenders.get() == 0 && lock.tryLock();
+        return contenders.get() == 0 && take();
     }
 
     void unlock() {
-        lock.unlock();
+        if (reentries > 0) {
+            reentries--;
+            return;
+        }
+        holder.setRelease(FREE);
+        Thread waiter = firstInLine;
+        if (waiter != null) {
+            LockSupport.unpark(waiter);
+        }
     }
 
     /** Sleeps until the worker has done something, or another thread needs it. */
@@ -58,6 +84,15 @@ final class WorkerLock {
         }
     }
 
+    private boolean take() {
+        long self = Thread.currentThread().threadId();
+        long found = holder.compareAndExchange(FREE, self);
+        if (found == self) {
+            reentries++;
+        }
+        return found == FREE || found == self;
+    }
+
     /** Returns whether the holder was asleep. */
     private boolean contend(boolean wake) {
         contenders.incrementAndGet();
@@ -65,8 +100,26 @@ final class WorkerLock {
         if (wasAsleep && wake) {
             worker.wakeUp();
         }
-        lock.lock();
+        line.lock();
+        try {
+            awaitTurn();
+        } finally {
+            line.unlock();
+        }
         contenders.decrementAndGet();
         return wasAsleep;
+    }
+
+    private void awaitTurn() {
+        firstInLine = Thread.currentThread();
+        boolean interrupted = false;
+        for (long nap = FIRST_NAP_NANOS; !take(); nap = Math.min(2 * nap, LONGEST_NAP_NANOS)) {
+            LockSupport.parkNanos(this, nap);
+            interrupted |= Thread.interrupted();
+        }
+        firstInLine = null;
+        if (interrupted) {
+            Thread.currentThread().interrupt();
+        }
     }
 }
