@@ -44,17 +44,35 @@ final class ActiveTraffic extends Traffic {
         gathers = parameters.gathers;
         scatters = parameters.scatters;
         getsOnlyAcknowledgements = role == Role.CLIENT && !parameters.kind().isPingPong();
-        line.worker.onActiveMessage(ID, this::onMessage);
+        worker.onActiveMessage(ID, this::onMessage);
     }
 
     @Override
     void send() {
         Slot slot = nextToSend();
         if (gathers) {
-            line.endpoint.sendActive(ID, header, slot.payload.pieces, ActiveOptions.DEFAULT, slot.request);
+            endpoint.sendActive(ID, header, slot.payload.pieces, ActiveOptions.DEFAULT, slot.request);
         } else {
-            line.endpoint.sendActive(ID, header, slot.payload.memory, 0, length, ActiveOptions.DEFAULT, slot.request);
+            endpoint.sendActive(ID, header, slot.memory, 0, length, ActiveOptions.DEFAULT, slot.request);
         }
+    }
+
+    @Override
+    void send(int count) {
+        if (verifies || gathers) {
+            super.send(count);
+            return;
+        }
+        for (int left = count; left > 0; left--) {
+            Slot slot = sends.next();
+            endpoint.sendActive(ID, header, slot.memory, 0, length, ActiveOptions.DEFAULT, slot.request);
+        }
+    }
+
+    @Override
+    void receive(int count) {
+        awaited += count;
+        awaitAllBut(windowSize);
     }
 
     @Override
@@ -79,7 +97,7 @@ final class ActiveTraffic extends Traffic {
     void finishReceiving(long iterations) {
         awaitReceived();
         Slot slot = sends.next();
-        line.endpoint.sendActive(ID, header, slot.payload.memory, 0, 1, ActiveOptions.DEFAULT, slot.request);
+        endpoint.sendActive(ID, header, slot.memory, 0, 1, ActiveOptions.DEFAULT, slot.request);
     }
 
     private void awaitAllBut(int count) {
@@ -111,7 +129,7 @@ final class ActiveTraffic extends Traffic {
         if (scatters) {
             message.receive(slot.payload.pieces, slot.request);
         } else {
-            message.receive(slot.payload.memory, 0, length, slot.request);
+            message.receive(slot.memory, 0, length, slot.request);
         }
     }
 

@@ -36,7 +36,7 @@ final class AtomicTraffic extends OneSidedTraffic {
             slot.expectValue(narrowed(sent));
         }
         change(sent, ++sent, slot.request);
-        line.endpoint.fence();
+        endpoint.fence();
     }
 
     @Override

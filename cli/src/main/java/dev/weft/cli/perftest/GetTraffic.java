@@ -29,6 +29,6 @@ final class GetTraffic extends OneSidedTraffic {
             slot.payload.fill(round + 1);
             slot.expectMessage(round);
         }
-        remote.get(slot.payload.memory, 0, length, 0, slot.request);
+        remote.get(slot.memory, 0, length, 0, slot.request);
     }
 }

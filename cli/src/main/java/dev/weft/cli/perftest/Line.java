@@ -38,7 +38,7 @@ final class Line {
 
     void poll() {
         worker.progress();
-        if (++polls % POLLS_BETWEEN_CHECKS == 0) {
+        if ((++polls & (POLLS_BETWEEN_CHECKS - 1)) == 0) {
             check();
         }
     }

@@ -48,7 +48,7 @@ abstract class OneSidedTraffic extends Traffic {
     @Override
     void finishSending() {
         sends.drain();
-        line.endpoint.fence();
+        endpoint.fence();
         signalLast();
     }
 
@@ -68,8 +68,8 @@ abstract class OneSidedTraffic extends Traffic {
 
     final void putSignal(byte value) {
         Slot slot = sends.next();
-        slot.payload.memory.set(JAVA_BYTE, length, value);
-        remote.put(slot.payload.memory, length, 1, signalOffset, slot.request);
+        slot.memory.set(JAVA_BYTE, length, value);
+        remote.put(slot.memory, length, 1, signalOffset, slot.request);
     }
 
     final byte signal() {

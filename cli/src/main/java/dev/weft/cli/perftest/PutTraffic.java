@@ -35,9 +35,9 @@ final class PutTraffic extends OneSidedTraffic {
     void send() {
         Slot slot = nextToSend();
         if (pingPong) {
-            slot.payload.memory.set(JAVA_BYTE, signalOffset, ++sentSignal);
+            slot.memory.set(JAVA_BYTE, signalOffset, ++sentSignal);
         }
-        remote.put(slot.payload.memory, 0, length, 0, slot.request);
+        remote.put(slot.memory, 0, length, 0, slot.request);
         if (verifies) {
             confirm();
         }
@@ -60,12 +60,12 @@ final class PutTraffic extends OneSidedTraffic {
     @Override
     void signalLast() {
         Slot slot = sends.next();
-        slot.payload.memory.set(JAVA_BYTE, signalOffset, LAST);
-        remote.put(slot.payload.memory, 0, signalOffset + 1, 0, slot.request);
+        slot.memory.set(JAVA_BYTE, signalOffset, LAST);
+        remote.put(slot.memory, 0, signalOffset + 1, 0, slot.request);
     }
 
     private void confirm() {
-        line.endpoint.fence();
+        endpoint.fence();
         if (pingPong) {
             putSignal(sentSignal);
             return;

@@ -78,9 +78,9 @@ final class Runner {
         } else if (pingPong || role == Role.LOOPBACK) {
             sendAndReceive(count);
         } else if (role == Role.CLIENT) {
-            send(count);
+            traffic.send(count);
         } else {
-            receive(count);
+            traffic.receive(count);
         }
     }
 
@@ -99,18 +99,6 @@ final class Runner {
             if (pingPong) {
                 traffic.awaitReceived();
             }
-        }
-    }
-
-    private void send(int count) {
-        for (int index = 0; index < count; index++) {
-            traffic.send();
-        }
-    }
-
-    private void receive(int count) {
-        for (int index = 0; index < count; index++) {
-            traffic.receive();
         }
     }
 

@@ -2,6 +2,7 @@ package dev.weft.cli.perftest;
 
 import dev.weft.Request;
 import dev.weft.cli.Failure;
+import java.lang.foreign.MemorySegment;
 
 /** A reusable request with its buffer, and what {@code --verify} has yet to check when it is done. */
 final class Slot {
@@ -13,6 +14,7 @@ final class Slot {
 
     final Request request;
     final Payload payload;
+    final MemorySegment memory;
 
     private Due due = Due.NOTHING;
     private long expected;
@@ -20,6 +22,7 @@ final class Slot {
     Slot(Request request, Payload payload) {
         this.request = request;
         this.payload = payload;
+        memory = payload.memory;
     }
 
     void expectMessage(long number) {

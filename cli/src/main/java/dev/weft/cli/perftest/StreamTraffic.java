@@ -13,7 +13,7 @@ final class StreamTraffic extends Traffic {
 
     StreamTraffic(Line line, Parameters parameters, Arena arena, boolean weftPeer) {
         super(line, parameters, arena);
-        stream = line.endpoint.stream();
+        stream = endpoint.stream();
         arriving = receiveSlots.get();
         gathers = parameters.gathers;
         scatters = parameters.scatters;
@@ -27,7 +27,7 @@ final class StreamTraffic extends Traffic {
         if (gathers) {
             stream.send(slot.payload.pieces, slot.request);
         } else {
-            stream.send(slot.payload.memory, 0, length, slot.request);
+            stream.send(slot.memory, 0, length, slot.request);
         }
     }
 
@@ -37,7 +37,7 @@ final class StreamTraffic extends Traffic {
         if (scatters) {
             stream.receiveFully(slot.payload.pieces, slot.request);
         } else {
-            stream.receiveFully(slot.payload.memory, 0, length, slot.request);
+            stream.receiveFully(slot.memory, 0, length, slot.request);
         }
         line.await(slot.request);
         slot.settle();
@@ -49,13 +49,13 @@ final class StreamTraffic extends Traffic {
     @Override
     void finishSending() {
         sends.drain();
-        stream.receiveFully(arriving.payload.memory, 0, acknowledgementLength, arriving.request);
+        stream.receiveFully(arriving.memory, 0, acknowledgementLength, arriving.request);
         line.await(arriving.request);
     }
 
     @Override
     void finishReceiving(long iterations) {
         Slot slot = sends.next();
-        stream.send(slot.payload.memory, 0, 1, slot.request);
+        stream.send(slot.memory, 0, 1, slot.request);
     }
 }

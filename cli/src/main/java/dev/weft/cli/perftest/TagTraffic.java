@@ -19,7 +19,7 @@ final class TagTraffic extends Traffic {
     TagTraffic(Line line, Parameters parameters, Arena arena) {
         super(line, parameters, arena);
         receives = new Window(line, windowSize, receiveSlots);
-        probed = line.worker.newRequest();
+        probed = worker.newRequest();
         mask = parameters.has(Flag.WILDCARD) ? Worker.ANY_TAG : Worker.EXACT_TAG;
         synchronous = parameters.kind().command == Command.TAG_SYNC;
         probes = parameters.has(Flag.PROBE);
@@ -33,22 +33,46 @@ final class TagTraffic extends Traffic {
         if (gathers) {
             sendPieces(slot);
         } else if (synchronous) {
-            line.endpoint.sendSync(slot.payload.memory, 0, length, TAG, slot.request);
+            endpoint.sendSync(slot.memory, 0, length, TAG, slot.request);
         } else {
-            line.endpoint.send(slot.payload.memory, 0, length, TAG, slot.request);
+            endpoint.send(slot.memory, 0, length, TAG, slot.request);
         }
     }
 
     @Override
     void receive() {
         Slot slot = expecting(receives.next());
-        while (probes && !line.worker.probe(TAG, mask, probed)) {
+        while (probes && !worker.probe(TAG, mask, probed)) {
             line.idle();
         }
         if (scatters) {
-            line.worker.receive(slot.payload.pieces, TAG, mask, slot.request);
+            worker.receive(slot.payload.pieces, TAG, mask, slot.request);
         } else {
-            line.worker.receive(slot.payload.memory, 0, length, TAG, mask, slot.request);
+            worker.receive(slot.memory, 0, length, TAG, mask, slot.request);
+        }
+    }
+
+    @Override
+    void send(int count) {
+        if (verifies || gathers || synchronous) {
+            super.send(count);
+            return;
+        }
+        for (int left = count; left > 0; left--) {
+            Slot slot = sends.next();
+            endpoint.send(slot.memory, 0, length, TAG, slot.request);
+        }
+    }
+
+    @Override
+    void receive(int count) {
+        if (verifies || scatters || probes) {
+            super.receive(count);
+            return;
+        }
+        for (int left = count; left > 0; left--) {
+            Slot slot = receives.next();
+            worker.receive(slot.memory, 0, length, TAG, mask, slot.request);
         }
     }
 
@@ -61,7 +85,7 @@ final class TagTraffic extends Traffic {
     void finishSending() {
         sends.drain();
         Slot slot = receives.next();
-        line.worker.receive(slot.payload.memory, 0, slot.payload.memory.byteSize(), TAG, mask, slot.request);
+        worker.receive(slot.memory, 0, slot.memory.byteSize(), TAG, mask, slot.request);
         receives.drain();
     }
 
@@ -69,14 +93,14 @@ final class TagTraffic extends Traffic {
     void finishReceiving(long iterations) {
         receives.drain();
         Slot slot = sends.next();
-        line.endpoint.send(slot.payload.memory, 0, 1, TAG, slot.request);
+        endpoint.send(slot.memory, 0, 1, TAG, slot.request);
     }
 
     private void sendPieces(Slot slot) {
         if (synchronous) {
-            line.endpoint.sendSync(slot.payload.pieces, TAG, slot.request);
+            endpoint.sendSync(slot.payload.pieces, TAG, slot.request);
         } else {
-            line.endpoint.send(slot.payload.pieces, TAG, slot.request);
+            endpoint.send(slot.payload.pieces, TAG, slot.request);
         }
     }
 }

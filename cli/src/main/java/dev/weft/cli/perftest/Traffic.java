@@ -1,5 +1,7 @@
 package dev.weft.cli.perftest;
 
+import dev.weft.Endpoint;
+import dev.weft.Worker;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.util.function.Supplier;
@@ -10,6 +12,8 @@ abstract class Traffic {
     private static final long VERIFIED_BYTES_IN_FLIGHT = 256L << 20;
 
     final Line line;
+    final Worker worker;
+    final Endpoint endpoint;
     final long length;
     final boolean verifies;
     final int windowSize;
@@ -25,6 +29,8 @@ abstract class Traffic {
 
     Traffic(Line line, Parameters parameters, Arena arena) {
         this.line = line;
+        worker = line.worker;
+        endpoint = line.endpoint;
         length = parameters.length();
         verifies = parameters.has(Flag.VERIFY);
         windowSize = verifies
@@ -42,6 +48,20 @@ abstract class Traffic {
 
     /** Gets ready for a message, once the window has room. */
     abstract void receive();
+
+    /** Sends one way. A kind whose operations take only nanoseconds overrides it, to test its options only once. */
+    void send(int count) {
+        for (int index = 0; index < count; index++) {
+            send();
+        }
+    }
+
+    /** Receives one way, and is overridden for the same reason. */
+    void receive(int count) {
+        for (int index = 0; index < count; index++) {
+            receive();
+        }
+    }
 
     /** Waits for every message that {@link #receive()} was called for. */
     abstract void awaitReceived();
