@@ -24,6 +24,7 @@ final class Tournament {
     private final long startNanos = System.nanoTime();
     private int turnsDone;
     private int failures;
+    private int disturbed;
 
     /** Unless it adds runs, a heat replaces what the archive holds of its cases. */
     Tournament(
@@ -63,15 +64,18 @@ final class Tournament {
             archive.save();
         }
         Table.print(heats.stream().flatMap(this::entriesOf).toList(), out);
-        out.println("Failed runs: " + failures + ". The figures and charts are in " + archive.folder);
+        out.println("Failed runs: " + failures + ". Disturbed runs: " + disturbed + ". The figures and charts are in "
+                + archive.folder);
         return failures == 0;
     }
 
     private void takeTurn(Heat heat, Contender contender) throws InterruptedException {
         List<Workload> workloads = heat.workloadsOf(contender);
         try {
-            List<Measurement> measurements = contender.measure(
-                    workloads, rigForSeconds.apply(heat.effort().seconds()));
+            Rig rig = rigForSeconds.apply(heat.effort().seconds());
+            Disturbance disturbance = new Disturbance(rig.clientProcessor(), rig.serverProcessor());
+            List<Measurement> measurements = contender.measure(workloads, rig);
+            note(disturbance.percent());
             for (Case each : heat.cases()) {
                 int index = workloads.indexOf(each.workload());
                 if (index >= 0) {
@@ -82,6 +86,13 @@ final class Tournament {
         } catch (IOException e) {
             failures++;
             progress.println(contender.name() + " failed: " + e.getMessage());
+        }
+    }
+
+    private void note(long disturbedPercent) {
+        if (disturbedPercent > 0) {
+            disturbed++;
+            progress.println("    disturbed: other programs took " + disturbedPercent + "% of a processor");
         }
     }
 

@@ -55,6 +55,20 @@ class SelectionTest {
         assertThat(Machine.parseList("0-2,8")).containsExactly(0, 1, 2, 8);
     }
 
+    @Test
+    void onlyOtherProgramsOnTheChosenProcessorsDisturb() {
+        String system = """
+                cpu  900 0 900 0 0 0 0 0 0 0
+                cpu0 100 1 20 5000 7 7 7 3 0 0
+                cpu1 700 0 700 5000 7 7 7 0 0 0
+                cpu2 200 0 40 5000 7 7 7 0 0 0
+                """;
+        String own = "42 (a) b) S 1 42 42 0 -1 0 9 9 9 9 10 4 250 50 20 0";
+
+        assertThat(Disturbance.foreignTicks(system, own, List.of("cpu0", "cpu2")))
+                .isEqualTo(364 - 314);
+    }
+
     private static List<Heat> plan(String... arguments) {
         return CommandLine.populateCommand(new Selection(), arguments).plan(Catalog.SUITES, Catalog.CONTENDERS);
     }
