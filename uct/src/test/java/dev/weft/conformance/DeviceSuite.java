@@ -11,6 +11,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.weft.Access;
 import dev.weft.Atomic;
 import dev.weft.Context;
+import dev.weft.Endpoint;
 import dev.weft.Region;
 import dev.weft.RemoteRegion;
 import dev.weft.Request;
@@ -21,6 +22,7 @@ import dev.weft.testing.Payloads;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Stream;
 
 /** What a driver that reaches memory adds to the common promises. It needs an RDMA device. */
 class DeviceSuite extends ConnectedRig {
@@ -28,6 +30,9 @@ class DeviceSuite extends ConnectedRig {
 
     /** Where a key with one part has libuct's own. */
     private static final int DEVICE_KEY_OFFSET = 18;
+
+    /** Six of these overfill the guest's receive queue of 511, and two its send queue of 128. */
+    private static final int FLOOD = 100;
 
     /** Takes the device long enough to be interrupted. */
     private static final int SLOW = 2 << 20;
@@ -131,6 +136,36 @@ class DeviceSuite extends ConnectedRig {
         assertBlank(buffer);
     }
 
+    /** With more messages behind the get, the send queue is too full to take the cancellation. */
+    @Conformance(only = DRIVER)
+    void anAbortStopsAGetThatWaitsBehindUnreadMessages_B17_F8() {
+        receiver.onActiveMessage(2, _ -> {});
+        List<Pair> others =
+                Stream.generate(() -> connect(sender, receiver)).limit(5).toList();
+        for (int behind : List.of(0, FLOOD)) {
+            long before = queuePairs();
+            Pair pair = connect(sender, receiver);
+            RemoteRegion remote = pair.client()
+                    .remoteRegion(receiverContext.allocate(LARGE, Access.ALL).key());
+            MemorySegment buffer = pinned(senderContext, LARGE, 1);
+            pause(receiver);
+            // Flow control keeps one endpoint alone from using up the receive queue.
+            others.forEach(other -> succeed(flood(other.client(), FLOOD)));
+            succeed(flood(pair.client(), FLOOD));
+            Request get = remote.get(buffer, 0);
+            flood(pair.client(), behind);
+            settle();
+            assertThat(get.isDone()).isFalse();
+            pair.client().abort();
+            assertThat(get.status()).isEqualTo(Status.CANCELLED);
+
+            resume(receiver);
+            until(() -> !pair.server().status().isOk());
+            awaitQueuePairs(before);
+            assertBytes(buffer, pattern(LARGE, 1));
+        }
+    }
+
     @Conformance(only = DRIVER)
     void closingTheRegionOfAWaitingPutFailsOnlyItsEndpoint() {
         Pair bystander = connect(sender, receiver);
@@ -178,7 +213,17 @@ class DeviceSuite extends ConnectedRig {
             settle();
             resume(visitor);
         }
-        for (int looks = 0; queuePairs() > before; looks++) {
+        awaitQueuePairs(before);
+    }
+
+    private static List<Request> flood(Endpoint endpoint, int count) {
+        return Stream.generate(() -> endpoint.sendActive(2, MemorySegment.NULL, MemorySegment.NULL))
+                .limit(count)
+                .toList();
+    }
+
+    private void awaitQueuePairs(long count) {
+        for (int looks = 0; queuePairs() > count; looks++) {
             assertThat(looks).as("looks at queue pairs that stay").isLessThan(50);
             settle();
         }

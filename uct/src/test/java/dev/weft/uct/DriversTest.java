@@ -54,12 +54,12 @@ class DriversTest {
         assertThat(Commands.run(command)).containsPattern("(?m)^lanes: " + transport + "$");
     }
 
-    /** libuct complains of what it finds left over. */
+    /** libuct complains of what it finds left over. One test has it destroy an endpoint that it cannot cancel. */
     private static void assertPassed(List<String> command) {
         assertPassed(Commands.run(command));
     }
 
     static void assertPassed(String output) {
-        assertThat(output).contains("leaked: 0").doesNotContainPattern("UCX +(WARN|FATAL)");
+        assertThat(output).contains("leaked: 0").doesNotContainPattern("UCX +(WARN(?! +destroying txqp)|FATAL)");
     }
 }

@@ -27,13 +27,19 @@ class GuestTest {
 
     /** Pinning libuct's usual pools would take most of each test's time. */
     private static final String[] VARIABLES = {
-        "UCX_NET_DEVICES=lo,rxe0:1", "UCX_IB_RX_QUEUE_LEN=256", "UCX_IB_RX_BUFS_GROW=256", "UCX_IB_TX_BUFS_GROW=128"
+        "UCX_NET_DEVICES=lo,rxe0:1",
+        "UCX_IB_RX_QUEUE_LEN=256",
+        "UCX_IB_TX_QUEUE_LEN=128",
+        "UCX_IB_RX_BUFS_GROW=256",
+        "UCX_IB_TX_BUFS_GROW=128"
     };
 
     @Test
     void aSelectionPassesOnBothDrivers() throws IOException {
         assertThat(run("selection", "rc_verbs,uct/ud_verbs", Suites.named(SELECTION)))
-                .contains("uct/rc_verbs", "uct/ud_verbs");
+                .contains("uct/rc_verbs", "uct/ud_verbs")
+                .as("libuct's word that a direct get could not be cancelled")
+                .containsPattern("destroying txqp .*get_zcopy");
     }
 
     @ParameterizedTest

@@ -43,6 +43,7 @@ public final class Endpoint {
     private int completionsOwed;
     private boolean silent;
     private boolean retired;
+    private long retiredNanos;
     private boolean cancelled;
     private boolean destroyed;
     private boolean fenceDue;
@@ -137,6 +138,7 @@ public final class Endpoint {
     public void retire() {
         if (!retired) {
             retired = true;
+            retiredNanos = System.nanoTime();
             silent = true;
             owner.retire(this);
         }
@@ -145,7 +147,7 @@ public final class Endpoint {
     /** Retires it, and waits until the device has let go of its transfers. It runs the driver, so no callback may call it. */
     public void halt() {
         retire();
-        if (!destroyed && !owner.runUntil(this::cancel)) {
+        if (!owner.runUntil(() -> destroyed || cancel())) {
             destroy();
         }
     }
@@ -159,6 +161,10 @@ public final class Endpoint {
             Calls.call(owner.operations.purgePending(), address, Upcalls.ON_PURGED, 0);
             cancelled = (completionsOwed == 0 && !owner.domain.isDevice())
                     || flush(Layout.FLUSH_CANCEL, block + CANCELLED) != Layout.NO_RESOURCE;
+        }
+        if (!cancelled && System.nanoTime() - retiredNanos > Interface.PATIENCE_NANOS) {
+            // A full queue takes no cancellation, and a peer that has stopped reading keeps it full.
+            destroy();
         }
         return (cancelled || destroyed) && completionsOwed == 0;
     }

@@ -18,8 +18,8 @@ public final class Interface implements AutoCloseable {
     /** Active messages have ids below this. */
     public static final int MESSAGE_IDS = Layout.MESSAGE_IDS;
 
-    /** How long {@link #runUntil} waits for a device. */
-    private static final long PATIENCE_NANOS = TimeUnit.SECONDS.toNanos(1);
+    /** How long a device gets to deliver or give up what an endpoint has under way. */
+    static final long PATIENCE_NANOS = TimeUnit.SECONDS.toNanos(1);
 
     private static final long PAUSE_NANOS = 10_000;
 
