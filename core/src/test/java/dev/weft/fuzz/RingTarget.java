@@ -48,7 +48,7 @@ public final class RingTarget {
     }
 
     private static void read(RingReader reader) {
-        if (reader.peek()) {
+        if (reader.find()) {
             checkInside(reader.body(), reader.length());
             reader.skip(reader.length());
         }

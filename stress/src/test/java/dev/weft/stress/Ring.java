@@ -57,7 +57,7 @@ final class Ring {
 
     /** Returns the next body's value, 0 if there is no frame, or -1 if its two ends differ or were not written. */
     long take() {
-        if (!reader.peek()) {
+        if (!reader.find()) {
             return 0;
         }
         long first = Memory.getLong(reader.body());

@@ -6,22 +6,21 @@ import java.util.List;
 public final class TcpKeys {
     static final SettingGroup GROUP = new SettingGroup("TCP");
 
-    private static final Quantity SEGMENT =
-            Quantity.size().atLeast("8k").atMost("1g").orAuto();
+    private static final Quantity SEGMENT = Quantity.size().atLeast("8k").atMost("1g");
     private static final Quantity SOCKET_BUFFER = Quantity.size().atMost("1g").orAuto();
 
     public static final Setting<Long> TX_SEG_SIZE = GROUP.declare(
             "UCX_TCP_TX_SEG_SIZE",
-            "auto",
+            "64k",
             SEGMENT,
-            "The longest frame that is sent; auto is 64k to native UCX and 256k to Weft."
+            "The longest frame that is sent; to a Weft peer, headers come on top."
                     + " A native peer's UCX_TCP_RX_SEG_SIZE must be at least this.");
 
     public static final Setting<Long> RX_SEG_SIZE = GROUP.declare(
             "UCX_TCP_RX_SEG_SIZE",
-            "auto",
+            "64k",
             SEGMENT,
-            "The longest frame that is accepted; auto is 256k. It must be at least a native peer's own segment sizes.");
+            "The longest frame that is accepted. It must be at least a native peer's own segment sizes.");
 
     public static final Setting<PortRange> PORT_RANGE = GROUP.declare(
             "UCX_TCP_PORT_RANGE", "0", PortRange.SYNTAX, "The ports that a worker may listen on; 0 means any.");
@@ -40,6 +39,13 @@ public final class TcpKeys {
             "y",
             Choice.yesOrNo().means(true, "try"),
             "Whether a listener may bind a port that closed connections still hold (SO_REUSEADDR).");
+
+    public static final Setting<Boolean> GATHER = GROUP.declare(
+            "WEFT_TCP_GATHER",
+            "y",
+            Choice.yesOrNo(),
+            "Whether Nagle's algorithm may join small sends that are awaited one by one, back to back. The last of them"
+                    + " then waits for the next progress, or for up to 40 ms.");
 
     public static final Setting<Long> SNDBUF =
             GROUP.declare("UCX_TCP_SNDBUF", "auto", SOCKET_BUFFER, "The kernel's send buffer (SO_SNDBUF).");
@@ -65,20 +71,13 @@ public final class TcpKeys {
             Quantity.count().atLeast("1").atMost("127").orAuto().orInfinite(),
             "The unanswered keepalive probes that fail a connection. auto follows WEFT_PEER_TIMEOUT; inf sends none.");
 
-    private static final int NATIVE_SEGMENT = 64 * 1024;
-    private static final int WEFT_SEGMENT = 256 * 1024;
+    /** Room for headers between Weft peers, so that a message of one segment leaves no sliver for a packet of its own. */
+    private static final int HEADER_ROOM = 64;
 
     private TcpKeys() {}
 
-    public static int sendLimit(Settings settings, boolean toWeft) {
-        return segment(settings.get(TX_SEG_SIZE), toWeft ? WEFT_SEGMENT : NATIVE_SEGMENT);
-    }
-
-    public static int receiveLimit(Settings settings) {
-        return segment(settings.get(RX_SEG_SIZE), WEFT_SEGMENT);
-    }
-
-    private static int segment(long given, int automatic) {
-        return given == Setting.AUTO ? automatic : Math.toIntExact(given);
+    /** Returns the longest body between Weft peers that a segment size allows. */
+    public static int withHeaders(long segmentSize) {
+        return Math.toIntExact(segmentSize + HEADER_ROOM);
     }
 }

@@ -34,7 +34,7 @@ final class Identity {
         this.fabric = fabric;
         this.uuid = uuid;
         log = settings.log();
-        frameLimit = TcpKeys.receiveLimit(settings);
+        frameLimit = TcpKeys.withHeaders(settings.get(TcpKeys.RX_SEG_SIZE));
     }
 
     Address forWorkerAddress() {

@@ -211,6 +211,11 @@ final class Engine implements Owner {
     }
 
     @Override
+    public int pace(int unpolled) {
+        return fabric.loop().pace(unpolled);
+    }
+
+    @Override
     public void progressUnlessInCallback() {
         if (!progress.isRunning()) {
             progress.run();

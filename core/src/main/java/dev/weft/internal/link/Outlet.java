@@ -34,12 +34,7 @@ public final class Outlet extends Node {
     private Lane lane = NoLane.INSTANCE;
     private String laneName = "";
 
-    // The replies on this lane: all of them, and those that came before an operation's frame as of the last.
-    private long laneReplies;
-    private long repliesOvertaken;
-    private long framesSentAtReply;
-    private long framesSentAtLane;
-
+    private final FrameCount laneFrames = new FrameCount();
     private boolean open;
     private boolean accepting;
     private boolean transfersFirst;
@@ -70,9 +65,7 @@ public final class Outlet extends Node {
     public void use(Lane newLane) {
         lane = newLane;
         obstruct();
-        laneReplies = 0;
-        repliesOvertaken = 0;
-        framesSentAtLane = framesSent;
+        laneFrames.onNewLane(framesSent);
         laneName = lane.name();
         frameLimit = lane.frameLimit();
         fragmentLength = lane.fragmentLength();
@@ -176,10 +169,7 @@ public final class Outlet extends Node {
         return length <= expressLimit;
     }
 
-    /**
-     * Sends the reserved frame of an {@linkplain #isExpress express} send. Its request has not been begun, and is only
-     * if the lane holds the frame.
-     */
+    /** Sends the reserved frame of an {@linkplain #isExpress express} send, whose request is still idle. */
     public void commitExpress(Operation send, OperationKind kind, long tag, long length) {
         boolean gone = lane.commit();
         framesSent++;
@@ -260,13 +250,13 @@ public final class Outlet extends Node {
 
     /** Sends the reserved frame, which holds none of the user's bytes. */
     public void commitReply() {
-        countReply();
+        laneFrames.onReply(framesSent);
         lane.commit();
     }
 
     /** Sends the reserved frame, which carries nothing of the user's, and completes an operation once it has left. */
     public Flow commitAndFinish(Operation operation) {
-        countReply();
+        laneFrames.onReply(framesSent);
         operation.position = lane.commit() ? 0 : lane.position();
         return finish(operation);
     }
@@ -275,16 +265,6 @@ public final class Outlet extends Node {
         operation.stage = Stage.RUNNING;
         operation.position = gone ? 0 : lane.position();
         framesSent++;
-    }
-
-    private void countReply() {
-        repliesOvertaken = repliesBeforeLastFrame();
-        framesSentAtReply = framesSent;
-        laneReplies++;
-    }
-
-    private long repliesBeforeLastFrame() {
-        return framesSent == framesSentAtReply ? repliesOvertaken : laneReplies;
     }
 
     /**
@@ -358,7 +338,7 @@ public final class Outlet extends Node {
 
     /** Tells whether a peer that has read this many frames has read all that the operations sent. */
     boolean isReadAfter(long frameCount) {
-        return frameCount >= framesSent - framesSentAtLane + repliesBeforeLastFrame();
+        return frameCount >= laneFrames.throughLastSent(framesSent);
     }
 
     /** Tells whether data that the peer has asked for is still being sent from a user's buffer. */
@@ -382,7 +362,7 @@ public final class Outlet extends Node {
 
     /** Tells whether the lane has taken a frame, so that the peer may have seen it. */
     public boolean isLaneUsed() {
-        return laneReplies > 0 || framesSent > framesSentAtLane;
+        return laneFrames.onLane(framesSent) > 0;
     }
 
     /** Returns the peer's process id, or 0 if the link is not connected or cannot share memory. */

@@ -1,5 +1,6 @@
 package dev.weft.internal.link;
 
+import dev.weft.internal.transport.EventLoop;
 import dev.weft.Endpoint;
 import dev.weft.internal.transport.Landing;
 import java.time.Duration;
@@ -37,6 +38,9 @@ public interface Owner {
     Endpoint newEndpoint(Link link);
 
     void cancel(Operation operation);
+
+    /** As {@link EventLoop#pace}. */
+    int pace(int unpolled);
 
     void progressUnlessInCallback();
 

@@ -29,8 +29,11 @@ public final class Memory {
     private static final MemorySegment FREE = Libc.function("free");
     private static final MemorySegment TRIM = Libc.optionalFunction("malloc_trim");
 
-    /** Up to here, two overlapping words beat a bulk copy. */
-    private static final int TWO_WORDS = 2 * Long.BYTES;
+    /** Up to here, words beat the JDK's copy. The last overlaps its neighbour, so none may overlap its target. */
+    private static final int FEW_WORDS = 63;
+
+    /** From here on, a {@link BlockCopy} pays. */
+    public static final int BLOCK = 4096;
 
     /** No address has higher bits. Saying so lets the compiler drop a bounds check, and its trap, from each access. */
     private static final long ADDRESS = Long.MAX_VALUE >>> 1;
@@ -41,6 +44,16 @@ public final class Memory {
 
     private static VarHandle little(ValueLayout layout) {
         return layout.withOrder(ByteOrder.LITTLE_ENDIAN).varHandle();
+    }
+
+    private static long plain(long address) {
+        assert (address & ~ADDRESS) == 0;
+        return address & ADDRESS;
+    }
+
+    private static long aligned(long address) {
+        assert (address & ~ALIGNED_ADDRESS) == 0;
+        return address & ALIGNED_ADDRESS;
     }
 
     /** Returns uninitialised memory, aligned to 16 bytes, or 0 if there is none. */
@@ -60,43 +73,43 @@ public final class Memory {
     }
 
     public static int getByte(long address) {
-        return (byte) BYTE.get(ALL, address & ADDRESS) & 0xFF;
+        return (byte) BYTE.get(ALL, plain(address)) & 0xFF;
     }
 
     public static void putByte(long address, int value) {
-        BYTE.set(ALL, address & ADDRESS, (byte) value);
+        BYTE.set(ALL, plain(address), (byte) value);
     }
 
     public static int getShort(long address) {
-        return (short) SHORT.get(ALL, address & ADDRESS) & 0xFFFF;
+        return (short) SHORT.get(ALL, plain(address)) & 0xFFFF;
     }
 
     public static void putShort(long address, int value) {
-        SHORT.set(ALL, address & ADDRESS, (short) value);
+        SHORT.set(ALL, plain(address), (short) value);
     }
 
     public static int getInt(long address) {
-        return (int) INT.get(ALL, address & ADDRESS);
+        return (int) INT.get(ALL, plain(address));
     }
 
     public static void putInt(long address, int value) {
-        INT.set(ALL, address & ADDRESS, value);
+        INT.set(ALL, plain(address), value);
     }
 
     public static long getLong(long address) {
-        return (long) LONG.get(ALL, address & ADDRESS);
+        return (long) LONG.get(ALL, plain(address));
     }
 
     public static void putLong(long address, long value) {
-        LONG.set(ALL, address & ADDRESS, value);
+        LONG.set(ALL, plain(address), value);
     }
 
     public static long getLongAcquire(long address) {
-        return (long) ALIGNED_LONG.getAcquire(ALL, address & ALIGNED_ADDRESS);
+        return (long) ALIGNED_LONG.getAcquire(ALL, aligned(address));
     }
 
     public static void putLongRelease(long address, long value) {
-        ALIGNED_LONG.setRelease(ALL, address & ALIGNED_ADDRESS, value);
+        ALIGNED_LONG.setRelease(ALL, aligned(address), value);
     }
 
     public static long getAndSetLong(long address, long value) {
@@ -133,12 +146,18 @@ public final class Memory {
             copyMapped(source, offset, ALL, target, length);
         } else if (length == Long.BYTES) {
             putLong(target, getLong(source, offset));
-        } else if (length > Long.BYTES && length <= TWO_WORDS) {
-            long last = length - Long.BYTES;
-            putLong(target, getLong(source, offset));
+        } else if (length > Long.BYTES && length <= FEW_WORDS) {
+            int last = (int) length - Long.BYTES;
             putLong(target + last, getLong(source, offset + last));
-        } else {
+            for (int word = 0; word < last; word += Long.BYTES) {
+                putLong(target + word, getLong(source, offset + word));
+            }
+        } else if (source.getClass() != NATIVE) {
             MemorySegment.copy(source, offset, ALL, target, length);
+        } else if (length < BLOCK) {
+            MemorySegment.copy(NATIVE.cast(source), offset, ALL, target, length);
+        } else {
+            BlockCopy.copy(source, offset, target, length);
         }
     }
 
@@ -148,12 +167,16 @@ public final class Memory {
             copyMapped(ALL, source, target, offset, length);
         } else if (length == Long.BYTES) {
             putLong(target, offset, getLong(source));
-        } else if (length > Long.BYTES && length <= TWO_WORDS) {
-            long last = length - Long.BYTES;
-            putLong(target, offset, getLong(source));
+        } else if (length > Long.BYTES && length <= FEW_WORDS) {
+            int last = (int) length - Long.BYTES;
             putLong(target, offset + last, getLong(source + last));
-        } else {
+            for (int word = 0; word < last; word += Long.BYTES) {
+                putLong(target, offset + word, getLong(source + word));
+            }
+        } else if (target.getClass() != NATIVE) {
             MemorySegment.copy(ALL, source, target, offset, length);
+        } else {
+            MemorySegment.copy(ALL, source, NATIVE.cast(target), offset, length);
         }
     }
 

@@ -20,6 +20,12 @@ public interface EventLoop {
      */
     int poll();
 
+    /**
+     * Counts messages that were received without a poll, each in place of one, and returns how many may go so between
+     * the next two polls. That is many only while polls come quickly.
+     */
+    int pace(int unpolled);
+
     /** Makes {@link #descriptor()} readable as soon as there is something to poll. Returns false if there is now. */
     boolean arm();
 

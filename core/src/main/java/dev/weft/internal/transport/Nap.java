@@ -6,10 +6,12 @@ import org.jspecify.annotations.Nullable;
 public final class Nap {
     private @Nullable Runnable onWake;
 
-    /** Returns true, so that it can end the condition for dozing. */
-    public boolean begin(Runnable onWake) {
-        this.onWake = onWake;
-        return true;
+    /** Begins if the transport is idle, and returns whether it is. */
+    public boolean beginIf(boolean idle, Runnable onWake) {
+        if (idle) {
+            this.onWake = onWake;
+        }
+        return idle;
     }
 
     /** Wakes the transport, if it dozes. */

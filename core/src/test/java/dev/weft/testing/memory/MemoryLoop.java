@@ -60,6 +60,11 @@ final class MemoryLoop implements EventLoop {
     }
 
     @Override
+    public int pace(int unpolled) {
+        return 8;
+    }
+
+    @Override
     public boolean arm() {
         return due() > world.now();
     }

@@ -61,6 +61,9 @@ final class WorkerLock {
     }
 
     void unlock() {
+        if (holder.getPlain() != Thread.currentThread().threadId()) {
+            throw new IllegalMonitorStateException("this thread does not hold the worker's lock");
+        }
         if (reentries > 0) {
             reentries--;
             return;

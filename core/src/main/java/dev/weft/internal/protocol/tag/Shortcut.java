@@ -1,5 +1,6 @@
 package dev.weft.internal.protocol.tag;
 
+import dev.weft.internal.link.Hub;
 import dev.weft.OperationKind;
 import dev.weft.internal.link.Inlet;
 import dev.weft.internal.link.Link;
@@ -17,16 +18,22 @@ import org.jspecify.annotations.Nullable;
  * who is behind both the posting and the matching. Whatever is unusual is left to those.
  */
 public final class Shortcut {
-    /** Then a receive has to wait for a progress call, which serves the other lanes and the timers. */
-    private static final int MESSAGES_PER_ROUND = 256;
-
+    private final Hub hub;
     private @Nullable Inlet source;
     private @Nullable Preview preview;
 
     /** How many messages it may still take. It is 0 whenever a receive is posted or a message is unexpected. */
     private int left;
 
-    Shortcut() {}
+    /** What it is given when it opens. After those, a receive waits for a progress call, which serves all else. */
+    private int allowance = 1;
+
+    /** How many messages it has taken since it opened, plus those {@link #left}. */
+    private int granted;
+
+    Shortcut(Hub hub) {
+        this.hub = hub;
+    }
 
     /** Opens it, in a progress call that has left no receive posted and no message unexpected. */
     void open(Inlet inlet) {
@@ -34,10 +41,15 @@ public final class Shortcut {
             source = inlet;
             preview = inlet.lane.preview();
         }
-        left = MESSAGES_PER_ROUND;
+        if (granted != left) {
+            allowance = hub.owner.pace(granted - left);
+        }
+        granted = allowance;
+        left = allowance;
     }
 
     void close() {
+        granted -= left;
         left = 0;
     }
 

@@ -23,7 +23,7 @@ public final class TagMatcher {
 
     final PostedReceives posted;
     final UnexpectedMessages unexpected;
-    public final Shortcut shortcut = new Shortcut();
+    public final Shortcut shortcut;
 
     /** The messages whose fragments are still coming. */
     final LongMap<Arrival> assemblies;
@@ -38,6 +38,7 @@ public final class TagMatcher {
         this.hub = hub;
         posted = new PostedReceives(hub.random.nextLong());
         unexpected = new UnexpectedMessages(hub.random.nextLong());
+        shortcut = new Shortcut(hub);
         assemblies = new LongMap<>(hub.random.nextLong());
     }
 

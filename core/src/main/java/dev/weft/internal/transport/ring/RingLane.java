@@ -139,7 +139,7 @@ public final class RingLane extends Lane {
                 blockedAtCredit = Math.min(blockedAtCredit, open ? writer.credit() : BLOCKED_UNTIL_OPEN);
                 calm = false;
             } else if (length <= Records.INLINE_LIMIT && writer.clearAhead()) {
-                claimIfStreaming();
+                claimIfStreaming(length);
             }
             return body;
         } catch (WeftException failure) {
@@ -149,8 +149,9 @@ public final class RingLane extends Lane {
     }
 
     /** After a stretch of frames in one direction alone, more are likely to follow. */
-    private void claimIfStreaming() {
-        if (readAtStretch == reader.position()) {
+    private void claimIfStreaming(int length) {
+        // Longer frames store to several lines in a row, and so overlap their misses by themselves.
+        if (length < Records.CACHE_LINE && readAtStretch == reader.position()) {
             writer.claimAhead();
         }
         readAtStretch = reader.position();
@@ -279,7 +280,7 @@ public final class RingLane extends Lane {
         reader.allowPreview(false);
         try {
             do {
-                dry = !peek();
+                dry = !find();
             } while (!dry && deliverFrame(++count));
         } finally {
             delivering = false;
@@ -288,11 +289,12 @@ public final class RingLane extends Lane {
                 tether.release();
             }
         }
-        if (written != writtenAtDelivery && written == writer.position()) {
+        if (open && written != writtenAtDelivery && written == writer.position()) {
             // The last delivery was answered, and this one not yet.
             writer.claimNext();
         }
         writtenAtDelivery = written;
+        reader.expectTheSame();
         return dry && ending != null ? count + finish(ending) : count;
     }
 
@@ -312,9 +314,9 @@ public final class RingLane extends Lane {
         return verdict == LaneEvents.CONSUMED && number < BATCH;
     }
 
-    private boolean peek() {
+    private boolean find() {
         try {
-            return reader.peek();
+            return reader.find();
         } catch (WeftException corruption) {
             ending = corruption.status();
             shut();

@@ -69,7 +69,7 @@ public final class RingLanes {
 
     /** As {@link Transport#doze}. */
     public boolean doze(Runnable onWake) {
-        return activeCount == 0 && nap.begin(onWake);
+        return nap.beginIf(activeCount == 0, onWake);
     }
 
     /** Asks every peer to ring when there is work. Returns false if there is work now. */

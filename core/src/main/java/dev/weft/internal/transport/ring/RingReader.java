@@ -19,12 +19,17 @@ public final class RingReader extends Preview {
     private final long ring;
     private final long credits;
     private final Consumer<RingReader> onCreditDue;
-    private boolean previewed;
+    private boolean previewAllowed;
     private long position;
     private long creditDue = CREDIT_BATCH;
     private long bulkPosition;
     private long header;
     private long body;
+    private int reach;
+
+    /** Keeps the compiler from dropping a load. */
+    @SuppressWarnings("UnusedVariable")
+    private long touched;
 
     /** @param onCreditDue is told by {@link #skip} when to call {@link #returnCredit} */
     public RingReader(Side own, Side peer, Consumer<RingReader> onCreditDue) {
@@ -36,7 +41,21 @@ public final class RingReader extends Preview {
 
     /** Tells whether a frame is waiting. */
     public boolean hasFrame() {
-        return Records.isHeaderAt(position, Memory.getLongAcquire(slot(position)));
+        long at = position;
+        long slot = slot(at);
+        if (reach != 0) {
+            touched = Memory.getLong(slot + reach);
+        }
+        return Records.isHeaderAt(at, Memory.getLongAcquire(slot));
+    }
+
+    /**
+     * Has {@link #hasFrame} also watch where a frame like the last would end. Its two cache misses then overlap, instead
+     * of the second starting when the first has brought the header.
+     */
+    void expectTheSame() {
+        int span = Records.span(length());
+        reach = span > Records.SLOT ? Math.min(Records.HEADER + length() - 1, Records.CACHE_LINE) & -Long.BYTES : 0;
     }
 
     /**
@@ -44,7 +63,7 @@ public final class RingReader extends Preview {
      *
      * @throws WeftException if its record is corrupt
      */
-    public boolean peek() {
+    public boolean find() {
         long slot = slot(position);
         long word = Memory.getLongAcquire(slot);
         if (!Records.isHeaderAt(position, word)) {
@@ -60,13 +79,13 @@ public final class RingReader extends Preview {
     }
 
     void allowPreview(boolean allowed) {
-        previewed = allowed;
+        previewAllowed = allowed;
     }
 
     /** Shows only frames whose bodies lie in the ring itself. */
     @Override
     public int peek(int frameId) {
-        if (!previewed) {
+        if (!previewAllowed) {
             return -1;
         }
         long at = position;
@@ -92,7 +111,7 @@ public final class RingReader extends Preview {
         return body;
     }
 
-    /** Moves past the frame that either way of peeking has found. */
+    /** Moves past the frame that {@link #find} or {@link #peek} has found. */
     @Override
     public void skip(int length) {
         int span = Records.span(length);

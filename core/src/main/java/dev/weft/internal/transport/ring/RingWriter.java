@@ -14,6 +14,14 @@ public final class RingWriter {
 
     private static final int CLAIM_LENGTH = 2048;
 
+    /**
+     * A long body keeps away from the start of a page. Its source mostly lies at one, and a processor cannot use its
+     * fast copy for a target just above its source in the page.
+     */
+    private static final int SKEW = 256;
+
+    private static final int PAGE = 4096;
+
     private final Side own;
     private final long ring;
     private final long credits;
@@ -172,7 +180,8 @@ public final class RingWriter {
             throw new IllegalArgumentException(
                     "a body of " + length + " bytes exceeds the lane's limit of " + RingLayout.frameLimit(capacity));
         }
-        long end = (bulkPosition & (capacity - 1)) + length;
+        int skew = length < Memory.BLOCK ? 0 : SKEW;
+        long end = (bulkPosition & (capacity - 1)) + skew + length;
         if (end > bulkAllocated && length <= bulkAllocated / LIGHT_USE) {
             // A lane whose reader keeps up goes round the pages that it has, instead of taking more.
             readCredit();
@@ -181,6 +190,7 @@ public final class RingWriter {
             }
         }
         long start = end > capacity ? nextLap(bulkPosition) : bulkPosition;
+        start += (start & (PAGE - 1)) == 0 ? skew : 0;
         long needed = start + Records.bulkSpan(length) - capacity;
         if (needed > bulkCredit) {
             readCredit();

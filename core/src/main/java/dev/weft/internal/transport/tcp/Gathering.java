@@ -1,11 +1,9 @@
 package dev.weft.internal.transport.tcp;
 
-import dev.weft.internal.os.TcpSockets;
-
 /**
- * Lets the kernel gather frames that a lane cannot, because their sender awaits each before the next. While such writes
- * come back to back, Nagle's algorithm is on. The lane's next turn ends that, and pushes out what waits; without one,
- * the peer's next acknowledgement does.
+ * Decides when the kernel gathers frames that a lane cannot, because their sender awaits each before the next. While such
+ * writes come back to back, Nagle's algorithm is on. The lane's next turn ends that, and pushes out what waits; without
+ * one, the peer's next acknowledgement does.
  */
 final class Gathering {
     /** Less than a write takes, so only a sender that does little else qualifies. */
@@ -13,14 +11,24 @@ final class Gathering {
 
     private static final int SHORTEST_RUN = 4;
 
+    /** Turns Nagle's algorithm on or off. */
+    interface Switch {
+        void set(boolean on);
+    }
+
+    private final Switch nagle;
     private long lastWrite;
     private int run;
     private boolean on;
 
+    Gathering(Switch nagle) {
+        this.nagle = nagle;
+    }
+
     /** Returns whether a turn is needed after the write. */
-    boolean beforeWrite(int socket, long nowNanos) {
+    boolean beforeWrite(long nowNanos) {
         run = nowNanos - lastWrite <= LONGEST_GAP_NANOS ? Math.min(run + 1, SHORTEST_RUN) : 0;
-        turn(socket, run == SHORTEST_RUN);
+        turn(run == SHORTEST_RUN);
         return on;
     }
 
@@ -28,14 +36,14 @@ final class Gathering {
         lastWrite = nowNanos;
     }
 
-    void end(int socket) {
-        turn(socket, false);
+    void end() {
+        turn(false);
     }
 
-    private void turn(int socket, boolean wanted) {
+    private void turn(boolean wanted) {
         if (on != wanted) {
             on = wanted;
-            TcpSockets.sendWithoutDelay(socket, !wanted);
+            nagle.set(wanted);
         }
     }
 }

@@ -221,6 +221,6 @@ final class Inbox {
 
     private void rejectOversized(int id, int length) {
         lane.onViolation("a frame (id " + id + ") of " + Integer.toUnsignedString(length) + " bytes, but "
-                + TcpKeys.RX_SEG_SIZE.name() + " is " + frameLimit + "; raise it to the peer's segment size");
+                + TcpKeys.RX_SEG_SIZE.name() + " allows " + frameLimit + "; raise it to the peer's segment size");
     }
 }

@@ -65,7 +65,7 @@ final class Scheduler {
     }
 
     boolean doze(Runnable onWake) {
-        return crowdedCalls == 0 && readers.isEmpty() && writers.isEmpty() && nap.begin(onWake);
+        return nap.beginIf(crowdedCalls == 0 && readers.isEmpty() && writers.isEmpty(), onWake);
     }
 
     int progress() {

@@ -21,6 +21,7 @@ final class TcpOptions {
     final int sendLimit;
     final int sendLimitToWeft;
     final int receiveLimit;
+    final boolean gathers;
     final PortRange ports;
     final long connectTimeout;
     final long closeTimeout;
@@ -34,9 +35,10 @@ final class TcpOptions {
 
     TcpOptions(Settings settings) {
         this.settings = settings;
-        sendLimit = TcpKeys.sendLimit(settings, false);
-        sendLimitToWeft = TcpKeys.sendLimit(settings, true);
-        receiveLimit = TcpKeys.receiveLimit(settings);
+        sendLimit = Math.toIntExact(settings.get(TcpKeys.TX_SEG_SIZE));
+        sendLimitToWeft = TcpKeys.withHeaders(sendLimit);
+        receiveLimit = TcpKeys.withHeaders(settings.get(TcpKeys.RX_SEG_SIZE));
+        gathers = settings.get(TcpKeys.GATHER);
         ports = settings.get(TcpKeys.PORT_RANGE);
         connectTimeout = settings.get(Keys.CONNECT_TIMEOUT);
         closeTimeout = settings.get(Keys.CLOSE_TIMEOUT);

@@ -1,5 +1,6 @@
 package dev.weft.internal.transport.tcp;
 
+import dev.weft.internal.os.TcpSockets;
 import dev.weft.Status;
 import dev.weft.internal.os.Errno;
 import java.lang.foreign.MemorySegment;
@@ -11,7 +12,8 @@ final class Writing {
     private final Confirmations confirmations;
     private final Outbox outbox;
     private final Bursts bursts = new Bursts();
-    private final Gathering gathering = new Gathering();
+    private final Gathering gathering;
+    private final boolean gathers;
     private long position;
 
     /** Frames may be reserved. */
@@ -32,6 +34,8 @@ final class Writing {
         this.lane = lane;
         this.confirmations = confirmations;
         scheduler = network.scheduler;
+        gathers = network.options.gathers;
+        gathering = new Gathering(on -> TcpSockets.sendWithoutDelay(lane.socket(), !on));
         outbox = new Outbox(network.pool, network.vectors);
     }
 
@@ -135,11 +139,11 @@ final class Writing {
         }
         outbox.commit();
         boolean later = scheduler.isProgressing() || bursts.count(scheduler.round());
-        return (later || !bursts.isOneOfMany()) ? send(later) : sendGathered();
+        return (later || !gathers || !bursts.isOneOfMany()) ? send(later) : sendGathered();
     }
 
     private boolean sendGathered() {
-        if (gathering.beforeWrite(lane.socket(), System.nanoTime())) {
+        if (gathering.beforeWrite(System.nanoTime())) {
             demand();
         }
         boolean gone = send(false);
@@ -185,7 +189,7 @@ final class Writing {
     private void push() {
         write();
         if (!stopped) {
-            gathering.end(lane.socket());
+            gathering.end();
         }
     }
 

@@ -123,7 +123,7 @@ class RingTest {
             Memory.putLong(slot, Records.header(reader.position(), random.nextInt(256), length));
             Memory.putLong(slot + Records.HEADER, random.nextLong() >> random.nextInt(64));
             try {
-                assertThat(reader.peek()).isTrue();
+                assertThat(reader.find()).isTrue();
             } catch (WeftException corrupt) {
                 refused++;
                 continue;
@@ -162,7 +162,7 @@ class RingTest {
     }
 
     private byte[] take() {
-        if (!reader.peek()) {
+        if (!reader.find()) {
             return null;
         }
         byte[] body = Memory.getBytes(reader.body(), reader.length());

@@ -135,7 +135,7 @@ class DataSocketTest {
         "24 00000000, unknown id 36",
         "80 00000000, unknown id 128",
         "02 ffffffff, UCX_TCP_RX_SEG_SIZE",
-        "02 01000400 00000000000000000000000000000000, 262145 bytes",
+        "02 41000100 00000000000000000000000000000000, 65601 bytes",
         "23 ffffff7f, UCX_TCP_RX_SEG_SIZE",
         "20 01000000 02, CONN frame of 1 bytes",
         "20 04000000 09000000, unknown event 9",
@@ -223,7 +223,7 @@ class DataSocketTest {
         assertThat(probe.lane.frameLimit()).isEqualTo(16_384);
         assertThat(probe.lane.landingLimit()).isGreaterThan(1 << 20);
         probe.lane.widen(1 << 20);
-        assertThat(probe.lane.frameLimit()).isEqualTo(262_144);
+        assertThat(probe.lane.frameLimit()).isEqualTo(65_600);
     }
 
     @Test
