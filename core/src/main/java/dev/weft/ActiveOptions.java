@@ -3,9 +3,9 @@ package dev.weft;
 /** How an active message is sent. Immutable. */
 public final class ActiveOptions {
     /** No reply endpoint; the size decides whether the data travels with the message. */
-    public static final ActiveOptions DEFAULT = new ActiveOptions(false, false, false);
+    public static final ActiveOptions NO_REPLY = new ActiveOptions(false, false, false);
 
-    /** As {@link #DEFAULT}, and the handler gets a {@linkplain ActiveMessage#replyEndpoint() reply endpoint}. */
+    /** As {@link #NO_REPLY}, and the handler gets a {@linkplain ActiveMessage#replyEndpoint() reply endpoint}. */
     public static final ActiveOptions REPLY = new ActiveOptions(true, false, false);
 
     private final boolean reply;
@@ -19,12 +19,12 @@ public final class ActiveOptions {
     }
 
     /** Sends the data with the message whatever its size, unless it needs fragments and a Weft peer has no room. */
-    public ActiveOptions eager() {
+    public ActiveOptions withEager() {
         return new ActiveOptions(reply, true, false);
     }
 
     /** Leaves the data for the handler to fetch, whatever its size. */
-    public ActiveOptions rendezvous() {
+    public ActiveOptions withRendezvous() {
         return new ActiveOptions(reply, false, true);
     }
 
@@ -33,12 +33,12 @@ public final class ActiveOptions {
         return reply;
     }
 
-    /** Tells whether {@link #eager()} was chosen. */
+    /** Tells whether {@link #withEager()} was chosen. */
     public boolean isEager() {
         return eager;
     }
 
-    /** Tells whether {@link #rendezvous()} was chosen. */
+    /** Tells whether {@link #withRendezvous()} was chosen. */
     public boolean isRendezvous() {
         return rendezvous;
     }

@@ -56,5 +56,5 @@ public sealed interface Request extends Completion permits Operation {
     Request reportTo(@Nullable CompletionQueue queue);
 
     /** Sets or removes the counter that counts each completion, and returns this request. */
-    Request reportTo(@Nullable Counter counter);
+    Request countIn(@Nullable Counter counter);
 }

@@ -20,10 +20,10 @@ import org.jspecify.annotations.Nullable;
  */
 public sealed interface Worker extends Executor, AutoCloseable permits DefaultWorker {
     /** The mask that compares every bit of a tag. */
-    long EXACT_TAG = -1L;
+    long MASK_EXACT = -1L;
 
     /** The mask that matches every tag. */
-    long ANY_TAG = 0L;
+    long MASK_ANY = 0L;
 
     /**
      * Does the work that is ready, and runs callbacks. It never blocks.

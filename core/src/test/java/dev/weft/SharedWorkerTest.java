@@ -58,7 +58,7 @@ class SharedWorkerTest {
                 if (hasOwn) {
                     sender.await(_ -> endpoint.close(), LONG);
                 }
-                boolean leftOver = receiver.call(worker -> worker.probe(tag, Worker.EXACT_TAG, worker.newRequest()));
+                boolean leftOver = receiver.call(worker -> worker.probe(tag, Worker.MASK_EXACT, worker.newRequest()));
                 assertThat(leftOver).isFalse();
                 return values;
             });
@@ -73,7 +73,7 @@ class SharedWorkerTest {
     private static long receiveDespiteACancel(WorkerThread receiver, long tag) throws Exception {
         MemorySegment first = word(-1);
         var racing = receiver.submit(worker -> worker.receive(first, tag));
-        receiver.call(worker -> worker.probe(tag, Worker.EXACT_TAG, worker.newRequest()));
+        receiver.call(worker -> worker.probe(tag, Worker.MASK_EXACT, worker.newRequest()));
         racing.cancel(false);
         try {
             racing.get();
@@ -143,7 +143,7 @@ class SharedWorkerTest {
 
             self.send(word(0), THREADS);
             Request any = worker.newRequest();
-            worker.receive(word(0), 0, Long.BYTES, 0, Worker.ANY_TAG, any);
+            worker.receive(word(0), 0, Long.BYTES, 0, Worker.MASK_ANY, any);
             assertThat(any.await(LONG).tag()).isEqualTo(THREADS);
         }
     }

@@ -66,8 +66,8 @@ class WaitsTest {
     @Test
     void aCounterThrowsTheFirstOfItsNewErrorsOnce() {
         self.send(word(1), 1);
-        worker.receive(MemorySegment.ofArray(new byte[1]), 1).reportTo(counter).awaitDone(LONG);
-        worker.receive(word(0), 2).reportTo(counter).cancel();
+        worker.receive(MemorySegment.ofArray(new byte[1]), 1).countIn(counter).awaitDone(LONG);
+        worker.receive(word(0), 2).countIn(counter).cancel();
 
         assertThat(counter.await(0, LONG)).as("a threshold that is reached").isTrue();
         assertThat(failureOf(() -> counter.await(1, LONG))).isEqualTo(Status.TRUNCATED);
@@ -79,7 +79,7 @@ class WaitsTest {
     void aCallbacksRefusedWaitDoesNotEndTheOneThatItRunsIn() {
         List<Throwable> refusals = new ArrayList<>();
         worker.execute(() -> refusals.add(catchThrowable(() -> counter.await(0, LONG))));
-        worker.receive(word(0), 1).reportTo(counter);
+        worker.receive(word(0), 1).countIn(counter);
         self.send(word(1), 1);
 
         assertThat(counter.await(1, LONG)).isTrue();

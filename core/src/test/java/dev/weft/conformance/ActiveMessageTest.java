@@ -60,13 +60,13 @@ class ActiveMessageTest extends ConnectedRig {
     @Conformance
     void optionsDecideWhetherTheDataComesAlong() {
         receiver.onActiveMessage(ID, message -> kept.add(message.keep()));
-        succeed(send(pattern(LARGE, 1), ActiveOptions.DEFAULT.eager()));
+        succeed(send(pattern(LARGE, 1), ActiveOptions.NO_REPLY.withEager()));
         ActiveMessage eager = next();
         assertThat(eager.hasData()).isTrue();
         assertBytes(eager.data(), pattern(LARGE, 1));
 
         for (int length : List.of(0, SMALL)) {
-            Request send = send(pattern(length, 2), ActiveOptions.DEFAULT.rendezvous());
+            Request send = send(pattern(length, 2), ActiveOptions.NO_REPLY.withRendezvous());
             ActiveMessage announced = next();
             assertThat(announced.hasData()).isFalse();
             assertThatIllegalStateException().isThrownBy(announced::data);
@@ -145,12 +145,12 @@ class ActiveMessageTest extends ConnectedRig {
         for (int length : EACH_PROTOCOL) {
             MemorySegment data = pattern(length, 1);
             MemorySegment buffer = onHeap(blank(length));
-            out.sendActive(ID, word(1), pieces(data), ActiveOptions.DEFAULT, send);
+            out.sendActive(ID, word(1), pieces(data), ActiveOptions.NO_REPLY, send);
             next().receive(pieces(buffer), receive);
             succeed(send, receive);
             assertBytes(buffer, data);
 
-            out.sendActive(ID, EMPTY, data, 1, length - 1, ActiveOptions.DEFAULT, send);
+            out.sendActive(ID, EMPTY, data, 1, length - 1, ActiveOptions.NO_REPLY, send);
             next().receive(buffer.fill(Payloads.BLANK), 0, 60, receive);
             assertThat(expect(receive, Status.TRUNCATED).overflow()).isEqualTo(length - 61);
             assertPrefix(buffer, data.asSlice(1, 60));
@@ -186,7 +186,7 @@ class ActiveMessageTest extends ConnectedRig {
         assertThat(answers).containsExactly((long) SMALL, (long) MEDIUM, (long) LARGE);
 
         receiver.onActiveMessage(ID, message -> kept.add(message.keep()));
-        succeed(send(word(1), ActiveOptions.DEFAULT));
+        succeed(send(word(1), ActiveOptions.NO_REPLY));
         assertThat(next().replyEndpoint()).isNull();
     }
 

@@ -44,18 +44,18 @@ class AllocationTest extends ConnectedRig {
         SegmentList scattered = pieces(target);
         Request found = receiver.newRequest();
         assertAllocatesNothing(() -> {
-            receiver.receive(target, 0, 64, TAG, Worker.EXACT_TAG, receive);
+            receiver.receive(target, 0, 64, TAG, Worker.MASK_EXACT, receive);
             out.send(source, 0, 8, TAG, send);
             finish();
 
             out.send(heap, 0, 64, TAG, send);
-            while (!receiver.probe(TAG, Worker.EXACT_TAG, found)) {
+            while (!receiver.probe(TAG, Worker.MASK_EXACT, found)) {
                 progress();
             }
-            receiver.receive(heap, 0, 64, 0, Worker.ANY_TAG, receive);
+            receiver.receive(heap, 0, 64, 0, Worker.MASK_ANY, receive);
             finish();
 
-            receiver.receive(scattered, TAG, Worker.EXACT_TAG, receive);
+            receiver.receive(scattered, TAG, Worker.MASK_EXACT, receive);
             out.sendSync(gathered, TAG, send);
             finish();
         });
@@ -67,7 +67,7 @@ class AllocationTest extends ConnectedRig {
             settings = ALWAYS_RENDEZVOUS)
     void rendezvous() {
         assertAllocatesNothing(() -> {
-            receiver.receive(target, 0, 64, TAG, Worker.EXACT_TAG, receive);
+            receiver.receive(target, 0, 64, TAG, Worker.MASK_EXACT, receive);
             out.send(source, 0, 64, TAG, send);
             finish();
         });
@@ -128,10 +128,10 @@ class AllocationTest extends ConnectedRig {
     void callbacksQueuesCountersAndWaits() {
         CompletionQueue queue = receiver.newCompletionQueue(4);
         Counter counter = sender.newCounter();
-        send.reportTo(counter).onCompletion(_ -> {});
+        send.countIn(counter).onCompletion(_ -> {});
         receive.reportTo(queue);
         assertAllocatesNothing(() -> {
-            receiver.receive(target, 0, 64, TAG, Worker.EXACT_TAG, receive);
+            receiver.receive(target, 0, 64, TAG, Worker.MASK_EXACT, receive);
             out.send(source, 0, 8, TAG, send);
             send.await(Setup.PATIENCE);
             if (queue.read(Setup.PATIENCE).get(0).length() != 8) {

@@ -92,7 +92,7 @@ class BudgetTest extends ConnectedRig {
         assertBytes(buffer, message);
 
         buffer.fill(Payloads.BLANK);
-        out.sendActive(1, MemorySegment.NULL, message, 0, 2 * BUDGET, ActiveOptions.DEFAULT.eager(), send);
+        out.sendActive(1, MemorySegment.NULL, message, 0, 2 * BUDGET, ActiveOptions.NO_REPLY.withEager(), send);
         until(() -> !fetches.isEmpty());
         succeed(fetches.getFirst(), send);
         assertBytes(buffer, message);

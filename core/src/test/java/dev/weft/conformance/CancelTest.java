@@ -26,7 +26,7 @@ class CancelTest extends ConnectedRig {
         CompletionQueue queue = receiver.newCompletionQueue(8);
         Request receive = receiver.newRequest().reportTo(queue);
         MemorySegment abandoned = blank(8);
-        for (long mask : List.of(Worker.EXACT_TAG, Worker.ANY_TAG)) {
+        for (long mask : List.of(Worker.MASK_EXACT, Worker.MASK_ANY)) {
             receiver.receive(abandoned, 0, 8, TAG, mask, receive);
             receive.cancel();
             receive.cancel();
@@ -35,7 +35,7 @@ class CancelTest extends ConnectedRig {
         }
 
         MemorySegment buffer = word(0);
-        receiver.receive(buffer, 0, 8, TAG, Worker.EXACT_TAG, receive);
+        receiver.receive(buffer, 0, 8, TAG, Worker.MASK_EXACT, receive);
         succeed(out.send(word(42), TAG), receive);
         receive.cancel();
         assertThat(queue.read()).extracting(Completion::status).containsExactly(Status.OK);
@@ -83,7 +83,7 @@ class CancelTest extends ConnectedRig {
         resume(receiver);
         receiveFilling(filled);
         succeed(kept, receiver.receive(word(0), 2), out.flush());
-        assertThat(receiver.claim(0, Worker.ANY_TAG)).isNull();
+        assertThat(receiver.claim(0, Worker.MASK_ANY)).isNull();
         assertThat(back.stream().available()).isZero();
         assertBlank(region.memory());
     }
@@ -94,7 +94,7 @@ class CancelTest extends ConnectedRig {
         awaitArrival(TAG);
         send.cancel();
         expect(send, Status.CANCELLED);
-        assertThat(receiver.claim(0, Worker.ANY_TAG)).isNull();
+        assertThat(receiver.claim(0, Worker.MASK_ANY)).isNull();
         assertCarries(out, receiver);
     }
 
@@ -102,7 +102,7 @@ class CancelTest extends ConnectedRig {
     void aClaimedMessageIsPastWithdrawing() {
         Request send = out.send(pattern(LARGE, 1), TAG);
         awaitArrival(TAG);
-        TaggedMessage claimed = receiver.claim(TAG, Worker.EXACT_TAG);
+        TaggedMessage claimed = receiver.claim(TAG, Worker.MASK_EXACT);
         send.cancel();
         settle();
         assertThat(send.isDone()).isFalse();

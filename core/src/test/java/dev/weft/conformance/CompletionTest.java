@@ -35,7 +35,7 @@ class CompletionTest extends ConnectedRig {
         assertThat(request.isDone()).isTrue();
         assertThat(request.kind()).isSameAs(OperationKind.NONE);
         MemorySegment buffer = word(0);
-        receiver.receive(buffer, 0, 8, TAG, Worker.EXACT_TAG, request);
+        receiver.receive(buffer, 0, 8, TAG, Worker.MASK_EXACT, request);
         assertThatIllegalStateException().isThrownBy(() -> back.send(word(1), 0, 8, 1, request));
         succeed(out.send(word(42), TAG), request);
         assertThat(wordIn(buffer)).isEqualTo(42);
@@ -77,12 +77,12 @@ class CompletionTest extends ConnectedRig {
         }
         until(() -> count(receiver, "unexpectedMessages") == rounds);
         int[] left = {rounds};
-        Request request = receiver.newRequest().reportTo(received).onCompletion(done -> {
+        Request request = receiver.newRequest().countIn(received).onCompletion(done -> {
             if (--left[0] > 0) {
-                receiver.receive(buffer, 0, 8, TAG, Worker.EXACT_TAG, done);
+                receiver.receive(buffer, 0, 8, TAG, Worker.MASK_EXACT, done);
             }
         });
-        receiver.receive(buffer, 0, 8, TAG, Worker.EXACT_TAG, request);
+        receiver.receive(buffer, 0, 8, TAG, Worker.MASK_EXACT, request);
         until(() -> left[0] == 0);
         assertThat(received.successes()).isEqualTo(rounds);
     }
@@ -113,11 +113,11 @@ class CompletionTest extends ConnectedRig {
         out.send(pattern(100, 1), 1);
         out.send(pattern(100, 1), 2);
         out.stream().send(word(1));
-        receiver.receive(blank(200), 0, 200, 0, Worker.ANY_TAG, request.attach("whole"));
+        receiver.receive(blank(200), 0, 200, 0, Worker.MASK_ANY, request.attach("whole"));
         succeed(request);
-        receiver.receive(blank(60), 0, 60, 0, Worker.ANY_TAG, request.attach("cut"));
+        receiver.receive(blank(60), 0, 60, 0, Worker.MASK_ANY, request.attach("cut"));
         expect(request, Status.TRUNCATED);
-        receiver.receive(blank(60), 0, 60, 3, Worker.EXACT_TAG, request.attach("cancelled"));
+        receiver.receive(blank(60), 0, 60, 3, Worker.MASK_EXACT, request.attach("cancelled"));
         request.cancel();
         back.stream()
                 .receive(blank(60), 0, 60, expect(request, Status.CANCELLED).attach(null));
@@ -180,7 +180,7 @@ class CompletionTest extends ConnectedRig {
     void aFinishedShortFormIsStillReportedOnce() {
         CompletionQueue queue = sender.newCompletionQueue(4);
         Counter counter = sender.newCounter();
-        succeed(out.send(word(1), TAG)).attach("late").reportTo(queue).reportTo(counter);
+        succeed(out.send(word(1), TAG)).attach("late").reportTo(queue).countIn(counter);
         settle();
         assertThat(queue.read()).extracting(Completion::attachment).containsExactly("late");
         assertThat(counter.successes()).isOne();
@@ -190,13 +190,13 @@ class CompletionTest extends ConnectedRig {
     void aCounterKeepsErrorsApartAndAWaitEndsAtEachNewOne_R6() {
         Counter counter = receiver.newCounter();
         for (int tag = 1; tag <= 2; tag++) {
-            receiver.receive(word(0), tag).reportTo(counter);
+            receiver.receive(word(0), tag).countIn(counter);
         }
         assertThat(counter.await(1, MOMENT)).isFalse();
         succeed(out.send(word(1), 1));
         assertThat(counter.await(1, Setup.PATIENCE)).isTrue();
 
-        receiver.receive(word(0), 3).reportTo(counter).cancel();
+        receiver.receive(word(0), 3).countIn(counter).cancel();
         assertThatExceptionOfType(WeftException.class)
                 .isThrownBy(() -> counter.await(2, ChronoUnit.FOREVER.getDuration()))
                 .matches(failure -> failure.status().equals(Status.CANCELLED));

@@ -51,7 +51,7 @@ abstract class ConnectedRig extends Rig {
     /** Waits until the receiver could take a message with this tag. */
     void awaitArrival(long tag) {
         Request found = receiver.newRequest();
-        until(() -> receiver.probe(tag, Worker.EXACT_TAG, found));
+        until(() -> receiver.probe(tag, Worker.MASK_EXACT, found));
     }
 
     /** Checks that a message still gets from this endpoint to that worker. */

@@ -36,18 +36,18 @@ class MisuseTest extends ConnectedRig {
                     IndexOutOfBoundsException.class,
                     () -> out.send(buffer, range[0], range[1], TAG, request),
                     () -> out.sendSync(buffer, range[0], range[1], TAG, request),
-                    () -> out.sendActive(1, buffer, buffer, range[0], range[1], ActiveOptions.DEFAULT, request),
+                    () -> out.sendActive(1, buffer, buffer, range[0], range[1], ActiveOptions.NO_REPLY, request),
                     () -> out.stream().send(buffer, range[0], range[1], request),
                     () -> out.stream().receive(buffer, range[0], range[1], request),
-                    () -> sender.receive(buffer, range[0], range[1], TAG, Worker.ANY_TAG, request),
+                    () -> sender.receive(buffer, range[0], range[1], TAG, Worker.MASK_ANY, request),
                     () -> remote.put(buffer, range[0], range[1], 0, request),
                     () -> remote.get(buffer, range[0], range[1], 0, request));
         }
         MemorySegment readOnly = buffer.asReadOnly();
         assertAllThrow(
                 IllegalArgumentException.class,
-                () -> sender.receive(readOnly, 0, 8, TAG, Worker.ANY_TAG, request),
-                () -> sender.receive(SegmentList.of(buffer, readOnly), TAG, Worker.ANY_TAG, request),
+                () -> sender.receive(readOnly, 0, 8, TAG, Worker.MASK_ANY, request),
+                () -> sender.receive(SegmentList.of(buffer, readOnly), TAG, Worker.MASK_ANY, request),
                 () -> out.stream().receiveFully(readOnly, 0, 8, request),
                 () -> remote.get(readOnly, 0, 8, 0, request));
         out.send(buffer, 0, 8, TAG, request);
@@ -59,7 +59,7 @@ class MisuseTest extends ConnectedRig {
         assertAllThrow(
                 IllegalArgumentException.class,
                 () -> out.send(word(1), 0, 8, TAG, receiver.newRequest()),
-                () -> sender.newRequest().reportTo(receiver.newCounter()),
+                () -> sender.newRequest().countIn(receiver.newCounter()),
                 () -> sender.newRequest().reportTo(receiver.newCompletionQueue(1)));
     }
 
@@ -137,7 +137,7 @@ class MisuseTest extends ConnectedRig {
             regions.forEach(region -> expect(reach(region).put(unusable, 0), Status.INVALID_BUFFER));
         }
         assertCarries(out, receiver);
-        assertThat(receiver.claim(0, Worker.ANY_TAG)).isNull();
+        assertThat(receiver.claim(0, Worker.MASK_ANY)).isNull();
         assertThat(back.stream().available()).isZero();
     }
 

@@ -31,7 +31,7 @@ class PeerFailureTest extends ConnectedRig {
         List<Request> requests = new ArrayList<>(everyWaitingOperation(remote));
         requests.add(fillLane(out).getLast());
         requests.addAll(everyWaitingOperation(remote));
-        requests.forEach(request -> request.reportTo(completions));
+        requests.forEach(request -> request.countIn(completions));
         close(receiver);
 
         requests.forEach(request -> expect(request, Status.CONNECTION_RESET));
@@ -99,11 +99,11 @@ class PeerFailureTest extends ConnectedRig {
         out.send(pattern(LARGE, 2), 2);
         succeed(out.send(pattern(MEDIUM, 3), 3), out.sendActive(1, MemorySegment.NULL, MemorySegment.NULL));
         succeed(reach(servedRegion(8)).get(word(0), 0));
-        TaggedMessage claimed = receiver.claim(2, Worker.EXACT_TAG);
+        TaggedMessage claimed = receiver.claim(2, Worker.MASK_EXACT);
         out.abort();
         until(() -> !back.status().isOk());
 
-        assertThat(receiver.claim(1, Worker.EXACT_TAG)).isNull();
+        assertThat(receiver.claim(1, Worker.MASK_EXACT)).isNull();
         expect(claimed.receive(blank(LARGE)), Status.CONNECTION_RESET);
         MemorySegment buffer = blank(MEDIUM);
         succeed(receiver.receive(buffer, 3));

@@ -91,9 +91,9 @@ class PendingQueueTest extends ConnectedRig {
         Counter completions = sender.newCounter();
         MemorySegment bytes = pattern(MEDIUM, 1);
         while (doomed.pendingBytes() < 3L * MEDIUM) {
-            purged.add(doomed.send(bytes, 1).reportTo(completions));
+            purged.add(doomed.send(bytes, 1).countIn(completions));
         }
-        purged.add(doomed.flush().reportTo(completions));
+        purged.add(doomed.flush().countIn(completions));
         doomed.abort();
 
         expect(purged.getLast(), Status.CANCELLED);

@@ -27,7 +27,7 @@ class RemoteEventTest extends ConnectedRig {
     @Conformance
     void aPutWithDataMakesOneEntryOnceItsBytesAreReadable_R3_R4() {
         CompletionQueue events = receiver.remoteCompletions();
-        Request unrelated = receive(word(0), 0, Worker.ANY_TAG);
+        Request unrelated = receive(word(0), 0, Worker.MASK_ANY);
         Request put = sender.newRequest();
         for (Region region : regionsOfEachKind(LARGE + 8)) {
             for (int length : List.of(0, SMALL, MEDIUM, LARGE)) {

@@ -222,7 +222,7 @@ abstract class Rig {
     }
 
     private static boolean holdsNothing(Worker worker) {
-        for (TaggedMessage left; (left = worker.claim(0, Worker.ANY_TAG)) != null; ) {
+        for (TaggedMessage left; (left = worker.claim(0, Worker.MASK_ANY)) != null; ) {
             left.receive(MemorySegment.ofArray(new byte[0]));
         }
         return HOLDINGS.stream().allMatch(name -> count(worker, name) == 0);

@@ -29,7 +29,7 @@ class TagMatchingTest extends ConnectedRig {
     void aMaskComparesOnlyItsBits_U1() {
         Request highBit = receive(word(0), Long.MIN_VALUE | 0xFF, Long.MIN_VALUE);
         Request nibble = receive(word(0), 0xA5, 0xF0);
-        Request any = receive(word(0), 12345, Worker.ANY_TAG);
+        Request any = receive(word(0), 12345, Worker.MASK_ANY);
         succeed(out.send(word(0), 0x15), out.send(word(0), 0x1AF), out.send(word(0), Long.MIN_VALUE));
         assertThat(succeed(any).tag()).isEqualTo(0x15);
         assertThat(succeed(nibble).tag()).isEqualTo(0x1AF);
@@ -42,9 +42,9 @@ class TagMatchingTest extends ConnectedRig {
             out.send(word(bit), TAG ^ (1L << bit));
         }
         out.send(word(-1), TAG);
-        assertThat(receiveWord(TAG, Worker.EXACT_TAG)).isEqualTo(-1);
+        assertThat(receiveWord(TAG, Worker.MASK_EXACT)).isEqualTo(-1);
         for (int bit = Long.SIZE - 1; bit >= 0; bit--) {
-            assertThat(receiveWord(TAG ^ (1L << bit), Worker.EXACT_TAG)).isEqualTo(bit);
+            assertThat(receiveWord(TAG ^ (1L << bit), Worker.MASK_EXACT)).isEqualTo(bit);
         }
     }
 
@@ -53,13 +53,14 @@ class TagMatchingTest extends ConnectedRig {
         Endpoint second = connect(sender, receiver).client();
         out.send(word(1), TAG);
         second.send(word(2), TAG);
-        assertThat(List.of(receiveWord(TAG, Worker.EXACT_TAG), receiveWord(TAG, Worker.EXACT_TAG)))
+        assertThat(List.of(receiveWord(TAG, Worker.MASK_EXACT), receiveWord(TAG, Worker.MASK_EXACT)))
                 .containsExactlyInAnyOrder(1L, 2L);
     }
 
     @Conformance
     void aMessageTakesTheEarliestReceiveExactOrNot_U2() {
-        long[] masks = {Worker.EXACT_TAG, Worker.ANY_TAG, 0xFF, Worker.EXACT_TAG, Worker.EXACT_TAG, Worker.ANY_TAG};
+        long[] masks = {Worker.MASK_EXACT, Worker.MASK_ANY, 0xFF, Worker.MASK_EXACT, Worker.MASK_EXACT, Worker.MASK_ANY
+        };
         List<MemorySegment> buffers = new ArrayList<>();
         List<Request> receives = new ArrayList<>();
         for (long mask : masks) {
@@ -83,10 +84,10 @@ class TagMatchingTest extends ConnectedRig {
         awaitArrival(0x30);
         assertThat(count(receiver, "unexpectedMessages")).isEqualTo(tags.length);
         assertThat(receiveWord(0x20, 0xF0)).isEqualTo(1);
-        assertThat(receiveWord(0x10, Worker.EXACT_TAG)).isEqualTo(0);
-        assertThat(receiveWord(0, Worker.ANY_TAG)).isEqualTo(2);
-        assertThat(receiveWord(0x30, Worker.EXACT_TAG)).isEqualTo(4);
-        assertThat(receiveWord(0, Worker.ANY_TAG)).isEqualTo(3);
+        assertThat(receiveWord(0x10, Worker.MASK_EXACT)).isEqualTo(0);
+        assertThat(receiveWord(0, Worker.MASK_ANY)).isEqualTo(2);
+        assertThat(receiveWord(0x30, Worker.MASK_EXACT)).isEqualTo(4);
+        assertThat(receiveWord(0, Worker.MASK_ANY)).isEqualTo(3);
     }
 
     @Conformance
@@ -116,13 +117,13 @@ class TagMatchingTest extends ConnectedRig {
         Request found = receiver.newRequest();
         for (int length : EACH_PROTOCOL) {
             Request send = out.send(pattern(length, 1), TAG);
-            until(() -> receiver.probe(0, Worker.ANY_TAG, found));
-            assertThat(receiver.probe(TAG + 1, Worker.EXACT_TAG, found)).isFalse();
+            until(() -> receiver.probe(0, Worker.MASK_ANY, found));
+            assertThat(receiver.probe(TAG + 1, Worker.MASK_EXACT, found)).isFalse();
             assertThat(found)
                     .extracting(Request::status, Request::kind, Request::tag, Request::length)
                     .containsExactly(Status.OK, OperationKind.PROBE, TAG, (long) length);
             succeed(receiver.receive(blank(length), TAG), send);
-            assertThat(receiver.probe(0, Worker.ANY_TAG, found)).isFalse();
+            assertThat(receiver.probe(0, Worker.MASK_ANY, found)).isFalse();
         }
     }
 
@@ -131,10 +132,11 @@ class TagMatchingTest extends ConnectedRig {
         pause(receiver);
         succeed(out.send(word(1), TAG));
         settle();
-        assertThat(receiver.probe(TAG, Worker.EXACT_TAG, receiver.newRequest())).isFalse();
-        assertThat(receiver.claim(TAG, Worker.EXACT_TAG)).isNull();
+        assertThat(receiver.probe(TAG, Worker.MASK_EXACT, receiver.newRequest()))
+                .isFalse();
+        assertThat(receiver.claim(TAG, Worker.MASK_EXACT)).isNull();
         resume(receiver);
-        assertThat(receiveWord(TAG, Worker.EXACT_TAG)).isOne();
+        assertThat(receiveWord(TAG, Worker.MASK_EXACT)).isOne();
     }
 
     @Conformance
@@ -142,12 +144,12 @@ class TagMatchingTest extends ConnectedRig {
         for (int length : EACH_PROTOCOL) {
             Request send = out.send(pattern(length, 1), TAG);
             awaitArrival(TAG);
-            TaggedMessage claimed = receiver.claim(0, Worker.ANY_TAG);
+            TaggedMessage claimed = receiver.claim(0, Worker.MASK_ANY);
             assertThat(claimed.tag()).isEqualTo(TAG);
             assertThat(claimed.length()).isEqualTo(length);
 
             out.send(word(2), TAG);
-            assertThat(receiveWord(TAG, Worker.EXACT_TAG)).isEqualTo(2);
+            assertThat(receiveWord(TAG, Worker.MASK_EXACT)).isEqualTo(2);
             MemorySegment buffer = blank(length);
             succeed(claimed.receive(buffer), send);
             assertBytes(buffer, pattern(length, 1));
@@ -164,10 +166,10 @@ class TagMatchingTest extends ConnectedRig {
             out.send(message, 1);
             out.send(message, 2);
             awaitArrival(2);
-            receiver.claim(2, Worker.EXACT_TAG).receive(buffer, 0, 60, receive);
+            receiver.claim(2, Worker.MASK_EXACT).receive(buffer, 0, 60, receive);
             assertThat(expect(receive, Status.TRUNCATED).overflow()).isEqualTo(length - 60);
             assertPrefix(buffer, message.asSlice(0, 60));
-            receiver.claim(1, Worker.EXACT_TAG).receive(pieces(buffer), receive);
+            receiver.claim(1, Worker.MASK_EXACT).receive(pieces(buffer), receive);
             assertThat(succeed(receive).tag()).isOne();
             assertBytes(buffer, message);
         }
@@ -179,7 +181,7 @@ class TagMatchingTest extends ConnectedRig {
         MemorySegment buffer = word(0);
         Counter received = receiver.newCounter();
         for (long index = 0; index < CROWD; index++) {
-            receiver.receive(buffer, crowdTag(index)).reportTo(received);
+            receiver.receive(buffer, crowdTag(index)).countIn(received);
         }
         Request send = sender.newRequest();
         int rounds = 2 * CROWD;

@@ -44,7 +44,7 @@ class TagTransferTest extends ConnectedRig {
             for (MemorySegment source : List.of(message.asReadOnly(), onHeap(message))) {
                 MemorySegment longs = MemorySegment.ofArray(new long[length / 8 + 3]);
                 for (MemorySegment target : List.of(blank(length + 9L), onHeap(blank(length + 9L)), longs)) {
-                    receiver.receive(target.fill(Payloads.BLANK), 5, length, TAG, Worker.EXACT_TAG, receive);
+                    receiver.receive(target.fill(Payloads.BLANK), 5, length, TAG, Worker.MASK_EXACT, receive);
                     out.send(source, 3, length, TAG, send);
                     assertDelivered(receive, send, length);
                     assertBlank(target.asSlice(0, 5));
@@ -63,7 +63,7 @@ class TagTransferTest extends ConnectedRig {
             MemorySegment tail = onHeap(pattern(Math.min(length, 300), 2));
             long total = length + tail.byteSize();
             MemorySegment buffer = blank(total + 40);
-            receiver.receive(pieces(buffer), TAG, Worker.EXACT_TAG, receive);
+            receiver.receive(pieces(buffer), TAG, Worker.MASK_EXACT, receive);
             out.send(pieces(head).add(tail, 0, tail.byteSize()), TAG, send);
             assertDelivered(receive, send, total);
             assertBytes(buffer.asSlice(0, length), head);
@@ -71,7 +71,7 @@ class TagTransferTest extends ConnectedRig {
 
             out.sendSync(pieces(head), TAG, send);
             awaitArrival(TAG);
-            receiver.receive(pieces(buffer.fill(Payloads.BLANK)), TAG, Worker.EXACT_TAG, receive);
+            receiver.receive(pieces(buffer.fill(Payloads.BLANK)), TAG, Worker.MASK_EXACT, receive);
             assertDelivered(receive, send, length);
             assertPrefix(buffer, head);
         }
@@ -98,7 +98,7 @@ class TagTransferTest extends ConnectedRig {
             }
         }
         assertCarries(out, receiver);
-        assertThat(receiver.claim(0, Worker.ANY_TAG)).isNull();
+        assertThat(receiver.claim(0, Worker.MASK_ANY)).isNull();
     }
 
     @Conformance

@@ -25,8 +25,8 @@ class WaitingFrameTest extends ConnectedRig {
         out.send(pattern(SMALL, 1), TAG);
         MemorySegment buffer = blank(SMALL + 1);
         Counter counter = receiver.newCounter();
-        Request request = receiver.newRequest().reportTo(counter);
-        receiver.receive(buffer, 0, buffer.byteSize(), 0, Worker.ANY_TAG, request);
+        Request request = receiver.newRequest().countIn(counter);
+        receiver.receive(buffer, 0, buffer.byteSize(), 0, Worker.MASK_ANY, request);
 
         assertThat(request.status()).isEqualTo(Status.OK);
         assertThat(List.of(request.tag(), request.length(), counter.successes()))
@@ -101,7 +101,7 @@ class WaitingFrameTest extends ConnectedRig {
         int received = 0;
         do {
             out.send(word(0), TAG);
-            receiver.receive(word(0), 0, Long.BYTES, 0, Worker.ANY_TAG, request);
+            receiver.receive(word(0), 0, Long.BYTES, 0, Worker.MASK_ANY, request);
             succeed(request);
         } while (request.tag() == TAG && ++received < 10_000);
         assertThat(request.tag()).isEqualTo(~TAG);

@@ -57,7 +57,7 @@ final class Echo {
         MemorySegment header = MemorySegment.ofArray(new long[] {++number});
         MemorySegment data = noise.asSlice(random.nextInt(LONGEST), length);
         Request answer = worker.newRequest();
-        worker.receive(inbox, 0, LONGEST, 0, Worker.ANY_TAG, answer);
+        worker.receive(inbox, 0, LONGEST, 0, Worker.MASK_ANY, answer);
         sender.execute(() -> server.sendActive(ID, header, data, 0, length, ActiveOptions.REPLY, worker.newRequest()));
         answer.await(PATIENCE);
         if (answer.tag() != number || inbox.asSlice(0, answer.length()).mismatch(data) >= 0) {

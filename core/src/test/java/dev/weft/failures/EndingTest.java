@@ -144,7 +144,7 @@ class EndingTest {
     private static void assertReceives(Worker worker, int number) {
         MemorySegment buffer = filled(LENGTH, -1);
         Request receive = worker.newRequest();
-        worker.receive(buffer, 0, LENGTH, 0, Worker.ANY_TAG, receive);
+        worker.receive(buffer, 0, LENGTH, 0, Worker.MASK_ANY, receive);
         assertThat(receive.await(PATIENCE).tag()).isEqualTo(number);
         assertThat(buffer.mismatch(filled(LENGTH, number))).isNegative();
     }

@@ -175,7 +175,7 @@ class GrowthTest {
                     throw new AssertionError("message " + request.tag() + " is wrong, or came in place of " + number);
                 }
                 if (number + window.length < messages) {
-                    worker.receive(inbox, start, length, 0, Worker.ANY_TAG, request);
+                    worker.receive(inbox, start, length, 0, Worker.MASK_ANY, request);
                 }
             }
             return messages;

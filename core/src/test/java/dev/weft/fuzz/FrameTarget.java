@@ -105,7 +105,7 @@ public final class FrameTarget {
     private void act(int action, int size) {
         long tag = size & 3;
         switch (action) {
-            case 0 -> worker.receive(buffer, 0, size, tag, Worker.EXACT_TAG, request());
+            case 0 -> worker.receive(buffer, 0, size, tag, Worker.MASK_EXACT, request());
             case 1 -> worker.receive(buffer, 0, size, tag, 1, request());
             case 2 -> endpoint.send(buffer, 0, size, tag, request());
             case 3 -> endpoint.sendSync(buffer, 0, size, tag, request());
@@ -158,7 +158,7 @@ public final class FrameTarget {
     }
 
     private Request request() {
-        Request request = worker.newRequest().reportTo(completions);
+        Request request = worker.newRequest().countIn(completions);
         requests.add(request);
         return request;
     }

@@ -42,7 +42,7 @@ class MatchingModelTest {
         return Combinators.combine(
                         Arbitraries.of(Action.class),
                         Arbitraries.of(0L, 1L, 2L, 3L, 1L << 32, Long.MIN_VALUE),
-                        Arbitraries.of(Worker.EXACT_TAG, Worker.ANY_TAG, 1L, ~1L),
+                        Arbitraries.of(Worker.MASK_EXACT, Worker.MASK_ANY, 1L, ~1L),
                         Arbitraries.integers().between(0, 20_000))
                 .as(Step::new)
                 .list()

@@ -52,7 +52,7 @@ public final class ScriptedPeer {
                 0,
                 LONGEST,
                 0,
-                Worker.ANY_TAG,
+                Worker.MASK_ANY,
                 peer.worker.newRequest().onCompletion(peer::check));
         Thread.ofPlatform().daemon().start(() -> {
             for (String line = IO.readln(); line != null; line = IO.readln()) {
@@ -156,7 +156,7 @@ public final class ScriptedPeer {
                 IO.println("flowing");
             }
         }
-        worker.receive(inbox, 0, LONGEST, 0, Worker.ANY_TAG, request);
+        worker.receive(inbox, 0, LONGEST, 0, Worker.MASK_ANY, request);
     }
 
     private static InetSocketAddress socketAddress(String host, String port) {

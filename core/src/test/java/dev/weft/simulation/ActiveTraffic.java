@@ -14,10 +14,10 @@ import java.util.Map;
 final class ActiveTraffic implements Traffic {
     private static final int ID = 9;
     private static final List<ActiveOptions> OPTIONS = List.of(
-            ActiveOptions.DEFAULT,
+            ActiveOptions.NO_REPLY,
             ActiveOptions.REPLY,
-            ActiveOptions.REPLY.eager(),
-            ActiveOptions.DEFAULT.rendezvous());
+            ActiveOptions.REPLY.withEager(),
+            ActiveOptions.NO_REPLY.withRendezvous());
 
     private static final class Message {
         Operation send;

@@ -16,7 +16,7 @@ import java.util.Set;
 /** Tagged messages. A tag names the sending side and one of two channels; tag and length together name the message. */
 final class TagTraffic implements Traffic {
     private static final long CHANNEL = 1;
-    private static final List<Long> MASKS = List.of(Worker.EXACT_TAG, Worker.EXACT_TAG, CHANNEL, Worker.ANY_TAG);
+    private static final List<Long> MASKS = List.of(Worker.MASK_EXACT, Worker.MASK_EXACT, CHANNEL, Worker.MASK_ANY);
 
     private record Key(long tag, long length) {}
 
@@ -61,8 +61,8 @@ final class TagTraffic implements Traffic {
                 any = true;
             }
         }
-        for (Request found = party.worker.newRequest(); party.worker.probe(0, Worker.ANY_TAG, found); any = true) {
-            Match match = match(party, found.tag(), Worker.EXACT_TAG);
+        for (Request found = party.worker.newRequest(); party.worker.probe(0, Worker.MASK_ANY, found); any = true) {
+            Match match = match(party, found.tag(), Worker.MASK_EXACT);
             Message message = messages.get(new Key(found.tag(), found.length()));
             match.outlivedSender = message != null && message.send.side.isCutOff();
             receive(match, found.length());

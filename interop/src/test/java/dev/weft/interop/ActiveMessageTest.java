@@ -25,7 +25,7 @@ class ActiveMessageTest {
     static final int ID = 19;
 
     private static final int UNUSED_ID = 5;
-    private static final ActiveOptions RENDEZVOUS = ActiveOptions.DEFAULT.rendezvous();
+    private static final ActiveOptions RENDEZVOUS = ActiveOptions.NO_REPLY.withRendezvous();
 
     // The values of the peer's answer, after length and mismatch.
     private static final int HEADER_LENGTH = 2;
@@ -37,8 +37,8 @@ class ActiveMessageTest {
     void U14_messagesOfEverySize(Setup setup) {
         Session.run(setup, session -> {
             Link link = session.connect();
-            exchange(session, link, Sizes.EDGES, 0, ActiveOptions.DEFAULT);
-            exchange(session, link, Sizes.EDGES, 8, ActiveOptions.REPLY.eager());
+            exchange(session, link, Sizes.EDGES, 0, ActiveOptions.NO_REPLY);
+            exchange(session, link, Sizes.EDGES, 8, ActiveOptions.REPLY.withEager());
         });
     }
 
@@ -46,10 +46,10 @@ class ActiveMessageTest {
     void U16_everyProtocolCarriesShortAndLongHeaders(Setup setup) {
         Session.run(setup, session -> {
             Link link = session.connect();
-            for (ActiveOptions options : List.of(ActiveOptions.DEFAULT, ActiveOptions.REPLY)) {
+            for (ActiveOptions options : List.of(ActiveOptions.NO_REPLY, ActiveOptions.REPLY)) {
                 for (int headerLength : List.of(0, 1, 1000, ActiveMessage.MAX_HEADER_LENGTH)) {
-                    exchange(session, link, Sizes.FEW, headerLength, options.eager());
-                    exchange(session, link, Sizes.FEW, headerLength, options.rendezvous());
+                    exchange(session, link, Sizes.FEW, headerLength, options.withEager());
+                    exchange(session, link, Sizes.FEW, headerLength, options.withRendezvous());
                 }
             }
         });
@@ -73,7 +73,7 @@ class ActiveMessageTest {
             assertThat(link.theirs().sendActive(ID, 0, payload, RENDEZVOUS).status())
                     .isEqualTo(Status.REJECTED);
 
-            exchange(session, link, Sizes.FEW, 0, ActiveOptions.DEFAULT);
+            exchange(session, link, Sizes.FEW, 0, ActiveOptions.NO_REPLY);
         });
     }
 
@@ -83,7 +83,7 @@ class ActiveMessageTest {
             session.tolerate("Active Message was received with id");
             Link link = session.connect();
             Payload payload = Payload.of(100_000);
-            ActiveOptions eager = ActiveOptions.DEFAULT.eager();
+            ActiveOptions eager = ActiveOptions.NO_REPLY.withEager();
             send(session, link.ours(), UNUSED_ID, 0, payload, eager).await(PATIENCE);
             link.theirs().sendActive(UNUSED_ID, 0, payload, eager).assertOk();
 
@@ -97,7 +97,7 @@ class ActiveMessageTest {
                             .status())
                     .isEqualTo(Status.INVALID_PARAMETER);
 
-            exchange(session, link, Sizes.FEW, 0, ActiveOptions.DEFAULT);
+            exchange(session, link, Sizes.FEW, 0, ActiveOptions.NO_REPLY);
         });
     }
 

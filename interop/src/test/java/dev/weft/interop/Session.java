@@ -197,7 +197,7 @@ final class Session {
     /** Waits until a message with this tag is there to receive, and returns its length. */
     long awaitMessage(long tag) {
         Request result = worker.newRequest();
-        await("a message with tag " + tag, () -> worker.probe(tag, Worker.EXACT_TAG, result));
+        await("a message with tag " + tag, () -> worker.probe(tag, Worker.MASK_EXACT, result));
         return result.length();
     }
 

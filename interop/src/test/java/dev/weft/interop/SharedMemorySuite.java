@@ -36,8 +36,8 @@ class SharedMemorySuite {
             TaggedTest.expected(session, link, Sizes.EDGES);
             TaggedTest.unexpected(session, link, Sizes.FEW);
             TaggedTest.synchronous(session, link, Sizes.FEW);
-            ActiveMessageTest.exchange(session, link, Sizes.FEW, 0, ActiveOptions.DEFAULT);
-            ActiveMessageTest.exchange(session, link, Sizes.FEW, 8, ActiveOptions.REPLY.eager());
+            ActiveMessageTest.exchange(session, link, Sizes.FEW, 0, ActiveOptions.NO_REPLY);
+            ActiveMessageTest.exchange(session, link, Sizes.FEW, 8, ActiveOptions.REPLY.withEager());
         });
     }
 

@@ -71,9 +71,9 @@ class TaggedTest {
                     .toList();
             Request request = session.worker.newRequest();
             for (Payload payload : burst) {
-                Answer theirs = session.peer.receive(payload, 0, Worker.ANY_TAG, false);
+                Answer theirs = session.peer.receive(payload, 0, Worker.MASK_ANY, false);
                 MemorySegment room = payload.room();
-                session.worker.receive(room, 0, room.byteSize(), 0, Worker.ANY_TAG, request);
+                session.worker.receive(room, 0, room.byteSize(), 0, Worker.MASK_ANY, request);
                 assertReceived(request, payload, room);
                 assertThat(request.tag()).isEqualTo(payload.seed());
                 assertThat(theirs.assertGot(payload).number(2)).isEqualTo(payload.seed());
@@ -91,12 +91,12 @@ class TaggedTest {
             for (long size : Sizes.FEW) {
                 Payload out = Payload.of(size);
                 link.ours().send(halves(out.bytes()), TAG, request);
-                session.peer.receive(out, TAG, Worker.EXACT_TAG, true).assertGot(out);
+                session.peer.receive(out, TAG, Worker.MASK_EXACT, true).assertGot(out);
                 request.await(PATIENCE);
 
                 Payload in = Payload.of(size);
                 MemorySegment room = in.room();
-                session.worker.receive(halves(room), TAG, Worker.EXACT_TAG, request);
+                session.worker.receive(halves(room), TAG, Worker.MASK_EXACT, request);
                 link.theirs().send(in, TAG, true).assertOk();
                 assertReceived(request, in, room);
             }

@@ -37,7 +37,7 @@ public final class ActivePipe extends WeftPipe {
             return false;
         }
         outgoing.set(JAVA_LONG_UNALIGNED, nextSend * size, stamp);
-        endpoint.sendActive(ID, MemorySegment.NULL, outgoing, nextSend * size, size, ActiveOptions.DEFAULT, request);
+        endpoint.sendActive(ID, MemorySegment.NULL, outgoing, nextSend * size, size, ActiveOptions.NO_REPLY, request);
         nextSend = (nextSend + 1) & (WINDOW - 1);
         return true;
     }

@@ -60,6 +60,6 @@ public final class TaggedPipe extends WeftPipe {
     }
 
     private void post(int slot) {
-        worker.receive(incoming, slot * stride, size, TAG, small ? Worker.EXACT_TAG : Worker.ANY_TAG, receives[slot]);
+        worker.receive(incoming, slot * stride, size, TAG, small ? Worker.MASK_EXACT : Worker.MASK_ANY, receives[slot]);
     }
 }

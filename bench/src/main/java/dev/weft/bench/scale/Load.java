@@ -62,7 +62,7 @@ public abstract class Load {
 
     final void awaitArrival(long tag) {
         Request found = duo.far.newRequest();
-        duo.await(() -> duo.far.probe(tag, Worker.EXACT_TAG, found));
+        duo.await(() -> duo.far.probe(tag, Worker.MASK_EXACT, found));
     }
 
     private static final class Endpoints extends Load {

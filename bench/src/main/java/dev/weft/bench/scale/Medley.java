@@ -86,8 +86,8 @@ final class Medley {
 
         Request unexpected = duo.outward.send(source, TAG);
         Request anyTag = duo.far.newRequest();
-        duo.await(() -> duo.far.probe(TAG, Worker.EXACT_TAG, anyTag));
-        duo.far.receive(target, 0, target.byteSize(), 0, Worker.ANY_TAG, anyTag);
+        duo.await(() -> duo.far.probe(TAG, Worker.MASK_EXACT, anyTag));
+        duo.far.receive(target, 0, target.byteSize(), 0, Worker.MASK_ANY, anyTag);
         awaitBoth(anyTag, unexpected);
 
         Request active = duo.outward.sendActive(ID, source.asSlice(0, Long.BYTES), source);

@@ -51,9 +51,9 @@ final class ActiveTraffic extends Traffic {
     void send() {
         Slot slot = nextToSend();
         if (gathers) {
-            endpoint.sendActive(ID, header, slot.payload.pieces, ActiveOptions.DEFAULT, slot.request);
+            endpoint.sendActive(ID, header, slot.payload.pieces, ActiveOptions.NO_REPLY, slot.request);
         } else {
-            endpoint.sendActive(ID, header, slot.memory, 0, length, ActiveOptions.DEFAULT, slot.request);
+            endpoint.sendActive(ID, header, slot.memory, 0, length, ActiveOptions.NO_REPLY, slot.request);
         }
     }
 
@@ -65,7 +65,7 @@ final class ActiveTraffic extends Traffic {
         }
         for (int left = count; left > 0; left--) {
             Slot slot = sends.next();
-            endpoint.sendActive(ID, header, slot.memory, 0, length, ActiveOptions.DEFAULT, slot.request);
+            endpoint.sendActive(ID, header, slot.memory, 0, length, ActiveOptions.NO_REPLY, slot.request);
         }
     }
 
@@ -97,7 +97,7 @@ final class ActiveTraffic extends Traffic {
     void finishReceiving(long iterations) {
         awaitReceived();
         Slot slot = sends.next();
-        endpoint.sendActive(ID, header, slot.memory, 0, 1, ActiveOptions.DEFAULT, slot.request);
+        endpoint.sendActive(ID, header, slot.memory, 0, 1, ActiveOptions.NO_REPLY, slot.request);
     }
 
     private void awaitAllBut(int count) {

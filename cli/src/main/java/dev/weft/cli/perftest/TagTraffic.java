@@ -20,7 +20,7 @@ final class TagTraffic extends Traffic {
         super(line, parameters, arena);
         receives = new Window(line, windowSize, receiveSlots);
         probed = worker.newRequest();
-        mask = parameters.has(Flag.WILDCARD) ? Worker.ANY_TAG : Worker.EXACT_TAG;
+        mask = parameters.has(Flag.WILDCARD) ? Worker.MASK_ANY : Worker.MASK_EXACT;
         synchronous = parameters.kind().command == Command.TAG_SYNC;
         probes = parameters.has(Flag.PROBE);
         gathers = parameters.gathers;

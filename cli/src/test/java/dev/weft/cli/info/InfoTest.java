@@ -49,8 +49,8 @@ class InfoTest {
         List<String> lines = run(settings, "info -eut -P inter");
 
         assertThat(lines).hasSize(4).startsWith("# Endpoint to another host: tcp");
-        assertThat(lines.get(1)).matches("# +tagged +0\\.\\.163\\d\\d +eager, in one frame");
-        assertThat(lines.get(2)).matches("# +tagged +163\\d\\d\\.\\.1048575 +eager, in fragments of \\d+ bytes");
+        assertThat(lines.get(1)).matches("# +tagged +0\\.\\.164\\d\\d +eager, in one frame");
+        assertThat(lines.get(2)).matches("# +tagged +164\\d\\d\\.\\.1048575 +eager, in fragments of \\d+ bytes");
         assertThat(lines.get(3)).matches("# +tagged +1048576\\.\\.inf +rendezvous");
     }
 

@@ -149,7 +149,7 @@ public final class DefaultWorker implements Worker {
 
     @Override
     public Request receive(MemorySegment buffer, long tag) {
-        return receive(buffer, tag, EXACT_TAG);
+        return receive(buffer, tag, MASK_EXACT);
     }
 
     @Override

@@ -388,7 +388,7 @@ public final class Operation extends Node implements Request {
     }
 
     @Override
-    public Request reportTo(@Nullable Counter counter) {
+    public Request countIn(@Nullable Counter counter) {
         Guard.Token token = hub.guard.enter();
         try {
             reporting().setCounter(counter == null ? null : Tally.of(hub, counter), this);

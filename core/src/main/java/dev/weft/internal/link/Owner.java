@@ -1,7 +1,7 @@
 package dev.weft.internal.link;
 
-import dev.weft.internal.transport.EventLoop;
 import dev.weft.Endpoint;
+import dev.weft.internal.transport.EventLoop;
 import dev.weft.internal.transport.Landing;
 import java.time.Duration;
 import java.util.function.BooleanSupplier;

@@ -69,7 +69,7 @@ public final class NativePeer extends PeerProcess {
     }
 
     public Answer receive(Payload payload, long tag) {
-        return receive(payload, tag, Worker.EXACT_TAG, false);
+        return receive(payload, tag, Worker.MASK_EXACT, false);
     }
 
     public Answer receive(Payload payload, long tag, long mask, boolean scattered) {

@@ -438,11 +438,11 @@ public class UcpEndpoint extends UcxNativeStruct implements Closeable {
 
     private static ActiveOptions activeOptions(long flags) {
         ActiveOptions options =
-                (flags & UcpConstants.UCP_AM_SEND_FLAG_REPLY) != 0 ? ActiveOptions.REPLY : ActiveOptions.DEFAULT;
+                (flags & UcpConstants.UCP_AM_SEND_FLAG_REPLY) != 0 ? ActiveOptions.REPLY : ActiveOptions.NO_REPLY;
         if ((flags & UcpConstants.UCP_AM_SEND_FLAG_EAGER) != 0) {
-            return options.eager();
+            return options.withEager();
         }
-        return (flags & UcpConstants.UCP_AM_SEND_FLAG_RNDV) != 0 ? options.rendezvous() : options;
+        return (flags & UcpConstants.UCP_AM_SEND_FLAG_RNDV) != 0 ? options.withRendezvous() : options;
     }
 
     private static UcxException noSocketAddress() {

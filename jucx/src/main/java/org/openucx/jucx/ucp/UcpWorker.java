@@ -130,7 +130,7 @@ public class UcpWorker extends UcxNativeStruct implements Closeable {
 
     /** Receives a message with any tag. */
     public UcpRequest recvTaggedNonBlocking(ByteBuffer recvBuffer, @Nullable UcxCallback callback) {
-        return recvTaggedNonBlocking(recvBuffer, 0, Worker.ANY_TAG, callback);
+        return recvTaggedNonBlocking(recvBuffer, 0, Worker.MASK_ANY, callback);
     }
 
     /** Receives the earliest message whose tag agrees with {@code tag} in every bit of the mask. */

@@ -27,7 +27,7 @@ final class PostedReceives extends ReceiveTable {
     private int maskedCount;
 
     PostedReceives(long seed) {
-        super(Worker.EXACT_TAG, seed);
+        super(Worker.MASK_EXACT, seed);
         this.seed = seed;
     }
 
@@ -46,7 +46,7 @@ final class PostedReceives extends ReceiveTable {
 
     private void file(Operation receive) {
         receive.sequence = nextSequence++;
-        if (receive.mask == Worker.EXACT_TAG) {
+        if (receive.mask == Worker.MASK_EXACT) {
             add(receive);
         } else {
             maskedTable(receive.mask).add(receive);
@@ -79,7 +79,7 @@ final class PostedReceives extends ReceiveTable {
     void withdraw(Operation receive) {
         if (receive == leader) {
             leader = null;
-        } else if (receive.mask == Worker.EXACT_TAG) {
+        } else if (receive.mask == Worker.MASK_EXACT) {
             remove(receive);
         } else {
             maskedTable(receive.mask).remove(receive);

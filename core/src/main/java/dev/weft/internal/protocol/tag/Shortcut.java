@@ -1,7 +1,7 @@
 package dev.weft.internal.protocol.tag;
 
-import dev.weft.internal.link.Hub;
 import dev.weft.OperationKind;
+import dev.weft.internal.link.Hub;
 import dev.weft.internal.link.Inlet;
 import dev.weft.internal.link.Link;
 import dev.weft.internal.link.Operation;

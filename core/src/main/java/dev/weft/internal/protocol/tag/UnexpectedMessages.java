@@ -35,7 +35,7 @@ final class UnexpectedMessages {
         if (count == 0) {
             return null;
         }
-        if (mask == Worker.EXACT_TAG) {
+        if (mask == Worker.MASK_EXACT) {
             return byTag.first(tag);
         }
         for (Arrival.Turn turn = inOrder.first(); turn != null; turn = inOrder.after(turn)) {

@@ -1,8 +1,8 @@
 package dev.weft.internal.transport.tcp;
 
-import dev.weft.internal.os.TcpSockets;
 import dev.weft.Status;
 import dev.weft.internal.os.Errno;
+import dev.weft.internal.os.TcpSockets;
 import java.lang.foreign.MemorySegment;
 
 /** When one lane writes: at once for a lone frame, and in its turn for a burst or for the socket's own frames. */

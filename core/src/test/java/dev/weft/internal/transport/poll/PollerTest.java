@@ -39,6 +39,23 @@ class PollerTest {
     }
 
     @Test
+    void messagesReceivedWithoutPollsDoNotPostponeTimers() {
+        for (int polls = 0; polls < 100_000; polls++) {
+            poller.poll();
+        }
+        int allowance = poller.pace(0);
+        poller.schedule(0, () -> log.add(1));
+        for (long start = poller.nanoTime(); poller.nanoTime() - start < MILLISECOND; ) {
+            Thread.onSpinWait();
+        }
+
+        poller.pace(allowance);
+        poller.poll();
+        assertThat(log).containsExactly(1);
+        assertThat(poller.pace(0)).as("the allowance after a slow round").isEqualTo(8);
+    }
+
+    @Test
     void runsTimersInOrderOfDeadlineAndNeverACancelledOne() {
         Random random = new Random(1);
         List<EventLoop.Timer> far = new ArrayList<>();

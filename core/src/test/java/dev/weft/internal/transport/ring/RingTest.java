@@ -100,7 +100,7 @@ class RingTest {
     void refusesACorruptRecord(int frameId, int length, long bulkPosition) {
         Memory.putLong(writing.ring(), Records.header(0, frameId, length));
         Memory.putLong(writing.ring() + Records.HEADER, bulkPosition);
-        assertProtocolError(reader::peek);
+        assertProtocolError(reader::find);
     }
 
     @ParameterizedTest
