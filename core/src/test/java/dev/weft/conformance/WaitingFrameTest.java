@@ -39,6 +39,17 @@ class WaitingFrameTest extends ConnectedRig {
     }
 
     @Conformance(only = Setup.MAILBOX)
+    void aSynchronousSendHearsOfIt() {
+        fallBehind();
+        Request send = out.sendSync(word(5), TAG);
+        MemorySegment buffer = word(0);
+        pause(receiver);
+        assertThat(receiver.receive(buffer, TAG).status()).isEqualTo(Status.OK);
+        assertThat(wordIn(buffer)).isEqualTo(5);
+        succeed(send);
+    }
+
+    @Conformance(only = Setup.MAILBOX)
     void itOvertakesNoEarlierReceiveOrMessage() {
         fallBehind();
         MemorySegment first = word(0);
@@ -103,7 +114,7 @@ class WaitingFrameTest extends ConnectedRig {
             out.send(word(0), TAG);
             receiver.receive(word(0), 0, Long.BYTES, 0, Worker.MASK_ANY, request);
             succeed(request);
-        } while (request.tag() == TAG && ++received < 10_000);
+        } while (request.tag() == TAG && ++received < 1_000_000);
         assertThat(request.tag()).isEqualTo(~TAG);
     }
 

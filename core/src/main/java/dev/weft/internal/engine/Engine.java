@@ -82,6 +82,10 @@ final class Engine implements Owner {
         }
         return switch (frameId) {
             case FrameId.SYNC_ONLY -> tagReceiver.onWholeSync(inlet, body, length);
+            case FrameId.SYNC_ACK -> {
+                TagSender.onMatched(inlet.answering(body, length), body, length);
+                yield LaneEvents.CONSUMED;
+            }
             case FrameId.EAGER_FIRST, FrameId.SYNC_FIRST -> tagReceiver.onFirst(inlet, frameId, body, length);
             case FrameId.ANNOUNCE -> onAnnounce(inlet, body, length);
             case FrameId.STREAM -> StreamReader.onData(inlet, body, length);
@@ -111,7 +115,6 @@ final class Engine implements Owner {
         switch (frameId) {
             case FrameId.WIREUP -> connector.onWireup(inlet, body, length);
             case FrameId.EAGER_MIDDLE -> tagReceiver.onMiddle(inlet, body, length);
-            case FrameId.SYNC_ACK -> TagSender.onMatched(inlet.answering(body, length), body, length);
             case FrameId.ANNOUNCE_ACK -> Rendezvous.onDeclined(inlet.answering(body, length), body, length);
             case FrameId.READY -> Rendezvous.onReady(inlet.answering(body, length), body, length);
             case FrameId.DATA, FrameId.GET_REPLY ->
@@ -211,8 +214,8 @@ final class Engine implements Owner {
     }
 
     @Override
-    public int pace(int unpolled) {
-        return fabric.loop().pace(unpolled);
+    public boolean progressCanWait() {
+        return !hub.choresDue && fabric.loop().canWait();
     }
 
     @Override

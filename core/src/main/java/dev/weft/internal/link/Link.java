@@ -134,6 +134,7 @@ public final class Link {
         outlet.abort(reason);
         failAll(awaiting, reason);
         flushes.abort(reason);
+        failPublished(reason);
         if (!released && !flushes.coverEverything()) {
             lossReceipt = hub.losses.add(reason);
         }
@@ -143,6 +144,16 @@ public final class Link {
         hub.owner.onEnded(this);
         supervisor.onEnded(reason);
         reportFailure();
+    }
+
+    /** Fails the operations that wait in no chain, and that only their ids lead to. */
+    private void failPublished(Status reason) {
+        for (int slot = 0; unfinished > 0 && slot < hub.requests.slots(); slot++) {
+            Operation operation = hub.requests.at(slot);
+            if (operation != null && operation.trackedBy == this) {
+                operation.fail(reason);
+            }
+        }
     }
 
     static void failAll(Chain<Operation> operations, Status reason) {

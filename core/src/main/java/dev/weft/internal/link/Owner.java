@@ -1,7 +1,6 @@
 package dev.weft.internal.link;
 
 import dev.weft.Endpoint;
-import dev.weft.internal.transport.EventLoop;
 import dev.weft.internal.transport.Landing;
 import java.time.Duration;
 import java.util.function.BooleanSupplier;
@@ -39,8 +38,8 @@ public interface Owner {
 
     void cancel(Operation operation);
 
-    /** As {@link EventLoop#pace}. */
-    int pace(int unpolled);
+    /** Tells whether the next progress call can wait a little longer. */
+    boolean progressCanWait();
 
     void progressUnlessInCallback();
 

@@ -20,11 +20,8 @@ public interface EventLoop {
      */
     int poll();
 
-    /**
-     * Counts messages that were received without a poll, each in place of one, and returns how many may go so between
-     * the next two polls. That is many only while polls come quickly.
-     */
-    int pace(int unpolled);
+    /** Tells whether polling can wait a little longer. If not, the next poll looks. */
+    boolean canWait();
 
     /** Makes {@link #descriptor()} readable as soon as there is something to poll. Returns false if there is now. */
     boolean arm();

@@ -60,8 +60,8 @@ final class MemoryLoop implements EventLoop {
     }
 
     @Override
-    public int pace(int unpolled) {
-        return 8;
+    public boolean canWait() {
+        return true;
     }
 
     @Override

@@ -18,18 +18,17 @@ import org.jspecify.annotations.Nullable;
  * who is behind both the posting and the matching. Whatever is unusual is left to those.
  */
 public final class Shortcut {
+    /** After so many it asks whether a progress call is due, which serves the other lanes and the timers. */
+    private static final int MESSAGES_PER_QUESTION = 64;
+
     private final Hub hub;
     private @Nullable Inlet source;
     private @Nullable Preview preview;
 
-    /** How many messages it may still take. It is 0 whenever a receive is posted or a message is unexpected. */
-    private int left;
+    /** False whenever a receive is posted or a message is unexpected. */
+    private boolean open;
 
-    /** What it is given when it opens. After those, a receive waits for a progress call, which serves all else. */
-    private int allowance = 1;
-
-    /** How many messages it has taken since it opened, plus those {@link #left}. */
-    private int granted;
+    private int left = MESSAGES_PER_QUESTION;
 
     Shortcut(Hub hub) {
         this.hub = hub;
@@ -41,16 +40,11 @@ public final class Shortcut {
             source = inlet;
             preview = inlet.lane.preview();
         }
-        if (granted != left) {
-            allowance = hub.owner.pace(granted - left);
-        }
-        granted = allowance;
-        left = allowance;
+        open = true;
     }
 
     void close() {
-        granted -= left;
-        left = 0;
+        open = false;
     }
 
     void onEnded(Link link) {
@@ -64,12 +58,17 @@ public final class Shortcut {
     public boolean take(Operation receive, MemorySegment buffer, long offset, long capacity, long tag, long mask) {
         Inlet inlet = source;
         Preview next = preview;
-        if (left == 0 || inlet == null || next == null) {
+        if (!open || inlet == null || next == null) {
             return false;
         }
         int length = next.peek(FrameId.EAGER_ONLY);
-        int count = length - EagerFrame.ONLY_HEADER;
-        if (count < 0 || count > capacity) {
+        boolean sync = length < 0;
+        if (sync) {
+            length = next.peek(FrameId.SYNC_ONLY);
+        }
+        int headerLength = EagerFrame.headerLength(true, sync);
+        int count = length - headerLength;
+        if (count < 0 || count > capacity || (left == 0 && !renew())) {
             return false;
         }
         long body = next.peekedBody();
@@ -77,9 +76,13 @@ public final class Shortcut {
         Link link = inlet.link();
         long cost = CreditFrame.cost(count);
         if (((found ^ tag) & mask) != 0
+                || (sync && !namesItsLink(link, body))
                 || !link.account.isRoutine(cost)
-                || !Payload.write(body + EagerFrame.ONLY_HEADER, buffer, offset, count)) {
+                || !Payload.write(body + headerLength, buffer, offset, count)) {
             return false;
+        }
+        if (sync) {
+            TagMatcher.acknowledge(link, EagerFrame.requestId(body, headerLength));
         }
         link.account.arrive(cost);
         link.traffic.countReceived(count);
@@ -88,5 +91,14 @@ public final class Shortcut {
         next.skip(length);
         receive.succeed(OperationKind.RECEIVE, null, found, count);
         return true;
+    }
+
+    private static boolean namesItsLink(Link link, long body) {
+        return EagerFrame.endpointId(body, EagerFrame.SYNC_HEADER) == link.id && !link.isAnonymous();
+    }
+
+    private boolean renew() {
+        left = hub.owner.progressCanWait() ? MESSAGES_PER_QUESTION : 0;
+        return left != 0;
     }
 }

@@ -39,14 +39,7 @@ public final class TagReceiver implements EagerSink {
         if (!fillPosted(EagerFrame.tag(body), body + EagerFrame.ONLY_HEADER, count)) {
             return onFirst(inlet, FrameId.EAGER_ONLY, body, length);
         }
-        count(inlet.link(), count);
-        if (posted.count() != 0) {
-            return LaneEvents.CONSUMED;
-        }
-        if (matcher.unexpected.count() == 0) {
-            matcher.shortcut.open(inlet);
-        }
-        return LaneEvents.ENOUGH;
+        return afterWhole(inlet, count);
     }
 
     public int onWholeSync(Inlet inlet, long body, int length) {
@@ -57,8 +50,7 @@ public final class TagReceiver implements EagerSink {
             return onFirst(inlet, FrameId.SYNC_ONLY, body, length);
         }
         TagMatcher.acknowledge(link, EagerFrame.requestId(body, EagerFrame.SYNC_HEADER));
-        count(link, count);
-        return afterMatch();
+        return afterWhole(inlet, count);
     }
 
     /** Completes the earliest usable receive with a whole message, and returns false if none matches. */
@@ -76,9 +68,14 @@ public final class TagReceiver implements EagerSink {
         return false;
     }
 
-    private static void count(Link link, int length) {
+    private int afterWhole(Inlet inlet, int length) {
+        Link link = inlet.link();
         link.traffic.countReceived(length);
         link.account.arrive(CreditFrame.cost(length));
+        if (posted.count() == 0 && matcher.unexpected.count() == 0) {
+            matcher.shortcut.open(inlet);
+        }
+        return afterMatch();
     }
 
     /** Takes the first, or only, frame of any eager message. */

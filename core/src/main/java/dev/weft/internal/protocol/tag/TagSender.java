@@ -62,7 +62,8 @@ public final class TagSender implements Sender {
                 link.traffic.countShort(length);
                 send.tag = tag;
                 send.moved = length;
-                link.await(send, Stage.UNMATCHED);
+                // Its id is enough for the link's end to find it, and a chain would cost as much as all the rest.
+                send.stage = Stage.UNMATCHED;
                 return;
             }
         }

@@ -27,7 +27,6 @@ public final class Poller implements EventLoop {
 
     private static final long LOOK_INTERVAL_NANOS = 50_000;
     private static final int LONGEST_STRIDE = 32;
-    private static final int UNPOLLED_PER_STRIDE = 8;
     private static final long WAKE_TOKEN = -1;
     private static final long TIMER_TOKEN = -2;
 
@@ -141,9 +140,12 @@ public final class Poller implements EventLoop {
     }
 
     @Override
-    public int pace(int unpolled) {
-        countdown = Math.max(0, countdown - unpolled);
-        return UNPOLLED_PER_STRIDE * stride;
+    public boolean canWait() {
+        if (elapsed() < nextLook && !woken.get()) {
+            return true;
+        }
+        countdown = 0;
+        return false;
     }
 
     private int pollByClock() {

@@ -39,20 +39,18 @@ class PollerTest {
     }
 
     @Test
-    void messagesReceivedWithoutPollsDoNotPostponeTimers() {
+    void pollingCannotWaitForLongAndThenLooksAtOnce() {
         for (int polls = 0; polls < 100_000; polls++) {
             poller.poll();
         }
-        int allowance = poller.pace(0);
         poller.schedule(0, () -> log.add(1));
         for (long start = poller.nanoTime(); poller.nanoTime() - start < MILLISECOND; ) {
             Thread.onSpinWait();
         }
 
-        poller.pace(allowance);
+        assertThat(poller.canWait()).isFalse();
         poller.poll();
         assertThat(log).containsExactly(1);
-        assertThat(poller.pace(0)).as("the allowance after a slow round").isEqualTo(8);
     }
 
     @Test
