@@ -42,7 +42,7 @@ final class Adapter {
     void close() {
         lanes.forEach(PeerLane::close);
         if (port.resource.domain().isDevice()) {
-            // What a device has not sent goes with its endpoint, whereas a socket or shared memory keeps it.
+            // What a device has not sent goes with its endpoint. Other drivers keep back at most the rest of one frame.
             port.driver.runUntil(
                     () -> lanes.stream().filter(PeerLane::pursueDelivery).count() == 0);
         }

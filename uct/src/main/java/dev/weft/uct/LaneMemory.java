@@ -56,7 +56,6 @@ final class LaneMemory implements RemoteMemory {
     private final Capabilities.Accesses limits;
     private final PeerKeys keys;
     private final ArrayDeque<Slot> underWay = new ArrayDeque<>();
-    private final ArrayDeque<Slot> finished = new ArrayDeque<>();
 
     /** The first is the one that is reserved. */
     private final ArrayDeque<Slot> spares = new ArrayDeque<>();
@@ -75,8 +74,20 @@ final class LaneMemory implements RemoteMemory {
         keys = new PeerKeys(port.driver.keys(), domain.keyLength());
     }
 
-    static boolean canUse(Capabilities.Accesses limits) {
-        return limits.copyLimit() > 0 && limits.directMinimum() <= LONGEST_COPY && limits.directLimit() > LONGEST_COPY;
+    /** Only an endpoint with a queue of its own, which survives its peer's failure, can be made to let go of a buffer. */
+    static boolean canUse(Capabilities driver) {
+        Capabilities.Accesses limits = driver.access();
+        return driver.connectsToEndpoint()
+                && driver.survivesPeers()
+                && limits.copyLimit() > 0
+                && limits.directMinimum() <= LONGEST_COPY
+                && limits.directLimit() > LONGEST_COPY;
+    }
+
+    /** libuct has no call for it, so an aborted send's buffer could still be read after it was reused. */
+    @Override
+    public boolean stopsReadsAtClose() {
+        return false;
     }
 
     @Override
@@ -178,17 +189,15 @@ final class LaneMemory implements RemoteMemory {
 
     /** Returns the position up to which every access has been reported. */
     long reported() {
-        Slot oldest = finished.isEmpty() ? underWay.peek() : finished.peek();
+        Slot oldest = underWay.peek();
         return oldest == null ? Long.MAX_VALUE : oldest.position - 1;
     }
 
-    /**
-     * Reports the accesses that were done a progress ago, and returns true if more are done now. A peer that aborts
-     * reuses its buffers right after its {@link Packet#END}, which the driver thus has delivered before a spoilt read.
-     */
-    boolean report() {
-        while (!finished.isEmpty()) {
-            Slot slot = finished.remove();
+    /** Reports the accesses that are done. */
+    void report() {
+        while (!underWay.isEmpty() && underWay.element().isDone()) {
+            Slot slot = underWay.remove();
+            lend(slot.transfer.isDirect() ? -1 : 0);
             Object token = slot.token;
             if (token != null && listener != null) {
                 listener.onAccessed(token, slot.transfer.result(), slot.transfer.length());
@@ -198,11 +207,6 @@ final class LaneMemory implements RemoteMemory {
             spares.addLast(slot);
             outbox.announce();
         }
-        while (!underWay.isEmpty() && underWay.element().isDone()) {
-            finished.add(underWay.remove());
-            lend(finished.getLast().transfer.isDirect() ? -1 : 0);
-        }
-        return !finished.isEmpty();
     }
 
     /** Reports nothing more, and tells whether the device may still be using a region. */
@@ -211,12 +215,11 @@ final class LaneMemory implements RemoteMemory {
         boolean lending = lent > 0;
         lend(-lent);
         underWay.clear();
-        finished.clear();
         return lending;
     }
 
     private @Nullable Transfer reserve(long key, long remoteAddress, @Nullable Object token) {
-        if (closed || underWay.size() + finished.size() == DEPTH || !outbox.hasRoom()) {
+        if (closed || underWay.size() == DEPTH || !outbox.hasRoom()) {
             return null;
         }
         try {

@@ -19,7 +19,6 @@ final class PeerLane extends PairedLane {
     /** How many progress calls a dead peer's last frames get, if other peers keep the interface busy. */
     private static final int DRAIN_ROUNDS = 10_000;
 
-    private static final int DEVICE_THRESHOLD = 32 * 1024;
 
     private static final Status UNANSWERED = Status.UNREACHABLE.withDetail("the peer's device did not answer in time");
 
@@ -137,10 +136,10 @@ final class PeerLane extends PairedLane {
         return Math.min(Packet.FRAME_LIMIT, port.capabilities.copyLimit() - Packet.HEADER_LENGTH);
     }
 
-    /** Unless the device reads, a rendezvous saves only the copy to the queue of unexpected messages. */
+    /** A rendezvous saves only the copy to the queue of unexpected messages. */
     @Override
     public long rendezvousThreshold() {
-        return memory == null ? Packet.WINDOW : DEVICE_THRESHOLD;
+        return Packet.WINDOW;
     }
 
     @Override
@@ -301,8 +300,8 @@ final class PeerLane extends PairedLane {
         if (!closed) {
             inbox.deliver();
         }
-        if (memory != null && !detached && memory.report()) {
-            chore.schedule();
+        if (memory != null && !detached) {
+            memory.report();
         }
         outbox.push();
         LaneEvents events = inbox.events();

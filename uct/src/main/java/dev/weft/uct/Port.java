@@ -88,7 +88,7 @@ final class Port implements Interface.Receiver {
         driver = new Interface(resource, firstId, lastId, this);
         capabilities = driver.capabilities();
         DeviceMemory regions = site.memories().get(resource.domain());
-        memory = LaneMemory.canUse(capabilities.access()) ? regions : null;
+        memory = LaneMemory.canUse(capabilities) ? regions : null;
         if (regions != null) {
             regions.onOpened(memory != null);
         }

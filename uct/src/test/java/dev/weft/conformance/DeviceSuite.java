@@ -63,18 +63,18 @@ class DeviceSuite extends ConnectedRig {
     }
 
     @Conformance(only = DRIVER)
-    void aMessageFromARegionIsReadWithNoProgressByItsSender_R1() {
-        MemorySegment source = pinned(senderContext, LARGE + 1, 1).asSlice(1);
-        for (MemorySegment buffer : List.of(pinned(receiverContext, LARGE, 2), blank(LARGE))) {
-            Request send = out.send(source, TAG);
-            awaitArrival(TAG);
-            pause(sender);
-            succeed(receiver.receive(buffer, TAG));
-            assertBytes(buffer, source);
-            assertThat(send.isDone()).isFalse();
-            resume(sender);
-            succeed(send);
-        }
+    void aMessageFromARegionIsNotLeftForThePeerToRead() {
+        MemorySegment source = pinned(senderContext, LARGE, 1);
+        MemorySegment buffer = pinned(receiverContext, LARGE, 2);
+        Request send = out.send(source, TAG);
+        awaitArrival(TAG);
+        pause(sender);
+        Request receive = receiver.receive(buffer, TAG);
+        settle();
+        assertBytes(buffer, pattern(LARGE, 2));
+        resume(sender);
+        succeed(send, receive);
+        assertBytes(buffer, source);
     }
 
     @Conformance(only = DRIVER)

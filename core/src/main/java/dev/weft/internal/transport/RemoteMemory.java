@@ -58,6 +58,11 @@ public interface RemoteMemory {
     /** Reserves a read to a real address within a registration. */
     boolean reserveRead(long key, long remoteAddress, int length, Registration target, long address, Object token);
 
+    /** Tells whether closing the lane stops the peer's reads at once. Only then may it read a send's buffer itself. */
+    default boolean stopsReadsAtClose() {
+        return true;
+    }
+
     /** Tells whether the device has the two atomics below, on aligned 64-bit words. */
     boolean hasAtomics();
 

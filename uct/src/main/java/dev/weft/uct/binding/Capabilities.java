@@ -57,6 +57,10 @@ public record Capabilities(
         return has(flags, Layout.CAN_CHECK);
     }
 
+    public boolean survivesPeers() {
+        return has(flags, Layout.SURVIVES_PEERS);
+    }
+
     public boolean mayDuplicate() {
         return has(flags, Layout.MAY_DUPLICATE);
     }

@@ -83,9 +83,12 @@ public final class Endpoint {
 
     /** Sends an active message, whose bytes the driver copies. Returns false if it had no resource, or has failed. */
     public boolean send(int id, long data, int length) {
-        if (!isReady()) {
-            return false;
-        }
+        boolean sent = isReady() && sendNow(id, data, length);
+        fenceDue &= !sent;
+        return sent;
+    }
+
+    private boolean sendNow(int id, long data, int length) {
         Operations operations = owner.operations;
         if (length >= Long.BYTES && length <= shortLimit) {
             long header = Memory.getLong(data);
@@ -162,8 +165,11 @@ public final class Endpoint {
             cancelled = (completionsOwed == 0 && !owner.domain.isDevice())
                     || flush(Layout.FLUSH_CANCEL, block + CANCELLED) != Layout.NO_RESOURCE;
         }
-        if (!cancelled && System.nanoTime() - retiredNanos > Interface.PATIENCE_NANOS) {
-            // A full queue takes no cancellation, and a peer that has stopped reading keeps it full.
+        if (!cancelled
+                && owner.capabilities().connectsToEndpoint()
+                && System.nanoTime() - retiredNanos > Interface.PATIENCE_NANOS) {
+            // A full queue takes no cancellation, and a peer that has stopped reading keeps it full. A queue that
+            // endpoints share would be lost to all without its endpoint, so that kind goes on trying.
             destroy();
         }
         return (cancelled || destroyed) && completionsOwed == 0;
@@ -184,10 +190,8 @@ public final class Endpoint {
 
     /** Tells whether something may be started, after the fence that an earlier put needs on a device that reorders. */
     boolean isReady() {
-        if (fenceDue && !silent) {
-            fenceDue = !started((byte) Calls.call(owner.operations.fence(), address, 0, 0));
-        }
-        return !silent && !fenceDue;
+        // It stays due until something has started, because an attempt that finds no resource may use it up.
+        return !silent && (!fenceDue || started((byte) Calls.call(owner.operations.fence(), address, 0, 0)));
     }
 
     /** Returns the argument with which {@link Upcalls#PACK} copies these bytes. */
@@ -205,7 +209,7 @@ public final class Endpoint {
     }
 
     boolean onTransferStarted(int status, boolean put) {
-        fenceDue = put && status >= 0;
+        fenceDue = status >= 0 ? put : fenceDue;
         if (status == Layout.IN_PROGRESS) {
             completionsOwed++;
         } else if (status == Layout.OK) {

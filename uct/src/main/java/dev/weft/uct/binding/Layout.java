@@ -81,6 +81,7 @@ final class Layout {
     static final long CAN_PUT_SHORT = 1L << 4;
     static final long CAN_PUT_AND_GET_COPY = 1L << 5 | 1L << 9;
     static final long CAN_PUT_AND_GET_DIRECT = 1L << 6 | 1L << 10;
+    static final long SURVIVES_PEERS = 1L << 38;
     static final long CAN_CHECK = 1L << 39;
     static final long CONNECTS_TO_INTERFACE = 1L << 40;
     static final long CONNECTS_TO_ENDPOINT = 1L << 41;

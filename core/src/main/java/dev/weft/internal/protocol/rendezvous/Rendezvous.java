@@ -76,6 +76,9 @@ public final class Rendezvous {
     /** Returns the region that holds a whole message, if peers may read it and the frame has room for its key. */
     private static @Nullable Registration readableSource(
             Link link, DeviceLink device, Operation send, int headerLength) {
+        if (!device.memory.stopsReadsAtClose()) {
+            return null;
+        }
         Registration source = device.registrationAt(send.payload, 0, send.payload.length());
         return source != null
                         && source.access().allows(Access.READ)
