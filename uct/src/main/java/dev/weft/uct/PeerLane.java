@@ -19,7 +19,6 @@ final class PeerLane extends PairedLane {
     /** How many progress calls a dead peer's last frames get, if other peers keep the interface busy. */
     private static final int DRAIN_ROUNDS = 10_000;
 
-
     private static final Status UNANSWERED = Status.UNREACHABLE.withDetail("the peer's device did not answer in time");
 
     private static final Status STOPPED = Status.CONNECTION_RESET.withDetail("the device has stopped the connection");

@@ -6,7 +6,6 @@ import dev.weft.internal.config.Keys;
 import dev.weft.internal.config.Setting;
 import dev.weft.internal.config.Settings;
 import dev.weft.internal.transport.Lane;
-import dev.weft.internal.wire.FrameId;
 import java.util.Objects;
 
 /**
@@ -24,6 +23,7 @@ public final class Outlet extends Node {
     private static final int FRAMES_PER_TURN = 64;
 
     public final Link link;
+    public final Pieces pieces = new Pieces(this);
 
     private final Chain<Operation> pending = new Chain<>();
     private final Chain<Operation> transfers = new Chain<>();
@@ -49,13 +49,7 @@ public final class Outlet extends Node {
     /** The short limit if the outlet is known to be clear, or else -1. Whatever could end that resets it. */
     private long expressLimit = -1;
 
-    private long lendThreshold = Long.MAX_VALUE;
     private long rendezvousThreshold = Long.MAX_VALUE;
-
-    // The frame that reservePiece has begun.
-    private long pieceAddress;
-    private int pieceLength;
-    private boolean lending;
 
     Outlet(Link link) {
         this.link = link;
@@ -72,12 +66,7 @@ public final class Outlet extends Node {
         Settings settings = link.hub.settings;
         long rendezvous = settings.get(Keys.RNDV_THRESH);
         rendezvousThreshold = rendezvous == Setting.AUTO ? lane.rendezvousThreshold() : rendezvous;
-        long lend = settings.get(Keys.ZCOPY_THRESH);
-        if (lane.lendThreshold() == Integer.MAX_VALUE) {
-            lendThreshold = Long.MAX_VALUE;
-        } else {
-            lendThreshold = lend == Setting.AUTO ? lane.lendThreshold() : Math.max(1, lend);
-        }
+        long lendThreshold = pieces.use(lane, settings.get(Keys.ZCOPY_THRESH));
         shortLimit = Math.min(Math.min(rendezvousThreshold, lendThreshold) - 1, fragmentLength - Long.BYTES);
         wake();
     }
@@ -261,51 +250,10 @@ public final class Outlet extends Node {
         return finish(operation);
     }
 
-    private void committed(Operation operation, boolean gone) {
+    void committed(Operation operation, boolean gone) {
         operation.stage = Stage.RUNNING;
         operation.position = gone ? 0 : lane.position();
         framesSent++;
-    }
-
-    /**
-     * Reserves a frame for a header and the next {@link #pieceLength()} bytes of a payload, which the lane borrows where
-     * that pays.
-     *
-     * @param least how many bytes the frame must carry; it has to fit in a fragment
-     * @param most how many it may carry
-     * @return where to write the header, or 0 if there is no room
-     */
-    public long reservePiece(Operation operation, int frameId, int headerLength, long least, long most) {
-        long run = most >= lendThreshold ? Math.min(most, operation.payload.nativeRun(operation.moved)) : 0;
-        lending = run >= lendThreshold && run >= least;
-        if (lending) {
-            int limit = frameId == FrameId.DATA ? lane.landingLimit() : frameLimit;
-            pieceLength = (int) Math.min(run, limit - headerLength);
-        } else {
-            pieceLength = (int) Math.min(most, fragmentLength - headerLength);
-        }
-        long body = reserve(frameId, headerLength + (lending ? 0 : pieceLength));
-        pieceAddress = body + headerLength;
-        return body;
-    }
-
-    public int pieceLength() {
-        return pieceLength;
-    }
-
-    /** Sends the reserved piece. Returns false, having sent nothing, if the buffer is unusable. */
-    public boolean commitPiece(Operation operation) {
-        Payload payload = operation.payload;
-        if (lending) {
-            committed(operation, lane.lend(payload.runSegment(), payload.runOffset(operation.moved), pieceLength));
-        } else if (payload.read(operation.moved, pieceAddress, pieceLength)) {
-            commit(operation);
-        } else {
-            return false;
-        }
-        operation.moved += pieceLength;
-        link.traffic.bytesSent += pieceLength;
-        return true;
     }
 
     /** Completes an operation as soon as the lane holds none of its bytes. */

@@ -46,12 +46,12 @@ public final class RemoteSender {
         }
         int frameId = answered ? FrameId.PUT : FrameId.PUT_PART;
         long least = answered && link.isWeft() ? rest : 0;
-        long body = outlet.reservePiece(put, frameId, PutFrame.HEADER, least, answered || withData ? rest : rest - 1);
+        long body = outlet.pieces.reserve(put, frameId, PutFrame.HEADER, least, answered || withData ? rest : rest - 1);
         if (body == 0) {
             return Flow.BLOCKED;
         }
         PutFrame.write(body, put.remoteAddress + put.moved, link.remoteId, memoryType);
-        if (!outlet.commitPiece(put)) {
+        if (!outlet.pieces.commit(put)) {
             return outlet.abandon(put);
         }
         if (answered) {

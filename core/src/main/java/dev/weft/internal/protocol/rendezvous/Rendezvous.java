@@ -199,12 +199,12 @@ public final class Rendezvous {
 
     private static Flow sendData(Link link, Operation send) {
         Outlet outlet = link.outlet;
-        long body = outlet.reservePiece(send, FrameId.DATA, DataFrame.HEADER, 0, send.expected - send.moved);
+        long body = outlet.pieces.reserve(send, FrameId.DATA, DataFrame.HEADER, 0, send.expected - send.moved);
         if (body == 0) {
             return Flow.BLOCKED;
         }
         DataFrame.write(body, send.remoteId, send.moved);
-        if (!outlet.commitPiece(send)) {
+        if (!outlet.pieces.commit(send)) {
             if (!link.isWeft()) {
                 return outlet.abandon(send);
             }

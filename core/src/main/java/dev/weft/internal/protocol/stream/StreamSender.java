@@ -42,19 +42,19 @@ final class StreamSender implements Sender {
             return Flow.BLOCKED;
         }
         long most = Math.min(rest, link.credit.available());
-        long body = outlet.reservePiece(send, FrameId.STREAM, EndpointFrame.HEADER, 0, most);
+        long body = outlet.pieces.reserve(send, FrameId.STREAM, EndpointFrame.HEADER, 0, most);
         if (body == 0) {
             return Flow.BLOCKED;
         }
         EndpointFrame.write(body, link.remoteId);
-        if (!outlet.commitPiece(send)) {
+        if (!outlet.pieces.commit(send)) {
             return outlet.abandon(send);
         }
-        link.credit.spend(outlet.pieceLength());
+        link.credit.spend(outlet.pieces.length());
         if (send.moved < send.payload.length()) {
             return Flow.MORE;
         }
-        link.traffic.countEager(outlet.pieceLength() == send.moved);
+        link.traffic.countEager(outlet.pieces.length() == send.moved);
         return outlet.finish(send);
     }
 }

@@ -113,7 +113,7 @@ public final class TagSender implements Sender {
             return outlet.abandon(send);
         }
         int headerLength = EagerFrame.headerLength(whole, sync);
-        long body = outlet.reservePiece(send, EagerFrame.id(whole, sync), headerLength, whole ? length : 0, length);
+        long body = outlet.pieces.reserve(send, EagerFrame.id(whole, sync), headerLength, whole ? length : 0, length);
         if (body == 0) {
             return Flow.BLOCKED;
         }
@@ -125,7 +125,7 @@ public final class TagSender implements Sender {
         if (sync) {
             EagerFrame.writeSync(body, headerLength, link.remoteId, link.publish(send));
         }
-        if (!outlet.commitPiece(send)) {
+        if (!outlet.pieces.commit(send)) {
             return outlet.abandon(send);
         }
         link.credit.spend(cost);
@@ -135,12 +135,12 @@ public final class TagSender implements Sender {
 
     private static Flow sendMiddle(Link link, Operation send) {
         long rest = send.payload.length() - send.moved;
-        long body = link.outlet.reservePiece(send, FrameId.EAGER_MIDDLE, EagerFrame.MIDDLE_HEADER, 0, rest);
+        long body = link.outlet.pieces.reserve(send, FrameId.EAGER_MIDDLE, EagerFrame.MIDDLE_HEADER, 0, rest);
         if (body == 0) {
             return Flow.BLOCKED;
         }
         EagerFrame.writeMiddle(body, send.sequence, send.moved);
-        return link.outlet.commitPiece(send) ? afterFrame(link, send) : link.outlet.abandon(send);
+        return link.outlet.pieces.commit(send) ? afterFrame(link, send) : link.outlet.abandon(send);
     }
 
     private static Flow afterFrame(Link link, Operation send) {
