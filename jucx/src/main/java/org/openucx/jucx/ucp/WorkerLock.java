@@ -11,17 +11,24 @@ import org.jspecify.annotations.Nullable;
 /**
  * A worker's reentrant lock. Its holder may sleep in the worker, and is woken by any thread that wants it.
  *
- * <p>Unlocking has no fence, which after a send would wait for the peer's cache. So it can miss a thread that is just
- * starting to wait, whose first naps are therefore short.
+ * <p>After a send, an atomic instruction or a fence would wait for the peer's cache. So a thread that has long been the
+ * only user gets a {@link Bias}, and unlocking has no fence. It can thus miss a thread that is just starting to wait,
+ * whose first naps are therefore short.
  */
 final class WorkerLock {
     private static final long FREE = 0;
+    private static final int TURNS_FOR_BIAS = 4096;
     private static final long FIRST_NAP_NANOS = 50_000;
     private static final long LONGEST_NAP_NANOS = 1_000_000_000;
 
     private final Worker worker;
     private final AtomicLong holder = new AtomicLong(FREE);
     private int reentries;
+
+    // Only the thread in holder changes these.
+    private Bias bias = Bias.NONE;
+    private long lastHolder = FREE;
+    private int turnsInARow;
 
     /** Held by the one contender that watches the holder, while the others queue for it. */
     private final ReentrantLock line = new ReentrantLock();
@@ -61,16 +68,39 @@ final class WorkerLock {
     }
 
     void unlock() {
-        if (holder.getPlain() != Thread.currentThread().threadId()) {
+        if (bias.leave()) {
+            wakeFirstInLine();
+        } else {
+            unlockAsHolder();
+        }
+    }
+
+    private void unlockAsHolder() {
+        Thread self = Thread.currentThread();
+        if (holder.getPlain() != self.threadId()) {
             throw new IllegalMonitorStateException("this thread does not hold the worker's lock");
         }
         if (reentries > 0) {
             reentries--;
             return;
         }
+        turnsInARow = lastHolder == self.threadId() ? turnsInARow + 1 : 0;
+        lastHolder = self.threadId();
+        if (turnsInARow == TURNS_FOR_BIAS) {
+            turnsInARow = 0;
+            bias = self.isVirtual() ? Bias.NONE : new Bias(self);
+        }
+        free();
+    }
+
+    private void free() {
         holder.setRelease(FREE);
+        wakeFirstInLine();
+    }
+
+    private void wakeFirstInLine() {
         Thread waiter = firstInLine;
-        if (waiter != null) {
+        if (waiter != null && waiter != Thread.currentThread()) {
             LockSupport.unpark(waiter);
         }
     }
@@ -88,12 +118,25 @@ final class WorkerLock {
     }
 
     private boolean take() {
+        return bias.enter() || takeAsHolder();
+    }
+
+    private boolean takeAsHolder() {
         long self = Thread.currentThread().threadId();
         long found = holder.compareAndExchange(FREE, self);
         if (found == self) {
             reentries++;
+            return true;
         }
-        return found == FREE || found == self;
+        if (found != FREE) {
+            return false;
+        }
+        if (!bias.revoke()) {
+            free();
+            return false;
+        }
+        bias = Bias.NONE;
+        return true;
     }
 
     /** Returns whether the holder was asleep. */
