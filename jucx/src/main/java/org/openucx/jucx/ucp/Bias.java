@@ -9,6 +9,7 @@ import org.jspecify.annotations.Nullable;
  * <p>That thread writes its depth and then reads "revoked"; a revoker writes "revoked" and then reads the depth. One of
  * them sees the other if there is a fence in each, and the revoker forces one on the thread by asking for its stack.
  */
+@SuppressWarnings("ReferenceEquality") // of threads
 final class Bias {
     static final Bias NONE = new Bias(null);
 

@@ -100,7 +100,7 @@ final class WorkerLock {
 
     private void wakeFirstInLine() {
         Thread waiter = firstInLine;
-        if (waiter != null && waiter != Thread.currentThread()) {
+        if (waiter != null && !waiter.equals(Thread.currentThread())) {
             LockSupport.unpark(waiter);
         }
     }
