@@ -29,7 +29,7 @@ public final class Memory {
     private static final MemorySegment FREE = Libc.function("free");
     private static final MemorySegment TRIM = Libc.optionalFunction("malloc_trim");
 
-    /** Up to here, words beat the JDK's copy. The last overlaps its neighbour, so none may overlap its target. */
+    /** Up to this many bytes, words beat the JDK's copy. Unlike it, they need source and target not to overlap. */
     private static final int FEW_WORDS = 63;
 
     /** From here on, a {@link BlockCopy} pays. */
