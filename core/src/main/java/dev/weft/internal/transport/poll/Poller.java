@@ -266,6 +266,16 @@ public final class Poller implements EventLoop {
         }
     }
 
+    void suspend(Watch watch) {
+        if (!closed) {
+            epoll.remove(watch.descriptor);
+        }
+    }
+
+    int restore(Watch watch, int events) {
+        return closed ? 0 : epoll.add(watch.descriptor, events, watch.token);
+    }
+
     void remove(Watch watch) {
         if (!closed) {
             epoll.remove(watch.descriptor);

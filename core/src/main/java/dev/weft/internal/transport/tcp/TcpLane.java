@@ -282,7 +282,11 @@ final class TcpLane extends Lane implements Poller.Handler {
     void updateInterest() {
         if (watch != null) {
             boolean deaf = inbox.isPaused() || reading.isMuted();
-            watch.change((deaf ? 0 : Poller.READABLE) | (writing.isBlocked() ? Poller.WRITABLE : 0));
+            int result =
+                    watch.changeOrSuspend((deaf ? 0 : Poller.READABLE) | (writing.isBlocked() ? Poller.WRITABLE : 0));
+            if (result < 0) {
+                fail(Errno.status("cannot watch the socket to " + opening.peer(), result));
+            }
         }
     }
 

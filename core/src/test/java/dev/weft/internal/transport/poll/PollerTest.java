@@ -152,6 +152,33 @@ class PollerTest {
     }
 
     @Test
+    void aSuspendedWatchIsSilentAndMissesNothingWhenItComesBack() {
+        Watch watch = poller.watch(raised().descriptor(), Poller.READABLE, log::add);
+        for (int times = 0; times < 2; times++) {
+            assertThat(watch.changeOrSuspend(0)).isZero();
+            look();
+            assertThat(poller.arm()).isTrue();
+        }
+        assertThat(log).isEmpty();
+
+        assertThat(watch.changeOrSuspend(Poller.READABLE)).isZero();
+        look();
+        assertThat(log).containsExactly(Poller.READABLE);
+    }
+
+    @Test
+    void aSuspendedWatchSaysIfItCannotComeBack() {
+        Signal signal = Signal.event();
+        Watch watch = poller.watch(signal.descriptor(), Poller.READABLE, log::add);
+        watch.changeOrSuspend(0);
+        signal.close();
+
+        assertThat(watch.changeOrSuspend(Poller.READABLE)).isNegative();
+        watch.forget();
+        assertThat(watch.changeOrSuspend(Poller.READABLE)).isZero();
+    }
+
+    @Test
     void noticesADescriptorWhileSpinningWithoutArming() {
         Signal signal = quiet();
         poller.watch(signal.descriptor(), Poller.READABLE, log::add);
