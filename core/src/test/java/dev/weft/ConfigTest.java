@@ -51,6 +51,15 @@ class ConfigTest {
     }
 
     @Test
+    void everySettingAnswersToItsNameWithoutThePrefix() {
+        assertThat(Config.defaults().entries()).allSatisfy(entry -> {
+            String bare = entry.name().substring(entry.name().indexOf('_') + 1);
+            assertThat(Config.defaults().with(bare, entry.defaultValue()).given())
+                    .containsOnlyKeys(entry.name());
+        });
+    }
+
+    @Test
     void entriesDescribeEachSettingAndCanBeFedBack() {
         Config config = Config.defaults().with("UCX_TLS", "tcp");
 

@@ -37,7 +37,13 @@ public final class Catalog {
     /** Returns the full name of the setting, Weft's or native UCX's, that a key stands for; or null if none. */
     static @Nullable String resolve(String key) {
         for (String name : readings(key)) {
-            if (BY_NAME.containsKey(name) || NativeKeys.contains(name)) {
+            if (BY_NAME.containsKey(name)) {
+                return name;
+            }
+        }
+        // Only now, because a family of native keys may cover the bare name of one of Weft's.
+        for (String name : readings(key)) {
+            if (NativeKeys.contains(name)) {
                 return name;
             }
         }
