@@ -3,9 +3,11 @@ package dev.weft;
 import java.util.Objects;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** A future that ends with its request and no sooner, so that a done future always means a free buffer. */
@@ -47,7 +49,7 @@ final class RequestFuture extends WorkerTask<Completion> {
     void finish(Completion outcome) {
         Status status = outcome.status();
         if (status.isOk()) {
-            complete(outcome);
+            var _ = super.complete(outcome);
         } else if (outcome.kind().equals(OperationKind.STREAM_RECEIVE) && outcome.length() > 0) {
             // These bytes have left the stream, which a plain "cancelled" or "timed out" would hide.
             fail(new WeftException(status.withDetail(
@@ -72,6 +74,41 @@ final class RequestFuture extends WorkerTask<Completion> {
         }
         var _ = askToWithdraw(reason);
         return false;
+    }
+
+    @Override
+    public boolean complete(Completion outcome) {
+        throw notByHand();
+    }
+
+    @Override
+    public CompletableFuture<Completion> completeAsync(Supplier<? extends Completion> supplier) {
+        throw notByHand();
+    }
+
+    @Override
+    public CompletableFuture<Completion> completeAsync(Supplier<? extends Completion> supplier, Executor executor) {
+        throw notByHand();
+    }
+
+    @Override
+    public CompletableFuture<Completion> completeOnTimeout(Completion outcome, long timeout, TimeUnit unit) {
+        throw notByHand();
+    }
+
+    @Override
+    public void obtrudeValue(Completion outcome) {
+        throw notByHand();
+    }
+
+    @Override
+    public void obtrudeException(Throwable reason) {
+        throw notByHand();
+    }
+
+    private static UnsupportedOperationException notByHand() {
+        return new UnsupportedOperationException(
+                "only its operation completes this future, since it owns a buffer until then; use cancel or orTimeout");
     }
 
     /** Cancels the operation, and waits for the worker's answer but not the peer's. */

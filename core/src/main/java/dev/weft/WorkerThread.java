@@ -62,7 +62,8 @@ public final class WorkerThread implements Executor, AutoCloseable {
      *
      * <p>{@code cancel} and {@code orTimeout} {@linkplain Request#cancel() cancel the request}. Where that is too late
      * or needs the peer, {@code cancel} returns false and the future stays open until the operation has ended. So it
-     * may yet succeed, and no message is lost.
+     * may yet succeed, and no message is lost. On a stage derived from this future, neither affects the request.
+     * Methods that would force an outcome, such as {@code complete}, throw {@link UnsupportedOperationException}.
      *
      * @param operation returns its request, whose {@linkplain Request#onCompletion callback} is then replaced
      */

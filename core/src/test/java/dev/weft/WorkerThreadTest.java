@@ -9,6 +9,7 @@ import static org.assertj.core.api.Assertions.catchThrowableOfType;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.time.Duration;
+import java.util.List;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.RejectedExecutionException;
@@ -73,6 +74,23 @@ class WorkerThreadTest {
         });
         entered.join();
         return release;
+    }
+
+    @Test
+    void aFutureCannotBeEndedWhileItsOperationOwnsTheBuffer() {
+        CompletableFuture<Completion> future = postReceive();
+        assertThat(List.<ThrowingCallable>of(
+                        () -> future.complete(null),
+                        () -> future.completeAsync(() -> null),
+                        () -> future.completeAsync(() -> null, Runnable::run),
+                        () -> future.completeOnTimeout(null, 0, TimeUnit.SECONDS),
+                        () -> future.obtrudeValue(null),
+                        () -> future.obtrudeException(new TimeoutException())))
+                .allSatisfy(call -> assertThatThrownBy(call).isInstanceOf(UnsupportedOperationException.class));
+
+        thread.await(_ -> self.send(word(42), TAG), LONG);
+        assertThat(future.join().length()).isEqualTo(Long.BYTES);
+        assertThat(buffer.get(JAVA_LONG, 0)).isEqualTo(42);
     }
 
     @Test
