@@ -20,6 +20,9 @@ public final class NettyLoad extends ChannelInboundHandlerAdapter {
     /** Writes for as long as the channel is writable, and then flushes. */
     public static final String STREAM = "netty_bw";
 
+    /** Paced trips alone would take minutes to get their code compiled. */
+    private static final int UNPACED_MESSAGES = 40_000;
+
     private final String test;
     private final int size;
     private final AtomicLong messages = new AtomicLong();
@@ -55,7 +58,11 @@ public final class NettyLoad extends ChannelInboundHandlerAdapter {
 
     /** Returns a clock that runs while messages are under way. */
     long nanos() {
-        return test.equals(SPARSE) ? sparseNanos : System.nanoTime();
+        return isSparse() ? sparseNanos : System.nanoTime();
+    }
+
+    boolean isSparse() {
+        return test.equals(SPARSE);
     }
 
     boolean hasEnded() {
@@ -85,7 +92,7 @@ public final class NettyLoad extends ChannelInboundHandlerAdapter {
             return;
         }
         count(2);
-        if (test.equals(SPARSE)) {
+        if (isSparse() && messages.getPlain() > UNPACED_MESSAGES) {
             sparseNanos = nanos() + System.nanoTime() - sentAt;
             var _ = context.executor().schedule(() -> ping(context), 1, TimeUnit.MILLISECONDS);
         } else {
@@ -101,7 +108,7 @@ public final class NettyLoad extends ChannelInboundHandlerAdapter {
     }
 
     private void ping(ChannelHandlerContext context) {
-        if (test.equals(SPARSE)) {
+        if (isSparse()) {
             sentAt = System.nanoTime();
         }
         missing = size;

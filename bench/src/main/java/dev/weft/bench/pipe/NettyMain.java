@@ -70,7 +70,7 @@ public final class NettyMain {
 
     private static Measurement measure(NettyLoad load, double seconds, Socket server, LongSupplier cpuNanos)
             throws IOException, InterruptedException {
-        Thread.sleep(WARM_UP);
+        Thread.sleep(WARM_UP.multipliedBy(load.isSparse() ? 4 : 1));
         Sample first = Sample.take(load, server, cpuNanos);
         Thread.sleep(Duration.ofNanos((long) (seconds * 1e9)));
         Sample last = Sample.take(load, server, cpuNanos);

@@ -61,10 +61,9 @@ public final class ScaleMain {
         for (long first = System.nanoTime(); rounds.isEmpty() || System.nanoTime() - first < nanos; ) {
             List<Load> loads = newLoads();
             long start = System.nanoTime();
-            for (Load load : loads) {
-                load.fill();
-                load.drain();
-            }
+            // All parts are held at once, so that they take as much of the caches as the whole does.
+            loads.forEach(Load::fill);
+            loads.forEach(Load::drain);
             rounds.add(System.nanoTime() - start);
             loads.forEach(load -> load.duo.close());
         }
