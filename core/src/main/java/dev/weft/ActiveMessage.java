@@ -33,8 +33,8 @@ public sealed interface ActiveMessage permits Delivery {
     /** Returns the length of the data. */
     long length();
 
-    /** Tells whether the data is here, or has to be fetched. */
-    boolean hasData();
+    /** Tells whether the data came with the message. If not, {@link #receive} fetches it. */
+    boolean isDataHere();
 
     /**
      * Returns a read-only view of the data, where it arrived. A send may outlast the handler, so to pass the data on,
@@ -63,7 +63,7 @@ public sealed interface ActiveMessage permits Delivery {
      *
      * @throws IllegalArgumentException for {@link Status#IN_PROGRESS}
      */
-    void refuse(Status status);
+    void reject(Status status);
 
     /** Returns the endpoint that leads back to the sender, if the sender named one. */
     @Nullable
@@ -71,7 +71,7 @@ public sealed interface ActiveMessage permits Delivery {
 
     /**
      * Returns this message in a form that outlives the handler. It copies what is here, for the collector to free.
-     * Data that has to be fetched keeps its sender waiting until the result is received or refused.
+     * Data that has to be fetched keeps its sender waiting until the result is received or rejected.
      */
     ActiveMessage keep();
 }

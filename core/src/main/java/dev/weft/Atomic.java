@@ -1,7 +1,5 @@
 package dev.weft;
 
-import java.util.List;
-
 /**
  * An atomic operation with one operand, on a little-endian word. Those of 32 bits use the operand's low half.
  * Immutable. Compare by identity; later releases may add operations.
@@ -41,21 +39,6 @@ public final class Atomic {
 
     private Atomic(String name) {
         this.name = name;
-    }
-
-    /**
-     * Returns the constant of this name.
-     *
-     * @throws IllegalArgumentException if there is none
-     */
-    public static Atomic valueOf(String name) {
-        List<Atomic> all = List.of(ADD_32, AND_32, OR_32, XOR_32, SWAP_32, ADD_64, AND_64, OR_64, XOR_64, SWAP_64);
-        for (Atomic operation : all) {
-            if (operation.name.equals(name)) {
-                return operation;
-            }
-        }
-        throw new IllegalArgumentException("there is no atomic operation " + name + ", only " + all);
     }
 
     /** Returns the constant's name. */

@@ -14,7 +14,7 @@ public sealed interface Completion permits Request, EntryQueue.Entry, RequestWat
     /** Returns which operation it was. */
     OperationKind kind();
 
-    /** Returns the bytes sent, or placed in the buffer. For a probe it is the whole length of the message. */
+    /** Returns the bytes sent, or placed in the buffer. For a probe it is the whole length of the message, and for an atomic the width of the word. */
     long length();
 
     /** Returns the bytes that a truncated receive discarded, and otherwise 0. */

@@ -33,7 +33,8 @@ public sealed interface Context extends AutoCloseable permits DefaultContext {
 
     /**
      * Allocates zeroed memory that peers may reach, and that closing the region frees. Weft peers on this host map it,
-     * so their operations need no progress here.
+     * so their operations need no progress here. If it allows {@link Access#READ}, they also copy a long message that
+     * is sent from it straight into their own buffer, as an RDMA device does.
      */
     Region allocate(long length, Access access);
 
@@ -50,12 +51,18 @@ public sealed interface Context extends AutoCloseable permits DefaultContext {
      * Opens memory to peers until the region is closed; it stays the caller's to free. Workers serve each access as
      * they make progress. If the segment is confined to another thread than theirs, the access fails with
      * {@link Status#INVALID_BUFFER}; if its arena is closed, with {@link Status#REGION_CLOSED}.
+     *
+     * @throws IllegalArgumentException if a read-only segment is to allow more than {@link Access#READ}, or a mapped
+     *     file {@link Access#ATOMIC}
      */
     Region register(MemorySegment memory, Access access);
 
     /**
      * Like {@link #register}, but publishes native memory under its real address, for protocols that pass pointers
      * between peers. Unsafe, because a late access meant for a closed region hits a newer one at the same address.
+     * RDMA devices also reach it without the arena's checks, so close the region before freeing the memory.
+     *
+     * @throws IllegalArgumentException as {@link #register} does, and for a heap segment
      */
     Region registerUnsafe(MemorySegment memory, Access access);
 

@@ -22,7 +22,7 @@ public sealed interface Endpoint permits DefaultEndpoint {
 
     /**
      * Sends a tagged message. Completion proves only that the buffer is free again. A large message completes only
-     * after the peer has posted its receive.
+     * after the peer has posted its receive. From a {@link Region}, large may mean as little as 8 KiB.
      */
     void send(MemorySegment buffer, long offset, long length, long tag, Request request);
 
@@ -81,7 +81,7 @@ public sealed interface Endpoint permits DefaultEndpoint {
 
     /**
      * Completes when the endpoint is connected, earlier puts, gets and atomics are done at the peer, and earlier sends
-     * would reach it even if this process died. Not covered is a send whose data the peer has not asked for yet: a
+     * would reach it even if this process died. Not covered is a send whose data the peer has yet to fetch: a
      * large one, or any when the peer is short of room. Flushes finish in order, and later operations never delay one.
      * It fails if the peer refused one of the puts or atomics since the flush before.
      */
@@ -102,12 +102,12 @@ public sealed interface Endpoint permits DefaultEndpoint {
     /**
      * Sets the callback for the end of the connection, even if that has happened already. Only one handler ever runs,
      * once: a new one replaces the old, and never runs if the old one has. None runs after {@link #close()} or
-     * {@link #abort()}. A failed endpoint holds only its unread stream bytes.
+     * {@link #abort()}. An ended endpoint holds only its unread stream bytes.
      *
      * <p>Through a listener, the peer's graceful close ends the connection. For an endpoint that was connected by
      * worker address it does not, because this side may go on sending.
      */
-    void onFailure(Consumer<Status> handler);
+    void onDisconnect(Consumer<Status> handler);
 
     /** Returns the names of the transports in use, or nothing before the endpoint is connected. */
     List<String> lanes();
@@ -128,7 +128,7 @@ public sealed interface Endpoint permits DefaultEndpoint {
      * Closes gracefully: finishes every earlier operation, flushes and disconnects. Success proves that all that was
      * sent reaches the peer even if this process halts, but not that the peer's program has received it. Stream bytes
      * that are unread here are dropped. The endpoint is freed whatever the outcome; if nothing moves for
-     * {@code WEFT_CLOSE_TIMEOUT}, that is {@link Status#TIMED_OUT}. Calling it again returns the same request.
+     * {@code WEFT_CLOSE_TIMEOUT}, that is {@link Status#TIMED_OUT}. Calling it again returns the same request, so do not reuse that.
      */
     Request close();
 

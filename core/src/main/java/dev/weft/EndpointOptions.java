@@ -86,12 +86,12 @@ public final class EndpointOptions {
     }
 
     /** Returns what {@link #withPeerErrorMode} set. */
-    public boolean peerErrorMode() {
+    public boolean isPeerErrorMode() {
         return peerErrorMode;
     }
 
     /** Returns what {@link #withLoopback} set. */
-    public boolean loopback() {
+    public boolean isLoopback() {
         return loopback;
     }
 

@@ -5,7 +5,7 @@ import java.lang.foreign.MemorySegment;
 
 /** Memory that the peers of a context's workers may reach. Any thread may call it at any time. */
 public sealed interface Region extends AutoCloseable permits LocalRegion {
-    /** Returns the memory. If Weft allocated or mapped it, its contents are gone once the region is closed. */
+    /** Returns the memory. If Weft allocated or mapped it, it reads as zeroes once the region is closed; a file keeps its bytes. */
     MemorySegment memory();
 
     /** Returns the address by which peers name its first byte. It is no pointer, unless registered as unsafe. */

@@ -22,7 +22,7 @@ public sealed interface RemoteRegion extends AutoCloseable permits RegionHandle 
     /** Returns the length. */
     long length();
 
-    /** Tells whether the memory is mapped here, so that operations need no progress by its owner. */
+    /** Tells whether the memory is mapped here, so that operations need no progress by its owner. It is false until the endpoint has connected. */
     boolean isDirect();
 
     /** Writes to the peer's memory. */

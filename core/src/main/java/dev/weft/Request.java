@@ -8,7 +8,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * One operation at a time. It completes exactly once, and only when Weft no longer touches its buffer; that may be
  * before the call that started it returns. Once done, it can be given to another operation of the same worker, and
- * keeps its attachment and where it reports. It serves its worker's one thread at a time.
+ * keeps its attachment and where it reports. It serves its worker's one thread at a time. Where it
+ * reports cannot be changed once the worker is closed.
  */
 public sealed interface Request extends Completion permits Operation {
     /** Tells whether the operation has ended, well or not. It makes no progress. */

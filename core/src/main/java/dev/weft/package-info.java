@@ -6,8 +6,8 @@
  * <ul>
  *   <li><b>Threads.</b> A {@link dev.weft.Worker}, and all that was made from it, serves one thread at a time. Any
  *       thread may call; one that calls while another is inside gets an {@link java.lang.IllegalStateException}.
- *       Getters such as {@code isDone}, {@code status} and {@code size}, and {@code attach}, are under the same rule
- *       but do not check it, so a thread that polls them while another drives the worker may never see a change. Any
+ *       Getters such as {@code isDone}, {@code status} and {@code size}, {@code attach}, and methods that only make an
+ *       object, are under the same rule but need not check it, so a thread that polls them while another drives the worker may never see a change. Any
  *       thread may use what is immutable.
  *   <li><b>Buffers.</b> A buffer belongs to Weft from the call until its {@link dev.weft.Request} is done: do not
  *       change one that is being sent, nor use one that is being filled. It may be on or off the heap, and must be
@@ -29,7 +29,7 @@
  *
  * <h2>Compatibility</h2>
  *
- * <p>Later releases keep every signature here, and may add members and constants. Only Weft implements these
+ * <p>Later releases keep every signature here, the names of settings and of lanes, and may add members and constants. Only Weft implements these
  * interfaces. What may change is the names in {@code statistics()}; the text of {@code detail()}, {@code toString()},
  * {@code rejectedLanes()} and other messages for people; the defaults of settings; and the set of statuses, so treat an
  * unknown one as a failure. {@code weft-uct} uses internal packages, and must have the same version as

@@ -13,6 +13,7 @@ import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
 import dev.weft.internal.os.Barriers;
 import dev.weft.internal.os.Memory;
+import dev.weft.internal.os.Segments;
 import java.io.File;
 import java.lang.foreign.Linker;
 import java.lang.foreign.SymbolLookup;
@@ -103,10 +104,10 @@ class ArchitectureTest {
 
     @Test
     void protocolsMakeNoSystemCall() {
-        assertNoSystemCall("protocol", Memory.class);
+        assertNoSystemCall("protocol", Memory.class, Segments.class);
         assertNoSystemCall("wire", Memory.class);
         // A thread that takes a worker over pays with a barrier, so that the owner needs none.
-        assertNoSystemCall("link", Memory.class, Barriers.class);
+        assertNoSystemCall("link", Memory.class, Segments.class, Barriers.class);
     }
 
     private static void assertNoSystemCall(String name, Class<?>... allowed) {

@@ -1,6 +1,7 @@
 package dev.weft.bench;
 
 import dev.weft.bench.contender.Aeron;
+import dev.weft.bench.contender.ArenaWeft;
 import dev.weft.bench.contender.Burdened;
 import dev.weft.bench.contender.ColdStart;
 import dev.weft.bench.contender.Contender;
@@ -42,6 +43,7 @@ final class Catalog {
             new Libfabric(),
             new Aeron(),
             new Floor(),
+            new ArenaWeft(),
             WeftLoop.ACTIVE,
             Burdened.BASELINE,
             Growth.BASELINE,

@@ -62,13 +62,13 @@ class ActiveMessageTest extends ConnectedRig {
         receiver.onActiveMessage(ID, message -> kept.add(message.keep()));
         succeed(send(pattern(LARGE, 1), ActiveOptions.NO_REPLY.withEager()));
         ActiveMessage eager = next();
-        assertThat(eager.hasData()).isTrue();
+        assertThat(eager.isDataHere()).isTrue();
         assertBytes(eager.data(), pattern(LARGE, 1));
 
         for (int length : List.of(0, SMALL)) {
             Request send = send(pattern(length, 2), ActiveOptions.NO_REPLY.withRendezvous());
             ActiveMessage announced = next();
-            assertThat(announced.hasData()).isFalse();
+            assertThat(announced.isDataHere()).isFalse();
             assertThatIllegalStateException().isThrownBy(announced::data);
             MemorySegment buffer = blank(length);
             succeed(announced.receive(buffer), send);
@@ -115,7 +115,7 @@ class ActiveMessageTest extends ConnectedRig {
 
         MemorySegment buffer = blank(LARGE);
         Request receive = message.receive(buffer);
-        message.refuse(Status.REJECTED);
+        message.reject(Status.REJECTED);
         assertThatIllegalStateException().isThrownBy(() -> message.receive(buffer));
         succeed(receive, send);
         assertBytes(buffer, pattern(LARGE, 1));
@@ -125,14 +125,14 @@ class ActiveMessageTest extends ConnectedRig {
     void droppedDataSucceedsAndRefusedDataFailsTheSend_U15_R1() {
         MemorySegment data = pattern(LARGE, 1);
         receiver.onActiveMessage(1, _ -> {});
-        receiver.onActiveMessage(2, message -> message.refuse(Status.NO_MEMORY));
+        receiver.onActiveMessage(2, message -> message.reject(Status.NO_MEMORY));
         receiver.onActiveMessage(ID, message -> kept.add(message.keep()));
         succeed(out.sendActive(1, EMPTY, data));
         expect(out.sendActive(2, EMPTY, data), Status.NO_MEMORY);
         succeed(out.sendActive(2, EMPTY, word(1)));
         for (Status verdict : List.of(Status.OK, Status.REJECTED)) {
             Request send = out.sendActive(ID, EMPTY, data);
-            next().refuse(verdict);
+            next().reject(verdict);
             expect(send, verdict);
         }
     }

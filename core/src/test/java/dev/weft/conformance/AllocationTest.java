@@ -7,6 +7,7 @@ import static dev.weft.testing.Payloads.pieces;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.sun.management.ThreadMXBean;
+import dev.weft.Access;
 import dev.weft.ActiveOptions;
 import dev.weft.Atomic;
 import dev.weft.CompletionQueue;
@@ -66,7 +67,12 @@ class AllocationTest extends ConnectedRig {
             only = {Setup.MAILBOX, Setup.TCP, Setup.RDMA},
             settings = ALWAYS_RENDEZVOUS)
     void rendezvous() {
+        MemorySegment shared = senderContext.allocate(64, Access.READ).memory();
         assertAllocatesNothing(() -> {
+            receiver.receive(target, 0, 64, TAG, Worker.MASK_EXACT, receive);
+            out.send(shared, 0, 64, TAG, send);
+            finish();
+
             receiver.receive(target, 0, 64, TAG, Worker.MASK_EXACT, receive);
             out.send(source, 0, 64, TAG, send);
             finish();

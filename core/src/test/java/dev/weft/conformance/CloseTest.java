@@ -32,7 +32,7 @@ class CloseTest extends ConnectedRig {
                 out.sendSync(word(2), 2),
                 reach(region).put(pattern(LARGE, 3), 0),
                 reach(region).get(fetched, 0));
-        out.onFailure(failures::add);
+        out.onDisconnect(failures::add);
         Request close = out.close();
         assertThat(out.close()).isSameAs(close);
         expect(out.send(word(3), 3), Status.NOT_CONNECTED);
@@ -66,7 +66,7 @@ class CloseTest extends ConnectedRig {
     void behindAListenerThePeerHandlesEarlierMessagesAndIsThenTold_U20_M4() {
         List<Object> events = new ArrayList<>();
         receiver.onActiveMessage(1, message -> events.add(message.length()));
-        back.onFailure(events::add);
+        back.onDisconnect(events::add);
         out.sendActive(1, MemorySegment.NULL, pattern(MEDIUM, 1));
         succeed(out.close());
         until(() -> events.size() == 2);
@@ -77,7 +77,7 @@ class CloseTest extends ConnectedRig {
 
     @Conformance(by = Setup.Way.ADDRESS, apart = true)
     void byAddressThePeerMayKeepSendingUntilTheWorkerGoes_U20() {
-        back.onFailure(failures::add);
+        back.onDisconnect(failures::add);
         succeed(out.close());
         expect(back.stream().receive(word(0)), Status.END_OF_STREAM);
         assertCarries(back, sender);
@@ -113,8 +113,8 @@ class CloseTest extends ConnectedRig {
 
     @Conformance
     void abortCancelsWithoutThePeerWhichSeesAReset_U21_F7() {
-        back.onFailure(failures::add);
-        out.onFailure(status -> failures.add(Status.PROTOCOL_ERROR.withDetail("ran after abort: " + status)));
+        back.onDisconnect(failures::add);
+        out.onDisconnect(status -> failures.add(Status.PROTOCOL_ERROR.withDetail("ran after abort: " + status)));
         List<Request> unfinished = List.of(
                 out.send(pattern(LARGE, 1), TAG),
                 out.sendSync(word(1), TAG),

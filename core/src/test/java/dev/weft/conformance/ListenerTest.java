@@ -113,7 +113,7 @@ class ListenerTest extends Rig {
     void rejectionFailsTheClientAndItsOperations() {
         Endpoint client = own(sender.connect(listen(receiver).address()));
         List<Status> failures = new ArrayList<>();
-        client.onFailure(failures::add);
+        client.onDisconnect(failures::add);
         Request send = client.send(word(1), 7);
         ConnectionRequest request = nextRequest();
         CompletableFuture.runAsync(request::reject).join();

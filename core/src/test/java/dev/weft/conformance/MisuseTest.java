@@ -187,7 +187,7 @@ class MisuseTest extends ConnectedRig {
         receiver.onActiveMessage(1, _ -> misbehave(ran, "handler"));
         receiver.receive(word(0), TAG).reportTo(queue).onCompletion(_ -> misbehave(ran, "completion"));
         receiver.execute(() -> misbehave(ran, "task"));
-        doomed.server().onFailure(_ -> misbehave(ran, "failure"));
+        doomed.server().onDisconnect(_ -> misbehave(ran, "failure"));
         doomed.client().abort();
         succeed(out.send(word(1), TAG));
         expect(out.sendActive(1, MemorySegment.NULL, pattern(LARGE, 1)), Status.REJECTED);

@@ -48,7 +48,7 @@ class PeerFailureTest extends ConnectedRig {
         out.send(pattern(LARGE, 1), TAG);
         back.abort();
         until(() -> !out.status().isOk());
-        out.onFailure(failures::add);
+        out.onDisconnect(failures::add);
         assertThat(failures).isEmpty();
         settle();
         assertThat(failures).containsExactly(Status.CONNECTION_RESET);
@@ -59,7 +59,7 @@ class PeerFailureTest extends ConnectedRig {
 
     @Conformance
     void theHandlerNeverRunsAfterClose_U23() {
-        out.onFailure(failures::add);
+        out.onDisconnect(failures::add);
         out.send(pattern(LARGE, 1), TAG);
         Request close = out.close();
         back.abort();
@@ -120,7 +120,7 @@ class PeerFailureTest extends ConnectedRig {
         out.abort();
         until(() -> !back.status().isOk());
         expect(kept.getFirst().receive(blank(LARGE)), Status.CONNECTION_RESET);
-        kept.getLast().refuse(Status.REJECTED);
+        kept.getLast().reject(Status.REJECTED);
     }
 
     private List<Request> everyWaitingOperation(RemoteRegion remote) {

@@ -71,7 +71,7 @@ class EndingTest {
         ChildJvm sender = trial.start(launch(Child.class, transport));
         Endpoint endpoint = Trial.accept(worker, sender);
         List<Status> ends = new ArrayList<>();
-        endpoint.onFailure(ends::add);
+        endpoint.onDisconnect(ends::add);
         sender.tell("send 10");
         sender.tell(orderly ? "leave" : "crash");
 

@@ -154,7 +154,7 @@ class KillTest {
         Worker worker = trial.worker("all");
         Endpoint endpoint = worker.connect(listener, EndpointOptions.DEFAULT.withPeerErrorMode(true));
         List<Status> failures = new ArrayList<>();
-        endpoint.onFailure(failures::add);
+        endpoint.onDisconnect(failures::add);
         new Echo(worker).exchange(endpoint, 100);
         assertThat(endpoint.lanes()).containsExactly("mailbox");
         Request unmatched = endpoint.sendSync(MemorySegment.NULL, 8);

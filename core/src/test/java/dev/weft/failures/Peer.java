@@ -82,6 +82,6 @@ class Peer {
 
     private void accept(ConnectionRequest request) {
         accepted++;
-        worker.accept(request).onFailure(_ -> failures++);
+        worker.accept(request).onDisconnect(_ -> failures++);
     }
 }

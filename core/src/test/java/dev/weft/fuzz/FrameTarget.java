@@ -55,7 +55,7 @@ public final class FrameTarget {
         region = context.register(MemorySegment.ofArray(new long[32]), Access.ALL);
         completions = worker.newCounter();
         worker.onActiveMessage(0, message -> message.receive(buffer, 0, 100, request()));
-        worker.onActiveMessage(1, message -> message.keep().refuse(Status.REJECTED));
+        worker.onActiveMessage(1, message -> message.keep().reject(Status.REJECTED));
         int variant = input.next();
         Address peer = new Address(PEER, 0, List.of(), (variant & 1) == 0 ? null : new WeftMark(PEER, 8192, false));
         world.connect();

@@ -121,7 +121,7 @@ public final class ScriptedPeer {
 
     private Endpoint watch(Endpoint endpoint) {
         endpoints.add(endpoint);
-        endpoint.onFailure(status -> IO.println("failed " + status));
+        endpoint.onDisconnect(status -> IO.println("failed " + status));
         return endpoint;
     }
 

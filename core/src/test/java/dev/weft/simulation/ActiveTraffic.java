@@ -109,8 +109,8 @@ final class ActiveTraffic implements Traffic {
         Party party = message.send.side.peer.party;
         if (stage.oneIn(5)) {
             party.disturb();
-            message.refused = !arrived.hasData();
-            arrived.refuse(Status.REJECTED);
+            message.refused = !arrived.isDataHere();
+            arrived.reject(Status.REJECTED);
         } else {
             MemorySegment buffer = stage.buffer(stage.oneIn(5) ? stage.length() : arrived.length());
             message.receive = party.begin("active receive", null, buffer);

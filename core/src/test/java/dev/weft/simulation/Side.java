@@ -40,7 +40,7 @@ final class Side {
         stage.note("open", this, "on", party, byAddress ? "by address to" : "through a listener to", peer.party);
         party.disturb();
         endpoint = opened;
-        endpoint.onFailure(status -> {
+        endpoint.onDisconnect(status -> {
             stage.note("  failed:", this, status);
             stage.check(failures.isEmpty() && closing == null && !aborted, this, "was told twice, or after closing");
             failures.add(status);

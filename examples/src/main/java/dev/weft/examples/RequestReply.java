@@ -89,7 +89,7 @@ public final class RequestReply {
     /** Small data came with the message and large data is still with the sender; {@code receive} serves both. */
     private static void read(ActiveMessage message, BiConsumer<Integer, String> reader) {
         if (message.headerLength() != Integer.BYTES || message.length() > LONGEST_TEXT) {
-            message.refuse(Status.REJECTED);
+            message.reject(Status.REJECTED);
             return;
         }
         int call = message.header().get(JAVA_INT_UNALIGNED, 0);

@@ -69,7 +69,7 @@ class ActiveMessageTest {
 
             session.worker.onActiveMessage(ID, _ -> {});
             link.theirs().sendActive(ID, 0, payload, RENDEZVOUS).assertOk();
-            session.worker.onActiveMessage(ID, message -> message.refuse(Status.REJECTED));
+            session.worker.onActiveMessage(ID, message -> message.reject(Status.REJECTED));
             assertThat(link.theirs().sendActive(ID, 0, payload, RENDEZVOUS).status())
                     .isEqualTo(Status.REJECTED);
 
@@ -132,7 +132,7 @@ class ActiveMessageTest {
         session.await(data + " as an active message", () -> !arrivals.isEmpty());
         ActiveMessage message = arrivals.getFirst();
         data.header(headerLength).assertIn(message.header());
-        assertProtocol(options, data, !message.hasData());
+        assertProtocol(options, data, !message.isDataHere());
         MemorySegment room = data.room();
         assertReceived(message.receive(room), data, room);
         sent.assertOk();

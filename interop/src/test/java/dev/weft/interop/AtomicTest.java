@@ -128,7 +128,13 @@ class AtomicTest {
         }
 
         private static Atomic atomic(String operation, int width) {
-            return Atomic.valueOf(operation + "_" + width * Byte.SIZE);
+            try {
+                return (Atomic) Atomic.class
+                        .getField(operation + "_" + width * Byte.SIZE)
+                        .get(null);
+            } catch (ReflectiveOperationException unknown) {
+                throw new LinkageError(operation, unknown);
+            }
         }
     }
 

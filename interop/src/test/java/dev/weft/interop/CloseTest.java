@@ -134,7 +134,7 @@ class CloseTest {
 
     private static void assertEverythingFails(Session session, Link link, Runnable blow) {
         List<Status> failures = new ArrayList<>();
-        link.ours().onFailure(failures::add);
+        link.ours().onDisconnect(failures::add);
         List<Request> requests = List.of(
                 link.ours().sendSync(Payload.of(8).bytes(), TAG),
                 link.ours().send(Payload.of(LARGE).bytes(), TAG + 1),

@@ -63,7 +63,7 @@ final class BlockServer implements AutoCloseable {
 
     private void admit(Endpoint client) {
         openRequests.put(client, 0);
-        client.onFailure(_ -> drop(client));
+        client.onDisconnect(_ -> drop(client));
     }
 
     private void drop(Endpoint client) {

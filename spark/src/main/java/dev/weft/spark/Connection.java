@@ -44,7 +44,7 @@ final class Connection {
         this.allocator = allocator;
         this.resume = resume;
         endpoint = worker.connect(server.socket());
-        endpoint.onFailure(status -> fail(status.toString()));
+        endpoint.onDisconnect(status -> fail(status.toString()));
     }
 
     Endpoint endpoint() {

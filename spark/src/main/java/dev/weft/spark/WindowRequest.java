@@ -36,15 +36,15 @@ record WindowRequest(long serverId, long requestId, long skip, List<Block> block
     /** Reads a peer's request, or throws {@link IllegalArgumentException}. */
     static WindowRequest decode(MemorySegment header) {
         ByteBuffer in = header.asByteBuffer();
-        if (in.remaining() < FIXED_BYTES || (in.remaining() - FIXED_BYTES) % BLOCK_BYTES != 0) {
-            throw new IllegalArgumentException("a request cannot have " + in.remaining() + " bytes");
-        }
-        int version = in.getInt();
+        int version = in.remaining() < Integer.BYTES ? VERSION : in.getInt(0);
         if (version != VERSION) {
             throw new IllegalArgumentException("a request has version " + version + " and not " + VERSION
                     + "; give every executor the same weft-spark jar");
         }
-        long serverId = in.getLong();
+        if (in.remaining() < FIXED_BYTES || (in.remaining() - FIXED_BYTES) % BLOCK_BYTES != 0) {
+            throw new IllegalArgumentException("a request cannot have " + in.remaining() + " bytes");
+        }
+        long serverId = in.position(Integer.BYTES).getLong();
         long requestId = in.getLong();
         long skip = in.getLong();
         List<Block> blocks = new ArrayList<>();

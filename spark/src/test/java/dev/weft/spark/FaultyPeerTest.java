@@ -156,7 +156,7 @@ class FaultyPeerTest {
         peer.call(worker -> {
             worker.onActiveMessage(WindowReply.MESSAGE_ID, ActiveMessage::keep);
             Endpoint server = worker.connect(rig.server.address().socket());
-            server.onFailure(end::complete);
+            server.onDisconnect(end::complete);
             behaviour.accept(server);
             return server;
         });

@@ -4,7 +4,7 @@ import dev.weft.bench.model.Results;
 import java.util.List;
 
 /** {@code bin/weft perftest}. */
-public final class Weft extends Perftest {
+public class Weft extends Perftest {
     @Override
     public String name() {
         return Results.WEFT;

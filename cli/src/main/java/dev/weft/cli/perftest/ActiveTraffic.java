@@ -6,7 +6,6 @@ import dev.weft.ActiveMessage;
 import dev.weft.ActiveOptions;
 import dev.weft.Request;
 import dev.weft.cli.Failure;
-import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayDeque;
 import org.jspecify.annotations.Nullable;
@@ -33,10 +32,10 @@ final class ActiveTraffic extends Traffic {
     /** The worker only logs what a callback throws, so it is kept for the loop. */
     private @Nullable RuntimeException failure;
 
-    ActiveTraffic(Line line, Parameters parameters, Arena arena, Role role) {
-        super(line, parameters, arena);
-        header = arena.allocate(parameters.headerLength);
-        arrivedHeader = arena.allocate(parameters.headerLength);
+    ActiveTraffic(Line line, Parameters parameters, Buffers buffers, Role role) {
+        super(line, parameters, buffers);
+        header = buffers.arena.allocate(parameters.headerLength);
+        arrivedHeader = buffers.arena.allocate(parameters.headerLength);
         for (long position = 0; position < header.byteSize(); position++) {
             header.set(JAVA_BYTE, position, (byte) (position % 251 + 1));
         }
@@ -63,9 +62,12 @@ final class ActiveTraffic extends Traffic {
             super.send(count);
             return;
         }
-        for (int left = count; left > 0; left--) {
+        for (int left = count; left > 0; ) {
             Slot slot = sends.next();
-            endpoint.sendActive(ID, header, slot.memory, 0, length, ActiveOptions.NO_REPLY, slot.request);
+            Request request = slot.request;
+            do {
+                endpoint.sendActive(ID, header, slot.memory, 0, length, ActiveOptions.NO_REPLY, request);
+            } while (--left > 0 && request.status().isOk());
         }
     }
 
@@ -110,7 +112,7 @@ final class ActiveTraffic extends Traffic {
     }
 
     private void onMessage(ActiveMessage message) {
-        if (getsOnlyAcknowledgements || (!copies && message.hasData())) {
+        if (getsOnlyAcknowledgements || (!copies && message.isDataHere())) {
             awaited--;
             return;
         }

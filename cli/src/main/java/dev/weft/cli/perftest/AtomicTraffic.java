@@ -7,7 +7,6 @@ import dev.weft.Atomic;
 import dev.weft.RemoteRegion;
 import dev.weft.Request;
 import dev.weft.cli.Failure;
-import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 
 /** Atomics on one word. As in ucx_perftest they leave it at 0; with {@code --verify} each raises it by one. */
@@ -17,8 +16,8 @@ final class AtomicTraffic extends OneSidedTraffic {
     private final Atomic add;
     private final Atomic swap;
 
-    AtomicTraffic(Line line, Parameters parameters, Arena arena, MemorySegment target, RemoteRegion remote) {
-        super(line, parameters, arena, target, remote);
+    AtomicTraffic(Line line, Parameters parameters, Buffers buffers, MemorySegment target, RemoteRegion remote) {
+        super(line, parameters, buffers, target, remote);
         command = parameters.kind().command;
         wide = length == Long.BYTES;
         add = wide ? Atomic.ADD_64 : Atomic.ADD_32;

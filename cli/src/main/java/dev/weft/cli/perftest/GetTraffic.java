@@ -1,7 +1,6 @@
 package dev.weft.cli.perftest;
 
 import dev.weft.RemoteRegion;
-import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 
 /** Gets. With {@code --verify} the target holds one message for a whole round, and each get overwrites another. */
@@ -9,8 +8,8 @@ final class GetTraffic extends OneSidedTraffic {
     private final Payload offered;
     private long round;
 
-    GetTraffic(Line line, Parameters parameters, Arena arena, MemorySegment target, RemoteRegion remote) {
-        super(line, parameters, arena, target, remote);
+    GetTraffic(Line line, Parameters parameters, Buffers buffers, MemorySegment target, RemoteRegion remote) {
+        super(line, parameters, buffers, target, remote);
         offered = new Payload(target, parameters, false);
     }
 

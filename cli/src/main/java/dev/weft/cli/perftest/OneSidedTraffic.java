@@ -3,7 +3,6 @@ package dev.weft.cli.perftest;
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 
 import dev.weft.RemoteRegion;
-import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.lang.invoke.VarHandle;
 
@@ -23,8 +22,8 @@ abstract class OneSidedTraffic extends Traffic {
     final RemoteRegion remote;
     final long signalOffset;
 
-    OneSidedTraffic(Line line, Parameters parameters, Arena arena, MemorySegment target, RemoteRegion remote) {
-        super(line, parameters, arena);
+    OneSidedTraffic(Line line, Parameters parameters, Buffers buffers, MemorySegment target, RemoteRegion remote) {
+        super(line, parameters, buffers);
         this.target = target;
         this.remote = remote;
         signalOffset = regionLength(parameters) - 1;

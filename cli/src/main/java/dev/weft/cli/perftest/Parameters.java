@@ -38,6 +38,7 @@ final class Parameters {
     boolean gathers;
     boolean scatters;
     boolean hostMemory = true;
+    String buffers = Buffers.KINDS.getFirst();
     long stride;
     long headerLength;
     double percentile = 50;
@@ -57,6 +58,7 @@ final class Parameters {
         copy.gathers = gathers;
         copy.scatters = scatters;
         copy.hostMemory = hostMemory;
+        copy.buffers = buffers;
         copy.stride = stride;
         copy.headerLength = headerLength;
         copy.percentile = percentile;

@@ -144,6 +144,7 @@ public final class PerftestCommand implements Callable<Integer> {
         if (parameters.has(Flag.PEER_ERROR_MODE)) {
             asked.flags.add(Flag.PEER_ERROR_MODE);
         }
+        asked.buffers = parameters.buffers;
         List<Case> cases = plan(asked, files);
         Pinning.run(processors, () -> new Run(config, Role.SERVER, control, new ServerReport(out), notes).run(cases));
     }
@@ -182,7 +183,7 @@ public final class PerftestCommand implements Callable<Integer> {
     }
 
     private List<String> partnerOptions(List<Integer> itsProcessors) {
-        List<String> options = new ArrayList<>();
+        List<String> options = new ArrayList<>(List.of("--buffers", parameters.buffers));
         batchPaths.forEach(
                 path -> options.addAll(List.of("-b", path.toAbsolutePath().toString())));
         if (!itsProcessors.isEmpty()) {

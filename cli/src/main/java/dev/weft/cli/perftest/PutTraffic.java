@@ -3,7 +3,6 @@ package dev.weft.cli.perftest;
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 
 import dev.weft.RemoteRegion;
-import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 
 /** Puts. In a ping-pong the signal is the iteration's number; a verified one-way put is read back. */
@@ -16,8 +15,8 @@ final class PutTraffic extends OneSidedTraffic {
     private byte sentSignal;
     private byte awaitedSignal;
 
-    PutTraffic(Line line, Parameters parameters, Arena arena, MemorySegment target, RemoteRegion remote) {
-        super(line, parameters, arena, target, remote);
+    PutTraffic(Line line, Parameters parameters, Buffers buffers, MemorySegment target, RemoteRegion remote) {
+        super(line, parameters, buffers, target, remote);
         pingPong = parameters.kind().isPingPong();
         arrived = new Payload(target, parameters, false);
         readBack = receiveSlots.get();

@@ -36,7 +36,7 @@ final class Session {
     private static final Duration INTRODUCTION_TIMEOUT = Duration.ofSeconds(60);
 
     private final Context context;
-    private final Arena arena;
+    private final Buffers buffers;
     private final Parameters parameters;
     private final Role role;
     private final Control control;
@@ -50,7 +50,7 @@ final class Session {
     /** The caller closes the context, and after it the arena. */
     Session(Context context, Arena arena, Parameters parameters, Role role, Control control) {
         this.context = context;
-        this.arena = arena;
+        buffers = new Buffers(parameters.buffers, context, arena);
         this.parameters = parameters;
         this.role = role;
         this.control = control;
@@ -140,18 +140,18 @@ final class Session {
         Command command = parameters.kind().command;
         if (!command.isOneSided()) {
             return switch (command) {
-                case ACTIVE -> new ActiveTraffic(line, parameters, arena, role);
-                case STREAM -> new StreamTraffic(line, parameters, arena, weftPeer);
-                default -> new TagTraffic(line, parameters, arena);
+                case ACTIVE -> new ActiveTraffic(line, parameters, buffers, role);
+                case STREAM -> new StreamTraffic(line, parameters, buffers, weftPeer);
+                default -> new TagTraffic(line, parameters, buffers);
             };
         }
         MemorySegment target = regions.get(index).memory();
         RemoteRegion remote =
                 line.endpoint.remoteRegion(peer.key(), peer.bufferAddress(), OneSidedTraffic.regionLength(parameters));
         return switch (command) {
-            case PUT -> new PutTraffic(line, parameters, arena, target, remote);
-            case GET -> new GetTraffic(line, parameters, arena, target, remote);
-            default -> new AtomicTraffic(line, parameters, arena, target, remote);
+            case PUT -> new PutTraffic(line, parameters, buffers, target, remote);
+            case GET -> new GetTraffic(line, parameters, buffers, target, remote);
+            default -> new AtomicTraffic(line, parameters, buffers, target, remote);
         };
     }
 

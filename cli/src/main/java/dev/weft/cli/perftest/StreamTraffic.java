@@ -1,7 +1,6 @@
 package dev.weft.cli.perftest;
 
 import dev.weft.ByteStream;
-import java.lang.foreign.Arena;
 
 /** Stream bytes, received one message's worth at a time. The server ends a one-way round with a few bytes. */
 final class StreamTraffic extends Traffic {
@@ -11,8 +10,8 @@ final class StreamTraffic extends Traffic {
     private final boolean scatters;
     private final long acknowledgementLength;
 
-    StreamTraffic(Line line, Parameters parameters, Arena arena, boolean weftPeer) {
-        super(line, parameters, arena);
+    StreamTraffic(Line line, Parameters parameters, Buffers buffers, boolean weftPeer) {
+        super(line, parameters, buffers);
         stream = endpoint.stream();
         arriving = receiveSlots.get();
         gathers = parameters.gathers;

@@ -2,7 +2,6 @@ package dev.weft.cli.perftest;
 
 import dev.weft.Request;
 import dev.weft.Worker;
-import java.lang.foreign.Arena;
 
 /** Tagged messages, plain or synchronous. The server ends a one-way round with a short message. */
 final class TagTraffic extends Traffic {
@@ -16,8 +15,8 @@ final class TagTraffic extends Traffic {
     private final boolean gathers;
     private final boolean scatters;
 
-    TagTraffic(Line line, Parameters parameters, Arena arena) {
-        super(line, parameters, arena);
+    TagTraffic(Line line, Parameters parameters, Buffers buffers) {
+        super(line, parameters, buffers);
         receives = new Window(line, windowSize, receiveSlots);
         probed = worker.newRequest();
         mask = parameters.has(Flag.WILDCARD) ? Worker.MASK_ANY : Worker.MASK_EXACT;
@@ -58,9 +57,12 @@ final class TagTraffic extends Traffic {
             super.send(count);
             return;
         }
-        for (int left = count; left > 0; left--) {
+        for (int left = count; left > 0; ) {
             Slot slot = sends.next();
-            endpoint.send(slot.memory, 0, length, TAG, slot.request);
+            Request request = slot.request;
+            do {
+                endpoint.send(slot.memory, 0, length, TAG, request);
+            } while (--left > 0 && request.status().isOk());
         }
     }
 
@@ -70,9 +72,12 @@ final class TagTraffic extends Traffic {
             super.receive(count);
             return;
         }
-        for (int left = count; left > 0; left--) {
+        for (int left = count; left > 0; ) {
             Slot slot = receives.next();
-            worker.receive(slot.memory, 0, length, TAG, mask, slot.request);
+            Request request = slot.request;
+            do {
+                worker.receive(slot.memory, 0, length, TAG, mask, request);
+            } while (--left > 0 && request.status().isOk());
         }
     }
 

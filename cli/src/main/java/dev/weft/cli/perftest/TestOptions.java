@@ -148,6 +148,14 @@ final class TestOptions {
         set(Flag.VERIFY, on);
     }
 
+    @Option(
+            names = "--buffers",
+            paramLabel = "KIND",
+            description = "Where this end's messages lie: region (default), native or heap.")
+    void buffers(String kind) {
+        parameters.buffers = oneOf("--buffers", kind, Buffers.KINDS);
+    }
+
     // The rest appear in UCX's batch files. They matter only to a native peer, or only to UCT and GPU tests.
 
     @Option(names = "-r", hidden = true)

@@ -2,7 +2,6 @@ package dev.weft.cli.perftest;
 
 import dev.weft.Endpoint;
 import dev.weft.Worker;
-import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.util.function.Supplier;
 
@@ -27,7 +26,7 @@ abstract class Traffic {
 
     long received;
 
-    Traffic(Line line, Parameters parameters, Arena arena) {
+    Traffic(Line line, Parameters parameters, Buffers buffers) {
         this.line = line;
         worker = line.worker;
         endpoint = line.endpoint;
@@ -36,8 +35,8 @@ abstract class Traffic {
         windowSize = verifies
                 ? Math.clamp(VERIFIED_BYTES_IN_FLIGHT / (Payload.span(parameters) + 1), 1, parameters.effectiveWindow())
                 : parameters.effectiveWindow();
-        sends = new Window(line, windowSize, slots(line, parameters, arena, parameters.gathers));
-        receiveSlots = slots(line, parameters, arena, parameters.scatters);
+        sends = new Window(line, windowSize, slots(line, parameters, buffers, parameters.gathers));
+        receiveSlots = slots(line, parameters, buffers, parameters.scatters);
     }
 
     /** Gets ready, before the barrier that starts a round. */
@@ -90,9 +89,9 @@ abstract class Traffic {
     }
 
     /** As in ucx_perftest, all operations in one direction share a buffer, unless its contents matter. */
-    private static Supplier<Slot> slots(Line line, Parameters parameters, Arena arena, boolean inPieces) {
+    private static Supplier<Slot> slots(Line line, Parameters parameters, Buffers buffers, boolean inPieces) {
         // A byte more, so that even an empty message's buffer can carry the acknowledgement.
-        Supplier<MemorySegment> fresh = () -> arena.allocate(Payload.span(parameters) + 1, Payload.ALIGNMENT);
+        Supplier<MemorySegment> fresh = () -> buffers.allocate(Payload.span(parameters) + 1);
         Supplier<MemorySegment> memory;
         if (parameters.has(Flag.VERIFY)) {
             memory = fresh;

@@ -45,7 +45,7 @@ final class AddressConnection extends Connection {
     void apply(EndpointOptions options) {
         super.apply(options);
         hidden = false;
-        loopback = options.loopback();
+        loopback = options.isLoopback();
     }
 
     boolean loopsBack() {

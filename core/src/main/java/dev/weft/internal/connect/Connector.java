@@ -145,7 +145,7 @@ public final class Connector {
     }
 
     private static int errorMode(EndpointOptions options) {
-        return options.peerErrorMode() ? WireupMessage.MODE_PEER : WireupMessage.MODE_NONE;
+        return options.isPeerErrorMode() ? WireupMessage.MODE_PEER : WireupMessage.MODE_NONE;
     }
 
     private static void requireResolved(InetSocketAddress address) {

@@ -197,9 +197,9 @@ public final class DefaultEndpoint implements Endpoint {
     }
 
     @Override
-    public void onFailure(Consumer<Status> handler) {
+    public void onDisconnect(Consumer<Status> handler) {
         Objects.requireNonNull(handler, "handler");
-        guard.run(() -> link.onFailure(handler));
+        guard.run(() -> link.onDisconnect(handler));
     }
 
     @Override

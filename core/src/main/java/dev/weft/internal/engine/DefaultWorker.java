@@ -165,8 +165,8 @@ public final class DefaultWorker implements Worker {
         Guard.Token token = guard.enter();
         try {
             Operation receive = Operation.idle(hub, request);
-            if (!shortcut.take(receive, buffer, offset, length, tag, mask)) {
-                tags.receive(receive.begin(OperationKind.RECEIVE, null).with(buffer, offset, length), tag, mask);
+            if (!shortcut.takePlain(receive, buffer, offset, length, tag, mask)) {
+                tags.receive(receive, buffer, offset, length, tag, mask);
             }
         } finally {
             token.exit();

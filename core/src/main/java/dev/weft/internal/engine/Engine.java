@@ -21,11 +21,13 @@ import dev.weft.internal.protocol.remote.RegionServer;
 import dev.weft.internal.protocol.remote.RegionTable;
 import dev.weft.internal.protocol.remote.RemoteSender;
 import dev.weft.internal.protocol.rendezvous.Fetches;
-import dev.weft.internal.protocol.rendezvous.Rendezvous;
+import dev.weft.internal.protocol.rendezvous.RendezvousReceiver;
+import dev.weft.internal.protocol.rendezvous.RendezvousSender;
 import dev.weft.internal.protocol.stream.StreamReader;
 import dev.weft.internal.protocol.tag.TagMatcher;
 import dev.weft.internal.protocol.tag.TagReceiver;
 import dev.weft.internal.protocol.tag.TagSender;
+import dev.weft.internal.transport.EventLoop;
 import dev.weft.internal.transport.Fabric;
 import dev.weft.internal.transport.Landing;
 import dev.weft.internal.transport.Lane;
@@ -54,7 +56,7 @@ final class Engine implements Owner {
     private final ActiveReceiver activeReceiver;
 
     Engine(Settings settings, Fabric.Factory fabrics, RegionTable regionTable) {
-        hub = new Hub(this, settings, fabrics.newSeed());
+        hub = new Hub(this, settings, regionTable.shared, fabrics.newSeed());
         long uuid = hub.random.nextLong();
         fabric = fabrics.open(new Fabric.Host(uuid, this::onAccepted));
         connector = new Connector(hub, fabric, uuid);
@@ -105,7 +107,7 @@ final class Engine implements Owner {
 
     private int onAnnounce(Inlet inlet, long body, int length) {
         AnnounceFrame.check(length, 0);
-        Rendezvous.onAnnounce(inlet.link(), body, length);
+        RendezvousReceiver.onAnnounce(inlet.link(), body, length);
         return AnnounceFrame.kind(body) == AnnounceFrame.TAGGED
                 ? tagReceiver.onAnnounce(inlet, body)
                 : activeReceiver.onAnnounce(inlet, body, length);
@@ -115,8 +117,8 @@ final class Engine implements Owner {
         switch (frameId) {
             case FrameId.WIREUP -> connector.onWireup(inlet, body, length);
             case FrameId.EAGER_MIDDLE -> tagReceiver.onMiddle(inlet, body, length);
-            case FrameId.ANNOUNCE_ACK -> Rendezvous.onDeclined(inlet.answering(body, length), body, length);
-            case FrameId.READY -> Rendezvous.onReady(inlet.answering(body, length), body, length);
+            case FrameId.ANNOUNCE_ACK -> RendezvousSender.onAcknowledged(inlet.answering(body, length), body, length);
+            case FrameId.READY -> RendezvousSender.onReady(inlet.answering(body, length), body, length);
             case FrameId.DATA, FrameId.GET_REPLY ->
                 Fetches.onData(inlet.answering(body, length), frameId, body, length);
             case FrameId.ATOMIC_REPLY -> RemoteSender.onAtomicReply(inlet.answering(body, length), body, length);
@@ -165,6 +167,7 @@ final class Engine implements Owner {
     public void onEnded(Link link) {
         tags.onEnded(link);
         activeReceiver.onEnded(link);
+        RendezvousReceiver.onEnded(link);
         Attachments.onEnded(link);
         if (link.stream != null) {
             StreamReader.of(link).endWith(link.status());
@@ -209,8 +212,13 @@ final class Engine implements Owner {
             operation.fail(Status.CANCELLED);
             link.outlet.wake();
         } else if (operation.stage == Stage.ANNOUNCED && link.isWeft() && operation.kind() == OperationKind.SEND) {
-            Rendezvous.withdraw(link, operation);
+            RendezvousSender.withdraw(link, operation);
         }
+    }
+
+    @Override
+    public EventLoop.Timer schedule(long delayNanos, Runnable task) {
+        return fabric.loop().schedule(delayNanos, task);
     }
 
     @Override

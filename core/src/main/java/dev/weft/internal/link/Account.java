@@ -82,6 +82,11 @@ public final class Account extends Node {
         return arrived + cost <= reviewAfter;
     }
 
+    /** Counts a cost that {@link #isRoutine} has just passed. */
+    public void arriveRoutinely(long cost) {
+        arrived += cost;
+    }
+
     private void onCreditLow(long cost) {
         if (arrived > granted) {
             throw new MalformedException("the peer overspent its credit by " + (arrived - granted) + " bytes");

@@ -8,7 +8,7 @@ import dev.weft.internal.wire.MalformedException;
 public final class Credit {
     private final Link link;
     private long limit = Long.MAX_VALUE;
-    private long spent;
+    private long available = Long.MAX_VALUE;
     private long ceiling = Long.MAX_VALUE;
 
     /** The cost that has been asked for since the last grant, or 0. */
@@ -19,11 +19,12 @@ public final class Credit {
     }
 
     void meter() {
+        available -= limit;
         limit = 0;
     }
 
     public long available() {
-        return limit - spent;
+        return available;
     }
 
     /** Tells whether the peer would hold a message of this cost, or wants it announced. */
@@ -33,12 +34,12 @@ public final class Credit {
 
     /** Tells whether a message of this cost may go eagerly right now. */
     public boolean coversEager(long cost) {
-        return cost <= limit - spent && cost <= ceiling;
+        return cost <= available && cost <= ceiling;
     }
 
     /** Tells whether there is credit for a frame. If not, it asks the peer, whose answer wakes the link. */
     public boolean secure(long cost, boolean forStream) {
-        if (cost <= limit - spent) {
+        if (cost <= available) {
             return true;
         }
         ask(cost, forStream);
@@ -57,7 +58,7 @@ public final class Credit {
     }
 
     public void spend(long cost) {
-        spent += cost;
+        available -= cost;
     }
 
     public void onGrant(long body, int length) {
@@ -65,6 +66,7 @@ public final class Credit {
         if (newLimit < limit) {
             throw new MalformedException("the peer lowered its credit from " + limit + " to " + newLimit);
         }
+        available += newLimit - limit;
         limit = newLimit;
         ceiling = CreditFrame.ceiling(body);
         asked = 0;

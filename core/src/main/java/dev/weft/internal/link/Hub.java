@@ -4,6 +4,7 @@ import dev.weft.OperationKind;
 import dev.weft.internal.config.Keys;
 import dev.weft.internal.config.Log;
 import dev.weft.internal.config.Settings;
+import dev.weft.internal.transport.Registrations;
 import java.util.SplittableRandom;
 
 /** The state that all of one worker's links and protocols share. */
@@ -18,6 +19,9 @@ public final class Hub {
     public final IdTable<Link> links;
     public final Callbacks callbacks;
     public final Budget budget;
+
+    /** The context's regions that peers on this host can map and read. */
+    public final Registrations sharedRegions;
 
     /** The traffic of the links that have ended. */
     public final Traffic pastTraffic = new Traffic();
@@ -35,7 +39,8 @@ public final class Hub {
     private final Spares<Operation> internalOperations = new Spares<>(() -> new Operation(this, true));
     private long nextMessageId;
 
-    public Hub(Owner owner, Settings settings, long seed) {
+    public Hub(Owner owner, Settings settings, Registrations sharedRegions, long seed) {
+        this.sharedRegions = sharedRegions;
         this.owner = owner;
         this.settings = settings;
         log = settings.log();

@@ -43,6 +43,9 @@ public final class Link {
     /** The protocols' state for a lane that reaches the peer's memory, made on first use. */
     public @Nullable Object device;
 
+    /** The rendezvous protocol's way to read from the peer's memory, made on first use. */
+    public @Nullable Sender fetcher;
+
     /** Why a part of the put that is arriving was refused. */
     public @Nullable Status refusedPut;
 
@@ -242,7 +245,7 @@ public final class Link {
         }
     }
 
-    public void onFailure(Consumer<Status> handler) {
+    public void onDisconnect(Consumer<Status> handler) {
         failureHandler = handler;
         if (ended) {
             reportFailure();

@@ -1,6 +1,7 @@
 package dev.weft.internal.link;
 
 import dev.weft.Endpoint;
+import dev.weft.internal.transport.EventLoop;
 import dev.weft.internal.transport.Landing;
 import java.time.Duration;
 import java.util.function.BooleanSupplier;
@@ -37,6 +38,9 @@ public interface Owner {
     Endpoint newEndpoint(Link link);
 
     void cancel(Operation operation);
+
+    /** As {@link EventLoop#schedule}. */
+    EventLoop.Timer schedule(long delayNanos, Runnable task);
 
     /** Tells whether the next progress call can wait a little longer. */
     boolean progressCanWait();

@@ -2,9 +2,8 @@ package dev.weft.internal.link;
 
 import dev.weft.SegmentList;
 import dev.weft.Status;
-import dev.weft.internal.os.Memory;
+import dev.weft.internal.os.Segments;
 import java.lang.foreign.MemorySegment;
-import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -27,11 +26,7 @@ public final class Payload {
 
     /** Throws if a caller's range does not lie in its segment. */
     public static void checkSource(MemorySegment segment, long offset, long length) {
-        long size = segment.byteSize();
-        // The JDK's own check is shared by so many callers that it is not always inlined.
-        if ((offset | length) < 0 || length > size - offset) {
-            Objects.checkFromIndexSize(offset, length, size);
-        }
+        Segments.checkRange(segment, offset, length);
     }
 
     /** Throws if a caller's range cannot be written. */
@@ -60,7 +55,7 @@ public final class Payload {
     /** Copies out of a range that has been checked, and returns false if its segment is unusable. */
     public static boolean read(MemorySegment source, long offset, long target, long count) {
         try {
-            Memory.copy(source, offset, target, count);
+            Segments.read(source, offset, target, count);
             return true;
         } catch (IllegalStateException | WrongThreadException | InternalError unusable) {
             return false;
@@ -70,7 +65,7 @@ public final class Payload {
     /** Copies into a range that has been checked, and returns false if its segment is unusable. */
     public static boolean write(long source, MemorySegment target, long offset, long count) {
         try {
-            Memory.copy(source, target, offset, count);
+            Segments.write(source, target, offset, count);
             return true;
         } catch (IllegalStateException | WrongThreadException | InternalError unusable) {
             return false;
@@ -123,7 +118,7 @@ public final class Payload {
     public boolean read(long position, long target, long count) {
         try {
             if (list == null) {
-                Memory.copy(segment, runOffset + position, target, count);
+                Segments.read(segment, runOffset + position, target, count);
             } else {
                 copyRanges(position, target, count, false);
             }
@@ -137,7 +132,7 @@ public final class Payload {
     public boolean write(long position, long source, long count) {
         try {
             if (list == null) {
-                Memory.copy(source, segment, runOffset + position, count);
+                Segments.write(source, segment, runOffset + position, count);
             } else {
                 copyRanges(position, source, count, true);
             }
@@ -170,9 +165,9 @@ public final class Payload {
             }
             long piece = Math.min(count - done, runEnd - position - done);
             if (inward) {
-                Memory.copy(address + done, segment, runOffset(position + done), piece);
+                Segments.write(address + done, segment, runOffset(position + done), piece);
             } else {
-                Memory.copy(segment, runOffset(position + done), address + done, piece);
+                Segments.read(segment, runOffset(position + done), address + done, piece);
             }
             done += piece;
         }

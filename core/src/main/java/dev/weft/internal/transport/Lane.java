@@ -39,6 +39,11 @@ public abstract class Lane {
     /** Returns the message length from which a rendezvous pays. */
     public abstract long rendezvousThreshold();
 
+    /** Returns the length from which it pays if the message lies in a region that the peer can map. */
+    public long regionThreshold() {
+        return Long.MAX_VALUE;
+    }
+
     /**
      * Reserves room for the next frame. A reservation that is not committed is forgotten.
      *
@@ -112,6 +117,14 @@ public abstract class Lane {
     /** Returns the peer's process id as this process sees it, or 0 if the two cannot share memory. */
     public int peerProcess() {
         return 0;
+    }
+
+    /**
+     * Tells whether a peer that shares memory has closed its end, though that may not have been reported. If not, it had
+     * not begun to reuse the buffers of its unfinished sends.
+     */
+    public boolean hasPeerClosed() {
+        return true;
     }
 
     /** Returns what the lane's device can do to the peer's memory, if anything. It is fixed once the lane is connected. */

@@ -3,7 +3,7 @@ package dev.weft.internal.transport;
 import dev.weft.Access;
 import java.lang.foreign.MemorySegment;
 
-/** Memory that a {@link MemoryDomain} has pinned. */
+/** Memory that peers reach without a worker: a {@link MemoryDomain} has pinned it, or they can map it. */
 public abstract class Registration {
     final MemorySegment memory;
     private final long publishedAddress;

@@ -33,7 +33,7 @@ public final class AnnounceFrame {
         return Memory.getLong(body + 16);
     }
 
-    /** Returns where a device can read the data, or 0. */
+    /** Returns where the receiver can read the data, or 0. */
     public static long address(long body) {
         return Memory.getLong(body + 24);
     }
@@ -57,6 +57,17 @@ public final class AnnounceFrame {
         Memory.putLong(body + 24, 0);
         Memory.putLong(body + 32, length);
         Memory.putByte(body + 40, kind);
+    }
+
+    /** Parses the key of a frame that has an address. */
+    public static RemoteKey readKey(long body, int length) {
+        return RemoteKey.parse(Memory.getBytes(body + HEADER, length - HEADER));
+    }
+
+    /** Adds to a written frame where its data is, with a whole key. */
+    public static void writeSource(long body, long address, byte[] key) {
+        Memory.putLong(body + 24, address);
+        Memory.putBytes(body + HEADER, key);
     }
 
     /** Adds to a written frame where its data is, with a key of one part. */

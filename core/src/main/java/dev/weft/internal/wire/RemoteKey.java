@@ -146,7 +146,10 @@ public record RemoteKey(
             }
         }
         if (access == null) {
-            throw new MalformedException("the remote key is damaged: it permits nothing");
+            throw new MalformedException(
+                    bits == 0
+                            ? "the remote key is damaged: it permits nothing"
+                            : "the remote key permits only what this release of Weft does not know");
         }
         return access;
     }

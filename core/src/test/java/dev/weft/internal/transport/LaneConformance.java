@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.weft.Status;
 import dev.weft.internal.os.Memory;
+import dev.weft.internal.os.Segments;
 import dev.weft.internal.transport.LaneProbe.Frame;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
@@ -213,7 +214,7 @@ public abstract class LaneConformance {
                 int head = LaneEvents.LANDING_HEADER_LENGTH;
                 MemorySegment payload = arena.allocateFrom(ValueLayout.JAVA_BYTE, body);
                 await(() -> near.lane.reserve(9, head) != 0);
-                Memory.copy(payload, 0, near.lane.reserve(9, head), head);
+                Segments.read(payload, 0, near.lane.reserve(9, head), head);
                 near.lane.lend(payload, head, length - head);
             }
             Frame after = send(near, 1, pattern(2, 8));

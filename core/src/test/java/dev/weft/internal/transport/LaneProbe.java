@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.weft.Status;
 import dev.weft.internal.os.Memory;
+import dev.weft.internal.os.Segments;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
@@ -128,7 +129,7 @@ public final class LaneProbe implements LaneEvents {
         Strip(int frameId, long header, int length) {
             this.frameId = frameId;
             this.body = Arena.ofAuto().allocate(length);
-            Memory.copy(header, body, 0, LANDING_HEADER_LENGTH);
+            Segments.write(header, body, 0, LANDING_HEADER_LENGTH);
         }
 
         @Override
@@ -152,7 +153,7 @@ public final class LaneProbe implements LaneEvents {
 
         @Override
         public void copy(long source, int length) {
-            Memory.copy(source, body, filled, length);
+            Segments.write(source, body, filled, length);
             placed(length);
         }
     }

@@ -1,6 +1,7 @@
 package dev.weft.testing.memory;
 
 import dev.weft.internal.os.Memory;
+import dev.weft.internal.os.Segments;
 import java.lang.foreign.MemorySegment;
 
 /** A native copy of some bytes, spoilt on closing, so that whoever keeps its address reads garbage. */
@@ -10,7 +11,7 @@ record Scratch(long address, int length) implements AutoCloseable {
 
     static Scratch of(byte[] bytes, int offset, int length) {
         long address = Memory.allocate(length + 1L);
-        Memory.copy(MemorySegment.ofArray(bytes), offset, address, length);
+        Segments.read(MemorySegment.ofArray(bytes), offset, address, length);
         return new Scratch(address, length);
     }
 

@@ -95,13 +95,13 @@ final class Inbox {
         private Letter(ActiveMessage message) {
             id = message.id();
             headerLength = message.headerLength();
-            headerOffset = message.hasData() ? (message.length() + Long.BYTES - 1) & -Long.BYTES : 0;
+            headerOffset = message.isDataHere() ? (message.length() + Long.BYTES - 1) & -Long.BYTES : 0;
             block = blocks.take(headerOffset + headerLength);
             message.copyHeader(block, headerOffset);
-            if (message.hasData()) {
+            if (message.isDataHere()) {
                 message.receive(block, 0, message.length(), copy);
             }
-            unfetched = message.hasData() ? null : message.keep();
+            unfetched = message.isDataHere() ? null : message.keep();
             Endpoint sender = message.replyEndpoint();
             reply = sender == null ? null : owner.faceOf(sender);
             long flags = unfetched == null
@@ -165,7 +165,7 @@ final class Inbox {
         private void end(Status answer) {
             data.letter = null;
             if (unfetched != null) {
-                unfetched.refuse(answer);
+                unfetched.reject(answer);
             }
             if (handled) {
                 kept.remove(block.address());

@@ -30,7 +30,7 @@ final class Peer {
     /** Makes this the endpoint's face for replies, until it ends. */
     void watch(UcpEndpoint face, @Nullable UcpEndpointErrorHandler handler, boolean throwsOnReset) {
         known.put(endpoint, face);
-        endpoint.onFailure(status -> driver.post(() -> onFailure(face, status, handler, throwsOnReset)));
+        endpoint.onDisconnect(status -> driver.post(() -> onFailure(face, status, handler, throwsOnReset)));
     }
 
     private void onFailure(

@@ -111,7 +111,7 @@ public class UcpEndpointParams extends UcxParams {
 
     /** Tells whether UCX would notice that the peer has gone. */
     boolean watchesPeer() {
-        return options.peerErrorMode() || listener != null || client != null;
+        return options.isPeerErrorMode() || listener != null || client != null;
     }
 
     @Override
@@ -122,6 +122,6 @@ public class UcpEndpointParams extends UcxParams {
                         ? "from " + client.getClientAddress()
                         : workerAddress != null ? "to a worker" : "no peer";
         return "UcpEndpointParams{" + (name == null ? "" : "name=" + name + ", ") + peer
-                + (options.peerErrorMode() ? ", peer error handling}" : "}");
+                + (options.isPeerErrorMode() ? ", peer error handling}" : "}");
     }
 }

@@ -10,7 +10,7 @@ import dev.weft.internal.link.Outlet;
 import dev.weft.internal.link.Payload;
 import dev.weft.internal.link.Sender;
 import dev.weft.internal.link.Stage;
-import dev.weft.internal.protocol.rendezvous.Rendezvous;
+import dev.weft.internal.protocol.rendezvous.RendezvousSender;
 import dev.weft.internal.wire.ActiveFrame;
 import dev.weft.internal.wire.AnnounceFrame;
 import dev.weft.internal.wire.CreditFrame;
@@ -97,14 +97,16 @@ public final class ActiveSender implements Sender {
         long word = send.mask;
         long length = send.payload.length();
         if (send.variant == BY_SIZE ? length >= outlet.rendezvousThreshold() : send.variant == RENDEZVOUS) {
-            return Rendezvous.announce(link, send, AnnounceFrame.ACTIVE, word, header);
+            return RendezvousSender.announce(link, send, AnnounceFrame.ACTIVE, word, header);
         }
         boolean reply = ActiveFrame.wantsReply(word);
         int headerLength = (int) ActiveFrame.headerLength(word);
         long frameLength = ActiveFrame.HEADER + length + headerLength + (reply ? ActiveFrame.REPLY_FOOTER : 0);
         // Fragments are copied once more to be joined, so one frame is used for as long as it can be.
         if (frameLength > outlet.frameLimit()) {
-            return sendFirstFragment(link, send, header);
+            return send.variant == BY_SIZE && RendezvousSender.pays(link, send.payload)
+                    ? RendezvousSender.announce(link, send, AnnounceFrame.ACTIVE, word, header)
+                    : sendFirstFragment(link, send, header);
         }
         // It takes no credit, because the receiver hands it to its handler and holds nothing.
         long body = outlet.reserve(wholeFrameId(reply), (int) frameLength);
@@ -125,7 +127,7 @@ public final class ActiveSender implements Sender {
         long length = send.payload.length();
         long cost = CreditFrame.cost(length + header.byteSize());
         if (!link.credit.allowsEager(cost)) {
-            return Rendezvous.announce(link, send, AnnounceFrame.ACTIVE, send.mask, header);
+            return RendezvousSender.announce(link, send, AnnounceFrame.ACTIVE, send.mask, header);
         }
         int around = ActiveFrame.HEADER + (int) header.byteSize() + ActiveFrame.FIRST_FOOTER;
         int count = Math.max(0, link.outlet.fragmentLength() - around);

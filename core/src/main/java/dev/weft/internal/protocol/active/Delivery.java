@@ -12,7 +12,8 @@ import dev.weft.internal.link.Link;
 import dev.weft.internal.link.Operation;
 import dev.weft.internal.link.Payload;
 import dev.weft.internal.os.Memory;
-import dev.weft.internal.protocol.rendezvous.Rendezvous;
+import dev.weft.internal.os.Segments;
+import dev.weft.internal.protocol.rendezvous.RendezvousReceiver;
 import dev.weft.internal.wire.ActiveFrame;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
@@ -91,7 +92,7 @@ public final class Delivery implements ActiveMessage {
     }
 
     @Override
-    public boolean hasData() {
+    public boolean isDataHere() {
         return !announced;
     }
 
@@ -131,7 +132,7 @@ public final class Delivery implements ActiveMessage {
         Guard.Token token = hub.guard.enter();
         try {
             checkValid();
-            Memory.copy(headerAddress, target, offset, headerLength());
+            Segments.write(headerAddress, target, offset, headerLength());
         } finally {
             Reference.reachabilityFence(this);
             token.exit();
@@ -172,7 +173,7 @@ public final class Delivery implements ActiveMessage {
     private Operation begin(Request request) {
         checkValid();
         if (announced && !owesAnswer) {
-            throw new IllegalStateException("the data has been fetched, refused or kept already");
+            throw new IllegalStateException("the data has been fetched, rejected or kept already");
         }
         return Operation.begin(hub, request, OperationKind.ACTIVE_RECEIVE, link);
     }
@@ -195,14 +196,14 @@ public final class Delivery implements ActiveMessage {
     private void fetch(Operation receive) {
         if (receive.payload.isUsable()) {
             owesAnswer = false;
-            Rendezvous.fetch(Objects.requireNonNull(link), receive, senderId, length);
+            RendezvousReceiver.fetch(Objects.requireNonNull(link), receive, senderId, length);
         } else {
             receive.fail(Payload.UNUSABLE);
         }
     }
 
     @Override
-    public void refuse(Status status) {
+    public void reject(Status status) {
         if (status.code() > 0) {
             throw new IllegalArgumentException("a send cannot end with the status \"" + status + "\"");
         }
@@ -219,7 +220,7 @@ public final class Delivery implements ActiveMessage {
 
     private void decline(Status status) {
         owesAnswer = false;
-        Rendezvous.decline(Objects.requireNonNull(link), senderId, length, status);
+        RendezvousReceiver.decline(Objects.requireNonNull(link), senderId, length, status);
     }
 
     @Override

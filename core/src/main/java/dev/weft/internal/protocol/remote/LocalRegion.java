@@ -30,6 +30,7 @@ public final class LocalRegion implements Region {
     /** The accesses under way, with the sign bit set once it is closed. */
     private final AtomicInteger users = new AtomicInteger();
 
+    private @Nullable Registration shared;
     private volatile boolean counted;
     private boolean keyTaken;
 
@@ -73,6 +74,9 @@ public final class LocalRegion implements Region {
             return;
         }
         table.remove(this);
+        if (shared != null) {
+            table.shared.remove(shared);
+        }
         registrations.forEach(MemoryDomain::withdraw);
         while (users.get() != CLOSED) {
             LockSupport.parkNanos(1_000);
@@ -87,8 +91,13 @@ public final class LocalRegion implements Region {
         return "region " + access + " of " + memory.byteSize() + " bytes at 0x" + Long.toHexString(address);
     }
 
-    /** Opens the memory to each device that can have it. */
+    /** Opens the memory to each device that can have it, and to the receivers of messages on this host. */
     synchronized LocalRegion pin(List<MemoryDomain> domains) {
+        byte[] ticket = owned == null ? new byte[0] : owned.ticket();
+        if (ticket.length > 0 && access.allows(Access.READ) && !isClosed()) {
+            shared = new SharedRegistration(memory, new RemoteKey.Range(address, memory.byteSize(), access, ticket));
+            table.shared.add(shared);
+        }
         for (MemoryDomain domain : domains) {
             Registration registration = isClosed() ? null : domain.register(memory, address, access);
             if (registration != null) {

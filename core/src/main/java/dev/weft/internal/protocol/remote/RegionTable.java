@@ -5,6 +5,7 @@ import dev.weft.Region;
 import dev.weft.Status;
 import dev.weft.WeftException;
 import dev.weft.internal.transport.MemoryDomain;
+import dev.weft.internal.transport.Registrations;
 import dev.weft.internal.transport.shared.OwnedMemory;
 import java.lang.foreign.MemorySegment;
 import java.util.Arrays;
@@ -33,6 +34,9 @@ public final class RegionTable {
 
     /** Sorted by address and replaced on each change, so that a lookup takes no lock and allocates nothing. */
     private volatile LocalRegion[] regions = new LocalRegion[0];
+
+    /** Those that peers on this host can map and read, by their real addresses. */
+    public final Registrations shared = new Registrations();
 
     private boolean closed;
 

@@ -21,13 +21,11 @@ public final class DeviceLink implements RemoteMemory.Listener {
     }
 
     public final RemoteMemory memory;
-    final Sources sources;
     private final Link link;
 
     private DeviceLink(Link link, RemoteMemory memory) {
         this.link = link;
         this.memory = memory;
-        sources = new Sources(memory, link.hub.random.nextLong());
     }
 
     /** Returns null unless the link is connected by such a lane. */

@@ -22,83 +22,98 @@ public final class Shortcut {
     private static final int MESSAGES_PER_QUESTION = 64;
 
     private final Hub hub;
-    private @Nullable Inlet source;
+
+    private @Nullable Inlet inlet;
     private @Nullable Preview preview;
+    private @Nullable Link link;
 
     /** False whenever a receive is posted or a message is unexpected. */
     private boolean open;
 
-    private int left = MESSAGES_PER_QUESTION;
+    /** The messages until the next question; 0 if it is not open. */
+    private int left;
 
     Shortcut(Hub hub) {
         this.hub = hub;
     }
 
     /** Opens it, in a progress call that has left no receive posted and no message unexpected. */
-    void open(Inlet inlet) {
-        if (source != inlet) {
-            source = inlet;
-            preview = inlet.lane.preview();
+    void open(Inlet source) {
+        if (inlet != source || link != source.link()) {
+            inlet = source;
+            link = source.link();
+            preview = source.lane.preview();
         }
-        open = true;
+        open = preview != null;
+        left = open ? MESSAGES_PER_QUESTION : 0;
     }
 
     void close() {
         open = false;
+        left = 0;
     }
 
-    void onEnded(Link link) {
-        if (source != null && source.link() == link) {
-            source = null;
+    void onEnded(Link ended) {
+        if (link == ended) {
+            close();
+            inlet = null;
             preview = null;
+            link = null;
         }
     }
 
-    /** Completes a request that is {@linkplain Operation#idle idle}, or changes nothing and returns false. */
-    public boolean take(Operation receive, MemorySegment buffer, long offset, long capacity, long tag, long mask) {
-        Inlet inlet = source;
+    /**
+     * Completes a request that is {@linkplain Operation#idle idle}, or changes nothing and returns false. It tries only
+     * the commonest case, and so stays short enough to be compiled into its caller.
+     */
+    public boolean takePlain(Operation receive, MemorySegment buffer, long offset, long capacity, long tag, long mask) {
+        return left > 0 && take(false, receive, buffer, offset, capacity, tag, mask);
+    }
+
+    /** As {@link #takePlain}, for what that has left. */
+    boolean takeOther(Operation receive, MemorySegment buffer, long offset, long capacity, long tag, long mask) {
+        if (open && left == 0 && hub.owner.progressCanWait()) {
+            left = MESSAGES_PER_QUESTION;
+            if (take(false, receive, buffer, offset, capacity, tag, mask)) {
+                return true;
+            }
+        }
+        return left > 0 && take(true, receive, buffer, offset, capacity, tag, mask);
+    }
+
+    @SuppressWarnings("NullAway") // While messages are left, there is a source.
+    private boolean take(
+            boolean sync, Operation receive, MemorySegment buffer, long offset, long capacity, long tag, long mask) {
         Preview next = preview;
-        if (!open || inlet == null || next == null) {
-            return false;
-        }
-        int length = next.peek(FrameId.EAGER_ONLY);
-        boolean sync = length < 0;
-        if (sync) {
-            length = next.peek(FrameId.SYNC_ONLY);
-        }
-        int headerLength = EagerFrame.headerLength(true, sync);
+        int headerLength = sync ? EagerFrame.SYNC_HEADER : EagerFrame.ONLY_HEADER;
+        int length = next.peek(sync ? FrameId.SYNC_ONLY : FrameId.EAGER_ONLY);
         int count = length - headerLength;
-        if (count < 0 || count > capacity || (left == 0 && !renew())) {
+        if (count < 0 || count > capacity) {
             return false;
         }
         long body = next.peekedBody();
         long found = EagerFrame.tag(body);
-        Link link = inlet.link();
+        Link from = link;
         long cost = CreditFrame.cost(count);
         if (((found ^ tag) & mask) != 0
-                || (sync && !namesItsLink(link, body))
-                || !link.account.isRoutine(cost)
+                || (sync && !namesItsLink(from, body))
+                || !from.account.isRoutine(cost)
                 || !Payload.write(body + headerLength, buffer, offset, count)) {
             return false;
         }
-        if (sync) {
-            TagMatcher.acknowledge(link, EagerFrame.requestId(body, headerLength));
-        }
-        link.account.arrive(cost);
-        link.traffic.countReceived(count);
+        from.account.arriveRoutinely(cost);
+        from.traffic.countReceived(count);
         inlet.countFrame();
         left--;
-        next.skip(length);
+        if (sync) {
+            TagMatcher.acknowledge(from, EagerFrame.requestId(body, headerLength));
+        }
         receive.succeed(OperationKind.RECEIVE, null, found, count);
+        next.skip(length);
         return true;
     }
 
     private static boolean namesItsLink(Link link, long body) {
         return EagerFrame.endpointId(body, EagerFrame.SYNC_HEADER) == link.id && !link.isAnonymous();
-    }
-
-    private boolean renew() {
-        left = hub.owner.progressCanWait() ? MESSAGES_PER_QUESTION : 0;
-        return left != 0;
     }
 }

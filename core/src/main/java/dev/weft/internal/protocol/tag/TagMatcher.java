@@ -11,9 +11,10 @@ import dev.weft.internal.link.Operation;
 import dev.weft.internal.link.Payload;
 import dev.weft.internal.link.Spares;
 import dev.weft.internal.link.Stage;
-import dev.weft.internal.protocol.rendezvous.Rendezvous;
+import dev.weft.internal.protocol.rendezvous.RendezvousReceiver;
 import dev.weft.internal.wire.AckFrame;
 import dev.weft.internal.wire.FrameId;
+import java.lang.foreign.MemorySegment;
 import org.jspecify.annotations.Nullable;
 
 /** Brings one worker's tagged receives and messages together, whichever comes first. */
@@ -40,6 +41,13 @@ public final class TagMatcher {
         unexpected = new UnexpectedMessages(hub.random.nextLong());
         shortcut = new Shortcut(hub);
         assemblies = new LongMap<>(hub.random.nextLong());
+    }
+
+    /** Starts a receive on a request that is {@linkplain Operation#idle idle}. */
+    public void receive(Operation receive, MemorySegment buffer, long offset, long length, long tag, long mask) {
+        if (!shortcut.takeOther(receive, buffer, offset, length, tag, mask)) {
+            receive(receive.begin(OperationKind.RECEIVE, null).with(buffer, offset, length), tag, mask);
+        }
     }
 
     public void receive(Operation receive, long tag, long mask) {
@@ -142,7 +150,7 @@ public final class TagMatcher {
         receive.tag = arrival.tag;
         receive.stage = Stage.RUNNING;
         if (arrival.announced) {
-            Rendezvous.fetch(link, receive, arrival.senderId, arrival.length);
+            RendezvousReceiver.fetch(link, receive, arrival.senderId, arrival.length);
             discard(arrival);
             return;
         }

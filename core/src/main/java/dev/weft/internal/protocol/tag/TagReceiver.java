@@ -9,7 +9,7 @@ import dev.weft.internal.link.Link;
 import dev.weft.internal.link.Operation;
 import dev.weft.internal.link.Payload;
 import dev.weft.internal.os.Memory;
-import dev.weft.internal.protocol.rendezvous.Rendezvous;
+import dev.weft.internal.protocol.rendezvous.RendezvousReceiver;
 import dev.weft.internal.transport.LaneEvents;
 import dev.weft.internal.wire.AnnounceFrame;
 import dev.weft.internal.wire.CreditFrame;
@@ -153,7 +153,7 @@ public final class TagReceiver implements EagerSink {
         Arrival arrival = matcher.unexpected.findAnnounced(link, tag, WithdrawFrame.requestId(body));
         if (arrival != null) {
             matcher.unexpected.remove(arrival);
-            Rendezvous.decline(link, arrival.senderId, arrival.length, Status.CANCELLED);
+            RendezvousReceiver.decline(link, arrival.senderId, arrival.length, Status.CANCELLED);
             matcher.discard(arrival);
         }
     }

@@ -8,7 +8,7 @@ import dev.weft.internal.link.Outlet;
 import dev.weft.internal.link.Payload;
 import dev.weft.internal.link.Sender;
 import dev.weft.internal.link.Stage;
-import dev.weft.internal.protocol.rendezvous.Rendezvous;
+import dev.weft.internal.protocol.rendezvous.RendezvousSender;
 import dev.weft.internal.wire.AckFrame;
 import dev.weft.internal.wire.AnnounceFrame;
 import dev.weft.internal.wire.CreditFrame;
@@ -101,8 +101,8 @@ public final class TagSender implements Sender {
         Outlet outlet = link.outlet;
         long length = send.payload.length();
         long cost = CreditFrame.cost(length);
-        if (length >= outlet.rendezvousThreshold() || !link.credit.allowsEager(cost)) {
-            return Rendezvous.announce(link, send, AnnounceFrame.TAGGED, send.tag, MemorySegment.NULL);
+        if (RendezvousSender.pays(link, send.payload) || !link.credit.allowsEager(cost)) {
+            return RendezvousSender.announce(link, send, AnnounceFrame.TAGGED, send.tag, MemorySegment.NULL);
         }
         if (!link.credit.secure(cost, false)) {
             return Flow.BLOCKED;

@@ -35,6 +35,11 @@ final class Records {
         return (word ^ stamp(position)) >>> Integer.SIZE == 0;
     }
 
+    /** Returns the length in a header with this position and id. Any other word gives more than a length can be, unsigned. */
+    static long lengthIf(long position, int frameId, long word) {
+        return Long.rotateRight(word ^ header(position, frameId, 0), Byte.SIZE);
+    }
+
     static int frameId(long header) {
         return (int) header & 0xFF;
     }

@@ -7,6 +7,7 @@ import dev.weft.internal.transport.Lane;
 import dev.weft.internal.transport.LaneEvents;
 import dev.weft.internal.transport.Preview;
 import dev.weft.internal.transport.ring.RingLayout.Side;
+import java.lang.invoke.VarHandle;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
@@ -18,6 +19,9 @@ public final class RingLane extends Lane {
     /** A rendezvous copies as often as eager fragments do, so it only spares holding a long unexpected message. */
     private static final long RENDEZVOUS_THRESHOLD = 256 * 1024;
 
+    /** From here on, the copy that the sender saves outweighs the acknowledgement. */
+    private static final long REGION_THRESHOLD = 8 * 1024;
+
     private static final long NOT_BLOCKED = Long.MAX_VALUE;
     private static final long BLOCKED_UNTIL_OPEN = -1;
 
@@ -26,6 +30,7 @@ public final class RingLane extends Lane {
     private final RingWriter writer;
     private final RingReader reader;
     private final Doorbell doorbell;
+    private final Pacer pacer = new Pacer();
     private final int bulkLength;
     private final long ownFarewell;
     private final long peerFarewell;
@@ -35,6 +40,7 @@ public final class RingLane extends Lane {
     private boolean paused;
     private boolean delivering;
     private boolean closed;
+    private boolean restDue;
 
     /** Nothing but a frame can give {@link #progress()} work. Whatever could end that clears it. */
     private boolean calm;
@@ -125,6 +131,11 @@ public final class RingLane extends Lane {
     }
 
     @Override
+    public long regionThreshold() {
+        return REGION_THRESHOLD;
+    }
+
+    @Override
     public long reserve(int frameId, int length) {
         long body = writer.reserveAtOnce(frameId, length);
         return body != 0 ? body : reserveWithChecks(frameId, length);
@@ -186,6 +197,11 @@ public final class RingLane extends Lane {
     }
 
     @Override
+    public boolean hasPeerClosed() {
+        return closed || Memory.getLongAcquire(peerFarewell) != 0;
+    }
+
+    @Override
     public Preview preview() {
         return reader;
     }
@@ -209,6 +225,8 @@ public final class RingLane extends Lane {
             shut();
             leftUnread = peerLeftUnread();
             Memory.putLongRelease(ownFarewell, reader.position() + 1);
+            // A peer that is reading a send's buffer must see this before anything that the user writes there.
+            VarHandle.storeStoreFence();
             lanes.remove(this);
             if (!delivering) {
                 tether.release();
@@ -223,12 +241,15 @@ public final class RingLane extends Lane {
 
     int progress() {
         int work = calm ? deliver() : 0;
-        return calm ? work : work + attend(work == 0);
+        return calm || (restDue && work > 0) ? work : work + attend(work == 0);
     }
 
     private int attend(boolean deliveryDue) {
         if (closed || events == null) {
             return 0;
+        }
+        if (restDue) {
+            rest();
         }
         int work = deliveryDue && !paused && (reader.hasFrame() || ending != null) ? deliver() : 0;
         if (blockedAtCredit != NOT_BLOCKED && hasNewRoom()) {
@@ -236,8 +257,19 @@ public final class RingLane extends Lane {
             listener().onWritable();
             work++;
         }
-        calm = !closed && !paused && ending == null && blockedAtCredit == NOT_BLOCKED;
+        calm = !closed && !paused && ending == null && blockedAtCredit == NOT_BLOCKED && !restDue;
         return work;
+    }
+
+    /** It comes with the next call, so that the caller has what was delivered first. */
+    private void rest() {
+        restDue = false;
+        while (pacer.isResting(writer.position(), System.nanoTime()) && !lanes.hasWorkBesides(this)) {
+            Thread.onSpinWait();
+        }
+        if (!reader.hasFrame()) {
+            pacer.onRestedInVain();
+        }
     }
 
     /** Tells whether {@link #progress()} has something to do. */
@@ -295,6 +327,11 @@ public final class RingLane extends Lane {
         }
         writtenAtDelivery = written;
         reader.expectTheSame();
+        if (pacer.isDue(reader.position()) && open && !reader.hasFrame()) {
+            int span = Records.span(reader.length());
+            restDue = pacer.startsRest(reader.position(), span, writer.position(), System.nanoTime());
+            calm &= !restDue;
+        }
         return dry && ending != null ? count + finish(ending) : count;
     }
 

@@ -6,6 +6,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashSet;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One transport's lanes. Only the active ones are polled. Once there are more than a few, those that fall quiet are
@@ -17,6 +18,8 @@ public final class RingLanes {
 
     /** About a millisecond of polling, which dwarfs the cost of parking and of a bell. */
     private static final int POLLS_PER_SWEEP = 1 << 18;
+
+    private static final int NEW_LANES_PER_SWEEP = 32;
 
     final String name;
     final Ordering ordering;
@@ -42,6 +45,9 @@ public final class RingLanes {
         RingLane lane = new RingLane(this, layout.side(base, side), layout.side(base, 1 - side), tether);
         all.add(lane);
         activate(lane);
+        // Many new lanes bring the sweep forward, or connecting would take time with the square of their number.
+        pollsSinceSweep += activeCount > FEW ? POLLS_PER_SWEEP / NEW_LANES_PER_SWEEP : 0;
+        pollsSinceSweep = Math.min(pollsSinceSweep, POLLS_PER_SWEEP);
         return lane;
     }
 
@@ -74,14 +80,14 @@ public final class RingLanes {
 
     /** Asks every peer to ring when there is work. Returns false if there is work now. */
     public boolean arm() {
-        if (hasWork()) {
+        if (hasWorkBesides(null)) {
             return false;
         }
         for (int index = 0; index < activeCount; index++) {
             unsettled |= active[index].wish();
         }
         settle();
-        return !hasWork();
+        return !hasWorkBesides(null);
     }
 
     /** Tells whether the kernel denied the last barrier, so that a peer might have missed a wish. */
@@ -116,9 +122,9 @@ public final class RingLanes {
         someClosed = true;
     }
 
-    private boolean hasWork() {
+    boolean hasWorkBesides(@Nullable RingLane lane) {
         for (int index = 0; index < activeCount; index++) {
-            if (active[index].hasWork()) {
+            if (active[index] != lane && active[index].hasWork()) {
                 return true;
             }
         }

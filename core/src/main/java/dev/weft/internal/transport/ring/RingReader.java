@@ -89,9 +89,8 @@ public final class RingReader extends Preview {
             return -1;
         }
         long at = position;
-        long word = Memory.getLongAcquire(slot(at));
-        int length = Records.length(word);
-        return word == Records.header(at, frameId, length) && length <= Records.INLINE_LIMIT ? length : -1;
+        long length = Records.lengthIf(at, frameId, Memory.getLongAcquire(slot(at)));
+        return Long.compareUnsigned(length, Records.INLINE_LIMIT) <= 0 ? (int) length : -1;
     }
 
     @Override

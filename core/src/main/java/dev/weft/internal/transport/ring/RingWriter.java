@@ -5,6 +5,7 @@ import dev.weft.WeftException;
 import dev.weft.internal.os.Errno;
 import dev.weft.internal.os.Mappings;
 import dev.weft.internal.os.Memory;
+import dev.weft.internal.os.Segments;
 import dev.weft.internal.transport.ring.RingLayout.Side;
 
 /** The only writer of one ring and its bulk area. It looks at the reader's credit only when it seems to lack room. */
@@ -180,7 +181,7 @@ public final class RingWriter {
             throw new IllegalArgumentException(
                     "a body of " + length + " bytes exceeds the lane's limit of " + RingLayout.frameLimit(capacity));
         }
-        int skew = length < Memory.BLOCK ? 0 : SKEW;
+        int skew = length < Segments.BLOCK ? 0 : SKEW;
         long end = (bulkPosition & (capacity - 1)) + skew + length;
         if (end > bulkAllocated && length <= bulkAllocated / LIGHT_USE) {
             // A lane whose reader keeps up goes round the pages that it has, instead of taking more.

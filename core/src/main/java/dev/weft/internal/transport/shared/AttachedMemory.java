@@ -1,9 +1,7 @@
 package dev.weft.internal.transport.shared;
 
-import dev.weft.internal.os.Descriptors;
 import dev.weft.internal.os.Mappings;
 import dev.weft.internal.os.Memory;
-import dev.weft.internal.os.MemoryFiles;
 import java.lang.foreign.MemorySegment;
 import java.lang.ref.Reference;
 import org.jspecify.annotations.Nullable;
@@ -29,26 +27,10 @@ public final class AttachedMemory {
      * @return null if it is closed, is not what the ticket says, or may not be opened in this way
      */
     public static @Nullable AttachedMemory attach(int process, byte[] ticket, long length, boolean writable) {
-        Ticket parsed = Ticket.parse(ticket);
-        long total = Header.LENGTH + length;
-        if (parsed == null || process <= 0 || total < Header.LENGTH) {
-            return null;
-        }
-        int file = MemoryFiles.openFrom(process, parsed.descriptor(), parsed.file(), writable);
-        if (file < 0) {
-            return null;
-        }
-        long address = MemoryFiles.isSealedAt(file, total) ? Mappings.mapShared(file, total, writable) : -1;
-        Descriptors.close(file);
-        if (address < 0) {
-            return null;
-        }
-        if (Memory.getLongAcquire(address + Header.STATE) != Header.OPEN
-                || Memory.getLong(address + Header.TOKEN) != parsed.token()) {
-            Mappings.unmap(address, total);
-            return null;
-        }
-        return new AttachedMemory(Mappings.unmapWhenUnreachable(address, total), writable);
+        long header = Ticket.redeem(process, ticket, length, writable);
+        return header == 0
+                ? null
+                : new AttachedMemory(Mappings.unmapWhenUnreachable(header, Header.LENGTH + length), writable);
     }
 
     /** Returns the memory, which is read-only unless it was attached as writable. */

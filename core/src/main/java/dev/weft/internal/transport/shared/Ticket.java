@@ -1,5 +1,9 @@
 package dev.weft.internal.transport.shared;
 
+import dev.weft.internal.os.Descriptors;
+import dev.weft.internal.os.Mappings;
+import dev.weft.internal.os.Memory;
+import dev.weft.internal.os.MemoryFiles;
 import dev.weft.internal.os.MemoryFiles.Identity;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
@@ -23,6 +27,30 @@ record Ticket(int descriptor, Identity file, long token) {
         }
         ByteBuffer buffer = ByteBuffer.wrap(bytes).order(ByteOrder.LITTLE_ENDIAN);
         return new Ticket(buffer.getInt(1), new Identity(buffer.getLong(5), buffer.getLong(13)), buffer.getLong(21));
+    }
+
+    /** Maps the memory that a ticket names, and returns the address of its {@link Header}, or 0. */
+    static long redeem(int process, byte[] bytes, long length, boolean writable) {
+        Ticket ticket = parse(bytes);
+        long total = Header.LENGTH + length;
+        if (ticket == null || process <= 0 || total < Header.LENGTH) {
+            return 0;
+        }
+        int file = MemoryFiles.openFrom(process, ticket.descriptor, ticket.file, writable);
+        if (file < 0) {
+            return 0;
+        }
+        long header = MemoryFiles.isSealedAt(file, total) ? Mappings.mapShared(file, total, writable) : -1;
+        Descriptors.close(file);
+        if (header < 0) {
+            return 0;
+        }
+        if (Memory.getLongAcquire(header + Header.STATE) != Header.OPEN
+                || Memory.getLong(header + Header.TOKEN) != ticket.token) {
+            Mappings.unmap(header, total);
+            return 0;
+        }
+        return header;
     }
 
     byte[] toBytes() {

@@ -20,24 +20,31 @@ import dev.weft.internal.wire.ReadyFrame;
 import dev.weft.internal.wire.RemoteKey;
 import dev.weft.internal.wire.WithdrawFrame;
 import java.lang.foreign.MemorySegment;
-import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The exchange that tagged and active messages share.
+ * The sender's half of the exchange that tagged and active messages share.
  *
  * <pre>
  * taken      sender: ANNOUNCE    receiver: READY    sender: DATA, DATA, ...
- * read       sender: ANNOUNCE, with a key    receiver: its device reads, then ANNOUNCE_ACK
+ * read       sender: ANNOUNCE, with a key    receiver: its device or processor reads, then ANNOUNCE_ACK
  * not taken  sender: ANNOUNCE    receiver: ANNOUNCE_ACK with the send's status
  * </pre>
  */
-public final class Rendezvous {
-    private static final Sender DATA = Rendezvous::sendData;
-    private static final Sender READ = Rendezvous::read;
-    private static final DeviceLink.Step PLACE = Rendezvous::onRead;
+public final class RendezvousSender {
+    private static final Sender DATA = RendezvousSender::sendData;
 
-    private Rendezvous() {}
+    /** The variant of an announced send whose receiver was given its region's key. */
+    private static final int FROM_SHARED_REGION = 1;
+
+    private RendezvousSender() {}
+
+    /** Tells whether a message is better announced than sent with its data. */
+    public static boolean pays(Link link, Payload payload) {
+        long length = payload.length();
+        return length >= link.outlet.rendezvousThreshold()
+                || (length >= link.outlet.regionThreshold() && sharedSource(link, payload) != null);
+    }
 
     /**
      * Announces a message.
@@ -52,8 +59,13 @@ public final class Rendezvous {
             return Flow.BLOCKED;
         }
         DeviceLink device = DeviceLink.of(link);
-        Registration source = device == null ? null : readableSource(link, device, send, headerLength);
-        int headerOffset = AnnounceFrame.HEADER + (source == null ? 0 : RemoteKey.length(source.key()));
+        Registration source = device == null ? sharedSource(link, send.payload) : pinnedSource(device, send.payload);
+        int keyLength = source == null ? 0 : device == null ? source.key().length : RemoteKey.length(source.key());
+        if (AnnounceFrame.HEADER + keyLength + headerLength > link.outlet.frameLimit()) {
+            source = null;
+            keyLength = 0;
+        }
+        int headerOffset = AnnounceFrame.HEADER + keyLength;
         long body = link.outlet.reserve(FrameId.ANNOUNCE, headerOffset + headerLength);
         if (body == 0) {
             return Flow.BLOCKED;
@@ -62,9 +74,14 @@ public final class Rendezvous {
             return link.outlet.abandon(send);
         }
         AnnounceFrame.write(body, kind, word, link.remoteId, link.publish(send), send.payload.length());
-        if (device != null && source != null) {
+        send.variant = source != null && device == null ? FROM_SHARED_REGION : 0;
+        if (source != null) {
             long address = source.published(DeviceLink.addressAt(send.payload, 0));
-            AnnounceFrame.writeSource(body, address, device.memory.domain().index(), source.key());
+            if (device == null) {
+                AnnounceFrame.writeSource(body, address, source.key());
+            } else {
+                AnnounceFrame.writeSource(body, address, device.memory.domain().index(), source.key());
+            }
         }
         link.credit.spend(cost);
         link.outlet.commit(send);
@@ -73,27 +90,19 @@ public final class Rendezvous {
         return Flow.DONE;
     }
 
-    /** Returns the region that holds a whole message, if peers may read it and the frame has room for its key. */
-    private static @Nullable Registration readableSource(
-            Link link, DeviceLink device, Operation send, int headerLength) {
-        if (!device.memory.stopsReadsAtClose()) {
-            return null;
-        }
-        Registration source = device.registrationAt(send.payload, 0, send.payload.length());
-        return source != null
-                        && source.access().allows(Access.READ)
-                        && AnnounceFrame.HEADER + RemoteKey.length(source.key()) + headerLength
-                                <= link.outlet.frameLimit()
-                ? source
-                : null;
+    /** Returns the region that holds a whole message, if the lane's device lets the peer read it. */
+    private static @Nullable Registration pinnedSource(DeviceLink device, Payload payload) {
+        Registration source =
+                device.memory.stopsReadsAtClose() ? device.registrationAt(payload, 0, payload.length()) : null;
+        return source != null && source.access().allows(Access.READ) ? source : null;
     }
 
-    /** Sees each announcement before its protocol does, and keeps what the lane's device needs to read the data. */
-    public static void onAnnounce(Link link, long body, int length) {
-        DeviceLink device = AnnounceFrame.address(body) == 0 ? null : DeviceLink.of(link);
-        if (device != null) {
-            device.sources.note(body, length);
-        }
+    /** Returns the region that holds a whole message, if the peer can map it. */
+    private static @Nullable Registration sharedSource(Link link, Payload payload) {
+        long length = payload.length();
+        return link.outlet.peerProcess() != 0 && link.isWeft() && length > 0 && payload.nativeRun(0) >= length
+                ? link.hub.sharedRegions.find(DeviceLink.addressAt(payload, 0), length)
+                : null;
     }
 
     /** Asks a Weft peer to forget an announced tagged message. Its answer, either way, ends the send. */
@@ -103,75 +112,13 @@ public final class Rendezvous {
         link.replies.commit();
     }
 
-    /** Fetches an announced message into a receive's buffer. */
-    public static void fetch(Link link, Operation receive, long senderId, long messageLength) {
-        if (link.isEnded()) {
-            receive.fail(link.status());
-            return;
-        }
-        long wanted = receive.fit(messageLength);
-        // Native UCX cannot be asked for just the start of a message.
-        if (wanted == 0 || (wanted < messageLength && !link.isWeft())) {
-            receive.overflow = messageLength;
-            decline(link, senderId, messageLength, Status.OK);
-            receive.complete();
-            return;
-        }
-        receive.expected = wanted;
-        if (link.device instanceof DeviceLink device && device.sources.aim(receive, senderId)) {
-            receive.remoteId = senderId;
-            receive.sequence = 0;
-            receive.subject = PLACE;
-            link.outlet.transfer(receive, READ);
-            return;
-        }
-        link.await(receive, Stage.FETCHING);
-        ReadyFrame.write(link.replies.begin(FrameId.READY, ReadyFrame.LENGTH), senderId, link.publish(receive), wanted);
-        link.replies.commit();
-    }
-
-    private static Flow read(Link link, Operation receive) {
-        Flow flow = device(link).read(receive, receive.mask);
-        if (flow == Flow.DONE) {
-            device(link).memory.release(receive.mask);
-            link.await(receive, Stage.FETCHING);
-        }
-        return flow;
-    }
-
-    private static void onRead(Link link, Operation receive, long data, int length) {
-        if (receive.moved + length == receive.expected) {
-            acknowledge(link, receive.remoteId, receive.expected + receive.overflow, Status.OK);
-        }
-        Fetches.onRead(link, receive, data, length);
-    }
-
-    private static DeviceLink device(Link link) {
-        return (DeviceLink) Objects.requireNonNull(link.device);
-    }
-
-    /** Ends an announced send without fetching its data. */
-    public static void decline(Link link, long senderId, long messageLength, Status status) {
-        if (link.device instanceof DeviceLink device) {
-            device.sources.forget(senderId);
-        }
-        acknowledge(link, senderId, messageLength, status);
-    }
-
-    private static void acknowledge(Link link, long senderId, long messageLength, Status status) {
-        if (!link.isEnded()) {
-            long body = link.replies.begin(FrameId.ANNOUNCE_ACK, AckFrame.ANNOUNCE_LENGTH);
-            AckFrame.write(body, senderId, status);
-            AckFrame.writeLength(body, messageLength);
-            link.replies.commit();
-        }
-    }
-
-    public static void onDeclined(Link link, long body, int length) {
+    public static void onAcknowledged(Link link, long body, int length) {
         AckFrame.check(length);
         Status status = AckFrame.status(body);
         Operation send = announced(link, AckFrame.requestId(body));
         send.moved = status.isOk() ? send.payload.length() : 0;
+        // Whether the peer read such a message or dropped it, this side cannot tell.
+        link.traffic.bytesSent += send.variant == FROM_SHARED_REGION ? send.moved : 0;
         send.fail(status);
     }
 
@@ -186,7 +133,13 @@ public final class Rendezvous {
         send.expected = asked == 0 ? whole : asked;
         send.remoteId = ReadyFrame.receiverId(body);
         link.forget(send);
-        link.outlet.transfer(send, DATA);
+        if (send.variant == FROM_SHARED_REGION && sharedSource(link, send.payload) == null) {
+            // A closed region would read as zeroes.
+            Fetches.refuse(link, send.remoteId, Status.INVALID_BUFFER);
+            send.fail(Status.INVALID_BUFFER.withDetail("its region was closed"));
+        } else {
+            link.outlet.transfer(send, DATA);
+        }
     }
 
     private static Operation announced(Link link, long requestId) {

@@ -1,0 +1,92 @@
+package dev.weft.internal.protocol.rendezvous;
+
+import dev.weft.internal.link.Flow;
+import dev.weft.internal.link.Link;
+import dev.weft.internal.link.Operation;
+import dev.weft.internal.link.Payload;
+import dev.weft.internal.protocol.rendezvous.MappedRegions.Entry;
+import dev.weft.internal.protocol.rendezvous.Sources.Source;
+import dev.weft.internal.transport.shared.PeerMapping;
+import dev.weft.internal.wire.AnnounceFrame;
+import java.lang.invoke.VarHandle;
+
+/**
+ * Copies announced messages straight from the regions of a peer on this host.
+ *
+ * <p>Nothing stops that peer from giving up a send and reusing its buffer, but it closes its lane or its region first. So
+ * a copy counts only if both are still open afterwards. Otherwise the message is asked for in the usual way, which ends
+ * as it would have without this class.
+ */
+final class MappedFetcher implements Fetcher {
+    /** Short enough that a turn of pieces keeps other links waiting for well under a millisecond. */
+    private static final int PIECE = 64 * 1024;
+
+    private final Sources sources;
+    private final MappedRegions regions;
+
+    MappedFetcher(Link link) {
+        sources = new Sources(link.hub.random.nextLong());
+        regions = new MappedRegions(link.hub.owner, link.outlet.peerProcess());
+    }
+
+    @Override
+    public void note(long body, int length) {
+        long address = AnnounceFrame.address(body);
+        if (regions.use(address, AnnounceFrame.length(body)) == null) {
+            regions.add(AnnounceFrame.readKey(body, length));
+        }
+        sources.put(AnnounceFrame.requestId(body), address, 0);
+    }
+
+    @Override
+    public boolean aim(Operation receive) {
+        Source source = sources.remove(receive.remoteId);
+        if (source != null) {
+            receive.remoteAddress = source.address;
+        }
+        return source != null;
+    }
+
+    @Override
+    public void forget(long senderId) {
+        sources.remove(senderId);
+    }
+
+    @Override
+    public Flow advance(Link link, Operation receive) {
+        int count = (int) Math.min(PIECE, receive.expected - receive.moved);
+        if (!copy(link, receive, count)) {
+            receive.moved = 0;
+            RendezvousReceiver.ask(link, receive);
+            return Flow.DONE;
+        }
+        receive.moved += count;
+        link.fetchedBytes += count;
+        if (receive.moved < receive.expected) {
+            return Flow.MORE;
+        }
+        link.traffic.bytesReceived += receive.expected;
+        RendezvousReceiver.acknowledge(link, receive);
+        receive.complete();
+        return Flow.DONE;
+    }
+
+    private boolean copy(Link link, Operation receive, int count) {
+        Entry region = regions.use(receive.remoteAddress, receive.expected);
+        PeerMapping mapping = region == null ? null : region.mapping;
+        if (region == null || mapping == null) {
+            return false;
+        }
+        long source = mapping.address() + (receive.remoteAddress - region.start) + receive.moved;
+        if (!receive.payload.write(receive.moved, source, count)) {
+            receive.spoil(Payload.UNUSABLE);
+        }
+        VarHandle.acquireFence();
+        return !mapping.isRevoked() && !link.outlet.lane().hasPeerClosed();
+    }
+
+    @Override
+    public void close() {
+        regions.close();
+    }
+}
