@@ -8,12 +8,11 @@ import dev.weft.internal.link.Link;
 import dev.weft.internal.wire.Address;
 import dev.weft.internal.wire.MalformedException;
 import dev.weft.internal.wire.WireupMessage;
-import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A connection made from a worker address. Weft peers share the one lane that the dialler chose. With a native peer each
- * side sends on the socket that it dialled, unless the two pair a better lane; then our socket only tells of its death.
+ * A connection made from a worker address. Weft peers share the one lane that the dialler chose; for a native peer,
+ * see {@link NativeWireup}.
  *
  * <p>Such endpoints are often used one way only, so closing one does not stop its peer: the link lingers, and goes on
  * receiving, until the peer has closed as well.
@@ -22,6 +21,7 @@ final class AddressConnection extends Connection {
     final long peerUuid;
     final int sequence;
 
+    private final NativeWireup nativeWireup = new NativeWireup(this);
     private boolean hidden = true;
     private boolean loopback;
 
@@ -70,25 +70,12 @@ final class AddressConnection extends Connection {
             acceptWeftLane(inlet, request);
             return;
         }
-        inlet.moveTo(link);
-        link.remoteId = request.senderId();
-        List<Address.Entry> better = paired.answer(request.address());
-        start(request.address(), () -> replyToNative(better));
-        if (better.isEmpty()) {
-            establish();
-        }
+        nativeWireup.answer(inlet, request);
     }
 
-    private void start(Address peer, Runnable greeting) {
+    void start(Address peer, Runnable greeting) {
         dialler = new Dialler(this, peer, _ -> true, greeting);
         dialler.next();
-    }
-
-    private void replyToNative(List<Address.Entry> better) {
-        sendWireup(
-                WireupMessage.REPLY,
-                sequence,
-                Address.empty(connector.identity.uuid).with(better));
     }
 
     /** Takes this endpoint's own request, so that it becomes its own peer. */
@@ -109,11 +96,7 @@ final class AddressConnection extends Connection {
         int order = Long.compareUnsigned(connector.identity.uuid, peerUuid);
         boolean answers = order == 0 ? sequence > request.sequence() : order > 0;
         if (!link.isWeft()) {
-            inlet.moveTo(link);
-            link.remoteId = request.senderId();
-            if (agreesOnErrorMode(request.errorMode())) {
-                crossNative(request, answers);
-            }
+            nativeWireup.onCrossedRequest(inlet, request, answers);
         } else if (answers || !link.outlet.isLaneUsed()) {
             acceptWeftLane(inlet, request);
         } else {
@@ -123,53 +106,15 @@ final class AddressConnection extends Connection {
         }
     }
 
-    /** A paired lane is ready only with the reply to our request, or with the acknowledgement of ours to theirs. */
-    private void crossNative(WireupMessage request, boolean answers) {
-        boolean waits = paired.isOffering();
-        if (answers) {
-            List<Address.Entry> better = paired.answer(request.address());
-            replyToNative(better);
-            waits = !better.isEmpty();
-        }
-        if (!waits) {
-            establish();
-        }
-    }
-
     @Override
     void onWireup(Inlet inlet, WireupMessage message) {
-        if (link.isWeft()) {
-            if (message.address().uuid() == peerUuid || inlet.link() != link) {
-                confirmWeftLane(inlet, message);
-            } else {
-                // The same address and port lead to another worker from here.
-                inlet.onClosed(Status.UNREACHABLE.withDetail("another worker answered"));
-            }
-            return;
-        }
-        inlet.named(link.id);
-        switch (message.type()) {
-            case WireupMessage.REMOVED ->
-                link.end(Status.CONNECTION_RESET.withDetail("the peer no longer has this endpoint"));
-            case WireupMessage.REQUEST, WireupMessage.REPLY, WireupMessage.REPLY_RECONFIGURED -> {
-                link.remoteId = message.senderId();
-                if (message.type() == WireupMessage.REQUEST && paired.isOffering()) {
-                    return;
-                }
-                if (paired.settle(message.address()) || message.type() == WireupMessage.REPLY_RECONFIGURED) {
-                    sendWireup(WireupMessage.ACK, sequence, Address.empty(connector.identity.uuid));
-                }
-                if (!link.isConnected()) {
-                    establish();
-                }
-            }
-            case WireupMessage.ACK -> {
-                if (!link.isConnected() && link.remoteId != 0) {
-                    paired.choose(inlet);
-                    establish();
-                }
-            }
-            default -> throw outOfTurn(message);
+        if (!link.isWeft()) {
+            nativeWireup.onMessage(inlet, message);
+        } else if (message.address().uuid() == peerUuid || inlet.link() != link) {
+            confirmWeftLane(inlet, message);
+        } else {
+            // The same address and port lead to another worker from here.
+            inlet.onClosed(Status.UNREACHABLE.withDetail("another worker answered"));
         }
     }
 
