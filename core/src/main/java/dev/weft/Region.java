@@ -21,7 +21,7 @@ public sealed interface Region extends AutoCloseable permits LocalRegion {
      */
     byte[] key();
 
-    /** Withdraws the memory. Later accesses touch nothing and fail with {@link Status#REGION_CLOSED}. */
+    /** Withdraws the memory. Later accesses touch nothing and fail with {@link Status#REGION_CLOSED}. Like any buffer, memory that an operation is using must be left alone until that is done, or zeroes may be sent. */
     @Override
     void close();
 }

@@ -166,7 +166,7 @@ public sealed interface Worker extends Executor, AutoCloseable permits DefaultWo
 
     /**
      * Counts the accesses to a region that this worker serves. Gets and fetching atomics are reads; puts and other
-     * atomics are writes. Peers do not map a counted region, so it needs this worker's progress.
+     * atomics are writes. Peers' accesses to a counted region are never direct, so they need this worker's progress.
      *
      * @throws IllegalStateException if the region's key has been taken already
      */

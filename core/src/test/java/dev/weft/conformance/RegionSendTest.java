@@ -23,6 +23,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.locks.LockSupport;
 
 /** Messages that are sent from a region, which a receiver on the same host copies by itself. */
 class RegionSendTest extends ConnectedRig {
@@ -144,6 +145,20 @@ class RegionSendTest extends ConnectedRig {
         }
         expect(receive, Status.INVALID_BUFFER);
         succeed(send);
+    }
+
+    @Conformance(only = Setup.MAILBOX, settings = "WEFT_CLOSE_TIMEOUT=1ms")
+    void aCloseWaitsForAReceiverThatIsSlowlyCopying() {
+        Request send = out.send(region(HUGE).memory(), TAG);
+        awaitArrival(TAG);
+        Request receive = receiver.receive(blank(HUGE), TAG);
+        out.close();
+        while (!send.isDone()) {
+            receiver.progress();
+            LockSupport.parkNanos(2_000_000);
+            sender.progress();
+        }
+        succeed(send, receive);
     }
 
     @Conformance(only = Setup.MAILBOX, by = Setup.Way.ADDRESS)

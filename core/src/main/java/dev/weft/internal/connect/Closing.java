@@ -9,6 +9,7 @@ import dev.weft.internal.link.Link;
 import dev.weft.internal.link.Operation;
 import dev.weft.internal.link.Stage;
 import dev.weft.internal.transport.EventLoop;
+import dev.weft.internal.transport.Lane;
 import dev.weft.internal.wire.CloseFrame;
 import dev.weft.internal.wire.FrameId;
 import java.util.Objects;
@@ -160,6 +161,7 @@ final class Closing {
     }
 
     private long movement() {
-        return link.outlet.framesSent() + link.outlet.lane().released() - link.unfinished() + link.fetchedBytes;
+        Lane lane = link.outlet.lane();
+        return link.outlet.framesSent() + lane.released() + lane.peerActivity() - link.unfinished() + link.fetchedBytes;
     }
 }

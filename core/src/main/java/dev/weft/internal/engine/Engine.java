@@ -137,7 +137,7 @@ final class Engine implements Owner {
         }
         switch (frameId) {
             case FrameId.CREDIT -> link.credit.onGrant(body, length);
-            case FrameId.CREDIT_REQUEST -> link.account.onRequest(body, length);
+            case FrameId.CREDIT_REQUEST -> link.grants.onRequest(body, length);
             case FrameId.WITHDRAW -> tagReceiver.onWithdraw(link, body, length);
             case FrameId.PUT_PART -> regions.onPut(inlet, false, body, length);
             case FrameId.PUT_NOTICE -> regions.onNotice(link, body, length);
@@ -217,8 +217,8 @@ final class Engine implements Owner {
     }
 
     @Override
-    public EventLoop.Timer schedule(long delayNanos, Runnable task) {
-        return fabric.loop().schedule(delayNanos, task);
+    public EventLoop loop() {
+        return fabric.loop();
     }
 
     @Override

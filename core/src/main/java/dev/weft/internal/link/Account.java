@@ -4,45 +4,15 @@ import dev.weft.Status;
 import dev.weft.WeftException;
 import dev.weft.internal.config.Keys;
 import dev.weft.internal.wire.CreditFrame;
-import dev.weft.internal.wire.FrameId;
-import dev.weft.internal.wire.MalformedException;
 
-/**
- * What one peer makes this worker hold, and the credit that it is granted from the {@link Budget}.
- *
- * <p>While there is room, a Weft peer's credit is topped up before it runs out, in a window that grows with use. Past the
- * soft limit it is told to announce its messages, and gets credit only when it asks. Past the hard limit it waits, unless
- * nothing of its is held: so no peer can shut another out. A native peer knows no credit; see {@link #admit}.
- */
-public final class Account extends Node {
-    /** Covers the dearest frame that cannot be announced instead. */
-    private static final long SMALL_WINDOW = 16 * 1024;
-
-    private static final long GRANT_WHEN_FULL = 64 * 1024;
-    private static final long LARGEST_WINDOW = 8L << 20;
-
+/** What one peer makes this worker hold. A Weft peer is kept within bounds by {@link Grants}, a native one by {@link #admit}. */
+public final class Account {
     private final Link link;
     private final Budget budget;
     private long limit = Long.MAX_VALUE / 4;
     private long held;
     private long owed;
     private long unreadStreamBytes;
-
-    private boolean metered;
-    private long granted;
-    private long arrived;
-    private long reviewAfter = Long.MAX_VALUE;
-
-    /** The unspent credit that the budget knows of. It is brought up to date only in a review. */
-    private long promised;
-
-    private long window;
-    private long toldCeiling = -1;
-    private long need;
-    private boolean needIsForStream;
-
-    /** The room that ends the state "full", or 0 outside it. */
-    private long roomAwaited;
 
     Account(Link link) {
         this.link = link;
@@ -53,59 +23,6 @@ public final class Account extends Node {
         limit = Math.min(limit, bytes);
     }
 
-    void meter() {
-        metered = true;
-        reviewAfter = 0;
-    }
-
-    void open() {
-        if (metered) {
-            review();
-        }
-    }
-
-    void close() {
-        unlink();
-        promise(0);
-    }
-
-    /** Counts a frame against the peer's credit. */
-    public void arrive(long cost) {
-        arrived += cost;
-        if (arrived > reviewAfter) {
-            onCreditLow(cost);
-        }
-    }
-
-    /** Tells whether {@link #arrive} would only count this cost. */
-    public boolean isRoutine(long cost) {
-        return arrived + cost <= reviewAfter;
-    }
-
-    /** Counts a cost that {@link #isRoutine} has just passed. */
-    public void arriveRoutinely(long cost) {
-        arrived += cost;
-    }
-
-    private void onCreditLow(long cost) {
-        if (arrived > granted) {
-            throw new MalformedException("the peer overspent its credit by " + (arrived - granted) + " bytes");
-        }
-        need = 0;
-        // The frame may be about to be held, and so its cost is not free to be granted again.
-        hold(cost);
-        review();
-        release(cost);
-    }
-
-    public void onRequest(long body, int length) {
-        long asked = CreditFrame.readNeed(body, length);
-        // A sender that asks for more has not seen the ceiling yet, and will announce that message instead.
-        need = asked <= Math.max(ceiling(), SMALL_WINDOW) ? asked : 0;
-        needIsForStream = CreditFrame.isForStream(body);
-        review();
-    }
-
     /**
      * Decides whether something more from the peer may be held. A native peer's lane pauses at the soft limit, unless a
      * local request may depend on what follows; then it is read on up to the hard limit.
@@ -114,7 +31,7 @@ public final class Account extends Node {
      * @throws WeftException at the hard limit
      */
     public boolean admit(Inlet inlet, long cost) {
-        if (metered || hasSoftRoom(cost)) {
+        if (link.isWeft() || hasSoftRoom(cost)) {
             return true;
         }
         reportLimit();
@@ -129,7 +46,7 @@ public final class Account extends Node {
 
     /** As {@link #admit}, for what cannot wait in the lane. */
     public void admitOrFail(long cost) {
-        if (!metered && budget.held() + cost > budget.hardLimit && (held > 0 || cost > SMALL_WINDOW)) {
+        if (!link.isWeft() && budget.held() + cost > budget.hardLimit && (held > 0 || cost > Grants.SMALL_WINDOW)) {
             throw new WeftException(Status.LIMIT_EXCEEDED.withDetail("a native peer sent more than "
                     + Keys.RECEIVE_BUDGET.name() + " (" + budget.hardLimit
                     + " bytes) can hold, and its lane could not be paused; receive sooner, or raise it"));
@@ -193,6 +110,10 @@ public final class Account extends Node {
         hold(bytes);
     }
 
+    long limit() {
+        return limit;
+    }
+
     public long held() {
         return held;
     }
@@ -201,83 +122,8 @@ public final class Account extends Node {
         return unreadStreamBytes;
     }
 
-    /** Grants what can be granted, and returns whether the peer was told anything. */
-    boolean review() {
-        long unspent = granted - arrived;
-        promise(unspent);
-        long others = budget.committed() - unspent;
-        long softRoom = Math.min(budget.softLimit - others, limit - held);
-        long wanted = Math.max(need, Math.min(smallWindow(), ceiling()));
-        boolean full = softRoom < Math.max(wanted, roomAwaited);
-        long target;
-        if (full) {
-            roomAwaited = Math.max(wanted, roomAwaited);
-            target = grantWhenFull(unspent, Math.min(budget.hardLimit - others, 2 * limit - held));
-            reportLimit();
-            budget.watch(this);
-        } else {
-            roomAwaited = 0;
-            target = Math.min(softRoom, Math.max(need, nextWindow()));
-            unlink();
-        }
-        // The ceiling drops when an endpoint with a receive limit adopts the link, and the sender waits to hear of it.
-        long ceiling = full ? 0 : ceiling();
-        boolean news = target > unspent || ceiling != toldCeiling;
-        toldCeiling = ceiling;
-        if (target > unspent) {
-            granted += target - unspent;
-            promise(target);
-        }
-        if (promised >= need) {
-            need = 0;
-        }
-        reviewAfter = full ? granted : granted - promised / 2;
-        if (news) {
-            long body = link.replies.begin(FrameId.CREDIT, CreditFrame.GRANT_LENGTH);
-            CreditFrame.writeGrant(body, granted, ceiling);
-            link.replies.commit();
-        }
-        return news;
-    }
-
-    private long grantWhenFull(long unspent, long hardRoom) {
-        // A stream could fill the reserve that announcements need, so it gets more only once it has been read.
-        if (need <= unspent || need > SMALL_WINDOW || (needIsForStream && unreadStreamBytes > 0)) {
-            return 0;
-        }
-        if (hardRoom >= need) {
-            return Math.max(need, Math.min(GRANT_WHEN_FULL, hardRoom / 4));
-        }
-        return held == 0 ? need : 0;
-    }
-
-    /** Idle peers keep their credit, so windows grow only while little has been promised. */
-    private long nextWindow() {
-        long promisedToOthers = budget.promised() - promised;
-        if (promisedToOthers < budget.hardLimit / 4) {
-            long largest = Math.min(LARGEST_WINDOW, budget.hardLimit / 8);
-            window = Math.min(Math.max(2 * window, smallWindow()), largest);
-        } else {
-            window = promisedToOthers < budget.hardLimit * 3 / 8 ? smallWindow() : 0;
-        }
-        return window;
-    }
-
-    private long ceiling() {
-        return Math.min(budget.hardLimit / 4, limit / 2);
-    }
-
-    private long smallWindow() {
-        return Math.min(SMALL_WINDOW, budget.hardLimit / 16);
-    }
-
-    private void promise(long unspent) {
-        budget.addPromised(unspent - promised);
-        promised = unspent;
-    }
-
     /** An endpoint's own limit is ordinary back pressure, and not worth a warning. */
-    private void reportLimit() {
+    void reportLimit() {
         if (held <= limit / 2) {
             budget.reportLimit();
         }

@@ -10,7 +10,7 @@ public final class Budget {
     final long softLimit;
 
     private final Hub hub;
-    private final Chain<Account> watched = new Chain<>();
+    private final Chain<Grants> watched = new Chain<>();
     private final Chain<Inlet> paused = new Chain<>();
     private long held;
     private long promised;
@@ -42,9 +42,9 @@ public final class Budget {
         promised += cost;
     }
 
-    void watch(Account account) {
-        if (!account.isLinked()) {
-            watched.add(account);
+    void watch(Grants grants) {
+        if (!grants.isLinked()) {
+            watched.add(grants);
             hub.choresDue = true;
         }
     }
@@ -73,9 +73,9 @@ public final class Budget {
     /** Lets the peers go on that can, and returns how many those were. */
     public int review() {
         int released = 0;
-        for (Account account = watched.first(), next; account != null; account = next) {
-            next = watched.after(account);
-            released += account.review() ? 1 : 0;
+        for (Grants grants = watched.first(), next; grants != null; grants = next) {
+            next = watched.after(grants);
+            released += grants.review() ? 1 : 0;
         }
         for (Inlet inlet = paused.first(), next; inlet != null; inlet = next) {
             next = paused.after(inlet);

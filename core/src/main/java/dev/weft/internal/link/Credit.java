@@ -4,7 +4,7 @@ import dev.weft.internal.wire.CreditFrame;
 import dev.weft.internal.wire.FrameId;
 import dev.weft.internal.wire.MalformedException;
 
-/** What a link may still send before its peer's {@link Account} grants more. A native peer sets no limit. */
+/** What a link may still send before its peer {@linkplain Grants grants} more. A native peer sets no limit. */
 public final class Credit {
     private final Link link;
     private long limit = Long.MAX_VALUE;

@@ -24,6 +24,7 @@ public final class Link {
     public final Replies replies;
     public final Credit credit;
     public final Account account;
+    public final Grants grants;
     public final Flushes flushes;
 
     /** The peer's id for its end. */
@@ -44,7 +45,7 @@ public final class Link {
     public @Nullable Object device;
 
     /** The rendezvous protocol's way to read from the peer's memory, made on first use. */
-    public @Nullable Sender fetcher;
+    public @Nullable Object fetcher;
 
     /** Why a part of the put that is arriving was refused. */
     public @Nullable Status refusedPut;
@@ -82,6 +83,7 @@ public final class Link {
         replies = new Replies(this);
         credit = new Credit(this);
         account = new Account(this);
+        grants = new Grants(this, account);
         flushes = new Flushes(this);
     }
 
@@ -102,7 +104,7 @@ public final class Link {
     public void markWeft() {
         weft = true;
         credit.meter();
-        account.meter();
+        grants.meter();
     }
 
     /** Lets the user's operations go, now that the lane is settled. */
@@ -110,7 +112,7 @@ public final class Link {
         connected = true;
         status = Status.OK;
         outlet.open(!released);
-        account.open();
+        grants.open();
     }
 
     /** Refuses new operations, because the user has closed the endpoint. */
@@ -141,7 +143,7 @@ public final class Link {
         if (!released && !flushes.coverEverything()) {
             lossReceipt = hub.losses.add(reason);
         }
-        account.close();
+        grants.close();
         hub.links.remove(id);
         hub.pastTraffic.add(traffic);
         hub.owner.onEnded(this);

@@ -39,8 +39,7 @@ public interface Owner {
 
     void cancel(Operation operation);
 
-    /** As {@link EventLoop#schedule}. */
-    EventLoop.Timer schedule(long delayNanos, Runnable task);
+    EventLoop loop();
 
     /** Tells whether the next progress call can wait a little longer. */
     boolean progressCanWait();

@@ -24,13 +24,16 @@ public final class Segments {
     private static final Class<? extends MemorySegment> BYTES =
             MemorySegment.ofArray(new byte[0]).getClass();
 
-    /** Keeping such an arena open during a call takes two atomic instructions. */
+    /** Keeping such an arena open during a call takes two atomic instructions, and makes closing it throw meanwhile. */
     private static final Class<?> SHARED = Arena.ofShared().scope().getClass();
+
+    /** Memory that is named by its address may be a file, whose shrinking only the JDK's copy survives. */
+    private static final MemorySegment.Scope GLOBAL = Arena.global().scope();
 
     private static final VarHandle WORD =
             ValueLayout.JAVA_LONG_UNALIGNED.withOrder(ByteOrder.LITTLE_ENDIAN).varHandle();
 
-    /** From here on, the C library's copy is worth those. */
+    /** From here on, the C library's copy into memory that another core has read is worth that. */
     public static final int BLOCK = 4096;
 
     /**
@@ -70,7 +73,7 @@ public final class Segments {
     }
 
     private static void readNative(MemorySegment source, long offset, long target, long length) {
-        if (movesWell(source, length)) {
+        if (isPlain(source, length) || (length >= BLOCK && source.scope().getClass() == SHARED)) {
             checkRange(source, offset, length);
             move(target, source.address() + offset, length, source);
         } else {
@@ -79,7 +82,7 @@ public final class Segments {
     }
 
     private static void writeNative(long source, MemorySegment target, long offset, long length) {
-        if (movesWell(target, length) && !target.isReadOnly()) {
+        if (isPlain(target, length) && !target.isReadOnly()) {
             checkRange(target, offset, length);
             move(target.address() + offset, source, length, target);
         } else {
@@ -119,8 +122,9 @@ public final class Segments {
         }
     }
 
-    private static boolean movesWell(MemorySegment segment, long length) {
-        return length >= BLOCK || (length > 0 && segment.scope().getClass() != SHARED);
+    private static boolean isPlain(MemorySegment segment, long length) {
+        MemorySegment.Scope scope = segment.scope();
+        return length > 0 && scope != GLOBAL && scope.getClass() != SHARED;
     }
 
     /** Throws unless a range lies in its segment. */

@@ -127,6 +127,14 @@ public abstract class Lane {
         return true;
     }
 
+    /** Lets a peer that shares memory see that this side is at work on its message, though no frame says so. */
+    public void showActivity() {}
+
+    /** Returns a number that changes when the peer {@linkplain #showActivity shows activity}. */
+    public long peerActivity() {
+        return 0;
+    }
+
     /** Returns what the lane's device can do to the peer's memory, if anything. It is fixed once the lane is connected. */
     public @Nullable RemoteMemory remoteMemory() {
         return null;

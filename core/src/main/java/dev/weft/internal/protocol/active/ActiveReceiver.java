@@ -87,7 +87,7 @@ public final class ActiveReceiver {
         if (header - data > total || assemblies.get(key) != null) {
             throw new MalformedException("a first fragment is longer than its message, or repeats a message id");
         }
-        link.account.arrive(CreditFrame.cost(total + ActiveFrame.headerLength(word)));
+        link.grants.arrive(CreditFrame.cost(total + ActiveFrame.headerLength(word)));
         link.traffic.countReceived(header - data);
         Stored stored = store(inlet, word, header, total, false);
         append(stored, data, header - data);
@@ -126,7 +126,7 @@ public final class ActiveReceiver {
         }
         long header = body + length - ActiveFrame.headerLength(word);
         long total = AnnounceFrame.length(body);
-        link.account.arrive(CreditFrame.cost(ActiveFrame.headerLength(word)));
+        link.grants.arrive(CreditFrame.cost(ActiveFrame.headerLength(word)));
         link.traffic.messagesReceived++;
         if (hasBacklog(link)) {
             store(inlet, word, header, total, true).senderId = AnnounceFrame.requestId(body);

@@ -99,7 +99,7 @@ public final class RegionServer {
     public void onNotice(Link link, long body, int length) {
         long address = NoticeFrame.readAddress(body, length);
         long count = NoticeFrame.length(body);
-        link.account.arrive(2 * CreditFrame.BASE_COST);
+        link.grants.arrive(2 * CreditFrame.BASE_COST);
         LocalRegion region = open(address, count, Access.WRITE);
         if (region != null) {
             region.exit();
@@ -218,7 +218,7 @@ public final class RegionServer {
 
     /** Charges for a frame that is owed an answer. */
     private static boolean accept(Inlet inlet) {
-        inlet.link().account.arrive(CreditFrame.BASE_COST);
+        inlet.link().grants.arrive(CreditFrame.BASE_COST);
         return inlet.link().account.admitQuestion(inlet);
     }
 

@@ -4,10 +4,11 @@ import dev.weft.internal.link.Flow;
 import dev.weft.internal.link.Link;
 import dev.weft.internal.link.Operation;
 import dev.weft.internal.link.Payload;
-import dev.weft.internal.protocol.rendezvous.MappedRegions.Entry;
 import dev.weft.internal.protocol.rendezvous.Sources.Source;
 import dev.weft.internal.transport.shared.PeerMapping;
+import dev.weft.internal.transport.shared.PeerMappings;
 import dev.weft.internal.wire.AnnounceFrame;
+import dev.weft.internal.wire.RemoteKey;
 import java.lang.invoke.VarHandle;
 
 /**
@@ -22,18 +23,21 @@ final class MappedFetcher implements Fetcher {
     private static final int PIECE = 64 * 1024;
 
     private final Sources sources;
-    private final MappedRegions regions;
+    private final PeerMappings regions;
 
     MappedFetcher(Link link) {
         sources = new Sources(link.hub.random.nextLong());
-        regions = new MappedRegions(link.hub.owner, link.outlet.peerProcess());
+        regions = new PeerMappings(link.hub.owner.loop(), link.outlet.peerProcess());
     }
 
     @Override
     public void note(long body, int length) {
         long address = AnnounceFrame.address(body);
-        if (regions.use(address, AnnounceFrame.length(body)) == null) {
-            regions.add(AnnounceFrame.readKey(body, length));
+        RemoteKey.Range range = regions.knows(address, AnnounceFrame.length(body))
+                ? null
+                : AnnounceFrame.readKey(body, length).range();
+        if (range != null) {
+            regions.add(range.address(), range.length(), range.ticket());
         }
         sources.put(AnnounceFrame.requestId(body), address, 0);
     }
@@ -63,6 +67,7 @@ final class MappedFetcher implements Fetcher {
         receive.moved += count;
         link.fetchedBytes += count;
         if (receive.moved < receive.expected) {
+            link.outlet.lane().showActivity();
             return Flow.MORE;
         }
         link.traffic.bytesReceived += receive.expected;
@@ -72,12 +77,11 @@ final class MappedFetcher implements Fetcher {
     }
 
     private boolean copy(Link link, Operation receive, int count) {
-        Entry region = regions.use(receive.remoteAddress, receive.expected);
-        PeerMapping mapping = region == null ? null : region.mapping;
-        if (region == null || mapping == null) {
+        PeerMapping mapping = regions.find(receive.remoteAddress, receive.expected);
+        if (mapping == null) {
             return false;
         }
-        long source = mapping.address() + (receive.remoteAddress - region.start) + receive.moved;
+        long source = mapping.locate(receive.remoteAddress + receive.moved);
         if (!receive.payload.write(receive.moved, source, count)) {
             receive.spoil(Payload.UNUSABLE);
         }

@@ -45,7 +45,7 @@ public final class StreamReader {
     }
 
     private int absorb(Inlet inlet, long source, int count) {
-        link.account.arrive(count);
+        link.grants.arrive(count);
         if (end != null) {
             return LaneEvents.CONSUMED;
         }

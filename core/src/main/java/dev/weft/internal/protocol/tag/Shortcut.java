@@ -97,11 +97,11 @@ public final class Shortcut {
         long cost = CreditFrame.cost(count);
         if (((found ^ tag) & mask) != 0
                 || (sync && !namesItsLink(from, body))
-                || !from.account.isRoutine(cost)
+                || !from.grants.isRoutine(cost)
                 || !Payload.write(body + headerLength, buffer, offset, count)) {
             return false;
         }
-        from.account.arriveRoutinely(cost);
+        from.grants.arriveRoutinely(cost);
         from.traffic.countReceived(count);
         inlet.countFrame();
         left--;

@@ -71,7 +71,7 @@ public final class TagReceiver implements EagerSink {
     private int afterWhole(Inlet inlet, int length) {
         Link link = inlet.link();
         link.traffic.countReceived(length);
-        link.account.arrive(CreditFrame.cost(length));
+        link.grants.arrive(CreditFrame.cost(length));
         if (posted.count() == 0 && matcher.unexpected.count() == 0) {
             matcher.shortcut.open(inlet);
         }
@@ -160,7 +160,7 @@ public final class TagReceiver implements EagerSink {
 
     /** Charges a message first, because a violation must not throw with a receive in hand. */
     private @Nullable Operation match(Link link, long tag, long cost) {
-        link.account.arrive(cost);
+        link.grants.arrive(cost);
         return matcher.takeReceive(tag);
     }
 

@@ -2,12 +2,10 @@ package dev.weft.internal.transport.ring;
 
 import dev.weft.Status;
 import dev.weft.WeftException;
-import dev.weft.internal.os.Memory;
 import dev.weft.internal.transport.Lane;
 import dev.weft.internal.transport.LaneEvents;
 import dev.weft.internal.transport.Preview;
 import dev.weft.internal.transport.ring.RingLayout.Side;
-import java.lang.invoke.VarHandle;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
@@ -32,8 +30,7 @@ public final class RingLane extends Lane {
     private final Doorbell doorbell;
     private final Pacer pacer = new Pacer();
     private final int bulkLength;
-    private final long ownFarewell;
-    private final long peerFarewell;
+    private final Presence presence;
     private @Nullable LaneEvents events;
     private @Nullable Status ending;
     private boolean open;
@@ -44,9 +41,6 @@ public final class RingLane extends Lane {
 
     /** Nothing but a frame can give {@link #progress()} work. Whatever could end that clears it. */
     private boolean calm;
-
-    /** What {@link #peerLeftUnread()} said when this lane closed, after which the memory is gone. */
-    private boolean leftUnread;
 
     /** The writer's credit when it first found no room. Any more is worth another try. */
     private long blockedAtCredit = NOT_BLOCKED;
@@ -68,8 +62,7 @@ public final class RingLane extends Lane {
         this.reader = new RingReader(own, peer, _ -> returnCredit());
         this.doorbell = new Doorbell(own, peer, lanes.ordering);
         this.bulkLength = own.bulkLength();
-        this.ownFarewell = own.block() + RingLayout.FAREWELL;
-        this.peerFarewell = peer.block() + RingLayout.FAREWELL;
+        this.presence = new Presence(own, peer);
     }
 
     /** Gives the lane room, once the peer is sure to get the memory. */
@@ -188,17 +181,22 @@ public final class RingLane extends Lane {
     /** Confirms nothing that a closed peer left unread, although its hang-up may not have been noticed yet. */
     @Override
     public long confirmed() {
-        return (closed ? leftUnread : peerLeftUnread()) ? -1 : 0;
-    }
-
-    private boolean peerLeftUnread() {
-        long farewell = Memory.getLongAcquire(peerFarewell);
-        return farewell != 0 && farewell <= writer.position();
+        return presence.peerLeftBefore(writer.position()) ? -1 : 0;
     }
 
     @Override
     public boolean hasPeerClosed() {
-        return closed || Memory.getLongAcquire(peerFarewell) != 0;
+        return presence.hasEitherLeft();
+    }
+
+    @Override
+    public void showActivity() {
+        presence.showActivity();
+    }
+
+    @Override
+    public long peerActivity() {
+        return presence.peerActivity();
     }
 
     @Override
@@ -223,10 +221,7 @@ public final class RingLane extends Lane {
             closed = true;
             reader.allowPreview(false);
             shut();
-            leftUnread = peerLeftUnread();
-            Memory.putLongRelease(ownFarewell, reader.position() + 1);
-            // A peer that is reading a send's buffer must see this before anything that the user writes there.
-            VarHandle.storeStoreFence();
+            presence.leave(reader.position());
             lanes.remove(this);
             if (!delivering) {
                 tether.release();

@@ -8,8 +8,9 @@ import dev.weft.internal.os.Mappings;
  * <pre>
  *       0  block of side 0      block:   0  ring credit (8)     how far it has read the other's ring
  *     256  block of side 1               8  bulk credit (8)     how far it has read the other's bulk area
- *     512  ring of side 0              128  wishes (8)          what it wants a bell for; the other side clears them
- *  33,792  ring of side 1              136  barriers (8)        1 if it issues a global barrier after each wish
+ *     512  ring of side 0               16  activity (8)        grows while it copies from the other's regions
+ *  33,792  ring of side 1              128  wishes (8)          what it wants a bell for; the other side clears them
+ *                                      136  barriers (8)        1 if it issues a global barrier after each wish
  *                                    144  farewell (8)        once it has closed, 1 more than how far it had read
  * 131,072  bulk area of side 0
  *     ...  bulk area of side 1  ring:  32 KiB of {@link Records}, and 512 bytes into which the last one may overhang
@@ -34,6 +35,7 @@ public record RingLayout(int bulkLength) {
 
     static final int RING_CREDIT = 0;
     static final int BULK_CREDIT = 8;
+    static final int ACTIVITY = 16;
     static final int WISHES = 128;
     static final int BARRIERS = 136;
     static final int FAREWELL = 144;

@@ -14,15 +14,17 @@ public final class PeerMapping {
     private static final Semaphore ALLOWANCE = new Semaphore(4096);
 
     private final long header;
+    private final long start;
     private final long length;
 
-    private PeerMapping(long header, long length) {
+    private PeerMapping(long header, long start, long length) {
+        this.start = start;
         this.header = header;
         this.length = length;
     }
 
     /** As {@link AttachedMemory#attach}, but also returns null if the process has too many of these. */
-    public static @Nullable PeerMapping open(int process, byte[] ticket, long length) {
+    static @Nullable PeerMapping open(int process, byte[] ticket, long start, long length) {
         if (!ALLOWANCE.tryAcquire()) {
             return null;
         }
@@ -31,12 +33,12 @@ public final class PeerMapping {
             ALLOWANCE.release();
             return null;
         }
-        return new PeerMapping(header, length);
+        return new PeerMapping(header, start, length);
     }
 
-    /** Returns the address of the memory's first byte. */
-    public long address() {
-        return header + Header.LENGTH;
+    /** Returns where the byte with this published address lies here. */
+    public long locate(long address) {
+        return header + Header.LENGTH + (address - start);
     }
 
     /** Tells whether the owner has closed. Bytes that were read are good if this is still false after an acquire fence. */
@@ -45,7 +47,7 @@ public final class PeerMapping {
     }
 
     /** Unmaps it. This is the last call. */
-    public void close() {
+    void close() {
         Mappings.unmap(header, Header.LENGTH + length);
         ALLOWANCE.release();
     }
