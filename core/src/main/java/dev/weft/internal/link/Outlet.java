@@ -246,6 +246,11 @@ public final class Outlet extends Node {
         lane.commit();
     }
 
+    void commitUnhurriedReply() {
+        laneFrames.onReply(framesSent);
+        lane.commitUnhurried();
+    }
+
     /** Sends the reserved frame, which carries nothing of the user's, and completes an operation once it has left. */
     public Flow commitAndFinish(Operation operation) {
         laneFrames.onReply(framesSent);

@@ -1,6 +1,7 @@
 package dev.weft.internal.link;
 
 import dev.weft.internal.os.Memory;
+import dev.weft.internal.transport.Lane;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -60,6 +61,15 @@ public final class Replies {
             }
         }
         link.hub.pool.give(block);
+    }
+
+    /** As {@link #commit()}, for a frame that may {@linkplain Lane#commitUnhurried() wait for company}. */
+    public void commitUnhurried() {
+        if (draft == null) {
+            link.outlet.commitUnhurriedReply();
+        } else {
+            commit();
+        }
     }
 
     public void send(int frameId, byte[] body) {

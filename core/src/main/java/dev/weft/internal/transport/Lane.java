@@ -60,6 +60,14 @@ public abstract class Lane {
      */
     public abstract boolean commit();
 
+    /**
+     * Sends the reserved frame, which may wait for company until the next progress or sleep. It leaves before any later
+     * frame, and before the peer gets any later {@linkplain #confirm() confirmation}.
+     */
+    public void commitUnhurried() {
+        commit();
+    }
+
     /** Returns the payload length from which {@link #lend} beats copying. */
     public int lendThreshold() {
         return Integer.MAX_VALUE;

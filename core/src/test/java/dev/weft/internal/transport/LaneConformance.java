@@ -105,6 +105,25 @@ public abstract class LaneConformance {
     }
 
     @Test
+    void unhurriedFramesKeepTheirPlaceAndNeedNoCompany() {
+        SplittableRandom random = new SplittableRandom(2);
+        List<Frame> sent = new ArrayList<>();
+        for (int index = 0; index <= 3000; index++) {
+            byte[] body = pattern(index, random.nextInt(200));
+            if (index < 3000 && random.nextInt(4) == 0) {
+                sent.add(send(near, 2, body));
+                continue;
+            }
+            long[] address = {0};
+            await(() -> (address[0] = near.lane.reserve(3, body.length)) != 0);
+            Memory.putBytes(address[0], body);
+            near.lane.commitUnhurried();
+            sent.add(Frame.of(3, body));
+        }
+        expect(far, sent);
+    }
+
+    @Test
     void forgetsAReservationThatIsNotCommitted() {
         List<Frame> sent = new ArrayList<>();
         for (int length : new int[] {8, 400, Lane.SMALLEST_FRAME_LIMIT}) {

@@ -255,7 +255,12 @@ public final class RegionServer {
 
     private void acknowledge(Link link, LocalRegion written) {
         EndpointFrame.write(link.replies.begin(FrameId.WRITE_ACK, EndpointFrame.HEADER), link.remoteId);
-        link.replies.commit();
+        if (link.isWeft()) {
+            // Only a flush waits for it, and that also waits for the lane's confirmation, which takes this along.
+            link.replies.commitUnhurried();
+        } else {
+            link.replies.commit();
+        }
         count(written, false);
     }
 

@@ -5,6 +5,9 @@ final class Reading {
     /** After so many fruitful turns with no sleep, the poller's reports about a hot lane are only a cost. */
     private static final int TURNS_TO_MUTE = 32;
 
+    /** Each read takes the socket's lock, so reading without a break keeps the kernel waiting with the next packet. */
+    private static final long BREATHER_NANOS = 400;
+
     private final TcpLane lane;
     private final Scheduler scheduler;
     private boolean queued;
@@ -12,6 +15,7 @@ final class Reading {
     private boolean hot;
     private int idleTurns;
     private int fruitfulTurns;
+    private long nextRead;
 
     Reading(TcpLane lane, Scheduler scheduler) {
         this.lane = lane;
@@ -38,9 +42,15 @@ final class Reading {
         }
     }
 
-    void onTurnStarted() {
+    /** Returns false if this turn is to pass, because the last has only just found nothing. */
+    boolean startTurn() {
         queued = false;
+        if (hot && !due && idleTurns > 0 && System.nanoTime() - nextRead < 0) {
+            enqueue();
+            return false;
+        }
         due = false;
+        return true;
     }
 
     /** Returns whether the lane is hot. */
@@ -55,6 +65,7 @@ final class Reading {
     /** Returns whether the lane stays hot. */
     boolean onNoInput() {
         if (hot && ++idleTurns < Scheduler.PATIENCE) {
+            nextRead = System.nanoTime() + BREATHER_NANOS;
             enqueue();
             return true;
         }

@@ -7,19 +7,20 @@ import java.util.ArrayDeque;
 /**
  * Decides when each of a worker's lanes reads and writes.
  *
- * <p>The few lanes that were busy lately are <em>hot</em>: every progress call reads them directly, which saves the
+ * <p>The few lanes that were busy lately are <em>hot</em>: progress calls read them directly, which saves the
  * call that would ask whether to. The others wait for the poller. A <em>round</em> is the time from one drain to the
  * next, and a lane that sends more than once in a round coalesces.
  */
 final class Scheduler {
     static final int HOT_LANES = 4;
 
-    /** The progress calls without input after which a lane cools: about a millisecond of spinning. */
-    static final int PATIENCE = 4096;
+    /** The reads without input after which a lane cools: about a millisecond of spinning. */
+    static final int PATIENCE = 2048;
 
     private final Poller poller;
     private final ArrayDeque<TcpLane> readers = new ArrayDeque<>();
     private final ArrayDeque<Writing> writers = new ArrayDeque<>();
+    private final ArrayDeque<Writing> latecomers = new ArrayDeque<>();
     private final Nap nap = new Nap();
     private int hotCount;
     private int crowdedCalls;
@@ -49,6 +50,12 @@ final class Scheduler {
         nap.end();
     }
 
+    /** Has a lane write at the start of the next progress call, or before sleeping. */
+    void addLatecomer(Writing writing) {
+        latecomers.add(writing);
+        nap.end();
+    }
+
     /** Gives out a hot place. If there is none, the poller looks on every call for a while instead. */
     boolean takeHotPlace() {
         if (hotCount == HOT_LANES) {
@@ -65,7 +72,7 @@ final class Scheduler {
     }
 
     boolean doze(Runnable onWake) {
-        return nap.beginIf(crowdedCalls == 0 && readers.isEmpty() && writers.isEmpty(), onWake);
+        return nap.beginIf(crowdedCalls == 0 && readers.isEmpty() && writers.isEmpty() && latecomers.isEmpty(), onWake);
     }
 
     int progress() {
@@ -74,6 +81,7 @@ final class Scheduler {
             crowdedCalls--;
             poller.lookSoon();
         }
+        hurryLatecomers();
         int work = writers.isEmpty() ? 0 : serveWriters();
         for (int left = readers.size(); left > 0 && !readers.isEmpty(); left--) {
             work += readers.remove().takeReadingTurn();
@@ -94,6 +102,7 @@ final class Scheduler {
     }
 
     boolean arm() {
+        hurryLatecomers();
         writeAll();
         crowdedCalls = 0;
         for (int left = readers.size(); left > 0; left--) {
@@ -105,6 +114,13 @@ final class Scheduler {
     void close() {
         readers.clear();
         writers.clear();
+        latecomers.clear();
+    }
+
+    private void hurryLatecomers() {
+        while (!latecomers.isEmpty()) {
+            latecomers.remove().hurry();
+        }
     }
 
     private int serveWriters() {

@@ -96,6 +96,11 @@ final class TcpLane extends Lane implements Poller.Handler {
     }
 
     @Override
+    public void commitUnhurried() {
+        writing.commitUnhurried();
+    }
+
+    @Override
     public boolean lend(MemorySegment payload, long offset, int length) {
         Objects.checkFromIndexSize(offset, length, payload.byteSize());
         if (!payload.isNative() || length > landingLimit - writing.reservedLength()) {
@@ -225,7 +230,9 @@ final class TcpLane extends Lane implements Poller.Handler {
     }
 
     int takeReadingTurn() {
-        reading.onTurnStarted();
+        if (!reading.startTurn()) {
+            return 0;
+        }
         if (closed || inbox.isPaused()) {
             cool();
             return 0;

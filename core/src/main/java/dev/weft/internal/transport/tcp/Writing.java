@@ -16,6 +16,11 @@ final class Writing {
     private final boolean gathers;
     private long position;
 
+    /** Where the latest run of unhurried frames lies in the stream. The end is -1 once they have been hurried. */
+    private long unhurriedStart;
+
+    private long unhurriedEnd = -1;
+
     /** Frames may be reserved. */
     private boolean open;
 
@@ -69,7 +74,8 @@ final class Writing {
 
     /** The peer's flush may be waiting to hear of frames that were delivered here. */
     void payLastDebts() {
-        if (outbox.isEmpty()) {
+        if (outbox.isEmpty() || holdsOnlyUnhurried()) {
+            unhurriedEnd = -1;
             push();
         }
     }
@@ -142,6 +148,32 @@ final class Writing {
         return (later || !gathers || !bursts.isOneOfMany()) ? send(later) : sendGathered();
     }
 
+    void commitUnhurried() {
+        if (open) {
+            if (unhurriedEnd != outbox.queued()) {
+                unhurriedStart = outbox.queued();
+            }
+            outbox.commit();
+            position = outbox.queued();
+            if (unhurriedEnd < 0) {
+                scheduler.addLatecomer(this);
+            }
+            unhurriedEnd = position;
+        }
+    }
+
+    /** Asks for a turn if unhurried frames have found no company. */
+    void hurry() {
+        unhurriedEnd = -1;
+        if (!outbox.isEmpty()) {
+            demand();
+        }
+    }
+
+    private boolean holdsOnlyUnhurried() {
+        return unhurriedEnd == outbox.queued() && unhurriedStart <= outbox.written();
+    }
+
     private boolean sendGathered() {
         if (gathering.beforeWrite(System.nanoTime())) {
             demand();
@@ -187,7 +219,9 @@ final class Writing {
     }
 
     private void push() {
-        write();
+        if (!holdsOnlyUnhurried() || owesFrames()) {
+            write();
+        }
         if (!stopped) {
             gathering.end();
         }

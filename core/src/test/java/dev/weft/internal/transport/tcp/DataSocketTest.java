@@ -10,6 +10,7 @@ import dev.weft.internal.transport.Landing;
 import dev.weft.internal.transport.LaneEvents;
 import dev.weft.internal.transport.LaneProbe;
 import dev.weft.internal.transport.LaneProbe.Frame;
+import dev.weft.internal.transport.Station;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
@@ -289,13 +290,37 @@ class DataSocketTest {
                 raw.write(putRequest(0));
                 site.station.sleep();
             } else {
-                for (int call = 0; call <= Scheduler.PATIENCE; call++) {
-                    site.station.progress();
-                }
+                Station.await(() -> site.station.transport.doze(() -> {}), site.station);
                 raw.write(putRequest(0));
             }
             raw.expect(putAck(0));
         }
+    }
+
+    @Test
+    void anUnhurriedFrameOutlastsItsRoundUnlessSomethingElseLeaves() {
+        accept();
+        probe.verdict = () -> {
+            assertThat(probe.lane.reserve(2, 0)).isNotZero();
+            probe.lane.commitUnhurried();
+            return LaneEvents.CONSUMED;
+        };
+        List<Runnable> company = List.of(this::commit, site.station::progress, site.station::arm);
+        for (Runnable next : company) {
+            receiveOne("");
+            assertThat(probe.hasReleasedAll()).isFalse();
+            next.run();
+            assertThat(probe.hasReleasedAll()).isTrue();
+        }
+        // A flush waits for both answers, and this side may never make progress again.
+        receiveOne(putRequest(0));
+        assertThat(probe.hasReleasedAll()).isTrue();
+    }
+
+    private void receiveOne(String after) {
+        probe.frames.clear();
+        raw.write(frame(2, "") + after);
+        Station.await(() -> !probe.frames.isEmpty(), site.station);
     }
 
     private void accept() {
