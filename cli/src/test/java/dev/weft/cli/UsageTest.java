@@ -35,6 +35,7 @@ class UsageTest {
                     perftest -l -t tag_bw -s 8,99 -i 16     | give -i 99 or more
                     perftest -l -t tag_bw -c 8191           | processor 8191
                     perftest -l -t tag_bw -E spin           | poll, sleep
+                    perftest -l -t tag_bw --buffers gpu     | region, native, heap
                     perftest -l -t ucp_add -s 16            | -s 4 or -s 8
                     perftest -l -t ucp_get -s 0             | at least 1
                     perftest -l -t ucp_put_bw -D iov        | leave out -D iov

@@ -12,7 +12,7 @@ final class Buffers {
     static final List<String> KINDS = List.of("region", "native", "heap");
 
     /** Each region costs a descriptor and a mapping, so short buffers share one. */
-    private static final long SLAB = 16 << 20;
+    private static final long SLAB = 1 << 20;
 
     final Arena arena;
 

@@ -24,7 +24,14 @@ class PerftestTest {
     Path folder;
 
     @ParameterizedTest
-    @CsvSource({"mailbox,--pair --verify", "tcp,--pair --verify", "mailbox,--pair", "self,-l --verify"})
+    @CsvSource({
+        "mailbox,--pair --verify",
+        "tcp,--pair --verify",
+        "mailbox,--pair",
+        "self,-l --verify",
+        "mailbox,--pair --verify --buffers native",
+        "self,-l --verify --buffers heap"
+    })
     void everyTestRuns(String transport, String options) throws Exception {
         List<String> batch = Batches.everyTest();
         Files.write(folder.resolve("all"), batch);
