@@ -137,6 +137,22 @@ class PrivateFormatsTest {
     }
 
     @Test
+    void anAnnouncementFromARegion() {
+        byte[] key = RemoteKey.pack(new RemoteKey.Range(0x1000, 64, Access.READ, new byte[] {9}));
+        String frame = written(AnnounceFrame.HEADER + key.length, body -> {
+            AnnounceFrame.write(body, AnnounceFrame.ACTIVE, 1, 2, 3, 16);
+            AnnounceFrame.writeSource(body, 0x1008, key);
+        });
+
+        assertThat(frame)
+                .isEqualTo("0100000000000000" + "0200000000000000" + "0300000000000000" + "0810000000000000"
+                        + "1000000000000000" + "01" + HexFormat.of().formatHex(key));
+        String userHeader = "aabbcc";
+        assertThat(read(frame + userHeader, AnnounceFrame::readKey).range().ticket())
+                .containsExactly(9);
+    }
+
+    @Test
     void theCostThatBothEndsWorkOut() {
         assertThat(CreditFrame.cost(0)).isEqualTo(256);
         assertThat(CreditFrame.cost(1001)).isEqualTo(256 + 1001 + 125);

@@ -12,10 +12,11 @@ class RingFormatTest {
         assertThat(List.of(
                         RingLayout.RING_CREDIT,
                         RingLayout.BULK_CREDIT,
+                        RingLayout.ACTIVITY,
                         RingLayout.WISHES,
                         RingLayout.BARRIERS,
                         RingLayout.FAREWELL))
-                .containsExactly(0, 8, 128, 136, 144);
+                .containsExactly(0, 8, 16, 128, 136, 144);
     }
 
     @Test
