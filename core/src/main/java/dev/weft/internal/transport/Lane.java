@@ -62,7 +62,8 @@ public abstract class Lane {
 
     /**
      * Sends the reserved frame, which may wait for company until the next progress or sleep. It leaves before any later
-     * frame, and before the peer gets any later {@linkplain #confirm() confirmation}.
+     * frame, and before the peer gets any later {@linkplain #confirm() confirmation}. A lane that allows
+     * direct access to memory must not delay it, because there a fence may be waiting.
      */
     public void commitUnhurried() {
         commit();

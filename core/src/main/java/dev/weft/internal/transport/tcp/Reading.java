@@ -1,12 +1,15 @@
 package dev.weft.internal.transport.tcp;
 
-/** When one lane reads: on the poller's word, or on every progress call while it is hot. */
+/** When one lane reads: on the poller's word, or unasked while it is hot. */
 final class Reading {
     /** After so many fruitful turns with no sleep, the poller's reports about a hot lane are only a cost. */
     private static final int TURNS_TO_MUTE = 32;
 
     /** Each read takes the socket's lock, so reading without a break keeps the kernel waiting with the next packet. */
     private static final long BREATHER_NANOS = 400;
+
+    /** Ends the break on a host whose clock ticks only in milliseconds. */
+    private static final int MOST_PASSES = 32;
 
     private final TcpLane lane;
     private final Scheduler scheduler;
@@ -16,6 +19,7 @@ final class Reading {
     private int idleTurns;
     private int fruitfulTurns;
     private long nextRead;
+    private int passesLeft;
 
     Reading(TcpLane lane, Scheduler scheduler) {
         this.lane = lane;
@@ -45,7 +49,7 @@ final class Reading {
     /** Returns false if this turn is to pass, because the last has only just found nothing. */
     boolean startTurn() {
         queued = false;
-        if (hot && !due && idleTurns > 0 && System.nanoTime() - nextRead < 0) {
+        if (hot && !due && idleTurns > 0 && passesLeft-- > 0 && System.nanoTime() - nextRead < 0) {
             enqueue();
             return false;
         }
@@ -66,6 +70,7 @@ final class Reading {
     boolean onNoInput() {
         if (hot && ++idleTurns < Scheduler.PATIENCE) {
             nextRead = System.nanoTime() + BREATHER_NANOS;
+            passesLeft = MOST_PASSES;
             enqueue();
             return true;
         }
