@@ -60,7 +60,7 @@
             <configuration>
               <jvm>${project.basedir}/src/test/private-network/bin/java</jvm>
               <environmentVariables>
-                <WEFT_JAVA>${java.home}/bin/java</WEFT_JAVA>
+                <TESTED_JAVA>${java.home}/bin/java</TESTED_JAVA>
               </environmentVariables>
             </configuration>
           </plugin>

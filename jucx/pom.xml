@@ -109,7 +109,7 @@
             <configuration>
               <jvm>${project.basedir}/../interop/src/test/private-network/bin/java</jvm>
               <environmentVariables>
-                <WEFT_JAVA>${java.home}/bin/java</WEFT_JAVA>
+                <TESTED_JAVA>${java.home}/bin/java</TESTED_JAVA>
               </environmentVariables>
             </configuration>
           </plugin>

@@ -90,7 +90,7 @@ final class Session {
     }
 
     static void requirePrivateNetwork() {
-        assertThat(System.getenv("WEFT_PRIVATE_NETWORK"))
+        assertThat(System.getenv("IN_PRIVATE_NETWORK"))
                 .as("these tests use every network device, so run them with -Pall, which gives them a namespace")
                 .isNotNull();
     }

@@ -56,7 +56,7 @@ class PairingTest {
 
     @BeforeAll
     static void compile() {
-        assertThat(System.getenv("WEFT_PRIVATE_NETWORK"))
+        assertThat(System.getenv("IN_PRIVATE_NETWORK"))
                 .as("a private network, which -Pall makes")
                 .isNotNull();
         String source = "src/test/java/" + Conversation.class.getName().replace('.', '/') + ".java";
