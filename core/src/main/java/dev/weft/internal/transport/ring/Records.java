@@ -4,7 +4,8 @@ import dev.weft.internal.os.Memory;
 import dev.weft.internal.transport.ring.RingLayout.Side;
 
 /**
- * The records in a ring. Each fills whole 32-byte slots, so two short ones share a cache line and neither straddles it.
+ * The records in a ring. A short one fills a 32-byte slot, so two share a cache line. A longer one takes the rest of its
+ * last line too, so that each of a series starts a line and touches as few as it can.
  *
  * <pre>
  * 0: frame id (1)   1: body length (3)   4: stamp (4)   8: the body, or a long body's position in the bulk area (8)
@@ -16,14 +17,16 @@ import dev.weft.internal.transport.ring.RingLayout.Side;
  */
 final class Records {
     static final int SLOT = 32;
+    static final int CACHE_LINE = 64;
     static final int HEADER = Long.BYTES;
 
     /** The longest body that lies in the ring itself. */
     static final int INLINE_LIMIT = RingLayout.OVERHANG - HEADER;
 
+    static final int LONGEST_SPAN = span(SLOT, INLINE_LIMIT);
+
     private static final int SLOT_SHIFT = 5;
     private static final int LENGTH_MASK = 0xFF_FFFF;
-    static final int CACHE_LINE = 64;
 
     private Records() {}
 
@@ -49,9 +52,12 @@ final class Records {
     }
 
     /** Returns how much of the ring a record takes. */
-    static int span(int length) {
+    static int span(long position, int length) {
         // With a branch for the commonest, the next record's address need not wait for this one's header.
-        return length <= SLOT - HEADER || length > INLINE_LIMIT ? SLOT : (HEADER + length + SLOT - 1) & -SLOT;
+        if (length <= SLOT - HEADER || length > INLINE_LIMIT) {
+            return SLOT;
+        }
+        return (int) (((position + HEADER + length + CACHE_LINE - 1) & -CACHE_LINE) - position);
     }
 
     /** Returns how much of the bulk area a long body takes. */

@@ -321,9 +321,8 @@ public final class RingLane extends Lane {
             writer.claimNext();
         }
         writtenAtDelivery = written;
-        reader.expectTheSame();
         if (pacer.isDue(reader.position()) && open && !reader.hasFrame()) {
-            int span = Records.span(reader.length());
+            int span = Records.span(0, reader.length());
             restDue = pacer.startsRest(reader.position(), span, writer.position(), System.nanoTime());
             calm &= !restDue;
         }

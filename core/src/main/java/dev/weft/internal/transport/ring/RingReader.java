@@ -25,7 +25,6 @@ public final class RingReader extends Preview {
     private long bulkPosition;
     private long header;
     private long body;
-    private int reach;
 
     /** Keeps the compiler from dropping a load. */
     @SuppressWarnings("UnusedVariable")
@@ -42,20 +41,7 @@ public final class RingReader extends Preview {
     /** Tells whether a frame is waiting. */
     public boolean hasFrame() {
         long at = position;
-        long slot = slot(at);
-        if (reach != 0) {
-            touched = Memory.getLong(slot + reach);
-        }
-        return Records.isHeaderAt(at, Memory.getLongAcquire(slot));
-    }
-
-    /**
-     * Has {@link #hasFrame} also watch where a frame like the last would end. Its two cache misses then overlap, instead
-     * of the second starting when the first has brought the header.
-     */
-    void expectTheSame() {
-        int span = Records.span(length());
-        reach = span > Records.SLOT ? Math.min(Records.HEADER + length() - 1, Records.CACHE_LINE) & -Long.BYTES : 0;
+        return Records.isHeaderAt(at, Memory.getLongAcquire(slot(at)));
     }
 
     /**
@@ -74,8 +60,21 @@ public final class RingReader extends Preview {
         if ((frameId < 1 || frameId > 31) && (frameId < 64 || frameId > 127)) {
             throw corrupt("the id " + frameId);
         }
-        body = Records.length(word) > Records.INLINE_LIMIT ? locateBulk(slot) : slot + Records.HEADER;
+        int length = Records.length(word);
+        if (length > Records.INLINE_LIMIT) {
+            body = locateBulk(slot);
+        } else {
+            body = slot + Records.HEADER;
+            fetchLines(slot, length);
+        }
         return true;
+    }
+
+    /** Starts the cache misses of a record's later lines, so that they overlap each other and the matching. */
+    private void fetchLines(long slot, int length) {
+        for (int offset = Records.CACHE_LINE; offset < Records.HEADER + length; offset += Records.CACHE_LINE) {
+            touched += Memory.getLong(slot + offset);
+        }
     }
 
     void allowPreview(boolean allowed) {
@@ -113,7 +112,7 @@ public final class RingReader extends Preview {
     /** Moves past the frame that {@link #find} or {@link #peek} has found. */
     @Override
     public void skip(int length) {
-        int span = Records.span(length);
+        int span = Records.span(position, length);
         if (span > Records.SLOT) {
             Records.scrub(peer, position + RingLayout.RING_LENGTH, span);
         }

@@ -28,6 +28,7 @@ public final class RingWriter {
     private final long credits;
     private final Runnable onBulkAllocated;
     private long position;
+    private long lastPosition;
     private long claimed;
     private long ringCredit;
     private long bulkPosition;
@@ -59,7 +60,7 @@ public final class RingWriter {
         if (draft != 0) {
             abandon();
         }
-        long needed = position + Records.span(length) - RingLayout.RING_LENGTH;
+        long needed = position + Records.span(position, length) - RingLayout.RING_LENGTH;
         if (needed > ringCredit) {
             readCredit();
             if (needed > ringCredit) {
@@ -76,7 +77,7 @@ public final class RingWriter {
     /** Reserves a short frame within the stretch that {@link #clearAhead} has allowed, or returns 0. */
     long reserveAtOnce(int frameId, int length) {
         long at = position;
-        if (length > Records.INLINE_LIMIT || at + Records.span(length) > clearUntil || draft != 0) {
+        if (length > Records.INLINE_LIMIT || at + Records.span(at, length) > clearUntil || draft != 0) {
             return 0;
         }
         draft = Records.header(at, frameId, length);
@@ -85,7 +86,7 @@ public final class RingWriter {
 
     /** Allows {@link #reserveAtOnce} the next stretch, and returns false if it is still within the last. */
     boolean clearAhead() {
-        if (position + Records.SLOT + Records.INLINE_LIMIT < clearUntil) {
+        if (position + Records.LONGEST_SPAN <= clearUntil) {
             return false;
         }
         clearUntil = Math.min(position + CLAIM_LENGTH, ringCredit + RingLayout.RING_LENGTH);
@@ -110,7 +111,8 @@ public final class RingWriter {
             Memory.putLong(slot + Records.HEADER, reservedBulkPosition);
             bulkPosition = reservedBulkPosition + Records.bulkSpan(length);
         }
-        position = at + Records.span(length);
+        lastPosition = at;
+        position = at + Records.span(at, length);
         draft = 0;
         Memory.putLongRelease(slot, header);
     }
@@ -128,9 +130,12 @@ public final class RingWriter {
         claimed = line;
     }
 
-    /** Starts taking over the cache line of the next frame, so that the miss overlaps the work that leads up to it. */
+    /**
+     * Starts taking over the cache line of the next frame, so that the miss overlaps the work that leads up to it. Not
+     * if frames take several lines: the reader would take the first one back while the others are on their way.
+     */
     void claimNext() {
-        if (position < clearUntil && draft == 0) {
+        if (position - lastPosition <= Records.CACHE_LINE && position < clearUntil && draft == 0) {
             Memory.putLong(slot(position) + Records.HEADER, 0);
         }
     }
@@ -231,7 +236,7 @@ public final class RingWriter {
 
     /** What was written for a frame that was never committed may lie where the reader will look for a header. */
     private void abandon() {
-        Records.scrub(own, position, Records.span(Records.length(draft)));
+        Records.scrub(own, position, Records.span(position, Records.length(draft)));
         draft = 0;
     }
 }

@@ -46,6 +46,36 @@ class RingTest {
         assertThat(reading).isEqualTo(new Side(base + 256, base + 33_792, base + 131_072 + 262_144, 262_144));
     }
 
+    @ParameterizedTest
+    @CsvSource({
+        "0, 24, 32",
+        "1, 24, 64",
+        "0, 25, 64",
+        "1, 25, 128",
+        "0, 56, 64",
+        "0, 57, 128",
+        "1, 504, 576",
+        "0, 505, 32"
+    })
+    void pinsWhereTheNextRecordStarts(int shortOnesBefore, int length, long next) {
+        for (int index = 0; index < shortOnesBefore; index++) {
+            offer(1, new byte[1]);
+            take();
+        }
+        offer(1, new byte[length]);
+        take();
+        assertThat(writer.position()).isEqualTo(reader.position()).isEqualTo(next);
+    }
+
+    @Test
+    void takesNoPaddingForAHeader() {
+        // A word that no record overwrites would match its slot again once the stamps have wrapped.
+        Memory.putLong(writing.slot(96), Records.header(RingLayout.RING_LENGTH + 96, 1, 5));
+        offer(1, new byte[57]);
+        take();
+        assertTakesOnlyWhatIsOfferedForALap();
+    }
+
     @Test
     void agreesWithAQueueOverManyLaps() {
         SplittableRandom random = new SplittableRandom(1);
@@ -71,11 +101,7 @@ class RingTest {
         forgeHeaders(body, RingLayout.RING_LENGTH);
         writer.commit();
         take();
-        while (writer.position() < 2L * RingLayout.RING_LENGTH) {
-            offer(1, new byte[1]);
-            assertThat(take()).hasSize(1);
-            assertThat(take()).isNull();
-        }
+        assertTakesOnlyWhatIsOfferedForALap();
     }
 
     @Test
@@ -143,6 +169,14 @@ class RingTest {
     void refusesMisuse() {
         assertThatIllegalStateException().isThrownBy(writer::commit);
         assertThatIllegalArgumentException().isThrownBy(() -> writer.reserve(1, FRAME_LIMIT + 1));
+    }
+
+    private void assertTakesOnlyWhatIsOfferedForALap() {
+        while (writer.position() < 2L * RingLayout.RING_LENGTH) {
+            offer(1, new byte[1]);
+            assertThat(take()).hasSize(1);
+            assertThat(take()).isNull();
+        }
     }
 
     /** Fills the body of the ring's first record with the headers that its slots would have from this position on. */
