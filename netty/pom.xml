@@ -36,6 +36,11 @@
       <version>${netty.version}</version>
     </dependency>
     <dependency>
+      <groupId>dev.weft</groupId>
+      <artifactId>weft-core</artifactId>
+      <type>test-jar</type>
+    </dependency>
+    <dependency>
       <groupId>io.netty</groupId>
       <artifactId>netty-testsuite</artifactId>
       <version>${netty.version}</version>
