@@ -134,7 +134,8 @@ public sealed interface Endpoint permits DefaultEndpoint {
 
     /**
      * Closes at once. Unfinished operations end with {@link Status#CANCELLED}, and the peer sees a reset. After a
-     * {@link #close()} has completed, it does nothing.
+     * {@link #close()} has completed, it does nothing. If an RDMA device is using a region for this endpoint, it waits up to
+     * 2 s for the device to release that.
      */
     void abort();
 }

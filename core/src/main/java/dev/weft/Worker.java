@@ -26,7 +26,8 @@ public sealed interface Worker extends Executor, AutoCloseable permits DefaultWo
     long MASK_ANY = 0L;
 
     /**
-     * Does the work that is ready, and runs callbacks. It never blocks.
+     * Does the work that is ready, and runs callbacks. It waits for nothing but what a callback waits for, such as an
+     * {@link Endpoint#abort() abort} on RDMA.
      *
      * @return zero if there was nothing to do
      * @throws IllegalStateException if called from a callback

@@ -3,7 +3,8 @@ package dev.weft.internal.transport.ring;
 import dev.weft.internal.os.Mappings;
 
 /**
- * Where everything lies in the zeroed memory that two lanes share. Each side writes its own block, ring and bulk area.
+ * Where everything lies in the zeroed memory that two lanes share. Each side fills its own block, ring and bulk area.
+ * In the other's it only clears wishes and defaces records that it has read.
  *
  * <pre>
  *       0  block of side 0      block:   0  ring credit (8)     how far it has read the other's ring
