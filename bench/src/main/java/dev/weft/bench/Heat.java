@@ -26,8 +26,13 @@ record Heat(Suite suite, List<Case> cases, List<Contender> contenders, Suite.Eff
     }
 
     String name() {
-        String first = cases.getFirst().workload().id();
-        Workload last = cases.getLast().workload();
-        return first.equals(last.id()) ? first : first + ".." + Workload.abbreviate(last.size());
+        return nameOf(cases);
+    }
+
+    /** Returns the first case's id, which for a sweep ends in the range of sizes. */
+    static String nameOf(List<Case> cases) {
+        Workload first = cases.getFirst().workload();
+        long lastSize = cases.getLast().workload().size();
+        return first.size() == lastSize ? first.id() : first.id() + ".." + Workload.abbreviate(lastSize);
     }
 }

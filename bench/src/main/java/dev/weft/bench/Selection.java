@@ -49,12 +49,14 @@ final class Selection {
         }
         List<Heat> heats = new ArrayList<>();
         Set<String> planned = new HashSet<>();
+        List<String> unmatched = new ArrayList<>(casePatterns);
         for (Suite suite : suites.stream().filter(this::includes).toList()) {
             for (List<Case> group : suite.groups(quick && casePatterns.isEmpty())) {
+                unmatched.removeIf(pattern -> group.stream().anyMatch(each -> chooses(pattern, group, each)));
                 // A case that is asked for by name alone runs once, in the first suite that has it.
                 List<Case> cases = group.stream()
                         .filter(each -> casePatterns.isEmpty()
-                                || (casePatterns.stream().anyMatch(pattern -> matches(pattern, each))
+                                || (casePatterns.stream().anyMatch(pattern -> chooses(pattern, group, each))
                                         && !(suiteNames.isEmpty()
                                                 && planned.contains(
                                                         each.workload().id()))))
@@ -65,10 +67,8 @@ final class Selection {
                 }
             }
         }
-        for (String pattern : casePatterns) {
-            if (heats.stream().flatMap(heat -> heat.cases().stream()).noneMatch(each -> matches(pattern, each))) {
-                throw new IllegalArgumentException("no case matches '" + pattern + "'; --list shows them all");
-            }
+        if (!unmatched.isEmpty()) {
+            throw new IllegalArgumentException("no case matches '" + unmatched.getFirst() + "'; --list shows them all");
         }
         return heats;
     }
@@ -94,8 +94,10 @@ final class Selection {
         return new Suite.Effort(runs == null ? usual.runs() : runs, seconds == null ? usual.seconds() : seconds);
     }
 
-    private static boolean matches(String pattern, Case each) {
-        return each.workload().id().matches("(?i)" + Pattern.quote(pattern).replace("*", "\\E.*\\Q"));
+    /** The name that {@code --list} gives a group stands for all of its cases. */
+    private static boolean chooses(String pattern, List<Case> group, Case each) {
+        return pattern.equalsIgnoreCase(Heat.nameOf(group))
+                || each.workload().id().matches("(?i)" + Pattern.quote(pattern).replace("*", "\\E.*\\Q"));
     }
 
     private static <T> void requireKnown(String kind, List<String> names, List<T> all, Function<T, String> nameOf) {

@@ -30,6 +30,21 @@ class SelectionTest {
     }
 
     @Test
+    void everyListedNameChoosesItsCases() {
+        for (Heat listed : plan()) {
+            assertThat(plan(listed.suite().name(), "--case", listed.name()))
+                    .flatExtracting(Heat::cases)
+                    .usingElementComparator((one, other) -> one.isSameFigureAs(other) ? 0 : 1)
+                    .containsExactlyElementsOf(listed.cases());
+        }
+    }
+
+    @Test
+    void figuresOfOneSizeAreNamedWithoutARange() {
+        assertThat(plan("shuffle", "--case", "tcp/*")).extracting(Heat::name).containsExactly("tcp/spark_fetch/2G");
+    }
+
+    @Test
     void everyTargetHasItsRivalInTheHeat() {
         for (Heat heat : plan()) {
             for (Case each : heat.cases()) {
