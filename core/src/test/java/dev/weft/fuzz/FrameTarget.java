@@ -57,7 +57,7 @@ public final class FrameTarget {
         worker.onActiveMessage(0, message -> message.receive(buffer, 0, 100, request()));
         worker.onActiveMessage(1, message -> message.keep().reject(Status.REJECTED));
         int variant = input.next();
-        Address peer = new Address(PEER, 0, List.of(), (variant & 1) == 0 ? null : new WeftMark(PEER, 8192, false));
+        Address peer = new Address(PEER, 0, List.of(), (variant & 1) == 0 ? null : new WeftMark(PEER, 8192, false, 0));
         world.connect();
         if ((variant & 2) == 0) {
             WireupMessage request = new WireupMessage(WireupMessage.REQUEST, 0, 0, 1, 0, peer);

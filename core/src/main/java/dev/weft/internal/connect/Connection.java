@@ -11,6 +11,7 @@ import dev.weft.internal.link.Link;
 import dev.weft.internal.link.Supervisor;
 import dev.weft.internal.transport.EventLoop;
 import dev.weft.internal.wire.Address;
+import dev.weft.internal.wire.Feature;
 import dev.weft.internal.wire.FrameId;
 import dev.weft.internal.wire.MalformedException;
 import dev.weft.internal.wire.WeftMark;
@@ -122,6 +123,9 @@ public abstract class Connection implements Supervisor {
     final void sendOn(Inlet inlet, @Nullable WeftMark peer) {
         if (peer != null) {
             inlet.lane.widen(peer.frameLimit());
+            if (peer.has(Feature.PROMPT_ACKS)) {
+                inlet.lane.expectPromptAcks();
+            }
         }
         link.outlet.use(inlet.lane);
     }

@@ -10,6 +10,7 @@ import dev.weft.internal.transport.Pairing;
 import dev.weft.internal.transport.Transport;
 import dev.weft.internal.transport.TransportAddress;
 import dev.weft.internal.wire.Address;
+import dev.weft.internal.wire.Feature;
 import dev.weft.internal.wire.WeftMark;
 import java.util.ArrayList;
 import java.util.List;
@@ -94,7 +95,7 @@ final class Identity {
     }
 
     private Address address(List<Address.Entry> entries, boolean callCarriesData) {
-        return new Address(uuid, 0, entries, new WeftMark(uuid, frameLimit, callCarriesData));
+        return new Address(uuid, 0, entries, new WeftMark(uuid, frameLimit, callCarriesData, Feature.ALL));
     }
 
     private List<Address.Entry> entries(Predicate<Transport> wanted) {

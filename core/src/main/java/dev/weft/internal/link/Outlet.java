@@ -50,7 +50,6 @@ public final class Outlet extends Node {
     private long expressLimit = -1;
 
     private long rendezvousThreshold = Long.MAX_VALUE;
-    private long regionThreshold = Long.MAX_VALUE;
 
     Outlet(Link link) {
         this.link = link;
@@ -67,10 +66,9 @@ public final class Outlet extends Node {
         Settings settings = link.hub.settings;
         long rendezvous = settings.get(Keys.RNDV_THRESH);
         rendezvousThreshold = rendezvous == Setting.AUTO ? lane.rendezvousThreshold() : rendezvous;
-        regionThreshold =
-                rendezvous == Setting.AUTO ? Math.min(lane.regionThreshold(), rendezvousThreshold) : rendezvous;
+
         long lendThreshold = pieces.use(lane, settings.get(Keys.ZCOPY_THRESH));
-        shortLimit = Math.min(Math.min(regionThreshold, lendThreshold) - 1, fragmentLength - Long.BYTES);
+        shortLimit = Math.min(Math.min(rendezvousThreshold, lendThreshold) - 1, fragmentLength - Long.BYTES);
         wake();
     }
 
@@ -336,11 +334,6 @@ public final class Outlet extends Node {
 
     public long rendezvousThreshold() {
         return rendezvousThreshold;
-    }
-
-    /** Returns the rendezvous threshold for a message that the peer can read in place. It is never the higher one. */
-    public long regionThreshold() {
-        return regionThreshold;
     }
 
     /** Returns how many frames the operations have sent. */

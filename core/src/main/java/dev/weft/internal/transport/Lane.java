@@ -28,6 +28,9 @@ public abstract class Lane {
      */
     public void widen(int peerFrameLimit) {}
 
+    /** Says that the peer acknowledges what it has read without TCP's usual delay, and expects the same. */
+    public void expectPromptAcks() {}
+
     /** Returns the longest body that may be sent. */
     public abstract int frameLimit();
 
@@ -38,11 +41,6 @@ public abstract class Lane {
 
     /** Returns the message length from which a rendezvous pays. */
     public abstract long rendezvousThreshold();
-
-    /** Returns the length from which it pays if the message lies in a region that the peer can map. */
-    public long regionThreshold() {
-        return Long.MAX_VALUE;
-    }
 
     /**
      * Reserves room for the next frame. A reservation that is not committed is forgotten.
@@ -89,6 +87,9 @@ public abstract class Lane {
         throw new UnsupportedOperationException(name() + " does not borrow payloads");
     }
 
+    /** Copies what is left of a {@linkplain #lend lent} payload, and never touches its segment again. */
+    public void returnLent() {}
+
     /** Returns a number that grows with each committed frame. */
     public long position() {
         return 0;
@@ -134,6 +135,14 @@ public abstract class Lane {
      */
     public boolean hasPeerClosed() {
         return true;
+    }
+
+    /**
+     * Tells whether the peer is known to have closed or died, without a progress call. It is for operations that complete
+     * without the peer, and costs a few loads. It turns true within about 10 ms of the event, and the lane's end follows.
+     */
+    public boolean isPeerGone() {
+        return false;
     }
 
     /** Lets a peer that shares memory see that this side is at work on its message, though no frame says so. */

@@ -18,8 +18,8 @@ import org.junit.jupiter.api.Test;
 class AddressFormatTest {
     private static final int TCP = 0x19CF;
     private static final String OUR_ATTRIBUTES = "17b75138 180d8f4e acc52737 00032300";
-    private static final String OUR_MARK = "57454654 01 01 0807060504030201 00000100";
-    private static final WeftMark MARK = new WeftMark(0x0102030405060708L, 65536, true);
+    private static final String OUR_MARK = "57454654 01 01 0807060504030201 00000100 05000000";
+    private static final WeftMark MARK = new WeftMark(0x0102030405060708L, 65536, true, 5);
     private static final Entry PAIRED = new Entry(
             new TransportAddress(TCP, hex("0002c0000201"), hex("a295")),
             List.of(new LaneAddress(1, hex("a2950300000000000000"))));
@@ -70,10 +70,10 @@ class AddressFormatTest {
         String paired = "c3 c2 a295 0a a2950300000000000000 81";
         String mark = "01 80 6cc9" + OUR_ATTRIBUTES;
 
-        assertThat(AddressFormat.packWorker(address)).isEqualTo(hex(start + "82 a295" + mark + "92" + OUR_MARK));
-        assertThat(AddressFormat.packWireup(address)).isEqualTo(hex(start + paired + mark + "d3 92" + OUR_MARK));
+        assertThat(AddressFormat.packWorker(address)).isEqualTo(hex(start + "82 a295" + mark + "96" + OUR_MARK));
+        assertThat(AddressFormat.packWireup(address)).isEqualTo(hex(start + paired + mark + "d7 96" + OUR_MARK));
         assertThat(AddressFormat.packCall(address))
-                .isEqualTo(hex("00 00 00 cf19" + OUR_ATTRIBUTES + paired + mark + "93 92" + OUR_MARK));
+                .isEqualTo(hex("00 00 00 cf19" + OUR_ATTRIBUTES + paired + mark + "97 96" + OUR_MARK));
         assertThat(AddressFormat.packWireup(Address.empty(1))).isEqualTo(hex("20 0100000000000000 ff"));
     }
 

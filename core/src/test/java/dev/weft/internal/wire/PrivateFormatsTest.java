@@ -98,12 +98,12 @@ class PrivateFormatsTest {
 
     @Test
     void aLaterMarkMayHaveMoreFlagsAndFields() {
-        String rest = "0700000000000000" + "00000100" + "aabbcc";
+        String rest = "0700000000000000" + "00000100" + "05000080" + "aabbcc";
 
         assertThat(WeftMark.parse(HexFormat.of().parseHex("57454654" + "02" + "ff" + rest)))
-                .isEqualTo(new WeftMark(7, 65536, true));
+                .isEqualTo(new WeftMark(7, 65536, true, 0x8000_0005));
         assertThat(WeftMark.parse(HexFormat.of().parseHex("57454654" + "02" + "fe" + rest)))
-                .isEqualTo(new WeftMark(7, 65536, false));
+                .isEqualTo(new WeftMark(7, 65536, false, 0x8000_0005));
     }
 
     @Test
@@ -161,8 +161,14 @@ class PrivateFormatsTest {
     @Test
     void theMarkInAnAddress() {
         assertThat(WeftMark.CHECKSUM).isEqualTo(0xC96C);
-        assertThat(HexFormat.of().formatHex(new WeftMark(7, 65536, true).toBytes()))
-                .isEqualTo("57454654" + "01" + "01" + "0700000000000000" + "00000100");
+        assertThat(HexFormat.of().formatHex(new WeftMark(7, 65536, true, Feature.ALL).toBytes()))
+                .isEqualTo("57454654" + "01" + "01" + "0700000000000000" + "00000100" + "07000000");
+    }
+
+    @Test
+    void theMarkOfRelease1HasNoFeatures() {
+        assertThat(WeftMark.parse(HexFormat.of().parseHex("57454654" + "01" + "01" + "0700000000000000" + "00000100")))
+                .isEqualTo(new WeftMark(7, 65536, true, 0));
     }
 
     @Test

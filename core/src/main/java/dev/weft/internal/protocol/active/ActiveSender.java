@@ -104,9 +104,7 @@ public final class ActiveSender implements Sender {
         long frameLength = ActiveFrame.HEADER + length + headerLength + (reply ? ActiveFrame.REPLY_FOOTER : 0);
         // Fragments are copied once more to be joined, so one frame is used for as long as it can be.
         if (frameLength > outlet.frameLimit()) {
-            return send.variant == BY_SIZE && RendezvousSender.pays(link, send.payload)
-                    ? RendezvousSender.announce(link, send, AnnounceFrame.ACTIVE, word, header)
-                    : sendFirstFragment(link, send, header);
+            return sendFirstFragment(link, send, header);
         }
         // It takes no credit, because the receiver hands it to its handler and holds nothing.
         long body = outlet.reserve(wholeFrameId(reply), (int) frameLength);

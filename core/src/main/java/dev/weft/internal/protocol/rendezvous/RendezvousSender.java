@@ -39,13 +39,6 @@ public final class RendezvousSender {
 
     private RendezvousSender() {}
 
-    /** Tells whether a message is better announced than sent with its data. */
-    public static boolean pays(Link link, Payload payload) {
-        long length = payload.length();
-        return length >= link.outlet.rendezvousThreshold()
-                || (length >= link.outlet.regionThreshold() && sharedSource(link, payload) != null);
-    }
-
     /**
      * Announces a message.
      *

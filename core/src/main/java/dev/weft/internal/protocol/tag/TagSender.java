@@ -101,7 +101,7 @@ public final class TagSender implements Sender {
         Outlet outlet = link.outlet;
         long length = send.payload.length();
         long cost = CreditFrame.cost(length);
-        if (RendezvousSender.pays(link, send.payload) || !link.credit.allowsEager(cost)) {
+        if (length >= outlet.rendezvousThreshold() || !link.credit.allowsEager(cost)) {
             return RendezvousSender.announce(link, send, AnnounceFrame.TAGGED, send.tag, MemorySegment.NULL);
         }
         if (!link.credit.secure(cost, false)) {

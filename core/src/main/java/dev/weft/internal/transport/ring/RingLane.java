@@ -17,9 +17,6 @@ public final class RingLane extends Lane {
     /** A rendezvous copies as often as eager fragments do, so it only spares holding a long unexpected message. */
     private static final long RENDEZVOUS_THRESHOLD = 256 * 1024;
 
-    /** From here on, the copy that the sender saves outweighs the acknowledgement. */
-    private static final long REGION_THRESHOLD = 8 * 1024;
-
     private static final long NOT_BLOCKED = Long.MAX_VALUE;
     private static final long BLOCKED_UNTIL_OPEN = -1;
 
@@ -121,11 +118,6 @@ public final class RingLane extends Lane {
     @Override
     public long rendezvousThreshold() {
         return RENDEZVOUS_THRESHOLD;
-    }
-
-    @Override
-    public long regionThreshold() {
-        return REGION_THRESHOLD;
     }
 
     @Override

@@ -121,6 +121,7 @@ public final class OwnedMemory {
             return;
         }
         closed = true;
+        ClosedMemory.add(mapping);
         if (ticket != null) {
             // A full fence: a peer that reads a freed page must then see the revocation.
             Memory.getAndSetLong(mapping.address() + Header.STATE, Header.REVOKED);

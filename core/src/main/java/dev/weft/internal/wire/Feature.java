@@ -1,0 +1,21 @@
+package dev.weft.internal.wire;
+
+/**
+ * The bits of a {@link WeftMark} by which Weft peers agree on each addition to release 1's protocol. An addition is used
+ * only if both have its bit, and unknown bits are ignored.
+ */
+public final class Feature {
+    /** Unused credit lapses, and a sender that is held back keeps its tagged messages until they are asked for. */
+    public static final int FAIR_SHARES = 1;
+
+    /** An announced send is withdrawn without an answer, and a direct read of it counts only once confirmed. */
+    public static final int WITHDRAWAL = 2;
+
+    /** A TCP lane that has been read dry acknowledges at once, so that its peer may use Nagle's algorithm. */
+    public static final int PROMPT_ACKS = 4;
+
+    /** All that this release has. */
+    public static final int ALL = FAIR_SHARES | WITHDRAWAL | PROMPT_ACKS;
+
+    private Feature() {}
+}
