@@ -87,7 +87,10 @@ public abstract class Lane {
         throw new UnsupportedOperationException(name() + " does not borrow payloads");
     }
 
-    /** Copies what is left of a {@linkplain #lend lent} payload, and never touches its segment again. */
+    /**
+     * Copies what is left of a {@linkplain #lend lent} payload, and never touches its segment again. If it cannot, the
+     * lane closes.
+     */
     public void returnLent() {}
 
     /** Returns a number that grows with each committed frame. */

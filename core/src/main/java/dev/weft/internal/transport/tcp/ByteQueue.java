@@ -50,6 +50,9 @@ final class ByteQueue {
     /** Makes as much room as a buffer allows. Returns false if there is no memory. */
     boolean makeRoom() {
         if (!pooled) {
+            if (length() > pool.capacity()) {
+                return true;
+            }
             long buffer = pool.take();
             if (buffer == 0) {
                 return false;
@@ -60,6 +63,18 @@ final class ByteQueue {
             Memory.copy(start, base, length());
             end -= start - base;
             start = base;
+        }
+        return true;
+    }
+
+    /** Makes room for so many more bytes, even beyond what a buffer holds. Returns false if there is no memory. */
+    boolean makeRoomFor(int more) {
+        if (more > room()) {
+            long block = Memory.allocate((long) length() + more);
+            if (block == 0) {
+                return false;
+            }
+            moveTo(block, length() + more);
         }
         return true;
     }

@@ -1,8 +1,12 @@
 package dev.weft.internal.transport.tcp;
 
+import dev.weft.internal.os.Errno;
 import dev.weft.internal.os.Memory;
+import dev.weft.internal.os.Segments;
 import dev.weft.internal.os.Sockets;
+import dev.weft.internal.transport.shared.ClosedMemory;
 import java.lang.foreign.MemorySegment;
+import java.lang.invoke.VarHandle;
 import org.jspecify.annotations.Nullable;
 
 /** A lane's unwritten output: copied frames, and after them at most one borrowed payload. */
@@ -13,6 +17,7 @@ final class Outbox {
     private @Nullable MemorySegment borrowed;
     private long borrowedOffset;
     private int borrowedLength;
+    private long borrowedAtEpoch;
     private long queued;
     private long written;
 
@@ -64,7 +69,37 @@ final class Outbox {
         borrowed = length > 0 ? payload : null;
         borrowedOffset = offset;
         borrowedLength = length;
+        borrowedAtEpoch = ClosedMemory.epoch();
         queued += length;
+    }
+
+    /**
+     * Copies what is unwritten of the borrowed payload. Nothing more is reserved until the bytes fit in one buffer
+     * again, so a lane never holds two such copies.
+     *
+     * @return 0, or a negated errno
+     */
+    long returnBorrowed() {
+        MemorySegment payload = borrowed;
+        if (payload == null) {
+            return 0;
+        }
+        if (!bytes.makeRoomFor(borrowedLength)) {
+            return -Errno.ENOMEM;
+        }
+        try {
+            Segments.read(payload, borrowedOffset, bytes.end(), borrowedLength);
+        } catch (IllegalStateException | WrongThreadException unusable) {
+            return Vectors.UNUSABLE_SEGMENT;
+        }
+        // A closing is recorded before its pages go, so a copy that met zeroes is found out here.
+        VarHandle.loadLoadFence();
+        if (ClosedMemory.isClosedSince(borrowedAtEpoch, payload)) {
+            return Vectors.UNUSABLE_SEGMENT;
+        }
+        bytes.added(borrowedLength);
+        borrowed = null;
+        return 0;
     }
 
     /** Starts the stream with a few bytes that are no frame. Returns false if there is no memory. */
@@ -82,9 +117,7 @@ final class Outbox {
     long write(int socket) {
         MemorySegment payload = borrowed;
         int copied = bytes.length();
-        long count = payload == null
-                ? Sockets.send(socket, bytes.start(), copied)
-                : vectors.send(socket, bytes.start(), copied, payload, borrowedOffset, borrowedLength);
+        long count = payload == null ? Sockets.send(socket, bytes.start(), copied) : writeWith(payload, socket);
         if (count > 0) {
             written += count;
             bytes.consumed((int) Math.min(count, copied));
@@ -96,6 +129,18 @@ final class Outbox {
         }
         rest();
         return count;
+    }
+
+    /** A closed region reads as zeroes, which must not pass for the user's bytes. */
+    private long writeWith(MemorySegment payload, int socket) {
+        long stamp = ClosedMemory.preventClosing();
+        try {
+            return ClosedMemory.isClosedSince(borrowedAtEpoch, payload)
+                    ? Vectors.UNUSABLE_SEGMENT
+                    : vectors.send(socket, bytes.start(), bytes.length(), payload, borrowedOffset, borrowedLength);
+        } finally {
+            ClosedMemory.allowClosing(stamp);
+        }
     }
 
     /** Gives up the memory that is not needed. */

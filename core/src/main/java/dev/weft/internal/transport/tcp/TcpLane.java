@@ -110,6 +110,11 @@ final class TcpLane extends Lane implements Poller.Handler {
     }
 
     @Override
+    public void returnLent() {
+        writing.returnLent();
+    }
+
+    @Override
     public long position() {
         return writing.position();
     }

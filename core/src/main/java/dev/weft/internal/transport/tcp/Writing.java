@@ -47,7 +47,7 @@ final class Writing {
     /** Starts the stream on a socket that has just been attached. */
     void begin(byte[] preamble) {
         if (preamble.length > 0 && !outbox.begin(preamble)) {
-            failForMemory();
+            fail(-Errno.ENOMEM);
         }
         write();
     }
@@ -122,6 +122,13 @@ final class Writing {
         // It leaves at once in any case, but a short frame behind it should wait for company.
         bursts.count(scheduler.round());
         return send(false);
+    }
+
+    void returnLent() {
+        long result = outbox.returnBorrowed();
+        if (result < 0) {
+            fail(result);
+        }
     }
 
     private long reserveAfterMakingRoom(int frameId, int length) {
@@ -245,11 +252,8 @@ final class Writing {
     }
 
     private void afterWrite(long result) {
-        if (result == Vectors.UNUSABLE_SEGMENT) {
-            lane.fail(Status.INVALID_BUFFER.withDetail("a buffer became unreadable while it was sent to "
-                    + lane.opening().peer()));
-        } else if (result < 0 && !Errno.isTransient(result)) {
-            lane.fail(Failures.ofConnection(lane.opening().peer(), result));
+        if (result < 0 && !Errno.isTransient(result)) {
+            fail(result);
         } else {
             blocked = !outbox.isEmpty();
             lane.onWritten();
@@ -271,13 +275,17 @@ final class Writing {
     private boolean makeRoom() {
         boolean made = outbox.makeRoom();
         if (!made) {
-            failForMemory();
+            fail(-Errno.ENOMEM);
         }
         return made;
     }
 
-    private void failForMemory() {
-        lane.fail(Failures.ofConnection(lane.opening().peer(), -Errno.ENOMEM));
+    private void fail(long result) {
+        String peer = lane.opening().peer();
+        lane.fail(
+                result == Vectors.UNUSABLE_SEGMENT
+                        ? Status.INVALID_BUFFER.withDetail("a buffer became unreadable while it was sent to " + peer)
+                        : Failures.ofConnection(peer, result));
     }
 
     private void announce() {

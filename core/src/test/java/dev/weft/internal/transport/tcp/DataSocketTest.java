@@ -11,9 +11,12 @@ import dev.weft.internal.transport.LaneEvents;
 import dev.weft.internal.transport.LaneProbe;
 import dev.weft.internal.transport.LaneProbe.Frame;
 import dev.weft.internal.transport.Station;
+import dev.weft.internal.transport.shared.OwnedMemory;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
+import java.lang.foreign.ValueLayout;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
@@ -232,14 +235,62 @@ class DataSocketTest {
         accept();
         probe.lane.widen(65_536);
         try (Arena arena = Arena.ofConfined()) {
-            MemorySegment payload = arena.allocate(1 << 20);
-            do {
-                assertThat(probe.lane.reserve(12, 0)).isNotZero();
-            } while (probe.lane.lend(payload, 0, 1 << 20));
+            lendUntilFull(arena.allocate(1 << 20));
         }
         raw.readBytes((int) probe.lane.released() - RawSocket.bytes(ACK).length);
         site.await(() -> probe.end != null);
         assertThat(probe.end).isEqualTo(Status.INVALID_BUFFER);
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {40_000, 4 << 20})
+    void aReturnedPayloadArrivesWholeThoughItsSegmentIsGone(int length) {
+        accept();
+        probe.lane.widen(65_536);
+        byte[] bytes = LaneProbe.pattern(length, length);
+        int frames;
+        try (Arena arena = Arena.ofConfined()) {
+            frames = lendUntilFull(arena.allocateFrom(ValueLayout.JAVA_BYTE, bytes));
+            probe.lane.returnLent();
+        }
+        probe.lane.confirm();
+
+        for (int frame = 0; frame < frames; frame++) {
+            raw.expect(header(12, length));
+            assertThat(Arrays.mismatch(raw.readBytes(length), bytes)).isEqualTo(-1);
+        }
+        raw.expect(putRequest(0));
+        assertThat(probe.hasReleasedAll()).isTrue();
+        assertThat(probe.end).isNull();
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void theZeroesOfAClosedRegionAreNeverSent(boolean returned) {
+        accept();
+        probe.lane.widen(65_536);
+        OwnedMemory region = OwnedMemory.allocate(1 << 20, false);
+        lendUntilFull(region.memory().fill((byte) 1));
+        long released = probe.lane.released();
+        region.close();
+        if (returned) {
+            probe.lane.returnLent();
+        }
+
+        raw.readBytes((int) released - RawSocket.bytes(ACK).length);
+        raw.expectEnd();
+        site.await(() -> probe.end != null);
+        assertThat(probe.end).isEqualTo(Status.INVALID_BUFFER);
+    }
+
+    /** Returns the number of frames, of which the lane holds the last. */
+    private int lendUntilFull(MemorySegment payload) {
+        int frames = 0;
+        do {
+            frames++;
+            assertThat(probe.lane.reserve(12, 0)).isNotZero();
+        } while (probe.lane.lend(payload, 0, (int) payload.byteSize()));
+        return frames;
     }
 
     @Test
