@@ -38,6 +38,7 @@ public final class Sockets {
     private static final MemorySegment RECV = Libc.function("recv");
     private static final MemorySegment SENDMSG = Libc.function("sendmsg");
     private static final MemorySegment RECVMSG = Libc.function("recvmsg");
+    private static final MemorySegment POLL = Libc.function("poll");
     private static final MemorySegment SETSOCKOPT = Libc.function("setsockopt");
     private static final MemorySegment GETSOCKOPT = Libc.function("getsockopt");
 
@@ -104,6 +105,17 @@ public final class Sockets {
     /** Receives into a user's segment; throws what the JDK throws if that is closed or confined. */
     public static long receiveMessage(int socket, long message, MemorySegment held) {
         return Libc.callHolding(held, RECVMSG, socket, message, MSG_CMSG_CLOEXEC, 0);
+    }
+
+    /**
+     * Tells whether the peer of a connected socket has hung up, even behind unread input. It consumes nothing.
+     *
+     * @param scratch has room for eight bytes
+     */
+    public static boolean hasHungUp(int socket, long scratch) {
+        Memory.putInt(scratch, socket);
+        Memory.putInt(scratch + Integer.BYTES, Epoll.READ_HANGUP);
+        return Libc.callInt(POLL, scratch, 1, 0, 0, 0) > 0;
     }
 
     /** Fills a {@code struct msghdr}. */

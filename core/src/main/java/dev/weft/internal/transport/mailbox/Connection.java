@@ -8,6 +8,7 @@ import dev.weft.internal.os.Mappings;
 import dev.weft.internal.os.Memory;
 import dev.weft.internal.os.Sockets;
 import dev.weft.internal.transport.poll.Poller;
+import dev.weft.internal.transport.poll.Throttle;
 import dev.weft.internal.transport.poll.Watch;
 import dev.weft.internal.transport.ring.RingLane;
 import dev.weft.internal.transport.ring.RingLayout;
@@ -24,9 +25,11 @@ final class Connection implements Tether, Poller.Handler {
     private final int socket;
     private final RingLane lane;
     private final Poller.Alarm trimming;
+    private final Throttle hangUpChecks = new Throttle();
     private @Nullable Watch watch;
     private @Nullable Dial dial;
     private int peerProcess;
+    private boolean hungUp;
 
     /**
      * Maps a file, which stays the caller's, and takes over a socket.
@@ -109,6 +112,20 @@ final class Connection implements Tether, Poller.Handler {
     @Override
     public int peerProcess() {
         return peerProcess;
+    }
+
+    @Override
+    public boolean isBroken() {
+        return hungUp || (hangUpChecks.isDue() && findHangUp());
+    }
+
+    /** Leaves the socket unread, so that a worker which is about to sleep is still woken by it. */
+    private boolean findHangUp() {
+        if (watch != null && Sockets.hasHungUp(socket, office.inbox())) {
+            hungUp = true;
+            office.poller().lookSoon();
+        }
+        return hungUp;
     }
 
     @Override

@@ -44,13 +44,7 @@ final class Lookout implements Runnable {
 
     private static Lookout start() {
         Lookout lookout = new Lookout();
-        Thread thread = Thread.ofPlatform()
-                .name("weft-lookout")
-                .daemon()
-                .inheritInheritableThreadLocals(false)
-                .unstarted(lookout);
-        thread.setContextClassLoader(null);
-        thread.start();
+        Daemons.start("weft-lookout", lookout);
         return lookout;
     }
 

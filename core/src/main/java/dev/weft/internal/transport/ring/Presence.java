@@ -34,10 +34,9 @@ final class Presence {
         return left || peerFarewell() != 0;
     }
 
-    /** Tells whether the peer has closed without reading this far. */
-    boolean peerLeftBefore(long position) {
-        long farewell = peerFarewell();
-        return farewell != 0 && farewell <= position;
+    /** Tells whether the peer has closed, and had read this far. */
+    boolean peerLeftAfter(long position) {
+        return peerFarewell() > position;
     }
 
     /** Says that this side has closed, and how far it had read. */

@@ -170,10 +170,15 @@ public final class RingLane extends Lane {
         return true;
     }
 
-    /** Confirms nothing that a closed peer left unread, although its hang-up may not have been noticed yet. */
+    /** Confirms nothing once the peer is gone, unless it closed after reading it all. */
     @Override
     public long confirmed() {
-        return presence.peerLeftBefore(writer.position()) ? -1 : 0;
+        return !isPeerGone() || presence.peerLeftAfter(writer.position()) ? 0 : -1;
+    }
+
+    @Override
+    public boolean isPeerGone() {
+        return ending != null || presence.hasEitherLeft() || tether.isBroken();
     }
 
     @Override

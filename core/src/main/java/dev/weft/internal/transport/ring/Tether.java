@@ -11,6 +11,14 @@ public interface Tether {
     /** Returns the peer's process id as this process sees it, or 0. */
     int peerProcess();
 
+    /**
+     * Tells whether the peer was lately found to have let go, as it does when it dies. The lane's
+     * {@linkplain RingLane#end end} then follows. It costs a few loads.
+     */
+    default boolean isBroken() {
+        return false;
+    }
+
     /** Lets go of the memory, and makes the peer's lane {@linkplain RingLane#end end}. It is called once. */
     void release();
 }

@@ -1,0 +1,88 @@
+package dev.weft.failures;
+
+import static dev.weft.failures.Trial.ask;
+import static dev.weft.failures.Trial.launch;
+import static dev.weft.testing.ChildJvm.PATIENCE;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.weft.Access;
+import dev.weft.Endpoint;
+import dev.weft.Status;
+import dev.weft.WeftException;
+import dev.weft.testing.ChildJvm;
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
+import java.util.HexFormat;
+import org.junit.jupiter.api.extension.RegisterExtension;
+
+/** Operations that complete without the peer, and without a progress call, must still notice that it was killed. */
+class DeadOwnerTest {
+    /** Enough for the checks to be throttled. */
+    private static final int MANY = 200;
+
+    @RegisterExtension
+    final Trial trial = new Trial();
+
+    private final MemorySegment buffer = Arena.ofAuto().allocate(64);
+    private ChildJvm owner;
+    private Endpoint endpoint;
+
+    /** Answers {@code key} with that of a new region. */
+    static final class Owner extends Peer {
+        public static void main(String[] arguments) {
+            new Owner().run();
+        }
+
+        @Override
+        Object obey(String[] words) {
+            return words[0].equals("key")
+                    ? HexFormat.of().formatHex(context.allocate(4096, Access.ALL).key())
+                    : super.obey(words);
+        }
+    }
+
+    @Trial.OnEachTransport
+    void aRareFlushFailsAtOnce(String transport) {
+        connect(transport);
+        owner.kill();
+        assertReset(() -> {
+            endpoint.send(buffer, 99).await(PATIENCE);
+            endpoint.flush().await(PATIENCE);
+        });
+    }
+
+    @Trial.OnEachTransport
+    void aLoopOfFlushesEnds(String transport) {
+        connect(transport);
+        endpoint.send(buffer, 99).await(PATIENCE);
+        assertLoopEnds(() -> endpoint.flush().await(PATIENCE));
+    }
+
+    private void connect(String transport) {
+        owner = trial.start(launch(Owner.class, transport));
+        endpoint = Peer.connect(trial.worker(transport), ask(owner, "listen"));
+        endpoint.flush().await(PATIENCE);
+        assertThat(endpoint.lanes()).containsExactly(transport);
+    }
+
+    private void assertLoopEnds(Runnable step) {
+        for (int count = 0; count < MANY; count++) {
+            step.run();
+        }
+        owner.kill();
+        long start = System.nanoTime();
+        assertReset(() -> {
+            while (System.nanoTime() - start < PATIENCE.toNanos()) {
+                step.run();
+            }
+        });
+    }
+
+    private static void assertReset(Runnable operations) {
+        assertThatThrownBy(operations::run)
+                .isInstanceOfSatisfying(
+                        WeftException.class,
+                        failure -> assertThat(failure.status()).isEqualTo(Status.CONNECTION_RESET));
+    }
+}
