@@ -27,6 +27,7 @@
     <module>jucx</module>
     <module>netty</module>
     <module>spark</module>
+    <module>compatibility</module>
     <module>bench</module>
     <module>bom</module>
   </modules>
