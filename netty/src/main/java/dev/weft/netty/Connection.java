@@ -6,21 +6,27 @@ import dev.weft.Status;
 import io.netty.channel.ChannelFuture;
 import io.netty.channel.ChannelPromise;
 import io.netty.util.concurrent.Future;
+import io.netty.util.concurrent.PromiseNotifier;
 import java.util.concurrent.TimeUnit;
 
 /** A channel's endpoint with its two directions, and the ways to end it. */
 final class Connection {
+    private static final int DEFAULT_LINGER_SECONDS = 1;
+    private static final Status LINGER_EXPIRED = Status.TIMED_OUT.withDetail("SO_LINGER passed before the delivery");
+
     final Endpoint endpoint;
     final Reader reader;
     final Writer writer;
 
     private final WeftChannel channel;
     private final WeftIoHandler handler;
+    private final ChannelPromise closed;
 
     Connection(WeftChannel channel, WeftIoHandler handler, Endpoint endpoint) {
         this.channel = channel;
         this.handler = handler;
         this.endpoint = endpoint;
+        closed = channel.newPromise();
         reader = new Reader(channel, handler.worker, endpoint.stream());
         writer = new Writer(channel, handler, endpoint);
     }
@@ -38,26 +44,45 @@ final class Connection {
         }
     }
 
-    /**
-     * Closes as {@code SO_LINGER} says: with 0 by a reset, and otherwise after delivering what has been written.
-     *
-     * @return a future that is done when the caller of close need wait no longer
-     */
-    ChannelFuture close(int lingerSeconds) {
+    /** Closes as {@code SO_LINGER} says: with 0 by a reset, and otherwise after delivering the send buffer. */
+    void close(int lingerSeconds) {
         if (lingerSeconds == 0) {
             endpoint.abort();
             // This sends nothing any more, and frees the send buffer.
             writer.handOver();
-            return channel.newSucceededFuture();
+        } else {
+            writer.handOver();
+            handler.afterClose(endpoint.close(), () -> closed.trySuccess());
         }
-        writer.handOver();
-        if (lingerSeconds < 0) {
-            handler.afterClose(endpoint.close(), () -> {});
-            return channel.newSucceededFuture();
+        writer.deliveries.schedule();
+    }
+
+    /** Returns a future for the delivery of all that the send buffer has taken. Call it before {@link #close}. */
+    ChannelFuture delivery() {
+        ChannelPromise delivered = channel.newPromise();
+        writer.awaitDelivery(new PendingWrite(channel, delivered));
+        return delivered;
+    }
+
+    /**
+     * Completes a close's promise as {@code SO_LINGER} says. Above 0, it succeeds only if all is delivered in time. Below,
+     * it succeeds as a socket's does, and each write reports for itself; but it gives the send buffer a moment, for
+     * programs that write without looking, close and exit.
+     */
+    void linger(int seconds, ChannelFuture delivery, ChannelPromise promise) {
+        if (seconds > 0) {
+            closed.addListener(_ -> PromiseNotifier.cascade(false, delivery, promise));
+            limit(promise, seconds, () -> promise.tryFailure(Failures.ofConnection(LINGER_EXPIRED)));
+        } else {
+            delivery.addListener(_ -> promise.trySuccess());
+            limit(promise, DEFAULT_LINGER_SECONDS, promise::trySuccess);
         }
-        ChannelPromise lingered = channel.newPromise();
-        handler.afterClose(endpoint.close(), lingered::trySuccess);
-        Future<?> limit = channel.eventLoop().schedule(() -> lingered.trySuccess(), lingerSeconds, TimeUnit.SECONDS);
-        return lingered.addListener(_ -> limit.cancel(false));
+    }
+
+    private void limit(ChannelPromise promise, int seconds, Runnable onExpiry) {
+        if (!promise.isDone()) {
+            Future<?> timer = channel.eventLoop().schedule(onExpiry, seconds, TimeUnit.SECONDS);
+            promise.addListener(_ -> timer.cancel(false));
+        }
     }
 }

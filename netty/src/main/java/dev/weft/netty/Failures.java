@@ -9,6 +9,7 @@ import java.net.ConnectException;
 import java.net.NoRouteToHostException;
 import java.net.SocketAddress;
 import java.net.SocketException;
+import java.nio.channels.ClosedChannelException;
 
 /**
  * Turns statuses into the exceptions of a socket. Messages begin with the kernel's words, because SslHandler and others
@@ -41,6 +42,12 @@ final class Failures {
         return caused(new SocketException(summary(status) + " (" + status + ")"), status);
     }
 
+    /** A write that this side's own close has ended fails as on a socket. */
+    static IOException ofWrite(Status status) {
+        boolean closedHere = status.equals(Status.CANCELLED) || status.equals(Status.NOT_CONNECTED);
+        return closedHere ? caused(new ClosedChannelException(), status) : ofConnection(status);
+    }
+
     private static String summary(Status status) {
         if (status.equals(Status.CLOSED_BY_PEER)) {
             return "Broken pipe";
@@ -48,7 +55,8 @@ final class Failures {
         if (status.equals(Status.CONNECTION_RESET)) {
             return "Connection reset";
         }
-        return status.equals(Status.PEER_TIMED_OUT) ? "Connection timed out" : "Connection failed";
+        boolean timedOut = status.equals(Status.PEER_TIMED_OUT) || status.equals(Status.TIMED_OUT);
+        return timedOut ? "Connection timed out" : "Connection failed";
     }
 
     private static IOException caused(IOException exception, Status status) {

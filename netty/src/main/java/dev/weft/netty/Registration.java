@@ -5,7 +5,7 @@ import io.netty.channel.IoOps;
 import io.netty.channel.IoRegistration;
 
 /** One channel's place in an event loop. Its attachment is the {@link WeftIoHandler}. */
-final class Registration implements IoRegistration {
+final class Registration implements IoRegistration, Runnable {
     /** The only operation and the only event: the channel wants a turn, and finds out by itself what there is to do. */
     enum Turn implements IoOps, IoEvent {
         INSTANCE
@@ -36,7 +36,8 @@ final class Registration implements IoRegistration {
         return 0;
     }
 
-    void serve() {
+    @Override
+    public void run() {
         queued = false;
         if (valid) {
             handle.handle(this, Turn.INSTANCE);

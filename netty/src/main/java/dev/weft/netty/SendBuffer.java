@@ -21,6 +21,7 @@ final class SendBuffer {
     private final Worker worker;
     private final ByteStream stream;
     private final ChunkPool pool;
+    private final Deliveries deliveries;
     private final Runnable onRoom;
     private final ArrayDeque<Send> spareSends = new ArrayDeque<>(1);
 
@@ -28,9 +29,11 @@ final class SendBuffer {
     private @Nullable Chunk last;
 
     private int size;
+    private long position;
 
-    SendBuffer(WeftIoHandler handler, ByteStream stream, Runnable onRoom) {
+    SendBuffer(WeftIoHandler handler, ByteStream stream, Deliveries deliveries, Runnable onRoom) {
         this.stream = stream;
+        this.deliveries = deliveries;
         this.onRoom = onRoom;
         pool = handler.chunks;
         worker = handler.worker;
@@ -38,6 +41,11 @@ final class SendBuffer {
 
     int size() {
         return size;
+    }
+
+    /** Returns how many bytes it has ever taken. */
+    long position() {
+        return position;
     }
 
     /** Returns room for 1 to {@code most} bytes. The caller fills all of it, and then calls {@link #commit}. */
@@ -52,6 +60,7 @@ final class SendBuffer {
         Chunk chunk = Objects.requireNonNull(last);
         chunk.filled += count;
         size += count;
+        position += count;
         if (chunk.room() == 0) {
             handOver();
         }
@@ -62,6 +71,15 @@ final class SendBuffer {
         if (last != null && last.sendsUnderWay == 0) {
             start(last);
         }
+    }
+
+    /** Has a callback of the next progress call {@link #send()}, and returns false if there is no need. */
+    boolean sendFromCallback() {
+        if (last == null || last.sendsUnderWay > 0) {
+            return false;
+        }
+        takeSend().startEmpty(last);
+        return true;
     }
 
     /** Gives Weft all that is left, without waiting for earlier sends. */
@@ -75,11 +93,15 @@ final class SendBuffer {
 
     private void start(Chunk chunk) {
         if (chunk.unsent() > 0) {
-            Send spare = spareSends.pollLast();
-            (spare != null ? spare : new Send()).start(chunk);
+            takeSend().start(chunk);
         } else {
             giveBackIfUnused(chunk);
         }
+    }
+
+    private Send takeSend() {
+        Send spare = spareSends.pollLast();
+        return spare != null ? spare : new Send();
     }
 
     @SuppressWarnings("ReferenceEquality")
@@ -104,12 +126,21 @@ final class SendBuffer {
             stream.send(from.segment, from.sent, length, request);
             from.sent += length;
             from.sendsUnderWay++;
+            deliveries.onSendStarted(length);
             if (request.isDone()) {
                 finish();
             } else {
                 // Only now, because a request with a callback is never done at once.
                 request.onCompletion(this);
             }
+        }
+
+        /** Sends no bytes, for the sake of the callback. */
+        void startEmpty(Chunk from) {
+            chunk = from;
+            length = 0;
+            stream.send(from.segment, 0, 0, request.onCompletion(this));
+            from.sendsUnderWay++;
         }
 
         @Override
@@ -124,6 +155,9 @@ final class SendBuffer {
             Chunk from = Objects.requireNonNull(chunk);
             chunk = null;
             size -= length;
+            if (request.status().isOk()) {
+                deliveries.onSendSucceeded(length);
+            }
             from.sendsUnderWay--;
             giveBackIfUnused(from);
             spareSends.addLast(this);

@@ -13,7 +13,6 @@ import io.netty.channel.socket.ServerSocketChannel;
 import io.netty.channel.socket.SocketChannel;
 import io.netty.channel.socket.SocketChannelConfig;
 import io.netty.util.concurrent.PromiseCombiner;
-import io.netty.util.concurrent.PromiseNotifier;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.net.SocketAddress;
@@ -42,7 +41,6 @@ public final class WeftChannel extends AbstractWeftChannel implements SocketChan
     private @Nullable ConnectionRequest unanswered;
     private @Nullable ChannelPromise registering;
     private @Nullable ConnectAttempt attempt;
-    private @Nullable ChannelFuture lingering;
 
     /** Makes a channel that is yet to connect. */
     public WeftChannel() {
@@ -118,7 +116,7 @@ public final class WeftChannel extends AbstractWeftChannel implements SocketChan
 
     @Override
     public ChannelFuture shutdownOutput(ChannelPromise promise) {
-        return whenConnected(promise, _ -> ((WeftUnsafe) unsafe()).shutdownOutput(promise));
+        return whenConnected(promise, _ -> weftUnsafe().shutdownOutput(promise));
     }
 
     @Override
@@ -148,8 +146,32 @@ public final class WeftChannel extends AbstractWeftChannel implements SocketChan
         return promise;
     }
 
-    private Connection connection() {
+    @Override
+    public Unsafe unsafe() {
+        return weftUnsafe().interceptor;
+    }
+
+    private WeftUnsafe weftUnsafe() {
+        return (WeftUnsafe) super.unsafe();
+    }
+
+    Connection connection() {
         return Objects.requireNonNull(connection);
+    }
+
+    /**
+     * Tells whether bytes are waiting that the pipeline is about to read. A failed write waits for that, because it
+     * usually closes the channel, which would lose what the peer sent before it went.
+     */
+    boolean isDraining() {
+        return !isInputShutdown() && wantsRead() && connection().endpoint.stream().available() > 0;
+    }
+
+    private void notifyWrites() {
+        Connection current = connection;
+        if (current != null) {
+            current.writer.deliveries.notifyWrites();
+        }
     }
 
     private EndpointOptions options() {
@@ -178,17 +200,21 @@ public final class WeftChannel extends AbstractWeftChannel implements SocketChan
         ChannelPromise registration = registering;
         if (registration != null) {
             registering = null;
+            connection().writer.onConnected();
             registration.setSuccess();
         }
         if (attempt != null && attempt.isDone()) {
             finishConnecting(attempt);
         }
+        // A write succeeds before the answer to it is read, and fails after the last bytes have been.
+        notifyWrites();
         if (isActive() && connection().writer.isUnfinished()) {
-            ((WeftUnsafe) unsafe()).resumeWriting();
+            weftUnsafe().resumeWriting();
         }
         if (isActive()) {
             connection().reader.takeTurn();
         }
+        notifyWrites();
     }
 
     private void startConnecting(InetSocketAddress server, ChannelPromise promise) {
@@ -210,6 +236,7 @@ public final class WeftChannel extends AbstractWeftChannel implements SocketChan
         }
         local = connection().endpoint.localAddress().orElse(null);
         remote = connection().endpoint.remoteAddress().orElse(null);
+        connection().writer.onConnected();
         connected = true;
         done.promise.trySuccess();
         // Even if a listener has closed the channel: its channelInactive is on the way.
@@ -222,7 +249,7 @@ public final class WeftChannel extends AbstractWeftChannel implements SocketChan
             unanswered.reject();
         }
         if (connection != null) {
-            lingering = connection.close(connected ? config.getSoLinger() : 0);
+            connection.close(connected ? config.getSoLinger() : 0);
         }
         if (registering != null) {
             registering.tryFailure(new ClosedChannelException());
@@ -286,6 +313,8 @@ public final class WeftChannel extends AbstractWeftChannel implements SocketChan
     }
 
     private final class WeftUnsafe extends AbstractUnsafe {
+        final Unsafe interceptor = new WriteInterceptor(WeftChannel.this, this);
+
         @Override
         public void connect(SocketAddress server, @Nullable SocketAddress client, ChannelPromise promise) {
             if (promise.isDone() || !ensureOpen(promise)) {
@@ -307,15 +336,30 @@ public final class WeftChannel extends AbstractWeftChannel implements SocketChan
             flush0();
         }
 
-        /** With {@code SO_LINGER}, the promise waits for the delivery. */
+        /** Listeners run only now, so that what they write and flush is not taken for part of this flush. */
+        @Override
+        protected void flush0() {
+            super.flush0();
+            notifyWrites();
+        }
+
+        /** The channel closes at once, but the promise may wait for the delivery of the send buffer. */
         @Override
         public void close(ChannelPromise promise) {
-            if (config.getSoLinger() <= 0 || !isActive() || promise.isVoid() || !promise.setUncancellable()) {
+            int seconds = config.getSoLinger();
+            if (seconds == 0
+                    || !isActive()
+                    || connection == null
+                    || promise.isVoid()
+                    || (seconds < 0 && connection().writer.hasDeliveredAll())
+                    || !promise.setUncancellable()) {
                 super.close(promise);
                 return;
             }
+            ChannelFuture delivery = connection().delivery();
             super.close(voidPromise());
-            var _ = PromiseNotifier.cascade(lingering != null ? lingering : closeFuture(), promise);
+            notifyWrites();
+            connection().linger(seconds, delivery, promise);
         }
     }
 }

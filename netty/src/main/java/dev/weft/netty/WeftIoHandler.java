@@ -23,24 +23,35 @@ import java.util.Set;
 /**
  * Drives one {@link Worker} from one event loop. The worker's callbacks only mark channels as ready; their pipelines run
  * afterwards, outside the worker.
+ *
+ * <p>It needs Netty 4.2.5 or later. With an older one, each {@code newFactory} throws {@link IllegalStateException}.
  */
 public final class WeftIoHandler implements IoHandler {
     private static final Duration FOREVER = ChronoUnit.FOREVER.getDuration();
     private static final long NO_DEADLINE = -1;
 
+    /** A loop that never waits looks for stray messages once in this many rounds. */
+    private static final int ROUNDS_PER_DISCARD = 16;
+
     final Worker worker;
     final ChunkPool chunks = new ChunkPool();
+    final Flushes flushes;
 
     private final ThreadAwareExecutor executor;
     private final Runnable afterDestroy;
     private final Set<Registration> registrations = new LinkedHashSet<>();
-    private final ArrayDeque<Registration> ready = new ArrayDeque<>();
+    private final ArrayDeque<Runnable> ready = new ArrayDeque<>();
+    private final StrayMessages strays;
+    private int rounds;
     private int unfinishedCloses;
+    private boolean mayProgressEarly;
 
     WeftIoHandler(ThreadAwareExecutor executor, Worker worker, Runnable afterDestroy) {
         this.executor = executor;
         this.worker = worker;
         this.afterDestroy = afterDestroy;
+        flushes = new Flushes(worker);
+        strays = new StrayMessages(worker);
     }
 
     /** Returns a factory with the settings of {@link Config#fromEnvironment()}. */
@@ -50,22 +61,30 @@ public final class WeftIoHandler implements IoHandler {
 
     /** Returns a factory whose event loops share a context with these settings. It closes with the last of them. */
     public static IoHandlerFactory newFactory(Config config) {
+        NettyVersion.check();
         return new SharedContext(Objects.requireNonNull(config, "config"));
     }
 
     /** Returns a factory whose event loops use the caller's context. Close that only after they have terminated. */
     public static IoHandlerFactory newFactory(Context context) {
+        NettyVersion.check();
         Objects.requireNonNull(context, "context");
         return executor -> new WeftIoHandler(executor, context.newWorker(), () -> {});
     }
 
     @Override
     public int run(IoHandlerContext context) {
-        if (ready.isEmpty() && context.canBlock()) {
+        flushes.collect();
+        if (ready.isEmpty() && context.canBlock() && strays.discard()) {
             awaitProgress(context);
         } else {
             worker.progress();
+            if (++rounds % ROUNDS_PER_DISCARD == 0) {
+                strays.discard();
+            }
         }
+        flushes.collect();
+        mayProgressEarly = true;
         if (!context.shouldReportActiveIoTime()) {
             return serveReady();
         }
@@ -73,6 +92,15 @@ public final class WeftIoHandler implements IoHandler {
         int served = serveReady();
         context.reportActiveIoTime(System.nanoTime() - start);
         return served;
+    }
+
+    /** Makes progress for the first write of a round. Later ones wait for the next, so many channels share a call. */
+    void progressEarly() {
+        if (mayProgressEarly) {
+            mayProgressEarly = false;
+            worker.progress();
+            flushes.collect();
+        }
     }
 
     private void awaitProgress(IoHandlerContext context) {
@@ -96,25 +124,26 @@ public final class WeftIoHandler implements IoHandler {
     private int serveReady() {
         int count = ready.size();
         for (int left = count; left > 0; left--) {
-            ready.remove().serve();
+            ready.remove().run();
         }
         return count;
     }
 
-    void enqueue(Registration registration) {
-        ready.add(registration);
+    /** Runs a turn soon, outside the worker. */
+    void enqueue(Runnable turn) {
+        ready.add(turn);
     }
 
     void forget(Registration registration) {
         registrations.remove(registration);
     }
 
-    /** Keeps the worker alive until an endpoint's graceful close has ended, and then runs an action as its callback. */
+    /** Keeps the worker alive until an endpoint's graceful close has ended, and then runs an action. */
     void afterClose(Request close, Runnable action) {
         unfinishedCloses++;
         close.onCompletion(_ -> {
             unfinishedCloses--;
-            action.run();
+            enqueue(action);
         });
     }
 
@@ -150,7 +179,7 @@ public final class WeftIoHandler implements IoHandler {
     @Override
     public void destroy() {
         try {
-            while (unfinishedCloses > 0) {
+            for (serveAll(); unfinishedCloses > 0; serveAll()) {
                 try {
                     worker.awaitProgress(FOREVER);
                 } catch (WeftException failure) {
@@ -159,8 +188,15 @@ public final class WeftIoHandler implements IoHandler {
             }
         } finally {
             worker.close();
+            serveAll();
             chunks.close();
             afterDestroy.run();
         }
+    }
+
+    private void serveAll() {
+        do {
+            flushes.collect();
+        } while (serveReady() > 0);
     }
 }

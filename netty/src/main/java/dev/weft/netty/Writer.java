@@ -15,16 +15,36 @@ final class Writer {
     private static final int STEPS_PER_TURN = 4096;
     private static final int BYTES_PER_TURN = 1 << 20;
 
+    final Deliveries deliveries;
+
     private final WeftChannel channel;
+    private final WeftIoHandler handler;
     private final Endpoint endpoint;
     private final SendBuffer buffer;
     private final Sink sink = new Sink();
     private boolean unfinished;
+    private boolean overTcp;
 
     Writer(WeftChannel channel, WeftIoHandler handler, Endpoint endpoint) {
         this.channel = channel;
         this.endpoint = endpoint;
-        buffer = new SendBuffer(handler, endpoint.stream(), this::onRoom);
+        this.handler = handler;
+        deliveries = new Deliveries(channel, handler, endpoint);
+        buffer = new SendBuffer(handler, endpoint.stream(), deliveries, this::onRoom);
+    }
+
+    void onConnected() {
+        overTcp = endpoint.lanes().contains("tcp");
+    }
+
+    /** Completes a write once all that the send buffer has taken so far is delivered. */
+    void awaitDelivery(PendingWrite write) {
+        write.end = buffer.position();
+        deliveries.add(write);
+    }
+
+    boolean hasDeliveredAll() {
+        return deliveries.covers(buffer.position());
     }
 
     /** Tells whether flushed messages were left for a later turn. */
@@ -41,12 +61,7 @@ final class Writer {
     void write(ChannelOutboundBuffer messages) throws IOException {
         unfinished = false;
         Status status = endpoint.status();
-        // Failing now would close the channel, and lose what the peer sent before it closed.
-        boolean draining = status.equals(Status.CLOSED_BY_PEER)
-                && endpoint.stream().available() > 0
-                && channel.wantsRead()
-                && !channel.isInputShutdown();
-        if (!status.isOk() && !status.equals(Status.IN_PROGRESS) && !draining) {
+        if (!status.isOk() && !status.equals(Status.IN_PROGRESS) && !channel.isDraining()) {
             throw Failures.ofConnection(status);
         }
         long written = 0;
@@ -57,9 +72,22 @@ final class Writer {
             }
             written += step(messages);
         }
-        buffer.send();
+        send();
         if (unfinished && room() > 0) {
             channel.requestTurn();
+        }
+    }
+
+    /**
+     * Over TCP, what a progress call sends shares one packet: the answer to the peer's flush, these bytes and their own
+     * flush. That saves two packets, and a write's confirmation arrives ahead of the peer's reply, which programs that
+     * change their pipeline in a write's listener count on.
+     */
+    private void send() {
+        if (!overTcp) {
+            buffer.send();
+        } else if (buffer.sendFromCallback()) {
+            handler.progressEarly();
         }
     }
 
@@ -79,7 +107,7 @@ final class Writer {
             count = region.transferred() < region.count() ? region.transferTo(sink, region.transferred()) : 0;
             whole = region.transferred() >= region.count();
         }
-        if (whole && messages.size() == 1) {
+        if (whole && !overTcp && messages.size() == 1) {
             // The peer need not wait for the bookkeeping and the listeners.
             buffer.send();
         }
@@ -108,7 +136,7 @@ final class Writer {
         return channel.config().getSendBufferSize() - buffer.size();
     }
 
-    /** Gives Weft every byte whose write has succeeded, ahead of the end of the stream. */
+    /** Gives Weft every byte of the send buffer, ahead of the end of the stream. */
     void handOver() {
         unfinished = false;
         buffer.handOver();

@@ -46,8 +46,15 @@ enum Lane {
         return name().toLowerCase(Locale.ROOT);
     }
 
+    Config config() {
+        return Config.fromEnvironment().with("UCX_TLS", transport());
+    }
+
     EventLoopGroup newGroup() {
-        Config config = Config.fromEnvironment().with("UCX_TLS", transport());
+        return newGroup(config());
+    }
+
+    EventLoopGroup newGroup(Config config) {
         return new MultiThreadIoEventLoopGroup(
                 1, new DefaultThreadFactory(transport(), true), WeftIoHandler.newFactory(config));
     }

@@ -10,6 +10,8 @@ import java.io.ByteArrayOutputStream;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Callable;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.TimeUnit;
 
 /** One end of a connection, which records what its pipeline sees. Its waits are bounded by the test's timeout. */
 final class Peer extends SimpleChannelInboundHandler<ByteBuf> {
@@ -60,6 +62,18 @@ final class Peer extends SimpleChannelInboundHandler<ByteBuf> {
 
     <T> T inLoop(Callable<T> task) throws Exception {
         return channel().eventLoop().submit(task).get();
+    }
+
+    /** Keeps this end's loop from running until the result is counted down. */
+    CountDownLatch blockLoop() throws InterruptedException {
+        CountDownLatch blocked = new CountDownLatch(1);
+        CountDownLatch release = new CountDownLatch(1);
+        var _ = channel().eventLoop().submit(() -> {
+            blocked.countDown();
+            return release.await(2, TimeUnit.MINUTES);
+        });
+        blocked.await();
+        return release;
     }
 
     /** Waits for so many bytes in all, and returns all that have come. */

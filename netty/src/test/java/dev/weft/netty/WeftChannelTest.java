@@ -57,17 +57,14 @@ class WeftChannelTest {
     @Test
     void writesThatSucceededSurviveACloseAndTheReuseOfTheirBuffer() throws Exception {
         byte[] data = noise(200_000);
-        try (Pair pair = withServerNotReading()) {
+        try (Pair pair = Pair.of(lane.server().childOption(ChannelOption.AUTO_READ, false), lane.client())) {
             WeftChannel client = pair.client().channel();
-            pair.client().inLoop(() -> {
-                byte[] reused = new byte[1000];
-                for (int start = 0; start < data.length; start += reused.length) {
-                    System.arraycopy(data, start, reused, 0, reused.length);
-                    assertThat(client.writeAndFlush(wrappedBuffer(reused)).isSuccess())
-                            .isTrue();
-                }
-                return client.close();
-            });
+            byte[] reused = new byte[1000];
+            for (int start = 0; start < data.length; start += reused.length) {
+                System.arraycopy(data, start, reused, 0, reused.length);
+                client.writeAndFlush(wrappedBuffer(reused)).sync();
+            }
+            client.close().sync();
             pair.server().channel().config().setAutoRead(true);
             assertThat(pair.server().awaitEvent(Peer.INACTIVE)).containsExactly(Peer.INACTIVE);
             assertThat(pair.server().await(0)).isEqualTo(data);
@@ -143,12 +140,13 @@ class WeftChannelTest {
         try (Pair pair = withServerNotReading()) {
             WeftChannel client = pair.client().channel();
             client.config().setSoLinger(1000);
-            client.writeAndFlush(wrappedBuffer(data)).sync();
+            ChannelFuture write = client.writeAndFlush(wrappedBuffer(data));
             ChannelFuture closing = client.close();
             assertThat(closing.await(200, TimeUnit.MILLISECONDS)).isFalse();
 
             pair.server().channel().config().setAutoRead(true);
             closing.sync();
+            assertThat(write.isSuccess()).isTrue();
             assertThat(pair.server().await(data.length)).isEqualTo(data);
         }
     }
@@ -159,7 +157,7 @@ class WeftChannelTest {
         try (Pair pair = withServerNotReading()) {
             WeftChannel client = pair.client().channel();
             WeftChannel server = pair.server().channel();
-            client.writeAndFlush(wrappedBuffer(data)).sync();
+            ChannelFuture write = client.writeAndFlush(wrappedBuffer(data));
             client.shutdownOutput().sync();
             assertThat(client.isOutputShutdown()).isTrue();
             assertThat(client.isInputShutdown()).isFalse();
@@ -170,6 +168,7 @@ class WeftChannelTest {
             assertThat(pair.server().awaitEvent(ChannelInputShutdownReadComplete.INSTANCE))
                     .containsExactly(ChannelInputShutdownEvent.INSTANCE, ChannelInputShutdownReadComplete.INSTANCE);
             assertThat(pair.server().await(0)).isEqualTo(data);
+            write.sync();
             assertThat(server.isInputShutdown()).isTrue();
             assertThat(server.isOutputShutdown()).isFalse();
             server.writeAndFlush(wrappedBuffer(data)).sync();
@@ -196,7 +195,7 @@ class WeftChannelTest {
             ChannelFuture write;
             do {
                 write = server.writeAndFlush(wrappedBuffer(noise(100))).await();
-            } while (write.isSuccess());
+            } while (!server.isOutputShutdown());
             assertThat(write.cause()).hasCauseInstanceOf(SocketException.class);
             pair.server().awaitEvent(ChannelOutputShutdownEvent.INSTANCE);
             assertThat(server.isActive()).isTrue();

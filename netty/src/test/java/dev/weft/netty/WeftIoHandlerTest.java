@@ -3,12 +3,14 @@ package dev.weft.netty;
 import static dev.weft.netty.Pair.noise;
 import static io.netty.buffer.Unpooled.wrappedBuffer;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
 
 import dev.weft.Context;
 import io.netty.bootstrap.Bootstrap;
 import io.netty.bootstrap.ServerBootstrap;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufAllocator;
+import io.netty.channel.ChannelFuture;
 import io.netty.channel.ChannelOption;
 import io.netty.channel.EventLoopGroup;
 import io.netty.channel.FixedRecvByteBufAllocator;
@@ -30,18 +32,16 @@ class WeftIoHandlerTest {
     @EnumSource
     void anIdleLoopSleepsEvenAfterAnInterruptAndWakesForData(Lane lane) throws Exception {
         try (Pair pair = Pair.on(lane)) {
-            Path thread = pair.server().inLoop(() -> {
-                Thread.currentThread().interrupt();
-                return Path.of("/proc/thread-self").toRealPath();
-            });
-            awaitUnbrokenSleep(thread);
+            pair.server().channel().eventLoop().execute(() -> Thread.currentThread().interrupt());
+            awaitUnbrokenSleep(pair.server());
             pair.client().channel().writeAndFlush(wrappedBuffer(noise(10))).sync();
             assertThat(pair.server().await(10)).isEqualTo(noise(10));
         }
     }
 
     /** The kernel's counts of a thread's time and switches stand still only if it does not run at all. */
-    private static void awaitUnbrokenSleep(Path thread) throws Exception {
+    static void awaitUnbrokenSleep(Peer peer) throws Exception {
+        Path thread = peer.inLoop(() -> Path.of("/proc/thread-self").toRealPath());
         String before;
         do {
             before = activity(thread);
@@ -64,13 +64,15 @@ class WeftIoHandlerTest {
         Pair pair = Pair.of(
                 lane.server().childOption(ChannelOption.AUTO_READ, false).childOption(ChannelOption.SO_RCVBUF, 1),
                 new Bootstrap().group(group).channel(WeftChannel.class));
-        pair.client().channel().writeAndFlush(wrappedBuffer(data)).sync();
+        WeftChannel client = pair.client().channel();
+        ChannelFuture write = pair.client().inLoop(() -> client.writeAndFlush(wrappedBuffer(data)));
         Future<?> termination = group.shutdownGracefully(0, 0, TimeUnit.SECONDS);
         pair.client().channel().closeFuture().await();
         assertThat(termination.await(200, TimeUnit.MILLISECONDS)).isFalse();
 
         pair.server().channel().config().setAutoRead(true);
         termination.sync();
+        assertThat(write.isSuccess()).isTrue();
         assertThat(pair.server().awaitEvent(Peer.INACTIVE)).containsExactly(Peer.INACTIVE);
         assertThat(pair.server().await(0)).isEqualTo(data);
     }
@@ -103,6 +105,16 @@ class WeftIoHandlerTest {
             lane.clients.register(client).sync();
             assertThat(pair.client().await(10)).isEqualTo(noise(10));
         }
+    }
+
+    @Test
+    void aNettyThatIsTooOldIsRefusedByName() {
+        interface OldContext {
+            boolean canBlock();
+        }
+        assertThatIllegalStateException()
+                .isThrownBy(() -> NettyVersion.check(OldContext.class))
+                .withMessageContaining("needs Netty 4.2.5 or later");
     }
 
     @Test
