@@ -147,9 +147,13 @@ public final class Sockets {
 
     public static int setOption(int socket, int level, int option, int value) {
         try (Scratch scratch = Scratch.of(Integer.BYTES)) {
-            Memory.putInt(scratch.address(), value);
-            return Libc.callInt(SETSOCKOPT, socket, level, option, scratch.address(), Integer.BYTES);
+            return setOption(socket, level, option, value, scratch.address());
         }
+    }
+
+    static int setOption(int socket, int level, int option, int value, long scratch) {
+        Memory.putInt(scratch, value);
+        return Libc.callInt(SETSOCKOPT, socket, level, option, scratch, Integer.BYTES);
     }
 
     static int setOption(int socket, int level, int option, byte[] value) {

@@ -20,6 +20,7 @@ public final class TcpSockets {
     private static final int TCP_KEEPINTVL = 5;
     private static final int TCP_KEEPCNT = 6;
     private static final int TCP_INFO = 11;
+    private static final int TCP_QUICKACK = 12;
     private static final int TCP_CONGESTION = 13;
     private static final int TCP_RTO_MAX_MS = 44;
     private static final int SIOCOUTQ = 0x5411;
@@ -36,6 +37,11 @@ public final class TcpSockets {
 
     public static void sendWithoutDelay(int socket, boolean enabled) {
         Sockets.setOption(socket, IPPROTO_TCP, TCP_NODELAY, enabled ? 1 : 0);
+    }
+
+    /** Sends the acknowledgement that the kernel is delaying, if all input has been read. */
+    public static void acknowledgeNow(int socket, long scratch) {
+        Sockets.setOption(socket, IPPROTO_TCP, TCP_QUICKACK, 1, scratch);
     }
 
     public static void reuseAddress(int socket) {

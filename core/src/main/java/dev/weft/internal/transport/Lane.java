@@ -28,7 +28,7 @@ public abstract class Lane {
      */
     public void widen(int peerFrameLimit) {}
 
-    /** Says that the peer acknowledges what it has read without TCP's usual delay, and expects the same. */
+    /** Says that the peer can be asked to acknowledge what it has read without TCP's usual delay. */
     public void expectPromptAcks() {}
 
     /** Returns the longest body that may be sent. */

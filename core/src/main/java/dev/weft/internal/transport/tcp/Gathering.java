@@ -2,8 +2,10 @@ package dev.weft.internal.transport.tcp;
 
 /**
  * Decides when the kernel gathers frames that a lane cannot, because their sender awaits each before the next. While such
- * writes come back to back, Nagle's algorithm is on. The lane's next turn ends that, and pushes out what waits; without
- * one, the peer's next acknowledgement does.
+ * writes come back to back, Nagle's algorithm is on. The lane's next turn ends that, and pushes out what waits.
+ *
+ * <p>Without a turn, what waits leaves with the peer's next acknowledgement, which Linux may delay by 40 ms. So the peer
+ * is first asked to acknowledge each read at once, and the algorithm stays off until that request has been transmitted.
  */
 final class Gathering {
     /** Less than a write takes, so only a sender that does little else qualifies. */
@@ -11,24 +13,39 @@ final class Gathering {
 
     private static final int SHORTEST_RUN = 4;
 
-    /** Turns Nagle's algorithm on or off. */
-    interface Switch {
-        void set(boolean on);
+    /** The lane's socket. */
+    interface Output {
+        /** Adds a frame that starts or ends prompt acknowledgements. Returns false if there is no room for it. */
+        boolean requestPromptAcks(boolean wanted);
+
+        /** Tells whether the latest request is on the wire. */
+        boolean isRequestTransmitted();
+
+        void setNagle(boolean on);
     }
 
-    private final Switch nagle;
+    private final Output output;
     private long lastWrite;
     private int run;
+    private boolean requested;
     private boolean on;
 
-    Gathering(Switch nagle) {
-        this.nagle = nagle;
+    Gathering(Output output) {
+        this.output = output;
     }
 
     /** Returns whether a turn is needed after the write. */
     boolean beforeWrite(long nowNanos) {
         run = nowNanos - lastWrite <= LONGEST_GAP_NANOS ? Math.min(run + 1, SHORTEST_RUN) : 0;
-        turn(run == SHORTEST_RUN);
+        if (run < SHORTEST_RUN) {
+            end();
+            withdrawRequest();
+        } else if (!requested) {
+            requested = output.requestPromptAcks(true);
+        } else if (!on && output.isRequestTransmitted()) {
+            on = true;
+            output.setNagle(true);
+        }
         return on;
     }
 
@@ -36,14 +53,17 @@ final class Gathering {
         lastWrite = nowNanos;
     }
 
-    void end() {
-        turn(false);
+    /** Spares the peer its prompt acknowledgements, unless bytes may still wait for one. It rides on another frame. */
+    void withdrawRequest() {
+        if (requested && !on) {
+            requested = !output.requestPromptAcks(false);
+        }
     }
 
-    private void turn(boolean wanted) {
-        if (on != wanted) {
-            on = wanted;
-            nagle.set(wanted);
+    void end() {
+        if (on) {
+            on = false;
+            output.setNagle(false);
         }
     }
 }

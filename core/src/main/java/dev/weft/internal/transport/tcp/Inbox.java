@@ -53,14 +53,17 @@ final class Inbox {
         paused = false;
     }
 
-    /** Delivers the backlog, or else what one read brings. Returns a positive number, or a negated errno. */
-    long turn(int socket) {
+    /**
+     * Delivers up to so many frames of the backlog, or else of what one read brings. Returns a positive number, or a
+     * negated errno.
+     */
+    long turn(int socket, int mostFrames) {
         inTurn = true;
         try {
             long result = backlog ? 1 : read(socket);
             if (result > 0) {
                 backlog = false;
-                deliver();
+                deliver(mostFrames);
             }
             return result == 0 ? END : result;
         } finally {
@@ -129,9 +132,13 @@ final class Inbox {
         return count;
     }
 
-    private void deliver() {
+    private void deliver(int mostFrames) {
         boolean more = true;
-        while (more && !closed) {
+        for (int frames = 0; more && !closed; frames++) {
+            if (frames == mostFrames) {
+                backlog = bytes.length() > 0;
+                return;
+            }
             Landing place = landing;
             more = place != null ? copyInto(place) : bytes.length() >= TcpFrames.HEADER_LENGTH && deliverFrame();
         }

@@ -11,6 +11,9 @@ final class Reading {
     /** Ends the break on a host whose clock ticks only in milliseconds. */
     private static final int MOST_PASSES = 32;
 
+    /** A lane is busy after so many reads and writes, each of which came before it would have cooled. */
+    private static final int BUSY_STREAK = 8;
+
     private final TcpLane lane;
     private final Scheduler scheduler;
     private boolean queued;
@@ -20,6 +23,8 @@ final class Reading {
     private int fruitfulTurns;
     private long nextRead;
     private int passesLeft;
+    private long lastColdRound;
+    private int streak;
 
     Reading(TcpLane lane, Scheduler scheduler) {
         this.lane = lane;
@@ -40,10 +45,18 @@ final class Reading {
     /** Notes traffic, after which input is likely. */
     void warm() {
         idleTurns = 0;
-        hot = hot || scheduler.takeHotPlace();
+        hot = hot || scheduler.takeHotPlace(isBusy());
         if (hot) {
             enqueue();
         }
+    }
+
+    /** Counts traffic on a lane that is not hot. */
+    private boolean isBusy() {
+        long round = scheduler.round();
+        streak = round - lastColdRound < Scheduler.PATIENCE ? Math.min(streak + 1, BUSY_STREAK) : 1;
+        lastColdRound = round;
+        return streak == BUSY_STREAK;
     }
 
     /** Returns false if this turn is to pass, because the last has only just found nothing. */

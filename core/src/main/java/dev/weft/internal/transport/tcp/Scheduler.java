@@ -17,6 +17,9 @@ final class Scheduler {
     /** The reads without input after which a lane cools: about a millisecond of spinning. */
     static final int PATIENCE = 2048;
 
+    /** One read can bring 20,000 frames, which would keep the other lanes waiting for a millisecond. */
+    static final int FRAMES_PER_SHARED_TURN = 128;
+
     private final Poller poller;
     private final ArrayDeque<TcpLane> readers = new ArrayDeque<>();
     private final ArrayDeque<Writing> writers = new ArrayDeque<>();
@@ -26,6 +29,7 @@ final class Scheduler {
     private int crowdedCalls;
     private long round;
     private boolean progressing;
+    private boolean contended;
 
     Scheduler(Poller poller) {
         this.poller = poller;
@@ -56,9 +60,17 @@ final class Scheduler {
         nap.end();
     }
 
-    /** Gives out a hot place. If there is none, the poller looks on every call for a while instead. */
-    boolean takeHotPlace() {
-        if (hotCount == HOT_LANES) {
+    /** Returns how many frames a lane may deliver in this round. */
+    int framesPerTurn() {
+        return contended ? FRAMES_PER_SHARED_TURN : Integer.MAX_VALUE;
+    }
+
+    /**
+     * Gives out a hot place. Each costs every progress call a read, so only the first is for a lane that is not busy.
+     * If there is none, the poller looks on every call for a while instead.
+     */
+    boolean takeHotPlace(boolean busy) {
+        if (hotCount >= (busy ? HOT_LANES : 1)) {
             crowdedCalls = PATIENCE;
             nap.end();
             return false;
@@ -83,6 +95,7 @@ final class Scheduler {
         }
         hurryLatecomers();
         int work = writers.isEmpty() ? 0 : serveWriters();
+        contended = readers.size() > 1 || crowdedCalls > 0;
         for (int left = readers.size(); left > 0 && !readers.isEmpty(); left--) {
             work += readers.remove().takeReadingTurn();
         }

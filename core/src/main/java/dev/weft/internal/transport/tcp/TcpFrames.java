@@ -14,6 +14,7 @@ import java.net.InetSocketAddress;
  * CONN       event (4), and in a request: keyed (1) | key or number (8) | the sender's listening sockaddr
  * PUT_REQ    address (8) | data length (8) | sequence number (4)
  * PUT_ACK    sequence number (4)
+ * ACK_MODE   1 to have each read acknowledged at once, or 0 to end that (1); only to a Weft peer that offers it
  * </pre>
  */
 final class TcpFrames {
@@ -24,6 +25,7 @@ final class TcpFrames {
     static final int PUT_REQUEST = 33;
     static final int PUT_ACK = 34;
     static final int KEEPALIVE = 35;
+    static final int ACK_MODE = 36;
 
     static final int REQUEST = 1;
     static final int ACK = 2;
@@ -38,6 +40,7 @@ final class TcpFrames {
     static final int PUT_SEQUENCE_OFFSET = 16;
     static final int PUT_REQUEST_LENGTH = 20;
     static final int PUT_ACK_LENGTH = 4;
+    static final int ACK_MODE_LENGTH = 1;
 
     static final int GREETING_BODY_OFFSET = Long.BYTES + HEADER_LENGTH;
     static final int SHORTEST_GREETING = GREETING_BODY_OFFSET + ADDRESS_OFFSET + InetSockets.IPV4_LENGTH;
@@ -67,7 +70,7 @@ final class TcpFrames {
     }
 
     static boolean isSocketFrame(int id) {
-        return id >= CONNECTION && id <= KEEPALIVE;
+        return id >= CONNECTION && id <= ACK_MODE;
     }
 
     static byte[] greeting(boolean keyed, long key, InetSocketAddress listening) {

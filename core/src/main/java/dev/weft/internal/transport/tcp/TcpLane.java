@@ -3,7 +3,9 @@ package dev.weft.internal.transport.tcp;
 import dev.weft.Status;
 import dev.weft.WeftException;
 import dev.weft.internal.os.Errno;
+import dev.weft.internal.os.Memory;
 import dev.weft.internal.os.Sockets;
+import dev.weft.internal.os.TcpSockets;
 import dev.weft.internal.transport.Lane;
 import dev.weft.internal.transport.LaneEvents;
 import dev.weft.internal.transport.poll.Poller;
@@ -30,6 +32,9 @@ final class TcpLane extends Lane implements Poller.Handler {
     private int socket = -1;
     private int frameLimit;
     private int landingLimit;
+
+    /** The peer's kernel may be holding bytes back until it hears that the earlier ones have arrived. */
+    private boolean acksPromptly;
 
     /** Why the lane will end, once what has arrived is delivered. Nothing is written any more. */
     private @Nullable Status failure;
@@ -62,6 +67,13 @@ final class TcpLane extends Lane implements Poller.Handler {
     public void widen(int peerFrameLimit) {
         frameLimit = Math.clamp(peerFrameLimit, SMALLEST_FRAME_LIMIT, network.options.sendLimitToWeft);
         landingLimit = Math.max(frameLimit, LANDING_LIMIT);
+    }
+
+    @Override
+    public void expectPromptAcks() {
+        if (network.options.gathers) {
+            writing.allowGathering();
+        }
     }
 
     @Override
@@ -225,13 +237,22 @@ final class TcpLane extends Lane implements Poller.Handler {
             case TcpFrames.CONNECTION -> opening.onConnectionFrame(body, length);
             case TcpFrames.PUT_REQUEST -> confirmations.onRequest(body, length);
             case TcpFrames.PUT_ACK -> confirmations.onAck(body, length);
+            case TcpFrames.ACK_MODE -> onAckMode(body, length);
             default -> null;
         };
         if (violation != null) {
             onViolation(violation);
-        } else if (id != TcpFrames.KEEPALIVE) {
+        } else if (id != TcpFrames.KEEPALIVE && id != TcpFrames.ACK_MODE) {
             writing.onSocketFrame(id == TcpFrames.PUT_ACK);
         }
+    }
+
+    private @Nullable String onAckMode(long body, int length) {
+        if (length != TcpFrames.ACK_MODE_LENGTH) {
+            return "an ACK_MODE of " + length + " bytes";
+        }
+        acksPromptly = Memory.getByte(body) != 0;
+        return null;
     }
 
     int takeReadingTurn() {
@@ -242,7 +263,7 @@ final class TcpLane extends Lane implements Poller.Handler {
             cool();
             return 0;
         }
-        long result = socket < 0 ? Inbox.END : inbox.turn(socket);
+        long result = socket < 0 ? Inbox.END : inbox.turn(socket, network.scheduler.framesPerTurn());
         if (result > 0) {
             afterInput();
         } else if (failure != null) {
@@ -262,6 +283,9 @@ final class TcpLane extends Lane implements Poller.Handler {
         if (closed || inbox.isPaused()) {
             cool();
             return;
+        }
+        if (acksPromptly && !inbox.hasBacklog()) {
+            TcpSockets.acknowledgeNow(socket, network.scratch());
         }
         boolean hot = reading.onInput();
         if (inbox.hasBacklog() || failure != null) {
@@ -283,10 +307,10 @@ final class TcpLane extends Lane implements Poller.Handler {
         updateInterest();
     }
 
-    /** Notes that the socket has been written to, after which an answer is likely. */
-    void onWritten() {
+    /** Notes that the socket has been written to, after which an answer is likely unless the peer is not reading. */
+    void onWritten(boolean allTaken) {
         pulse.follow();
-        if (!inbox.isPaused()) {
+        if (allTaken && !inbox.isPaused()) {
             reading.warm();
         }
     }

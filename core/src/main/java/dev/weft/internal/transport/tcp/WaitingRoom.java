@@ -10,7 +10,7 @@ import java.util.LinkedHashMap;
  * newcomers stay in the kernel's backlog, and those inside have only a part of that time.
  */
 final class WaitingRoom implements Runnable {
-    private static final int MOST_SEATS = 1024;
+    private static final int MOST_SEATS = 8192;
     private static final int CROWDED_SHARE = 4;
 
     /** A socket that may be turned out. */

@@ -2,18 +2,21 @@ package dev.weft.internal.transport.tcp;
 
 import dev.weft.Status;
 import dev.weft.internal.os.Errno;
+import dev.weft.internal.os.Memory;
 import dev.weft.internal.os.TcpSockets;
 import java.lang.foreign.MemorySegment;
 
 /** When one lane writes: at once for a lone frame, and in its turn for a burst or for the socket's own frames. */
-final class Writing {
+final class Writing implements Gathering.Output {
     private final TcpLane lane;
     private final Scheduler scheduler;
     private final Confirmations confirmations;
     private final Outbox outbox;
     private final Bursts bursts = new Bursts();
-    private final Gathering gathering;
-    private final boolean gathers;
+    private final Gathering gathering = new Gathering(this);
+    private final long scratch;
+    private boolean gathers;
+    private long ackRequestEnd;
     private long position;
 
     /** Where the latest run of unhurried frames lies in the stream. The end is -1 once they have been hurried. */
@@ -39,8 +42,7 @@ final class Writing {
         this.lane = lane;
         this.confirmations = confirmations;
         scheduler = network.scheduler;
-        gathers = network.options.gathers;
-        gathering = new Gathering(on -> TcpSockets.sendWithoutDelay(lane.socket(), !on));
+        scratch = network.scratch();
         outbox = new Outbox(network.pool, network.vectors);
     }
 
@@ -152,7 +154,11 @@ final class Writing {
         }
         outbox.commit();
         boolean later = scheduler.isProgressing() || bursts.count(scheduler.round());
-        return (later || !gathers || !bursts.isOneOfMany()) ? send(later) : sendGathered();
+        if (!later && gathers && bursts.isOneOfMany()) {
+            return sendGathered();
+        }
+        gathering.withdrawRequest();
+        return send(later);
     }
 
     void commitUnhurried() {
@@ -179,6 +185,32 @@ final class Writing {
 
     private boolean holdsOnlyUnhurried() {
         return unhurriedEnd == outbox.queued() && unhurriedStart <= outbox.written();
+    }
+
+    void allowGathering() {
+        gathers = true;
+    }
+
+    @Override
+    public boolean requestPromptAcks(boolean wanted) {
+        long body = outbox.reserve(TcpFrames.ACK_MODE, TcpFrames.ACK_MODE_LENGTH);
+        if (body != 0) {
+            Memory.putByte(body, wanted ? 1 : 0);
+            outbox.commit();
+            ackRequestEnd = outbox.queued();
+        }
+        return body != 0;
+    }
+
+    @Override
+    public boolean isRequestTransmitted() {
+        int unsent = TcpSockets.unsent(lane.socket(), scratch);
+        return unsent >= 0 && outbox.written() - unsent >= ackRequestEnd;
+    }
+
+    @Override
+    public void setNagle(boolean on) {
+        TcpSockets.sendWithoutDelay(lane.socket(), !on);
     }
 
     private boolean sendGathered() {
@@ -256,7 +288,7 @@ final class Writing {
             fail(result);
         } else {
             blocked = !outbox.isEmpty();
-            lane.onWritten();
+            lane.onWritten(!blocked);
             if (waiting && result > 0) {
                 announce();
             }

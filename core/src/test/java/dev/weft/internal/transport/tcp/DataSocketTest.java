@@ -136,7 +136,8 @@ class DataSocketTest {
     @ParameterizedTest
     @CsvSource({
         "00 00000000, unknown id 0",
-        "24 00000000, unknown id 36",
+        "24 00000000, an ACK_MODE of 0 bytes",
+        "25 00000000, unknown id 37",
         "80 00000000, unknown id 128",
         "02 ffffffff, UCX_TCP_RX_SEG_SIZE",
         "02 41000100 00000000000000000000000000000000, 65601 bytes",

@@ -6,26 +6,50 @@ import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 
-class GatheringTest {
-    private final List<Boolean> switched = new ArrayList<>();
-    private final Gathering gathering = new Gathering(switched::add);
+class GatheringTest implements Gathering.Output {
+    private final List<String> calls = new ArrayList<>();
+    private final Gathering gathering = new Gathering(this);
     private long now = 1_000_000;
+    private boolean hasRoom = true;
+    private boolean transmitted = true;
 
     @Test
     void writesWithPausesAreNeverGathered() {
         assertThat(write(100, 2_000)).isFalse();
-        assertThat(switched).isEmpty();
+        assertThat(calls).isEmpty();
     }
 
     @Test
     void aRunIsGatheredUntilAPauseOrATurn() {
-        assertThat(write(4, 100)).isFalse();
+        assertThat(write(5, 100)).isFalse();
         assertThat(write(10, 100)).isTrue();
         assertThat(write(1, 2_000)).isFalse();
         assertThat(write(10, 100)).isTrue();
         gathering.end();
         gathering.end();
-        assertThat(switched).containsExactly(true, false, true, false);
+        assertThat(calls).containsExactly("request", "on", "off", "withdraw", "request", "on", "off");
+    }
+
+    @Test
+    void nothingIsHeldBackBeforeThePeerCanKnow() {
+        hasRoom = false;
+        assertThat(write(20, 100)).isFalse();
+        hasRoom = true;
+        transmitted = false;
+        assertThat(write(20, 100)).isFalse();
+        transmitted = true;
+        assertThat(write(1, 100)).isTrue();
+    }
+
+    @Test
+    void theRequestStandsWhileBytesMayWait() {
+        write(10, 100);
+        gathering.withdrawRequest();
+        assertThat(calls).containsExactly("request", "on");
+        gathering.end();
+        gathering.withdrawRequest();
+        gathering.withdrawRequest();
+        assertThat(calls).containsExactly("request", "on", "off", "withdraw");
     }
 
     private boolean write(int count, long gapNanos) {
@@ -37,5 +61,20 @@ class GatheringTest {
             gathering.afterWrite(now);
         }
         return needsTurn;
+    }
+
+    @Override
+    public boolean requestPromptAcks(boolean wanted) {
+        return hasRoom && calls.add(wanted ? "request" : "withdraw");
+    }
+
+    @Override
+    public boolean isRequestTransmitted() {
+        return transmitted;
+    }
+
+    @Override
+    public void setNagle(boolean on) {
+        calls.add(on ? "on" : "off");
     }
 }

@@ -1,0 +1,86 @@
+package dev.weft.internal.transport.tcp;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.weft.internal.os.TcpSockets;
+import dev.weft.internal.transport.LaneProbe;
+import dev.weft.internal.transport.Station;
+import java.util.ArrayList;
+import java.util.List;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+
+/** When lanes read and write, between two workers that one thread drives. */
+class SchedulingTest {
+    private static final byte[] WORD = new byte[8];
+
+    private final Site server = new Site();
+    private final Site client = new Site();
+
+    @AfterEach
+    void close() {
+        server.close();
+        client.close();
+    }
+
+    /** Answers make the kernel delay its acknowledgements, and Nagle's algorithm waits for one. */
+    @Test
+    void aLaneThatWasAskedAcknowledgesWhatItReads() {
+        LaneProbe.Pair pair = client.station.connect(server.station);
+        TcpLane near = (TcpLane) pair.near().lane;
+        for (int round = 0; round < 50; round++) {
+            exchange(pair);
+        }
+        pair.near().offer(TcpFrames.ACK_MODE, new byte[] {1});
+        for (int round = 0; round < 50; round++) {
+            exchange(pair);
+            send(pair.near(), pair.far());
+            assertThat(TcpSockets.unacknowledged(near.socket(), client.network().scratch()))
+                    .isZero();
+        }
+    }
+
+    @Test
+    void aFloodGivesWayToAnotherLane() {
+        LaneProbe.Pair flooding = client.station.connect(server.station);
+        LaneProbe.Pair healthy = client.station.connect(server.station);
+        for (int round = 0; round < 20; round++) {
+            exchange(healthy);
+        }
+        int flood = 4_000;
+        for (int count = 0; count < flood; count++) {
+            client.await(() -> flooding.near().offer(2, WORD));
+        }
+        client.await(flooding.near()::hasReleasedAll);
+
+        server.await(() -> !flooding.far().frames.isEmpty());
+        assertThat(flooding.far().frames).hasSizeLessThanOrEqualTo(Scheduler.FRAMES_PER_SHARED_TURN);
+        server.await(() -> flooding.far().frames.size() == flood);
+    }
+
+    @Test
+    void lanesThatSpeakOnceLeaveTheHotPlacesToBusyOnes() {
+        List<LaneProbe.Pair> quiet = new ArrayList<>();
+        while (quiet.size() < 2 * Scheduler.HOT_LANES) {
+            quiet.add(client.station.connect(server.station));
+        }
+        server.station.settle();
+        quiet.forEach(this::exchange);
+
+        Scheduler scheduler = server.network().scheduler;
+        for (int place = 1; place < Scheduler.HOT_LANES; place++) {
+            assertThat(scheduler.takeHotPlace(true)).isTrue();
+        }
+    }
+
+    private void exchange(LaneProbe.Pair pair) {
+        send(pair.near(), pair.far());
+        send(pair.far(), pair.near());
+    }
+
+    private void send(LaneProbe from, LaneProbe to) {
+        to.frames.clear();
+        Station.await(() -> from.offer(2, WORD), client.station, server.station);
+        Station.await(() -> !to.frames.isEmpty(), client.station, server.station);
+    }
+}
