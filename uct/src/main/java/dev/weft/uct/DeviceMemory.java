@@ -3,11 +3,13 @@ package dev.weft.uct;
 import dev.weft.Access;
 import dev.weft.WeftException;
 import dev.weft.internal.config.Log;
+import dev.weft.internal.os.Cleanup;
 import dev.weft.internal.transport.MemoryDomain;
 import dev.weft.internal.transport.Registration;
 import dev.weft.uct.binding.Domain;
 import dev.weft.uct.binding.Pin;
 import java.lang.foreign.MemorySegment;
+import java.lang.ref.Cleaner;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import org.jspecify.annotations.Nullable;
@@ -32,11 +34,13 @@ final class DeviceMemory extends MemoryDomain {
     /** A pinned region. */
     static final class Region extends Registration {
         final Pin pin;
+        private final Cleaner.Cleanable pinning;
         private final byte[] key;
 
         private Region(MemorySegment memory, long publishedAddress, Pin pin) {
             super(memory, publishedAddress, Access.ALL);
             this.pin = pin;
+            pinning = Cleanup.register(this, pin::close);
             byte[] packed = pin.key();
             key = ByteBuffer.allocate(Long.BYTES + packed.length)
                     .order(ByteOrder.LITTLE_ENDIAN)
@@ -52,7 +56,7 @@ final class DeviceMemory extends MemoryDomain {
 
         @Override
         protected void unpin() {
-            pin.close();
+            pinning.clean();
         }
     }
 

@@ -1,6 +1,7 @@
 package dev.weft.uct;
 
 import dev.weft.internal.os.Memory;
+import dev.weft.internal.os.Resources;
 import dev.weft.internal.transport.LaneEvents;
 import dev.weft.uct.binding.Blocks;
 import java.util.function.IntConsumer;
@@ -18,6 +19,7 @@ final class Inbox {
     private final Port.Chore chore;
     private final IntConsumer onConsumed;
     private @Nullable LaneEvents events;
+    private Resources.@Nullable Entry memory;
     private long block;
     private int capacity;
 
@@ -106,11 +108,20 @@ final class Inbox {
     /** Call it only from a chore, when no frame is being delivered. */
     void free() {
         Blocks.free(block);
-        block = 0;
+        replaceBlock(0);
         capacity = 0;
         head = 0;
         tail = 0;
         end = 0;
+    }
+
+    /** The caller frees the old block. */
+    private void replaceBlock(long replacement) {
+        if (memory != null) {
+            memory.forget();
+        }
+        memory = replacement == 0 ? null : port.own(replacement);
+        block = replacement;
     }
 
     private boolean offerHeld(long record, int length) {
@@ -158,7 +169,7 @@ final class Inbox {
             long moved = Blocks.allocate(larger);
             Memory.copy(block + head, moved, held);
             Blocks.free(block == inUse ? 0 : block);
-            block = moved;
+            replaceBlock(moved);
             capacity = larger;
         } else {
             Memory.copy(block + head, block, held);

@@ -1,6 +1,7 @@
 package dev.weft.uct;
 
 import dev.weft.Status;
+import dev.weft.internal.os.Resources;
 import dev.weft.uct.binding.Blocks;
 import dev.weft.uct.binding.Endpoint;
 import java.util.function.Consumer;
@@ -28,7 +29,7 @@ abstract class Outbox implements Endpoint.Events {
     private final Port port;
     private final Port.Chore chore;
     private final Consumer<Status> onFailure;
-    private final long block;
+    private final Resources.Entry memory;
     private @Nullable Endpoint endpoint;
     private long flushTarget;
     private boolean queued;
@@ -41,7 +42,8 @@ abstract class Outbox implements Endpoint.Events {
         this.port = port;
         this.chore = chore;
         this.onFailure = onFailure;
-        block = Blocks.allocate(2 * Packet.HEADER_LENGTH + frameLimit);
+        long block = Blocks.allocate(2 * Packet.HEADER_LENGTH + frameLimit);
+        memory = port.own(block);
         body = block + 2 * Packet.HEADER_LENGTH;
     }
 
@@ -123,7 +125,7 @@ abstract class Outbox implements Endpoint.Events {
     }
 
     final void free() {
-        Blocks.free(block);
+        memory.release();
     }
 
     @Override

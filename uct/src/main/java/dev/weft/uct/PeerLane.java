@@ -41,6 +41,12 @@ final class PeerLane extends PairedLane {
     private @Nullable Status ending;
     private int drainRounds;
 
+    /**
+     * What the driver had confirmed at the last chore. Shared memory confirms at once, even to a dead peer, so a loop of
+     * flushes would otherwise never make the progress call that looks at the lifeline.
+     */
+    private long confirmed;
+
     /** The cost of the frames that have arrived, and of those among them that were consumed, but not granted again. */
     private int arrived;
 
@@ -163,7 +169,7 @@ final class PeerLane extends PairedLane {
 
     @Override
     public long confirmed() {
-        return Math.min(outbox.confirmed, memory == null ? Long.MAX_VALUE : memory.reported());
+        return Math.min(confirmed, memory == null ? Long.MAX_VALUE : memory.reported());
     }
 
     @Override
@@ -303,6 +309,9 @@ final class PeerLane extends PairedLane {
             memory.report();
         }
         outbox.push();
+        if (ending == null || detached || !port.resource.isSharedMemory()) {
+            confirmed = outbox.confirmed;
+        }
         LaneEvents events = inbox.events();
         if (outbox.takeNews() && events != null) {
             events.onWritable();

@@ -2,9 +2,11 @@ package dev.weft.uct;
 
 import dev.weft.Status;
 import dev.weft.WeftException;
+import dev.weft.internal.os.Resources;
 import dev.weft.internal.transport.TransportAddress;
 import dev.weft.internal.transport.poll.Poller;
 import dev.weft.internal.transport.poll.Watch;
+import dev.weft.uct.binding.Blocks;
 import dev.weft.uct.binding.Capabilities;
 import dev.weft.uct.binding.Interface;
 import dev.weft.uct.binding.Resource;
@@ -69,6 +71,7 @@ final class Port implements Interface.Receiver {
     final @Nullable DeviceMemory memory;
 
     private final Sink sink;
+    private final Resources.Entry openDriver;
     private final ArrayDeque<Chore> chores = new ArrayDeque<>();
     private final Poller.Alarm nap;
     private @Nullable Watch watch;
@@ -86,6 +89,7 @@ final class Port implements Interface.Receiver {
         this.sink = sink;
         nap = site.poller().alarm(() -> {});
         driver = new Interface(resource, firstId, lastId, this);
+        openDriver = site.poller().resources().add(driver::close);
         capabilities = driver.capabilities();
         DeviceMemory regions = site.memories().get(resource.domain());
         memory = LaneMemory.canUse(capabilities) ? regions : null;
@@ -98,7 +102,7 @@ final class Port implements Interface.Receiver {
                 watch = site.poller().watch(driver.descriptor(), 0, _ -> listen(0));
             }
         } catch (WeftException unusable) {
-            driver.close();
+            openDriver.release();
             throw unusable;
         }
     }
@@ -107,6 +111,11 @@ final class Port implements Interface.Receiver {
     TransportAddress entry(int traits) {
         int domain = memory == null ? NO_DOMAIN : memory.index();
         return new TransportAddress(checksum(), driver.deviceAddress(), driver.interfaceAddress(), domain, traits);
+    }
+
+    /** Takes over one of the {@link Blocks}, which is then freed even if the worker is never closed. */
+    Resources.Entry own(long block) {
+        return site.poller().resources().add(() -> Blocks.free(block));
     }
 
     boolean reaches(TransportAddress peer) {
@@ -175,7 +184,7 @@ final class Port implements Interface.Receiver {
             watch.forget();
         }
         runChores();
-        driver.close();
+        openDriver.release();
     }
 
     @Override

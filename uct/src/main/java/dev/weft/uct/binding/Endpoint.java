@@ -3,8 +3,10 @@ package dev.weft.uct.binding;
 import dev.weft.Status;
 import dev.weft.WeftException;
 import dev.weft.internal.os.Memory;
+import java.lang.ref.WeakReference;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 
 /**
  * A libuct endpoint, which only sends. It has one pending request, one completion for a flush and one for its
@@ -36,7 +38,7 @@ public final class Endpoint {
     private final long block;
     private final int handle;
     private final int shortLimit;
-    private final Events events;
+    private final WeakReference<Events> events;
     private final List<Transfer> transfers = new ArrayList<>();
     private long message;
     private int messageLength;
@@ -52,7 +54,7 @@ public final class Endpoint {
         this.owner = owner;
         this.address = address;
         this.block = block;
-        this.events = events;
+        this.events = new WeakReference<>(events);
         shortLimit = owner.capabilities().shortLimit();
         handle = Upcalls.ENDPOINTS.add(this);
         Memory.clear(block, BLOCK_SIZE);
@@ -116,7 +118,7 @@ public final class Endpoint {
         }
         int status = flush(0, block + FLUSHED);
         if (status == Layout.OK) {
-            events.onFlushed();
+            events().onFlushed();
         }
         return started(status);
     }
@@ -213,7 +215,7 @@ public final class Endpoint {
         if (status == Layout.IN_PROGRESS) {
             completionsOwed++;
         } else if (status == Layout.OK) {
-            events.onTransferred();
+            events().onTransferred();
         }
         return started(status);
     }
@@ -224,7 +226,7 @@ public final class Endpoint {
     }
 
     boolean onTurn() {
-        return silent || events.onTurn() || silent;
+        return silent || events().onTurn() || silent;
     }
 
     void onCompleted(long completion, int status) {
@@ -232,9 +234,9 @@ public final class Endpoint {
         if (status != Layout.OK) {
             fail(status, "an operation failed");
         } else if (!silent && completion == block + FLUSHED) {
-            events.onFlushed();
+            events().onFlushed();
         } else if (!silent) {
-            events.onTransferred();
+            events().onTransferred();
         }
     }
 
@@ -246,7 +248,12 @@ public final class Endpoint {
 
     void fail(Status reason) {
         silent = true;
-        events.onFailed(reason);
+        events().onFailed(reason);
+    }
+
+    /** Only an endpoint that is not silent reports, and that of an unreachable worker is retired before the driver runs. */
+    private Events events() {
+        return Objects.requireNonNull(events.get());
     }
 
     private int flush(int flags, long completion) {

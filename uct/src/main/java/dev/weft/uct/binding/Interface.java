@@ -3,6 +3,7 @@ package dev.weft.uct.binding;
 import dev.weft.WeftException;
 import dev.weft.internal.os.Memory;
 import java.lang.foreign.MemorySegment;
+import java.lang.ref.WeakReference;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -33,11 +34,11 @@ public final class Interface implements AutoCloseable {
     }
 
     final Library library;
-    final Receiver receiver;
     final long address;
     final Domain domain;
     final Operations operations;
 
+    private final WeakReference<Receiver> receiver;
     private final int handle;
     private final Capabilities capabilities;
     private final byte[] deviceAddress;
@@ -53,14 +54,15 @@ public final class Interface implements AutoCloseable {
     private volatile @Nullable Throwable caught;
 
     /**
-     * Opens one that receives the ids in a range.
+     * Opens one that receives the ids in a range. The caller keeps the receiver and each endpoint's events reachable:
+     * libuct finds the interface through a static table, which must not keep a worker alive.
      *
      * @throws WeftException if libuct refuses
      */
     public Interface(Resource resource, int firstId, int lastId, Receiver receiver) {
         domain = resource.domain();
         library = domain.library;
-        this.receiver = receiver;
+        this.receiver = new WeakReference<>(receiver);
         arm = library.function("uct_iface_event_arm");
         int own = Upcalls.INTERFACES.add(this);
         handle = own;
@@ -214,7 +216,7 @@ public final class Interface implements AutoCloseable {
             return false;
         }
         awaited = true;
-        receiver.onEvent();
+        onEvent();
         return true;
     }
 
@@ -229,6 +231,20 @@ public final class Interface implements AutoCloseable {
 
     void retire(Endpoint endpoint) {
         retiring.add(endpoint);
+    }
+
+    void onMessage(int id, long data, int length) {
+        Receiver target = receiver.get();
+        if (target != null) {
+            target.onMessage(id, data, length);
+        }
+    }
+
+    void onEvent() {
+        Receiver target = receiver.get();
+        if (target != null) {
+            target.onEvent();
+        }
     }
 
     void onError(long endpoint, int status) {

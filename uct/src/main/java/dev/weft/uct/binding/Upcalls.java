@@ -36,7 +36,7 @@ final class Upcalls {
         Interface target = INTERFACES.get((int) (argument >>> Integer.SIZE));
         if (target != null) {
             try {
-                target.receiver.onMessage((int) argument, data, (int) length);
+                target.onMessage((int) argument, data, (int) length);
             } catch (Throwable failure) {
                 target.caught(failure);
             }
@@ -61,7 +61,7 @@ final class Upcalls {
         Interface target = INTERFACES.get((int) argument);
         if (target != null) {
             try {
-                target.receiver.onEvent();
+                target.onEvent();
             } catch (Throwable failure) {
                 target.caught(failure);
             }

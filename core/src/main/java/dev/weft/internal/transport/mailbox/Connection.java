@@ -6,6 +6,7 @@ import dev.weft.internal.os.Descriptors;
 import dev.weft.internal.os.Errno;
 import dev.weft.internal.os.Mappings;
 import dev.weft.internal.os.Memory;
+import dev.weft.internal.os.Resources;
 import dev.weft.internal.os.Sockets;
 import dev.weft.internal.transport.poll.Poller;
 import dev.weft.internal.transport.poll.Throttle;
@@ -20,11 +21,10 @@ final class Connection implements Tether, Poller.Handler {
     private static final long TRIM_INTERVAL_NANOS = 1_000_000_000;
 
     private final Office office;
-    private final RingLayout layout;
-    private final long base;
     private final int socket;
     private final RingLane lane;
     private final Poller.Alarm trimming;
+    private final Resources.Entry socketAndMapping;
     private final Throttle hangUpChecks = new Throttle();
     private @Nullable Watch watch;
     private @Nullable Dial dial;
@@ -38,9 +38,12 @@ final class Connection implements Tether, Poller.Handler {
      */
     Connection(Office office, int socket, int file, RingLayout layout, int side) {
         this.office = office;
-        this.layout = layout;
         this.socket = socket;
-        this.base = map(file, layout);
+        long base = map(file, layout);
+        this.socketAndMapping = office.poller().resources().add(() -> {
+            Descriptors.close(socket);
+            Mappings.unmap(base, layout.length());
+        });
         this.lane = office.lanes().add(layout, base, side, this);
         this.trimming = office.poller().alarm(this::trim);
     }
@@ -135,8 +138,7 @@ final class Connection implements Tether, Poller.Handler {
         }
         stopWatching();
         trimming.cancel();
-        Descriptors.close(socket);
-        Mappings.unmap(base, layout.length());
+        socketAndMapping.release();
     }
 
     private void trim() {

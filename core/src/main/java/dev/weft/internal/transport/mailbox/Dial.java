@@ -5,6 +5,7 @@ import dev.weft.WeftException;
 import dev.weft.internal.os.Descriptors;
 import dev.weft.internal.os.Errno;
 import dev.weft.internal.os.MemoryFiles;
+import dev.weft.internal.os.Resources;
 import dev.weft.internal.os.UnixSockets;
 import dev.weft.internal.transport.Lane;
 import dev.weft.internal.transport.poll.Poller;
@@ -24,7 +25,8 @@ final class Dial implements Runnable {
     private final Connection connection;
     private final Poller.Alarm retry;
     private final long started;
-    private int file;
+    private final int file;
+    private final Resources.Entry openFile;
 
     private Dial(Office office, String name, RingLayout layout, int socket, int file) {
         this.office = office;
@@ -33,6 +35,7 @@ final class Dial implements Runnable {
         this.socket = socket;
         this.file = file;
         this.connection = new Connection(office, socket, file, layout, 0);
+        this.openFile = office.poller().resources().add(() -> Descriptors.close(file));
         this.retry = office.poller().alarm(this);
         this.started = office.poller().nanoTime();
         connection.await(this);
@@ -94,8 +97,7 @@ final class Dial implements Runnable {
     /** Frees what only dialling needs. */
     void finish() {
         retry.cancel();
-        Descriptors.close(file);
-        file = -1;
+        openFile.release();
     }
 
     private static boolean connect(int socket, String name) {

@@ -10,6 +10,7 @@ import dev.weft.internal.config.Settings;
 import dev.weft.internal.os.Barriers;
 import dev.weft.internal.os.Descriptors;
 import dev.weft.internal.os.Errno;
+import dev.weft.internal.os.Resources;
 import dev.weft.internal.os.Scratch;
 import dev.weft.internal.os.UnixSockets;
 import dev.weft.internal.transport.DeviceReport;
@@ -40,6 +41,7 @@ public final class MailboxTransport implements Transport {
     private final RingLanes lanes;
     private final Fabric.Host host;
     private final RingLayout layout;
+    private final Resources.Entry memory;
     private Poller.@Nullable Alarm lookAgain;
     private @Nullable Reception reception;
     private boolean closed;
@@ -70,6 +72,7 @@ public final class MailboxTransport implements Transport {
         this.lanes = new RingLanes(NAME, Ordering.betweenThreads());
         this.office = new Office(
                 poller, lanes, settings.log(), settings.get(Keys.CONNECT_TIMEOUT), Scratch.of(Office.SCRATCH_LENGTH));
+        this.memory = poller.resources().add(office.scratch()::close);
         Barriers.acceptGlobal();
     }
 
@@ -162,7 +165,7 @@ public final class MailboxTransport implements Transport {
             lookAgain.cancel();
         }
         lanes.close();
-        office.scratch().close();
+        memory.release();
     }
 
     private static WeftException unreachable(String why) {

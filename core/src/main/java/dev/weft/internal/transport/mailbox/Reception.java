@@ -33,7 +33,7 @@ final class Reception implements Acceptor.Events {
         Visitor(int socket, int process) {
             this.socket = socket;
             this.process = process;
-            this.watch = office.poller().watch(socket, Poller.READABLE, this);
+            this.watch = office.poller().watch(socket, Poller.READABLE, this).owning(Descriptors::close);
             this.deadline = office.poller().alarm(this);
             deadline.start(office.connectTimeoutNanos());
             waiting.add(this);

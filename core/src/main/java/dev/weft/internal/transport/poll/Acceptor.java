@@ -44,7 +44,7 @@ public final class Acceptor implements Poller.Handler, Runnable {
         this.events = events;
         this.rest = poller.alarm(this);
         try {
-            this.watch = poller.watch(socket, Poller.READABLE, this);
+            this.watch = poller.watch(socket, Poller.READABLE, this).owning(Descriptors::close);
         } catch (WeftException failure) {
             Descriptors.close(socket);
             throw failure;

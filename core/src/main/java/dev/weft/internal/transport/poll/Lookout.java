@@ -3,6 +3,10 @@ package dev.weft.internal.transport.poll;
 import dev.weft.WeftException;
 import dev.weft.internal.os.Epoll;
 import java.util.Arrays;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
 /** The one platform thread that waits in the kernel for all parked virtual threads. It ends after their workers. */
@@ -12,13 +16,20 @@ final class Lookout implements Runnable {
     private static @Nullable Lookout running;
 
     private final Epoll epoll = new Epoll();
-    private @Nullable Sleeper[] byDescriptor = new Sleeper[0];
+
+    /** The threads alone, so that a worker in which none is parked can become unreachable. */
+    private @Nullable Parked[] byDescriptor = new Parked[0];
+
     private int members;
+
+    /** Holds the thread that waits for a descriptor, until it is unparked. */
+    @SuppressWarnings("serial")
+    static final class Parked extends AtomicReference<@Nullable Thread> {}
 
     private Lookout() {}
 
-    /** Rouses the sleeper once, when the descriptor is readable. Returns false if the kernel refuses. */
-    static boolean watch(int descriptor, Sleeper sleeper) {
+    /** Unparks the thread once, when the descriptor is readable. Returns false if the kernel refuses. */
+    static boolean watch(int descriptor, Parked parked) {
         synchronized (LOCK) {
             if (running == null) {
                 try {
@@ -27,7 +38,7 @@ final class Lookout implements Runnable {
                     return false;
                 }
             }
-            return running.enrol(descriptor, sleeper);
+            return running.enrol(descriptor, parked);
         }
     }
 
@@ -48,7 +59,7 @@ final class Lookout implements Runnable {
         return lookout;
     }
 
-    private boolean enrol(int descriptor, Sleeper sleeper) {
+    private boolean enrol(int descriptor, Parked parked) {
         if (descriptor >= byDescriptor.length) {
             byDescriptor = Arrays.copyOf(byDescriptor, 2 * descriptor + 1);
         }
@@ -58,7 +69,7 @@ final class Lookout implements Runnable {
         if (epoll.add(descriptor, Epoll.IN | Epoll.ONE_SHOT, descriptor) < 0) {
             return false;
         }
-        byDescriptor[descriptor] = sleeper;
+        byDescriptor[descriptor] = parked;
         members++;
         return true;
     }
@@ -74,9 +85,10 @@ final class Lookout implements Runnable {
                     return;
                 }
                 for (int index = 0; index < count; index++) {
-                    Sleeper sleeper = byDescriptor[(int) epoll.token(index)];
-                    if (sleeper != null) {
-                        sleeper.rouse();
+                    Parked parked = byDescriptor[(int) epoll.token(index)];
+                    if (parked != null) {
+                        // A late event ends a later sleep early, which is harmless.
+                        LockSupport.unpark(parked.getAndSet(null));
                     }
                 }
             }

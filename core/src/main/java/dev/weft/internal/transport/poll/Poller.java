@@ -1,10 +1,13 @@
 package dev.weft.internal.transport.poll;
 
 import dev.weft.WeftException;
+import dev.weft.internal.os.Allocator;
 import dev.weft.internal.os.Epoll;
 import dev.weft.internal.os.Errno;
+import dev.weft.internal.os.Resources;
 import dev.weft.internal.os.Signal;
 import dev.weft.internal.transport.EventLoop;
+import java.lang.ref.Reference;
 import java.util.Arrays;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
@@ -46,6 +49,9 @@ public final class Poller implements EventLoop {
     private final Epoll epoll;
     private final Signal wake;
     private final Signal timer;
+    private final Resources resources = new Resources(this);
+    private final Allocator allocator = new Allocator();
+    private final Resources.Entry own;
     private final Timers timers = new Timers();
     private final AtomicBoolean woken = new AtomicBoolean();
     private final Object closing = new Object();
@@ -90,6 +96,26 @@ public final class Poller implements EventLoop {
         epoll = events;
         wake = first;
         timer = second;
+        own = resources.add(release(epoll, wake, timer, allocator));
+    }
+
+    private static Runnable release(Epoll epoll, Signal wake, Signal timer, Allocator allocator) {
+        return () -> {
+            wake.close();
+            timer.close();
+            epoll.close();
+            allocator.freeAll();
+        };
+    }
+
+    /** Returns where transports record what they must give back if the worker is never closed. */
+    public Resources resources() {
+        return resources;
+    }
+
+    /** Returns the worker's native memory, of which what remains is freed with the poller. */
+    public Allocator allocator() {
+        return allocator;
     }
 
     /**
@@ -228,6 +254,7 @@ public final class Poller implements EventLoop {
                     wake.raise();
                 }
             }
+            Reference.reachabilityFence(this);
         }
     }
 
@@ -244,9 +271,7 @@ public final class Poller implements EventLoop {
         }
         timers.clear();
         Arrays.fill(watches, null);
-        wake.close();
-        timer.close();
-        epoll.close();
+        own.release();
     }
 
     /** Counts from this poller's creation, so that deadlines compare without overflow. */

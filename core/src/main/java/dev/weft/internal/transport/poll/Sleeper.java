@@ -2,6 +2,7 @@ package dev.weft.internal.transport.poll;
 
 import dev.weft.internal.os.Epoll;
 import dev.weft.internal.os.Errno;
+import dev.weft.internal.os.Resources;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
@@ -13,12 +14,14 @@ final class Sleeper {
 
     private final Epoll epoll;
     private final InterruptHook hook;
-    private final AtomicReference<@Nullable Thread> parked = new AtomicReference<>();
-    private boolean knownToLookout;
+    private final Resources resources;
+    private final Lookout.Parked parked = new Lookout.Parked();
+    private Resources.@Nullable Entry enrolment;
 
     Sleeper(Epoll epoll, Poller poller) {
         this.epoll = epoll;
         this.hook = new InterruptHook(poller);
+        this.resources = poller.resources();
     }
 
     void sleep(long timeoutNanos) {
@@ -50,8 +53,11 @@ final class Sleeper {
     private void park(Thread thread, long timeoutNanos) {
         long start = System.nanoTime();
         parked.set(thread);
-        boolean watched = Lookout.watch(epoll.descriptor(), this);
-        knownToLookout |= watched;
+        int descriptor = epoll.descriptor();
+        boolean watched = Lookout.watch(descriptor, parked);
+        if (watched && enrolment == null) {
+            enrolment = resources.add(() -> Lookout.forget(descriptor));
+        }
         long left = timeoutNanos;
         while (left > 0 && parked.get() != null && !thread.isInterrupted() && (watched || epoll.await(0) <= 0)) {
             if (watched && left == Long.MAX_VALUE) {
@@ -64,14 +70,9 @@ final class Sleeper {
         parked.set(null);
     }
 
-    /** Called by the lookout. A late call ends a later sleep early, which is harmless. */
-    void rouse() {
-        LockSupport.unpark(parked.getAndSet(null));
-    }
-
     void close() {
-        if (knownToLookout) {
-            Lookout.forget(epoll.descriptor());
+        if (enrolment != null) {
+            enrolment.release();
         }
     }
 

@@ -1,6 +1,9 @@
 package dev.weft.internal.transport.poll;
 
 import dev.weft.internal.os.Epoll;
+import dev.weft.internal.os.Resources;
+import java.util.function.IntConsumer;
+import org.jspecify.annotations.Nullable;
 
 /** A {@link Poller}'s interest in one descriptor. Readiness is reported for as long as it lasts. */
 public final class Watch {
@@ -11,6 +14,7 @@ public final class Watch {
     /** The slot in the poller's table, under a generation that tells this watch from the slot's earlier ones. */
     final long token;
 
+    private Resources.@Nullable Entry ownership;
     private int interest;
     private boolean suspended;
     private boolean forgotten;
@@ -21,6 +25,17 @@ public final class Watch {
         this.token = token;
         this.interest = interest;
         this.handler = handler;
+    }
+
+    /**
+     * Has the descriptor closed if the worker becomes unreachable before {@link #forget()}.
+     *
+     * @param close must not refer to the worker
+     */
+    public Watch owning(IntConsumer close) {
+        int owned = descriptor;
+        ownership = poller.resources().add(() -> close.accept(owned));
+        return this;
     }
 
     /** Sets the events of interest. With none, not even a hang-up is reported. No change costs no system call. */
@@ -59,6 +74,9 @@ public final class Watch {
     public void forget() {
         if (!forgotten) {
             forgotten = true;
+            if (ownership != null) {
+                ownership.forget();
+            }
             poller.remove(this);
         }
     }

@@ -2,19 +2,21 @@ package dev.weft.internal.transport.self;
 
 import dev.weft.Status;
 import dev.weft.WeftException;
+import dev.weft.internal.os.Cleanup;
 import dev.weft.internal.os.Errno;
 import dev.weft.internal.os.Mappings;
 import dev.weft.internal.transport.ring.RingLane;
 import dev.weft.internal.transport.ring.RingLanes;
 import dev.weft.internal.transport.ring.RingLayout;
 import dev.weft.internal.transport.ring.Tether;
+import java.lang.ref.Cleaner;
 
 /** The two ends of a worker's connection to itself, and the memory between them. */
 final class LanePair {
     /** One core does both copies, so the bulk area should stay in its cache. That is too little to give back. */
     private static final RingLayout LAYOUT = new RingLayout(RingLayout.SMALLEST_BULK);
 
-    private final long base;
+    private final Cleaner.Cleanable mapping;
     private final RingLane dialled;
     private final RingLane accepted;
     private boolean halfClosed;
@@ -42,7 +44,7 @@ final class LanePair {
         @Override
         public void release() {
             if (halfClosed) {
-                Mappings.unmap(base, LAYOUT.length());
+                mapping.clean();
             } else {
                 halfClosed = true;
                 peer().end(Status.CONNECTION_RESET.withDetail("the other end has closed"));
@@ -56,10 +58,11 @@ final class LanePair {
 
     /** @throws WeftException if there is no memory */
     LanePair(RingLanes lanes) {
-        base = Mappings.mapPrivate(LAYOUT.length());
+        long base = Mappings.mapPrivate(LAYOUT.length());
         if (base < 0) {
             throw new WeftException(Errno.status("cannot map " + LAYOUT.length() + " bytes", base));
         }
+        mapping = Cleanup.register(this, () -> Mappings.unmap(base, LAYOUT.length()));
         dialled = lanes.add(LAYOUT, base, 0, new End(true));
         accepted = lanes.add(LAYOUT, base, 1, new End(false));
         dialled.open();

@@ -1,5 +1,6 @@
 package dev.weft.internal.transport.tcp;
 
+import dev.weft.internal.os.Allocator;
 import dev.weft.internal.os.Memory;
 
 /** One worker's large buffers, which lanes hold only while bytes are in them. */
@@ -10,13 +11,15 @@ final class BufferPool {
     private static final int SMALLEST_CAPACITY = 256 * 1024;
     private static final int KEPT = 16;
 
+    final Allocator allocator;
     private final int capacity;
     private final long[] spare = new long[KEPT];
     private int spareCount;
     private int taken;
     private boolean closed;
 
-    BufferPool(int longestBody) {
+    BufferPool(Allocator allocator, int longestBody) {
+        this.allocator = allocator;
         capacity = Math.max(SMALLEST_CAPACITY, longestBody) + MARGIN;
     }
 
@@ -26,7 +29,7 @@ final class BufferPool {
 
     /** Returns a buffer's address, or 0 if there is no memory. */
     long take() {
-        long address = spareCount > 0 ? spare[--spareCount] : Memory.allocate(capacity);
+        long address = spareCount > 0 ? spare[--spareCount] : allocator.allocate(capacity);
         if (address != 0) {
             taken++;
         }
@@ -38,7 +41,7 @@ final class BufferPool {
         if (spareCount < KEPT && !closed) {
             spare[spareCount++] = address;
         } else {
-            Memory.free(address);
+            allocator.free(address);
         }
     }
 
@@ -54,7 +57,7 @@ final class BufferPool {
     void close() {
         closed = true;
         while (spareCount > 0) {
-            Memory.free(spare[--spareCount]);
+            allocator.free(spare[--spareCount]);
         }
     }
 }

@@ -70,7 +70,7 @@ final class ByteQueue {
     /** Makes room for so many more bytes, even beyond what a buffer holds. Returns false if there is no memory. */
     boolean makeRoomFor(int more) {
         if (more > room()) {
-            long block = Memory.allocate((long) length() + more);
+            long block = pool.allocator.allocate((long) length() + more);
             if (block == 0) {
                 return false;
             }
@@ -89,7 +89,7 @@ final class ByteQueue {
     void shrink() {
         int length = length();
         if (pooled && length > 0 && length < pool.capacity() / 2 && pool.isScarce()) {
-            long block = Memory.allocate(length);
+            long block = pool.allocator.allocate(length);
             if (block != 0) {
                 moveTo(block, length);
             }
@@ -101,7 +101,7 @@ final class ByteQueue {
         if (pooled) {
             pool.give(base);
         } else if (base != 0) {
-            Memory.free(base);
+            pool.allocator.free(base);
         }
         pooled = false;
         base = 0;

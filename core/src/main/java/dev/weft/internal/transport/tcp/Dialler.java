@@ -61,7 +61,7 @@ final class Dialler implements Poller.Handler, Runnable {
             if (result < 0 && result != -Errno.EINPROGRESS) {
                 throw new WeftException(failure(result));
             }
-            watch = network.poller.watch(socket, Poller.WRITABLE, this);
+            watch = network.poller.watch(socket, Poller.WRITABLE, this).owning(Descriptors::close);
         } catch (WeftException failure) {
             Descriptors.close(socket);
             throw failure;

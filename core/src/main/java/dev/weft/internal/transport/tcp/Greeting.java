@@ -4,6 +4,7 @@ import dev.weft.Status;
 import dev.weft.WeftException;
 import dev.weft.internal.os.Errno;
 import dev.weft.internal.os.Memory;
+import dev.weft.internal.os.Resources;
 import dev.weft.internal.os.Scratch;
 import dev.weft.internal.os.Sockets;
 import dev.weft.internal.os.TcpSockets;
@@ -19,6 +20,7 @@ final class Greeting implements Poller.Handler, WaitingRoom.Guest {
     private final InetSocketAddress from;
     private final Watch watch;
     private final Scratch bytes;
+    private final Resources.Entry memory;
     private int arrived;
     private int length = TcpFrames.SHORTEST_GREETING;
 
@@ -29,10 +31,11 @@ final class Greeting implements Poller.Handler, WaitingRoom.Guest {
         this.socket = socket;
         this.from = from;
         bytes = Scratch.of(TcpFrames.LONGEST_GREETING);
+        memory = network.poller.resources().add(bytes::close);
         try {
-            watch = network.poller.watch(socket, Poller.READABLE, this);
+            watch = network.poller.watch(socket, Poller.READABLE, this).owning(TcpSockets::close);
         } catch (WeftException refused) {
-            bytes.close();
+            memory.release();
             throw refused;
         }
     }
@@ -115,6 +118,6 @@ final class Greeting implements Poller.Handler, WaitingRoom.Guest {
         network.greetings.remove(this);
         network.waitingRoom.leave(this);
         watch.forget();
-        bytes.close();
+        memory.release();
     }
 }

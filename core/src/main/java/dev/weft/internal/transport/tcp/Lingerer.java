@@ -27,7 +27,7 @@ final class Lingerer implements Poller.Handler, Runnable {
     Lingerer(Network network, int socket) {
         this.network = network;
         this.socket = socket;
-        watch = network.poller.watch(socket, Poller.READABLE, this);
+        watch = network.poller.watch(socket, Poller.READABLE, this).owning(TcpSockets::close);
         alarm = network.poller.alarm(this);
         start = network.poller.nanoTime();
         Sockets.shutDownOutput(socket);

@@ -3,6 +3,7 @@ package dev.weft.internal.transport.tcp;
 import dev.weft.WeftException;
 import dev.weft.internal.config.Log;
 import dev.weft.internal.config.Settings;
+import dev.weft.internal.os.Resources;
 import dev.weft.internal.os.Scratch;
 import dev.weft.internal.os.TcpSockets;
 import dev.weft.internal.transport.Fabric;
@@ -38,6 +39,7 @@ public final class Network {
     final Set<Greeting> greetings = new HashSet<>();
     final Set<Lingerer> lingerers = new HashSet<>();
     private final Scratch scratch = Scratch.of(TcpSockets.INFO_SCRATCH_LENGTH);
+    private final List<Resources.Entry> memory;
     private long nextNumber = FIRST_NUMBER;
     private boolean closed;
 
@@ -47,9 +49,10 @@ public final class Network {
         this.devices = devices;
         this.poller = poller;
         this.host = host;
+        memory = List.of(poller.resources().add(vectors::close), poller.resources().add(scratch::close));
         log = settings.log();
         scheduler = new Scheduler(poller);
-        pool = new BufferPool(Math.max(options.sendLimitToWeft, options.receiveLimit));
+        pool = new BufferPool(poller.allocator(), Math.max(options.sendLimitToWeft, options.receiveLimit));
         liveness = new Liveness(poller, options.peerTimeout, scratch.address());
         waitingRoom = new WaitingRoom(poller, options.connectTimeout);
     }
@@ -99,7 +102,6 @@ public final class Network {
         liveness.close();
         scheduler.close();
         pool.close();
-        vectors.close();
-        scratch.close();
+        memory.forEach(Resources.Entry::release);
     }
 }

@@ -2,22 +2,40 @@ package dev.weft.internal.transport.tcp;
 
 import dev.weft.Status;
 import dev.weft.WeftException;
+import dev.weft.internal.os.Cleanup;
 import dev.weft.internal.transport.Call;
 import dev.weft.internal.transport.Switchboard;
+import java.lang.ref.Cleaner;
+import java.lang.ref.Reference;
 import java.util.concurrent.atomic.AtomicBoolean;
 
-/** A call between two workers. */
+/** A call between two workers. If nobody can take it any more, its socket is closed. */
 final class ParkedCall implements Call.Parked {
     private final CallSocket line;
     private final AtomicBoolean waiting = new AtomicBoolean(true);
+    private final Cleaner.Cleanable cleanup;
 
     ParkedCall(CallSocket line) {
         this.line = line;
+        AtomicBoolean untaken = waiting;
+        cleanup = Cleanup.register(this, () -> {
+            if (untaken.get()) {
+                line.close();
+            }
+        });
+    }
+
+    /** Returns whether the socket is now the caller's. */
+    private boolean take() {
+        boolean taken = waiting.getAndSet(false);
+        cleanup.clean();
+        Reference.reachabilityFence(this);
+        return taken;
     }
 
     @Override
     public Call resume(Switchboard switchboard) {
-        if (!waiting.getAndSet(false)) {
+        if (!take()) {
             throw new IllegalStateException("the call from " + Failures.describe(line.remote) + " was already taken");
         }
         try {
@@ -33,7 +51,7 @@ final class ParkedCall implements Call.Parked {
 
     @Override
     public void dismiss(int status) {
-        if (waiting.getAndSet(false)) {
+        if (take()) {
             line.add(status, new byte[0]);
             line.write();
             line.close();

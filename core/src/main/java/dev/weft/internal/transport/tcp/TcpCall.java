@@ -2,6 +2,7 @@ package dev.weft.internal.transport.tcp;
 
 import dev.weft.Status;
 import dev.weft.WeftException;
+import dev.weft.internal.os.TcpSockets;
 import dev.weft.internal.transport.Call;
 import dev.weft.internal.transport.Lane;
 import dev.weft.internal.transport.poll.Poller;
@@ -138,7 +139,7 @@ final class TcpCall implements Call, Poller.Handler, Dialler.Outcome, WaitingRoo
     }
 
     private void watch() {
-        watch = network.poller.watch(line.socket(), Poller.READABLE, this);
+        watch = network.poller.watch(line.socket(), Poller.READABLE, this).owning(TcpSockets::close);
         write();
     }
 

@@ -191,7 +191,7 @@ final class TcpLane extends Lane implements Poller.Handler {
     void attach(int connected, byte[] preamble) {
         socket = connected;
         try {
-            watch = network.poller.watch(connected, Poller.READABLE, this);
+            watch = network.poller.watch(connected, Poller.READABLE, this).owning(TcpSockets::close);
         } catch (WeftException refused) {
             fail(refused.status());
             return;

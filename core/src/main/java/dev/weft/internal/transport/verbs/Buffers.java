@@ -10,20 +10,20 @@ final class Buffers {
     /** Native UCX's default segment, which it assumes every peer to have. */
     static final int LENGTH = 8256;
 
-    private final VerbsDomain domain;
+    private final SharedAdapter adapter;
     private final long base;
     private final long length;
     private final Hardware.Pinned pinned;
 
-    Buffers(VerbsDomain domain, int count) {
-        this.domain = domain;
+    Buffers(SharedAdapter adapter, int count) {
+        this.adapter = adapter;
         length = (long) count * LENGTH;
         base = Mappings.mapPrivate(length);
         if (base < 0) {
             throw new WeftException(Errno.status("cannot allocate " + length + " bytes of buffers", base));
         }
         try {
-            pinned = domain.pinRange(base, length, base, VerbsLayout.ACCESS_LOCAL_WRITE);
+            pinned = adapter.pin(base, length, base, VerbsLayout.ACCESS_LOCAL_WRITE);
         } catch (WeftException refused) {
             Mappings.unmap(base, length);
             throw refused;
@@ -39,8 +39,7 @@ final class Buffers {
     }
 
     void close() {
-        pinned.close();
-        domain.release();
+        adapter.unpin(pinned);
         Mappings.unmap(base, length);
     }
 }

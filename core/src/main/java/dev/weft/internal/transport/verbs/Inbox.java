@@ -1,6 +1,7 @@
 package dev.weft.internal.transport.verbs;
 
 import dev.weft.Status;
+import dev.weft.internal.os.Allocator;
 import dev.weft.internal.os.Memory;
 import dev.weft.internal.transport.LaneEvents;
 import org.jspecify.annotations.Nullable;
@@ -31,6 +32,7 @@ final class Inbox {
 
     private final VerbsLane lane;
     private final Window window;
+    private final Allocator allocator;
     private @Nullable LaneEvents events;
     private boolean paused;
 
@@ -41,9 +43,10 @@ final class Inbox {
     private long last;
     private int held;
 
-    Inbox(VerbsLane lane, Window window) {
+    Inbox(VerbsLane lane, Window window, Allocator allocator) {
         this.lane = lane;
         this.window = window;
+        this.allocator = allocator;
     }
 
     /** With null, drops all that arrives. */
@@ -107,7 +110,7 @@ final class Inbox {
     }
 
     private void hold(long message, int length) {
-        long copy = held < MOST_HELD ? Memory.allocate(HELD_BYTES + length) : 0;
+        long copy = held < MOST_HELD ? allocator.allocate(HELD_BYTES + length) : 0;
         if (copy == 0) {
             fail(Status.LIMIT_EXCEEDED.withDetail("cannot hold more than " + held + " messages of a paused peer;"
                     + " a native one must keep UCX_RC_FC_ENABLE and UCX_RC_FC_WND_SIZE at their defaults"));
@@ -161,6 +164,6 @@ final class Inbox {
         long dropped = first;
         first = Memory.getLong(dropped);
         held--;
-        Memory.free(dropped);
+        allocator.free(dropped);
     }
 }

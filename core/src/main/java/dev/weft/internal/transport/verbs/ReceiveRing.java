@@ -16,7 +16,7 @@ final class ReceiveRing {
     private final LaneTable lanes;
     private final Buffers buffers;
     private final int bufferCount;
-    private final Scratch memory;
+    final Scratch memory;
     private final long completions;
     private final long requests;
 
@@ -121,9 +121,5 @@ final class ReceiveRing {
         if (spent == 0) {
             spentCount = 0;
         }
-    }
-
-    void close() {
-        memory.close();
     }
 }

@@ -27,10 +27,13 @@ final class SendPool {
 
     private static final int POLL_BATCH = 32;
 
+    /** Once half of the buffers or slots are taken, a queue may hold only this fraction of those that are free. */
+    private static final int SCARCE_SHARE = 32;
+
     final Buffers buffers;
     private final Hardware.Queues queues;
     private final LaneTable lanes;
-    private final Scratch memory = Scratch.of(BATCH * STRIDE + POLL_BATCH * VerbsLayout.COMPLETION_SIZE);
+    final Scratch memory = Scratch.of(BATCH * STRIDE + POLL_BATCH * VerbsLayout.COMPLETION_SIZE);
     private final long batch = memory.address();
     private final long completions = batch + BATCH * STRIDE;
     private final ArrayDeque<SendQueue> waiters = new ArrayDeque<>();
@@ -58,8 +61,8 @@ final class SendPool {
         }
     }
 
-    boolean hasSlot() {
-        return slots > 0;
+    boolean hasSlotFor(int held) {
+        return !isShortOfSlots() || SCARCE_SHARE * held < slots;
     }
 
     /** Tells whether every request must be signalled, so that idle lanes cannot sit on all slots. */
@@ -67,9 +70,9 @@ final class SendPool {
         return slots < COMPLETION_SLOTS / 2;
     }
 
-    /** A queue gets a third of what the others leave, so that peers which have stopped reading do not take them all. */
+    /** A queue gets at most a third, so that peers which have stopped reading do not take them all. */
     boolean hasBufferFor(int held) {
-        return 2 * held < freeCount;
+        return (2 * freeCount > free.length ? 2 : SCARCE_SHARE) * held < freeCount;
     }
 
     int nextBuffer() {
@@ -186,9 +189,5 @@ final class SendPool {
         do {
             count = poll();
         } while (count == POLL_BATCH);
-    }
-
-    void close() {
-        memory.close();
     }
 }

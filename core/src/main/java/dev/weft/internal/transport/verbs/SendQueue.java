@@ -107,8 +107,12 @@ final class SendQueue {
         if (queued - retired == DEPTH) {
             return false;
         }
-        if (!pool.hasSlot() || (needsBuffer && !pool.hasBufferFor(buffersHeld))) {
-            if (!waiting) {
+        // Unsignalled requests give their slots back only after one more request, so they alone do not count.
+        boolean completionDue = signalled > completed;
+        if (!pool.hasSlotFor(completionDue ? (int) (queued - retired) : 0)
+                || (needsBuffer && !pool.hasBufferFor(buffersHeld))) {
+            // Its own completion wakes a queue, so one whose peer has stalled costs the others nothing.
+            if (!waiting && !completionDue) {
                 waiting = true;
                 pool.addWaiter(this);
             }

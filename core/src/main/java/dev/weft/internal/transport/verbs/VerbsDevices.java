@@ -73,7 +73,7 @@ public final class VerbsDevices {
         // The limit does not bind a privileged process, so only trying tells.
         if (hardware.lockedMemoryLimit() < (long) buffers * Buffers.LENGTH) {
             try {
-                new Buffers(domain, buffers).close();
+                new Buffers(domain.adapter, buffers).close();
             } catch (WeftException refused) {
                 return refused.status().detail();
             }

@@ -3,6 +3,7 @@ package dev.weft.internal.transport.verbs;
 import dev.weft.Status;
 import dev.weft.WeftException;
 import dev.weft.internal.os.Memory;
+import dev.weft.internal.os.Resources;
 import dev.weft.internal.os.VerbsLayout;
 import dev.weft.internal.transport.EventLoop;
 import dev.weft.internal.transport.LaneEvents;
@@ -39,6 +40,7 @@ final class VerbsLane extends PairedLane {
     final Inbox inbox;
     private final WorkerPort port;
     private final Hardware.QueuePair pair;
+    private final Resources.Entry openPair;
     private final int number;
     private final Window window = new Window();
     private State state = State.UNCONNECTED;
@@ -60,9 +62,10 @@ final class VerbsLane extends PairedLane {
     VerbsLane(WorkerPort port, Hardware.QueuePair pair) {
         this.port = port;
         this.pair = pair;
+        openPair = port.poller.resources().add(pair::close);
         number = pair.number();
         queue = new SendQueue(this, port.sends, pair);
-        inbox = new Inbox(this, window);
+        inbox = new Inbox(this, window, port.poller.allocator());
     }
 
     @Override
@@ -345,7 +348,7 @@ final class VerbsLane extends PairedLane {
         if (!destroyed) {
             destroyed = true;
             port.sends.purge();
-            pair.close();
+            openPair.release();
             port.lanes.remove(number);
         }
     }

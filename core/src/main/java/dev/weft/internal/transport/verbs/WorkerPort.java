@@ -4,6 +4,7 @@ import dev.weft.WeftException;
 import dev.weft.internal.config.Keys;
 import dev.weft.internal.config.Settings;
 import dev.weft.internal.config.VerbsKeys;
+import dev.weft.internal.os.Resources;
 import dev.weft.internal.transport.poll.Poller;
 import dev.weft.internal.transport.poll.Watch;
 import dev.weft.internal.transport.verbs.VerbsDevices.Usable;
@@ -28,8 +29,9 @@ final class WorkerPort {
     private final ArrayDeque<VerbsLane> due = new ArrayDeque<>();
 
     /** What to free, last first. */
-    private final ArrayDeque<Runnable> cleanups = new ArrayDeque<>();
+    private final ArrayDeque<Resources.Entry> cleanups = new ArrayDeque<>();
 
+    private final Watch watch;
     private boolean armed;
 
     WorkerPort(Settings settings, Usable place, Poller poller) {
@@ -38,26 +40,29 @@ final class WorkerPort {
         lingerNanos = settings.get(Keys.CLOSE_TIMEOUT);
         int sendCount = settings.get(VerbsKeys.SEND_BUFFERS).intValue();
         int receiveCount = settings.get(VerbsKeys.RECEIVE_BUFFERS).intValue();
-        VerbsDomain domain = place.domain();
-        Hardware.Adapter adapter = domain.acquire();
-        cleanups.push(domain::release);
+        SharedAdapter device = place.domain().adapter;
+        Hardware.Adapter adapter = device.acquire();
+        own(device::release);
         try {
-            Buffers outgoing = new Buffers(domain, sendCount);
-            cleanups.push(outgoing::close);
-            Buffers incoming = new Buffers(domain, receiveCount);
-            cleanups.push(incoming::close);
+            Buffers outgoing = new Buffers(device, sendCount);
+            own(outgoing::close);
+            Buffers incoming = new Buffers(device, receiveCount);
+            own(incoming::close);
             queues = adapter.openQueues(place.port(), SendPool.COMPLETION_ENTRIES, receiveCount);
-            cleanups.push(queues::close);
+            own(queues::close);
             sends = new SendPool(queues, lanes, outgoing, sendCount);
-            cleanups.push(sends::close);
+            own(sends.memory::close);
             receives = new ReceiveRing(queues, lanes, incoming, receiveCount);
-            cleanups.push(receives::close);
-            Watch watch = poller.watch(queues.descriptor(), Poller.READABLE, _ -> onEvent());
-            cleanups.push(watch::forget);
+            own(receives.memory::close);
+            watch = poller.watch(queues.descriptor(), Poller.READABLE, _ -> onEvent());
         } catch (WeftException failure) {
-            cleanups.forEach(Runnable::run);
+            cleanups.forEach(Resources.Entry::release);
             throw failure;
         }
+    }
+
+    private void own(Runnable release) {
+        cleanups.push(poller.resources().add(release));
     }
 
     VerbsLane openLane() {
@@ -105,6 +110,7 @@ final class WorkerPort {
             }
         }
         open.forEach(VerbsLane::discard);
-        cleanups.forEach(Runnable::run);
+        watch.forget();
+        cleanups.forEach(Resources.Entry::release);
     }
 }

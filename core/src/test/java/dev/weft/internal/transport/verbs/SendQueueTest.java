@@ -118,7 +118,7 @@ class SendQueueTest {
     @Test
     void g2_p5_aLaneWaitsForTheSharedSlotsAndIsToldWhenTheyReturn() {
         List<LaneProbe> others = new ArrayList<>();
-        while (others.size() <= SendPool.COMPLETION_SLOTS / SendQueue.DEPTH) {
+        while (others.size() < 200) {
             others.add(sender.connect(receiver).near());
         }
         network.block(true);
@@ -141,6 +141,29 @@ class SendQueueTest {
         await(() -> other.far().frames.size() == 300);
         far.close();
         await(() -> near.end != null);
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {8, 8000})
+    void twentyPeersThatAreStuckLeaveSlotsAndBuffersForAnother(int length) {
+        List<LaneProbe> stuck = new ArrayList<>();
+        while (stuck.size() < 20) {
+            LaneProbe other = sender.connect(receiver).near();
+            confirm(other.lane);
+            network.pairs.getLast().halt();
+            stuck.add(other);
+        }
+        stuck.forEach(other -> other.fill(length));
+        sender.settle();
+        int announced = stuck.stream().mapToInt(other -> other.writableCount).sum();
+
+        for (int count = 0; count < 1000; count++) {
+            await(() -> near.offer(2, pattern(1, length)));
+        }
+        await(() -> far.frames.size() == 1000);
+        assertThat(stuck.stream().mapToInt(other -> other.writableCount).sum()).isEqualTo(announced);
+        receiver.accepted.forEach(LaneProbe::close);
+        await(() -> stuck.stream().allMatch(other -> other.end != null));
     }
 
     @Test
