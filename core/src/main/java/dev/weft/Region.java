@@ -1,10 +1,10 @@
 package dev.weft;
 
-import dev.weft.internal.protocol.remote.LocalRegion;
+import dev.weft.internal.protocol.remote.DefaultRegion;
 import java.lang.foreign.MemorySegment;
 
 /** Memory that the peers of a context's workers may reach. Any thread may call it at any time. */
-public sealed interface Region extends AutoCloseable permits LocalRegion {
+public sealed interface Region extends AutoCloseable permits DefaultRegion {
     /** Returns the memory. If Weft allocated or mapped it, it reads as zeroes once the region is closed; a file keeps its bytes. */
     MemorySegment memory();
 

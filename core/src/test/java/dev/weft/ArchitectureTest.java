@@ -12,6 +12,7 @@ import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
 import dev.weft.internal.os.Barriers;
+import dev.weft.internal.os.Cleanup;
 import dev.weft.internal.os.Memory;
 import dev.weft.internal.os.Segments;
 import java.io.File;
@@ -107,7 +108,7 @@ class ArchitectureTest {
         assertNoSystemCall("protocol", Memory.class, Segments.class);
         assertNoSystemCall("wire", Memory.class);
         // A thread that takes a worker over pays with a barrier, so that the owner needs none.
-        assertNoSystemCall("link", Memory.class, Segments.class, Barriers.class);
+        assertNoSystemCall("link", Memory.class, Segments.class, Barriers.class, Cleanup.class);
     }
 
     private static void assertNoSystemCall(String name, Class<?>... allowed) {

@@ -2,7 +2,6 @@ package dev.weft.internal.connect;
 
 import dev.weft.EndpointOptions;
 import dev.weft.Status;
-import dev.weft.internal.config.Keys;
 import dev.weft.internal.link.Inlet;
 import dev.weft.internal.link.Link;
 import dev.weft.internal.wire.Address;
@@ -34,6 +33,7 @@ final class AddressConnection extends Connection {
         super(connector, errorMode);
         this.peerUuid = peerUuid;
         this.sequence = sequence;
+        connector.matcher.onOpened(peerUuid);
     }
 
     @Override
@@ -54,7 +54,7 @@ final class AddressConnection extends Connection {
 
     void dial(Address peer) {
         if (peer.weft() != null) {
-            link.markWeft();
+            link.markWeft(peer.weft());
         }
         Address own = link.isWeft() ? connector.identity.forWeftPeer() : connector.identity.forNativePeer();
         start(peer, () -> {
@@ -66,7 +66,7 @@ final class AddressConnection extends Connection {
     /** Answers the request of a peer that connected first. */
     void answer(Inlet inlet, WireupMessage request) {
         if (request.address().weft() != null) {
-            link.markWeft();
+            link.markWeft(request.address().weft());
             acceptWeftLane(inlet, request);
             return;
         }
@@ -180,26 +180,11 @@ final class AddressConnection extends Connection {
     @Override
     public void onEnded(Status reason) {
         connector.matcher.stopExpecting(this);
+        connector.matcher.onEnded(peerUuid);
         // Stream bytes that have arrived stay for the endpoint that will be made for them.
         if (link.account.unreadStreamBytes() == 0) {
             connector.matcher.removeUnexpected(this);
-        } else if (hidden && !link.hasEndpoint()) {
-            loop().schedule(connector.hub.settings.get(Keys.CONNECT_TIMEOUT), this::expire);
         }
         super.onEnded(reason);
-    }
-
-    /** Without an end to the wait, peers that come and go would fill the budget for good. */
-    private void expire() {
-        if (hidden && link.account.unreadStreamBytes() > 0) {
-            connector.hub.log.warnRarely(
-                    "unclaimed stream",
-                    "dropped " + link.account.unreadStreamBytes()
-                            + " stream bytes from " + peerName()
-                            + ", which left, and to which no endpoint was made within "
-                            + connector.hub.settings.describe(Keys.CONNECT_TIMEOUT));
-            connector.matcher.removeUnexpected(this);
-            connector.hub.owner.abandonStream(link);
-        }
     }
 }

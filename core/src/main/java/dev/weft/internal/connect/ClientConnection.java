@@ -92,7 +92,7 @@ final class ClientConnection extends CallConnection {
 
     private void chooseLane(Address server, WeftMark mark) {
         nativeLanes.withdraw();
-        link.markWeft();
+        link.markWeft(mark);
         Address own = connector.identity.forWeftPeer();
         Dialler choice = new Dialler(
                 this,

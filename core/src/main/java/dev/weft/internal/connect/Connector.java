@@ -76,10 +76,11 @@ public final class Connector {
     public Link connect(WorkerAddress worker, EndpointOptions options) {
         Address peer = AddressFormat.parseWorker(worker.toBytes());
         int errorMode = errorMode(options);
-        int sequence = matcher.nextSequence(peer.uuid());
+        int sequence = matcher.peekSequence(peer.uuid());
         AddressConnection adopted = matcher.takeUnexpected(peer.uuid(), sequence);
         AddressConnection connection =
                 adopted != null ? adopted : new AddressConnection(this, peer.uuid(), sequence, errorMode);
+        matcher.countEndpoint(peer.uuid());
         connection.apply(options);
         if (adopted == null) {
             matcher.expect(connection);

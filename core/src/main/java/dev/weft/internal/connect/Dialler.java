@@ -34,6 +34,8 @@ final class Dialler {
     /** A lane that is connected already, and is used if no route works. */
     private @Nullable Inlet spare;
 
+    private @Nullable Status spareLoss;
+
     /**
      * Plans the attempts.
      *
@@ -84,6 +86,9 @@ final class Dialler {
             use(spare);
             spare = null;
         } else {
+            if (spareLoss != null) {
+                connection.reject(Identity.TCP, spareLoss);
+            }
             connection.onUnreachable();
         }
     }
@@ -105,8 +110,9 @@ final class Dialler {
     /** Returns whether the loss of this lane has been dealt with. */
     boolean onLaneClosed(Inlet inlet, Status reason) {
         if (inlet == spare) {
+            // A server closes it as it answers on a better lane, so its loss matters only if none of those works.
             spare = null;
-            connection.reject(inlet.lane.name(), reason);
+            spareLoss = reason;
             return true;
         }
         boolean untouched = link.isWeft() ? !link.isConnected() : !link.outlet.isLaneUsed();

@@ -1,6 +1,8 @@
 package dev.weft.internal.connect;
 
+import dev.weft.internal.link.Chain;
 import dev.weft.internal.link.LongMap;
+import dev.weft.internal.link.Node;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Objects;
@@ -29,11 +31,29 @@ final class Matcher {
         }
     }
 
+    /** How many workers are remembered to which no connection is left. */
+    static final int MOST_REMEMBERED = 65_536;
+
+    /** What is known of one other worker. */
+    private static final class Peer extends Node {
+        final long uuid;
+        int nextSequence;
+        int connections;
+
+        Peer(long uuid) {
+            this.uuid = uuid;
+        }
+    }
+
+    private final LongMap<Peer> peers;
+
     /**
-     * The next number for each worker that was ever dialled. None may be forgotten: a peer that lives goes on counting,
-     * and its death looks the same as an abort or a partition.
+     * The dialled workers without a connection, longest unused first. Such a worker may live and go on counting, since
+     * its death looks the same as an abort or a partition, so it is forgotten only when there are very many.
      */
-    private final LongMap<Integer> sequences;
+    private final Chain<Peer> unconnected = new Chain<>();
+
+    private int unconnectedCount;
 
     /** Made here, and not yet connected. */
     private final Map<Key, AddressConnection> expected = new HashMap<>();
@@ -42,17 +62,48 @@ final class Matcher {
     private final Map<Key, AddressConnection> unexpected = new HashMap<>();
 
     Matcher(long seed) {
-        sequences = new LongMap<>(seed);
+        peers = new LongMap<>(seed);
     }
 
-    private int peekSequence(long uuid) {
-        return Objects.requireNonNullElse(sequences.get(uuid), 0);
+    int peekSequence(long uuid) {
+        Peer peer = peers.get(uuid);
+        return peer == null ? 0 : peer.nextSequence;
     }
 
-    int nextSequence(long uuid) {
-        int sequence = peekSequence(uuid);
-        sequences.put(uuid, Math.min(sequence + 1, UNMATCHED));
-        return sequence;
+    /** Uses up the number that {@link #peekSequence} gives, for a connection that is open or was adopted. */
+    void countEndpoint(long uuid) {
+        onOpened(uuid);
+        Peer peer = Objects.requireNonNull(peers.get(uuid));
+        peer.nextSequence = Math.min(peer.nextSequence + 1, UNMATCHED);
+        onEnded(uuid);
+    }
+
+    void onOpened(long uuid) {
+        Peer peer = peers.get(uuid);
+        if (peer == null) {
+            peer = new Peer(uuid);
+            peers.put(uuid, peer);
+        } else if (peer.isLinked()) {
+            peer.unlink();
+            unconnectedCount--;
+        }
+        peer.connections++;
+    }
+
+    void onEnded(long uuid) {
+        Peer peer = Objects.requireNonNull(peers.get(uuid));
+        if (--peer.connections > 0) {
+            return;
+        }
+        if (peer.nextSequence == 0) {
+            peers.remove(uuid);
+            return;
+        }
+        unconnected.add(peer);
+        if (++unconnectedCount > MOST_REMEMBERED) {
+            peers.remove(Objects.requireNonNull(unconnected.poll()).uuid);
+            unconnectedCount--;
+        }
     }
 
     void expect(AddressConnection connection) {
@@ -77,7 +128,7 @@ final class Matcher {
     /** Keeps a connection for adoption, unless its number has been used up here. */
     void addUnexpected(AddressConnection connection) {
         if (connection.sequence != UNMATCHED && connection.sequence >= peekSequence(connection.peerUuid)) {
-            unexpected.put(new Key(connection), connection);
+            unexpected.putIfAbsent(new Key(connection), connection);
         }
     }
 

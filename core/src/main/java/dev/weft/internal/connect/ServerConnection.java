@@ -36,7 +36,7 @@ final class ServerConnection extends CallConnection {
             open.bind(this);
             WeftMark mark = request.address().weft();
             if (mark != null) {
-                link.markWeft();
+                link.markWeft(mark);
                 send(open, connector.identity.forWeftClient(callMayCarryData()));
                 takeCallAsLane(mark);
             } else {

@@ -9,6 +9,7 @@ import dev.weft.Status;
 import dev.weft.WeftException;
 import dev.weft.Worker;
 import dev.weft.internal.config.Settings;
+import dev.weft.internal.os.Entropy;
 import dev.weft.internal.os.Machine;
 import dev.weft.internal.protocol.remote.RegionTable;
 import dev.weft.internal.transport.Fabric;
@@ -32,7 +33,7 @@ public final class DefaultContext implements Context {
     private DefaultContext(Settings settings, Fabric.Factory fabrics) {
         this.settings = settings;
         this.fabrics = fabrics;
-        regions = new RegionTable(fabrics.domains());
+        regions = new RegionTable(fabrics.domains(), Entropy::nextLong);
         List<Device> devices = fabrics.devices();
         StringBuilder problems = new StringBuilder();
         for (Device device : devices) {
@@ -84,13 +85,13 @@ public final class DefaultContext implements Context {
     @Override
     public Region allocate(long length, Access access) {
         requireRange(0, length);
-        return regions.adopt(OwnedMemory.allocate(length, !Access.READ.allows(access)), access);
+        return regions.adoptAllocated(OwnedMemory.allocate(length, !Access.READ.allows(access)), access);
     }
 
     @Override
     public Region map(Path file, long offset, long length, Access access) throws IOException {
         requireRange(offset, length);
-        return regions.adopt(OwnedMemory.map(file, offset, length, !Access.READ.allows(access)), access);
+        return regions.adoptMapped(OwnedMemory.map(file, offset, length, !Access.READ.allows(access)), access);
     }
 
     @Override

@@ -20,6 +20,7 @@ import dev.weft.internal.protocol.remote.Attachments;
 import dev.weft.internal.protocol.remote.RegionServer;
 import dev.weft.internal.protocol.remote.RegionTable;
 import dev.weft.internal.protocol.remote.RemoteSender;
+import dev.weft.internal.protocol.rendezvous.Announcement;
 import dev.weft.internal.protocol.rendezvous.Fetches;
 import dev.weft.internal.protocol.rendezvous.RendezvousReceiver;
 import dev.weft.internal.protocol.rendezvous.RendezvousSender;
@@ -27,6 +28,7 @@ import dev.weft.internal.protocol.stream.StreamReader;
 import dev.weft.internal.protocol.tag.TagMatcher;
 import dev.weft.internal.protocol.tag.TagReceiver;
 import dev.weft.internal.protocol.tag.TagSender;
+import dev.weft.internal.protocol.tag.WithheldSends;
 import dev.weft.internal.transport.EventLoop;
 import dev.weft.internal.transport.Fabric;
 import dev.weft.internal.transport.Landing;
@@ -107,10 +109,16 @@ final class Engine implements Owner {
 
     private int onAnnounce(Inlet inlet, long body, int length) {
         AnnounceFrame.check(length, 0);
-        RendezvousReceiver.onAnnounce(inlet.link(), body, length);
-        return AnnounceFrame.kind(body) == AnnounceFrame.TAGGED
-                ? tagReceiver.onAnnounce(inlet, body)
+        Link link = inlet.named(AnnounceFrame.endpointId(body));
+        Announcement announcement = RendezvousReceiver.onAnnounce(link, body, length);
+        int verdict = AnnounceFrame.kind(body) == AnnounceFrame.TAGGED
+                ? tagReceiver.onAnnounce(inlet, announcement, body)
                 : activeReceiver.onAnnounce(inlet, body, length);
+        if (verdict == LaneEvents.REFUSED) {
+            // The frame will come again.
+            RendezvousReceiver.forget(link, AnnounceFrame.requestId(body));
+        }
+        return verdict;
     }
 
     private void onUnrefusableFrame(Inlet inlet, int frameId, long body, int length) {
@@ -132,13 +140,22 @@ final class Engine implements Owner {
 
     private void onPrivateFrame(Inlet inlet, int frameId, long body, int length) {
         Link link = inlet.link();
-        if (!link.isWeft() || !link.isConnected()) {
+        if (!link.isWeft() || !link.isConnected() || !link.has(FrameId.featureOf(frameId))) {
             throw unknown(frameId);
         }
         switch (frameId) {
             case FrameId.CREDIT -> link.credit.onGrant(body, length);
             case FrameId.CREDIT_REQUEST -> link.grants.onRequest(body, length);
-            case FrameId.WITHDRAW -> tagReceiver.onWithdraw(link, body, length);
+            case FrameId.CREDIT_RETURN -> link.grants.onReturn(body, length);
+            case FrameId.WITHHELD -> tags.searches.onWithheld(link, body, length);
+            case FrameId.QUERY -> WithheldSends.onQuery(link, body, length);
+            case FrameId.QUERY_REPLY -> tags.searches.onReply(link, body, length);
+            case FrameId.TAKE -> WithheldSends.onTake(link, body, length);
+            case FrameId.READ_CONFIRM -> RendezvousReceiver.onConfirm(link, body, length);
+            case FrameId.WITHDRAW -> {
+                tags.searches.onWithdraw(link, body, length);
+                RendezvousReceiver.onWithdraw(link, body, length);
+            }
             case FrameId.PUT_PART -> regions.onPut(inlet, false, body, length);
             case FrameId.PUT_NOTICE -> regions.onNotice(link, body, length);
             case FrameId.REFUSAL -> Fetches.onRefusal(link, body, length);
@@ -167,14 +184,22 @@ final class Engine implements Owner {
     public void onEnded(Link link) {
         tags.onEnded(link);
         activeReceiver.onEnded(link);
+        handlers.onEnded(link);
         RendezvousReceiver.onEnded(link);
         Attachments.onEnded(link);
         if (link.stream != null) {
             StreamReader.of(link).endWith(link.status());
             if (!link.isAnonymous() && !Connection.of(link).mayBeRead()) {
                 StreamReader.of(link).abandon();
+            } else if (link.account.unreadStreamBytes() > 0) {
+                UnreadBytes.freeWhenUnreachable(this, link);
             }
         }
+    }
+
+    @Override
+    public void onHeldBackChanged(Link link) {
+        tags.searches.onHeldBackChanged(link);
     }
 
     @Override
@@ -201,6 +226,7 @@ final class Engine implements Owner {
 
     @Override
     public void cancel(Operation operation) {
+        operation.cancelWanted = true;
         Link link = operation.link();
         if (operation.stage == Stage.POSTED) {
             tags.cancel(operation);
@@ -211,8 +237,10 @@ final class Engine implements Owner {
         } else if (operation.stage == Stage.UNSENT) {
             operation.fail(Status.CANCELLED);
             link.outlet.wake();
-        } else if (operation.stage == Stage.ANNOUNCED && link.isWeft() && operation.kind() == OperationKind.SEND) {
-            RendezvousSender.withdraw(link, operation);
+        } else if (operation.stage == Stage.WITHHELD) {
+            WithheldSends.cancel(link, operation);
+        } else if (operation.kind() == OperationKind.SEND || operation.kind() == OperationKind.ACTIVE_SEND) {
+            RendezvousSender.cancel(link, operation);
         }
     }
 
@@ -263,5 +291,7 @@ final class Engine implements Owner {
         fabric.switchboard().close();
         fabric.loop().close();
         hub.pool.close();
+        hub.budget.close();
+        handlers.clear();
     }
 }

@@ -82,7 +82,7 @@ final class Progress {
         int work = hub.dispatcher.isEmpty() ? 0 : hub.dispatcher.run();
         work += tasksDue ? runTasks() : 0;
         work += hub.callbacks.run();
-        work += hub.budget.isCalm() ? 0 : hub.budget.review();
+        work += hub.budget.isCalm() ? 0 : hub.budget.review(false);
         boolean more = hasChores();
         hub.choresDue = more || !hub.budget.isCalm();
         // Zero must mean that another round would find nothing either.
@@ -111,15 +111,21 @@ final class Progress {
     }
 
     void execute(Runnable task) {
-        Objects.requireNonNull(task, "task");
+        if (!executeIfOpen(Objects.requireNonNull(task, "task"))) {
+            throw new RejectedExecutionException("the worker is closed");
+        }
+    }
+
+    boolean executeIfOpen(Runnable task) {
         synchronized (tasks) {
             if (!takesTasks) {
-                throw new RejectedExecutionException("the worker is closed");
+                return false;
             }
             tasks.add(task);
         }
         tasksDue = true;
         loop.wakeUp();
+        return true;
     }
 
     void wakeUp() {
@@ -134,7 +140,7 @@ final class Progress {
     }
 
     private boolean armAll() {
-        if (hasChores() || hub.budget.review() > 0) {
+        if (hasChores() || hub.budget.review(true) > 0) {
             return false;
         }
         return roster.arm() && loop.arm() && !hasChores();

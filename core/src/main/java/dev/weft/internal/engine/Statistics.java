@@ -44,7 +44,8 @@ final class Statistics {
         counts.put("pendingOperations", pendingOperations);
         counts.put("pendingBytes", pendingBytes);
         counts.put("heldBytes", hub.guard.isClosed() ? 0 : hub.budget.held());
-        counts.put("budgetBytes", hub.budget.hardLimit);
+        counts.put("promisedBytes", hub.budget.promised());
+        counts.put("budgetBytes", hub.budget.limit);
         counts.put("endpoints", endpoints);
         counts.put("postedReceives", (long) engine.tags.postedCount());
         counts.put("unexpectedMessages", (long) engine.tags.unexpectedCount());

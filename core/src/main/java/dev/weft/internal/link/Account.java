@@ -7,12 +7,17 @@ import dev.weft.internal.wire.CreditFrame;
 
 /** What one peer makes this worker hold. A Weft peer is kept within bounds by {@link Grants}, a native one by {@link #admit}. */
 public final class Account {
+    /** About what an ended link keeps on the heap, for as long as anything that its peer left refers to it. */
+    private static final long ENDED_LINK_COST = 4096;
+
     private final Link link;
     private final Budget budget;
     private long limit = Long.MAX_VALUE / 4;
     private long held;
     private long owed;
     private long unreadStreamBytes;
+    private long messageCost;
+    private boolean endCharged;
 
     Account(Link link) {
         this.link = link;
@@ -24,17 +29,20 @@ public final class Account {
     }
 
     /**
-     * Decides whether something more from the peer may be held. A native peer's lane pauses at the soft limit, unless a
-     * local request may depend on what follows; then it is read on up to the hard limit.
+     * Decides whether something more from the peer may be held. A native peer's lane pauses once it has its share, unless a
+     * local request may depend on what follows; then it is read on up to its {@linkplain Budget#nativeShare larger share}.
      *
      * @return false if the frame must be refused; the lane is resumed when that changes
-     * @throws WeftException at the hard limit
+     * @throws WeftException past the larger share
      */
     public boolean admit(Inlet inlet, long cost) {
-        if (link.isWeft() || hasSoftRoom(cost)) {
+        if (link.isWeft() || hasRoom(cost)) {
             return true;
         }
-        reportLimit();
+        // An endpoint's own limit is ordinary back pressure, and not worth a warning.
+        if (held <= limit / 2) {
+            budget.reportLimit();
+        }
         if (!isAwaited()) {
             inlet.refusedCost = cost;
             budget.pause(inlet);
@@ -46,10 +54,10 @@ public final class Account {
 
     /** As {@link #admit}, for what cannot wait in the lane. */
     public void admitOrFail(long cost) {
-        if (!link.isWeft() && budget.held() + cost > budget.hardLimit && (held > 0 || cost > Grants.SMALL_WINDOW)) {
-            throw new WeftException(Status.LIMIT_EXCEEDED.withDetail("a native peer sent more than "
-                    + Keys.RECEIVE_BUDGET.name() + " (" + budget.hardLimit
-                    + " bytes) can hold, and its lane could not be paused; receive sooner, or raise it"));
+        if (!link.isWeft() && held + cost > budget.nativeShare(held)) {
+            throw new WeftException(Status.LIMIT_EXCEEDED.withDetail("a native peer sent more than its share of "
+                    + Keys.RECEIVE_BUDGET.name() + " (" + budget.limit
+                    + " bytes), and its lane could not be paused; receive sooner, or raise it"));
         }
     }
 
@@ -59,11 +67,11 @@ public final class Account {
     }
 
     boolean mayResume(long cost) {
-        return hasSoftRoom(cost) || isAwaited();
+        return hasRoom(cost) || isAwaited();
     }
 
-    private boolean hasSoftRoom(long cost) {
-        return budget.held() + cost <= budget.softLimit && (held == 0 || held + cost <= limit);
+    private boolean hasRoom(long cost) {
+        return held + cost <= budget.share(held) && (held == 0 || held + cost <= limit);
     }
 
     private boolean isAwaited() {
@@ -94,20 +102,55 @@ public final class Account {
         budget.addHeld(cost);
     }
 
+    /** Charges for a link that has ended, until all that its peer left has been received. */
+    void onEnded() {
+        if (held > 0) {
+            endCharged = true;
+            budget.addHeld(ENDED_LINK_COST);
+        }
+    }
+
     public void release(long cost) {
+        if (cost == 0) {
+            return;
+        }
         hold(-cost);
+        link.grants.reconsider();
+        if (endCharged && held == 0) {
+            endCharged = false;
+            budget.addHeld(-ENDED_LINK_COST);
+        }
+    }
+
+    /** Releases the last bytes of a link that has ended and is gone. */
+    public static void releaseUnreachable(Budget budget, long held) {
+        budget.addHeld(-held - ENDED_LINK_COST);
+    }
+
+    private void change(long cost) {
+        if (cost > 0) {
+            hold(cost);
+        } else {
+            release(-cost);
+        }
+    }
+
+    /** Counts a tagged message that waits for its receive; negative once it is gone. */
+    public void holdMessage(long cost) {
+        messageCost += cost;
+        change(cost);
     }
 
     /** Counts answers that wait to be sent; negative once they have gone. */
     public void owe(long cost) {
         owed += cost;
-        hold(cost);
+        change(cost);
     }
 
     /** Counts stream bytes that wait; negative once they are gone. */
     public void holdStream(long bytes) {
         unreadStreamBytes += bytes;
-        hold(bytes);
+        change(bytes);
     }
 
     long limit() {
@@ -122,10 +165,8 @@ public final class Account {
         return unreadStreamBytes;
     }
 
-    /** An endpoint's own limit is ordinary back pressure, and not worth a warning. */
-    void reportLimit() {
-        if (held <= limit / 2) {
-            budget.reportLimit();
-        }
+    /** Returns the part of what is held that only a receive can free. */
+    long unreceived() {
+        return messageCost + unreadStreamBytes;
     }
 }

@@ -1,5 +1,7 @@
 package dev.weft.internal.link;
 
+import java.util.ArrayList;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** A first-in first-out queue of nodes for each key. Its nodes must leave through {@link #remove}. */
@@ -10,13 +12,25 @@ public final class ChainMap<N extends Node> {
         firsts = new LongMap<>(seed);
     }
 
+    /** Returns a snapshot of every node. */
+    public List<N> all() {
+        List<N> all = new ArrayList<>();
+        for (N first : firsts.values()) {
+            for (N node = first; node != null; node = after(node, first)) {
+                all.add(node);
+            }
+        }
+        return all;
+    }
+
     public @Nullable N first(long key) {
         return firsts.get(key);
     }
 
+    /** Returns the node that follows in the queue which starts with {@code first}. */
     @SuppressWarnings("unchecked")
-    public @Nullable N after(long key, N node) {
-        return node.next == firsts.get(key) ? null : (N) node.next;
+    public @Nullable N after(N node, N first) {
+        return node.next == first ? null : (N) node.next;
     }
 
     public void add(long key, N node) {

@@ -1,18 +1,37 @@
 package dev.weft.internal.link;
 
 import dev.weft.internal.wire.CreditFrame;
+import dev.weft.internal.wire.Feature;
 import dev.weft.internal.wire.FrameId;
 import dev.weft.internal.wire.MalformedException;
 
-/** What a link may still send before its peer {@linkplain Grants grants} more. A native peer sets no limit. */
+/**
+ * What a link may still send before its peer {@linkplain Grants grants} more. A native peer sets no limit.
+ *
+ * <p>Credit is drawn in steps, and lapses if a step lasts too long. The peer can tell that from what arrives, so it gets
+ * the credit back without this side's help, even while this process is frozen.
+ */
 public final class Credit {
+    /** Large enough that the clock is rarely read, and small enough that the peer need not count it. */
+    static final long STEP = 64 * 1024;
+
+    static final long LAPSE_NANOS = 500_000_000;
+
     private final Link link;
     private long limit = Long.MAX_VALUE;
-    private long available = Long.MAX_VALUE;
-    private long ceiling = Long.MAX_VALUE;
 
-    /** The cost that has been asked for since the last grant, or 0. */
+    /** What has been drawn. A frame that is dearer than a step makes it negative until the next draw. */
+    private long available = Long.MAX_VALUE;
+
+    private long undrawn;
+    private long lastDraw;
+    private long ceiling = Long.MAX_VALUE;
+    private int flags;
+    private int returns;
+
+    // The costs that have been asked for since the last grant, or 0.
     private long asked;
+    private long askedForStream;
 
     Credit(Link link) {
         this.link = link;
@@ -23,8 +42,9 @@ public final class Credit {
         limit = 0;
     }
 
-    public long available() {
-        return available;
+    /** Tells whether the peer has no room for tagged messages, so that they stay here until it asks for them. */
+    public boolean isHeldBack() {
+        return (flags & CreditFrame.HELD_BACK) != 0;
     }
 
     /** Tells whether the peer would hold a message of this cost, or wants it announced. */
@@ -38,38 +58,98 @@ public final class Credit {
     }
 
     /** Tells whether there is credit for a frame. If not, it asks the peer, whose answer wakes the link. */
-    public boolean secure(long cost, boolean forStream) {
-        if (cost <= available) {
+    public boolean secure(long cost) {
+        if (cost <= available || cost <= draw()) {
             return true;
         }
-        ask(cost, forStream);
+        if (asked != cost) {
+            asked = cost;
+            ask(cost, false);
+        }
         return false;
     }
 
-    private void ask(long cost, boolean forStream) {
-        long request = forStream ? -cost : cost;
-        if (asked != request) {
-            asked = request;
-            link.traffic.creditStalls++;
-            long body = link.replies.begin(FrameId.CREDIT_REQUEST, CreditFrame.REQUEST_LENGTH);
-            CreditFrame.writeRequest(body, cost, forStream);
-            link.replies.commit();
+    /** Returns how many of these stream bytes may be sent. If that is less than the least, it asks and returns 0. */
+    public long secureStream(long least, long most) {
+        if (!isHeldBack() || (flags & CreditFrame.STREAM_OPEN) != 0) {
+            long covered = most <= available ? most : Math.min(most, draw());
+            if (covered >= least) {
+                return covered;
+            }
         }
+        if (askedForStream != least) {
+            askedForStream = least;
+            ask(least, true);
+        }
+        return 0;
     }
 
     public void spend(long cost) {
         available -= cost;
     }
 
+    /** Draws the next step, and returns all the credit that is left. */
+    private long draw() {
+        if (limit == 0 || !link.has(Feature.FAIR_SHARES)) {
+            return available;
+        }
+        long now = link.hub.owner.loop().nanoTime();
+        if (now - lastDraw > LAPSE_NANOS && !isAsking()) {
+            lapse();
+        }
+        lastDraw = now;
+        long left = available + undrawn;
+        available = Math.min(left, STEP);
+        undrawn = left - available;
+        return left;
+    }
+
+    /** It also gives up the grants that are on their way, which the peer has stopped counting as well. */
+    private void lapse() {
+        long lapsed = Math.max(0, available + undrawn - Math.max(available, Budget.FLOOR));
+        undrawn -= lapsed;
+        limit -= lapsed;
+        returns++;
+        CreditFrame.writeReturn(link.replies.begin(FrameId.CREDIT_RETURN, CreditFrame.RETURN_LENGTH), limit);
+        link.replies.commitUnhurried();
+    }
+
+    private boolean isAsking() {
+        return asked != 0 || askedForStream != 0;
+    }
+
+    private void ask(long cost, boolean forStream) {
+        link.traffic.creditStalls++;
+        long body = link.replies.begin(FrameId.CREDIT_REQUEST, CreditFrame.REQUEST_LENGTH);
+        CreditFrame.writeRequest(body, cost, forStream);
+        link.replies.commit();
+    }
+
     public void onGrant(long body, int length) {
         long newLimit = CreditFrame.readLimit(body, length);
+        if (!link.has(Feature.FAIR_SHARES)) {
+            available += raiseLimit(newLimit);
+        } else {
+            flags = CreditFrame.readFlags(body, length);
+            if (isAsking() || limit == 0) {
+                lastDraw = link.hub.owner.loop().nanoTime();
+            }
+            if (CreditFrame.returns(body) == returns) {
+                undrawn += raiseLimit(newLimit);
+            }
+        }
+        ceiling = CreditFrame.ceiling(body);
+        asked = 0;
+        askedForStream = 0;
+        link.outlet.wake();
+    }
+
+    private long raiseLimit(long newLimit) {
         if (newLimit < limit) {
             throw new MalformedException("the peer lowered its credit from " + limit + " to " + newLimit);
         }
-        available += newLimit - limit;
+        long more = newLimit - limit;
         limit = newLimit;
-        ceiling = CreditFrame.ceiling(body);
-        asked = 0;
-        link.outlet.wake();
+        return more;
     }
 }

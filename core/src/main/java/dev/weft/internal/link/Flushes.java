@@ -139,6 +139,9 @@ public final class Flushes {
     }
 
     private Flow start(Operation flush) {
+        if (link.outlet.isBehindStream(flush)) {
+            return link.outlet.waitWithStream(flush, FLUSH);
+        }
         if (link.outlet.isTransferringSends()) {
             return Flow.BLOCKED;
         }

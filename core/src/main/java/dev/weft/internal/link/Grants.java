@@ -1,42 +1,72 @@
 package dev.weft.internal.link;
 
 import dev.weft.internal.wire.CreditFrame;
+import dev.weft.internal.wire.Feature;
 import dev.weft.internal.wire.FrameId;
 import dev.weft.internal.wire.MalformedException;
 
 /**
- * The {@link Credit} that one Weft peer is granted from the {@link Budget}.
+ * The {@link Credit} that one Weft peer is granted from its share of the {@link Budget}.
  *
- * <p>While there is room, it is topped up before it runs out, in a window that grows with use. Past the soft limit the
- * peer is told to announce its messages, and gets credit only when it asks. Past the hard limit it waits, unless nothing
- * of its is held: so no peer can shut another out.
+ * <p>While there is room, credit is topped up before it runs out, in a window that grows with the peer's speed. A peer
+ * that asks for more than its share allows is <em>held back</em> until a quarter of the share is free again. Meanwhile it
+ * gets a little credit on request, for what need not be held for long.
  */
 public final class Grants extends Node {
-    /** Covers the dearest frame that cannot be announced instead. */
-    static final long SMALL_WINDOW = 16 * 1024;
-
-    private static final long GRANT_WHEN_FULL = 64 * 1024;
     private static final long LARGEST_WINDOW = 8L << 20;
+
+    /** A window doubles if half of it is used within this time, and halves if that takes eight times as long. */
+    private static final long BUSY_NANOS = 20_000_000;
+
+    /** Watches credit that is counted against the budget, and stops counting it once the peer must have given it up. */
+    final class Lease extends Node {
+        private long arrivedAtCheck;
+
+        private void start() {
+            // The first check comes after less than a whole period.
+            arrivedAtCheck = -Credit.STEP;
+            budget.watch(this);
+        }
+
+        void check() {
+            // A sender that waits for a grant uses it however late it reads it.
+            if (arrived - arrivedAtCheck < Credit.STEP && arrived != arrivedAtRequest) {
+                promise(0);
+                reviewAfter = Math.min(reviewAfter, arrived + Credit.STEP);
+            }
+            arrivedAtCheck = arrived;
+        }
+    }
 
     private final Link link;
     private final Budget budget;
     private final Account account;
-
-    private boolean metered;
+    private final Lease lease = new Lease();
     private long granted;
     private long arrived;
     private long reviewAfter = Long.MAX_VALUE;
 
-    /** The unspent credit that the budget knows of. It is brought up to date only in a review. */
+    /** The unspent credit that the budget counts. It is brought up to date only in a review. */
     private long promised;
 
-    private long window;
+    private long window = Budget.FLOOR;
+    private long lastTopUp;
     private long toldCeiling = -1;
-    private long need;
-    private boolean needIsForStream;
+    private int toldFlags;
+    private int returns;
 
-    /** The room that ends the state "full", or 0 outside it. */
+    // What the peer has asked for since the last grant, after which it asks again if it has to.
+    private long need;
+    private long streamNeed;
+    private long arrivedAtRequest = -1;
+
+    private boolean heldBack;
+
+    /** The cost that found no room when the peer was held back. */
     private long roomAwaited;
+
+    /** The most that a peer which keeps the rules can come to hold while it is held back. */
+    private long heldBackLimit;
 
     Grants(Link link, Account account) {
         this.link = link;
@@ -45,19 +75,31 @@ public final class Grants extends Node {
     }
 
     void meter() {
-        metered = true;
         reviewAfter = 0;
     }
 
     void open() {
-        if (metered) {
+        if (link.isWeft()) {
+            lastTopUp = link.hub.owner.loop().nanoTime();
             review();
         }
     }
 
     void close() {
+        heldBack = false;
         unlink();
         promise(0);
+    }
+
+    public boolean isHeldBack() {
+        return heldBack;
+    }
+
+    /** Has the peer reviewed in this round if it is held back, because something that it waits for has changed. */
+    public void reconsider() {
+        if (heldBack) {
+            budget.reviewSoon(this);
+        }
     }
 
     /** Counts a frame against the peer's credit. */
@@ -82,7 +124,10 @@ public final class Grants extends Node {
         if (arrived > granted) {
             throw new MalformedException("the peer overspent its credit by " + (arrived - granted) + " bytes");
         }
-        need = 0;
+        long now = link.hub.owner.loop().nanoTime();
+        resizeWindow(
+                now - lastTopUp < BUSY_NANOS ? 2 * window : now - lastTopUp < 8 * BUSY_NANOS ? window : window / 2);
+        lastTopUp = now;
         // The frame may be about to be held, and so its cost is not free to be granted again.
         account.hold(cost);
         review();
@@ -91,84 +136,136 @@ public final class Grants extends Node {
 
     public void onRequest(long body, int length) {
         long asked = CreditFrame.readNeed(body, length);
-        // A sender that asks for more has not seen the ceiling yet, and will announce that message instead.
-        need = asked <= Math.max(ceiling(), SMALL_WINDOW) ? asked : 0;
-        needIsForStream = CreditFrame.isForStream(body);
+        if (CreditFrame.isForStream(body)) {
+            streamNeed = Math.min(asked, Budget.FLOOR);
+        } else {
+            need = asked;
+        }
+        arrivedAtRequest = arrived;
+        resizeWindow(2 * window);
         review();
+        // If the credit covers a need already, a grant is on its way.
+        if (need <= granted - arrived) {
+            need = 0;
+        }
+        if (streamNeed <= granted - arrived && !heldBack) {
+            streamNeed = 0;
+        }
+    }
+
+    public void onReturn(long body, int length) {
+        long kept = CreditFrame.readKept(body, length);
+        if (kept < arrived || kept > granted) {
+            throw new MalformedException(
+                    "the peer keeps credit up to " + kept + ", which it was not given or has spent");
+        }
+        granted = kept;
+        returns++;
+        window = Budget.FLOOR;
+        promise(granted - arrived);
+        reviewAfter = heldBack ? granted : arrived;
     }
 
     /** Grants what can be granted, and returns whether the peer was told anything. */
     boolean review() {
         long unspent = granted - arrived;
         promise(unspent);
-        long others = budget.committed() - unspent;
-        long softRoom = Math.min(budget.softLimit - others, account.limit() - account.held());
-        long wanted = Math.max(need, Math.min(smallWindow(), ceiling()));
-        boolean full = softRoom < Math.max(wanted, roomAwaited);
-        long target;
-        if (full) {
-            roomAwaited = Math.max(wanted, roomAwaited);
-            target = grantWhenFull(unspent, Math.min(budget.hardLimit - others, 2 * account.limit() - account.held()));
-            account.reportLimit();
-            budget.watch(this);
-        } else {
-            roomAwaited = 0;
-            target = Math.min(softRoom, Math.max(need, nextWindow()));
-            unlink();
+        long budgetShare = budget.share(account.held() + promised);
+        long share = Math.min(budgetShare, account.limit());
+        long room = share - account.held();
+        long ceiling = Math.min(Long.highestOneBit(budgetShare), account.limit() / 2);
+        // A sender that asks for more has not seen the ceiling yet, and will announce that message instead.
+        long largest = Math.max(ceiling, Budget.FLOOR);
+        long wanted = Math.max(need <= largest ? need : 0, streamNeed);
+        if (heldBack && room >= Math.max(Math.min(roomAwaited, largest), share / 4)) {
+            setHeldBack(false);
         }
-        // The ceiling drops when an endpoint with a receive limit adopts the link, and the sender waits to hear of it.
-        long ceiling = full ? 0 : ceiling();
-        boolean news = target > unspent || ceiling != toldCeiling;
-        toldCeiling = ceiling;
-        if (target > unspent) {
-            granted += target - unspent;
+        if (!heldBack && wanted > unspent && room < Math.max(wanted, Math.min(Budget.FLOOR, share / 4))) {
+            holdBack(wanted, unspent, share);
+        }
+        if (!heldBack) {
+            unlink();
+            return grant(Math.min(room, Math.max(wanted, window)), ceiling, 0);
+        }
+        // An unread stream gets no more, since it would fill the room that other operations need.
+        boolean streamOpen = account.unreadStreamBytes() == 0 && (link.readerWaits || budget.hasFloorLeft());
+        boolean told = grant(
+                mayGoOnWhileHeldBack(unspent, streamOpen) ? Budget.FLOOR : 0,
+                0,
+                CreditFrame.HELD_BACK | (streamOpen ? CreditFrame.STREAM_OPEN : 0));
+        budget.awaitRoom(this);
+        return told;
+    }
+
+    private void holdBack(long wanted, long unspent, long share) {
+        roomAwaited = wanted;
+        // A peer of release 1 goes on announcing its messages, and each of those is held.
+        long announcements = link.has(Feature.FAIR_SHARES) ? 0 : share / 3;
+        heldBackLimit = account.held() + unspent + announcements + 2 * Budget.FLOOR;
+        if (share < account.limit()) {
+            budget.reportLimit();
+        }
+        setHeldBack(true);
+    }
+
+    private void setHeldBack(boolean value) {
+        heldBack = value;
+        link.hub.owner.onHeldBackChanged(link);
+    }
+
+    private boolean mayGoOnWhileHeldBack(long unspent, boolean streamOpen) {
+        boolean forStream = streamOpen && streamNeed > unspent;
+        if (!forStream && (need <= unspent || need > Budget.FLOOR)) {
+            return false;
+        }
+        if (!link.has(Feature.FAIR_SHARES)) {
+            return account.held() == 0 || (account.held() <= heldBackLimit && budget.hasFloorLeft());
+        }
+        long otherBytes = account.held() - account.unreceived();
+        return account.unreceived() <= heldBackLimit && (forStream || otherBytes < Budget.FLOOR);
+    }
+
+    /** Raises the unspent credit to a target, and tells the peer if that or anything else that it waits for is new. */
+    private boolean grant(long target, long ceiling, int flags) {
+        boolean more = target > granted - arrived;
+        if (more) {
+            granted = arrived + target;
             promise(target);
         }
-        if (promised >= need) {
-            need = 0;
+        reviewAfter = heldBack ? granted : granted - (granted - arrived) / 2;
+        int awaited = CreditFrame.HELD_BACK | (streamNeed > 0 ? flags & CreditFrame.STREAM_OPEN : 0);
+        if (!more && ceiling == toldCeiling && ((flags ^ toldFlags) & awaited) == 0) {
+            return false;
         }
-        reviewAfter = full ? granted : granted - promised / 2;
-        if (news) {
-            long body = link.replies.begin(FrameId.CREDIT, CreditFrame.GRANT_LENGTH);
-            CreditFrame.writeGrant(body, granted, ceiling);
-            link.replies.commit();
+        toldCeiling = ceiling;
+        toldFlags = flags;
+        need = 0;
+        streamNeed = 0;
+        boolean flagged = link.has(Feature.FAIR_SHARES);
+        long body = link.replies.begin(
+                FrameId.CREDIT, flagged ? CreditFrame.FLAGGED_GRANT_LENGTH : CreditFrame.GRANT_LENGTH);
+        CreditFrame.writeGrant(body, granted, ceiling);
+        if (flagged) {
+            CreditFrame.writeFlags(body, flags, returns);
         }
-        return news;
+        link.replies.commit();
+        return true;
     }
 
-    private long grantWhenFull(long unspent, long hardRoom) {
-        // A stream could fill the reserve that announcements need, so it gets more only once it has been read.
-        if (need <= unspent || need > SMALL_WINDOW || (needIsForStream && account.unreadStreamBytes() > 0)) {
-            return 0;
-        }
-        if (hardRoom >= need) {
-            return Math.max(need, Math.min(GRANT_WHEN_FULL, hardRoom / 4));
-        }
-        return account.held() == 0 ? need : 0;
+    private void resizeWindow(long wanted) {
+        window = Math.max(Budget.FLOOR, Math.min(wanted, Math.min(LARGEST_WINDOW, budget.limit / 8)));
     }
 
-    /** Idle peers keep their credit, so windows grow only while little has been promised. */
-    private long nextWindow() {
-        long promisedToOthers = budget.promised() - promised;
-        if (promisedToOthers < budget.hardLimit / 4) {
-            long largest = Math.min(LARGEST_WINDOW, budget.hardLimit / 8);
-            window = Math.min(Math.max(2 * window, smallWindow()), largest);
-        } else {
-            window = promisedToOthers < budget.hardLimit * 3 / 8 ? smallWindow() : 0;
-        }
-        return window;
-    }
-
-    private long ceiling() {
-        return Math.min(budget.hardLimit / 4, account.limit() / 2);
-    }
-
-    private long smallWindow() {
-        return Math.min(SMALL_WINDOW, budget.hardLimit / 16);
-    }
-
+    /** The floor is not counted, so that the number of idle peers changes nobody's share. */
     private void promise(long unspent) {
-        budget.addPromised(unspent - promised);
-        promised = unspent;
+        long counted = Math.max(0, unspent - Budget.FLOOR);
+        long change = counted - promised;
+        promised = counted;
+        budget.addPromised(change);
+        if (counted == 0) {
+            lease.unlink();
+        } else if (!lease.isLinked() && link.has(Feature.FAIR_SHARES)) {
+            lease.start();
+        }
     }
 }

@@ -1,7 +1,6 @@
 package dev.weft.internal.link;
 
 import dev.weft.OperationKind;
-import dev.weft.internal.config.Keys;
 import dev.weft.internal.config.Log;
 import dev.weft.internal.config.Settings;
 import dev.weft.internal.transport.Registrations;
@@ -48,16 +47,9 @@ public final class Hub {
         links = new IdTable<>(random.nextLong());
         requests = new IdTable<>(random.nextLong());
         callbacks = new Callbacks(this);
-        budget = new Budget(this, budgetLimit(settings));
+        budget = new Budget(this, settings);
         // Native UCX keeps the ids of all its senders in one table.
         nextMessageId = random.nextLong();
-    }
-
-    /** Up to two thirds of the budget is bookkeeping on the heap, which the default must not exhaust. */
-    private static long budgetLimit(Settings settings) {
-        long limit = settings.get(Keys.RECEIVE_BUDGET);
-        boolean chosen = settings.config().given().containsKey(Keys.RECEIVE_BUDGET.name());
-        return chosen ? limit : Math.min(limit, Runtime.getRuntime().maxMemory() / 2);
     }
 
     public Operation newRequest() {

@@ -4,8 +4,11 @@ import dev.weft.ByteStream;
 import dev.weft.Endpoint;
 import dev.weft.Status;
 import dev.weft.internal.transport.Lane;
+import dev.weft.internal.wire.Feature;
 import dev.weft.internal.wire.MalformedException;
+import dev.weft.internal.wire.WeftMark;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -44,8 +47,17 @@ public final class Link {
     /** The protocols' state for a lane that reaches the peer's memory, made on first use. */
     public @Nullable Object device;
 
-    /** The rendezvous protocol's way to read from the peer's memory, made on first use. */
-    public @Nullable Object fetcher;
+    /** The rendezvous protocol's record of what the peer has announced, made on first use. */
+    public @Nullable Object announcements;
+
+    /** The tag protocol's state for this peer, made on first use. */
+    public @Nullable Object tags;
+
+    /** Whether a send has been withdrawn, so that the peer's answers may name a request that has ended. */
+    public boolean hasWithdrawn;
+
+    /** How often the peer has named an address that no region ever had. */
+    public int guesses;
 
     /** Why a part of the put that is arriving was refused. */
     public @Nullable Status refusedPut;
@@ -63,11 +75,16 @@ public final class Link {
     private final Chain<Operation> awaiting = new Chain<>();
     private Status status = Status.IN_PROGRESS;
     private boolean weft;
+    private int features;
     private boolean connected;
     private boolean ended;
     private boolean released;
     private boolean lostSends;
     private long lossReceipt;
+    /** The ids that were given out for this link, of which some may be stale. Numbers cost no collector's barrier. */
+    private long[] publishedIds = new long[0];
+
+    private int publishedCount;
     private int unfinished;
     private int unfinishedSends;
     private long pendingBytes;
@@ -101,8 +118,9 @@ public final class Link {
     }
 
     /** Records that the peer is Weft, which must have credit for what it sends. */
-    public void markWeft() {
+    public void markWeft(WeftMark peer) {
         weft = true;
+        features = peer.features();
         credit.meter();
         grants.meter();
     }
@@ -118,6 +136,7 @@ public final class Link {
     /** Refuses new operations, because the user has closed the endpoint. */
     public void release() {
         released = true;
+        failureHandler = null;
         hub.losses.strikeOff(lossReceipt);
         lossReceipt = 0;
         outlet.stopAccepting();
@@ -148,17 +167,20 @@ public final class Link {
         hub.pastTraffic.add(traffic);
         hub.owner.onEnded(this);
         supervisor.onEnded(reason);
+        account.onEnded();
         reportFailure();
     }
 
     /** Fails the operations that wait in no chain, and that only their ids lead to. */
     private void failPublished(Status reason) {
-        for (int slot = 0; unfinished > 0 && slot < hub.requests.slots(); slot++) {
-            Operation operation = hub.requests.at(slot);
-            if (operation != null && operation.trackedBy == this) {
+        for (int index = 0; index < publishedCount; index++) {
+            Operation operation = find(publishedIds[index]);
+            if (operation != null) {
                 operation.fail(reason);
             }
         }
+        publishedIds = new long[0];
+        publishedCount = 0;
     }
 
     static void failAll(Chain<Operation> operations, Status reason) {
@@ -192,9 +214,26 @@ public final class Link {
     public long publish(Operation operation) {
         if (operation.id == 0) {
             track(operation);
+            if (publishedCount == publishedIds.length) {
+                dropStaleIds();
+            }
             operation.id = hub.requests.add(operation);
+            publishedIds[publishedCount++] = operation.id;
         }
         return operation.id;
+    }
+
+    private void dropStaleIds() {
+        int kept = 0;
+        for (int index = 0; index < publishedCount; index++) {
+            if (hub.requests.get(publishedIds[index]) != null) {
+                publishedIds[kept++] = publishedIds[index];
+            }
+        }
+        publishedCount = kept;
+        if (kept >= publishedIds.length / 2) {
+            publishedIds = Arrays.copyOf(publishedIds, Math.max(8, 2 * publishedIds.length));
+        }
     }
 
     public void forget(Operation operation) {
@@ -238,6 +277,9 @@ public final class Link {
         operation.unlink();
         forget(operation);
         operation.trackedBy = null;
+        if (operation.sender != null) {
+            operation.sender = null;
+        }
         if (operation.isOutgoing()) {
             unfinishedSends--;
             pendingBytes -= operation.payload.length();
@@ -256,9 +298,11 @@ public final class Link {
 
     private void reportFailure() {
         hub.callbacks.defer(() -> {
-            if (failureHandler != null && !failureReported && !released) {
+            Consumer<Status> handler = failureHandler;
+            failureHandler = null;
+            if (handler != null && !failureReported && !released) {
                 failureReported = true;
-                failureHandler.accept(status);
+                handler.accept(status);
             }
         });
     }
@@ -291,6 +335,11 @@ public final class Link {
 
     public boolean isWeft() {
         return weft;
+    }
+
+    /** Tells whether the peer has shown each of these {@link Feature} bits. */
+    public boolean has(int feature) {
+        return (features & feature) == feature;
     }
 
     /** Tells whether it is connected, or ever was. */

@@ -53,6 +53,9 @@ public final class Operation extends Node implements Request {
     /** An active message's header, or the region that a get is served from. */
     public @Nullable Object subject;
 
+    /** Whether the user has tried to cancel it when that was too late. */
+    public boolean cancelWanted;
+
     /** Our id for it, while the peer may name it; otherwise 0. */
     long id;
 
@@ -112,6 +115,7 @@ public final class Operation extends Node implements Request {
         stage = Stage.UNSENT;
         position = 0;
         variant = 0;
+        cancelWanted = false;
         hub.activeRequests++;
         return this;
     }
@@ -197,6 +201,17 @@ public final class Operation extends Node implements Request {
         return capacity;
     }
 
+    /** Takes a receive away from the message that it had matched, so that it can wait for another. */
+    public void unmatch() {
+        if (trackedBy != null) {
+            trackedBy.untrack(this);
+        }
+        failure = null;
+        subject = null;
+        moved = 0;
+        overflow = 0;
+    }
+
     /** Ends the operation with this status, whatever was recorded before. */
     public void fail(Status reason) {
         failure = reason.isOk() ? null : reason;
@@ -208,6 +223,10 @@ public final class Operation extends Node implements Request {
     public void complete() {
         if (trackedBy != null) {
             trackedBy.untrack(this);
+        }
+        payload.release();
+        if (subject != null) {
+            subject = null;
         }
         hub.activeRequests--;
         if (reporting == null && !internal) {
@@ -235,7 +254,6 @@ public final class Operation extends Node implements Request {
         Objects.requireNonNull(link).account.owe(-value);
         parent = null;
         link = null;
-        subject = null;
         hub.recycle(this);
         if (whole != null) {
             whole.spoil(outcome);

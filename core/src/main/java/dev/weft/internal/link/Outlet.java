@@ -17,6 +17,9 @@ import java.util.Objects;
  * transfers  data that was asked for  \  frame by frame in turn,
  * pending    the user's operations    /  each queue in order
  * </pre>
+ *
+ * While the peer {@linkplain Credit#isHeldBack() holds this side back}, tagged and stream sends step out of the pending
+ * queue, each kind into a queue of its own, so that neither blocks the other or what follows.
  */
 public final class Outlet extends Node {
     /** More than a typical window of sends, so that a queue that has formed can empty again. */
@@ -27,6 +30,11 @@ public final class Outlet extends Node {
 
     private final Chain<Operation> pending = new Chain<>();
     private final Chain<Operation> transfers = new Chain<>();
+
+    private final Chain<Operation> withheld = new Chain<>();
+
+    /** Stream sends that were held back, and the later ones and flushes that must follow them. */
+    private final Chain<Operation> streamBacklog = new Chain<>();
 
     /** Operations whose last frame the lane still holds. */
     private final Chain<Operation> held = new Chain<>();
@@ -102,12 +110,18 @@ public final class Outlet extends Node {
         unlink();
         Link.failAll(held, reason);
         Link.failAll(transfers, reason);
+        Link.failAll(withheld, reason);
+        Link.failAll(streamBacklog, reason);
         Link.failAll(pending, reason);
     }
 
     /** Tells whether a new operation may go straight to the lane, because it would overtake nothing. */
     public boolean isClear() {
-        return accepting && pending.isEmpty() && link.replies.isEmpty();
+        return accepting && hasNoOperations() && link.replies.isEmpty();
+    }
+
+    private boolean hasNoOperations() {
+        return pending.isEmpty() && withheld.isEmpty() && streamBacklog.isEmpty();
     }
 
     /** Starts a user's operation, or fails it if the link takes no more. */
@@ -149,9 +163,33 @@ public final class Outlet extends Node {
     }
 
     private void keep(Operation operation, Sender sender) {
+        keep(operation, sender, pending);
+    }
+
+    private void keep(Operation operation, Sender sender, Chain<Operation> queue) {
         operation.sender = sender;
-        link.park(operation, pending);
+        link.park(operation, queue);
         obstruct();
+    }
+
+    /** Sets a tagged send aside. Once the peer has room, those set aside go before the pending ones. */
+    public void withhold(Operation send, Sender sender) {
+        send.stage = Stage.WITHHELD;
+        keep(send, sender, withheld);
+    }
+
+    /** Tells whether stream sends were set aside that this operation has to follow. */
+    public boolean isBehindStream(Operation operation) {
+        return !streamBacklog.isEmpty() && streamBacklog.first() != operation;
+    }
+
+    /** Makes an operation wait with the stream's sends, and lets the other operations pass. */
+    public Flow waitWithStream(Operation operation, Sender sender) {
+        if (streamBacklog.first() == operation) {
+            return Flow.BLOCKED;
+        }
+        keep(operation, sender, streamBacklog);
+        return Flow.DONE;
     }
 
     /** Tells whether a new send of this length may simply be copied into one frame, ahead of no other. */
@@ -192,7 +230,7 @@ public final class Outlet extends Node {
 
     /** Puts the link back in the rotation, if it has anything to send. */
     public void wake() {
-        if (!link.replies.isEmpty() || (open && !(pending.isEmpty() && transfers.isEmpty()))) {
+        if (!link.replies.isEmpty() || (open && !(hasNoOperations() && transfers.isEmpty()))) {
             link.hub.dispatcher.schedule(this);
         }
     }
@@ -212,11 +250,20 @@ public final class Outlet extends Node {
     }
 
     private boolean sendOneFrame() {
-        if (advanceFirst(transfersFirst ? transfers : pending)) {
+        if (transfersFirst ? advanceFirst(transfers) : advanceOperations()) {
             transfersFirst = !transfersFirst;
             return true;
         }
-        return advanceFirst(transfersFirst ? pending : transfers);
+        return transfersFirst ? advanceOperations() : advanceFirst(transfers);
+    }
+
+    private boolean advanceOperations() {
+        if (advanceFirst(streamBacklog)) {
+            return true;
+        }
+        Operation first = withheld.first();
+        boolean released = first != null && (first.stage != Stage.WITHHELD || !link.credit.isHeldBack());
+        return advanceFirst(released ? withheld : pending);
     }
 
     private boolean advanceFirst(Chain<Operation> queue) {

@@ -1,8 +1,11 @@
 package dev.weft.internal.link;
 
 import dev.weft.Endpoint;
+import dev.weft.WeftException;
 import dev.weft.internal.transport.EventLoop;
 import dev.weft.internal.transport.Landing;
+import dev.weft.internal.transport.LaneEvents;
+import dev.weft.internal.wire.MalformedException;
 import java.time.Duration;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
@@ -25,6 +28,9 @@ public interface Owner {
 
     /** Lets the protocols drop what they hold for a link that has ended. */
     void onEnded(Link link);
+
+    /** Says that a peer is {@linkplain Grants#isHeldBack() held back} from now on, or no longer. */
+    void onHeldBackChanged(Link link);
 
     /** Tells whether a tagged receive, or a probe, waits for something from any peer. */
     boolean awaitsMessage();

@@ -3,16 +3,31 @@ package dev.weft.internal.link;
 import dev.weft.SegmentList;
 import dev.weft.Status;
 import dev.weft.internal.os.Segments;
+import dev.weft.internal.transport.shared.ClosedMemory;
+import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
+import java.lang.invoke.VarHandle;
 import org.jspecify.annotations.Nullable;
 
 /**
  * The user's buffer of one operation: a range of a segment, or a list of ranges. A copy reports false, and never throws,
- * if the memory has been closed, belongs to another thread or is a mapping of a file that has shrunk.
+ * if the memory or its region has been closed, belongs to another thread or is a mapping of a file that has shrunk.
  */
 public final class Payload {
     public static final Status UNUSABLE = Status.INVALID_BUFFER.withDetail(
-            "its arena is closed or confined to another thread, or its file has shrunk");
+            "its arena or region is closed, its arena is confined to another thread, or its file has shrunk");
+
+    // Holding a segment of such a scope keeps no memory from being freed.
+    private static final Class<?> CONFINED = Arena.ofConfined().scope().getClass();
+    private static final Class<?> SHARED = Arena.ofShared().scope().getClass();
+    private static final MemorySegment.Scope GLOBAL = Arena.global().scope();
+
+    /** Whether it holds something that only the collector can free. */
+    private boolean collectable;
+
+    // The epochs of ClosedMemory at which the operation began, and up to which its buffer is known to be intact.
+    private long startEpoch;
+    private long checkedEpoch;
 
     private long length;
     private @Nullable SegmentList list;
@@ -77,11 +92,12 @@ public final class Payload {
         // A reference store costs a collector's barrier, and reused requests mostly keep their buffer.
         if (this.segment != segment) {
             this.segment = segment;
+            MemorySegment.Scope scope = segment.scope();
+            collectable = scope.getClass() != CONFINED && scope.getClass() != SHARED && scope != GLOBAL;
         }
+        begin();
         this.length = length;
-        if (list != null) {
-            list = null;
-        }
+
         runOffset = offset;
         runStart = 0;
         runEnd = length;
@@ -94,8 +110,52 @@ public final class Payload {
 
     public void set(SegmentList list) {
         this.list = list;
+        collectable = true;
+        begin();
         length = list.byteSize();
         rewind();
+    }
+
+    private void begin() {
+        startEpoch = ClosedMemory.epoch();
+        checkedEpoch = startEpoch;
+    }
+
+    /** Lets go of the user's buffer, so that a finished request does not keep it alive. */
+    void release() {
+        if (collectable) {
+            collectable = false;
+            segment = MemorySegment.NULL;
+            list = null;
+        }
+    }
+
+    /** Copies out another whole segment of the same operation, and returns false if it is unusable. */
+    public boolean readHeader(MemorySegment header, long target) {
+        return readAll(header, target) && !isInClosedRegion(header);
+    }
+
+    /** A region that was closed after the operation began reads as zeroes, which must not pass for its bytes. */
+    private boolean isInClosedRegion(MemorySegment part) {
+        VarHandle.acquireFence();
+        return ClosedMemory.isClosedSince(startEpoch, part);
+    }
+
+    /** Tells whether the bytes that have been copied so far were the user's. */
+    private boolean isIntact() {
+        VarHandle.acquireFence();
+        return ClosedMemory.epoch() == checkedEpoch || checkRegions();
+    }
+
+    private boolean checkRegions() {
+        long epoch = ClosedMemory.epoch();
+        for (int range = 0; range < (list == null ? 1 : list.count()); range++) {
+            if (isInClosedRegion(list == null ? segment : list.segment(range))) {
+                return false;
+            }
+        }
+        checkedEpoch = epoch;
+        return true;
     }
 
     public long length() {
@@ -104,14 +164,14 @@ public final class Payload {
 
     public boolean isUsable() {
         if (list == null) {
-            return isUsable(segment);
+            return isUsable(segment) && isIntact();
         }
         for (int range = 0; range < list.count(); range++) {
             if (!isUsable(list.segment(range))) {
                 return false;
             }
         }
-        return true;
+        return isIntact();
     }
 
     /** Copies bytes out of the buffer. */
@@ -122,7 +182,7 @@ public final class Payload {
             } else {
                 copyRanges(position, target, count, false);
             }
-            return true;
+            return isIntact();
         } catch (IllegalStateException | WrongThreadException | IndexOutOfBoundsException | InternalError unusable) {
             return false;
         }
@@ -136,7 +196,7 @@ public final class Payload {
             } else {
                 copyRanges(position, source, count, true);
             }
-            return true;
+            return isIntact();
         } catch (RuntimeException | InternalError unusable) {
             return false;
         }
@@ -147,7 +207,7 @@ public final class Payload {
      * {@link #runOffset} in {@link #runSegment()}.
      */
     public long nativeRun(long position) {
-        return seek(position) && segment.isNative() && isUsable(segment) ? runEnd - position : 0;
+        return seek(position) && segment.isNative() && isUsable(segment) && isIntact() ? runEnd - position : 0;
     }
 
     public MemorySegment runSegment() {

@@ -23,6 +23,9 @@ public final class Replies {
     private int nextLength;
     private int count;
 
+    /** How many frames have waited here and gone. */
+    private long dequeued;
+
     Replies(Link link) {
         this.link = link;
         queue = new ByteQueue(link.hub.pool);
@@ -30,6 +33,15 @@ public final class Replies {
 
     public boolean isEmpty() {
         return count == 0;
+    }
+
+    /** Returns a mark for {@link #hasSent} that covers every frame so far. */
+    public long mark() {
+        return dequeued + count;
+    }
+
+    public boolean hasSent(long mark) {
+        return dequeued >= mark;
     }
 
     /** Returns where to write a body, which {@link #commit()} then sends. */
@@ -84,6 +96,7 @@ public final class Replies {
             queue.read(body, nextLength);
             link.outlet.commitReply();
             link.account.owe(-(PREFIX + nextLength));
+            dequeued++;
             if (--count > 0) {
                 BufferPool.Block scratch = link.hub.pool.take(PREFIX);
                 readPrefix(scratch);

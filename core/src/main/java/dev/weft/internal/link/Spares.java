@@ -9,9 +9,15 @@ public final class Spares<T> {
 
     private final ArrayDeque<T> spare = new ArrayDeque<>();
     private final Supplier<T> factory;
+    private final int most;
 
     public Spares(Supplier<T> factory) {
+        this(factory, MOST);
+    }
+
+    public Spares(Supplier<T> factory, int most) {
         this.factory = factory;
+        this.most = most;
     }
 
     public T take() {
@@ -20,7 +26,7 @@ public final class Spares<T> {
     }
 
     public void give(T object) {
-        if (spare.size() < MOST) {
+        if (spare.size() < most) {
             spare.addLast(object);
         }
     }

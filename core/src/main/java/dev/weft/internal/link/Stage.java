@@ -19,7 +19,7 @@ public final class Stage {
     /** A rendezvous send that waits for its receiver. */
     public static final int ANNOUNCED = 5;
 
-    /** An announced send that the peer has been asked to forget. */
+    /** An announced send that a peer of release 1 has been asked to forget. */
     public static final int WITHDRAWN = 6;
 
     /** A synchronous send, all sent, that waits for its match. */
@@ -28,8 +28,14 @@ public final class Stage {
     /** A rendezvous receive, a get or a fetching atomic that waits for its data. */
     public static final int FETCHING = 8;
 
+    /** A tagged send that stays here until its peer has room for it, or takes it. */
+    public static final int WITHHELD = 9;
+
+    /** A receive that has read its message from the sender's memory, and waits for the sender's confirmation. */
+    public static final int CONFIRMING = 10;
+
     /** Finished, but for its callback. */
-    static final int REPORTING = 9;
+    static final int REPORTING = 11;
 
     private Stage() {}
 }

@@ -6,11 +6,14 @@ import java.lang.foreign.MemorySegment;
 /** Memory that peers reach without a worker: a {@link MemoryDomain} has pinned it, or they can map it. */
 public abstract class Registration {
     final MemorySegment memory;
+    final RangeIndex.Range<Registration> range;
     private final long publishedAddress;
     private final Access access;
 
+    @SuppressWarnings("this-escape")
     protected Registration(MemorySegment memory, long publishedAddress, Access access) {
         this.memory = memory;
+        range = new RangeIndex.Range<>(memory.address(), memory.byteSize(), this);
         this.publishedAddress = publishedAddress;
         this.access = access;
     }
@@ -33,11 +36,5 @@ public abstract class Registration {
     /** Tells whether the device may write here for a local read. */
     public final boolean isWritable() {
         return !memory.isReadOnly();
-    }
-
-    /** Once its arena has closed, the same addresses may belong to other pages than the pinned ones. */
-    final boolean holds(long address, long length) {
-        return length <= memory.byteSize() - (address - memory.address())
-                && memory.scope().isAlive();
     }
 }

@@ -44,5 +44,20 @@ public final class FrameId {
     public static final int PUT_NOTICE = 70;
     public static final int REFUSAL = 71;
 
+    // With Feature.FAIR_SHARES.
+    public static final int CREDIT_RETURN = 72;
+    public static final int WITHHELD = 73;
+    public static final int QUERY = 74;
+    public static final int QUERY_REPLY = 75;
+    public static final int TAKE = 76;
+
+    // With Feature.WITHDRAWAL.
+    public static final int READ_CONFIRM = 77;
+
     private FrameId() {}
+
+    /** Returns the {@link Feature} without which a Weft peer may not send this frame, or 0. */
+    public static int featureOf(int frameId) {
+        return frameId == READ_CONFIRM ? Feature.WITHDRAWAL : frameId >= CREDIT_RETURN ? Feature.FAIR_SHARES : 0;
+    }
 }

@@ -3,7 +3,8 @@ package dev.weft.internal.wire;
 import dev.weft.internal.os.Memory;
 
 /**
- * Takes back a tagged announcement between Weft peers. If it is still unmatched, the answer is a cancelling ANNOUNCE_ACK.
+ * Takes back an announcement between Weft peers. With {@link Feature#WITHDRAWAL} it is final, and has no answer. Without,
+ * it is only for a tagged message, and is answered by a cancelling ANNOUNCE_ACK if that is still unmatched.
  *
  * <pre>
  * 0: tag (8)   8: sender's request id (8)
@@ -14,12 +15,8 @@ public final class WithdrawFrame {
 
     private WithdrawFrame() {}
 
-    public static long readTag(long body, int length) {
+    public static long readRequestId(long body, int length) {
         Fields.require(length, LENGTH, "a withdrawal");
-        return Memory.getLong(body);
-    }
-
-    public static long requestId(long body) {
         return Memory.getLong(body + 8);
     }
 

@@ -89,7 +89,6 @@ class PrivateFormatsTest {
                 CreditFrame::readLimit,
                 CreditFrame::readNeed,
                 CloseFrame::readFrameCount,
-                WithdrawFrame::readTag,
                 NoticeFrame::readAddress,
                 RefusalFrame::readRequestId);
 

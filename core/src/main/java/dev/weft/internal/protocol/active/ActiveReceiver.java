@@ -120,7 +120,7 @@ public final class ActiveReceiver {
     public int onAnnounce(Inlet inlet, long body, int length) {
         long word = AnnounceFrame.tag(body);
         AnnounceFrame.check(length, ActiveFrame.headerLength(word));
-        Link link = inlet.named(AnnounceFrame.endpointId(body));
+        Link link = inlet.link();
         if (!link.account.admitQuestion(inlet)) {
             return LaneEvents.REFUSED;
         }

@@ -79,9 +79,7 @@ public final class ActiveSender implements Sender {
     public static void submit(Link link, Operation send, int id, MemorySegment header, ActiveOptions options) {
         send.mask = ActiveFrame.word(id, options.hasReply(), (int) header.byteSize());
         send.variant = options.isRendezvous() ? RENDEZVOUS : options.isEager() ? EAGER : BY_SIZE;
-        if (send.subject != header) {
-            send.subject = header;
-        }
+        send.subject = header;
         link.outlet.submit(send, INSTANCE);
     }
 
@@ -129,7 +127,7 @@ public final class ActiveSender implements Sender {
         }
         int around = ActiveFrame.HEADER + (int) header.byteSize() + ActiveFrame.FIRST_FOOTER;
         int count = Math.max(0, link.outlet.fragmentLength() - around);
-        long body = link.credit.secure(cost, false) ? link.outlet.reserve(FrameId.ACTIVE_FIRST, around + count) : 0;
+        long body = link.credit.secure(cost) ? link.outlet.reserve(FrameId.ACTIVE_FIRST, around + count) : 0;
         if (body == 0) {
             return Flow.BLOCKED;
         }
@@ -148,7 +146,7 @@ public final class ActiveSender implements Sender {
     private static boolean fill(long body, Operation send, long count, MemorySegment header) {
         long data = body + ActiveFrame.HEADER;
         ActiveFrame.writeStart(body, send.mask);
-        return send.payload.read(0, data, count) && Payload.readAll(header, data + count);
+        return send.payload.read(0, data, count) && send.payload.readHeader(header, data + count);
     }
 
     private static Flow sendMiddle(Link link, Operation send) {

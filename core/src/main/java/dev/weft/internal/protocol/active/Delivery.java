@@ -6,6 +6,7 @@ import dev.weft.OperationKind;
 import dev.weft.Request;
 import dev.weft.SegmentList;
 import dev.weft.Status;
+import dev.weft.internal.link.BufferPool;
 import dev.weft.internal.link.Guard;
 import dev.weft.internal.link.Hub;
 import dev.weft.internal.link.Link;
@@ -23,6 +24,9 @@ import org.jspecify.annotations.Nullable;
 
 /** An {@link ActiveMessage}: either the one that a worker shows to each handler in turn, or a copy that was kept. */
 public final class Delivery implements ActiveMessage {
+    /** Of every view, wherever the lane has put the frame. */
+    private static final int ALIGNMENT = Long.BYTES;
+
     private final Hub hub;
     private @Nullable Link link;
     private long word;
@@ -41,6 +45,11 @@ public final class Delivery implements ActiveMessage {
     private @Nullable Arena views;
 
     private boolean kept;
+
+    /** Aligned copies of the header and the data, made for a handler that asks to see them. */
+    private BufferPool.@Nullable Block headerCopy;
+
+    private BufferPool.@Nullable Block dataCopy;
 
     Delivery(Hub hub) {
         this.hub = hub;
@@ -73,6 +82,22 @@ public final class Delivery implements ActiveMessage {
         if (views != null) {
             views.close();
             views = null;
+            headerCopy = giveBack(headerCopy);
+            dataCopy = giveBack(dataCopy);
+        }
+    }
+
+    private BufferPool.@Nullable Block giveBack(BufferPool.@Nullable Block copy) {
+        if (copy != null) {
+            hub.pool.give(copy);
+        }
+        return null;
+    }
+
+    /** Lets go of a link that has ended, unless a handler is looking at its message. */
+    void forget(Link ended) {
+        if (link == ended && !valid) {
+            link = null;
         }
     }
 
@@ -98,7 +123,7 @@ public final class Delivery implements ActiveMessage {
 
     @Override
     public MemorySegment header() {
-        return view(headerAddress, headerLength());
+        return view(true);
     }
 
     @Override
@@ -106,12 +131,13 @@ public final class Delivery implements ActiveMessage {
         if (announced) {
             throw new IllegalStateException("the data is still with its sender; fetch it with receive");
         }
-        return view(dataAddress, length);
+        return view(false);
     }
 
-    private MemorySegment view(long address, long viewLength) {
+    private MemorySegment view(boolean ofHeader) {
+        long viewLength = ofHeader ? headerLength() : length;
         if (kept) {
-            return Memory.view(address, viewLength, Objects.requireNonNull(views))
+            return Memory.view(ofHeader ? headerAddress : dataAddress, viewLength, Objects.requireNonNull(views))
                     .asReadOnly();
         }
         Guard.Token token = hub.guard.enter();
@@ -120,10 +146,33 @@ public final class Delivery implements ActiveMessage {
             if (views == null) {
                 views = Arena.ofConfined();
             }
-            return Memory.view(address, viewLength, views).asReadOnly();
+            return Memory.view(ofHeader ? alignedHeader() : alignedData(), viewLength, views)
+                    .asReadOnly();
         } finally {
             token.exit();
         }
+    }
+
+    private long alignedHeader() {
+        if (headerAddress % ALIGNMENT != 0) {
+            headerCopy = copyOf(headerAddress, headerLength());
+            headerAddress = headerCopy.address;
+        }
+        return headerAddress;
+    }
+
+    private long alignedData() {
+        if (dataAddress % ALIGNMENT != 0) {
+            dataCopy = copyOf(dataAddress, length);
+            dataAddress = dataCopy.address;
+        }
+        return dataAddress;
+    }
+
+    private BufferPool.Block copyOf(long address, long count) {
+        BufferPool.Block copy = hub.pool.take(count);
+        Memory.copy(address, copy.address, count);
+        return copy;
     }
 
     @Override
@@ -246,11 +295,12 @@ public final class Delivery implements ActiveMessage {
     private Delivery copy() {
         long dataLength = announced ? 0 : length;
         Arena arena = Arena.ofAuto();
-        long data = arena.allocate(dataLength + headerLength(), Long.BYTES).address();
+        long headerOffset = (dataLength + ALIGNMENT - 1) & -ALIGNMENT;
+        long data = arena.allocate(headerOffset + headerLength(), ALIGNMENT).address();
         Memory.copy(dataAddress, data, dataLength);
-        Memory.copy(headerAddress, data + dataLength, headerLength());
+        Memory.copy(headerAddress, data + headerOffset, headerLength());
         Delivery copy = new Delivery(hub);
-        copy.show(Objects.requireNonNull(link), word, data + dataLength, data, length);
+        copy.show(Objects.requireNonNull(link), word, data + headerOffset, data, length);
         copy.kept = true;
         copy.views = arena;
         copy.announced = announced;

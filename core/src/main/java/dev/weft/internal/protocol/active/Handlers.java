@@ -36,6 +36,16 @@ public final class Handlers {
         fallback = handler;
     }
 
+    /** Lets go of the user's handlers, once the worker has closed. */
+    public void clear() {
+        Arrays.fill(byId, null);
+        fallback = null;
+    }
+
+    public void onEnded(Link link) {
+        delivery.forget(link);
+    }
+
     /** Calls the handler for a message whose data is here. */
     void deliver(Link link, long word, long header, long data, long length) {
         delivery.show(link, word, header, data, length);

@@ -2,7 +2,10 @@ package dev.weft.internal.protocol.remote;
 
 import dev.weft.Access;
 import dev.weft.Region;
+import dev.weft.internal.link.Hub;
+import dev.weft.internal.link.Tally;
 import dev.weft.internal.transport.MemoryDomain;
+import dev.weft.internal.transport.RangeIndex;
 import dev.weft.internal.transport.Registration;
 import dev.weft.internal.transport.shared.OwnedMemory;
 import dev.weft.internal.wire.RemoteKey;
@@ -10,15 +13,21 @@ import java.lang.foreign.MemorySegment;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
-/** A {@link Region}. A worker brackets each access with {@link #enter()} and {@link #exit()}, and closing waits for it. */
-public final class LocalRegion implements Region {
+/** What is behind a {@link Region}. A worker brackets each access with {@link #enter()} and {@link #exit()}, and closing waits for it. */
+final class LocalRegion {
     private static final int CLOSED = Integer.MIN_VALUE;
+
+    /** Where one worker counts the accesses that it serves. */
+    record Counts(Tally reads, Tally writes) {}
+
+    final RangeIndex.Range<LocalRegion> range;
 
     private final RegionTable table;
     private final MemorySegment memory;
@@ -31,7 +40,12 @@ public final class LocalRegion implements Region {
     private final AtomicInteger users = new AtomicInteger();
 
     private @Nullable Registration shared;
-    private volatile boolean counted;
+    /** By worker. It is replaced on each change, so that reading it takes no lock. */
+    private volatile Map<Hub, Counts> counts = Map.of();
+
+    /** The user's side of it, once that has shown its key or address. */
+    private volatile @Nullable Region handle;
+
     private boolean keyTaken;
 
     LocalRegion(RegionTable table, MemorySegment memory, long address, Access access, @Nullable OwnedMemory owned) {
@@ -40,26 +54,37 @@ public final class LocalRegion implements Region {
         this.address = address;
         this.access = access;
         this.owned = owned;
+        range = new RangeIndex.Range<>(address, memory.byteSize(), this);
     }
 
-    @Override
-    public MemorySegment memory() {
+    MemorySegment memory() {
         return memory;
     }
 
-    @Override
-    public long address() {
+    long address() {
         return address;
     }
 
-    @Override
-    public Access access() {
+    Access access() {
         return access;
     }
 
-    @Override
-    public synchronized byte[] key() {
+    /** Lets peers find it, and keeps it open from now on, since they may use it without the user's knowledge. */
+    synchronized void publish(Region shown) {
+        if (handle == null && !isClosed()) {
+            handle = shown;
+            table.publish(this);
+        }
+    }
+
+    /** Returns the user's side of a region that a peer has found. */
+    Region handle() {
+        return Objects.requireNonNull(handle);
+    }
+
+    synchronized byte[] key() {
         keyTaken = true;
+        boolean counted = !counts.isEmpty();
         byte[] ticket = owned == null || counted ? new byte[0] : owned.ticket();
         SortedMap<Integer, byte[]> parts = new TreeMap<>();
         if (!counted) {
@@ -68,12 +93,12 @@ public final class LocalRegion implements Region {
         return RemoteKey.pack(parts, new RemoteKey.Range(address, memory.byteSize(), access, ticket));
     }
 
-    @Override
-    public synchronized void close() {
+    synchronized void close() {
         if (users.getAndUpdate(count -> count | CLOSED) < 0) {
             return;
         }
-        table.remove(this);
+        table.remove(this, handle != null);
+        counts = Map.of();
         if (shared != null) {
             table.shared.remove(shared);
         }
@@ -86,9 +111,10 @@ public final class LocalRegion implements Region {
         }
     }
 
+    /** Leaves out the address, which is all that a peer needs to use the region. */
     @Override
     public String toString() {
-        return "region " + access + " of " + memory.byteSize() + " bytes at 0x" + Long.toHexString(address);
+        return "region " + access + " of " + memory.byteSize() + " bytes";
     }
 
     /** Opens the memory to each device that can have it, and to the receivers of messages on this host. */
@@ -107,26 +133,25 @@ public final class LocalRegion implements Region {
         return this;
     }
 
-    synchronized void markCounted(RegionTable expected) {
+    synchronized void countIn(RegionTable expected, Hub hub, Counts both) {
         if (table != expected) {
             throw new IllegalArgumentException("the region belongs to another context");
         }
-        if (keyTaken && !counted) {
+        if (keyTaken && counts.isEmpty()) {
             throw new IllegalStateException("count a region before taking its key, which would let peers map it");
         }
-        counted = true;
+        Map<Hub, Counts> more = new HashMap<>(counts);
+        more.put(hub, both);
+        counts = more;
     }
 
-    boolean isCounted() {
-        return counted;
+    @Nullable
+    Counts countsOf(Hub hub) {
+        return counts.get(hub);
     }
 
     boolean isClosed() {
         return users.get() < 0;
-    }
-
-    boolean covers(long start, long length) {
-        return start >= address && length <= memory.byteSize() - (start - address);
     }
 
     /** Returns false, and needs no exit, if the region is closed. */

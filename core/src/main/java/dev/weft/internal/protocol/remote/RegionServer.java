@@ -6,6 +6,7 @@ import dev.weft.Counter;
 import dev.weft.OperationKind;
 import dev.weft.Region;
 import dev.weft.Status;
+import dev.weft.WeftException;
 import dev.weft.internal.link.EntryQueue;
 import dev.weft.internal.link.Flow;
 import dev.weft.internal.link.Hub;
@@ -26,8 +27,6 @@ import dev.weft.internal.wire.GetFrame;
 import dev.weft.internal.wire.NoticeFrame;
 import dev.weft.internal.wire.PutFrame;
 import java.lang.foreign.MemorySegment;
-import java.util.HashMap;
-import java.util.Map;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
@@ -36,16 +35,14 @@ import org.jspecify.annotations.Nullable;
  * UCX has no such answer, so a native peer loses its connection. Each method answers as {@link LaneEvents#onFrame}.
  */
 public final class RegionServer {
-    private record Counts(Tally reads, Tally writes) {}
+    /** A peer is disconnected when it has so often named an address that no region has had lately. */
+    private static final int MOST_GUESSES = 256;
 
     private final Hub hub;
     private final RegionTable table;
     private final Sender getReply = this::sendGetReply;
-    private final Map<LocalRegion, Counts> counts = new HashMap<>();
-    private final EntryQueue remoteCompletions;
 
-    /** Lets a put borrow the checked copy of {@link Payload}. */
-    private final Payload window = new Payload();
+    private final EntryQueue remoteCompletions;
 
     /** Why {@link #open} returned null. */
     private Status refusal = Status.OK;
@@ -61,13 +58,10 @@ public final class RegionServer {
     }
 
     public void count(Region region, Counter reads, Counter writes) {
-        if (!(region instanceof LocalRegion local)) {
+        if (!(region instanceof DefaultRegion own)) {
             throw new IllegalArgumentException("the region was not made by a Weft context");
         }
-        Counts both = new Counts(Tally.of(hub, reads), Tally.of(hub, writes));
-        local.markCounted(table);
-        counts.keySet().removeIf(LocalRegion::isClosed);
-        counts.put(local, both);
+        own.local.countIn(table, hub, new LocalRegion.Counts(Tally.of(hub, reads), Tally.of(hub, writes)));
     }
 
     /** Takes a PUT, or a PUT_PART, whose outcome is told with the frame that ends its put. */
@@ -79,10 +73,9 @@ public final class RegionServer {
         }
         long address = PutFrame.address(body);
         int count = length - PutFrame.HEADER;
-        LocalRegion region = link.refusedPut == null ? open(address, count, Access.WRITE) : null;
+        LocalRegion region = link.refusedPut == null ? open(link, address, count, Access.WRITE) : null;
         if (region != null) {
-            window.set(region.memory(), address - region.address(), count);
-            if (!window.write(0, body + PutFrame.HEADER, count)) {
+            if (!Payload.write(body + PutFrame.HEADER, region.memory(), address - region.address(), count)) {
                 link.refusedPut = whyUnusable(region);
             }
             region.exit();
@@ -100,11 +93,11 @@ public final class RegionServer {
         long address = NoticeFrame.readAddress(body, length);
         long count = NoticeFrame.length(body);
         link.grants.arrive(2 * CreditFrame.BASE_COST);
-        LocalRegion region = open(address, count, Access.WRITE);
+        LocalRegion region = open(link, address, count, Access.WRITE);
         if (region != null) {
             region.exit();
             if (link.refusedPut == null) {
-                remoteCompletions.addRemoteWrite(link, region, count, NoticeFrame.data(body));
+                remoteCompletions.addRemoteWrite(link, region.handle(), count, NoticeFrame.data(body));
             }
         } else if (link.refusedPut == null) {
             link.refusedPut = refusal;
@@ -130,7 +123,7 @@ public final class RegionServer {
         }
         long address = GetFrame.address(body);
         long count = GetFrame.length(body);
-        LocalRegion region = open(address, count, Access.READ);
+        LocalRegion region = open(link, address, count, Access.READ);
         if (region == null) {
             refuse(link, GetFrame.requestId(body), refusal);
             return LaneEvents.CONSUMED;
@@ -185,7 +178,7 @@ public final class RegionServer {
         }
         long address = AtomicFrame.address(body);
         long requestId = AtomicFrame.requestId(body);
-        LocalRegion region = open(address, width, Access.ATOMIC);
+        LocalRegion region = open(link, address, width, Access.ATOMIC);
         if (region == null) {
             refuse(link, requestId, refusal);
             return LaneEvents.CONSUMED;
@@ -223,20 +216,28 @@ public final class RegionServer {
     }
 
     /** Returns the region, entered, or null with {@link #refusal} set. */
-    private @Nullable LocalRegion open(long address, long length, Access access) {
+    private @Nullable LocalRegion open(Link link, long address, long length, Access access) {
         LocalRegion region = table.find(address, length, access);
-        if (region == null) {
-            refusal = Status.REGION_CLOSED;
-        } else if (!region.covers(address, length)) {
-            refusal = Status.OUT_OF_BOUNDS;
-        } else if (!region.access().allows(access)) {
-            refusal = Status.ACCESS_DENIED;
-        } else if (region.enter()) {
+        if (region != null && region.enter()) {
             return region;
-        } else {
-            refusal = Status.REGION_CLOSED;
         }
+        refusal = region != null ? Status.REGION_CLOSED : explain(link, address, length);
         return null;
+    }
+
+    /** Says nothing of a region to a peer that has not hit it, since a near miss would help its next guess. */
+    private Status explain(Link link, long address, long length) {
+        if (table.holds(address, length)) {
+            return Status.ACCESS_DENIED;
+        }
+        if (table.holds(address, 0)) {
+            return Status.OUT_OF_BOUNDS;
+        }
+        if (!table.hasHeld(address) && ++link.guesses > MOST_GUESSES) {
+            throw new WeftException(Status.ACCESS_DENIED.withDetail(
+                    "the peer named more than " + MOST_GUESSES + " addresses that belong to no region"));
+        }
+        return Status.REGION_CLOSED;
     }
 
     /** Explains a failed access to a region's memory. Only its owner can mend a confined arena, so it is warned. */
@@ -265,9 +266,9 @@ public final class RegionServer {
     }
 
     private void count(LocalRegion region, boolean read) {
-        Counts both = region.isCounted() ? counts.get(region) : null;
+        LocalRegion.Counts both = region.countsOf(hub);
         if (both != null) {
-            (read ? both.reads : both.writes).count(Status.OK);
+            (read ? both.reads() : both.writes()).count(Status.OK);
         }
     }
 

@@ -41,7 +41,7 @@ public final class RemoteSender {
         }
         // Between Weft peers only a put's last frame is answered, so that the put is counted or refused as a whole.
         boolean answered = !link.isWeft() || (!withData && PutFrame.HEADER + rest <= outlet.fragmentLength());
-        if (answered && !link.credit.secure(CreditFrame.BASE_COST, false)) {
+        if (answered && !link.credit.secure(CreditFrame.BASE_COST)) {
             return Flow.BLOCKED;
         }
         int frameId = answered ? FrameId.PUT : FrameId.PUT_PART;
@@ -118,7 +118,7 @@ public final class RemoteSender {
 
     /** Takes credit and room for a frame that is sure to be committed, or returns 0. */
     private static long reserve(Link link, int frameId, int length, long cost) {
-        long body = link.credit.secure(cost, false) ? link.outlet.reserve(frameId, length) : 0;
+        long body = link.credit.secure(cost) ? link.outlet.reserve(frameId, length) : 0;
         if (body != 0) {
             link.credit.spend(cost);
         }

@@ -100,6 +100,10 @@ final class RemoteTarget implements Sender {
         if (kind == OperationKind.PUT && operation.variant == RemoteSender.WITH_DATA && !link.isWeft()) {
             return fail(operation, NEEDS_WEFT);
         }
+        if (direct != null && link.outlet.lane().isPeerGone()) {
+            // The memory outlives its owner. The lane is about to end, and that fails the operation.
+            return Flow.BLOCKED;
+        }
         if (device != null && device.takes(operation)) {
             return device.advance(operation);
         }

@@ -8,25 +8,22 @@ import org.jspecify.annotations.Nullable;
 /** One link's way to read announced messages from their sender's memory. It advances the receives that it has aimed. */
 interface Fetcher extends Sender {
     /** Returns null if the link has no such way. */
-    static @Nullable Fetcher of(Link link) {
-        if (link.fetcher == null) {
-            DeviceLink device = DeviceLink.of(link);
-            if (device != null) {
-                link.fetcher = new DeviceFetcher(device, link.hub.random.nextLong());
-            } else if (link.isWeft() && link.outlet.peerProcess() != 0) {
-                link.fetcher = new MappedFetcher(link);
-            }
+    static @Nullable Fetcher open(Link link) {
+        DeviceLink device = DeviceLink.of(link);
+        if (device != null) {
+            return new DeviceFetcher(device);
         }
-        return (Fetcher) link.fetcher;
+        return link.isWeft() && link.outlet.peerProcess() != 0 ? new MappedFetcher(link) : null;
     }
 
-    /** Keeps where an announcement says that its data is, if this side can read there. */
-    void note(long body, int length);
+    /** Takes the key from an announcement's frame, and returns whether this side can read the data. */
+    boolean note(Announcement announcement, long body, int length);
 
-    /** Prepares a receive to read the message with its {@code remoteId}, or returns false if it must be asked for. */
-    boolean aim(Operation receive);
+    /** Prepares a receive to read a message that has been noted. */
+    default void aim(Operation receive, Announcement announcement) {}
 
-    void forget(long senderId);
+    /** Lets go of a message that was noted and will not be read. */
+    default void forget(Announcement announcement) {}
 
     /** Lets go of everything, once the link has ended. */
     default void close() {}

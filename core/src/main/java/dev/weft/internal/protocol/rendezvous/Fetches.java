@@ -50,7 +50,12 @@ public final class Fetches {
         if (requestId == 0) {
             link.flushes.onWriteAnswered(RefusalFrame.reason(body));
         } else {
-            link.expect(requestId, Stage.FETCHING).fail(RefusalFrame.reason(body));
+            Operation fetch = link.expect(requestId, Stage.FETCHING);
+            if (isMessage(fetch)) {
+                RendezvousReceiver.finish(link, fetch, RefusalFrame.reason(body));
+            } else {
+                fetch.fail(RefusalFrame.reason(body));
+            }
             link.flushes.onAnswer();
         }
     }
@@ -91,13 +96,19 @@ public final class Fetches {
         fetch.moved += count;
         link.fetchedBytes += count;
         link.traffic.bytesReceived += count;
-        if (fetch.moved == fetch.expected) {
-            boolean get = fetch.kind() == OperationKind.GET;
-            fetch.complete();
-            if (get) {
-                link.flushes.onAnswer();
-            }
+        if (fetch.moved < fetch.expected) {
+            return;
         }
+        if (isMessage(fetch)) {
+            RendezvousReceiver.onFetched(link, fetch);
+        } else {
+            fetch.complete();
+            link.flushes.onAnswer();
+        }
+    }
+
+    private static boolean isMessage(Operation fetch) {
+        return fetch.kind() == OperationKind.RECEIVE || fetch.kind() == OperationKind.ACTIVE_RECEIVE;
     }
 
     /** Looks its request up by id for each piece, because the request may have failed and been reused meanwhile. */

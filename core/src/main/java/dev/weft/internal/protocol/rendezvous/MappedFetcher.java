@@ -4,7 +4,6 @@ import dev.weft.internal.link.Flow;
 import dev.weft.internal.link.Link;
 import dev.weft.internal.link.Operation;
 import dev.weft.internal.link.Payload;
-import dev.weft.internal.protocol.rendezvous.Sources.Source;
 import dev.weft.internal.transport.shared.PeerMapping;
 import dev.weft.internal.transport.shared.PeerMappings;
 import dev.weft.internal.wire.AnnounceFrame;
@@ -14,46 +13,31 @@ import java.lang.invoke.VarHandle;
 /**
  * Copies announced messages straight from the regions of a peer on this host.
  *
- * <p>Nothing stops that peer from giving up a send and reusing its buffer, but it closes its lane or its region first. So
- * a copy counts only if both are still open afterwards. Otherwise the message is asked for in the usual way, which ends
- * as it would have without this class.
+ * <p>A copy is good only if the peer's lane and region are both still open afterwards: a peer that aborts may reuse its
+ * buffer, and a closed region reads as zeroes. Otherwise the message is asked for in the usual way, which ends as it would
+ * have without this class.
  */
 final class MappedFetcher implements Fetcher {
     /** Short enough that a turn of pieces keeps other links waiting for well under a millisecond. */
     private static final int PIECE = 64 * 1024;
 
-    private final Sources sources;
     private final PeerMappings regions;
 
     MappedFetcher(Link link) {
-        sources = new Sources(link.hub.random.nextLong());
+
         regions = new PeerMappings(link.hub.owner.loop(), link.outlet.peerProcess());
     }
 
     @Override
-    public void note(long body, int length) {
-        long address = AnnounceFrame.address(body);
+    public boolean note(Announcement announcement, long body, int length) {
+        long address = announcement.address;
         RemoteKey.Range range = regions.knows(address, AnnounceFrame.length(body))
                 ? null
                 : AnnounceFrame.readKey(body, length).range();
         if (range != null) {
             regions.add(range.address(), range.length(), range.ticket());
         }
-        sources.put(AnnounceFrame.requestId(body), address, 0);
-    }
-
-    @Override
-    public boolean aim(Operation receive) {
-        Source source = sources.remove(receive.remoteId);
-        if (source != null) {
-            receive.remoteAddress = source.address;
-        }
-        return source != null;
-    }
-
-    @Override
-    public void forget(long senderId) {
-        sources.remove(senderId);
+        return true;
     }
 
     @Override
@@ -71,8 +55,7 @@ final class MappedFetcher implements Fetcher {
             return Flow.MORE;
         }
         link.traffic.bytesReceived += receive.expected;
-        RendezvousReceiver.acknowledge(link, receive);
-        receive.complete();
+        RendezvousReceiver.onFetched(link, receive);
         return Flow.DONE;
     }
 

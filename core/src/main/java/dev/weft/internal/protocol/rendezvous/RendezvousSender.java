@@ -1,6 +1,7 @@
 package dev.weft.internal.protocol.rendezvous;
 
 import dev.weft.Access;
+import dev.weft.OperationKind;
 import dev.weft.Status;
 import dev.weft.internal.link.Flow;
 import dev.weft.internal.link.Link;
@@ -12,8 +13,10 @@ import dev.weft.internal.link.Stage;
 import dev.weft.internal.transport.Registration;
 import dev.weft.internal.wire.AckFrame;
 import dev.weft.internal.wire.AnnounceFrame;
+import dev.weft.internal.wire.ConfirmFrame;
 import dev.weft.internal.wire.CreditFrame;
 import dev.weft.internal.wire.DataFrame;
+import dev.weft.internal.wire.Feature;
 import dev.weft.internal.wire.FrameId;
 import dev.weft.internal.wire.MalformedException;
 import dev.weft.internal.wire.ReadyFrame;
@@ -30,12 +33,19 @@ import org.jspecify.annotations.Nullable;
  * read       sender: ANNOUNCE, with a key    receiver: its device or processor reads, then ANNOUNCE_ACK
  * not taken  sender: ANNOUNCE    receiver: ANNOUNCE_ACK with the send's status
  * </pre>
+ *
+ * With {@link Feature#WITHDRAWAL} the sender has the last word: a receive succeeds only with the last DATA, or with the
+ * READ_CONFIRM that answers its ANNOUNCE_ACK. Until that has been sent, the sender can withdraw the message on its own.
  */
 public final class RendezvousSender {
     private static final Sender DATA = RendezvousSender::sendData;
 
-    /** The variant of an announced send whose receiver was given its region's key. */
-    private static final int FROM_SHARED_REGION = 1;
+    private static final Sender CONFIRMATION = RendezvousSender::sendConfirmation;
+
+    // The variants of an announced send. They leave 1 to the synchronous send that it may have been until then.
+    private static final int ASKED_FOR = 2;
+    private static final int FROM_SHARED_REGION = 3;
+    private static final int FROM_PINNED_REGION = 4;
 
     private RendezvousSender() {}
 
@@ -48,7 +58,7 @@ public final class RendezvousSender {
     public static Flow announce(Link link, Operation send, int kind, long word, MemorySegment header) {
         int headerLength = (int) header.byteSize();
         long cost = CreditFrame.cost(headerLength);
-        if (!link.credit.secure(cost, false)) {
+        if (!link.credit.secure(cost)) {
             return Flow.BLOCKED;
         }
         DeviceLink device = DeviceLink.of(link);
@@ -63,11 +73,11 @@ public final class RendezvousSender {
         if (body == 0) {
             return Flow.BLOCKED;
         }
-        if (!send.payload.isUsable() || !Payload.readAll(header, body + headerOffset)) {
+        if (!send.payload.isUsable() || !send.payload.readHeader(header, body + headerOffset)) {
             return link.outlet.abandon(send);
         }
         AnnounceFrame.write(body, kind, word, link.remoteId, link.publish(send), send.payload.length());
-        send.variant = source != null && device == null ? FROM_SHARED_REGION : 0;
+        send.variant = source == null ? 0 : device == null ? FROM_SHARED_REGION : FROM_PINNED_REGION;
         if (source != null) {
             long address = source.published(DeviceLink.addressAt(send.payload, 0));
             if (device == null) {
@@ -98,9 +108,34 @@ public final class RendezvousSender {
                 : null;
     }
 
-    /** Asks a Weft peer to forget an announced tagged message. Its answer, either way, ends the send. */
+    /** Cancels a send that has been announced, if its peer allows that and its last frame has not been sent. */
+    public static void cancel(Link link, Operation send) {
+        boolean announced = send.stage == Stage.ANNOUNCED;
+        if (link.has(Feature.WITHDRAWAL)) {
+            boolean partlySent = send.stage == Stage.RUNNING && send.variant == ASKED_FOR;
+            if (partlySent) {
+                link.outlet.lane().returnLent();
+            }
+            if (announced || partlySent) {
+                withdraw(link, send);
+            }
+        } else if (announced && link.isWeft() && send.kind() == OperationKind.SEND) {
+            // The peer's answer, either way, ends the send.
+            send.stage = Stage.WITHDRAWN;
+            sendWithdrawal(link, send);
+        }
+    }
+
+    /** Ends a send of which the peer has heard, so that it is never received. */
     public static void withdraw(Link link, Operation send) {
-        send.stage = Stage.WITHDRAWN;
+        sendWithdrawal(link, send);
+        link.hasWithdrawn = true;
+        send.moved = 0;
+        send.fail(Status.CANCELLED);
+        link.outlet.wake();
+    }
+
+    private static void sendWithdrawal(Link link, Operation send) {
         WithdrawFrame.write(link.replies.begin(FrameId.WITHDRAW, WithdrawFrame.LENGTH), send.tag, link.publish(send));
         link.replies.commit();
     }
@@ -109,15 +144,41 @@ public final class RendezvousSender {
         AckFrame.check(length);
         Status status = AckFrame.status(body);
         Operation send = announced(link, AckFrame.requestId(body));
+        if (send == null) {
+            return;
+        }
         send.moved = status.isOk() ? send.payload.length() : 0;
         // Whether the peer read such a message or dropped it, this side cannot tell.
         link.traffic.bytesSent += send.variant == FROM_SHARED_REGION ? send.moved : 0;
-        send.fail(status);
+        boolean mayHaveBeenRead = send.variant >= FROM_SHARED_REGION || send.payload.length() == 0;
+        if (status.isOk() && mayHaveBeenRead && link.has(Feature.WITHDRAWAL)) {
+            link.outlet.transfer(send, CONFIRMATION);
+        } else {
+            send.fail(status);
+        }
+    }
+
+    private static Flow sendConfirmation(Link link, Operation send) {
+        long body = link.outlet.reserve(FrameId.READ_CONFIRM, ConfirmFrame.LENGTH);
+        if (body == 0) {
+            return Flow.BLOCKED;
+        }
+        boolean intact = send.payload.length() == 0 || send.payload.isUsable();
+        ConfirmFrame.write(body, link.publish(send), intact);
+        link.outlet.commit(send);
+        if (!intact) {
+            send.moved = 0;
+            send.spoil(Payload.UNUSABLE);
+        }
+        return link.outlet.finish(send);
     }
 
     public static void onReady(Link link, long body, int length) {
         ReadyFrame.check(body, length);
         Operation send = announced(link, ReadyFrame.senderId(body));
+        if (send == null) {
+            return;
+        }
         long whole = send.payload.length();
         long asked = ReadyFrame.length(body);
         if (asked > whole || (asked != 0 && asked < whole && !link.isWeft())) {
@@ -125,18 +186,16 @@ public final class RendezvousSender {
         }
         send.expected = asked == 0 ? whole : asked;
         send.remoteId = ReadyFrame.receiverId(body);
-        link.forget(send);
-        if (send.variant == FROM_SHARED_REGION && sharedSource(link, send.payload) == null) {
-            // A closed region would read as zeroes.
-            Fetches.refuse(link, send.remoteId, Status.INVALID_BUFFER);
-            send.fail(Status.INVALID_BUFFER.withDetail("its region was closed"));
-        } else {
-            link.outlet.transfer(send, DATA);
-        }
+        send.variant = ASKED_FOR;
+        link.outlet.transfer(send, DATA);
     }
 
-    private static Operation announced(Link link, long requestId) {
+    /** Returns null for an answer that has crossed its send's withdrawal. */
+    private static @Nullable Operation announced(Link link, long requestId) {
         Operation send = link.find(requestId);
+        if (send == null && link.hasWithdrawn) {
+            return null;
+        }
         if (send == null || (send.stage != Stage.ANNOUNCED && send.stage != Stage.WITHDRAWN)) {
             throw Link.unexpectedAnswer(requestId);
         }
@@ -156,12 +215,14 @@ public final class RendezvousSender {
             }
             Fetches.refuse(link, send.remoteId, Status.INVALID_BUFFER);
             send.spoil(Payload.UNUSABLE);
+            send.variant = 0;
             return outlet.finish(send);
         }
         if (send.moved < send.expected) {
             return Flow.MORE;
         }
         send.moved = send.payload.length();
+        send.variant = 0;
         return outlet.finish(send);
     }
 }

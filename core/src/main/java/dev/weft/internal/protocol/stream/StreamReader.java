@@ -85,6 +85,7 @@ public final class StreamReader {
             receive.stage = Stage.READING;
             receives.add(receive);
             link.readerWaits = true;
+            link.grants.reconsider();
         }
     }
 
@@ -128,6 +129,10 @@ public final class StreamReader {
         end = link.refusal();
         link.account.holdStream(-unread.size());
         unread.clear();
+    }
+
+    public ByteQueue unread() {
+        return unread;
     }
 
     long available() {

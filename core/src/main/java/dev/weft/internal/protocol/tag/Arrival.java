@@ -4,27 +4,30 @@ import dev.weft.internal.link.BufferPool;
 import dev.weft.internal.link.Link;
 import dev.weft.internal.link.Node;
 import dev.weft.internal.link.Operation;
+import dev.weft.internal.protocol.rendezvous.Announcement;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
-/** A tagged message that cannot be finished with its first frame: it is unexpected, in fragments, or both. */
-final class Arrival extends Node {
-    /** Its place among all unexpected messages. The arrival itself is the node among those with its tag. */
-    static final class Turn extends Node {
+/** A tagged message that cannot be finished with its first frame: it is unexpected, announced or in fragments. */
+final class Arrival extends TagQueue.Entry implements Announcement.Keeper {
+    /** Its place among the messages that are of no use without more from its sender. */
+    static final class Dependence extends Node {
         final Arrival arrival;
 
-        Turn(Arrival arrival) {
+        Dependence(Arrival arrival) {
             this.arrival = arrival;
         }
     }
 
-    @SuppressWarnings("this-escape")
-    final Turn turn = new Turn(this);
+    private final TagMatcher matcher;
+
+    /** Made on first use, since most messages come whole. */
+    @Nullable
+    Dependence dependence;
 
     @Nullable
     Link link;
 
-    long tag;
     long length;
 
     /** How much of an eager message has come. */
@@ -35,6 +38,7 @@ final class Arrival extends Node {
 
     boolean announced;
     boolean sync;
+    boolean claimed;
 
     /** The sender's request, if it is announced or synchronous. */
     long senderId;
@@ -48,6 +52,14 @@ final class Arrival extends Node {
     @Nullable
     Operation receive;
 
+    // How its receive was posted, in case it is withdrawn while being fetched.
+    long receiveMask;
+    long receiveSequence;
+
+    Arrival(TagMatcher matcher) {
+        this.matcher = matcher;
+    }
+
     Link link() {
         return Objects.requireNonNull(link);
     }
@@ -55,5 +67,25 @@ final class Arrival extends Node {
     /** Tells whether it is of no use without more from its sender. */
     boolean isIncomplete() {
         return announced || received < length;
+    }
+
+    @Override
+    public long length() {
+        return length;
+    }
+
+    @Override
+    public boolean isClaimed() {
+        return claimed;
+    }
+
+    @Override
+    public void onWithdrawn(Operation unmatched) {
+        matcher.onWithdrawn(this, unmatched);
+    }
+
+    @Override
+    public void onForgotten() {
+        matcher.onForgotten(this);
     }
 }

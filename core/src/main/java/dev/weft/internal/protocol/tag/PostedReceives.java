@@ -5,52 +5,74 @@ import dev.weft.Worker;
 import dev.weft.internal.link.Operation;
 import dev.weft.internal.link.Stage;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/**
- * The receives that wait for a message. There is one hash table for each mask in use, so a match costs one lookup for
- * each mask, however many receives are posted. It is itself the table for exact tags.
- */
+/** The receives that wait for a message, numbered in their {@code sequence}. It is itself the table for exact tags. */
 final class PostedReceives extends ReceiveTable {
-    /** This many tables stay when they are empty, for programs that alternate between masks. */
-    private static final int MASKS_KEPT = 8;
-
-    private final long seed;
-    private final List<ReceiveTable> masked = new ArrayList<>();
+    private final MaskedReceives masked;
 
     /** A receive that was posted when there was no other. It is earlier than all in the tables, and in none of them. */
     private @Nullable Operation leader;
 
+    /** Kept only while somebody needs it. */
+    private @Nullable PostingOrder order;
+
     private long nextSequence;
     private int count;
-    private int maskedCount;
 
     PostedReceives(long seed) {
         super(Worker.MASK_EXACT, seed);
-        this.seed = seed;
+        masked = new MaskedReceives(seed);
     }
 
     int count() {
         return count;
     }
 
+    long nextSequence() {
+        return nextSequence;
+    }
+
+    /** Gives a new receive its place in the order, whether or not it will have to wait. */
+    void number(Operation receive) {
+        receive.sequence = nextSequence++;
+    }
+
+    /** Adds the receive that was {@linkplain #number numbered} last. */
     void post(Operation receive) {
         receive.stage = Stage.POSTED;
         if (count++ == 0) {
             leader = receive;
+        } else if (receive.mask == Worker.MASK_EXACT) {
+            add(receive);
         } else {
-            file(receive);
+            masked.add(receive);
+        }
+        if (order != null) {
+            order.add(receive);
         }
     }
 
-    private void file(Operation receive) {
-        receive.sequence = nextSequence++;
+    /** Puts a receive back in the place that its number gives it. */
+    void repost(Operation receive) {
+        Operation first = leader;
+        if (first != null) {
+            leader = null;
+            insert(first);
+        }
+        receive.stage = Stage.POSTED;
+        count++;
+        insert(receive);
+        order = null;
+    }
+
+    private void insert(Operation receive) {
         if (receive.mask == Worker.MASK_EXACT) {
-            add(receive);
+            restore(receive);
         } else {
-            maskedTable(receive.mask).add(receive);
-            maskedCount++;
+            masked.restore(receive);
         }
     }
 
@@ -62,18 +84,22 @@ final class PostedReceives extends ReceiveTable {
             leader = null;
             return release(first);
         }
-        return takeFiled(tag);
-    }
-
-    private @Nullable Operation takeFiled(long tag) {
-        Operation earliest = first(tag);
-        if (maskedCount > 0) {
-            earliest = earliestOfAll(tag, earliest);
-        }
+        Operation earliest = findFiled(tag);
         if (earliest != null) {
             withdraw(earliest);
         }
         return earliest;
+    }
+
+    /** Returns the receive that {@link #take} would. */
+    @Nullable
+    Operation find(long tag) {
+        Operation first = leader;
+        return first != null && ((first.tag ^ tag) & first.mask) == 0 ? first : findFiled(tag);
+    }
+
+    private @Nullable Operation findFiled(long tag) {
+        return masked.isEmpty() ? first(tag) : masked.first(tag, first(tag));
     }
 
     void withdraw(Operation receive) {
@@ -82,8 +108,7 @@ final class PostedReceives extends ReceiveTable {
         } else if (receive.mask == Worker.MASK_EXACT) {
             remove(receive);
         } else {
-            maskedTable(receive.mask).remove(receive);
-            maskedCount--;
+            masked.remove(receive);
         }
         release(receive);
     }
@@ -92,49 +117,40 @@ final class PostedReceives extends ReceiveTable {
         receive.stage = Stage.RUNNING;
         receive.tag = 0;
         count--;
+        if (order != null) {
+            order.remove(receive);
+        }
         return receive;
     }
 
+    /** Returns the earliest receive whose number is at least this. It keeps track of them until {@link #dropOrder}. */
+    @Nullable
+    Operation firstFrom(long sequence) {
+        if (order == null) {
+            order = new PostingOrder(inOrder());
+        }
+        return order.firstFrom(sequence);
+    }
+
+    void dropOrder() {
+        order = null;
+    }
+
     void failAll(Status reason) {
-        Operation first = leader;
-        if (first != null) {
-            withdraw(first);
-            first.fail(reason);
-        }
-        failAll(this, reason);
-        masked.forEach(table -> failAll(table, reason));
-    }
-
-    private void failAll(ReceiveTable table, Status reason) {
-        for (ReceiveQueue queue : table.queues()) {
-            for (Operation receive = queue.first(); receive != null; receive = queue.first()) {
-                withdraw(receive);
-                receive.fail(reason);
-            }
+        for (Operation receive : inOrder()) {
+            withdraw(receive);
+            receive.fail(reason);
         }
     }
 
-    private @Nullable Operation earliestOfAll(long tag, @Nullable Operation earliestExact) {
-        Operation earliest = earliestExact;
-        for (int index = 0; index < masked.size(); index++) {
-            Operation candidate = masked.get(index).first(tag);
-            if (candidate != null && (earliest == null || candidate.sequence < earliest.sequence)) {
-                earliest = candidate;
-            }
+    private List<Operation> inOrder() {
+        List<Operation> all = new ArrayList<>(count);
+        if (leader != null) {
+            all.add(leader);
         }
-        return earliest;
-    }
-
-    private ReceiveTable maskedTable(long mask) {
-        for (int index = 0; index < masked.size(); index++) {
-            if (masked.get(index).mask == mask) {
-                return masked.get(index);
-            }
-        }
-        if (masked.size() >= MASKS_KEPT) {
-            masked.removeIf(ReceiveTable::isEmpty);
-        }
-        masked.add(new ReceiveTable(mask, seed));
-        return masked.getLast();
+        collect(all);
+        masked.collect(all);
+        all.sort(Comparator.comparingLong(receive -> receive.sequence));
+        return all;
     }
 }

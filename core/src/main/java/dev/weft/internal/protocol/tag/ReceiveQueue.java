@@ -1,6 +1,7 @@
 package dev.weft.internal.protocol.tag;
 
 import dev.weft.internal.link.Operation;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -31,11 +32,45 @@ final class ReceiveQueue {
 
     /** Adds a receive, and notes its place in its {@code variant}. */
     void add(Operation receive) {
+        makeRoom();
+        place(receive, tail++);
+    }
+
+    /** Adds a receive in the place that its {@code sequence} gives it, which is mostly the first. */
+    void restore(Operation receive) {
+        makeRoom();
+        int place = --head;
+        for (; place + 1 != tail; place++) {
+            Operation next = slots[(place + 1) & slotMask];
+            if (next == null) {
+                slots[place & slotMask] = null;
+            } else if (next.sequence < receive.sequence) {
+                place(next, place);
+            } else {
+                break;
+            }
+        }
+        place(receive, place);
+    }
+
+    void collect(List<Operation> receives) {
+        for (int place = head; place != tail; place++) {
+            Operation receive = slots[place & slotMask];
+            if (receive != null) {
+                receives.add(receive);
+            }
+        }
+    }
+
+    private void makeRoom() {
         if (tail - head == slots.length) {
             rebuild(holes > slots.length / 2 ? slots.length : 2 * slots.length);
         }
-        receive.variant = tail;
-        slots[tail++ & slotMask] = receive;
+    }
+
+    private void place(Operation receive, int place) {
+        receive.variant = place;
+        slots[place & slotMask] = receive;
     }
 
     void remove(Operation receive) {

@@ -40,6 +40,15 @@ sealed class ReceiveTable permits PostedReceives {
         recent.add(receive);
     }
 
+    /** Adds a receive that was posted before others. */
+    final void restore(Operation receive) {
+        long key = receive.tag & mask;
+        if (key != recent.key) {
+            turnTo(key);
+        }
+        recent.restore(receive);
+    }
+
     final void remove(Operation receive) {
         long key = receive.tag & mask;
         if (key == recent.key) {
@@ -49,11 +58,9 @@ sealed class ReceiveTable permits PostedReceives {
         }
     }
 
-    /** Returns a snapshot of the queues. */
-    List<ReceiveQueue> queues() {
-        List<ReceiveQueue> all = others.values();
-        all.add(recent);
-        return all;
+    final void collect(List<Operation> receives) {
+        recent.collect(receives);
+        others.values().forEach(queue -> queue.collect(receives));
     }
 
     private void removeFromOther(long key, Operation receive) {

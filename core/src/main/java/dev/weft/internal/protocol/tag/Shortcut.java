@@ -22,22 +22,32 @@ public final class Shortcut {
     private static final int MESSAGES_PER_QUESTION = 64;
 
     private final Hub hub;
+    private final TagMatcher matcher;
 
     private @Nullable Inlet inlet;
     private @Nullable Preview preview;
     private @Nullable Link link;
 
-    /** False whenever a receive is posted or a message is unexpected. */
+    /** False whenever a receive is posted, and after any new message has begun to wait. */
     private boolean open;
+
+    /** Whether other messages wait, such as another peer's. It then serves only receives that match none of them. */
+    private boolean guarded;
+
+    // What was last found to match none of them.
+    private boolean hasSafePattern;
+    private long safeTag;
+    private long safeMask;
 
     /** The messages until the next question; 0 if it is not open. */
     private int left;
 
-    Shortcut(Hub hub) {
+    Shortcut(Hub hub, TagMatcher matcher) {
         this.hub = hub;
+        this.matcher = matcher;
     }
 
-    /** Opens it, in a progress call that has left no receive posted and no message unexpected. */
+    /** Opens it, in a progress call that has left no receive posted. */
     void open(Inlet source) {
         if (inlet != source || link != source.link()) {
             inlet = source;
@@ -45,6 +55,8 @@ public final class Shortcut {
             preview = source.lane.preview();
         }
         open = preview != null;
+        guarded = !matcher.isIdle();
+        hasSafePattern = false;
         left = open ? MESSAGES_PER_QUESTION : 0;
     }
 
@@ -67,16 +79,33 @@ public final class Shortcut {
      * the commonest case, and so stays short enough to be compiled into its caller.
      */
     public boolean takePlain(Operation receive, MemorySegment buffer, long offset, long capacity, long tag, long mask) {
-        return left > 0 && take(false, receive, buffer, offset, capacity, tag, mask);
+        return left > 0 && isSafe(tag, mask) && take(false, receive, buffer, offset, capacity, tag, mask);
+    }
+
+    private boolean isSafe(long tag, long mask) {
+        return !guarded || (hasSafePattern && tag == safeTag && mask == safeMask);
     }
 
     /** As {@link #takePlain}, for what that has left. */
     boolean takeOther(Operation receive, MemorySegment buffer, long offset, long capacity, long tag, long mask) {
-        if (open && left == 0 && hub.owner.progressCanWait()) {
-            left = MESSAGES_PER_QUESTION;
-            if (take(false, receive, buffer, offset, capacity, tag, mask)) {
-                return true;
+        if (!open) {
+            return false;
+        }
+        boolean untried = left == 0;
+        if (!isSafe(tag, mask)) {
+            if (!matcher.isIdleFor(tag, mask)) {
+                return false;
             }
+            hasSafePattern = true;
+            safeTag = tag;
+            safeMask = mask;
+            untried = true;
+        }
+        if (left == 0 && hub.owner.progressCanWait()) {
+            left = MESSAGES_PER_QUESTION;
+        }
+        if (untried && left > 0 && take(false, receive, buffer, offset, capacity, tag, mask)) {
+            return true;
         }
         return left > 0 && take(true, receive, buffer, offset, capacity, tag, mask);
     }

@@ -4,6 +4,7 @@ import dev.weft.OperationKind;
 import dev.weft.Request;
 import dev.weft.Status;
 import dev.weft.TaggedMessage;
+import dev.weft.Worker;
 import dev.weft.internal.link.Hub;
 import dev.weft.internal.link.Link;
 import dev.weft.internal.link.LongMap;
@@ -11,10 +12,12 @@ import dev.weft.internal.link.Operation;
 import dev.weft.internal.link.Payload;
 import dev.weft.internal.link.Spares;
 import dev.weft.internal.link.Stage;
+import dev.weft.internal.protocol.rendezvous.Announcement;
 import dev.weft.internal.protocol.rendezvous.RendezvousReceiver;
 import dev.weft.internal.wire.AckFrame;
 import dev.weft.internal.wire.FrameId;
 import java.lang.foreign.MemorySegment;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** Brings one worker's tagged receives and messages together, whichever comes first. */
@@ -22,15 +25,18 @@ public final class TagMatcher {
     /** One round resumes a paused lane, and the next reads it. */
     private static final int PROBE_ROUNDS = 2;
 
-    final PostedReceives posted;
-    final UnexpectedMessages unexpected;
     public final Shortcut shortcut;
+    public final WithheldSearches searches;
+
+    final PostedReceives posted;
+    final TagQueue<Arrival> unexpected;
+    final Refillable refillable;
 
     /** The messages whose fragments are still coming. */
     final LongMap<Arrival> assemblies;
 
     private final Hub hub;
-    private final Spares<Arrival> spares = new Spares<>(Arrival::new);
+    private final Spares<Arrival> spares = new Spares<>(() -> new Arrival(this));
 
     /** The last round of progress in which a probe that found nothing counts as waiting. */
     private long probingUntil = -1;
@@ -38,8 +44,10 @@ public final class TagMatcher {
     public TagMatcher(Hub hub) {
         this.hub = hub;
         posted = new PostedReceives(hub.random.nextLong());
-        unexpected = new UnexpectedMessages(hub.random.nextLong());
-        shortcut = new Shortcut(hub);
+        unexpected = new TagQueue<>(hub.random.nextLong());
+        refillable = new Refillable(hub.random.nextLong());
+        shortcut = new Shortcut(hub, this);
+        searches = new WithheldSearches(hub, this);
         assemblies = new LongMap<>(hub.random.nextLong());
     }
 
@@ -51,44 +59,74 @@ public final class TagMatcher {
     }
 
     public void receive(Operation receive, long tag, long mask) {
-        Arrival arrival = unexpected.find(tag, mask);
-        if (arrival == null) {
+        receive.mask = mask;
+        posted.number(receive);
+        if (!takeWaiting(receive, tag, mask)) {
             receive.tag = tag;
-            receive.mask = mask;
             shortcut.close();
             posted.post(receive);
-        } else if (receive.payload.isUsable()) {
-            unexpected.remove(arrival);
-            deliver(arrival, receive);
+            if (searches.isActive()) {
+                searches.onPosted();
+            }
+        }
+    }
+
+    /** Gives a receive the earliest message that waits for it, and returns false if there is none. */
+    private boolean takeWaiting(Operation receive, long tag, long mask) {
+        Sighting sighting = searches.findSighting(tag, mask);
+        Arrival arrival = sighting == null ? unexpected.find(tag, mask) : null;
+        if (sighting == null && arrival == null) {
+            return false;
+        }
+        if (receive.payload.isUsable()) {
+            deliver(takeOut(sighting, arrival), receive);
         } else {
             receive.fail(Payload.UNUSABLE);
         }
-    }
-
-    public boolean probe(long tag, long mask, Request result) {
-        Arrival arrival = look(tag, mask);
-        if (arrival == null) {
-            return false;
-        }
-        Operation probe = Operation.begin(hub, result, OperationKind.PROBE, null);
-        probe.tag = arrival.tag;
-        probe.moved = arrival.length;
-        probe.complete();
         return true;
     }
 
+    private Arrival takeOut(@Nullable Sighting sighting, @Nullable Arrival arrival) {
+        if (sighting != null) {
+            return sighting.take();
+        }
+        unexpected.remove(Objects.requireNonNull(arrival));
+        return arrival;
+    }
+
+    public boolean probe(long tag, long mask, Request result) {
+        Sighting sighting = searches.findSighting(tag, mask);
+        Arrival arrival = sighting == null ? look(tag, mask) : null;
+        if (sighting != null) {
+            report(result, sighting.tag(), sighting.length());
+        } else if (arrival != null) {
+            report(result, arrival.tag, arrival.length);
+        }
+        return sighting != null || arrival != null;
+    }
+
+    private void report(Request result, long tag, long length) {
+        Operation.idle(hub, result).succeed(OperationKind.PROBE, null, tag, length);
+    }
+
     public @Nullable TaggedMessage claim(long tag, long mask) {
-        Arrival arrival = look(tag, mask);
-        if (arrival == null) {
+        Sighting sighting = searches.findSighting(tag, mask);
+        Arrival arrival = sighting == null ? look(tag, mask) : null;
+        if (sighting == null && arrival == null) {
             return null;
         }
-        unexpected.remove(arrival);
-        return new ClaimedMessage(hub, this, arrival);
+        Arrival claimed = takeOut(sighting, arrival);
+        claimed.claimed = true;
+        refillable.onMatched(claimed.tag);
+        return new ClaimedMessage(hub, this, claimed);
     }
 
     private @Nullable Arrival look(long tag, long mask) {
         Arrival arrival = unexpected.find(tag, mask);
         probingUntil = arrival == null ? hub.rounds + PROBE_ROUNDS : -1;
+        if (arrival == null && searches.isActive()) {
+            searches.onProbeMissed(tag, mask);
+        }
         return arrival;
     }
 
@@ -99,7 +137,9 @@ public final class TagMatcher {
 
     public void cancelAll(Status reason) {
         posted.failAll(reason);
-        unexpected.removeAll(_ -> true).forEach(this::discard);
+        for (Arrival arrival; (arrival = unexpected.find(0, Worker.MASK_ANY)) != null; ) {
+            discard(arrival);
+        }
     }
 
     public boolean awaitsMessage() {
@@ -114,23 +154,56 @@ public final class TagMatcher {
         return unexpected.count();
     }
 
+    /** Tells whether a message that goes straight from its lane to a receive needs nothing here to be looked at. */
+    boolean isIdle() {
+        return unexpected.count() == 0 && refillable.isEmpty() && !searches.hasSightings();
+    }
+
+    /** As {@link #isIdle()}, for a receive with this tag and mask. */
+    boolean isIdleFor(long tag, long mask) {
+        return unexpected.find(tag, mask) == null
+                && !refillable.mayOverlap(tag, mask)
+                && searches.findSighting(tag, mask) == null;
+    }
+
     /** Drops the messages that can no longer be received. Those that are whole stay. */
     public void onEnded(Link link) {
         shortcut.onEnded(link);
-        if (link.incompleteMessages == 0) {
-            return;
-        }
-        for (Arrival arrival : assemblies.values()) {
-            if (arrival.link == link) {
-                assemblies.remove(arrival.assemblyKey);
-                if (arrival.receive != null) {
-                    discard(arrival);
+        if (link.tags instanceof TagPeer peer) {
+            searches.onHeldBackChanged(link);
+            for (Arrival.Dependence each = peer.incomplete.poll(); each != null; each = peer.incomplete.poll()) {
+                if (!each.arrival.announced) {
+                    assemblies.remove(each.arrival.assemblyKey);
                 }
+                onForgotten(each.arrival);
             }
+            link.tags = null;
         }
-        unexpected
-                .removeAll(arrival -> arrival.link == link && arrival.isIncomplete())
-                .forEach(this::discard);
+    }
+
+    /** Lets go of a message that its sender will not complete, or whose fetch is over. */
+    void onForgotten(Arrival arrival) {
+        refillable.remove(arrival);
+        if (!arrival.claimed) {
+            discard(arrival);
+        }
+    }
+
+    /** Has a receive wait again whose message was withdrawn, if that keeps the order of matching. */
+    void onWithdrawn(Arrival arrival, Operation receive) {
+        boolean waitsAgain = refillable.remove(arrival) && !receive.cancelWanted;
+        long tag = arrival.tag;
+        receive.mask = arrival.receiveMask;
+        receive.sequence = arrival.receiveSequence;
+        discard(arrival);
+        if (!waitsAgain) {
+            receive.fail(RendezvousReceiver.WITHDRAWN);
+        } else if (!takeWaiting(receive, tag, receive.mask)) {
+            receive.tag = tag;
+            shortcut.close();
+            posted.repost(receive);
+            searches.onReposted(receive.sequence);
+        }
     }
 
     /** Takes the earliest matching receive whose buffer is still there, so that a closed arena loses no message. */
@@ -149,9 +222,11 @@ public final class TagMatcher {
         Link link = arrival.link();
         receive.tag = arrival.tag;
         receive.stage = Stage.RUNNING;
+        if (!arrival.claimed) {
+            refillable.onMatched(arrival.tag);
+        }
         if (arrival.announced) {
-            RendezvousReceiver.fetch(link, receive, arrival.senderId, arrival.length);
-            discard(arrival);
+            fetch(arrival, receive);
             return;
         }
         if (arrival.isIncomplete() && link.isEnded()) {
@@ -168,12 +243,33 @@ public final class TagMatcher {
         }
         if (arrival.isIncomplete()) {
             releaseStorage(arrival);
+            arrival.claimed = false;
             arrival.receive = receive;
             link.await(receive, Stage.RUNNING);
         } else {
             receive.complete();
             discard(arrival);
         }
+    }
+
+    /** The arrival lives on as the keeper of its announcement, until that is forgotten. */
+    private void fetch(Arrival arrival, Operation receive) {
+        Link link = arrival.link();
+        long senderId = arrival.senderId;
+        long length = arrival.length;
+        if (!RendezvousReceiver.isAnnounced(link, senderId)) {
+            discard(arrival);
+        } else {
+            releaseStorage(arrival);
+            if (!arrival.claimed) {
+                arrival.receiveMask = receive.mask;
+                arrival.receiveSequence = receive.sequence;
+                refillable.add(arrival);
+                shortcut.close();
+            }
+            arrival.claimed = false;
+        }
+        RendezvousReceiver.fetch(link, receive, senderId, length);
     }
 
     /** Copies a message's next bytes, as far as the buffer goes. */
@@ -192,24 +288,50 @@ public final class TagMatcher {
         }
     }
 
-    Arrival newArrival(Link link, long tag, long length, boolean announced) {
+    /** Makes the arrival of an eager message. */
+    Arrival newArrival(Link link, long tag, long length) {
         Arrival arrival = spares.take();
         arrival.link = link;
         arrival.tag = tag;
         arrival.length = length;
-        arrival.announced = announced;
+        arrival.announced = false;
         arrival.sync = false;
+        arrival.claimed = false;
         arrival.received = 0;
-        if (arrival.isIncomplete()) {
-            link.incompleteMessages++;
-        }
         return arrival;
     }
 
-    void discard(Arrival arrival) {
-        if (arrival.isIncomplete()) {
+    Arrival newAnnounced(Link link, Announcement announcement, long tag, long senderId, long length) {
+        Arrival arrival = newArrival(link, tag, length);
+        arrival.announced = true;
+        arrival.senderId = senderId;
+        announcement.keepIn(arrival);
+        link.traffic.messagesReceived++;
+        dependOnSender(arrival);
+        return arrival;
+    }
+
+    /** Has the end of a message's link drop it. */
+    static void dependOnSender(Arrival arrival) {
+        if (arrival.dependence == null) {
+            arrival.dependence = new Arrival.Dependence(arrival);
+        }
+        TagPeer.of(arrival.link()).incomplete.add(arrival.dependence);
+        arrival.link().incompleteMessages++;
+    }
+
+    static void endDependence(Arrival arrival) {
+        if (arrival.dependence != null && arrival.dependence.isLinked()) {
+            arrival.dependence.unlink();
             arrival.link().incompleteMessages--;
         }
+    }
+
+    void discard(Arrival arrival) {
+        if (arrival.isQueued()) {
+            unexpected.remove(arrival);
+        }
+        endDependence(arrival);
         releaseStorage(arrival);
         arrival.link = null;
         arrival.receive = null;
@@ -217,7 +339,7 @@ public final class TagMatcher {
     }
 
     private void releaseStorage(Arrival arrival) {
-        arrival.link().account.release(arrival.cost);
+        arrival.link().account.holdMessage(-arrival.cost);
         arrival.cost = 0;
         if (arrival.data != null) {
             hub.pool.give(arrival.data);

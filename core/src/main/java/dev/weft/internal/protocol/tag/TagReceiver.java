@@ -1,6 +1,5 @@
 package dev.weft.internal.protocol.tag;
 
-import dev.weft.Status;
 import dev.weft.internal.link.BufferPool;
 import dev.weft.internal.link.EagerSink;
 import dev.weft.internal.link.Hub;
@@ -9,14 +8,13 @@ import dev.weft.internal.link.Link;
 import dev.weft.internal.link.Operation;
 import dev.weft.internal.link.Payload;
 import dev.weft.internal.os.Memory;
-import dev.weft.internal.protocol.rendezvous.RendezvousReceiver;
+import dev.weft.internal.protocol.rendezvous.Announcement;
 import dev.weft.internal.transport.LaneEvents;
 import dev.weft.internal.wire.AnnounceFrame;
 import dev.weft.internal.wire.CreditFrame;
 import dev.weft.internal.wire.EagerFrame;
 import dev.weft.internal.wire.FrameId;
 import dev.weft.internal.wire.MalformedException;
-import dev.weft.internal.wire.WithdrawFrame;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
@@ -61,6 +59,7 @@ public final class TagReceiver implements EagerSink {
                 receive.tag = tag;
                 receive.moved = fitting;
                 receive.complete();
+                matcher.refillable.onMatched(tag);
                 return true;
             }
             receive.fail(Payload.UNUSABLE);
@@ -72,7 +71,7 @@ public final class TagReceiver implements EagerSink {
         Link link = inlet.link();
         link.traffic.countReceived(length);
         link.grants.arrive(CreditFrame.cost(length));
-        if (posted.count() == 0 && matcher.unexpected.count() == 0) {
+        if (posted.count() == 0) {
             matcher.shortcut.open(inlet);
         }
         return afterMatch();
@@ -102,13 +101,14 @@ public final class TagReceiver implements EagerSink {
             data = total == 0 ? null : hub.pool.take(total);
         }
         link.traffic.messagesReceived++;
-        Arrival arrival = matcher.newArrival(link, tag, total, false);
+        Arrival arrival = matcher.newArrival(link, tag, total);
         arrival.data = data;
         arrival.sync = sync;
         arrival.senderId = sync ? EagerFrame.requestId(body, headerLength) : 0;
         arrival.assemblyKey = key;
         if (count < total) {
             matcher.assemblies.put(key, arrival);
+            TagMatcher.dependOnSender(arrival);
         }
         int verdict = settle(arrival, receive, cost);
         if (count > 0) {
@@ -134,28 +134,16 @@ public final class TagReceiver implements EagerSink {
         absorb(arrival, body + EagerFrame.MIDDLE_HEADER, count);
     }
 
-    public int onAnnounce(Inlet inlet, long body) {
-        Link link = inlet.named(AnnounceFrame.endpointId(body));
+    public int onAnnounce(Inlet inlet, Announcement announcement, long body) {
+        Link link = inlet.link();
         long tag = AnnounceFrame.tag(body);
         long total = AnnounceFrame.length(body);
         Operation receive = match(link, tag, CreditFrame.BASE_COST);
         if (receive == null && !link.account.admit(inlet, CreditFrame.BASE_COST)) {
             return LaneEvents.REFUSED;
         }
-        link.traffic.messagesReceived++;
-        Arrival arrival = matcher.newArrival(link, tag, total, true);
-        arrival.senderId = AnnounceFrame.requestId(body);
+        Arrival arrival = matcher.newAnnounced(link, announcement, tag, AnnounceFrame.requestId(body), total);
         return settle(arrival, receive, CreditFrame.BASE_COST);
-    }
-
-    public void onWithdraw(Link link, long body, int length) {
-        long tag = WithdrawFrame.readTag(body, length);
-        Arrival arrival = matcher.unexpected.findAnnounced(link, tag, WithdrawFrame.requestId(body));
-        if (arrival != null) {
-            matcher.unexpected.remove(arrival);
-            RendezvousReceiver.decline(link, arrival.senderId, arrival.length, Status.CANCELLED);
-            matcher.discard(arrival);
-        }
     }
 
     /** Charges a message first, because a violation must not throw with a receive in hand. */
@@ -170,7 +158,7 @@ public final class TagReceiver implements EagerSink {
             return afterMatch();
         }
         arrival.cost = cost;
-        arrival.link().account.hold(cost);
+        arrival.link().account.holdMessage(cost);
         matcher.shortcut.close();
         matcher.unexpected.add(arrival);
         return LaneEvents.CONSUMED;
@@ -187,7 +175,7 @@ public final class TagReceiver implements EagerSink {
         link.traffic.bytesReceived += count;
         arrival.received += count;
         if (arrival.received == arrival.length) {
-            link.incompleteMessages--;
+            TagMatcher.endDependence(arrival);
             if (receive != null) {
                 receive.complete();
                 matcher.discard(arrival);

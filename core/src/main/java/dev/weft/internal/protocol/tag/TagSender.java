@@ -18,7 +18,7 @@ import java.lang.foreign.MemorySegment;
 
 /** Sends a tagged message in one frame, in fragments or by rendezvous. Its first frame fixes its place in matching. */
 public final class TagSender implements Sender {
-    private static final TagSender INSTANCE = new TagSender();
+    static final TagSender INSTANCE = new TagSender();
 
     /** The variant of a synchronous send that has not been acknowledged. */
     private static final int AWAITS_MATCH = 1;
@@ -98,13 +98,16 @@ public final class TagSender implements Sender {
     }
 
     private static Flow sendFirst(Link link, Operation send) {
+        if (link.credit.isHeldBack()) {
+            return WithheldSends.add(link, send);
+        }
         Outlet outlet = link.outlet;
         long length = send.payload.length();
         long cost = CreditFrame.cost(length);
         if (length >= outlet.rendezvousThreshold() || !link.credit.allowsEager(cost)) {
             return RendezvousSender.announce(link, send, AnnounceFrame.TAGGED, send.tag, MemorySegment.NULL);
         }
-        if (!link.credit.secure(cost, false)) {
+        if (!link.credit.secure(cost)) {
             return Flow.BLOCKED;
         }
         boolean sync = send.variant == AWAITS_MATCH;

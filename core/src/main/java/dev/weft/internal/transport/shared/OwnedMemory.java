@@ -2,6 +2,7 @@ package dev.weft.internal.transport.shared;
 
 import dev.weft.Status;
 import dev.weft.WeftException;
+import dev.weft.internal.os.Cleanup;
 import dev.weft.internal.os.Descriptors;
 import dev.weft.internal.os.Errno;
 import dev.weft.internal.os.Mappings;
@@ -11,6 +12,8 @@ import dev.weft.internal.os.MemoryFiles.Identity;
 import java.io.IOException;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
+import java.lang.ref.Cleaner;
+import java.lang.ref.Reference;
 import java.nio.channels.FileChannel;
 import java.nio.channels.FileChannel.MapMode;
 import java.nio.file.Path;
@@ -26,12 +29,18 @@ public final class OwnedMemory {
     private final MemorySegment mapping;
     private final MemorySegment memory;
     private final @Nullable Ticket ticket;
+    private final Cleaner.@Nullable Cleanable descriptor;
     private boolean closed;
 
     private OwnedMemory(MemorySegment mapping, long headerLength, @Nullable Ticket ticket) {
         this.mapping = mapping;
         this.memory = mapping.asSlice(headerLength);
         this.ticket = ticket;
+        descriptor = ticket == null ? null : closeWhenUnreachable(this, ticket.descriptor());
+    }
+
+    private static Cleaner.Cleanable closeWhenUnreachable(OwnedMemory owner, int file) {
+        return Cleanup.register(owner, () -> Descriptors.close(file));
     }
 
     /**
@@ -107,6 +116,17 @@ public final class OwnedMemory {
         return memory;
     }
 
+    /** Returns allocated memory as a segment of its own, and runs an action once neither that nor a slice is reachable. */
+    public MemorySegment share(Runnable whenUnreachable) {
+        Arena arena = Arena.ofAuto();
+        MemorySegment mapped = memory;
+        Cleanup.register(arena.scope(), () -> {
+            whenUnreachable.run();
+            Reference.reachabilityFence(mapped);
+        });
+        return Memory.view(mapped.address(), mapped.byteSize(), arena);
+    }
+
     /** Returns what {@link AttachedMemory#attach} needs, or no bytes if this memory cannot be shared. */
     public byte[] ticket() {
         return ticket == null ? new byte[0] : ticket.toBytes();
@@ -122,11 +142,11 @@ public final class OwnedMemory {
         }
         closed = true;
         ClosedMemory.add(mapping);
-        if (ticket != null) {
+        if (descriptor != null) {
             // A full fence: a peer that reads a freed page must then see the revocation.
             Memory.getAndSetLong(mapping.address() + Header.STATE, Header.REVOKED);
             Mappings.discard(mapping.address(), mapping.byteSize());
-            Descriptors.close(ticket.descriptor());
+            descriptor.clean();
         }
         Mappings.detach(mapping);
     }

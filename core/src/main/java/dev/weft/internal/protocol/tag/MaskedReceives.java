@@ -1,0 +1,147 @@
+package dev.weft.internal.protocol.tag;
+
+import dev.weft.Worker;
+import dev.weft.internal.link.ChainMap;
+import dev.weft.internal.link.LongMap;
+import dev.weft.internal.link.Operation;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The posted receives whose mask is not exact. A mask that is used much has a table of its own, which costs each message
+ * one lookup. The others share a table on the bits that they have in common, so that their number costs nothing.
+ */
+final class MaskedReceives {
+    /** So many masks get a table at once, and keep it while it is empty. */
+    private static final int FEW = 8;
+
+    // Where a receive waits, as its {@code expected} says.
+    private static final long OWN_TABLE = 0;
+    private static final long SHARED_TABLE = 1;
+
+    private final long seed;
+    private final List<ReceiveTable> tables = new ArrayList<>();
+
+    /** How many receives of each mask are in the shared table. */
+    private final LongMap<Integer> sharers;
+
+    private ChainMap<Operation> shared;
+    private long commonBits = Worker.MASK_EXACT;
+    private int count;
+
+    MaskedReceives(long seed) {
+        this.seed = seed;
+        sharers = new LongMap<>(seed);
+        shared = new ChainMap<>(seed);
+    }
+
+    boolean isEmpty() {
+        return count == 0;
+    }
+
+    void add(Operation receive) {
+        count++;
+        ReceiveTable table = table(receive.mask);
+        if (table == null && tables.size() >= FEW) {
+            tables.removeIf(ReceiveTable::isEmpty);
+            int earlier = Objects.requireNonNullElse(sharers.get(receive.mask), 0);
+            // The more tables there are, the more use a mask needs for one.
+            if (tables.size() >= FEW && earlier <= tables.size() / FEW) {
+                sharers.put(receive.mask, earlier + 1);
+                share(receive);
+                return;
+            }
+        }
+        receive.expected = OWN_TABLE;
+        (table != null ? table : newTable(receive.mask)).add(receive);
+    }
+
+    /** Adds a receive that was posted before others. */
+    void restore(Operation receive) {
+        count++;
+        receive.expected = OWN_TABLE;
+        ReceiveTable table = table(receive.mask);
+        (table != null ? table : newTable(receive.mask)).restore(receive);
+    }
+
+    void remove(Operation receive) {
+        if (receive.expected == OWN_TABLE) {
+            Objects.requireNonNull(table(receive.mask)).remove(receive);
+        } else {
+            unshare(receive);
+        }
+        if (--count == 0 && tables.size() > FEW) {
+            tables.clear();
+        }
+    }
+
+    /** Returns the earliest receive that matches a message's tag, among these and one other. */
+    @Nullable
+    Operation first(long tag, @Nullable Operation other) {
+        Operation earliest = sharers.isEmpty() ? other : earlier(other, firstShared(tag));
+        for (int index = 0; index < tables.size(); index++) {
+            earliest = earlier(earliest, tables.get(index).first(tag));
+        }
+        return earliest;
+    }
+
+    void collect(List<Operation> receives) {
+        tables.forEach(table -> table.collect(receives));
+        receives.addAll(shared.all());
+    }
+
+    private static @Nullable Operation earlier(@Nullable Operation one, @Nullable Operation other) {
+        return one == null || (other != null && other.sequence < one.sequence) ? other : one;
+    }
+
+    private @Nullable Operation firstShared(long tag) {
+        Operation first = shared.first(tag & commonBits);
+        Operation receive = first;
+        while (receive != null && ((receive.tag ^ tag) & receive.mask) != 0) {
+            receive = shared.after(receive, Objects.requireNonNull(first));
+        }
+        return receive;
+    }
+
+    private void share(Operation receive) {
+        if ((commonBits & ~receive.mask) != 0) {
+            // A bit is lost each time, so this happens at most 64 times.
+            List<Operation> all = shared.all();
+            all.sort(Comparator.comparingLong(each -> each.sequence));
+            all.forEach(Operation::unlink);
+            commonBits &= receive.mask;
+            shared = new ChainMap<>(seed);
+            all.forEach(each -> shared.add(each.tag & commonBits, each));
+        }
+        receive.expected = SHARED_TABLE;
+        shared.add(receive.tag & commonBits, receive);
+    }
+
+    private void unshare(Operation receive) {
+        shared.remove(receive.tag & commonBits, receive);
+        int left = Objects.requireNonNull(sharers.get(receive.mask)) - 1;
+        if (left > 0) {
+            sharers.put(receive.mask, left);
+        } else {
+            sharers.remove(receive.mask);
+            commonBits = sharers.isEmpty() ? Worker.MASK_EXACT : commonBits;
+        }
+    }
+
+    private @Nullable ReceiveTable table(long mask) {
+        for (int index = 0; index < tables.size(); index++) {
+            if (tables.get(index).mask == mask) {
+                return tables.get(index);
+            }
+        }
+        return null;
+    }
+
+    private ReceiveTable newTable(long mask) {
+        tables.add(new ReceiveTable(mask, seed));
+        return tables.getLast();
+    }
+}

@@ -1,0 +1,226 @@
+package dev.weft.internal.protocol.tag;
+
+import dev.weft.Worker;
+import dev.weft.internal.link.Chain;
+import dev.weft.internal.link.ChainMap;
+import dev.weft.internal.link.Node;
+import dev.weft.internal.link.Spares;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Messages in order, searched by tag and mask. An exact tag takes one lookup. A mask gets an index of its own once
+ * scanning for it has cost as much as building one, so many searches with a few masks take linear time in all. Masks
+ * beyond those share an index on the bits that they have in common.
+ */
+final class TagQueue<E extends TagQueue.Entry> {
+    private static final int MOST_INDEXES = 8;
+
+    /** A scan this short is as cheap as a lookup. */
+    private static final int SHORT_SCAN = 8;
+
+    /** Indexing a message costs about as much as passing over so many. */
+    private static final int INDEXING_COST = 4;
+
+    /** A message. It is itself the node among those with its tag. */
+    abstract static class Entry extends Node {
+        long tag;
+
+        @SuppressWarnings("this-escape")
+        private final Place inOrder = new Place(this);
+
+        /** Its places in the indexes. */
+        private @Nullable Place places;
+
+        final boolean isQueued() {
+            return inOrder.isLinked();
+        }
+    }
+
+    private static final class Place extends Node {
+        @Nullable
+        Entry entry;
+
+        @Nullable
+        Index index;
+
+        @Nullable
+        Place following;
+
+        Place(@Nullable Entry entry) {
+            this.entry = entry;
+        }
+
+        Entry entry() {
+            return Objects.requireNonNull(entry);
+        }
+    }
+
+    private static final class Index {
+        final long mask;
+        final ChainMap<Place> byKey;
+        long lastUse;
+
+        Index(long mask, long seed) {
+            this.mask = mask;
+            byKey = new ChainMap<>(seed);
+        }
+    }
+
+    private final long seed;
+    private final ChainMap<Entry> byTag;
+    private final Chain<Place> inOrder = new Chain<>();
+    private final List<Index> indexes = new ArrayList<>();
+    private final Spares<Place> spares = new Spares<>(() -> new Place(null));
+
+    /** The one among the indexes that is shared by masks which found no room. */
+    private @Nullable Index shared;
+
+    private int count;
+    private long searches;
+    private long passedOver;
+
+    TagQueue(long seed) {
+        this.seed = seed;
+        byTag = new ChainMap<>(seed);
+    }
+
+    int count() {
+        return count;
+    }
+
+    void add(E added) {
+        Entry entry = added;
+        byTag.add(entry.tag, entry);
+        inOrder.add(entry.inOrder);
+        for (int number = 0; number < indexes.size(); number++) {
+            enter(entry, indexes.get(number));
+        }
+        count++;
+    }
+
+    void remove(E removed) {
+        Entry entry = removed;
+        byTag.remove(entry.tag, entry);
+        entry.inOrder.unlink();
+        while (entry.places != null) {
+            entry.places = leave(entry, entry.places);
+        }
+        if (--count == 0 && (passedOver > 0 || !indexes.isEmpty())) {
+            indexes.clear();
+            shared = null;
+            passedOver = 0;
+        }
+    }
+
+    /** Returns the earliest message that matches. */
+    @SuppressWarnings("unchecked")
+    @Nullable
+    E find(long tag, long mask) {
+        if (count == 0) {
+            return null;
+        }
+        return (E) (mask == Worker.MASK_EXACT ? byTag.first(tag) : findMasked(tag, mask));
+    }
+
+    private @Nullable Entry findMasked(long tag, long mask) {
+        Index index = bestIndex(mask);
+        Place first = index == null ? inOrder.first() : index.byKey.first(tag & index.mask);
+        Place place = first;
+        int passed = 0;
+        while (place != null && ((place.entry().tag ^ tag) & mask) != 0) {
+            place = index == null ? inOrder.after(place) : index.byKey.after(place, Objects.requireNonNull(first));
+            passed++;
+        }
+        Entry found = place == null ? null : place.entry;
+        if (passed > SHORT_SCAN && (passedOver += passed) > (long) INDEXING_COST * count) {
+            passedOver = 0;
+            indexFor(mask);
+        }
+        return found;
+    }
+
+    /** Returns the index with the most bits among those that compare no bit outside this mask. */
+    private @Nullable Index bestIndex(long mask) {
+        Index best = null;
+        for (int number = 0; number < indexes.size(); number++) {
+            Index index = indexes.get(number);
+            if ((index.mask & ~mask) == 0 && (best == null || Long.bitCount(index.mask) > Long.bitCount(best.mask))) {
+                best = index;
+            }
+        }
+        if (best != null) {
+            best.lastUse = ++searches;
+        }
+        return best;
+    }
+
+    private void indexFor(long mask) {
+        if (indexes.size() >= MOST_INDEXES) {
+            Index oldShared = shared;
+            Index oldest = indexes.stream()
+                    .filter(index -> index != oldShared)
+                    .min(Comparator.comparingLong(index -> index.lastUse))
+                    .orElseThrow();
+            drop(oldest);
+            long common = mask & (oldShared == null ? oldest.mask : oldShared.mask);
+            if (oldShared == null || common != oldShared.mask) {
+                if (oldShared != null) {
+                    drop(oldShared);
+                }
+                shared = common == 0 ? null : build(common);
+            }
+        }
+        build(mask);
+    }
+
+    private Index build(long mask) {
+        Index index = new Index(mask, seed);
+        index.lastUse = searches;
+        indexes.add(index);
+        for (Place place = inOrder.first(); place != null; place = inOrder.after(place)) {
+            enter(place.entry(), index);
+        }
+        return index;
+    }
+
+    private void drop(Index index) {
+        indexes.remove(index);
+        for (Place member : index.byKey.all()) {
+            Entry entry = member.entry();
+            Place before = null;
+            for (Place place = entry.places; place != member; place = Objects.requireNonNull(place).following) {
+                before = place;
+            }
+            if (before == null) {
+                entry.places = leave(entry, member);
+            } else {
+                before.following = leave(entry, member);
+            }
+        }
+    }
+
+    private void enter(Entry entry, Index index) {
+        Place place = spares.take();
+        place.entry = entry;
+        place.index = index;
+        place.following = entry.places;
+        entry.places = place;
+        index.byKey.add(entry.tag & index.mask, place);
+    }
+
+    /** Takes a message out of one index, and returns its next place. */
+    private @Nullable Place leave(Entry entry, Place place) {
+        Index index = Objects.requireNonNull(place.index);
+        Place following = place.following;
+        index.byKey.remove(entry.tag & index.mask, place);
+        place.entry = null;
+        place.index = null;
+        place.following = null;
+        spares.give(place);
+        return following;
+    }
+}

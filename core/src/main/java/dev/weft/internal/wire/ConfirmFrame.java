@@ -1,0 +1,31 @@
+package dev.weft.internal.wire;
+
+import dev.weft.internal.os.Memory;
+
+/**
+ * Answers the ANNOUNCE_ACK of a message that the receiver could read from the sender's memory. What was read counts only
+ * now, because until then the sender might have withdrawn the message and reused its buffer.
+ *
+ * <pre>
+ * 0: sender's request id (8)   8: 1 if the buffer was still usable (1)
+ * </pre>
+ */
+public final class ConfirmFrame {
+    public static final int LENGTH = 9;
+
+    private ConfirmFrame() {}
+
+    public static long readRequestId(long body, int length) {
+        Fields.require(length, LENGTH, "a read confirmation");
+        return Memory.getLong(body);
+    }
+
+    public static boolean isIntact(long body) {
+        return (Memory.getByte(body + 8) & 1) != 0;
+    }
+
+    public static void write(long body, long requestId, boolean intact) {
+        Memory.putLong(body, requestId);
+        Memory.putByte(body + 8, intact ? 1 : 0);
+    }
+}
