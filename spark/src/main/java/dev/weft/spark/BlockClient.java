@@ -9,15 +9,11 @@ import io.netty.buffer.ByteBufAllocator;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
-import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.RejectedExecutionException;
-import java.util.concurrent.TimeUnit;
 import java.util.function.BiConsumer;
 
 /** Runs the fetches of all tasks on one worker, with one connection to each server. Any thread may call it. */
 final class BlockClient implements AutoCloseable {
-    private static final long SWEEP_MILLIS = 1000;
-
     private final ByteBufAllocator allocator;
     private final Duration timeout;
     private final Worker worker;
@@ -36,7 +32,7 @@ final class BlockClient implements AutoCloseable {
         worker.onActiveMessage(WindowReply.MESSAGE_ID, message -> dispatch(message, Connection::onReply));
         worker.onActiveMessage(Refusal.MESSAGE_ID, message -> dispatch(message, Connection::onRefusal));
         thread = WorkerThread.start(worker);
-        worker.execute(this::sweep);
+        Sweeps.start(worker, this::sweep);
     }
 
     /** Starts or continues a fetch. Every outcome goes to its listener. */
@@ -91,8 +87,6 @@ final class BlockClient implements AutoCloseable {
             byServer.values().forEach(connection -> connection.failIfSilentFor(timeout));
             byServer.values().removeIf(Connection::hasFailed);
             byEndpoint.values().removeIf(Connection::hasFailed);
-            CompletableFuture.delayedExecutor(SWEEP_MILLIS, TimeUnit.MILLISECONDS, worker)
-                    .execute(this::sweep);
         }
     }
 

@@ -13,18 +13,17 @@ import java.lang.foreign.MemorySegment;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.security.SecureRandom;
+import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.concurrent.Executor;
 import java.util.concurrent.RejectedExecutionException;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Serves this executor's blocks. Its worker only moves bytes; whatever may wait for the disk runs on other threads. */
 final class BlockServer implements AutoCloseable {
-    /** Looser than the client's limit, because a client may have its answer before we learn that it was sent. */
-    static final int MAX_OPEN_REQUESTS = 4 * WindowRequest.MAX_OPEN;
-
     private static final Logger LOG = LoggerFactory.getLogger(BlockServer.class);
     private static final int MAX_MAPPED_FILES = 4096;
 
@@ -38,9 +37,10 @@ final class BlockServer implements AutoCloseable {
     private final ServerAddress address;
 
     /** Only the worker's thread touches it. */
-    private final Map<Endpoint, Integer> openRequests = new HashMap<>();
+    private final Map<Endpoint, ServedClient> clients = new HashMap<>();
 
-    BlockServer(Context context, InetAddress host, BlockLocator locator, Executor disk, TransferMetrics metrics) {
+    /** Starts a server, which disconnects a client that leaves its answers unfetched for {@code timeout}. */
+    BlockServer(Context context, InetAddress host, BlockLocator locator, Executor disk, TransferMetrics metrics, Duration timeout) {
         this.locator = locator;
         this.disk = disk;
         this.metrics = metrics;
@@ -50,6 +50,7 @@ final class BlockServer implements AutoCloseable {
                 .address();
         address = new ServerAddress(bound, serverId);
         thread = WorkerThread.start(worker);
+        Sweeps.start(worker, () -> disconnectStalled(timeout));
     }
 
     ServerAddress address() {
@@ -61,37 +62,56 @@ final class BlockServer implements AutoCloseable {
         files.forget(shuffleId);
     }
 
-    private void admit(Endpoint client) {
-        openRequests.put(client, 0);
-        client.onDisconnect(_ -> drop(client));
+    private void admit(Endpoint endpoint) {
+        ServedClient client = new ServedClient(endpoint);
+        clients.put(endpoint, client);
+        endpoint.onDisconnect(_ -> drop(client));
+        StrayInput.onStreamBytes(endpoint, () -> disconnect(client, "it sent stream bytes"));
     }
 
-    private void drop(Endpoint client) {
-        openRequests.remove(client);
+    private void drop(ServedClient client) {
+        clients.remove(client.endpoint);
         client.abort();
     }
 
+    private void disconnect(ServedClient client, @Nullable String reason) {
+        LOG.warn("Disconnecting shuffle client {}: {}", client.endpoint.remoteAddress().orElse(null), reason);
+        drop(client);
+    }
+
+    /** Unfetched answers keep their files mapped, and so on the disk even after they are deleted. */
+    private void disconnectStalled(Duration timeout) {
+        String reason = "it fetched nothing for " + timeout.toMillis() + " ms (spark.shuffle.io.connectionTimeout)";
+        clients.values().stream()
+                .filter(client -> client.isStalledFor(timeout))
+                .toList()
+                .forEach(client -> disconnect(client, reason));
+    }
+
     private void onRequest(ActiveMessage message) {
-        Endpoint client = message.replyEndpoint();
-        if (client == null || !openRequests.containsKey(client)) {
+        ServedClient client = clients.get(message.replyEndpoint());
+        if (client == null) {
             return;
         }
         try {
-            WindowRequest request = WindowRequest.decode(message.header());
-            if (openRequests.merge(client, 1, Integer::sum) > MAX_OPEN_REQUESTS) {
-                throw new IllegalArgumentException("it has over " + MAX_OPEN_REQUESTS + " requests open");
-            }
-            disk.execute(() -> serve(client, request));
+            client.add(WindowRequest.decode(message.header()));
+            readNext(client);
         } catch (IllegalArgumentException e) {
-            LOG.warn(
-                    "Disconnecting shuffle client {}: {}",
-                    client.remoteAddress().orElse(null),
-                    e.getMessage());
-            drop(client);
+            disconnect(client, e.getMessage());
         }
     }
 
-    private void serve(Endpoint client, WindowRequest request) {
+    private void readNext(ServedClient client) {
+        WindowRequest request = client.startRead();
+        if (request != null) {
+            disk.execute(() -> serve(client, request));
+        }
+    }
+
+    private void serve(ServedClient client, WindowRequest request) {
+        if (client.isGone()) {
+            return;
+        }
         try {
             if (request.serverId() != serverId) {
                 throw new IOException("this port now belongs to another executor");
@@ -106,12 +126,14 @@ final class BlockServer implements AutoCloseable {
     }
 
     /** Sends from any thread, and runs {@code release} once, whatever becomes of the message. */
-    private void answer(Endpoint client, int messageId, MemorySegment header, SegmentList data, Runnable release) {
+    private void answer(ServedClient client, int messageId, MemorySegment header, SegmentList data, Runnable release) {
         try {
             worker.execute(() -> {
                 try {
                     Request send = worker.newRequest().onCompletion(sent -> onAnswered(client, sent, release));
-                    client.sendActive(messageId, header, data, ActiveOptions.REPLY, send);
+                    client.onRead();
+                    readNext(client);
+                    client.endpoint.sendActive(messageId, header, data, ActiveOptions.REPLY, send);
                 } catch (IllegalStateException workerClosed) {
                     release.run();
                 }
@@ -121,9 +143,9 @@ final class BlockServer implements AutoCloseable {
         }
     }
 
-    private void onAnswered(Endpoint client, Request sent, Runnable release) {
+    private void onAnswered(ServedClient client, Request sent, Runnable release) {
         disk.execute(release);
-        openRequests.computeIfPresent(client, (_, open) -> open - 1);
+        client.onSent();
         if (sent.status().isOk()) {
             metrics.bytesServed.inc(sent.length());
         } else {

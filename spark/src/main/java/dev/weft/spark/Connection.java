@@ -45,6 +45,7 @@ final class Connection {
         this.resume = resume;
         endpoint = worker.connect(server.socket());
         endpoint.onDisconnect(status -> fail(status.toString()));
+        StrayInput.onStreamBytes(endpoint, () -> fail("protocol error: it sent stream bytes"));
     }
 
     Endpoint endpoint() {

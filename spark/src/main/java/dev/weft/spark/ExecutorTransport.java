@@ -38,11 +38,13 @@ final class ExecutorTransport implements AutoCloseable {
         ServerDirectory.Remote directory = new ServerDirectory.Remote(env);
         context = Context.open(config);
         disk = diskThreads(NettyUtils.defaultNumThreads(conf.serverThreads()));
-        server = new BlockServer(context, ownHost(env), block -> locate(resolver, block), disk, metrics);
+        Duration timeout =
+                conf.connectionTimeoutMs() > 0 ? Duration.ofMillis(conf.connectionTimeoutMs()) : Duration.ofDays(365);
+        server = new BlockServer(context, ownHost(env), block -> locate(resolver, block), disk, metrics, timeout);
         BlockClient blockClient = new BlockClient(
                 context,
                 NettyUtils.getSharedPooledByteBufAllocator(NettyUtils.preferDirectBufs(conf), false),
-                conf.connectionTimeoutMs() > 0 ? Duration.ofMillis(conf.connectionTimeoutMs()) : Duration.ofDays(365));
+                timeout);
         client = new WeftBlockStoreClient(blockClient, directory::find, conf, disk, metrics);
         env.metricsSystem().registerSource(metrics);
         directory.publish(env.executorId(), server.address());

@@ -18,6 +18,9 @@ import org.jspecify.annotations.Nullable;
 
 /** What Spark's fetch iterator calls for remote blocks. It retries as {@code spark.shuffle.io.*} says. */
 final class WeftBlockStoreClient extends BlockStoreClient {
+    /** Nothing tells an executor that another has left, so a long application's would otherwise pile up. */
+    private static final int MAX_KNOWN_SERVERS = 16_384;
+
     private final BlockClient client;
     private final BiFunction<String, String, Optional<ServerAddress>> directory;
     private final Executor disk;
@@ -71,6 +74,9 @@ final class WeftBlockStoreClient extends BlockStoreClient {
             server = directory
                     .apply(host, executorId)
                     .orElseThrow(() -> new IllegalStateException("executor " + executorId + " is gone"));
+            if (knownServers.size() >= MAX_KNOWN_SERVERS) {
+                knownServers.clear();
+            }
             knownServers.put(executorId, server);
         }
         return server;

@@ -16,7 +16,9 @@ import java.net.InetSocketAddress;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
@@ -139,11 +141,10 @@ class FaultyPeerTest {
 
     @Test
     void aClientThatLeavesTooManyWindowsUnfetchedIsDisconnected() {
-        MemorySegment request =
-                new WindowRequest(rig.server.address().serverId(), 1, 0, List.of(Block.parse(name(1, 0)))).encode();
+        MemorySegment request = requestTo(rig.server);
 
         Status end = untilDisconnected(server -> {
-            for (int count = 0; count <= BlockServer.MAX_OPEN_REQUESTS; count++) {
+            for (int count = 0; count <= ServedClient.MAX_OPEN_REQUESTS; count++) {
                 server.sendActive(WindowRequest.MESSAGE_ID, request, MemorySegment.NULL);
             }
         });
@@ -151,11 +152,77 @@ class FaultyPeerTest {
         assertThat(end).isEqualTo(Status.CONNECTION_RESET);
     }
 
+    @Test
+    void aClientThatStopsFetchingIsDisconnectedAndHoldsNoFile() throws Exception {
+        try (BlockServer impatient = rig.newServer(rig.disk, Duration.ofMillis(1))) {
+            Status end = untilDisconnected(
+                    impatient,
+                    server -> server.sendActive(WindowRequest.MESSAGE_ID, requestTo(impatient), MemorySegment.NULL));
+
+            assertThat(end).isEqualTo(Status.CONNECTION_RESET);
+            impatient.forget(Rig.SHUFFLE);
+            Rig.await("the file to be unmapped", () -> Rig.mappingsUnder(folder) == 0);
+        }
+    }
+
+    @Test
+    void aFloodOfRequestsTakesFewPlacesAtTheDiskAndIsNotServedOnceItsClientIsGone() {
+        Queue<Runnable> reads = new ConcurrentLinkedQueue<>();
+        try (BlockServer flooded = rig.newServer(reads::add, Duration.ofMinutes(1))) {
+            untilDisconnected(flooded, server -> {
+                for (int count = 0; count <= ServedClient.MAX_OPEN_REQUESTS; count++) {
+                    server.sendActive(WindowRequest.MESSAGE_ID, requestTo(flooded), MemorySegment.NULL);
+                }
+            });
+
+            assertThat(reads).hasSize(ServedClient.MAX_READS);
+            reads.forEach(Runnable::run);
+            assertThat(Rig.mappingsUnder(folder)).isZero();
+        }
+    }
+
+    @Test
+    void streamBytesDisconnectTheirSender() throws Exception {
+        MemorySegment bytes = MemorySegment.ofArray(new byte[10]);
+
+        assertThat(untilDisconnected(server -> server.stream().send(bytes))).isEqualTo(Status.CONNECTION_RESET);
+        assertThat(failureFrom(rig.client, script((client, _) -> client.stream().send(bytes))))
+                .hasMessageContaining("stream bytes");
+    }
+
+    /** A synchronous send ends only when its message has been taken. */
+    @Test
+    void serverAndClientDiscardTaggedMessages() throws Exception {
+        MemorySegment message = MemorySegment.ofArray(new byte[10]);
+        CompletableFuture<Status> toServer = new CompletableFuture<>();
+        CompletableFuture<Status> toClient = new CompletableFuture<>();
+
+        peer.call(worker -> worker.connect(rig.server.address().socket())
+                .sendSync(message, 5)
+                .onCompletion(sent -> toServer.complete(sent.status())));
+        rig.fetch(
+                rig.client,
+                script((client, _) ->
+                        client.sendSync(message, 5).onCompletion(sent -> toClient.complete(sent.status()))),
+                BLOCK);
+
+        assertThat(toServer.get()).isEqualTo(Status.OK);
+        assertThat(toClient.get()).isEqualTo(Status.OK);
+    }
+
+    private static MemorySegment requestTo(BlockServer server) {
+        return new WindowRequest(server.address().serverId(), 1, 0, List.of(Block.parse(name(1, 0)))).encode();
+    }
+
     private Status untilDisconnected(Consumer<Endpoint> behaviour) {
+        return untilDisconnected(rig.server, behaviour);
+    }
+
+    private Status untilDisconnected(BlockServer target, Consumer<Endpoint> behaviour) {
         CompletableFuture<Status> end = new CompletableFuture<>();
         peer.call(worker -> {
             worker.onActiveMessage(WindowReply.MESSAGE_ID, ActiveMessage::keep);
-            Endpoint server = worker.connect(rig.server.address().socket());
+            Endpoint server = worker.connect(target.address().socket());
             server.onDisconnect(end::complete);
             behaviour.accept(server);
             return server;

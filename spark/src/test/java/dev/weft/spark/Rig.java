@@ -16,6 +16,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Executor;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.function.BooleanSupplier;
@@ -39,8 +40,12 @@ final class Rig implements AutoCloseable {
     Rig(Path folder, String transports) {
         this.folder = folder;
         context = Context.open(Config.defaults().with("NET_DEVICES", "lo").with("TLS", transports));
-        server = new BlockServer(context, HOST, this::locate, disk, metrics);
+        server = newServer(disk, Duration.ofMinutes(1));
         client = new BlockClient(context, allocator, Duration.ofMinutes(1));
+    }
+
+    BlockServer newServer(Executor reads, Duration timeout) {
+        return new BlockServer(context, HOST, this::locate, reads, metrics, timeout);
     }
 
     static String name(long map, int partition) {

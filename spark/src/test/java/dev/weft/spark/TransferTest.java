@@ -81,7 +81,7 @@ class TransferTest {
 
     @Test
     void moreFetchesThanTheServerAllowsWaitTheirTurn() throws Exception {
-        int count = 3 * BlockServer.MAX_OPEN_REQUESTS;
+        int count = 3 * ServedClient.MAX_OPEN_REQUESTS;
         rig.write(1, new Random(2).ints(count, 1, 40_000).toArray());
 
         List<Outcomes> fetches = IntStream.range(0, count)
