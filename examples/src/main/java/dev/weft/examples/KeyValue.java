@@ -6,6 +6,7 @@ import dev.weft.Endpoint;
 import dev.weft.Listener;
 import dev.weft.Region;
 import dev.weft.RemoteRegion;
+import dev.weft.TaggedMessage;
 import dev.weft.Worker;
 import java.lang.foreign.MemorySegment;
 import java.net.InetSocketAddress;
@@ -49,12 +50,23 @@ public final class KeyValue {
 
         Worker worker = context.newWorker();
         MemorySegment regionKey = MemorySegment.ofArray(table.key());
-        Listener listener =
-                worker.listen(address, request -> worker.accept(request).send(regionKey, REGION_KEY));
+        Listener listener = worker.listen(address, request -> {
+            Endpoint client = worker.accept(request);
+            client.onDisconnect(_ -> client.abort());
+            client.send(regionKey, REGION_KEY);
+        });
         IO.println("Listening on port " + listener.address().getPort());
         while (true) {
             // This accepts clients, and serves the gets of those that cannot map the table.
             worker.awaitProgress(TIMEOUT);
+            discardTaggedMessages(worker);
+        }
+    }
+
+    /** This server receives no tagged message, so any that a confused client sends would stay for ever. */
+    private static void discardTaggedMessages(Worker worker) {
+        for (TaggedMessage stray; (stray = worker.claim(0, Worker.MASK_ANY)) != null; ) {
+            stray.receive(MemorySegment.NULL);
         }
     }
 

@@ -7,12 +7,15 @@ import dev.weft.ActiveMessage;
 import dev.weft.Context;
 import dev.weft.Endpoint;
 import dev.weft.Listener;
+import dev.weft.Request;
 import dev.weft.Status;
+import dev.weft.TaggedMessage;
 import dev.weft.WeftException;
 import dev.weft.Worker;
 import java.lang.foreign.MemorySegment;
 import java.net.InetSocketAddress;
 import java.time.Duration;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -27,6 +30,8 @@ public final class RequestReply {
     private static final int REQUEST = 1;
     private static final int REPLY = 2;
     private static final int LONGEST_TEXT = 1 << 20;
+    private static final int CALL_OVERHEAD = 256;
+    private static final int MOST_OPEN_BYTES = 32 << 20;
     private static final Duration TIMEOUT = Duration.ofMinutes(1);
 
     private RequestReply() {}
@@ -46,17 +51,45 @@ public final class RequestReply {
     static void server(InetSocketAddress address) {
         try (Context context = Context.open()) {
             Worker worker = context.newWorker();
-            worker.onActiveMessage(REQUEST, message -> {
-                Endpoint client = message.replyEndpoint();
-                if (client != null) {
-                    read(message, (call, text) -> send(client, REPLY, call, text.toUpperCase(Locale.ROOT)));
-                }
+            Map<Endpoint, Long> openBytes = new HashMap<>();
+            worker.onActiveMessage(REQUEST, message -> serve(message, openBytes));
+            Listener listener = worker.listen(address, request -> {
+                Endpoint client = worker.accept(request);
+                openBytes.put(client, 0L);
+                client.onDisconnect(_ -> drop(client, openBytes));
             });
-            Listener listener = worker.listen(address, worker::accept);
             IO.println("Listening on port " + listener.address().getPort());
             while (true) {
                 worker.awaitProgress(TIMEOUT);
+                discardTaggedMessages(worker);
             }
+        }
+    }
+
+    /** A call holds memory until its reply has left, so a client that never takes its replies has to go. */
+    private static void serve(ActiveMessage message, Map<Endpoint, Long> openBytes) {
+        Endpoint client = message.replyEndpoint();
+        if (client == null || !openBytes.containsKey(client)) {
+            return;
+        }
+        long cost = CALL_OVERHEAD + Math.min(message.length(), LONGEST_TEXT);
+        if (openBytes.merge(client, cost, Long::sum) > MOST_OPEN_BYTES) {
+            drop(client, openBytes);
+            return;
+        }
+        read(message, (call, text) -> send(client, REPLY, call, text.toUpperCase(Locale.ROOT))
+                .onCompletion(_ -> openBytes.computeIfPresent(client, (_, bytes) -> bytes - cost)));
+    }
+
+    private static void drop(Endpoint client, Map<Endpoint, Long> openBytes) {
+        openBytes.remove(client);
+        client.abort();
+    }
+
+    /** This server receives no tagged message, so any that a confused client sends would stay for ever. */
+    private static void discardTaggedMessages(Worker worker) {
+        for (TaggedMessage stray; (stray = worker.claim(0, Worker.MASK_ANY)) != null; ) {
+            stray.receive(MemorySegment.NULL);
         }
     }
 
@@ -82,8 +115,8 @@ public final class RequestReply {
     }
 
     /** A handler may send but not wait, so each message gets arrays of its own. */
-    private static void send(Endpoint peer, int id, int call, String text) {
-        peer.sendActive(id, MemorySegment.ofArray(new int[] {call}), MemorySegment.ofArray(text.getBytes(UTF_8)));
+    private static Request send(Endpoint peer, int id, int call, String text) {
+        return peer.sendActive(id, MemorySegment.ofArray(new int[] {call}), MemorySegment.ofArray(text.getBytes(UTF_8)));
     }
 
     /** Small data came with the message and large data is still with the sender; {@code receive} serves both. */

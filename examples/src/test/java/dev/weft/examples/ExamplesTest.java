@@ -2,8 +2,11 @@ package dev.weft.examples;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.weft.ActiveMessage;
 import dev.weft.Context;
 import dev.weft.Endpoint;
+import dev.weft.Status;
+import dev.weft.Worker;
 import java.lang.foreign.MemorySegment;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -13,6 +16,7 @@ import java.nio.file.Path;
 import java.security.MessageDigest;
 import java.time.Duration;
 import java.util.HexFormat;
+import java.util.List;
 import java.util.Random;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -45,6 +49,43 @@ class ExamplesTest {
     }
 
     @ParameterizedTest
+    @ValueSource(strings = {"all", "tcp"})
+    void aClientThatNeverTakesItsRepliesIsDisconnected(String transport) throws Exception {
+        try (Program server = new Program(transport, RequestReply.class, "server", 0);
+                Context context = Context.open()) {
+            Worker worker = context.newWorker();
+            worker.onOtherActiveMessages(ActiveMessage::keep);
+            Endpoint endpoint = worker.connect(addressOf(server));
+            MemorySegment text = MemorySegment.ofArray(new byte[1 << 20]);
+            for (int call = 0; call < 100; call++) {
+                endpoint.sendActive(1, MemorySegment.ofArray(new int[] {call}), text);
+            }
+
+            assertThat(worker.await(() -> endpoint.status().equals(Status.CONNECTION_RESET), Duration.ofMinutes(1)))
+                    .isTrue();
+        }
+    }
+
+    /** A synchronous send ends only when its message has been taken. */
+    @Test
+    void serversThatRunForEverDiscardTaggedMessages() throws Exception {
+        try (Program calls = new Program("all", RequestReply.class, "server", 0);
+                Program table = new Program("all", KeyValue.class, "server", 0, "k=v");
+                Context context = Context.open()) {
+            Worker worker = context.newWorker();
+            for (Program server : List.of(calls, table)) {
+                worker.connect(addressOf(server))
+                        .sendSync(MemorySegment.ofArray(new byte[10]), 7)
+                        .await(Duration.ofMinutes(1));
+            }
+        }
+    }
+
+    private static InetSocketAddress addressOf(Program server) throws Exception {
+        return new InetSocketAddress(InetAddress.getLoopbackAddress(), server.awaitPort());
+    }
+
+    @ParameterizedTest
     @CsvSource({"all, 5000001", "tcp, 5000001", "all, 0"})
     void aFileArrivesWhole(String transport, int length) throws Exception {
         byte[] contents = new byte[length];
@@ -68,8 +109,7 @@ class ExamplesTest {
         byte[] damaged = ByteBuffer.allocate(Long.BYTES + 100 + 32).putLong(100).array();
         try (Program receiver = new Program("all", FileTransfer.class, "receive", 0, directory + "/copy");
                 Context context = Context.open()) {
-            Endpoint endpoint = context.newWorker()
-                    .connect(new InetSocketAddress(InetAddress.getLoopbackAddress(), receiver.awaitPort()));
+            Endpoint endpoint = context.newWorker().connect(addressOf(receiver));
             endpoint.stream().send(MemorySegment.ofArray(damaged));
             var answer = endpoint.stream().receive(MemorySegment.ofArray(new byte[1]));
 
