@@ -77,8 +77,10 @@ public final class RequestReply {
             drop(client, openBytes);
             return;
         }
-        read(message, (call, text) -> send(client, REPLY, call, text.toUpperCase(Locale.ROOT))
-                .onCompletion(_ -> openBytes.computeIfPresent(client, (_, bytes) -> bytes - cost)));
+        read(
+                message,
+                (call, text) -> send(client, REPLY, call, text.toUpperCase(Locale.ROOT))
+                        .onCompletion(_ -> openBytes.computeIfPresent(client, (_, bytes) -> bytes - cost)));
     }
 
     private static void drop(Endpoint client, Map<Endpoint, Long> openBytes) {
@@ -116,7 +118,8 @@ public final class RequestReply {
 
     /** A handler may send but not wait, so each message gets arrays of its own. */
     private static Request send(Endpoint peer, int id, int call, String text) {
-        return peer.sendActive(id, MemorySegment.ofArray(new int[] {call}), MemorySegment.ofArray(text.getBytes(UTF_8)));
+        return peer.sendActive(
+                id, MemorySegment.ofArray(new int[] {call}), MemorySegment.ofArray(text.getBytes(UTF_8)));
     }
 
     /** Small data came with the message and large data is still with the sender; {@code receive} serves both. */

@@ -164,7 +164,9 @@ public final class WeftChannel extends AbstractWeftChannel implements SocketChan
      * usually closes the channel, which would lose what the peer sent before it went.
      */
     boolean isDraining() {
-        return !isInputShutdown() && wantsRead() && connection().endpoint.stream().available() > 0;
+        return !isInputShutdown()
+                && wantsRead()
+                && connection().endpoint.stream().available() > 0;
     }
 
     private void notifyWrites() {

@@ -143,7 +143,8 @@ class DeliveryTest {
             pair.client().channel().writeAndFlush(wrappedBuffer(data)).sync();
             pair.client().channel().config().setSoLinger(0);
             pair.client().channel().close().sync();
-            while (pair.server().inLoop(() -> server.connection().endpoint.status().isOk())) {
+            while (pair.server()
+                    .inLoop(() -> server.connection().endpoint.status().isOk())) {
                 Thread.sleep(1);
             }
             ChannelFuture write = pair.server().inLoop(() -> {

@@ -28,7 +28,8 @@ class OtherPeersTest {
     @EnumSource
     void taggedAndActiveMessagesAreDiscarded(Lane lane) throws Exception {
         Peer server = new Peer();
-        Channel listener = lane.server().childHandler(server).bind(Lane.ANY_PORT).sync().channel();
+        Channel listener =
+                lane.server().childHandler(server).bind(Lane.ANY_PORT).sync().channel();
         try (Context context = Context.open(lane.config())) {
             Worker worker = context.newWorker();
             Endpoint stray = worker.connect((InetSocketAddress) listener.localAddress());

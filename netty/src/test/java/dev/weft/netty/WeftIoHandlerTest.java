@@ -32,7 +32,10 @@ class WeftIoHandlerTest {
     @EnumSource
     void anIdleLoopSleepsEvenAfterAnInterruptAndWakesForData(Lane lane) throws Exception {
         try (Pair pair = Pair.on(lane)) {
-            pair.server().channel().eventLoop().execute(() -> Thread.currentThread().interrupt());
+            pair.server()
+                    .channel()
+                    .eventLoop()
+                    .execute(() -> Thread.currentThread().interrupt());
             awaitUnbrokenSleep(pair.server());
             pair.client().channel().writeAndFlush(wrappedBuffer(noise(10))).sync();
             assertThat(pair.server().await(10)).isEqualTo(noise(10));

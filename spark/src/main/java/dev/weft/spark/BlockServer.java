@@ -40,7 +40,13 @@ final class BlockServer implements AutoCloseable {
     private final Map<Endpoint, ServedClient> clients = new HashMap<>();
 
     /** Starts a server, which disconnects a client that leaves its answers unfetched for {@code timeout}. */
-    BlockServer(Context context, InetAddress host, BlockLocator locator, Executor disk, TransferMetrics metrics, Duration timeout) {
+    BlockServer(
+            Context context,
+            InetAddress host,
+            BlockLocator locator,
+            Executor disk,
+            TransferMetrics metrics,
+            Duration timeout) {
         this.locator = locator;
         this.disk = disk;
         this.metrics = metrics;
@@ -75,7 +81,10 @@ final class BlockServer implements AutoCloseable {
     }
 
     private void disconnect(ServedClient client, @Nullable String reason) {
-        LOG.warn("Disconnecting shuffle client {}: {}", client.endpoint.remoteAddress().orElse(null), reason);
+        LOG.warn(
+                "Disconnecting shuffle client {}: {}",
+                client.endpoint.remoteAddress().orElse(null),
+                reason);
         drop(client);
     }
 

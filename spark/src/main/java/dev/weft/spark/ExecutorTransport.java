@@ -42,9 +42,7 @@ final class ExecutorTransport implements AutoCloseable {
                 conf.connectionTimeoutMs() > 0 ? Duration.ofMillis(conf.connectionTimeoutMs()) : Duration.ofDays(365);
         server = new BlockServer(context, ownHost(env), block -> locate(resolver, block), disk, metrics, timeout);
         BlockClient blockClient = new BlockClient(
-                context,
-                NettyUtils.getSharedPooledByteBufAllocator(NettyUtils.preferDirectBufs(conf), false),
-                timeout);
+                context, NettyUtils.getSharedPooledByteBufAllocator(NettyUtils.preferDirectBufs(conf), false), timeout);
         client = new WeftBlockStoreClient(blockClient, directory::find, conf, disk, metrics);
         env.metricsSystem().registerSource(metrics);
         directory.publish(env.executorId(), server.address());
