@@ -3,6 +3,8 @@ package dev.weft.bench;
 import dev.weft.bench.contender.Contender;
 import dev.weft.bench.contender.Rig;
 import dev.weft.bench.report.Table;
+import dev.weft.bench.turns.Comparison;
+import dev.weft.bench.turns.ComparisonRunner;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.nio.file.Files;
@@ -30,6 +32,13 @@ public final class Bench implements Callable<Integer> {
 
     @Mixin
     Selection selection = new Selection();
+
+    @Option(
+            names = "--against",
+            paramLabel = "COMMIT",
+            description = "Compare this build with that commit's, by turns.")
+    @Nullable
+    String commit;
 
     @Option(names = "--cpus", paramLabel = "CPU", split = ",", description = "The client's and the server's processor.")
     List<Integer> processors = new ArrayList<>();
@@ -62,12 +71,15 @@ public final class Bench implements Callable<Integer> {
     @Override
     public Integer call() throws IOException, InterruptedException {
         try {
+            if (commit != null || selection.suiteNames.contains(Comparisons.FAIRNESS)) {
+                return compare(selection.narrow(comparison())) ? 0 : 1;
+            }
             List<Heat> heats = selection.plan(Catalog.SUITES, Catalog.CONTENDERS);
             if (lists) {
                 heats.forEach(this::list);
                 return 0;
             }
-            Archive archive = new Archive(folder != null ? folder : checkout.resolve("bench/target/results"));
+            Archive archive = new Archive(resultsFolder());
             if (reports) {
                 report(archive);
                 return 0;
@@ -79,6 +91,34 @@ public final class Bench implements Callable<Integer> {
         }
     }
 
+    private Comparison comparison() throws IOException {
+        if (selection.suiteNames.size() + (commit == null ? 0 : 1) > 1 || reports || addsRuns) {
+            throw new IllegalArgumentException("--against and fairness take no other suite, --report or --add");
+        }
+        // bin/bench has built the commit, while it still had the network.
+        return commit == null
+                ? Comparisons.fairness()
+                : Comparisons.against(commit, Path.of(System.getProperty("weft.against")));
+    }
+
+    private boolean compare(Comparison comparison) throws IOException, InterruptedException {
+        if (lists) {
+            comparison.groups().stream()
+                    .flatMap(List::stream)
+                    .forEach(each -> out.println(each.workload().id()));
+            return true;
+        }
+        List<Integer> pair = twoProcessors();
+        out.println(describeMachine(pair));
+        Rig rig = new Rig(
+                checkout,
+                scratch(),
+                pair.getFirst(),
+                pair.getLast(),
+                comparison.effort().seconds());
+        return new ComparisonRunner(comparison, rig, out, err).run();
+    }
+
     private void report(Archive archive) throws IOException {
         if (archive.results.entries().isEmpty()) {
             throw new IllegalArgumentException("there are no results in " + archive.folder);
@@ -88,13 +128,10 @@ public final class Bench implements Callable<Integer> {
     }
 
     private boolean run(List<Heat> heats, Archive archive) throws IOException, InterruptedException {
-        List<Integer> pair = processors.isEmpty() ? Machine.twoProcessors() : processors;
-        if (pair.size() != 2 || pair.getFirst().equals(pair.getLast())) {
-            throw new IllegalArgumentException("--cpus takes two different processors, such as 0,1");
-        }
-        String machine = Machine.describe() + "; pinned to " + pair;
+        List<Integer> pair = twoProcessors();
+        String machine = describeMachine(pair);
         archive.claimFor(machine);
-        Path scratch = Files.createDirectories(archive.folder.toAbsolutePath().resolve("last-run"));
+        Path scratch = scratch();
         out.println(machine);
         return new Tournament(
                         seconds -> new Rig(checkout, scratch, pair.getFirst(), pair.getLast(), seconds),
@@ -103,6 +140,26 @@ public final class Bench implements Callable<Integer> {
                         out,
                         err)
                 .run(heats);
+    }
+
+    private List<Integer> twoProcessors() throws IOException {
+        List<Integer> pair = processors.isEmpty() ? Machine.twoProcessors() : processors;
+        if (pair.size() != 2 || pair.getFirst().equals(pair.getLast())) {
+            throw new IllegalArgumentException("--cpus takes two different processors, such as 0,1");
+        }
+        return pair;
+    }
+
+    private static String describeMachine(List<Integer> pair) throws IOException {
+        return Machine.describe() + "; pinned to " + pair;
+    }
+
+    private Path resultsFolder() {
+        return folder != null ? folder : checkout.resolve("bench/target/results");
+    }
+
+    private Path scratch() throws IOException {
+        return Files.createDirectories(resultsFolder().toAbsolutePath().resolve("last-run"));
     }
 
     private List<Heat> withoutTheMissing(List<Heat> heats) {

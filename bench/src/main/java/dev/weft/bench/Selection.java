@@ -4,6 +4,7 @@ import dev.weft.bench.contender.Contender;
 import dev.weft.bench.model.Case;
 import dev.weft.bench.model.Results;
 import dev.weft.bench.suite.Suite;
+import dev.weft.bench.turns.Comparison;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -16,7 +17,7 @@ import picocli.CommandLine.Parameters;
 
 /** The options that choose what runs. */
 final class Selection {
-    @Parameters(paramLabel = "SUITE", description = "The suites to run (all).")
+    @Parameters(paramLabel = "SUITE", description = "The suites to run (all but fairness, which runs by itself).")
     List<String> suiteNames = new ArrayList<>();
 
     @Option(
@@ -44,9 +45,6 @@ final class Selection {
     List<Heat> plan(List<Suite> suites, List<Contender> contenders) {
         requireKnown("suite", suiteNames, suites, Suite::name);
         requireKnown("rival", rivalNames, contenders, Contender::name);
-        if ((runs != null && runs < 1) || (seconds != null && !(seconds > 0))) {
-            throw new IllegalArgumentException("--runs and --seconds must be above 0");
-        }
         List<Heat> heats = new ArrayList<>();
         Set<String> planned = new HashSet<>();
         List<String> unmatched = new ArrayList<>(casePatterns);
@@ -62,15 +60,35 @@ final class Selection {
                                                         each.workload().id()))))
                         .toList();
                 if (!cases.isEmpty()) {
-                    heats.add(new Heat(suite, cases, entrants(suite, cases, contenders), effort(suite)));
+                    heats.add(new Heat(suite, cases, entrants(suite, cases, contenders), effort(suite.effort(quick))));
                     cases.forEach(each -> planned.add(each.workload().id()));
                 }
             }
         }
         if (!unmatched.isEmpty()) {
-            throw new IllegalArgumentException("no case matches '" + unmatched.getFirst() + "'; --list shows them all");
+            throw noCaseMatches(unmatched.getFirst());
         }
         return heats;
+    }
+
+    /** Applies the options to a comparison by turns. Throws {@link IllegalArgumentException} if one is wrong. */
+    Comparison narrow(Comparison whole) {
+        if (quick || !rivalNames.isEmpty()) {
+            throw new IllegalArgumentException("--quick and --with do not apply to a comparison by turns");
+        }
+        for (String pattern : casePatterns) {
+            if (whole.groups().stream().flatMap(List::stream).noneMatch(each -> matches(pattern, each))) {
+                throw noCaseMatches(pattern);
+            }
+        }
+        List<List<Case>> groups = whole.groups().stream()
+                .map(group -> group.stream()
+                        .filter(each -> casePatterns.isEmpty()
+                                || casePatterns.stream().anyMatch(pattern -> matches(pattern, each)))
+                        .toList())
+                .filter(group -> !group.isEmpty())
+                .toList();
+        return new Comparison(whole.subject(), whole.baseline(), whole.target(), groups, effort(whole.effort()));
     }
 
     private boolean includes(Suite suite) {
@@ -89,15 +107,24 @@ final class Selection {
                 .toList();
     }
 
-    private Suite.Effort effort(Suite suite) {
-        Suite.Effort usual = suite.effort(quick);
+    private Suite.Effort effort(Suite.Effort usual) {
+        if ((runs != null && runs < 1) || (seconds != null && !(seconds > 0))) {
+            throw new IllegalArgumentException("--runs and --seconds must be above 0");
+        }
         return new Suite.Effort(runs == null ? usual.runs() : runs, seconds == null ? usual.seconds() : seconds);
     }
 
     /** The name that {@code --list} gives a group stands for all of its cases. */
     private static boolean chooses(String pattern, List<Case> group, Case each) {
-        return pattern.equalsIgnoreCase(Heat.nameOf(group))
-                || each.workload().id().matches("(?i)" + Pattern.quote(pattern).replace("*", "\\E.*\\Q"));
+        return pattern.equalsIgnoreCase(Heat.nameOf(group)) || matches(pattern, each);
+    }
+
+    private static IllegalArgumentException noCaseMatches(String pattern) {
+        return new IllegalArgumentException("no case matches '" + pattern + "'; --list shows them all");
+    }
+
+    private static boolean matches(String pattern, Case each) {
+        return each.workload().id().matches("(?i)" + Pattern.quote(pattern).replace("*", "\\E.*\\Q"));
     }
 
     private static <T> void requireKnown(String kind, List<String> names, List<T> all, Function<T, String> nameOf) {

@@ -40,7 +40,7 @@ public final class MixedEnds implements BeforeEachCallback, BeforeTestExecutionC
 
     @Override
     public void beforeEach(ExtensionContext context) {
-        startWith(currentEnd(context));
+        nextIsCurrent = currentEnd(context) == Role.SENDER;
     }
 
     @Override
@@ -57,10 +57,6 @@ public final class MixedEnds implements BeforeEachCallback, BeforeTestExecutionC
                     .as("whether the %s is release 1's, coming from %s", role.label(), source)
                     .isEqualTo(role != currentEnd(context));
         }
-    }
-
-    private static void startWith(Role currentEnd) {
-        nextIsCurrent = currentEnd == Role.SENDER;
     }
 
     private static Role currentEnd(ExtensionContext context) {

@@ -33,7 +33,7 @@ public final class ColdStart implements Contender {
         List<String> options = List.of("-cp", path);
         int port = Rig.freePort();
         String output = rig.runPair(
-                Perftest.environment(workload.transport()),
+                workload.transport().environment(),
                 Java.command(options, FirstMessage.class, String.valueOf(port)),
                 port,
                 () -> Java.command(

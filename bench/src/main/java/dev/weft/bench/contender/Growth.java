@@ -27,7 +27,7 @@ public record Growth(String name, int parts) implements Contender {
                 String.valueOf(workload.size() / parts),
                 String.valueOf(parts),
                 String.valueOf(rig.seconds()));
-        return Java.figures(rig.runAlone(Perftest.environment(workload.transport()), command), 1)
+        return Java.figures(rig.runAlone(workload.transport().environment(), command), 1)
                 .getFirst();
     }
 }

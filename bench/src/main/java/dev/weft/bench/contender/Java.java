@@ -7,14 +7,14 @@ import java.util.ArrayList;
 import java.util.List;
 
 /** Starts this module's measuring programs, and reads what they print. */
-final class Java {
+public final class Java {
     static final String PROGRAM =
             Path.of(System.getProperty("java.home"), "bin", "java").toString();
 
     private Java() {}
 
     /** Returns a list that can be added to. The options may replace the class path. */
-    static List<String> command(List<String> options, Class<?> main, String... arguments) {
+    public static List<String> command(List<String> options, Class<?> main, String... arguments) {
         List<String> command = new ArrayList<>(
                 List.of(PROGRAM, "--enable-native-access=ALL-UNNAMED", "-cp", System.getProperty("java.class.path")));
         command.addAll(options);

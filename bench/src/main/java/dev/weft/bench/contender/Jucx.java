@@ -32,7 +32,7 @@ public record Jucx(String name, boolean isNative) implements Contender {
 
     @Override
     public Measurement measure(Workload workload, Rig rig) throws IOException, InterruptedException {
-        Map<String, String> environment = new HashMap<>(Perftest.environment(workload.transport()));
+        Map<String, String> environment = new HashMap<>(workload.transport().environment());
         List<String> options = List.of();
         if (isNative) {
             // UCX must leave SIGSEGV to the JVM.

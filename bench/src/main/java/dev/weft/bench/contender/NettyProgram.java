@@ -16,7 +16,7 @@ public record NettyProgram(String name, NettyTransport transport) implements Con
     public static final NettyProgram EPOLL_UNIX = new NettyProgram("epoll-unix", NettyTransport.EPOLL_UNIX);
 
     /** Netty at its fastest, whatever the transport. */
-    private static final List<String> JVM_OPTIONS =
+    public static final List<String> JVM_OPTIONS =
             List.of("--sun-misc-unsafe-memory-access=allow", "-Dio.netty.leakDetection.level=disabled");
 
     @Override
@@ -27,7 +27,11 @@ public record NettyProgram(String name, NettyTransport transport) implements Con
 
     @Override
     public Measurement measure(Workload workload, Rig rig) throws IOException, InterruptedException {
-        return new PipeRun(NettyMain.class, transport.name(), JVM_OPTIONS, Perftest.environment(workload.transport()))
+        return new PipeRun(
+                        NettyMain.class,
+                        transport.name(),
+                        JVM_OPTIONS,
+                        workload.transport().environment())
                 .measure(workload, rig);
     }
 }

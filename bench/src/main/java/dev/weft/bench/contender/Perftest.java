@@ -1,7 +1,6 @@
 package dev.weft.bench.contender;
 
 import dev.weft.bench.model.Measurement;
-import dev.weft.bench.model.Transport;
 import dev.weft.bench.model.Workload;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -23,10 +22,6 @@ abstract class Perftest implements Contender {
 
     Map<String, String> tuning() {
         return Map.of();
-    }
-
-    static Map<String, String> environment(Transport transport) {
-        return Map.of("UCX_TLS", transport == Transport.SHM ? "sm,self" : "tcp", "UCX_NET_DEVICES", "lo");
     }
 
     @Override
@@ -53,7 +48,7 @@ abstract class Perftest implements Contender {
                                 + each.iterations(rig.seconds()))
                         .toList());
         Map<String, String> environment =
-                new HashMap<>(environment(workloads.getFirst().transport()));
+                new HashMap<>(workloads.getFirst().transport().environment());
         environment.putAll(tuning());
         int port = Rig.freePort();
         List<String> client = command(rig, batch, port, rig.clientProcessor());

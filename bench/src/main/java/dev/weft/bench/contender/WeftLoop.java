@@ -32,6 +32,6 @@ public final class WeftLoop extends PipeContender {
 
     @Override
     PipeRun runOf(Workload workload) {
-        return new PipeRun(pipe, List.of(), Perftest.environment(workload.transport()));
+        return new PipeRun(pipe, List.of(), workload.transport().environment());
     }
 }

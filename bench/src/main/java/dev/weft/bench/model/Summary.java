@@ -5,6 +5,10 @@ import java.util.List;
 /** One contender's figures in one case, in the order of its runs. There is at least one. */
 public record Summary(String contender, Metric metric, List<Double> figures) {
     public double median() {
+        return medianOf(figures);
+    }
+
+    public static double medianOf(List<Double> figures) {
         List<Double> sorted = figures.stream().sorted().toList();
         return (sorted.get((sorted.size() - 1) / 2) + sorted.get(sorted.size() / 2)) / 2;
     }

@@ -1,6 +1,7 @@
 package dev.weft.bench.model;
 
 import java.util.Locale;
+import java.util.Map;
 
 /** How the two processes reach each other. */
 public enum Transport {
@@ -15,6 +16,11 @@ public enum Transport {
 
     public String description() {
         return description;
+    }
+
+    /** Returns the settings that make Weft and native UCX use it. */
+    public Map<String, String> environment() {
+        return Map.of("UCX_TLS", this == SHM ? "sm,self" : "tcp", "UCX_NET_DEVICES", "lo");
     }
 
     public String label() {

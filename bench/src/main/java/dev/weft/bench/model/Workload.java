@@ -14,6 +14,10 @@ public record Workload(Transport transport, String test, long size) {
     public static final String ONE_WAY = "tag_bw";
     public static final String ACTIVE_PING_PONG = "ucp_am_lat";
     public static final String ACTIVE_ONE_WAY = "ucp_am_bw";
+    public static final String STREAM_ONE_WAY = "stream_bw";
+
+    /** Tagged messages that are sent from a region. */
+    public static final String REGION_ONE_WAY = "region_bw";
 
     /** Round trips at {@link #PACED_RATE}, each timed from when it was due, so that a stall counts for all that it delays. */
     public static final String PACED = "paced";
@@ -21,6 +25,15 @@ public record Workload(Transport transport, String test, long size) {
     public static final long PACED_RATE = 100_000;
 
     private static final List<String> PREFIXES = List.of("", "K", "M", "G");
+
+    /** Reads what {@link #toWords()} gave. */
+    public static Workload fromWords(List<String> words) {
+        return new Workload(Transport.valueOf(words.get(0)), words.get(1), Long.parseLong(words.get(2)));
+    }
+
+    public List<String> toWords() {
+        return List.of(transport.name(), test, String.valueOf(size));
+    }
 
     /** Returns a name such as {@code tcp/tag_bw/64K}. */
     public String id() {

@@ -1,6 +1,5 @@
 package dev.weft.bench.pipe;
 
-import dev.weft.bench.model.Transport;
 import dev.weft.bench.model.Workload;
 import java.util.List;
 import java.util.stream.Gatherers;
@@ -18,7 +17,7 @@ public record End(boolean isServer, Workload workload, int port, int processor, 
     private static End of(List<String> words) {
         return new End(
                 Boolean.parseBoolean(words.get(0)),
-                new Workload(Transport.valueOf(words.get(1)), words.get(2), Long.parseLong(words.get(3))),
+                Workload.fromWords(words.subList(1, 4)),
                 Integer.parseInt(words.get(4)),
                 Integer.parseInt(words.get(5)),
                 Double.parseDouble(words.get(6)));

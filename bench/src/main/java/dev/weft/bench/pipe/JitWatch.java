@@ -5,7 +5,7 @@ import java.time.Duration;
 import java.util.concurrent.locks.LockSupport;
 
 /** Both ends spin, so on two processors the JIT gets its time only when they rest. */
-final class JitWatch {
+public final class JitWatch {
     /** Longer than the 10 ms in which the kernel counts processor time. */
     private static final Duration PAUSE = Duration.ofMillis(20);
 
@@ -17,7 +17,7 @@ final class JitWatch {
     private long compiledMillis;
 
     /** Sleeps until this JVM is idle, and tells whether it has compiled next to nothing since the last time. */
-    boolean rest() {
+    public boolean rest() {
         for (int pauses = 0; pauses < MOST_PAUSES; pauses++) {
             Duration before = processorTime();
             LockSupport.parkNanos(PAUSE.toNanos());

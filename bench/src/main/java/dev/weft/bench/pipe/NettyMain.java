@@ -34,11 +34,7 @@ public final class NettyMain {
                 .getFirst();
         EventLoopGroup loop =
                 new MultiThreadIoEventLoopGroup(1, Thread.ofPlatform().daemon().factory(), transport.newFactory());
-        long thread = loop.submit(() -> {
-                    PipeMain.pinThisThread(end.processor());
-                    return Thread.currentThread().threadId();
-                })
-                .get();
+        long thread = Pinning.pinThreadOf(loop, end.processor());
         LongSupplier cpuNanos = () -> ManagementFactory.getThreadMXBean().getThreadCpuTime(thread);
         try (Door door = new Door(end);
                 SocketChannel peer = door.meet()) {

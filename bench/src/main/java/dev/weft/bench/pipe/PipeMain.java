@@ -1,10 +1,7 @@
 package dev.weft.bench.pipe;
 
 import java.io.IOException;
-import java.lang.ProcessBuilder.Redirect;
 import java.nio.channels.SocketChannel;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.List;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.FutureTask;
@@ -35,7 +32,7 @@ public final class PipeMain {
             throws IOException, InterruptedException, ReflectiveOperationException {
         try (SocketChannel peer = door.meet();
                 Pipe pipe = kind.getConstructor(End.class, SocketChannel.class).newInstance(end, peer)) {
-            pinThisThread(end.processor());
+            Pinning.pinThisThread(end.processor());
             if (end.isServer()) {
                 new Echo(pipe).serve();
             } else {
@@ -43,19 +40,6 @@ public final class PipeMain {
                         .measure(end.seconds())
                         .toLine());
             }
-        }
-    }
-
-    /** Leaves the JIT's and the library's own threads free, as {@code weft perftest -c} does. */
-    static void pinThisThread(int processor) throws IOException, InterruptedException {
-        String thread = String.valueOf(
-                Files.readSymbolicLink(Path.of("/proc/thread-self")).getFileName());
-        Process taskset = new ProcessBuilder("taskset", "-pc", String.valueOf(processor), thread)
-                .redirectOutput(Redirect.DISCARD)
-                .redirectError(Redirect.INHERIT)
-                .start();
-        if (taskset.waitFor() != 0) {
-            throw new IOException("cannot pin to processor " + processor);
         }
     }
 }
