@@ -41,7 +41,9 @@ final class NettyClient implements Client {
     public long run(long deadlineNanos) throws InterruptedException, ExecutionException {
         Channel channel = Objects.requireNonNull(connection).sync().channel();
         Sender sender = channel.pipeline().get(Sender.class);
-        return loop.submit(() -> sender.start(channel, deadlineNanos)).get().get();
+        CompletableFuture<Long> messages = new CompletableFuture<>();
+        loop.execute(() -> sender.start(channel, deadlineNanos, messages));
+        return messages.get();
     }
 
     private static final class Sender extends NettyMessenger {
@@ -58,8 +60,8 @@ final class NettyClient implements Client {
             batch = Client.batchOf(workload);
         }
 
-        CompletableFuture<Long> start(Channel channel, long deadline) {
-            messages = new CompletableFuture<>();
+        void start(Channel channel, long deadline, CompletableFuture<Long> result) {
+            messages = result;
             deadlineNanos = deadline;
             sent = 1;
             isStreaming = !isPingPong;
@@ -68,7 +70,6 @@ final class NettyClient implements Client {
             } else {
                 stream(channel);
             }
-            return messages;
         }
 
         @Override
