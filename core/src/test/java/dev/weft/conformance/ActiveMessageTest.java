@@ -223,4 +223,27 @@ class ActiveMessageTest extends ConnectedRig {
         until(() -> !kept.isEmpty());
         return kept.removeFirst();
     }
+
+    @Conformance
+    void viewsAreAlignedToEightBytesWhateverTheLengths() {
+        List<MemorySegment> seen = new ArrayList<>();
+        List<Long> addresses = new ArrayList<>();
+        receiver.onActiveMessage(1, message -> {
+            ActiveMessage kept = message.keep();
+            for (MemorySegment view : List.of(message.header(), message.data(), kept.header(), kept.data())) {
+                addresses.add(view.address());
+                seen.add(Payloads.onHeap(view));
+            }
+        });
+        for (int length : List.of(1, 2, 3, 4, 5, 6, 7, 8, 601, MEDIUM)) {
+            seen.clear();
+            List<MemorySegment> parts = List.of(pattern(length % 100, 1), pattern(length, 2));
+            succeed(out.sendActive(1, parts.get(0), parts.get(1)));
+            until(() -> seen.size() == 4);
+            for (int view = 0; view < 4; view++) {
+                assertBytes(seen.get(view), parts.get(view % 2));
+            }
+        }
+        assertThat(addresses).allMatch(address -> address % Long.BYTES == 0);
+    }
 }

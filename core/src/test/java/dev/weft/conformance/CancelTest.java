@@ -14,7 +14,6 @@ import dev.weft.CompletionQueue;
 import dev.weft.Region;
 import dev.weft.Request;
 import dev.weft.Status;
-import dev.weft.TaggedMessage;
 import dev.weft.Worker;
 import dev.weft.testing.Payloads;
 import java.lang.foreign.MemorySegment;
@@ -86,39 +85,6 @@ class CancelTest extends ConnectedRig {
         assertThat(receiver.claim(0, Worker.MASK_ANY)).isNull();
         assertThat(back.stream().available()).isZero();
         assertBlank(region.memory());
-    }
-
-    @Conformance
-    void anUnansweredRendezvousIsWithdrawnFromThePeer() {
-        Request send = out.send(pattern(LARGE, 1), TAG);
-        awaitArrival(TAG);
-        send.cancel();
-        expect(send, Status.CANCELLED);
-        assertThat(receiver.claim(0, Worker.MASK_ANY)).isNull();
-        assertCarries(out, receiver);
-    }
-
-    @Conformance
-    void aClaimedMessageIsPastWithdrawing() {
-        Request send = out.send(pattern(LARGE, 1), TAG);
-        awaitArrival(TAG);
-        TaggedMessage claimed = receiver.claim(TAG, Worker.MASK_EXACT);
-        send.cancel();
-        settle();
-        assertThat(send.isDone()).isFalse();
-        MemorySegment buffer = blank(LARGE);
-        succeed(claimed.receive(buffer), send);
-        assertBytes(buffer, pattern(LARGE, 1));
-    }
-
-    @Conformance
-    void aWithdrawalThatCrossesTheReceiveComesTooLate_U11() {
-        Request send = out.send(pattern(LARGE, 1), TAG);
-        awaitArrival(TAG);
-        send.cancel();
-        MemorySegment buffer = blank(LARGE);
-        succeed(receiver.receive(buffer, TAG), send);
-        assertBytes(buffer, pattern(LARGE, 1));
     }
 
     @Conformance

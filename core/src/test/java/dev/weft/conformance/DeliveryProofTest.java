@@ -3,6 +3,7 @@ package dev.weft.conformance;
 import static dev.weft.testing.Payloads.blank;
 import static dev.weft.testing.Payloads.pattern;
 import static dev.weft.testing.Payloads.word;
+import static dev.weft.testing.Payloads.wordIn;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 
@@ -13,6 +14,7 @@ import dev.weft.RemoteRegion;
 import dev.weft.Request;
 import dev.weft.Status;
 import dev.weft.Worker;
+import dev.weft.WorkerAddress;
 import java.io.IOException;
 import java.lang.foreign.MemorySegment;
 import java.nio.channels.FileChannel;
@@ -78,14 +80,26 @@ class DeliveryProofTest extends ConnectedRig {
         assertThat(succeed(received).length()).isEqualTo(buffer.byteSize());
     }
 
-    @Conformance(by = Setup.Way.ADDRESS, apart = true, only = "mailbox", settings = "WEFT_CONNECT_TIMEOUT=1s")
-    void theStreamOfAPeerThatLeftUnclaimedIsDroppedInTheEnd() {
+    @Conformance(by = Setup.Way.ADDRESS, apart = true)
+    void theStreamOfAPeerThatLeftStaysUntilItsEndpointIsMade() {
+        Worker host = newWorker(newContext("WEFT_CONNECT_TIMEOUT=500ms"));
         Worker visitor = newWorker(senderContext);
-        Endpoint visit = visitor.connect(receiver.address());
+        WorkerAddress address = visitor.address();
+        Endpoint visit = visitor.connect(host.address());
         succeed(visit.stream().send(word(1)), visit.close());
         close(visitor);
+        until(() -> count(host, "endpoints") == 0);
 
-        until(() -> count(receiver, "bytesReceived") == 8 && count(receiver, "heldBytes") == 0);
+        // A connect that nobody answers shows that the timeout has passed since.
+        Worker silent = newWorker(senderContext);
+        pause(silent);
+        Request unanswered = own(host.connect(silent.address())).flush();
+        until(unanswered::isDone);
+        close(silent);
+
+        MemorySegment buffer = word(0);
+        succeed(own(host.connect(address)).stream().receiveFully(buffer));
+        assertThat(wordIn(buffer)).isEqualTo(1);
     }
 
     @Conformance(by = Setup.Way.ADDRESS, apart = true, only = "mailbox")

@@ -70,4 +70,19 @@ class LaneChoiceTest extends Rig {
         succeed(pair.client().flush(), pair.server().flush());
         return pair;
     }
+
+    @Conformance(only = Setup.MAILBOX, by = Setup.Way.LISTENER, settings = "UCX_TLS=sm,tcp")
+    void theSocketThatAServerClosesForABetterLaneIsNoRejectedLane() {
+        for (int round = 0; round < 20; round++) {
+            // A client that has slept asks the kernel first, and so sees the socket close before it reads the answer.
+            Endpoint client =
+                    startConnecting(sender, receiver, EndpointOptions.DEFAULT).client();
+            until(() -> {
+                var _ = sender.arm();
+                return client.status().isOk();
+            });
+            assertThat(client.lanes()).containsExactly(Setup.MAILBOX);
+            assertThat(client.rejectedLanes()).doesNotContainKey(Setup.TCP);
+        }
+    }
 }

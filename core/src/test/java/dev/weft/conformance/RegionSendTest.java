@@ -51,40 +51,43 @@ class RegionSendTest extends ConnectedRig {
     }
 
     @Conformance(only = Setup.MAILBOX, settings = OWN_THRESHOLD)
-    void theReceiverNeedsNoProgressByTheSender() {
+    void theReceiverCopiesByItselfButWaitsForTheSendersConfirmation() {
         MemorySegment memory = region(HUGE).memory();
         List<ActiveMessage> kept = new ArrayList<>();
         receiver.onActiveMessage(1, message -> kept.add(message.keep()));
         assertCarries(out, receiver);
         pause(sender);
-        List<Request> sends = List.of(
-                out.send(memory.asSlice(0, 8192), TAG),
-                out.send(memory, TAG),
-                out.sendActive(1, pattern(SMALL, 1), memory.asSlice(0, LARGE)));
+        List<Request> sends =
+                List.of(out.send(memory, TAG), out.sendActive(1, pattern(SMALL, 1), memory.asSlice(0, 4 * LARGE)));
         MemorySegment buffer = blank(HUGE);
-        succeed(receiver.receive(buffer, TAG));
-        assertPrefix(buffer, memory.asSlice(0, 8192));
-        succeed(receiver.receive(buffer, TAG));
-        assertBytes(buffer, memory);
+        MemorySegment activeBuffer = blank(4 * LARGE);
+        Request receive = receiver.receive(buffer, TAG);
         until(() -> !kept.isEmpty());
-        buffer = blank(LARGE);
-        succeed(kept.getFirst().receive(buffer));
-        assertBytes(buffer, memory.asSlice(0, LARGE));
+        Request fetch = kept.getFirst().receive(activeBuffer);
+        until(() -> count(back, "bytesReceived") == SMALL + HUGE + 4 * LARGE);
+        assertBytes(buffer, memory);
+        assertBytes(activeBuffer, memory.asSlice(0, 4 * LARGE));
         assertBytes(kept.getFirst().header(), pattern(SMALL, 1));
-        assertThat(sends).noneMatch(Request::isDone);
+        assertThat(List.of(receive, fetch, sends.get(0), sends.get(1))).noneMatch(Request::isDone);
         resume(sender);
         succeed(sends);
+        succeed(receive, fetch);
         assertThat(count(back, "bytesReceived")).isEqualTo(count(out, "bytesSent"));
     }
 
-    @Conformance(only = Setup.MAILBOX, settings = OWN_THRESHOLD)
-    void otherMemoryStillGoesEagerly() {
-        MemorySegment unreadable = senderContext.allocate(MEDIUM, Access.WRITE).memory();
-        MemorySegment registered =
-                senderContext.register(blank(MEDIUM), Access.ALL).memory();
-        succeed(out.send(unreadable, TAG), out.send(registered, TAG));
-        succeed(out.send(region(MEDIUM).memory().asSlice(0, 8191), TAG));
+    @Conformance(apart = true)
+    void belowTheThresholdItCompletesWithoutAReceiveAndAFlushCoversIt() {
+        MemorySegment memory = region(MEDIUM).memory();
+        List<Integer> lengths = List.of(8192, 65_537, MEDIUM);
+        lengths.forEach(length -> succeed(out.send(memory.asSlice(0, length), TAG)));
+        succeed(out.flush());
         assertThat(count(out, "sentRendezvous")).isZero();
+        out.abort();
+        for (int length : lengths) {
+            MemorySegment buffer = blank(length);
+            succeed(receiver.receive(buffer, TAG));
+            assertBytes(buffer, memory.asSlice(0, length));
+        }
     }
 
     @Conformance
@@ -120,7 +123,7 @@ class RegionSendTest extends ConnectedRig {
         expect(receiver.receive(blank(1000), TAG), Status.CONNECTION_RESET);
     }
 
-    @Conformance(only = {Setup.MAILBOX, Setup.SELF})
+    @Conformance(only = {Setup.MAILBOX, Setup.SELF, Setup.TCP, Setup.MEMORY})
     void closingTheRegionFailsBothEndsAndNotTheConnection() {
         for (boolean arrived : List.of(true, false)) {
             Region region = region(LARGE);

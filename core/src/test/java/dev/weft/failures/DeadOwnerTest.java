@@ -37,7 +37,8 @@ class DeadOwnerTest {
         @Override
         Object obey(String[] words) {
             return words[0].equals("key")
-                    ? HexFormat.of().formatHex(context.allocate(4096, Access.ALL).key())
+                    ? HexFormat.of()
+                            .formatHex(context.allocate(4096, Access.ALL).key())
                     : super.obey(words);
         }
     }

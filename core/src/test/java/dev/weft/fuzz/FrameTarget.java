@@ -17,6 +17,7 @@ import dev.weft.WorkerAddress;
 import dev.weft.internal.engine.DefaultContext;
 import dev.weft.internal.wire.Address;
 import dev.weft.internal.wire.AddressFormat;
+import dev.weft.internal.wire.Feature;
 import dev.weft.internal.wire.FrameId;
 import dev.weft.internal.wire.WeftMark;
 import dev.weft.internal.wire.WireupMessage;
@@ -57,7 +58,11 @@ public final class FrameTarget {
         worker.onActiveMessage(0, message -> message.receive(buffer, 0, 100, request()));
         worker.onActiveMessage(1, message -> message.keep().reject(Status.REJECTED));
         int variant = input.next();
-        Address peer = new Address(PEER, 0, List.of(), (variant & 1) == 0 ? null : new WeftMark(PEER, 8192, false, 0));
+        Address peer = new Address(
+                PEER,
+                0,
+                List.of(),
+                (variant & 1) == 0 ? null : new WeftMark(PEER, 8192, false, variant >> 2 & Feature.ALL));
         world.connect();
         if ((variant & 2) == 0) {
             WireupMessage request = new WireupMessage(WireupMessage.REQUEST, 0, 0, 1, 0, peer);

@@ -32,6 +32,10 @@ public final class Credit {
     // The costs that have been asked for since the last grant, or 0.
     private long asked;
     private long askedForStream;
+    private long askedAboveCeiling;
+
+    /** The cost that the peer has found too high since the last announcement, or 0. */
+    private long refused;
 
     Credit(Link link) {
         this.link = link;
@@ -47,9 +51,23 @@ public final class Credit {
         return (flags & CreditFrame.HELD_BACK) != 0;
     }
 
-    /** Tells whether the peer would hold a message of this cost, or wants it announced. */
+    /** Tells whether the peer may hold a message of this cost, or wants it announced. */
     public boolean allowsEager(long cost) {
-        return cost <= ceiling;
+        return cost <= ceiling || (cost != refused && !isHeldBack() && link.has(Feature.FAIR_SHARES));
+    }
+
+    /** As {@link #secure}, for an eager message. The ceiling may date from a shortage, so one above it is asked for. */
+    public boolean secureEager(long cost) {
+        if (cost <= ceiling) {
+            return secure(cost);
+        }
+        askedAboveCeiling = cost;
+        askOnce(cost);
+        return false;
+    }
+
+    public void onAnnounced() {
+        refused = 0;
     }
 
     /** Tells whether a message of this cost may go eagerly right now. */
@@ -62,11 +80,15 @@ public final class Credit {
         if (cost <= available || cost <= draw()) {
             return true;
         }
+        askOnce(cost);
+        return false;
+    }
+
+    private void askOnce(long cost) {
         if (asked != cost) {
             asked = cost;
             ask(cost, false);
         }
-        return false;
     }
 
     /** Returns how many of these stream bytes may be sent. If that is less than the least, it asks and returns 0. */
@@ -139,6 +161,10 @@ public final class Credit {
             }
         }
         ceiling = CreditFrame.ceiling(body);
+        if (askedAboveCeiling > ceiling) {
+            refused = askedAboveCeiling;
+        }
+        askedAboveCeiling = 0;
         asked = 0;
         askedForStream = 0;
         link.outlet.wake();

@@ -140,6 +140,10 @@ public final class Grants extends Node {
             streamNeed = Math.min(asked, Budget.FLOOR);
         } else {
             need = asked;
+            if (asked > toldCeiling && !heldBack) {
+                // The peer waits to hear whether that still holds.
+                toldCeiling = -1;
+            }
         }
         arrivedAtRequest = arrived;
         resizeWindow(2 * window);

@@ -127,7 +127,7 @@ public final class ActiveSender implements Sender {
         }
         int around = ActiveFrame.HEADER + (int) header.byteSize() + ActiveFrame.FIRST_FOOTER;
         int count = Math.max(0, link.outlet.fragmentLength() - around);
-        long body = link.credit.secure(cost) ? link.outlet.reserve(FrameId.ACTIVE_FIRST, around + count) : 0;
+        long body = link.credit.secureEager(cost) ? link.outlet.reserve(FrameId.ACTIVE_FIRST, around + count) : 0;
         if (body == 0) {
             return Flow.BLOCKED;
         }

@@ -70,7 +70,7 @@ public final class RendezvousReceiver {
         receive.expected = receive.fit(messageLength);
         receive.remoteId = senderId;
         receive.variant = OWES_ACK;
-        // Native UCX cannot be asked for just the start of a message.
+        // Native UCX cannot be asked for just the start of a message. Discarding one never waits for its sender.
         if (receive.overflow > 0 && (receive.expected == 0 || !link.isWeft())) {
             receive.overflow = messageLength;
             decline(link, senderId, messageLength, Status.OK);

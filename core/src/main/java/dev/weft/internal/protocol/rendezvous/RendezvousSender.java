@@ -87,6 +87,7 @@ public final class RendezvousSender {
             }
         }
         link.credit.spend(cost);
+        link.credit.onAnnounced();
         link.outlet.commit(send);
         link.traffic.sentRendezvous++;
         link.await(send, Stage.ANNOUNCED);

@@ -2,19 +2,21 @@ package dev.weft.internal.protocol.tag;
 
 import dev.weft.Worker;
 import dev.weft.internal.link.LongMap;
-import org.jspecify.annotations.Nullable;
+import java.util.ArrayList;
+import java.util.List;
 
 /**
  * The announced messages whose receives can go back to waiting if the sender withdraws them. That ends once a later
  * message that such a receive matches has gone to another, since the two would then be filled out of order.
  */
 final class Refillable {
+    /** Each match looks at all of those whose receives have masks, so only the latest are kept. */
+    private static final int MOST_MASKED = 64;
+
     /** Those whose receives have exact tags. A second one with the same tag ends the first. */
     private final LongMap<Arrival> exact;
 
-    /** Only the latest of those whose receives have masks, so that a match never has to search. */
-    private @Nullable Arrival masked;
-
+    private final List<Arrival> masked = new ArrayList<>();
     private boolean empty = true;
 
     Refillable(long seed) {
@@ -30,39 +32,52 @@ final class Refillable {
         if (arrival.receiveMask == Worker.MASK_EXACT) {
             exact.put(arrival.tag, arrival);
         } else {
-            masked = arrival;
+            if (masked.size() == MOST_MASKED) {
+                masked.removeFirst();
+            }
+            masked.add(arrival);
         }
         empty = false;
     }
 
     /** Returns whether the message was still one of these. */
     boolean remove(Arrival arrival) {
-        if (arrival == masked) {
-            masked = null;
-        } else if (!empty && exact.get(arrival.tag) == arrival) {
+        if (!empty && exact.get(arrival.tag) == arrival) {
             exact.remove(arrival.tag);
-        } else {
+        } else if (!masked.remove(arrival)) {
             return false;
         }
-        empty = masked == null && exact.isEmpty();
+        empty = masked.isEmpty() && exact.isEmpty();
         return true;
     }
 
     /** Notes that a message with this tag has gone to a receive, or has been claimed. */
     void onMatched(long tag) {
         if (!empty) {
-            exact.remove(tag);
-            if (masked != null && ((masked.tag ^ tag) & masked.receiveMask) == 0) {
-                masked = null;
-            }
-            empty = masked == null && exact.isEmpty();
+            removeMatching(tag);
         }
+    }
+
+    private void removeMatching(long tag) {
+        exact.remove(tag);
+        for (int index = masked.size() - 1; index >= 0; index--) {
+            if (overlaps(masked.get(index), tag, Worker.MASK_EXACT)) {
+                masked.remove(index);
+            }
+        }
+        empty = masked.isEmpty() && exact.isEmpty();
+    }
+
+    private static boolean overlaps(Arrival arrival, long tag, long mask) {
+        return ((arrival.tag ^ tag) & arrival.receiveMask & mask) == 0;
     }
 
     /** Tells whether a message for this tag and mask could change anything here. */
     boolean mayOverlap(long tag, long mask) {
-        if (masked != null && ((masked.tag ^ tag) & masked.receiveMask & mask) == 0) {
-            return true;
+        for (int index = 0; index < masked.size(); index++) {
+            if (overlaps(masked.get(index), tag, mask)) {
+                return true;
+            }
         }
         return mask == Worker.MASK_EXACT ? exact.get(tag) != null : !exact.isEmpty();
     }

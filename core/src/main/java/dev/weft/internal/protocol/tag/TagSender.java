@@ -107,7 +107,7 @@ public final class TagSender implements Sender {
         if (length >= outlet.rendezvousThreshold() || !link.credit.allowsEager(cost)) {
             return RendezvousSender.announce(link, send, AnnounceFrame.TAGGED, send.tag, MemorySegment.NULL);
         }
-        if (!link.credit.secure(cost)) {
+        if (!link.credit.secureEager(cost)) {
             return Flow.BLOCKED;
         }
         boolean sync = send.variant == AWAITS_MATCH;

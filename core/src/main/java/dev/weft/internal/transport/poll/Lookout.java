@@ -3,8 +3,6 @@ package dev.weft.internal.transport.poll;
 import dev.weft.WeftException;
 import dev.weft.internal.os.Epoll;
 import java.util.Arrays;
-import java.util.HashMap;
-import java.util.Map;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;

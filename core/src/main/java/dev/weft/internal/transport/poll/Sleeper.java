@@ -3,7 +3,6 @@ package dev.weft.internal.transport.poll;
 import dev.weft.internal.os.Epoll;
 import dev.weft.internal.os.Errno;
 import dev.weft.internal.os.Resources;
-import java.util.concurrent.atomic.AtomicReference;
 import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 

@@ -49,7 +49,8 @@ public final class Network {
         this.devices = devices;
         this.poller = poller;
         this.host = host;
-        memory = List.of(poller.resources().add(vectors::close), poller.resources().add(scratch::close));
+        memory = List.of(
+                poller.resources().add(vectors::close), poller.resources().add(scratch::close));
         log = settings.log();
         scheduler = new Scheduler(poller);
         pool = new BufferPool(poller.allocator(), Math.max(options.sendLimitToWeft, options.receiveLimit));

@@ -11,7 +11,6 @@ import java.lang.foreign.MemorySegment;
 import java.lang.ref.Cleaner;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
-import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** One context's regions on one device. */
@@ -32,7 +31,12 @@ final class VerbsDomain extends MemoryDomain {
         private final Cleaner.Cleanable pinning;
         private final byte[] key;
 
-        private Region(MemorySegment memory, long publishedAddress, Access access, SharedAdapter adapter, Hardware.Pinned pinned) {
+        private Region(
+                MemorySegment memory,
+                long publishedAddress,
+                Access access,
+                SharedAdapter adapter,
+                Hardware.Pinned pinned) {
             super(memory, publishedAddress, access);
             pinning = Cleanup.register(this, () -> adapter.unpin(pinned));
             localKey = pinned.localKey();
