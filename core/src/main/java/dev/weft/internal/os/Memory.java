@@ -29,6 +29,12 @@ public final class Memory {
 
     private static final long ALIGNED_ADDRESS = ADDRESS & -Long.BYTES;
 
+    /**
+     * Neither the JDK's copy nor a critical downcall has a safepoint, so every thread that needs one waits for them. A
+     * longer copy than this is cut into pieces.
+     */
+    static final long LONGEST_COPY = 1 << 20;
+
     private Memory() {}
 
     private static VarHandle little(ValueLayout layout) {
@@ -126,6 +132,24 @@ public final class Memory {
 
     /** Copies within Weft's memory. The ranges may overlap. */
     public static void copy(long source, long target, long length) {
-        MemorySegment.copy(ALL, source, ALL, target, length);
+        if (length > LONGEST_COPY) {
+            copyInPieces(source, target, length);
+        } else {
+            MemorySegment.copy(ALL, source, ALL, target, length);
+        }
+    }
+
+    private static void copyInPieces(long source, long target, long length) {
+        for (long done = 0, piece; done < length; done += piece) {
+            piece = nextPiece(length - done);
+            // No piece may overwrite what a later one has still to read.
+            long offset = target < source ? done : length - done - piece;
+            MemorySegment.copy(ALL, source + offset, ALL, target + offset, piece);
+        }
+    }
+
+    /** A loop must step by this result: the compiler takes the safepoints out of one whose step is a constant. */
+    static long nextPiece(long remaining) {
+        return Math.min(remaining, LONGEST_COPY);
     }
 }

@@ -15,7 +15,8 @@ import java.util.Objects;
 
 /**
  * Copies between users' segments and Weft's {@link Memory}, which must not overlap. A copy throws what the JDK throws for
- * a segment that is closed, confined to another thread, too short or read-only.
+ * a segment that is closed, confined to another thread, too short or read-only. A long copy lets safepoints in, so
+ * another thread may close a shared arena when part of it is done.
  */
 public final class Segments {
     /** Casting to the exact class keeps an access fast after other code has mixed heap and native segments. */
@@ -73,25 +74,32 @@ public final class Segments {
     }
 
     private static void readNative(MemorySegment source, long offset, long target, long length) {
-        if (isPlain(source, length) || (length >= BLOCK && source.scope().getClass() == SHARED)) {
+        if (isOnePiece(length)
+                && (isPlain(source) || (length >= BLOCK && source.scope().getClass() == SHARED))) {
             checkRange(source, offset, length);
             move(target, source.address() + offset, length, source);
+        } else if (length > Memory.LONGEST_COPY) {
+            readInPieces(source, offset, target, length);
         } else {
             MemorySegment.copy(source, offset, Memory.ALL, target, length);
         }
     }
 
     private static void writeNative(long source, MemorySegment target, long offset, long length) {
-        if (isPlain(target, length) && !target.isReadOnly()) {
+        if (isOnePiece(length) && isPlain(target) && !target.isReadOnly()) {
             checkRange(target, offset, length);
             move(target.address() + offset, source, length, target);
+        } else if (length > Memory.LONGEST_COPY) {
+            writeInPieces(source, target, offset, length);
         } else {
             MemorySegment.copy(Memory.ALL, source, target, offset, length);
         }
     }
 
     private static void readOther(MemorySegment source, long offset, long target, long length) {
-        if (source.getClass() != BYTES) {
+        if (length > Memory.LONGEST_COPY) {
+            readInPieces(source, offset, target, length);
+        } else if (source.getClass() != BYTES) {
             copyAny(source, offset, Memory.ALL, target, length, source.isMapped());
         } else if (length == Long.BYTES) {
             Memory.putLong(target, (long) WORD.get(BYTES.cast(source), offset));
@@ -101,12 +109,30 @@ public final class Segments {
     }
 
     private static void writeOther(long source, MemorySegment target, long offset, long length) {
-        if (target.getClass() != BYTES) {
+        if (length > Memory.LONGEST_COPY) {
+            writeInPieces(source, target, offset, length);
+        } else if (target.getClass() != BYTES) {
             copyAny(Memory.ALL, source, target, offset, length, target.isMapped());
         } else if (length == Long.BYTES) {
             WORD.set(BYTES.cast(target), offset, Memory.getLong(source));
         } else {
             MemorySegment.copy(Memory.ALL, source, BYTES.cast(target), offset, length);
+        }
+    }
+
+    private static void readInPieces(MemorySegment source, long offset, long target, long length) {
+        checkRange(source, offset, length);
+        for (long done = 0, piece; done < length; done += piece) {
+            piece = Memory.nextPiece(length - done);
+            read(source, offset + done, target + done, piece);
+        }
+    }
+
+    private static void writeInPieces(long source, MemorySegment target, long offset, long length) {
+        checkRange(target, offset, length);
+        for (long done = 0, piece; done < length; done += piece) {
+            piece = Memory.nextPiece(length - done);
+            write(source + done, target, offset + done, piece);
         }
     }
 
@@ -122,9 +148,14 @@ public final class Segments {
         }
     }
 
-    private static boolean isPlain(MemorySegment segment, long length) {
+    /** Tells in one comparison whether a length is neither zero nor too long. */
+    private static boolean isOnePiece(long length) {
+        return Long.compareUnsigned(length - 1, Memory.LONGEST_COPY) < 0;
+    }
+
+    private static boolean isPlain(MemorySegment segment) {
         MemorySegment.Scope scope = segment.scope();
-        return length > 0 && scope != GLOBAL && scope.getClass() != SHARED;
+        return scope != GLOBAL && scope.getClass() != SHARED;
     }
 
     /** Throws unless a range lies in its segment. */

@@ -21,18 +21,20 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.params.Parameter;
 import org.junit.jupiter.params.ParameterizedClass;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Whichever way a length is copied, it gets all of the JDK's checks. */
 @ParameterizedClass
-@ValueSource(ints = {1, 8, 9, 64, Segments.BLOCK})
+@ValueSource(ints = {1, 8, 9, 64, Segments.BLOCK, 2 * (int) Memory.LONGEST_COPY + 8})
 class SegmentsTest {
-    private final MemorySegment own = blank(2 * Segments.BLOCK);
+    private final int length;
+    private final MemorySegment own;
 
-    @Parameter
-    int length;
+    SegmentsTest(int length) {
+        this.length = length;
+        own = blank(length + Segments.BLOCK);
+    }
 
     @Test
     void everyKindOfSegmentIsCopiedExactly() {
