@@ -1,18 +1,16 @@
 package dev.weft.internal.os;
 
-import java.lang.foreign.MemorySegment;
 import java.security.SecureRandom;
 
 /** Unguessable numbers from the kernel, without the start-up cost of the JDK's security providers. */
 public final class Entropy {
     private static final int GRND_NONBLOCK = 1;
-    private static final MemorySegment GETRANDOM = Libc.function("getrandom");
 
     private Entropy() {}
 
     public static long nextLong() {
         try (Scratch scratch = Scratch.of(Long.BYTES)) {
-            long length = Libc.callLong(GETRANDOM, scratch.address(), Long.BYTES, GRND_NONBLOCK, 0, 0, 0);
+            int length = SystemCall.GETRANDOM.call(scratch.address(), Long.BYTES, GRND_NONBLOCK, 0, 0);
             return length == Long.BYTES ? Memory.getLong(scratch.address()) : new SecureRandom().nextLong();
         }
     }

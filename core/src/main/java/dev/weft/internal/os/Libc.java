@@ -35,6 +35,7 @@ final class Libc {
 
     private Libc() {}
 
+    /** Finds a function that glibc 2.17 and musl 1.1 both have. A newer one is optional, or a {@link SystemCall}. */
     static MemorySegment function(String name) {
         return LINKER.defaultLookup().findOrThrow(name);
     }

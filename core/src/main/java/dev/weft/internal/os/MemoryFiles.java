@@ -12,12 +12,10 @@ public final class MemoryFiles {
     /** What tells one regular file from all others. */
     public record Identity(long device, long inode) {}
 
-    private static final MemorySegment MEMFD_CREATE = Libc.function("memfd_create");
     private static final MemorySegment FTRUNCATE = Libc.function("ftruncate");
     private static final MemorySegment FCNTL = Libc.function("fcntl");
     private static final MemorySegment LSEEK = Libc.function("lseek");
     private static final MemorySegment OPEN = Libc.function("open");
-    private static final MemorySegment STATX = Libc.function("statx");
 
     private static final int CLOSE_ON_EXEC_AND_ALLOW_SEALING = 3;
     private static final int ADD_SEALS = 1033;
@@ -46,8 +44,8 @@ public final class MemoryFiles {
     public static int create(String name, long length) {
         int file;
         try (Arena arena = Arena.ofConfined()) {
-            file = Libc.callInt(
-                    MEMFD_CREATE, arena.allocateFrom(name).address(), CLOSE_ON_EXEC_AND_ALLOW_SEALING, 0, 0, 0);
+            file = SystemCall.MEMFD_CREATE.call(
+                    arena.allocateFrom(name).address(), CLOSE_ON_EXEC_AND_ALLOW_SEALING, 0, 0, 0);
         }
         if (file < 0) {
             return file;
@@ -74,12 +72,12 @@ public final class MemoryFiles {
                 && Libc.callLong(LSEEK, file, 0, SEEK_END, 0, 0, 0) == length;
     }
 
-    /** Returns a file's identity, or null if it is no regular file. */
+    /** Returns a file's identity, or null if it is no regular file or the kernel cannot tell. */
     public static @Nullable Identity identify(int file) {
         try (Arena arena = Arena.ofConfined()) {
             long status = arena.allocate(STATX_LENGTH, Long.BYTES).address();
             long noPath = arena.allocateFrom("").address();
-            if (Libc.callInt(STATX, file, noPath, EMPTY_PATH_WITHOUT_SYNC, WANT_TYPE_AND_INODE, status) < 0
+            if (SystemCall.STATX.call(file, noPath, EMPTY_PATH_WITHOUT_SYNC, WANT_TYPE_AND_INODE, status) < 0
                     || (Memory.getShort(status + STATX_MODE) & TYPE_MASK) != TYPE_REGULAR) {
                 return null;
             }
