@@ -102,7 +102,7 @@ public final class PerftestCommand implements Callable<Integer> {
         }
         if (host == null && !pair && !loopback) {
             try (SocketControl control = Meeting.accept(port, ipv6, out)) {
-                serve(control, config, files, err);
+                serve(control, control.confine(config), files, err);
             }
         } else {
             lead(config, files);
@@ -126,7 +126,8 @@ public final class PerftestCommand implements Callable<Integer> {
         } else if (host != null) {
             try (SocketControl control = Meeting.dial(host, port, ipv6)) {
                 control.sendParameters(parameters);
-                Pinning.run(processors, () -> new Run(config, Role.CLIENT, control, report, err).run(cases));
+                Config confined = control.confine(config);
+                Pinning.run(processors, () -> new Run(confined, Role.CLIENT, control, report, err).run(cases));
             }
         } else {
             Pinning.run(processors, () -> new Run(config, Role.LOOPBACK, Control.ECHO, report, err).run(cases));

@@ -1,5 +1,6 @@
 package dev.weft.cli.perftest;
 
+import dev.weft.Config;
 import dev.weft.cli.Failure;
 import java.io.IOException;
 import java.net.StandardSocketOptions;
@@ -33,6 +34,12 @@ final class SocketControl implements Control, AutoCloseable {
         channel.setOption(ExtendedSocketOptions.TCP_KEEPIDLE, 10);
         channel.setOption(ExtendedSocketOptions.TCP_KEEPINTERVAL, 2);
         channel.setOption(ExtendedSocketOptions.TCP_KEEPCOUNT, 5);
+    }
+
+    /** Returns the settings for a run with the other end: one that was met on loopback needs no other interface. */
+    Config confine(Config config) {
+        boolean local = channel.socket().getInetAddress().isLoopbackAddress();
+        return local && !config.given().containsKey("UCX_NET_DEVICES") ? config.with("UCX_NET_DEVICES", "lo") : config;
     }
 
     void sendParameters(Parameters parameters) {
