@@ -3,6 +3,8 @@ package dev.weft.jucx;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
@@ -12,10 +14,20 @@ import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 import org.openucx.jucx.UcxCallback;
 import org.openucx.jucx.UcxException;
+import org.openucx.jucx.ucp.UcpContext;
+import org.openucx.jucx.ucp.UcpEndpoint;
+import org.openucx.jucx.ucp.UcpEndpointParams;
+import org.openucx.jucx.ucp.UcpListener;
+import org.openucx.jucx.ucp.UcpListenerParams;
 import org.openucx.jucx.ucp.UcpMemory;
+import org.openucx.jucx.ucp.UcpParams;
 import org.openucx.jucx.ucp.UcpRequest;
+import org.openucx.jucx.ucp.UcpWorker;
+import org.openucx.jucx.ucp.UcpWorkerParams;
 
 /** What programs get from JUCX without asking, because native UCX does each thing inside the call. */
 class HabitsTest {
@@ -60,6 +72,29 @@ class HabitsTest {
 
             Pair.until(() -> order.size() == 3, pair.far);
             assertThat(order).containsExactly(1L, 2L, 3L);
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"sm,tcp", "tcp"})
+    void aClientFlushesWhileTheListenersWorkerIsNeglected(String transports) throws Exception {
+        UcpParams params = new UcpParams().setConfig("TLS", transports);
+        try (UcpContext serving = new UcpContext(params);
+                UcpContext calling = new UcpContext(params)) {
+            UcpWorker server = serving.newWorker(new UcpWorkerParams());
+            UcpWorker client = calling.newWorker(new UcpWorkerParams());
+            UcpListener listener = server.newListener(new UcpListenerParams()
+                    .setSockAddr(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0))
+                    .setConnectionHandler(
+                            call -> server.newEndpoint(new UcpEndpointParams().setConnectionRequest(call))));
+            UcpEndpoint endpoint = client.newEndpoint(new UcpEndpointParams().setSocketAddress(listener.getAddress()));
+            Pair.until(endpoint.flushNonBlocking(null)::isCompleted, client, server);
+
+            endpoint.sendTaggedNonBlocking(Pair.word(1), null);
+            UcpRequest flush = endpoint.flushNonBlocking(null);
+
+            Pair.until(flush::isCompleted, client);
+            assertThat(flush.getStatus()).isZero();
         }
     }
 

@@ -42,7 +42,8 @@ final class Pair implements AutoCloseable {
 
     @SuppressWarnings("ThreadPriorityCheck")
     static void until(BooleanSupplier condition, UcpWorker... workers) throws Exception {
-        long deadline = System.nanoTime() + Duration.ofSeconds(60).toNanos();
+        long deadline = System.nanoTime()
+                + Duration.ofSeconds(Long.getLong("weft.patience", 60)).toNanos();
         while (!condition.getAsBoolean()) {
             if (System.nanoTime() - deadline > 0) {
                 throw new AssertionError("the condition never held");

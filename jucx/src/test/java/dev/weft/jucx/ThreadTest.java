@@ -4,11 +4,6 @@ import static dev.weft.jucx.Outcomes.assertFails;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatCode;
 
-import java.lang.foreign.Arena;
-import java.lang.foreign.FunctionDescriptor;
-import java.lang.foreign.Linker;
-import java.lang.foreign.MemorySegment;
-import java.lang.foreign.ValueLayout;
 import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.concurrent.Callable;
@@ -18,7 +13,6 @@ import java.util.function.BooleanSupplier;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
-import org.openucx.jucx.UcxException;
 import org.openucx.jucx.ucp.UcpRequest;
 import org.openucx.jucx.ucp.UcpWorker;
 import org.openucx.jucx.ucp.UcpWorkerParams;
@@ -102,43 +96,15 @@ class ThreadTest {
     }
 
     @Test
-    void theDescriptorOfAnArmedWorkerBecomesReadable() throws Exception {
-        pair.finish(pair.endpoint.flushNonBlocking(null));
-        int descriptor = pair.far.getEventFD();
-        while (!arm(pair.far) || isReadable(descriptor)) {
-            pair.far.progress();
+    void anInterruptFlagThatNobodyClearsStillLetsTheThreadSleep() {
+        UcpWorker idle = pair.nearContext.newWorker(new UcpWorkerParams());
+        Thread.currentThread().interrupt();
+        long start = System.nanoTime();
+        int waits = 0;
+        for (; System.nanoTime() - start < 200_000_000; waits++) {
+            idle.waitForEvents();
         }
-        pair.endpoint.sendTaggedNonBlocking(Pair.word(3), 3, null);
-        Pair.until(() -> isReadable(descriptor), pair.near);
-        Pair.until(() -> pair.far.tagProbeNonBlocking(3, -1, false) != null, pair.far);
-    }
-
-    private static boolean arm(UcpWorker worker) {
-        try {
-            worker.arm();
-            return true;
-        } catch (UcxException busy) {
-            assertThat(busy.getStatus()).isEqualTo(STATUS.UCS_ERR_BUSY);
-            return false;
-        }
-    }
-
-    @SuppressWarnings("restricted")
-    private static boolean isReadable(int descriptor) {
-        Linker linker = Linker.nativeLinker();
-        try (Arena arena = Arena.ofConfined()) {
-            MemorySegment request = arena.allocateFrom(ValueLayout.JAVA_INT, descriptor, 1);
-            return 1
-                    == (int) linker.downcallHandle(
-                                    linker.defaultLookup().findOrThrow("poll"),
-                                    FunctionDescriptor.of(
-                                            ValueLayout.JAVA_INT,
-                                            ValueLayout.ADDRESS,
-                                            ValueLayout.JAVA_LONG,
-                                            ValueLayout.JAVA_INT))
-                            .invokeExact(request, 1L, 0);
-        } catch (Throwable thrown) {
-            throw new AssertionError(thrown);
-        }
+        assertThat(Thread.interrupted()).isTrue();
+        assertThat(waits).isLessThan(20);
     }
 }

@@ -43,6 +43,11 @@ final class BlockPool {
         }
     }
 
+    void clear() {
+        spares.forEach(ArrayDeque::clear);
+        spareBytes = 0;
+    }
+
     private static int shift(long length) {
         return Math.max(SMALLEST_SHIFT, Long.SIZE - Long.numberOfLeadingZeros(Math.max(1, length) - 1));
     }

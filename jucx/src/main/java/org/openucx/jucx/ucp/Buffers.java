@@ -14,6 +14,8 @@ final class Buffers {
     @SuppressWarnings("restricted")
     private static final MemorySegment ALL = MemorySegment.NULL.reinterpret(Long.MAX_VALUE);
 
+    private static final long LONGEST_COPY = 1 << 20;
+
     private Buffers() {}
 
     /** Returns the segment in which this address is an offset, having checked what can be checked. */
@@ -43,6 +45,14 @@ final class Buffers {
             list.add(around(addresses[index], lengths[index]), addresses[index], lengths[index]);
         }
         return list;
+    }
+
+    /** Copies the start of a segment in pieces, because no safepoint can happen during one copy. */
+    static void copy(MemorySegment source, MemorySegment target, long offset, long length) {
+        for (long done = 0, piece; done < length; done += piece) {
+            piece = Math.min(length - done, LONGEST_COPY);
+            MemorySegment.copy(source, done, target, offset + done, piece);
+        }
     }
 
     static ByteBuffer direct(byte[] bytes) {

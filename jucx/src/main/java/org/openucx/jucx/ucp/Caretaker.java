@@ -1,5 +1,6 @@
 package org.openucx.jucx.ucp;
 
+import java.lang.ref.WeakReference;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
@@ -8,7 +9,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * A thread that makes progress on a context's neglected workers. Native UCX accepts connections and serves puts and gets
- * without its caller's help, through its own thread, shared memory or the network card, and programs rely on that.
+ * without its caller's help, through its own thread, shared memory or the network card, and programs rely on that. Nor
+ * does a peer's flush or close wait for its progress.
  */
 final class Caretaker {
     private static final long IDLE_PAUSE_NANOS = 10_000_000;
@@ -23,10 +25,15 @@ final class Caretaker {
         this.workers = workers;
     }
 
-    /** To be called whenever peers get an address or a key. */
+    /** To be called for each new worker. */
     synchronized void start() {
         if (thread == null && !stopped) {
-            thread = Thread.ofPlatform().name("weft-jucx-caretaker").daemon().start(this::run);
+            WeakReference<Caretaker> self = new WeakReference<>(this);
+            thread = Thread.ofPlatform()
+                    .name("weft-jucx-caretaker")
+                    .daemon()
+                    .inheritInheritableThreadLocals(false)
+                    .start(() -> run(self));
         }
     }
 
@@ -35,22 +42,33 @@ final class Caretaker {
         LockSupport.unpark(thread);
     }
 
-    private void run() {
-        List<Driver> busy = new ArrayList<>();
-        while (!stopped) {
+    /** The thread holds the caretaker only while it works, so that a context which nobody closed can be collected. */
+    private static void run(WeakReference<Caretaker> self) {
+        do {
+            // An interrupt that was meant for a whole thread group would otherwise end every pause at once.
+            var _ = Thread.interrupted();
             LockSupport.parkNanos(IDLE_PAUSE_NANOS);
-            for (UcpWorker worker : workers) {
-                if (worker.driver.visit()) {
-                    busy.add(worker.driver);
-                }
-            }
-            serve(busy);
-            busy.clear();
+        } while (visitAll(self));
+    }
+
+    /** Returns false if the context is closed or unreachable. */
+    private static boolean visitAll(WeakReference<Caretaker> self) {
+        Caretaker caretaker = self.get();
+        if (caretaker == null || caretaker.stopped) {
+            return false;
         }
+        List<Driver> busy = new ArrayList<>();
+        for (UcpWorker worker : caretaker.workers) {
+            if (worker.driver.visit()) {
+                busy.add(worker.driver);
+            }
+        }
+        serve(busy);
+        return true;
     }
 
     /** Stays with the workers that had work, since more is likely to follow. */
-    private void serve(List<Driver> busy) {
+    private static void serve(List<Driver> busy) {
         long start = System.nanoTime();
         while (!busy.isEmpty() && System.nanoTime() - start < IDLE_PAUSE_NANOS) {
             busy.removeIf(Driver::isAttended);

@@ -27,8 +27,13 @@ final class Driver {
 
     private static final Duration FOREVER = Duration.ofDays(100 * 365);
 
-    /** Beyond this many events, the caretaker leaves the rest to wait with their senders. */
+    /** The interrupt flag may be one that an earlier wait has answered and nobody clears, so a wait still sleeps. */
+    private static final Duration INTERRUPTED_WAIT = Duration.ofMillis(50);
+
+    /** Beyond this many events, or bytes in them, the caretaker leaves the rest to wait with their senders. */
     private static final int LONGEST_BACKLOG = 1024;
+
+    private static final long MOST_BACKLOG_BYTES = 16L << 20;
 
     /** Enough for an idle worker to look at its sockets too. */
     private static final int ROUNDS_PER_VISIT = 256;
@@ -44,7 +49,15 @@ final class Driver {
 
     private boolean closed;
     private boolean armed;
+    private boolean armedByCaller;
     private boolean workedUnseen;
+    private long backlogBytes;
+
+    /** Whether the caller has the descriptor. UCX's is readable for many events unarmed, and programs rely on that. */
+    private boolean polled;
+
+    /** Keeps a signal for the caller's next wait or arming, since arming the worker on its behalf uses up a wake-up. */
+    private volatile boolean signalled;
 
     /** Read without the lock as well, where a stale value costs only one visit more or less. */
     private boolean attended;
@@ -59,7 +72,9 @@ final class Driver {
     <T extends @Nullable Object> T call(Supplier<T> action) {
         lock.lock();
         try {
-            return action.get();
+            T result = action.get();
+            rearm();
+            return result;
         } catch (RuntimeException thrown) {
             throw Errors.translate(thrown);
         } finally {
@@ -79,12 +94,30 @@ final class Driver {
         events.add(event);
     }
 
+    /** Posts an event that holds a copy of a message. */
+    void post(Event event, long bytes) {
+        backlogBytes += bytes;
+        post(event);
+    }
+
     /** UCX does a call's work inside it, where Weft may leave some to a progress, for which a sleeper must wake. */
     void disturb() {
         if (armed) {
-            armed = false;
+            disarm();
             worker.wakeUp();
         }
+    }
+
+    /** UCX stays armed through other calls. Those that seldom leave work behind need not wake a sleeper for that. */
+    private void rearm() {
+        if (armed && !closed && !worker.arm()) {
+            disturb();
+        }
+    }
+
+    private void disarm() {
+        armed = false;
+        armedByCaller = false;
     }
 
     /**
@@ -102,11 +135,13 @@ final class Driver {
             } catch (RuntimeException thrown) {
                 throw Errors.translate(thrown);
             }
+            if (armed && !request.isDone() && !isReceive(request)) {
+                disturb();
+            } else if (armed && isReceive(request)) {
+                rearm();
+            }
             if (!request.isDone()) {
                 takeTicket().follow(result);
-                if (!isReceive(request)) {
-                    disturb();
-                }
             } else if (!request.status().isOk()) {
                 failAtOnce(result, request, peer);
             } else if (!events.isEmpty() && isReceive(request)) {
@@ -160,10 +195,15 @@ final class Driver {
         try {
             int work = workedUnseen ? 1 : 0;
             attended = true;
-            armed = false;
+            disarm();
             workedUnseen = false;
             try {
                 work += worker.progress();
+                if (polled && work == 0 && events.isEmpty()) {
+                    // A caller that finds no work may go straight to sleep on the descriptor.
+                    armed = worker.arm();
+                    return armed ? 0 : 1;
+                }
             } catch (RuntimeException thrown) {
                 throw Errors.translate(thrown);
             }
@@ -176,6 +216,7 @@ final class Driver {
     /** If one throws, the others stay for the next call. */
     private int runEvents() throws Exception {
         int due = events.size();
+        backlogBytes = 0;
         for (int count = 0; count < due && !events.isEmpty(); count++) {
             events.remove().run();
         }
@@ -184,9 +225,11 @@ final class Driver {
 
     void awaitEvents() {
         boolean first = lock.lockForSleep();
+        boolean interrupted = Thread.interrupted();
         try {
             if (first && !hasNews()) {
-                lock.sleep(FOREVER);
+                disarm();
+                lock.sleep(interrupted ? INTERRUPTED_WAIT : FOREVER);
                 attended = true;
             }
         } catch (RuntimeException thrown) {
@@ -194,19 +237,51 @@ final class Driver {
                 throw Errors.translate(thrown);
             }
         } finally {
+            if (first) {
+                signalled = false;
+            }
+            lock.unlock();
+            if (interrupted) {
+                Thread.currentThread().interrupt();
+            }
+        }
+    }
+
+    void signal() {
+        signalled = true;
+        worker.wakeUp();
+    }
+
+    boolean arm() {
+        lock.lock();
+        try {
+            // The worker goes first, so that one refusal answers both the signal and its wake-up.
+            armed = Errors.translating(worker::arm) && !hasNews();
+            armedByCaller = armed;
+            if (!armed) {
+                signalled = false;
+            }
+            return armed;
+        } finally {
             lock.unlock();
         }
     }
 
-    boolean arm() {
-        return call(() -> armed = !hasNews() && worker.arm());
+    int descriptor() {
+        return call(() -> {
+            polled = true;
+            return worker.descriptor();
+        });
     }
 
     private boolean hasNews() {
-        return workedUnseen || !events.isEmpty();
+        return workedUnseen || signalled || !events.isEmpty();
     }
 
-    /** Makes progress if nobody has since the last visit, and returns whether there was work. */
+    /**
+     * Makes progress if nobody has since the last visit, and returns whether there was work. Its caller may be asleep on
+     * the descriptor, so that is left either armed or readable.
+     */
     boolean visit() {
         if (attended) {
             attended = false;
@@ -216,18 +291,31 @@ final class Driver {
             return false;
         }
         try {
-            // An armed worker's events belong to whoever polls its descriptor.
+            // The events of a worker that its caller has armed belong to whoever polls the descriptor.
+            if (closed || armedByCaller) {
+                return false;
+            }
             int work = 0;
-            for (int round = 0;
-                    round < ROUNDS_PER_VISIT && !closed && !armed && events.size() < LONGEST_BACKLOG;
-                    round++) {
-                work |= worker.progress();
+            for (int round = 0; round < ROUNDS_PER_VISIT && !isBacklogFull(); round++) {
+                work += worker.progress();
             }
             workedUnseen |= work != 0;
+            if (polled) {
+                armed = !hasNews() && worker.arm();
+                if (!armed) {
+                    worker.wakeUp();
+                }
+                // The wake-up from the last visit counts as work, and alone is no reason to stay.
+                return work > 1;
+            }
             return work != 0;
         } finally {
             lock.unlock();
         }
+    }
+
+    private boolean isBacklogFull() {
+        return events.size() >= LONGEST_BACKLOG || backlogBytes >= MOST_BACKLOG_BYTES;
     }
 
     boolean isAttended() {
@@ -238,13 +326,12 @@ final class Driver {
         return closed;
     }
 
+    /** The caller holds the lock. */
     void close() {
-        run(() -> {
-            closed = true;
-            worker.close();
-            events.forEach(Event::discard);
-            events.clear();
-            spareTickets.clear();
-        });
+        closed = true;
+        worker.close();
+        events.forEach(Event::discard);
+        events.clear();
+        spareTickets.clear();
     }
 }

@@ -35,7 +35,10 @@ final class Inbox {
         this.driver = driver;
         copy = driver.worker.newRequest();
         // A handler may be set between a message's arrival and its turn, so every id is taken.
-        driver.worker.onOtherActiveMessages(message -> driver.post(new Letter(message)));
+        driver.worker.onOtherActiveMessages(message -> {
+            Letter letter = new Letter(message);
+            driver.post(letter, letter.block.byteSize());
+        });
     }
 
     void setHandler(int id, @Nullable UcpAmRecvCallback handler) {
@@ -44,6 +47,13 @@ final class Inbox {
             driver.worker.onActiveMessage(id, null);
             handlers.compute(id, (_, _) -> handler);
         });
+    }
+
+    /** Lets go of the handlers and the memory of a worker that has closed. */
+    void clear() {
+        handlers.clear();
+        kept.clear();
+        blocks.clear();
     }
 
     @Nullable
@@ -155,7 +165,7 @@ final class Inbox {
                 });
             }
             long count = Math.min(length, data.getLength());
-            MemorySegment.copy(block, 0, target, offset, count);
+            Buffers.copy(block, target, offset, count);
             end(Status.OK);
             return UcpRequest.received(
                     data.getLength(), count == data.getLength() ? Status.OK : Status.TRUNCATED, callback);

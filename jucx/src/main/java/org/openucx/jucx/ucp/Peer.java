@@ -29,7 +29,10 @@ final class Peer {
 
     /** Makes this the endpoint's face for replies, until it ends. */
     void watch(UcpEndpoint face, @Nullable UcpEndpointErrorHandler handler, boolean throwsOnReset) {
-        known.put(endpoint, face);
+        // A message may outlast its endpoint, whose end will not be reported a second time.
+        if (endpoint.status().code() >= 0) {
+            known.put(endpoint, face);
+        }
         endpoint.onDisconnect(status -> driver.post(() -> onFailure(face, status, handler, throwsOnReset)));
     }
 

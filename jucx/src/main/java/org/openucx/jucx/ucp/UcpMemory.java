@@ -74,7 +74,6 @@ public class UcpMemory extends UcxNativeStruct implements Closeable {
         if (region == null) {
             throw Errors.invalid("the memory has been deregistered");
         }
-        owner.caretaker.start();
         return Buffers.direct(region.key());
     }
 

@@ -6,7 +6,6 @@ import dev.weft.Request;
 import dev.weft.SegmentList;
 import dev.weft.Status;
 import dev.weft.Worker;
-import dev.weft.WorkerAddress;
 import java.io.Closeable;
 import java.lang.foreign.MemorySegment;
 import java.nio.ByteBuffer;
@@ -18,7 +17,7 @@ import org.openucx.jucx.UcxException;
 import org.openucx.jucx.UcxNativeStruct;
 
 /** Owns endpoints, matches tagged messages and runs callbacks. */
-@SuppressWarnings("this-escape") // nothing uses the worker before the constructor's last line publishes it
+@SuppressWarnings("this-escape") // nothing uses the worker before the constructor's last lines publish it
 public class UcpWorker extends UcxNativeStruct implements Closeable {
     final Driver driver;
     final Inbox inbox;
@@ -44,6 +43,7 @@ public class UcpWorker extends UcxNativeStruct implements Closeable {
         inbox = new Inbox(this, driver);
         setNativeId(Ids.next());
         context.workers.add(this);
+        context.caretaker.start();
     }
 
     /** Starts connecting or accepts a client. The endpoint takes operations at once. */
@@ -58,9 +58,7 @@ public class UcpWorker extends UcxNativeStruct implements Closeable {
 
     /** Returns a new direct buffer with the address that peers connect to. */
     public ByteBuffer getAddress() {
-        WorkerAddress address = driver.call(worker::address);
-        context.caretaker.start();
-        return Buffers.direct(address.toBytes());
+        return Buffers.direct(driver.call(worker::address).toBytes());
     }
 
     /**
@@ -80,14 +78,17 @@ public class UcpWorker extends UcxNativeStruct implements Closeable {
         }
     }
 
-    /** Sleeps until there may be work for {@link #progress()}, or until a signal or an interrupt. It runs no callback. */
+    /**
+     * Sleeps until there may be work for {@link #progress()}, or until a signal or an interrupt. It runs no callback. The
+     * interrupt flag stays set, and a wait that starts with it set sleeps for at most 50 ms.
+     */
     public void waitForEvents() {
         driver.awaitEvents();
     }
 
     /** Ends the present wait, or else the next one. */
     public void signal() {
-        worker.wakeUp();
+        driver.signal();
     }
 
     /**
@@ -101,9 +102,9 @@ public class UcpWorker extends UcxNativeStruct implements Closeable {
         }
     }
 
-    /** Returns the descriptor to poll after {@link #arm()}. */
+    /** Returns the descriptor to poll. From now on it reports work without {@link #arm()} too. */
     public int getEventFD() {
-        return driver.call(worker::descriptor);
+        return driver.descriptor();
     }
 
     /** Flushes every endpoint. */
@@ -277,7 +278,11 @@ public class UcpWorker extends UcxNativeStruct implements Closeable {
     /** Aborts the endpoints that are left. Unfinished requests end as cancelled, without their callbacks. */
     @Override
     public void close() {
-        driver.close();
+        driver.run(() -> {
+            driver.close();
+            endpoints.clear();
+            inbox.clear();
+        });
         context.workers.remove(this);
         setNativeId(null);
     }
