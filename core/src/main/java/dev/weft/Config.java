@@ -20,7 +20,8 @@ import org.jspecify.annotations.Nullable;
  * }
  *
  * <p>A key may be written in any case, with dots for underscores, and without its {@code UCX_} or {@code WEFT_}. Keys
- * that only native UCX knows are accepted, and have no effect on Weft's own transports.
+ * that only native UCX knows are accepted, and have no effect on Weft's own transports. A value that native UCX
+ * starts with is accepted too. If Weft has to adjust it, opening a context logs a warning.
  */
 public final class Config {
     private static final Config DEFAULTS = new Config(Assignments.NONE);
@@ -88,7 +89,8 @@ public final class Config {
     }
 
     /**
-     * Reads the settings around this process, and logs a warning for each unknown key. Later sources win:
+     * Reads the settings around this process, and logs a warning for each unknown key and for each line of a file
+     * that is malformed or ambiguous. Later sources win:
      *
      * <ol>
      *   <li>{@code ucx.conf} in {@code /etc/ucx}, {@code $HOME}, {@code $UCX_CONFIG_DIR} and the working directory;
@@ -96,13 +98,13 @@ public final class Config {
      *   <li>system properties, such as {@code -DUCX_TLS=tcp} or {@code -Ducx.tls=tcp}.
      * </ol>
      *
-     * @throws IllegalArgumentException if a value is wrong, or a line of a file is malformed or ambiguous
+     * @throws IllegalArgumentException if a value that wins is wrong
      */
     public static Config fromEnvironment() {
         List<String> warnings = new ArrayList<>();
         Config config = new Config(Surroundings.ofThisProcess().read(warnings));
         if (!warnings.isEmpty()) {
-            Settings.of(config).warnOfUnused(warnings);
+            Settings.warnOfUnused(config, warnings);
         }
         return config;
     }

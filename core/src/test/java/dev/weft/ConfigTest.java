@@ -1,12 +1,19 @@
 package dev.weft;
 
+import static dev.weft.testing.Payloads.assertBytes;
+import static dev.weft.testing.Payloads.blank;
+import static dev.weft.testing.Payloads.pattern;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 
 import dev.weft.internal.config.CapturedLog;
+import java.lang.foreign.MemorySegment;
+import java.time.Duration;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class ConfigTest {
     @Test
@@ -71,6 +78,32 @@ class ConfigTest {
             assertThat(config.with(entry.name(), entry.defaultValue()).get(entry.name()))
                     .isEqualTo(entry.defaultValue());
         });
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"tcp", "mailbox"})
+    void theSmallestSegmentsStillCarryLongMessagesAndHeadersBetweenWeftPeers(String transport) {
+        Config config = Config.defaults().with("UCX_TLS", transport).with("UCX_NET_DEVICES", "lo");
+        for (String key : List.of("UCX_TCP_TX_SEG_SIZE", "UCX_TCP_RX_SEG_SIZE", "UCX_MM_SEG_SIZE")) {
+            config = config.with(key, "1");
+        }
+        try (CapturedLog _ = new CapturedLog();
+                Context context = Context.open(config)) {
+            Worker worker = context.newWorker();
+            Endpoint endpoint = worker.connect(worker.address());
+            MemorySegment header = pattern(ActiveMessage.MAX_HEADER_LENGTH, 1);
+            MemorySegment seenHeader = blank(header.byteSize());
+            worker.onActiveMessage(1, message -> message.copyHeader(seenHeader, 0));
+            MemorySegment message = pattern(100_000, 2);
+            MemorySegment received = blank(message.byteSize());
+
+            endpoint.sendActive(1, header, MemorySegment.NULL, 0, 0, ActiveOptions.REPLY, worker.newRequest());
+            endpoint.send(message, 7);
+            worker.receive(received, 7).await(Duration.ofSeconds(60));
+
+            assertBytes(seenHeader, header);
+            assertBytes(received, message);
+        }
     }
 
     @Test

@@ -3,17 +3,28 @@ package dev.weft.interop;
 import static dev.weft.interop.Cases.Group.ALL;
 import static dev.weft.interop.Cases.Group.BY_LISTENER;
 import static dev.weft.interop.Cases.Group.SOME;
+import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.weft.ActiveOptions;
+import dev.weft.Config;
+import dev.weft.Context;
 import dev.weft.interop.Session.Link;
 import dev.weft.interop.peer.Answer;
+import dev.weft.interop.peer.Programs;
 import dev.weft.interop.peer.Release;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
-/** Settings that change what native UCX puts on the wire. */
+/** Settings that change what native UCX puts on the wire, and values that it starts with. */
 class SettingsTest {
     @Cases(ALL)
     void nativeWithItsDefaultTransports(Setup setup) {
@@ -50,6 +61,67 @@ class SettingsTest {
         Session.run(
                 setup.withBoth("UCX_TCP_TX_SEG_SIZE", "512k").withBoth("UCX_TCP_RX_SEG_SIZE", "512k"),
                 SettingsTest::tour);
+    }
+
+    /** Native UCX overruns its buffer if it is sent a longer frame than it has been set up for. */
+    @Cases(SOME)
+    void smallerSegmentsOnBothSides(Setup setup) {
+        Session.run(
+                setup.withBoth("UCX_TCP_TX_SEG_SIZE", "2k").withBoth("UCX_TCP_RX_SEG_SIZE", "2k"), SettingsTest::tour);
+    }
+
+    @Cases(SOME)
+    void onlyASmallerReceiveSegmentOnBothSides(Setup setup) {
+        Session.run(setup.withBoth("UCX_TCP_RX_SEG_SIZE", "8k"), SettingsTest::tour);
+    }
+
+    @Tag("extended")
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "UCX_PROTO_INFO=*tag*",
+                "UCX_LOG_LEVEL=warning",
+                "UCX_MM_SEG_SIZE=2M",
+                "UCX_RNDV_THRESH=-1",
+                "UCX_ZCOPY_THRESH=+8kbytes",
+                "UCX_TLS=tcp,nonesuch",
+                "UCX_TLS=tcp,^sm,all",
+                "UCX_NET_DEVICES=lo,eth[3-1]",
+                "UCX_SHM_DEVICES=cma",
+                "UCX_TCP_AF_PRIO=inet,inet7",
+                "UCX_TCP_SNDBUF=inf",
+                "UCX_TCP_KEEPIDLE=1e4msec",
+                "UCX_TCP_KEEPCNT=1000",
+                "UCX_RC_TIMEOUT=0",
+                "UCX_RC_RETRY_COUNT=inf"
+            })
+    void whatNativeStartsWithStartsWeft(String assignment) {
+        assertThat(ucxInfo(assignment, "-w -u t")).contains("UCP worker");
+        String[] parts = assignment.split("=", 2);
+        assertStarts(Config.defaults().with("UCX_NET_DEVICES", "lo").with(parts[0], parts[1]));
+    }
+
+    @Tag("extended")
+    @Test
+    void nativesListOfAllItsSettingsIsAFileOfSettings(@TempDir Path folder) throws IOException {
+        Path file = Files.writeString(folder.resolve("ucx.conf"), ucxInfo("UCX_NET_DEVICES=lo", "-cfa"));
+        Config config = Config.defaults().withFile(file);
+
+        assertThat(config.given()).containsEntry("UCX_TCP_TX_SEG_SIZE", "8K").containsEntry("UCX_NET_DEVICES", "lo");
+        assertStarts(config);
+    }
+
+    /** Runs native 1.22's tool with one setting, where loopback is the only interface. */
+    private static String ucxInfo(String assignment, String options) {
+        String tool = Release.UCX_1_22.prefix().resolve("bin/ucx_info").toString();
+        String script = "ip link set lo up && exec env \"$1\" \"$2\" " + options;
+        return Programs.run(List.of("unshare", "--map-root-user", "--net", "sh", "-c", script, "sh", assignment, tool));
+    }
+
+    private static void assertStarts(Config config) {
+        try (Context context = Context.open(config)) {
+            assertThat(context.newWorker().address().toBytes()).isNotEmpty();
+        }
     }
 
     /** Native 1.13 does not offer the loopback device for IPv6; {@link NamespaceTest} covers it on others. */

@@ -2,8 +2,10 @@ package dev.weft.internal.config;
 
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.TreeMap;
@@ -26,7 +28,12 @@ public final class Assignments {
 
     public Assignments withFile(Path file) throws IOException {
         Assignments result = this;
-        for (Assignment line : ConfigFile.read(file)) {
+        List<String> problems = new ArrayList<>();
+        List<Assignment> lines = ConfigFile.read(file, problems);
+        if (!problems.isEmpty()) {
+            throw new IllegalArgumentException(problems.getFirst());
+        }
+        for (Assignment line : lines) {
             result = result.with(line);
         }
         return result;
@@ -41,7 +48,8 @@ public final class Assignments {
         Setting<?> setting = Catalog.find(name);
         if (setting != null) {
             try {
-                setting.parse(value);
+                // The warnings are logged when a context opens, since a later value may yet replace this one.
+                setting.parse(value, new ArrayList<>());
             } catch (IllegalArgumentException wrong) {
                 throw new IllegalArgumentException(assignment.wrongValue(setting, wrong.getMessage()));
             }

@@ -1,6 +1,7 @@
 package dev.weft.internal.config;
 
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 
@@ -26,7 +27,7 @@ final class Choice<T> implements Syntax<T> {
     }
 
     @Override
-    public T parse(String text) {
+    public T parse(String text, List<String> warnings) {
         String word = text.toLowerCase(Locale.ROOT);
         T meaning = meanings.get(word);
         if (meaning != null) {

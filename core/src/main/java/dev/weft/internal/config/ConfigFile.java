@@ -15,13 +15,17 @@ import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** Reads {@code ucx.conf}, however an editor saved it. What could mean two things is an error with its line. */
+/** Reads {@code ucx.conf}, however an editor saved it. What is malformed or ambiguous is reported with its line. */
 final class ConfigFile {
     private static final int MAX_BYTES = 1 << 20;
 
     private static final Pattern SECTION = Pattern.compile("\\[[^\\]]*+]\\s*+([#;].*)?");
     private static final Pattern ASSIGNMENT =
             Pattern.compile("(?is)(?:export\\s++)?[\"']?([\\w.-][\\w. -]*+)[\"']?\\s*+[=:](.*)");
+
+    /** How {@code ucx_info -c -a} lists a key that has no value any more. */
+    private static final Pattern DEPRECATED = Pattern.compile("\\w++ ++\\(deprecated\\)");
+
     private static final Pattern TRAILING_COMMENT = Pattern.compile("\\s[#;]");
 
     /** With these, native UCX limits the rest of a section to one kind of machine, and tunes itself for it. */
@@ -37,20 +41,27 @@ final class ConfigFile {
         this.name = name;
     }
 
-    static List<Assignment> read(Path file) throws IOException {
+    /** Returns the lines that can be read, as native UCX goes on with them. The others are described in {@code problems}. */
+    static List<Assignment> read(Path file, List<String> problems) throws IOException {
         try (InputStream input = Files.newInputStream(file)) {
             byte[] bytes = input.readNBytes(MAX_BYTES + 1);
             if (bytes.length > MAX_BYTES) {
-                throw new IllegalArgumentException(file + " is over 1 MiB long, so it is not a file of settings.");
+                problems.add(file + " is over 1 MiB long, so it is not a file of settings.");
+                return List.of();
             }
-            return parse(file.toString(), bytes);
+            return new ConfigFile(file.toString()).parse(bytes, problems);
         }
     }
 
-    static List<Assignment> parse(String name, byte[] bytes) {
-        ConfigFile file = new ConfigFile(name);
-        decode(bytes).lines().forEach(line -> file.readLine(line.strip()));
-        return file.assignments;
+    private List<Assignment> parse(byte[] bytes, List<String> problems) {
+        for (String line : decode(bytes).lines().toList()) {
+            try {
+                readLine(line.strip());
+            } catch (IllegalArgumentException wrong) {
+                problems.add(String.valueOf(wrong.getMessage()));
+            }
+        }
+        return assignments;
     }
 
     private static String decode(byte[] bytes) {
@@ -64,7 +75,7 @@ final class ConfigFile {
 
     private void readLine(String line) {
         lineNumber++;
-        if (isBlankOrComment(line)) {
+        if (isBlankOrComment(line) || DEPRECATED.matcher(line).matches()) {
             return;
         }
         if (SECTION.matcher(line).matches()) {
@@ -99,15 +110,15 @@ final class ConfigFile {
     }
 
     private void add(Assignment assignment) {
+        assignments.add(assignment);
         String key = Catalog.resolve(assignment.key());
         if (key != null && Catalog.find(key) != null) {
-            Assignment earlier = seen.putIfAbsent(key, assignment);
+            Assignment earlier = seen.put(key, assignment);
             if (earlier != null && !earlier.value().equals(assignment.value())) {
                 throw error(key + " is '" + assignment.value() + "' here, but '" + earlier.value() + "' at "
                         + earlier.origin() + ". Remove one of them.");
             }
         }
-        assignments.add(assignment);
     }
 
     private static boolean isBlankOrComment(String text) {

@@ -3,6 +3,8 @@ package dev.weft.internal.config;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Which devices may be used. An item is a name, or a range of names such as {@code mlx5_[0-3]:1}. */
@@ -16,10 +18,10 @@ public final class DeviceList {
     private final boolean inverted;
     private final List<Item> items = new ArrayList<>();
 
-    private DeviceList(Items list) {
+    private DeviceList(Items list, List<String> warnings) {
         inverted = list.inverted();
         for (String name : list.names()) {
-            items.add(Item.parse(name));
+            items.add(Item.parse(name, warnings));
         }
     }
 
@@ -54,8 +56,15 @@ public final class DeviceList {
     }
 
     private record Item(String text, @Nullable Range range) {
-        static Item parse(String text) {
-            return new Item(text, text.indexOf('[') < 0 && text.indexOf(']') < 0 ? null : Range.parse(text));
+        static Item parse(String text, List<String> warnings) {
+            if (text.indexOf('[') < 0 && text.indexOf(']') < 0) {
+                return new Item(text, null);
+            }
+            Range range = Range.parse(text);
+            if (range == null) {
+                warnings.add("'" + text + "' is not a rising range such as eth[0-3], so it counts as one name.");
+            }
+            return new Item(text, range);
         }
 
         boolean matches(String device) {
@@ -69,44 +78,39 @@ public final class DeviceList {
     }
 
     private record Range(String prefix, long first, long last, String suffix) {
-        private static final int MOST = 65535;
-        private static final Quantity INDEX = Quantity.count().atMost(Integer.toString(MOST));
+        private static final Pattern FORM = Pattern.compile("([^\\[\\]]*)\\[(\\d{1,18})-(\\d{1,18})]([^\\[\\]]*)");
+        private static final Pattern INDEX = Pattern.compile("0|[1-9]\\d{0,17}");
 
-        static Range parse(String text) {
-            int open = text.indexOf('[');
-            int dash = text.indexOf('-', open);
-            int close = text.indexOf(']');
-            if (open >= 0 && open < dash && dash < close && text.lastIndexOf('[') == open) {
-                long first = INDEX.parse(text.substring(open + 1, dash));
-                long last = INDEX.parse(text.substring(dash + 1, close));
-                if (first <= last) {
-                    return new Range(text.substring(0, open), first, last, text.substring(close + 1));
-                }
+        static @Nullable Range parse(String text) {
+            Matcher parts = FORM.matcher(text);
+            if (!parts.matches()) {
+                return null;
             }
-            throw new IllegalArgumentException("'" + text + "' is not a rising range such as eth[0-3].");
+            long first = Long.parseLong(parts.group(2));
+            long last = Long.parseLong(parts.group(3));
+            return first <= last ? new Range(parts.group(1), first, last, parts.group(4)) : null;
         }
 
         boolean contains(String device) {
-            for (long index = first; index <= last; index++) {
-                if (device.equals(prefix + index + suffix)) {
-                    return true;
-                }
+            int end = device.length() - suffix.length();
+            if (end < prefix.length() || !device.startsWith(prefix) || !device.endsWith(suffix)) {
+                return false;
             }
-            return false;
+            String index = device.substring(prefix.length(), end);
+            return INDEX.matcher(index).matches() && first <= Long.parseLong(index) && Long.parseLong(index) <= last;
         }
     }
 
     private record Reader(boolean inMemory) implements Syntax<DeviceList> {
         @Override
-        public DeviceList parse(String text) {
-            DeviceList list = new DeviceList(Items.parse(text));
+        public DeviceList parse(String text, List<String> warnings) {
+            DeviceList list = new DeviceList(Items.parse(text, warnings), warnings);
             List<String> unknown = inMemory ? list.missingFrom(List.of(MEMORY)) : List.of();
-            if (!unknown.isEmpty()) {
-                String name = unknown.getFirst();
+            for (String name : unknown) {
                 String complaint = TransportList.isName(name)
                         ? "'" + name + "' is a transport, which UCX_TLS selects, and not a device."
                         : "There is no device '" + name + "'.";
-                throw new IllegalArgumentException(complaint + Spelling.hint(MEMORY));
+                warnings.add(complaint + Spelling.hint(MEMORY));
             }
             return list;
         }

@@ -11,21 +11,28 @@ import java.util.StringTokenizer;
  * @param inverted whether everything but the names is meant; {@code all} leaves out nothing
  */
 record Items(boolean inverted, List<String> names) {
-    static Items parse(String text) {
-        if (text.equalsIgnoreCase("all")) {
-            return new Items(true, List.of());
-        }
+    private static final String ALL_STANDS_ALONE = "The word 'all' must stand alone.";
+
+    /** A misplaced word or sign is part of a name to native UCX, so it stays in the list and matches nothing. */
+    static Items parse(String text, List<String> warnings) {
         boolean inverted = text.startsWith("^");
         List<String> names = split(text.substring(inverted ? 1 : 0));
+        if (!names.isEmpty() && names.getFirst().equalsIgnoreCase("all")) {
+            if (names.size() > 1) {
+                throw new IllegalArgumentException(ALL_STANDS_ALONE);
+            }
+            if (inverted) {
+                warnings.add("^all counts as all.");
+            }
+            return new Items(true, List.of());
+        }
         for (String name : names) {
             if (name.equalsIgnoreCase("all")) {
-                throw new IllegalArgumentException("The word 'all' must stand alone.");
-            }
-            if (name.startsWith("^")) {
-                throw new IllegalArgumentException("A ^ may only come first, and then excludes the whole list.");
-            }
-            if (name.indexOf(' ') >= 0 || name.indexOf(';') >= 0) {
-                throw new IllegalArgumentException("Names must be separated by commas.");
+                warnings.add(ALL_STANDS_ALONE);
+            } else if (name.startsWith("^")) {
+                warnings.add("A ^ may only come first, and then excludes the whole list.");
+            } else if (name.indexOf(' ') >= 0 || name.indexOf(';') >= 0) {
+                warnings.add("Names must be separated by commas.");
             }
         }
         return new Items(inverted, names);
@@ -46,9 +53,12 @@ record Items(boolean inverted, List<String> names) {
     /** Returns the word if it is among the choices, and otherwise complains, with the nearest choice. */
     static String oneOf(String word, Collection<String> choices) {
         if (!choices.contains(word)) {
-            throw new IllegalArgumentException(
-                    "There is no '" + word + "'." + Spelling.hint(Spelling.nearest(word, choices)));
+            throw new IllegalArgumentException(unknown(word, choices));
         }
         return word;
+    }
+
+    static String unknown(String word, Collection<String> choices) {
+        return "There is no '" + word + "'." + Spelling.hint(Spelling.nearest(word, choices));
     }
 }

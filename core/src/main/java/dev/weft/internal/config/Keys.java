@@ -62,7 +62,7 @@ public final class Keys {
     public static final Setting<Long> SPIN_TIME = GROUP.declare(
             "WEFT_SPIN_TIME", "50us", Quantity.time().orInfinite(), "How long a wait polls before it sleeps.");
 
-    public static final Setting<Level> LOG_LEVEL = GROUP.declare(
+    public static final Setting<Level> LOG_LEVEL = GROUP.declareNonFatal(
             "UCX_LOG_LEVEL",
             "warn",
             new Choice<Level>("error, warn, info or debug; UCX's other levels count as the nearest of these")
@@ -75,10 +75,10 @@ public final class Keys {
     public static final Setting<Boolean> PROTO_INFO = GROUP.declare(
             "UCX_PROTO_INFO",
             "n",
-            Choice.yesOrNo().means(true, "used").means(false, "auto"),
+            new ProtocolInfo(),
             "Whether to log the lane and protocols that each endpoint chooses.");
 
-    public static final Setting<Boolean> WARN_UNUSED_ENV_VARS = GROUP.declare(
+    public static final Setting<Boolean> WARN_UNUSED_ENV_VARS = GROUP.declareNonFatal(
             "UCX_WARN_UNUSED_ENV_VARS",
             "y",
             Choice.yesOrNo(),

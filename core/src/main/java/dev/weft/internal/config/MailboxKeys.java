@@ -7,7 +7,7 @@ public final class MailboxKeys {
     public static final Setting<Long> SEG_SIZE = GROUP.declare(
             "UCX_MM_SEG_SIZE",
             "auto",
-            Quantity.size().atLeast("8k").atMost("1m").orAuto(),
+            Quantity.size().atLeast("8k").atMost("1m").orAuto().lenient(),
             "The pieces in which long messages travel, rounded down to a power of two. The side that connects decides.");
 
     private MailboxKeys() {}

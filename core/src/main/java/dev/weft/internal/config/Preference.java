@@ -4,7 +4,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 
-/** The syntax of one or more of a few words, in order of preference. */
+/** The syntax of a few words in order of preference. Native UCX starts without those that it does not know. */
 final class Preference implements Syntax<List<String>> {
     private final List<String> choices;
 
@@ -13,15 +13,17 @@ final class Preference implements Syntax<List<String>> {
     }
 
     @Override
-    public List<String> parse(String text) {
+    public List<String> parse(String text, List<String> warnings) {
         List<String> chosen = new ArrayList<>();
         for (String word : Items.split(text.toLowerCase(Locale.ROOT))) {
-            if (!chosen.contains(Items.oneOf(word, choices))) {
+            if (!choices.contains(word)) {
+                warnings.add(Items.unknown(word, choices));
+            } else if (!chosen.contains(word)) {
                 chosen.add(word);
             }
         }
         if (chosen.isEmpty()) {
-            throw new IllegalArgumentException("The list is empty.");
+            warnings.add("It allows none of " + String.join(", ", choices) + ".");
         }
         return List.copyOf(chosen);
     }

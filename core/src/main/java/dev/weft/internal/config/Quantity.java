@@ -11,7 +11,7 @@ final class Quantity implements Syntax<Long> {
     private static final long UNKNOWN_UNIT = 0;
     private static final long UNBOUNDED = Setting.INFINITE - 1;
 
-    private enum Kind {
+    enum Kind {
         SIZE,
         TIME,
         COUNT
@@ -65,8 +65,43 @@ final class Quantity implements Syntax<Long> {
         return new Quantity(kind, least, most, more);
     }
 
+    /** Also accepts, with a warning, what native UCX would start with. Every {@code UCX_} quantity needs it. */
+    Syntax<Long> lenient() {
+        return new LenientQuantity(this, true);
+    }
+
+    /** Like {@link #lenient()}, for a quantity that native UCX refuses if it is infinite or negative. */
+    Syntax<Long> lenientIfFinite() {
+        return new LenientQuantity(this, false);
+    }
+
+    Kind kind() {
+        return kind;
+    }
+
+    /** Spells the valid value that is nearest to this one. */
+    String nearestTo(long value) {
+        if (value == Setting.AUTO) {
+            return words.contains("auto") ? "auto" : nearestTo(Setting.INFINITE);
+        }
+        if (value == Setting.INFINITE && words.contains("inf")) {
+            return "inf";
+        }
+        if (least != null && value < amount(least)) {
+            return least;
+        }
+        if (most != null && value > amount(most)) {
+            return most;
+        }
+        return Math.min(value, UNBOUNDED) + (kind == Kind.TIME ? "ns" : "");
+    }
+
     @Override
-    public Long parse(String text) {
+    public Long parse(String text, List<String> warnings) {
+        return parse(text);
+    }
+
+    long parse(String text) {
         String lower = text.toLowerCase(Locale.ROOT);
         if (words.contains(lower)) {
             return lower.equals("auto") ? Setting.AUTO : Setting.INFINITE;
@@ -120,7 +155,7 @@ final class Quantity implements Syntax<Long> {
         return null;
     }
 
-    private long scale(String unit) {
+    long scale(String unit) {
         return switch (kind) {
             case COUNT -> unit.isEmpty() ? 1 : UNKNOWN_UNIT;
             case SIZE ->

@@ -1,5 +1,7 @@
 package dev.weft.internal.config;
 
+import java.util.List;
+
 /** The one declaration of a setting: parsing, help and the manual all come from it. */
 public final class Setting<T> {
     /** What {@code auto} means in a size, time or count: the reader picks the value. */
@@ -38,8 +40,8 @@ public final class Setting<T> {
         return description;
     }
 
-    T parse(String text) {
-        return syntax.parse(text);
+    T parse(String text, List<String> warnings) {
+        return syntax.parse(text, warnings);
     }
 
     @Override

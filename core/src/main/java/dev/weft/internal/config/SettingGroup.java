@@ -18,6 +18,11 @@ final class SettingGroup {
         return setting;
     }
 
+    /** Declares a setting whose wrong value does not stop native UCX, and so must not stop Weft. */
+    <T> Setting<T> declareNonFatal(String name, String defaultText, Syntax<T> syntax, String description) {
+        return declare(name, defaultText, new DefaultIfWrong<>(syntax, defaultText), description);
+    }
+
     String title() {
         return title;
     }

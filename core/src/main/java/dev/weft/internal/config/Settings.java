@@ -1,8 +1,10 @@
 package dev.weft.internal.config;
 
 import dev.weft.Config;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -11,18 +13,32 @@ import org.jspecify.annotations.Nullable;
 public final class Settings {
     private final Config config;
     private final Map<Setting<?>, Object> values = new HashMap<>();
+    private final List<String> adjustments = new ArrayList<>();
     private final Log log;
 
     private Settings(Config config) {
         this.config = config;
         for (Setting<?> setting : Catalog.settings()) {
-            values.put(setting, setting.parse(text(setting)));
+            List<String> warnings = new ArrayList<>();
+            values.put(setting, setting.parse(text(setting), warnings));
+            if (!warnings.isEmpty()) {
+                adjustments.add(describe(setting) + ": " + String.join(" ", new LinkedHashSet<>(warnings)));
+            }
+        }
+        // Native UCX sends less by default, so a native peer may run with just its receive segment lowered like ours.
+        if (!config.given().containsKey(TcpKeys.TX_SEG_SIZE.name())) {
+            values.put(TcpKeys.TX_SEG_SIZE, Math.min(get(TcpKeys.TX_SEG_SIZE), get(TcpKeys.RX_SEG_SIZE)));
         }
         log = new Log(get(Keys.LOG_LEVEL));
     }
 
+    /** Parses the values, and logs a warning for each that cannot apply as it is written. */
     public static Settings of(Config config) {
-        return new Settings(config);
+        Settings settings = new Settings(config);
+        for (String adjustment : settings.adjustments) {
+            settings.log.warn(adjustment);
+        }
+        return settings;
     }
 
     public Config config() {
@@ -80,10 +96,11 @@ public final class Settings {
         }
     }
 
-    /** Logs what was passed over while the environment was read, unless these settings ask for silence. */
-    public void warnOfUnused(List<String> warnings) {
-        if (get(Keys.WARN_UNUSED_ENV_VARS)) {
-            warnings.stream().distinct().forEach(log::warn);
+    /** Logs what was passed over while the environment was read, unless the settings ask for silence. */
+    public static void warnOfUnused(Config config, List<String> warnings) {
+        Settings settings = new Settings(config);
+        if (settings.get(Keys.WARN_UNUSED_ENV_VARS)) {
+            warnings.stream().distinct().forEach(settings.log::warn);
         }
     }
 

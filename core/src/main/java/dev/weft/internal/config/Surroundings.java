@@ -3,6 +3,7 @@ package dev.weft.internal.config;
 import java.io.File;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Properties;
@@ -43,13 +44,19 @@ public final class Surroundings {
         readVariables(found);
         readProperties(found);
 
-        Assignments assignments = Assignments.NONE;
+        // Like native UCX, it never looks at a value that a later one replaces.
+        Map<String, Assignment> winners = new LinkedHashMap<>();
         for (Assignment assignment : found) {
-            if (Catalog.resolve(assignment.key()) == null) {
+            String name = Catalog.resolve(assignment.key());
+            if (name == null) {
                 warnings.add(assignment.unknownKey());
             } else {
-                assignments = assignments.with(assignment);
+                winners.put(name, assignment);
             }
+        }
+        Assignments assignments = Assignments.NONE;
+        for (Assignment winner : winners.values()) {
+            assignments = assignments.with(winner);
         }
         return assignments;
     }
@@ -65,7 +72,7 @@ public final class Surroundings {
             File file = new File(directory, FILE_NAME);
             try {
                 if (file.isFile()) {
-                    found.addAll(ConfigFile.read(file.toPath()));
+                    found.addAll(ConfigFile.read(file.toPath(), warnings));
                 }
             } catch (IOException unreadable) {
                 warnings.add("The settings in " + file + " are not in effect: " + unreadable);

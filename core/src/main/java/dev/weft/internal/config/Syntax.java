@@ -1,13 +1,16 @@
 package dev.weft.internal.config;
 
+import java.util.List;
+
 /** Reads one kind of value. */
 interface Syntax<T> {
     /**
      * Parses text that has no space around it.
      *
+     * @param warnings gets a sentence for each part that native UCX starts with, and that cannot apply as it is written
      * @throws IllegalArgumentException with a sentence on what is wrong; the caller adds the key, value and source
      */
-    T parse(String text);
+    T parse(String text, List<String> warnings);
 
     /** Describes the valid values, as a phrase that can follow "expected". */
     String describe();

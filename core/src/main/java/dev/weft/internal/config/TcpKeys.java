@@ -6,21 +6,26 @@ import java.util.List;
 public final class TcpKeys {
     static final SettingGroup GROUP = new SettingGroup("TCP");
 
-    private static final Quantity SEGMENT = Quantity.size().atLeast("8k").atMost("1g");
-    private static final Quantity SOCKET_BUFFER = Quantity.size().atMost("1g").orAuto();
+    /** Native UCX overruns its buffer if a frame is too long. It needs more than this least size, so none is raised. */
+    private static final Syntax<Long> SEGMENT =
+            Quantity.size().atLeast("128").atMost("1g").lenientIfFinite();
+
+    private static final Syntax<Long> SOCKET_BUFFER =
+            Quantity.size().atMost("1g").orAuto().lenient();
 
     public static final Setting<Long> TX_SEG_SIZE = GROUP.declare(
             "UCX_TCP_TX_SEG_SIZE",
             "64k",
             SEGMENT,
-            "The longest frame that is sent; to a Weft peer, headers come on top."
-                    + " A native peer's UCX_TCP_RX_SEG_SIZE must be at least this.");
+            "The longest frame that is sent. A native peer's UCX_TCP_RX_SEG_SIZE must be at least this. If not set, it"
+                    + " is at most UCX_TCP_RX_SEG_SIZE. To a Weft peer it is at least 8k, and headers come on top.");
 
     public static final Setting<Long> RX_SEG_SIZE = GROUP.declare(
             "UCX_TCP_RX_SEG_SIZE",
             "64k",
             SEGMENT,
-            "The longest frame that is accepted. It must be at least a native peer's own segment sizes.");
+            "The longest frame that is accepted, though 8k always is. It must be at least a native peer's own segment"
+                    + " sizes.");
 
     public static final Setting<PortRange> PORT_RANGE = GROUP.declare(
             "UCX_TCP_PORT_RANGE", "0", PortRange.SYNTAX, "The ports that a worker may listen on; 0 means any.");
@@ -31,7 +36,7 @@ public final class TcpKeys {
             new Preference("inet", "inet6"),
             "The address families that may be used, the preferred one first.");
 
-    public static final Setting<Boolean> BRIDGE_ENABLE = GROUP.declare(
+    public static final Setting<Boolean> BRIDGE_ENABLE = GROUP.declareNonFatal(
             "UCX_TCP_BRIDGE_ENABLE", "n", Choice.yesOrNo(), "Whether to use bridge interfaces, such as docker0.");
 
     public static final Setting<Boolean> CM_REUSEADDR = GROUP.declare(
@@ -56,28 +61,31 @@ public final class TcpKeys {
     public static final Setting<Long> KEEPIDLE = GROUP.declare(
             "UCX_TCP_KEEPIDLE",
             "auto",
-            Quantity.time().orAuto().orInfinite(),
+            Quantity.time().orAuto().orInfinite().lenient(),
             "The silence before the first keepalive probe. auto follows WEFT_PEER_TIMEOUT; inf sends none.");
 
     public static final Setting<Long> KEEPINTVL = GROUP.declare(
             "UCX_TCP_KEEPINTVL",
             "auto",
-            Quantity.time().orAuto().orInfinite(),
+            Quantity.time().orAuto().orInfinite().lenient(),
             "The time between keepalive probes. auto follows WEFT_PEER_TIMEOUT; inf sends none.");
 
     public static final Setting<Long> KEEPCNT = GROUP.declare(
             "UCX_TCP_KEEPCNT",
             "auto",
-            Quantity.count().atLeast("1").atMost("127").orAuto().orInfinite(),
+            Quantity.count().atLeast("1").atMost("127").orAuto().orInfinite().lenient(),
             "The unanswered keepalive probes that fail a connection. auto follows WEFT_PEER_TIMEOUT; inf sends none.");
 
     /** Room for headers between Weft peers, so that a message of one segment leaves no sliver for a packet of its own. */
     private static final int HEADER_ROOM = 64;
 
+    /** Weft peers count on this much for the longest header of an active message. */
+    private static final int LEAST_BETWEEN_WEFT_PEERS = 8192;
+
     private TcpKeys() {}
 
     /** Returns the longest body between Weft peers that a segment size allows. */
     public static int withHeaders(long segmentSize) {
-        return Math.toIntExact(segmentSize + HEADER_ROOM);
+        return Math.toIntExact(Math.max(segmentSize, LEAST_BETWEEN_WEFT_PEERS) + HEADER_ROOM);
     }
 }

@@ -29,8 +29,8 @@ public final class TransportList {
 
     static final Syntax<TransportList> SYNTAX = new Syntax<>() {
         @Override
-        public TransportList parse(String text) {
-            return new TransportList(Items.parse(text.toLowerCase(Locale.ROOT)));
+        public TransportList parse(String text, List<String> warnings) {
+            return new TransportList(Items.parse(text.toLowerCase(Locale.ROOT), warnings), warnings);
         }
 
         @Override
@@ -42,18 +42,21 @@ public final class TransportList {
     private final boolean inverted;
     private final Set<String> listed = new LinkedHashSet<>();
 
-    private TransportList(Items list) {
+    private TransportList(Items list, List<String> warnings) {
         inverted = list.inverted();
-        if (!inverted && list.names().isEmpty()) {
-            throw new IllegalArgumentException("The list is empty.");
-        }
+        boolean anyKnown = false;
         for (String name : list.names()) {
-            if (name.endsWith(AUXILIARY)) {
-                // These only help native UCX to set up other transports, so the name is checked and no more.
-                expand(name.substring(0, name.length() - AUXILIARY.length()));
-            } else {
-                listed.addAll(expand(name));
+            // These only help native UCX to set up other transports, so the name is checked and no more.
+            boolean auxiliary = name.endsWith(AUXILIARY);
+            List<String> transports =
+                    expand(auxiliary ? name.substring(0, name.length() - AUXILIARY.length()) : name, warnings);
+            anyKnown |= !transports.isEmpty();
+            if (!auxiliary) {
+                listed.addAll(transports);
             }
+        }
+        if (!inverted && !anyKnown) {
+            throw new IllegalArgumentException(warnings.isEmpty() ? "The list is empty." : String.join(" ", warnings));
         }
     }
 
@@ -97,13 +100,19 @@ public final class TransportList {
         return names;
     }
 
-    private static List<String> expand(String item) {
+    /** Returns the transports that an item stands for, which are none if it is unknown. */
+    private static List<String> expand(String item, List<String> warnings) {
         // Drivers are plug-ins of native UCX, so any name may exist.
         if (item.startsWith(UCT) && item.length() > UCT.length()) {
             return List.of(item);
         }
         boolean literal = item.startsWith("\\");
-        String name = Items.oneOf(item.substring(literal ? 1 : 0), names(!literal));
+        String name = item.substring(literal ? 1 : 0);
+        List<String> known = names(!literal);
+        if (!known.contains(name)) {
+            warnings.add(Items.unknown(name, known));
+            return List.of();
+        }
         return switch (name) {
             case "mailbox", "sm", "shm", "mm" -> List.of("posix", "sysv");
             case "rc" -> List.of("rc_verbs", "rc_mlx5");

@@ -4,31 +4,31 @@ package dev.weft.internal.config;
 public final class VerbsKeys {
     static final SettingGroup GROUP = new SettingGroup("RDMA");
 
-    public static final Setting<Long> GID_INDEX = GROUP.declare(
+    public static final Setting<Long> GID_INDEX = GROUP.declareNonFatal(
             "UCX_IB_GID_INDEX",
             "auto",
-            Quantity.count().atMost("255").orAuto(),
+            Quantity.count().atMost("255").orAuto().lenient(),
             "The port's address to use. auto prefers RoCE v2, and then IPv4.");
 
-    public static final Setting<Long> SERVICE_LEVEL = GROUP.declare(
-            "UCX_IB_SL", "auto", Quantity.count().atMost("15").orAuto(), "The service level. auto means 0.");
+    public static final Setting<Long> SERVICE_LEVEL = GROUP.declareNonFatal(
+            "UCX_IB_SL", "auto", Quantity.count().atMost("15").orAuto().lenient(), "The service level. auto means 0.");
 
-    public static final Setting<Long> TRAFFIC_CLASS = GROUP.declare(
+    public static final Setting<Long> TRAFFIC_CLASS = GROUP.declareNonFatal(
             "UCX_IB_TRAFFIC_CLASS",
             "auto",
-            Quantity.count().atMost("255").orAuto(),
+            Quantity.count().atMost("255").orAuto().lenient(),
             "The traffic class of RoCE packets. auto means 0.");
 
-    public static final Setting<Long> TIMEOUT = GROUP.declare(
+    public static final Setting<Long> TIMEOUT = GROUP.declareNonFatal(
             "UCX_RC_TIMEOUT",
             "1s",
-            Quantity.time().atLeast("8us"),
+            Quantity.time().atLeast("8us").lenient(),
             "The wait for an acknowledgement before a packet is sent again, rounded up to a power of two.");
 
-    public static final Setting<Long> RETRY_COUNT = GROUP.declare(
+    public static final Setting<Long> RETRY_COUNT = GROUP.declareNonFatal(
             "UCX_RC_RETRY_COUNT",
             "7",
-            Quantity.count().atMost("7"),
+            Quantity.count().atMost("7").lenient(),
             "How often a packet is sent again before its endpoint fails.");
 
     public static final Setting<Long> RECEIVE_BUFFERS = GROUP.declare(

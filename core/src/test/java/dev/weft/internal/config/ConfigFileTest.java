@@ -44,6 +44,7 @@ class ConfigFileTest {
                 "UCX_TLS=“tcp,self”\nUCX_RNDV_THRESH\u00a0=\u00a08k",
                 "# ours\n; too\nUCX_TLS=tcp,self # why\nUCX_RNDV_THRESH=8k ; because\n#UCX_TLS=sm",
                 "export UCX_TLS=tcp,self\nexport UCX_RNDV_THRESH=8k",
+                "UCX_TLS=tcp,self\nUCX_TCP_MAX_SHORT (deprecated)\nUCX_RNDV_THRESH=8k",
                 "TLS: tcp,self\nucx.rndv.thresh=8k",
                 "[Site] # all hosts\nUCX_TLS=tcp,self\nUCX_RNDV_THRESH=8k\nUCX_TLS = tcp,self",
                 "[One kind]\nCPU model=Grace\nUCX_TLS=sm\n[All]\nUCX_TLS=tcp,self\nUCX_RNDV_THRESH=8k"

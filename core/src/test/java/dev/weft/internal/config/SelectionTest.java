@@ -46,6 +46,29 @@ class SelectionTest {
                 .containsExactly(selected.split(" ", -1));
     }
 
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', quoteCharacter = '"', textBlock = """
+            UCX_TLS         | tcp,slef     | tcp              | There is no 'slef'. Did you mean self?
+            UCX_TLS         | ^sm,nonesuch | self tcp         | There is no 'nonesuch'
+            UCX_TLS         | tcp,all      | tcp              | must stand alone
+            UCX_TLS         | tcp,^sm      | tcp              | may only come first
+            UCX_TLS         | ^all         | self mailbox tcp | counts as all
+            UCX_SHM_DEVICES | cma          | self tcp         | 'cma' is a transport
+            UCX_SHM_DEVICES | memroy       | self tcp         | Did you mean memory?
+            UCX_NET_DEVICES | lo,eth[3-1]  | self mailbox tcp | not a rising range
+            UCX_NET_DEVICES | lo,eth[0     | self mailbox tcp | not a rising range
+            UCX_NET_DEVICES | lo eth0      | self mailbox tcp | commas
+            """)
+    void anItemThatMatchesNothingIsWarnedOf(String key, String list, String selected, String warning) {
+        try (CapturedLog log = new CapturedLog()) {
+            Settings settings = with(key, list);
+
+            assertThat(Stream.of("self", "mailbox", "tcp").filter(settings::selects))
+                    .containsExactly(selected.split(" ", -1));
+            assertThat(log.messages()).singleElement().asString().contains(warning);
+        }
+    }
+
     @Test
     void nativeDriversCountAsNamedOnlyWhenAskedFor() {
         assertThat(with("UCX_TLS", "sm,tcp,dc,rc_x,uct/cma").namedUctTransports())
@@ -69,6 +92,7 @@ class SelectionTest {
             lo,eth1      | lo eth1
             ^lo,mlx5_0:2 | eth0 eth1 eth10 mlx5_0:1
             eth[0-1]     | eth0 eth1
+            eth[1-99999] | eth1 eth10
             mlx5_[0-3]:1 | mlx5_0:1
             mlx5_0       | mlx5_0:1 mlx5_0:2
             ''           | ''

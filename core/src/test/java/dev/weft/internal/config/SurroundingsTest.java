@@ -83,6 +83,18 @@ class SurroundingsTest {
     }
 
     @Test
+    void asInNativeUcxABadLineIsPassedOverAndTheLastValueAloneCounts() throws IOException {
+        Path file = write("working", "UCX_TLS=sm\nnonsense\nUCX_TLS=tcp\nUCX_RNDV_THRESH=8kk");
+        environment.put("UCX_RNDV_THRESH", "8k");
+
+        assertThat(read().values()).isEqualTo(Map.of("UCX_TLS", "tcp", "UCX_RNDV_THRESH", "8k"));
+        assertThat(warnings)
+                .satisfiesExactly(
+                        first -> assertThat(first).startsWith(file + " line 2: 'nonsense' is not KEY=value"),
+                        second -> assertThat(second).startsWith(file + " line 3: UCX_TLS is 'tcp' here, but 'sm'"));
+    }
+
+    @Test
     void aWrongValueThrowsAndSaysWhereItCameFrom() {
         environment.put("UCX_TLS", "tpc");
 
