@@ -35,7 +35,7 @@ final class Comparisons {
                 Contestant.otherBuild(commit, build),
                 0.95,
                 groups,
-                new Suite.Effort(6, 0.4));
+                new Suite.Effort(5, 0.4));
     }
 
     /** A healthy client of a server with idle and stalled ones, against the only client of a server. */
@@ -51,7 +51,7 @@ final class Comparisons {
                 Contestant.thisBuild("alone", false),
                 0.8,
                 groups,
-                new Suite.Effort(2, 0.6));
+                new Suite.Effort(2, 0.8));
     }
 
     private static List<Case> latencyRateAndBandwidth(Transport transport, String latency, String rate, String bulk) {
