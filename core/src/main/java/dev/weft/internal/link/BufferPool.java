@@ -2,6 +2,7 @@ package dev.weft.internal.link;
 
 import dev.weft.Status;
 import dev.weft.WeftException;
+import dev.weft.internal.os.Cleanup;
 import dev.weft.internal.os.Memory;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
@@ -43,6 +44,18 @@ public final class BufferPool {
     private long bytesInUse;
     private long peakBytes;
 
+    /** Makes one whose blocks are freed with it, if it is never closed. */
+    public BufferPool() {
+        Chain<Block> blocks = all;
+        Cleanup.register(this, () -> free(blocks));
+    }
+
+    private static void free(Chain<Block> blocks) {
+        for (Block block = blocks.poll(); block != null; block = blocks.poll()) {
+            Memory.free(block.address);
+        }
+    }
+
     /** Returns a block of at least this length, or throws a {@link WeftException} if memory has run out. */
     public Block take(long length) {
         if (length > LARGEST_POOLED) {
@@ -81,9 +94,7 @@ public final class BufferPool {
 
     /** Frees every block, in use or not. */
     public void close() {
-        for (Block block = all.poll(); block != null; block = all.poll()) {
-            Memory.free(block.address);
-        }
+        free(all);
         Arrays.fill(spares, null);
         inUse = 0;
         bytesInUse = 0;

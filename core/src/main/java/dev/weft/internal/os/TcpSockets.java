@@ -23,6 +23,10 @@ public final class TcpSockets {
     private static final int TCP_QUICKACK = 12;
     private static final int TCP_CONGESTION = 13;
     private static final int TCP_RTO_MAX_MS = 44;
+
+    /** An odd value would also have the kernel acknowledge each later read. */
+    private static final int QUICKACK_ONCE = 2;
+
     private static final int SIOCOUTQ = 0x5411;
     private static final int SIOCOUTQNSD = 0x894B;
     private static final int INFO_RETRANSMITS = 2;
@@ -39,9 +43,9 @@ public final class TcpSockets {
         Sockets.setOption(socket, IPPROTO_TCP, TCP_NODELAY, enabled ? 1 : 0);
     }
 
-    /** Sends the acknowledgement that the kernel is delaying, if all input has been read. */
+    /** Sends the acknowledgement that the kernel is delaying, if all input has been read. It goes on delaying. */
     public static void acknowledgeNow(int socket, long scratch) {
-        Sockets.setOption(socket, IPPROTO_TCP, TCP_QUICKACK, 1, scratch);
+        Sockets.setOption(socket, IPPROTO_TCP, TCP_QUICKACK, QUICKACK_ONCE, scratch);
     }
 
     public static void reuseAddress(int socket) {

@@ -5,7 +5,7 @@ package dev.weft.internal.transport.tcp;
  * writes come back to back, Nagle's algorithm is on. The lane's next turn ends that, and pushes out what waits.
  *
  * <p>Without a turn, what waits leaves with the peer's next acknowledgement, which Linux may delay by 40 ms. So the peer
- * is first asked to acknowledge each read at once, and the algorithm stays off until that request has been transmitted.
+ * is first asked to acknowledge promptly, and the algorithm stays off until that request has been transmitted.
  */
 final class Gathering {
     /** Less than a write takes, so only a sender that does little else qualifies. */

@@ -14,7 +14,7 @@ import java.net.InetSocketAddress;
  * CONN       event (4), and in a request: keyed (1) | key or number (8) | the sender's listening sockaddr
  * PUT_REQ    address (8) | data length (8) | sequence number (4)
  * PUT_ACK    sequence number (4)
- * ACK_MODE   1 to have each read acknowledged at once, or 0 to end that (1); only to a Weft peer that offers it
+ * ACK_MODE   1 to have input acknowledged promptly, or 0 to end that (1); only to a Weft peer that offers it
  * </pre>
  */
 final class TcpFrames {

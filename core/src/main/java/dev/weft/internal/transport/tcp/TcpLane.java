@@ -3,7 +3,6 @@ package dev.weft.internal.transport.tcp;
 import dev.weft.Status;
 import dev.weft.WeftException;
 import dev.weft.internal.os.Errno;
-import dev.weft.internal.os.Memory;
 import dev.weft.internal.os.Sockets;
 import dev.weft.internal.os.TcpSockets;
 import dev.weft.internal.transport.Lane;
@@ -25,6 +24,7 @@ final class TcpLane extends Lane implements Poller.Handler {
     private final Writing writing;
     private final Reading reading;
     private final Confirmations confirmations = new Confirmations();
+    private final PromptAcks acks;
     private final Opening opening;
     private final Liveness.Pulse pulse;
     private LaneEvents events = Unbound.EVENTS;
@@ -32,9 +32,6 @@ final class TcpLane extends Lane implements Poller.Handler {
     private int socket = -1;
     private int frameLimit;
     private int landingLimit;
-
-    /** The peer's kernel may be holding bytes back until it hears that the earlier ones have arrived. */
-    private boolean acksPromptly;
 
     /** Why the lane will end, once what has arrived is delivered. Nothing is written any more. */
     private @Nullable Status failure;
@@ -45,6 +42,7 @@ final class TcpLane extends Lane implements Poller.Handler {
         this.network = network;
         inbox = new Inbox(this, network.pool, network.vectors, network.options.receiveLimit);
         reading = new Reading(this, network.scheduler);
+        acks = new PromptAcks(network.scratch());
         opening = new Opening(this, network);
         writing = new Writing(this, network, confirmations);
         pulse = network.liveness.new Pulse(this);
@@ -237,7 +235,7 @@ final class TcpLane extends Lane implements Poller.Handler {
             case TcpFrames.CONNECTION -> opening.onConnectionFrame(body, length);
             case TcpFrames.PUT_REQUEST -> confirmations.onRequest(body, length);
             case TcpFrames.PUT_ACK -> confirmations.onAck(body, length);
-            case TcpFrames.ACK_MODE -> onAckMode(body, length);
+            case TcpFrames.ACK_MODE -> acks.onModeFrame(body, length);
             default -> null;
         };
         if (violation != null) {
@@ -245,14 +243,6 @@ final class TcpLane extends Lane implements Poller.Handler {
         } else if (id != TcpFrames.KEEPALIVE && id != TcpFrames.ACK_MODE) {
             writing.onSocketFrame(id == TcpFrames.PUT_ACK);
         }
-    }
-
-    private @Nullable String onAckMode(long body, int length) {
-        if (length != TcpFrames.ACK_MODE_LENGTH) {
-            return "an ACK_MODE of " + length + " bytes";
-        }
-        acksPromptly = Memory.getByte(body) != 0;
-        return null;
     }
 
     int takeReadingTurn() {
@@ -271,7 +261,9 @@ final class TcpLane extends Lane implements Poller.Handler {
         } else if (!Errno.isTransient(result)) {
             end(Failures.ofConnection(opening.peer(), result));
         } else {
-            if (!reading.onNoInput()) {
+            if (reading.onNoInput()) {
+                acks.sendIfDue(socket);
+            } else {
                 cool();
             }
             return 0;
@@ -284,13 +276,14 @@ final class TcpLane extends Lane implements Poller.Handler {
             cool();
             return;
         }
-        if (acksPromptly && !inbox.hasBacklog()) {
-            TcpSockets.acknowledgeNow(socket, network.scratch());
-        }
+        acks.onInput();
         boolean hot = reading.onInput();
         if (inbox.hasBacklog() || failure != null) {
             reading.demand();
-        } else if (!hot) {
+        } else if (hot) {
+            acks.sendIfDue(socket);
+        } else {
+            acks.send(socket);
             inbox.rest();
         }
         updateInterest();
@@ -303,6 +296,7 @@ final class TcpLane extends Lane implements Poller.Handler {
 
     private void cool() {
         reading.cool();
+        acks.send(socket);
         inbox.rest();
         updateInterest();
     }

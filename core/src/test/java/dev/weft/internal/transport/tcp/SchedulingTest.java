@@ -25,7 +25,7 @@ class SchedulingTest {
 
     /** Answers make the kernel delay its acknowledgements, and Nagle's algorithm waits for one. */
     @Test
-    void aLaneThatWasAskedAcknowledgesWhatItReads() {
+    void aLaneThatWasAskedAcknowledgesBeforeItSleeps() {
         LaneProbe.Pair pair = client.station.connect(server.station);
         TcpLane near = (TcpLane) pair.near().lane;
         for (int round = 0; round < 50; round++) {
@@ -35,6 +35,7 @@ class SchedulingTest {
         for (int round = 0; round < 50; round++) {
             exchange(pair);
             send(pair.near(), pair.far());
+            server.station.settle();
             assertThat(TcpSockets.unacknowledged(near.socket(), client.network().scratch()))
                     .isZero();
         }
