@@ -8,6 +8,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.weft.Access;
 import dev.weft.Endpoint;
+import dev.weft.RemoteRegion;
 import dev.weft.Status;
 import dev.weft.WeftException;
 import dev.weft.testing.ChildJvm;
@@ -58,6 +59,29 @@ class DeadOwnerTest {
         connect(transport);
         endpoint.send(buffer, 99).await(PATIENCE);
         assertLoopEnds(() -> endpoint.flush().await(PATIENCE));
+    }
+
+    @Trial.OnEachTransport
+    void aLoopOfPutsEnds(String transport) {
+        RemoteRegion region = region(transport);
+        assertLoopEnds(() -> region.put(buffer, 0).await(PATIENCE));
+    }
+
+    @Trial.OnEachTransport
+    void aLoopOfGetsEnds(String transport) {
+        RemoteRegion region = region(transport);
+        assertLoopEnds(() -> region.get(buffer, 0).await(PATIENCE));
+    }
+
+    @Trial.OnEachTransport
+    void aWaitForALockEnds(String transport) {
+        RemoteRegion region = region(transport);
+        assertLoopEnds(() -> region.compareAndSwap64(0, 1, 2).await(PATIENCE));
+    }
+
+    private RemoteRegion region(String transport) {
+        connect(transport);
+        return endpoint.remoteRegion(HexFormat.of().parseHex(ask(owner, "key")));
     }
 
     private void connect(String transport) {

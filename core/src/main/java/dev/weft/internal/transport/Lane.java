@@ -88,6 +88,15 @@ public abstract class Lane {
     }
 
     /**
+     * As {@link #lend(MemorySegment, long, int)}, for a segment that was known to be intact at an earlier
+     * {@linkplain dev.weft.internal.transport.shared.ClosedMemory#epoch() epoch}. Another thread may close its region at
+     * any time, and so also between the caller's check and this call.
+     */
+    public boolean lend(MemorySegment payload, long offset, int length, long epoch) {
+        return lend(payload, offset, length);
+    }
+
+    /**
      * Copies what is left of a {@linkplain #lend lent} payload, and never touches its segment again. If it cannot, the
      * lane closes.
      */

@@ -63,13 +63,13 @@ final class Outbox {
     }
 
     /** Commits the reserved frame with a payload at its end. */
-    void lend(MemorySegment payload, long offset, int length) {
+    void lend(MemorySegment payload, long offset, int length, long epoch) {
         TcpFrames.putHeader(bytes.end(), TcpFrames.id(bytes.end()), reservedLength() + length);
         commit();
         borrowed = length > 0 ? payload : null;
         borrowedOffset = offset;
         borrowedLength = length;
-        borrowedAtEpoch = ClosedMemory.epoch();
+        borrowedAtEpoch = epoch;
         queued += length;
     }
 

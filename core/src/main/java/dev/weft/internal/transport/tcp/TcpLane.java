@@ -9,6 +9,7 @@ import dev.weft.internal.transport.Lane;
 import dev.weft.internal.transport.LaneEvents;
 import dev.weft.internal.transport.poll.Poller;
 import dev.weft.internal.transport.poll.Watch;
+import dev.weft.internal.transport.shared.ClosedMemory;
 import java.lang.foreign.MemorySegment;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -112,11 +113,16 @@ final class TcpLane extends Lane implements Poller.Handler {
 
     @Override
     public boolean lend(MemorySegment payload, long offset, int length) {
+        return lend(payload, offset, length, ClosedMemory.epoch());
+    }
+
+    @Override
+    public boolean lend(MemorySegment payload, long offset, int length, long epoch) {
         Objects.checkFromIndexSize(offset, length, payload.byteSize());
         if (!payload.isNative() || length > landingLimit - writing.reservedLength()) {
             throw new IllegalArgumentException("cannot lend " + length + " bytes of " + payload);
         }
-        return writing.lend(payload, offset, length);
+        return writing.lend(payload, offset, length, epoch);
     }
 
     @Override

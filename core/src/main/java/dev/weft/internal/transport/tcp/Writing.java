@@ -116,11 +116,11 @@ final class Writing implements Gathering.Output {
         return body != 0 ? body : reserveAfterMakingRoom(frameId, length);
     }
 
-    boolean lend(MemorySegment payload, long offset, int length) {
+    boolean lend(MemorySegment payload, long offset, int length, long epoch) {
         if (!open) {
             return false;
         }
-        outbox.lend(payload, offset, length);
+        outbox.lend(payload, offset, length, epoch);
         // It leaves at once in any case, but a short frame behind it should wait for company.
         bursts.count(scheduler.round());
         return send(false);

@@ -11,6 +11,7 @@ import dev.weft.internal.transport.LaneEvents;
 import dev.weft.internal.transport.LaneProbe;
 import dev.weft.internal.transport.LaneProbe.Frame;
 import dev.weft.internal.transport.Station;
+import dev.weft.internal.transport.shared.ClosedMemory;
 import dev.weft.internal.transport.shared.OwnedMemory;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
@@ -279,6 +280,20 @@ class DataSocketTest {
         }
 
         raw.readBytes((int) released - RawSocket.bytes(ACK).length);
+        raw.expectEnd();
+        site.await(() -> probe.end != null);
+        assertThat(probe.end).isEqualTo(Status.INVALID_BUFFER);
+    }
+
+    @Test
+    void aRegionThatClosesJustBeforeItIsLentIsNotSent() {
+        accept();
+        OwnedMemory region = OwnedMemory.allocate(40_000, false);
+        long epoch = ClosedMemory.epoch();
+        assertThat(probe.lane.reserve(12, 0)).isNotZero();
+        region.close();
+
+        assertThat(probe.lane.lend(region.memory(), 0, 40_000, epoch)).isFalse();
         raw.expectEnd();
         site.await(() -> probe.end != null);
         assertThat(probe.end).isEqualTo(Status.INVALID_BUFFER);
