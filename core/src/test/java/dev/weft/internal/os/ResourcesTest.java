@@ -30,8 +30,10 @@ class ResourcesTest {
         resources.add(() -> released.add("device"));
         resources.add(() -> released.add("handed over")).forget();
         resources.add(() -> released.add("closed")).release();
-        Resources.Entry queue = resources.add(() -> released.add("queue"));
-        Reference.reachabilityFence(owner);
-        return queue;
+        try {
+            return resources.add(() -> released.add("queue"));
+        } finally {
+            Reference.reachabilityFence(owner);
+        }
     }
 }

@@ -249,12 +249,15 @@ public final class Poller implements EventLoop {
     @Override
     public void wakeUp() {
         if (!woken.getAndSet(true)) {
-            synchronized (closing) {
-                if (!closed) {
-                    wake.raise();
+            try {
+                synchronized (closing) {
+                    if (!closed) {
+                        wake.raise();
+                    }
                 }
+            } finally {
+                Reference.reachabilityFence(this);
             }
-            Reference.reachabilityFence(this);
         }
     }
 

@@ -27,10 +27,12 @@ final class ParkedCall implements Call.Parked {
 
     /** Returns whether the socket is now the caller's. */
     private boolean take() {
-        boolean taken = waiting.getAndSet(false);
-        cleanup.clean();
-        Reference.reachabilityFence(this);
-        return taken;
+        try {
+            return waiting.getAndSet(false);
+        } finally {
+            Reference.reachabilityFence(this);
+            cleanup.clean();
+        }
     }
 
     @Override

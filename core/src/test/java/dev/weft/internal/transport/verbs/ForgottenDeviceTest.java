@@ -35,7 +35,10 @@ class ForgottenDeviceTest {
         Request flush = near.connect(far.address()).flush();
         Station.await(() -> near.progress() + far.progress() == 0 && flush.isDone());
         assertThat(flush.status().isOk()).isTrue();
-        assertThat(network.faults()).isNotEmpty();
-        Reference.reachabilityFence(context);
+        try {
+            assertThat(network.faults()).isNotEmpty();
+        } finally {
+            Reference.reachabilityFence(context);
+        }
     }
 }
