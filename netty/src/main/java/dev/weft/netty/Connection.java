@@ -71,7 +71,7 @@ final class Connection {
      */
     void linger(int seconds, ChannelFuture delivery, ChannelPromise promise) {
         if (seconds > 0) {
-            closed.addListener(_ -> PromiseNotifier.cascade(false, delivery, promise));
+            closed.addListener(_ -> delivery.addListener(new PromiseNotifier<>(false, promise)));
             limit(promise, seconds, () -> promise.tryFailure(Failures.ofConnection(LINGER_EXPIRED)));
         } else {
             delivery.addListener(_ -> promise.trySuccess());

@@ -8,6 +8,7 @@ import io.netty.bootstrap.Bootstrap;
 import io.netty.bootstrap.ServerBootstrap;
 import io.netty.buffer.ByteBuf;
 import io.netty.channel.ChannelFuture;
+import io.netty.channel.ChannelFutureListener;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelInboundHandlerAdapter;
 import io.netty.channel.ChannelOption;
@@ -122,7 +123,7 @@ class DeliveryTest {
     void aWriteSucceedsIfItsReaderClosesOnReadingIt() throws Exception {
         for (int round = 0; round < 20; round++) {
             try (Pair pair = Pair.on(lane)) {
-                pair.server().channel().pipeline().addFirst(new ChannelInboundHandlerAdapter() {
+                pair.server().addFirst(new ChannelInboundHandlerAdapter() {
                     @Override
                     public void channelRead(ChannelHandlerContext context, Object bytes) {
                         context.fireChannelRead(bytes);
@@ -149,7 +150,7 @@ class DeliveryTest {
             }
             ChannelFuture write = pair.server().inLoop(() -> {
                 server.config().setAutoRead(true);
-                return server.writeAndFlush(wrappedBuffer(noise(10))).addListener(_ -> server.close());
+                return server.writeAndFlush(wrappedBuffer(noise(10))).addListener(ChannelFutureListener.CLOSE);
             });
             assertThat(write.await().cause()).hasMessageStartingWith("Connection reset");
             assertThat(pair.server().await(data.length)).isEqualTo(data);
@@ -161,7 +162,7 @@ class DeliveryTest {
     @ValueSource(booleans = {false, true})
     void aWriteSucceedsBeforeItsAnswerIsRead(boolean answerHasPromise) throws Exception {
         try (Pair pair = Pair.on(lane)) {
-            pair.server().channel().pipeline().addFirst(new ChannelInboundHandlerAdapter() {
+            pair.server().addFirst(new ChannelInboundHandlerAdapter() {
                 @Override
                 public void channelRead(ChannelHandlerContext context, Object bytes) {
                     var _ = context.writeAndFlush(
@@ -169,7 +170,7 @@ class DeliveryTest {
                 }
             });
             CompletableFuture<Integer> inOrder = new CompletableFuture<>();
-            pair.client().channel().pipeline().addFirst(new ChannelInboundHandlerAdapter() {
+            pair.client().addFirst(new ChannelInboundHandlerAdapter() {
                 private ChannelFuture write;
                 private int trips;
 

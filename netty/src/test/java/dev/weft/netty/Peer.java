@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufUtil;
+import io.netty.channel.ChannelHandler;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.SimpleChannelInboundHandler;
 import java.io.ByteArrayOutputStream;
@@ -62,6 +63,11 @@ final class Peer extends SimpleChannelInboundHandler<ByteBuf> {
 
     <T> T inLoop(Callable<T> task) throws Exception {
         return channel().eventLoop().submit(task).get();
+    }
+
+    /** Adds a handler in the loop. Added from elsewhere, it could miss the next bytes. */
+    void addFirst(ChannelHandler handler) throws Exception {
+        inLoop(() -> channel().pipeline().addFirst(handler));
     }
 
     /** Keeps this end's loop from running until the result is counted down. */

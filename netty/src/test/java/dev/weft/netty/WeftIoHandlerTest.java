@@ -112,9 +112,7 @@ class WeftIoHandlerTest {
 
     @Test
     void aNettyThatIsTooOldIsRefusedByName() {
-        interface OldContext {
-            boolean canBlock();
-        }
+        interface OldContext {}
         assertThatIllegalStateException()
                 .isThrownBy(() -> NettyVersion.check(OldContext.class))
                 .withMessageContaining("needs Netty 4.2.5 or later");
