@@ -23,10 +23,6 @@ public final class TcpSockets {
     private static final int TCP_QUICKACK = 12;
     private static final int TCP_CONGESTION = 13;
     private static final int TCP_RTO_MAX_MS = 44;
-
-    /** An odd value would also have the kernel acknowledge each later read. */
-    private static final int QUICKACK_ONCE = 2;
-
     private static final int SIOCOUTQ = 0x5411;
     private static final int SIOCOUTQNSD = 0x894B;
     private static final int INFO_RETRANSMITS = 2;
@@ -43,9 +39,10 @@ public final class TcpSockets {
         Sockets.setOption(socket, IPPROTO_TCP, TCP_NODELAY, enabled ? 1 : 0);
     }
 
-    /** Sends the acknowledgement that the kernel is delaying, if all input has been read. It goes on delaying. */
+    /** Sends the acknowledgement that the kernel is delaying, if all input has been read, and has it delay the next. */
     public static void acknowledgeNow(int socket, long scratch) {
-        Sockets.setOption(socket, IPPROTO_TCP, TCP_QUICKACK, QUICKACK_ONCE, scratch);
+        Sockets.setOption(socket, IPPROTO_TCP, TCP_QUICKACK, 1, scratch);
+        Sockets.setOption(socket, IPPROTO_TCP, TCP_QUICKACK, 0, scratch);
     }
 
     public static void reuseAddress(int socket) {
