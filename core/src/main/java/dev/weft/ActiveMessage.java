@@ -24,7 +24,7 @@ public sealed interface ActiveMessage permits Delivery {
     /** Returns the length of the header. */
     int headerLength();
 
-    /** Returns a read-only view of the header. */
+    /** Returns a read-only view of the header, aligned to 8 bytes. */
     MemorySegment header();
 
     /** Copies the whole header. Unlike a view, this allocates nothing. */
@@ -37,7 +37,7 @@ public sealed interface ActiveMessage permits Delivery {
     boolean isDataHere();
 
     /**
-     * Returns a read-only view of the data, where it arrived. A send may outlast the handler, so to pass the data on,
+     * Returns a read-only view of the data, aligned to 8 bytes. A send may outlast the handler, so to pass the data on,
      * take the view from {@link #keep()}.
      *
      * @throws IllegalStateException if it has to be fetched
@@ -49,7 +49,7 @@ public sealed interface ActiveMessage permits Delivery {
 
     /**
      * Copies or fetches the data; completion proves that it is in the buffer. A range that is too short gives
-     * {@link Status#TRUNCATED}. Data can be fetched only once.
+     * {@link Status#TRUNCATED}. Data can be fetched only once, and gives {@link Status#CANCELLED} if its sender has cancelled.
      */
     void receive(MemorySegment buffer, long offset, long length, Request request);
 

@@ -6,7 +6,7 @@ import java.lang.foreign.MemorySegment;
 import java.nio.file.Path;
 import java.util.List;
 
-/** Settings, devices and memory regions, shared by workers. Any thread may call it at any time. */
+/** Settings, devices and memory regions, shared by workers. Any thread may call it at any time. If it becomes unreachable with all that was made from it, its connections are reset and its resources freed. */
 public sealed interface Context extends AutoCloseable permits DefaultContext {
     /** Opens a context with the settings of {@link Config#fromEnvironment()}. */
     static Context open() {
@@ -59,7 +59,7 @@ public sealed interface Context extends AutoCloseable permits DefaultContext {
 
     /**
      * Like {@link #register}, but publishes native memory under its real address, for protocols that pass pointers
-     * between peers. Unsafe, because a late access meant for a closed region hits a newer one at the same address.
+     * between peers. Unsafe, because a peer can guess such an address, and a late access meant for a closed region hits a newer one there.
      * RDMA devices also reach it without the arena's checks, so close the region before freeing the memory.
      *
      * @throws IllegalArgumentException as {@link #register} does, and for a heap segment

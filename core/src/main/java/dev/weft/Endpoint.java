@@ -10,7 +10,8 @@ import java.util.function.Consumer;
 
 /**
  * One end of a connection. Operations start in the order of their calls and are never refused: what cannot go at once
- * waits, and {@link #pendingBytes()} tells when to slow down. Once the endpoint has ended, they fail with its
+ * waits, and {@link #pendingBytes()} tells when to slow down. Tagged or stream sends that the peer has no room for keep
+ * their own order, and let other operations pass. Once the endpoint has ended, they fail with its
  * {@link #status()}.
  *
  * <p>It serves its worker's one thread at a time. A buffer is Weft's until its request is done. Unless a send says
@@ -22,7 +23,7 @@ public sealed interface Endpoint permits DefaultEndpoint {
 
     /**
      * Sends a tagged message. Completion proves only that the buffer is free again. A large message completes only
-     * after the peer has posted its receive. From a {@link Region}, large may mean as little as 8 KiB.
+     * after the peer has posted its receive, and so may any while the peer has no room for this endpoint.
      */
     void send(MemorySegment buffer, long offset, long length, long tag, Request request);
 
@@ -81,8 +82,8 @@ public sealed interface Endpoint permits DefaultEndpoint {
 
     /**
      * Completes when the endpoint is connected, earlier puts, gets and atomics are done at the peer, and earlier sends
-     * would reach it even if this process died. Not covered is a send whose data the peer has yet to fetch: a
-     * large one, or any when the peer is short of room. Flushes finish in order, and later operations never delay one.
+     * would reach it even if this process died. Not covered is a tagged or active send whose data the peer has yet to
+     * fetch: a large one, or any when the peer is short of room. Its own request is not done either. Flushes finish in order, and later operations never delay one.
      * It fails if the peer refused one of the puts or atomics since the flush before.
      */
     void flush(Request request);
@@ -102,7 +103,7 @@ public sealed interface Endpoint permits DefaultEndpoint {
     /**
      * Sets the callback for the end of the connection, even if that has happened already. Only one handler ever runs,
      * once: a new one replaces the old, and never runs if the old one has. None runs after {@link #close()} or
-     * {@link #abort()}. An ended endpoint holds only its unread stream bytes.
+     * {@link #abort()}. An ended endpoint holds only its unread stream bytes, until it is closed or unreachable.
      *
      * <p>Through a listener, the peer's graceful close ends the connection. For an endpoint that was connected by
      * worker address it does not, because this side may go on sending.

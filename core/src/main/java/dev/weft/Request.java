@@ -33,10 +33,11 @@ public sealed interface Request extends Completion permits Operation {
     boolean awaitDone(Duration timeout);
 
     /**
-     * Asks for the operation to end with {@link Status#CANCELLED}. That works for a tagged receive not yet matched, a
-     * waiting stream receive, an operation not yet started, and a tagged message that a Weft peer has neither fetched
-     * nor claimed. The last takes the peer's progress. Otherwise it is too late, and the operation ends as it would
-     * have. Either way the buffer is free only once the request is done.
+     * Asks for the operation to end with {@link Status#CANCELLED}. That works at once, and without the peer, for a tagged
+     * receive not yet matched, a waiting stream receive, an operation not yet started, and a tagged or active send whose
+     * data a Weft peer has to fetch, until the last of it has been sent. Such a message is never received, though its
+     * handler may have seen its header. Otherwise it is too late, and the operation ends as it would have. Either way the
+     * buffer is free only once the request is done.
      */
     void cancel();
 

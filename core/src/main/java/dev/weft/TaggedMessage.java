@@ -6,7 +6,7 @@ import java.lang.foreign.MemorySegment;
 /**
  * A message that {@link Worker#claim} took out of matching. Only this handle can receive it, and it must, once. It
  * serves its worker's one thread at a time. A buffer is Weft's until its request is done, and success proves that the
- * message is in it.
+ * message is in it. If its sender cancels it first, receiving it gives {@link Status#CANCELLED}.
  */
 public sealed interface TaggedMessage permits ClaimedMessage {
     /** Returns the tag that it was sent with. */

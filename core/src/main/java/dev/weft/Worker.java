@@ -126,7 +126,10 @@ public sealed interface Worker extends Executor, AutoCloseable permits DefaultWo
     /**
      * Receives the earliest message whose tag agrees with {@code tag} in every bit of {@code mask}. Completion reports
      * its tag and length. A message that is too long is consumed, and gives {@link Status#TRUNCATED}. Until it is
-     * matched, a receive outlives any peer. If its arena closes, it fails and leaves the message to the next receive.
+     * matched, a receive outlives any peer. If its arena or region closes, it fails and leaves the message to the next receive.
+     *
+     * <p>If a sender cancels the message that it has matched, it waits again in its place, and the bytes beyond its final
+     * length may have changed. If that could break the order of matching, it fails with {@link Status#CANCELLED}.
      */
     void receive(MemorySegment buffer, long offset, long length, long tag, long mask, Request request);
 
@@ -134,7 +137,8 @@ public sealed interface Worker extends Executor, AutoCloseable permits DefaultWo
     void receive(SegmentList buffers, long tag, long mask, Request request);
 
     /**
-     * Looks for the message that a receive would take now. It makes no progress, and the message stays.
+     * Looks for the message that a receive would take now. It makes no progress, and the message stays. One that its sender
+     * keeps for lack of room here is found by a later probe, after some progress.
      *
      * @param result completed with the message's tag and whole length if there is one, and otherwise left alone
      */

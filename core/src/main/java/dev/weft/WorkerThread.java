@@ -32,7 +32,7 @@ public final class WorkerThread implements Executor, AutoCloseable {
     private static final Duration LONGEST_SLEEP = Duration.ofHours(1);
     private static final long RETRY_NANOS = TimeUnit.MICROSECONDS.toNanos(50);
 
-    /** Withdrawing a message that was announced already takes a round trip to the peer. */
+    /** An operation that is past cancelling is mostly about to end. */
     private static final long WITHDRAWAL_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
 
     private final Worker worker;
@@ -60,8 +60,8 @@ public final class WorkerThread implements Executor, AutoCloseable {
      * {@link WeftException} for a failure, or with what the function threw. Stages that are not {@code Async} may run
      * on the background thread.
      *
-     * <p>{@code cancel} and {@code orTimeout} {@linkplain Request#cancel() cancel the request}. Where that is too late
-     * or needs the peer, {@code cancel} returns false and the future stays open until the operation has ended. So it
+     * <p>{@code cancel} and {@code orTimeout} {@linkplain Request#cancel() cancel the request}. Where that is too late,
+     * {@code cancel} returns false and the future stays open until the operation has ended. So it
      * may yet succeed, and no message is lost. On a stage derived from this future, neither affects the request.
      * Methods that would force an outcome, such as {@code complete}, throw {@link UnsupportedOperationException}.
      *

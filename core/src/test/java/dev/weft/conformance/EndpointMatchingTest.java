@@ -107,19 +107,24 @@ class EndpointMatchingTest extends Rig {
     }
 
     @Conformance(by = ADDRESS, only = Setup.MEMORY)
-    void numbersStickAtTheirLimitAndSuchEndpointsStayUnpaired_E6() {
-        WorkerAddress address = receiver.address();
+    void weftPeersGoOnPairingPastTheNumbersThatUcxCanCarry_E6() {
+        WorkerAddress there = receiver.address();
+        WorkerAddress here = sender.address();
         Endpoint first = dial(sender, receiver);
         succeed(first.flush());
         for (int number = 1; number < 65_535; number++) {
-            sender.connect(address).abort();
+            sender.connect(there).abort();
             progress();
         }
-        for (int beyond = 0; beyond < 2; beyond++) {
-            Endpoint unpaired = dial(sender, receiver);
-            succeed(unpaired.stream().finish(), unpaired.send(word(1), 7), receiver.receive(word(0), 7));
-        }
+        List<Endpoint> beyond = List.of(dial(sender, receiver), dial(sender, receiver));
+        succeed(beyond.get(0).flush(), beyond.get(1).flush());
         assertPaired(first, dial(receiver, sender));
+        for (int number = 1; number < 65_535; number++) {
+            receiver.connect(here).abort();
+            progress();
+        }
+        beyond.forEach(endpoint -> assertPaired(endpoint, dial(receiver, sender)));
+        assertPaired(dial(sender, receiver), dial(receiver, sender));
     }
 
     @Conformance(by = ADDRESS, apart = true)

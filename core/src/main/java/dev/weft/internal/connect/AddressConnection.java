@@ -48,6 +48,11 @@ final class AddressConnection extends Connection {
         loopback = options.isLoopback();
     }
 
+    /** Returns its number as a wire-up message has it. */
+    int shortSequence() {
+        return sequence < 0 ? WireupMessage.NO_SEQUENCE : Math.min(sequence, WireupMessage.NO_SEQUENCE);
+    }
+
     boolean loopsBack() {
         return loopback && peerUuid == connector.identity.uuid;
     }
@@ -56,10 +61,12 @@ final class AddressConnection extends Connection {
         if (peer.weft() != null) {
             link.markWeft(peer.weft());
         }
-        Address own = link.isWeft() ? connector.identity.forWeftPeer() : connector.identity.forNativePeer();
+        Address own = link.isWeft()
+                ? connector.identity.forWeftPeer(sequence >= WireupMessage.NO_SEQUENCE ? sequence : 0)
+                : connector.identity.forNativePeer();
         start(peer, () -> {
             boolean offers = !link.isWeft() && link.outlet.laneName().equals(Identity.TCP);
-            sendWireup(WireupMessage.REQUEST, sequence, offers ? own.with(paired.offer(peer, 0)) : own);
+            sendWireup(WireupMessage.REQUEST, shortSequence(), offers ? own.with(paired.offer(peer, 0)) : own);
         });
     }
 
@@ -94,7 +101,7 @@ final class AddressConnection extends Connection {
             throw outOfTurn(request);
         }
         int order = Long.compareUnsigned(connector.identity.uuid, peerUuid);
-        boolean answers = order == 0 ? sequence > request.sequence() : order > 0;
+        boolean answers = order == 0 ? sequence > request.fullSequence() : order > 0;
         if (!link.isWeft()) {
             nativeWireup.onCrossedRequest(inlet, request, answers);
         } else if (answers || !link.outlet.isLaneUsed()) {

@@ -9,6 +9,7 @@ import dev.weft.internal.transport.Call;
 import dev.weft.internal.transport.Lane;
 import dev.weft.internal.wire.MalformedException;
 import dev.weft.internal.wire.WeftMark;
+import dev.weft.internal.wire.WireupMessage;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.util.Objects;
@@ -21,7 +22,7 @@ import org.jspecify.annotations.Nullable;
  */
 abstract class CallConnection extends Connection implements Call.Events {
     /** What native UCX sends for a sequence number here, and ignores. */
-    static final int NO_SEQUENCE = 0xFFFF;
+    static final int NO_SEQUENCE = WireupMessage.NO_SEQUENCE;
 
     final InetSocketAddress remote;
     final NativeLanes nativeLanes;

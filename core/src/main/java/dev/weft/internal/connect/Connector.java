@@ -76,7 +76,7 @@ public final class Connector {
     public Link connect(WorkerAddress worker, EndpointOptions options) {
         Address peer = AddressFormat.parseWorker(worker.toBytes());
         int errorMode = errorMode(options);
-        int sequence = matcher.peekSequence(peer.uuid());
+        int sequence = matcher.sequenceFor(peer);
         AddressConnection adopted = matcher.takeUnexpected(peer.uuid(), sequence);
         AddressConnection connection =
                 adopted != null ? adopted : new AddressConnection(this, peer.uuid(), sequence, errorMode);
@@ -116,7 +116,7 @@ public final class Connector {
 
     private void onRequest(Inlet inlet, WireupMessage request) {
         long peer = request.address().uuid();
-        int sequence = request.sequence();
+        int sequence = request.fullSequence();
         if (peer == identity.uuid) {
             Link dialler = hub.links.get(request.senderId());
             if (dialler != null && dialler.supervisor instanceof AddressConnection own && own.loopsBack()) {

@@ -50,7 +50,12 @@ final class Identity {
 
     /** A Weft peer answers on the lane that it was reached on, so it needs no way back. */
     Address forWeftPeer() {
-        return address(List.of(), false);
+        return forWeftPeer(0);
+    }
+
+    /** Also shows a {@linkplain WeftMark#sequence() wide sequence number}. */
+    Address forWeftPeer(int sequence) {
+        return new Address(uuid, 0, List.of(), new WeftMark(uuid, frameLimit, false, Feature.ALL, sequence));
     }
 
     /** Lists what a Weft client may prefer to the call's own socket. */

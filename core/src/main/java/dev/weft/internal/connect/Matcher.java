@@ -3,6 +3,9 @@ package dev.weft.internal.connect;
 import dev.weft.internal.link.Chain;
 import dev.weft.internal.link.LongMap;
 import dev.weft.internal.link.Node;
+import dev.weft.internal.wire.Address;
+import dev.weft.internal.wire.Feature;
+import dev.weft.internal.wire.WireupMessage;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Objects;
@@ -11,8 +14,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Pairs this worker's n-th endpoint to a peer with the peer's n-th endpoint to this worker, whichever is first. */
 final class Matcher {
-    /** The number sticks here, and such endpoints are not paired. */
-    private static final int UNMATCHED = 0xFFFF;
+    /** Stands for a number that is too high to be told to the peer. Such endpoints are not paired. */
+    private static final int UNMATCHED = -1;
 
     private record Key(long uuid, int sequence) {
         Key(AddressConnection connection) {
@@ -65,16 +68,23 @@ final class Matcher {
         peers = new LongMap<>(seed);
     }
 
+    /** Returns the number of the next endpoint to a worker. */
+    int sequenceFor(Address peer) {
+        boolean wide = peer.weft() != null && peer.weft().has(Feature.WIDE_SEQUENCES);
+        int sequence = peekSequence(peer.uuid());
+        return sequence < (wide ? Integer.MAX_VALUE : WireupMessage.NO_SEQUENCE) ? sequence : UNMATCHED;
+    }
+
     int peekSequence(long uuid) {
         Peer peer = peers.get(uuid);
         return peer == null ? 0 : peer.nextSequence;
     }
 
-    /** Uses up the number that {@link #peekSequence} gives, for a connection that is open or was adopted. */
+    /** Uses up the number that {@link #sequenceFor} gives. */
     void countEndpoint(long uuid) {
         onOpened(uuid);
         Peer peer = Objects.requireNonNull(peers.get(uuid));
-        peer.nextSequence = Math.min(peer.nextSequence + 1, UNMATCHED);
+        peer.nextSequence = (int) Math.min(peer.nextSequence + 1L, Integer.MAX_VALUE);
         onEnded(uuid);
     }
 
@@ -127,7 +137,7 @@ final class Matcher {
 
     /** Keeps a connection for adoption, unless its number has been used up here. */
     void addUnexpected(AddressConnection connection) {
-        if (connection.sequence != UNMATCHED && connection.sequence >= peekSequence(connection.peerUuid)) {
+        if (connection.sequence >= peekSequence(connection.peerUuid)) {
             unexpected.putIfAbsent(new Key(connection), connection);
         }
     }

@@ -82,6 +82,6 @@ final class NativeWireup {
 
     private void send(int type, List<Address.Entry> entries) {
         Address own = Address.empty(connection.connector.identity.uuid).with(entries);
-        connection.sendWireup(type, connection.sequence, own);
+        connection.sendWireup(type, connection.shortSequence(), own);
     }
 }

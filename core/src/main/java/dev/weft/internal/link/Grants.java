@@ -189,7 +189,10 @@ public final class Grants extends Node {
         }
         if (!heldBack) {
             unlink();
-            return grant(Math.min(room, Math.max(wanted, window)), ceiling, 0);
+            // Credit after a request does not lapse before something arrives, and this peer may have nothing left to
+            // send.
+            boolean unasked = wanted == 0 && arrived == arrivedAtRequest;
+            return grant(Math.min(room, unasked ? Budget.FLOOR : Math.max(wanted, window)), ceiling, 0);
         }
         // An unread stream gets no more, since it would fill the room that other operations need.
         boolean streamOpen = account.unreadStreamBytes() == 0 && (link.readerWaits || budget.hasFloorLeft());

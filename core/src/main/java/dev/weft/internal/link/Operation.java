@@ -181,7 +181,8 @@ public final class Operation extends Node implements Request {
 
     /** Records the first thing that goes wrong, for an operation that must run to its end all the same. */
     public void spoil(Status reason) {
-        if (failure == null && !reason.isOk()) {
+        // A truncated receive vouches for the bytes that it placed, so any other failure counts for more.
+        if ((failure == null || failure.equals(Status.TRUNCATED)) && !reason.isOk()) {
             failure = reason;
         }
     }

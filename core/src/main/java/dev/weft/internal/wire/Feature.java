@@ -14,8 +14,11 @@ public final class Feature {
     /** A TCP lane that has been read dry acknowledges at once, so that its peer may use Nagle's algorithm. */
     public static final int PROMPT_ACKS = 4;
 
+    /** Endpoints by worker address are paired beyond the 65,535 that a wire-up message can number. */
+    public static final int WIDE_SEQUENCES = 8;
+
     /** All that this release has. */
-    public static final int ALL = FAIR_SHARES | WITHDRAWAL | PROMPT_ACKS;
+    public static final int ALL = FAIR_SHARES | WITHDRAWAL | PROMPT_ACKS | WIDE_SEQUENCES;
 
     private Feature() {}
 }

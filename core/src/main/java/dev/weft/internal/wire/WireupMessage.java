@@ -28,6 +28,9 @@ public record WireupMessage(int type, int errorMode, int sequence, long senderId
     /** Parsed, so that a peer that asks for it can be refused by name. */
     public static final int MODE_FAILOVER = 2;
 
+    /** The sequence of an endpoint that has no number, or whose number is in its {@link WeftMark}. */
+    public static final int NO_SEQUENCE = 0xFFFF;
+
     private static final int HEADER_BYTES = 20;
 
     /**
@@ -52,6 +55,14 @@ public record WireupMessage(int type, int errorMode, int sequence, long senderId
                 input.getLong(),
                 input.getLong(),
                 AddressFormat.parseWireup(Arrays.copyOfRange(body, HEADER_BYTES, body.length)));
+    }
+
+    /** Returns the number of the sender's endpoint, or a negative one if it has none. */
+    public int fullSequence() {
+        WeftMark mark = address.weft();
+        return sequence != NO_SEQUENCE
+                ? sequence
+                : mark != null && mark.sequence() >= NO_SEQUENCE ? mark.sequence() : -1;
     }
 
     /** Returns the frame's body. */

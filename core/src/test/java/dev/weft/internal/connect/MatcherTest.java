@@ -2,7 +2,11 @@ package dev.weft.internal.connect;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.weft.internal.wire.Address;
+import dev.weft.internal.wire.Feature;
+import dev.weft.internal.wire.WeftMark;
 import java.util.List;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 class MatcherTest {
@@ -23,5 +27,20 @@ class MatcherTest {
         assertThat(List.of(connected, redialled, 0L, 1L))
                 .map(matcher::peekSequence)
                 .containsExactly(1, 2, 0, 1);
+    }
+
+    @Test
+    void withAPeerThatCannotCountFurtherTheNumberNeverWraps_E6() {
+        Matcher matcher = new Matcher(1);
+        List<Address> peers = Stream.of(
+                        null, new WeftMark(7, 8192, false, 0), new WeftMark(7, 8192, false, Feature.ALL))
+                .map(mark -> new Address(7, 0, List.of(), mark))
+                .toList();
+        for (int number = 0; number < 65_534; number++) {
+            matcher.countEndpoint(7);
+        }
+        assertThat(peers).map(matcher::sequenceFor).containsOnly(65_534);
+        matcher.countEndpoint(7);
+        assertThat(peers).map(matcher::sequenceFor).containsExactly(-1, -1, 65_535);
     }
 }

@@ -136,6 +136,39 @@ class PrivateFormatsTest {
     }
 
     @Test
+    void theFramesOfFeatures() {
+        String one = "0100000000000000";
+        String two = "0200000000000000";
+        assertThat(List.of(Feature.FAIR_SHARES, Feature.WITHDRAWAL, Feature.PROMPT_ACKS, Feature.WIDE_SEQUENCES))
+                .containsExactly(1, 2, 4, 8);
+        assertThat(List.of(
+                        FrameId.CREDIT_RETURN,
+                        FrameId.WITHHELD,
+                        FrameId.QUERY,
+                        FrameId.QUERY_REPLY,
+                        FrameId.TAKE,
+                        FrameId.READ_CONFIRM))
+                .containsExactly(72, 73, 74, 75, 76, 77);
+        assertThat(written(CreditFrame.FLAGGED_GRANT_LENGTH, body -> {
+                    CreditFrame.writeGrant(body, 1, 2);
+                    CreditFrame.writeFlags(body, CreditFrame.HELD_BACK, 5);
+                }))
+                .isEqualTo(one + two + "01000000" + "05000000");
+        assertThat(CreditFrame.STREAM_OPEN).isEqualTo(2);
+        assertThat(written(CreditFrame.RETURN_LENGTH, body -> CreditFrame.writeReturn(body, 1)))
+                .isEqualTo(one);
+        assertThat(written(WithheldFrame.ENVELOPE_LENGTH, body -> WithheldFrame.writeEnvelope(body, 1, 2, 3)))
+                .isEqualTo(one + two + "0300000000000000");
+        assertThat(written(WithheldFrame.QUERY_LENGTH, body -> WithheldFrame.writeQuery(body, 1, 2)))
+                .isEqualTo(one + two);
+        assertThat(written(WithheldFrame.TAKE_LENGTH, body -> WithheldFrame.writeTake(body, 1)))
+                .isEqualTo(one);
+        assertThat(written(ConfirmFrame.LENGTH, body -> ConfirmFrame.write(body, 2, true)))
+                .isEqualTo(two + "01");
+        assertThat(read(one + two, WithdrawFrame::readRequestId)).isEqualTo(2);
+    }
+
+    @Test
     void anAnnouncementFromARegion() {
         byte[] key = RemoteKey.pack(new RemoteKey.Range(0x1000, 64, Access.READ, new byte[] {9}));
         String frame = written(AnnounceFrame.HEADER + key.length, body -> {
@@ -161,7 +194,9 @@ class PrivateFormatsTest {
     void theMarkInAnAddress() {
         assertThat(WeftMark.CHECKSUM).isEqualTo(0xC96C);
         assertThat(HexFormat.of().formatHex(new WeftMark(7, 65536, true, Feature.ALL).toBytes()))
-                .isEqualTo("57454654" + "01" + "01" + "0700000000000000" + "00000100" + "07000000");
+                .isEqualTo("57454654" + "01" + "01" + "0700000000000000" + "00000100" + "0f000000");
+        assertThat(HexFormat.of().formatHex(new WeftMark(7, 65536, false, 8, 70_000).toBytes()))
+                .isEqualTo("57454654" + "01" + "00" + "0700000000000000" + "00000100" + "08000000" + "70110100");
     }
 
     @Test
