@@ -22,6 +22,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.stream.IntStream;
+import java.util.stream.LongStream;
 
 /** What one peer's flood, silence or departure means for the others, and for its own later messages. */
 class FairShareTest extends ConnectedRig {
@@ -114,6 +115,15 @@ class FairShareTest extends ConnectedRig {
         for (long expected = 0; expected < 200; expected++) {
             assertThat(succeed(counter.fetch(Atomic.ADD_64, 0, 1)).value()).isEqualTo(expected);
         }
+    }
+
+    @Conformance(settings = SMALL_BUDGET, by = Setup.Way.LISTENER)
+    void aLoopOverManyProbesFindsTheLastOfThem() {
+        flood(out);
+        out.send(word(1), 199);
+        Request found = receiver.newRequest();
+        until(() -> LongStream.range(0, 200).anyMatch(tag -> receiver.probe(tag, Worker.MASK_EXACT, found)));
+        assertThat(found.tag()).isEqualTo(199);
     }
 
     @Conformance(settings = SMALL_BUDGET)

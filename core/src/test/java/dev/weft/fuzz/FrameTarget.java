@@ -62,7 +62,7 @@ public final class FrameTarget {
                 PEER,
                 0,
                 List.of(),
-                (variant & 1) == 0 ? null : new WeftMark(PEER, 8192, false, variant >> 2 & Feature.ALL));
+                (variant & 1) == 0 ? null : new WeftMark(PEER, 8192, false, (variant >> 2) & Feature.ALL));
         world.connect();
         if ((variant & 2) == 0) {
             WireupMessage request = new WireupMessage(WireupMessage.REQUEST, 0, 0, 1, 0, peer);

@@ -8,11 +8,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.weft.ActiveOptions;
 import dev.weft.Config;
 import dev.weft.Context;
+import dev.weft.Request;
+import dev.weft.Status;
 import dev.weft.interop.Session.Link;
 import dev.weft.interop.peer.Answer;
 import dev.weft.interop.peer.Programs;
 import dev.weft.interop.peer.Release;
 import java.io.IOException;
+import java.lang.foreign.MemorySegment;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -73,6 +76,16 @@ class SettingsTest {
     @Cases(SOME)
     void onlyASmallerReceiveSegmentOnBothSides(Setup setup) {
         Session.run(setup.withBoth("UCX_TCP_RX_SEG_SIZE", "8k"), SettingsTest::tour);
+    }
+
+    @Cases(SOME)
+    void aHeaderThatNoSegmentHoldsFailsOnlyItsSend(Setup setup) {
+        Session.run(setup.withBoth("UCX_TCP_TX_SEG_SIZE", "2k").withBoth("UCX_TCP_RX_SEG_SIZE", "2k"), session -> {
+            Link link = session.connect();
+            Request send = link.ours().sendActive(1, MemorySegment.ofArray(new byte[4000]), MemorySegment.NULL);
+            assertThat(Session.outcome(send)).isEqualTo(Status.LIMIT_EXCEEDED);
+            messages(session, link);
+        });
     }
 
     @Tag("extended")

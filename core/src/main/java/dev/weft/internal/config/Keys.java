@@ -44,8 +44,8 @@ public final class Keys {
             "WEFT_RECEIVE_BUDGET",
             "256m",
             Quantity.size().atLeast("64k").orInfinite(),
-            "The memory that one worker spends on messages that nobody has received yet. Beyond it, senders wait."
-                    + " If not set, it is at most half of the JVM's largest heap.");
+            "The memory that one worker spends on messages that nobody has received yet. A sender waits once it has its share."
+                    + " The workers that do not set it also share a third of the JVM's largest heap.");
 
     public static final Setting<Long> CONNECT_TIMEOUT = GROUP.declare(
             "WEFT_CONNECT_TIMEOUT", "60s", timeout(), "How long an endpoint may take to connect before it fails.");

@@ -49,8 +49,8 @@ public final class TcpKeys {
             "WEFT_TCP_GATHER",
             "y",
             Choice.yesOrNo(),
-            "Whether Nagle's algorithm may join small sends that are awaited one by one, back to back. The last of them"
-                    + " then waits for the next progress, or for up to 40 ms.");
+            "Whether Nagle's algorithm may join small sends that are awaited one by one, back to back. It is used"
+                    + " only with a Weft peer that acknowledges at once, so the last of them waits for a round trip at most.");
 
     public static final Setting<Long> SNDBUF =
             GROUP.declare("UCX_TCP_SNDBUF", "auto", SOCKET_BUFFER, "The kernel's send buffer (SO_SNDBUF).");

@@ -78,6 +78,11 @@ public final class Budget {
         return share(0) >= FLOOR;
     }
 
+    /** Tells whether far more is held than peers that keep the rules bring about. */
+    boolean isOverrun() {
+        return held > limit + limit / 4 || (allowance != null && allowance.free() < -ProcessAllowance.LIMIT / 4);
+    }
+
     private long leftTo(long own) {
         return limit - held - promised + own;
     }

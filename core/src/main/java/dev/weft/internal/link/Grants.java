@@ -1,5 +1,8 @@
 package dev.weft.internal.link;
 
+import dev.weft.Status;
+import dev.weft.WeftException;
+import dev.weft.internal.config.Keys;
 import dev.weft.internal.wire.CreditFrame;
 import dev.weft.internal.wire.Feature;
 import dev.weft.internal.wire.FrameId;
@@ -32,6 +35,8 @@ public final class Grants extends Node {
             // A sender that waits for a grant uses it however late it reads it.
             if (arrived - arrivedAtCheck < Credit.STEP && arrived != arrivedAtRequest) {
                 promise(0);
+                lapsedFrom = arrived < lapsedUntil ? lapsedFrom : arrived + Credit.STEP + Budget.FLOOR;
+                lapsedUntil = granted;
                 reviewAfter = Math.min(reviewAfter, arrived + Credit.STEP);
             }
             arrivedAtCheck = arrived;
@@ -54,6 +59,13 @@ public final class Grants extends Node {
     private long toldCeiling = -1;
     private int toldFlags;
     private int returns;
+
+    /** Marks the last grant among the link's replies. */
+    private long lastGrant;
+
+    // The credit that has lapsed, as far as this side can tell, and that the peer has not returned yet.
+    private long lapsedFrom;
+    private long lapsedUntil;
 
     // What the peer has asked for since the last grant, after which it asks again if it has to.
     private long need;
@@ -102,6 +114,12 @@ public final class Grants extends Node {
         }
     }
 
+    /** Notes that a withheld message has gone. It may have been the one that found no room. */
+    public void onWithheldGone() {
+        roomAwaited = 0;
+        reconsider();
+    }
+
     /** Counts a frame against the peer's credit. */
     public void arrive(long cost) {
         arrived += cost;
@@ -124,6 +142,11 @@ public final class Grants extends Node {
         if (arrived > granted) {
             throw new MalformedException("the peer overspent its credit by " + (arrived - granted) + " bytes");
         }
+        // Frames may merely have lain unread, so lapsed credit is honoured for as long as that can be borne.
+        if (arrived > lapsedFrom && arrived <= lapsedUntil && budget.isOverrun()) {
+            throw new WeftException(Status.LIMIT_EXCEEDED.withDetail(
+                    "the peer spent credit that had lapsed, and " + Keys.RECEIVE_BUDGET.name() + " is full"));
+        }
         long now = link.hub.owner.loop().nanoTime();
         resizeWindow(
                 now - lastTopUp < BUSY_NANOS ? 2 * window : now - lastTopUp < 8 * BUSY_NANOS ? window : window / 2);
@@ -140,8 +163,8 @@ public final class Grants extends Node {
             streamNeed = Math.min(asked, Budget.FLOOR);
         } else {
             need = asked;
-            if (asked > toldCeiling && !heldBack) {
-                // The peer waits to hear whether that still holds.
+            // The peer waits to hear whether the ceiling still holds. A grant that is yet to leave tells it that too.
+            if (asked > toldCeiling && !heldBack && link.replies.hasSent(lastGrant)) {
                 toldCeiling = -1;
             }
         }
@@ -164,6 +187,7 @@ public final class Grants extends Node {
                     "the peer keeps credit up to " + kept + ", which it was not given or has spent");
         }
         granted = kept;
+        lapsedUntil = 0;
         returns++;
         window = Budget.FLOOR;
         promise(granted - arrived);
@@ -196,8 +220,13 @@ public final class Grants extends Node {
         }
         // An unread stream gets no more, since it would fill the room that other operations need.
         boolean streamOpen = account.unreadStreamBytes() == 0 && (link.readerWaits || budget.hasFloorLeft());
+        boolean goesOn = mayGoOnWhileHeldBack(unspent, share, streamOpen);
+        if (goesOn && need == roomAwaited) {
+            // What found no room may go now, and must not keep the peer held back after that.
+            roomAwaited = 0;
+        }
         boolean told = grant(
-                mayGoOnWhileHeldBack(unspent, streamOpen) ? Budget.FLOOR : 0,
+                goesOn ? Budget.FLOOR : 0,
                 0,
                 CreditFrame.HELD_BACK | (streamOpen ? CreditFrame.STREAM_OPEN : 0));
         budget.awaitRoom(this);
@@ -220,7 +249,7 @@ public final class Grants extends Node {
         link.hub.owner.onHeldBackChanged(link);
     }
 
-    private boolean mayGoOnWhileHeldBack(long unspent, boolean streamOpen) {
+    private boolean mayGoOnWhileHeldBack(long unspent, long share, boolean streamOpen) {
         boolean forStream = streamOpen && streamNeed > unspent;
         if (!forStream && (need <= unspent || need > Budget.FLOOR)) {
             return false;
@@ -229,7 +258,8 @@ public final class Grants extends Node {
             return account.held() == 0 || (account.held() <= heldBackLimit && budget.hasFloorLeft());
         }
         long otherBytes = account.held() - account.unreceived();
-        return account.unreceived() <= heldBackLimit && (forStream || otherBytes < Budget.FLOOR);
+        long otherLimit = budget.hasFloorLeft() ? Math.max(Budget.FLOOR, share / 8) : Budget.FLOOR;
+        return account.unreceived() <= heldBackLimit && (forStream || otherBytes < otherLimit);
     }
 
     /** Raises the unspent credit to a target, and tells the peer if that or anything else that it waits for is new. */
@@ -240,6 +270,9 @@ public final class Grants extends Node {
             promise(target);
         }
         reviewAfter = heldBack ? granted : granted - (granted - arrived) / 2;
+        if (arrived < lapsedUntil) {
+            reviewAfter = Math.min(reviewAfter, arrived + Credit.STEP);
+        }
         int awaited = CreditFrame.HELD_BACK | (streamNeed > 0 ? flags & CreditFrame.STREAM_OPEN : 0);
         if (!more && ceiling == toldCeiling && ((flags ^ toldFlags) & awaited) == 0) {
             return false;
@@ -256,6 +289,7 @@ public final class Grants extends Node {
             CreditFrame.writeFlags(body, flags, returns);
         }
         link.replies.commit();
+        lastGrant = link.replies.mark();
         return true;
     }
 

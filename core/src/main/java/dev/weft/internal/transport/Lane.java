@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
  * event.
  */
 public abstract class Lane {
-    /** Every lane takes bodies of this length: the longest active message header, with the fields around it. */
+    /** Every lane between Weft peers takes bodies of this length: the longest active message header, with the fields around it. */
     public static final int SMALLEST_FRAME_LIMIT = 8192;
 
     /** Returns the transport's name. */

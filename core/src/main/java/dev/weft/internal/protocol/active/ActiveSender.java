@@ -3,6 +3,7 @@ package dev.weft.internal.protocol.active;
 import dev.weft.ActiveMessage;
 import dev.weft.ActiveOptions;
 import dev.weft.OperationKind;
+import dev.weft.Status;
 import dev.weft.internal.link.Flow;
 import dev.weft.internal.link.Link;
 import dev.weft.internal.link.Operation;
@@ -11,6 +12,7 @@ import dev.weft.internal.link.Payload;
 import dev.weft.internal.link.Sender;
 import dev.weft.internal.link.Stage;
 import dev.weft.internal.protocol.rendezvous.RendezvousSender;
+import dev.weft.internal.transport.Lane;
 import dev.weft.internal.wire.ActiveFrame;
 import dev.weft.internal.wire.AnnounceFrame;
 import dev.weft.internal.wire.CreditFrame;
@@ -24,6 +26,9 @@ public final class ActiveSender implements Sender {
     private static final int BY_SIZE = 0;
     private static final int EAGER = 1;
     private static final int RENDEZVOUS = 2;
+
+    /** The most that a frame needs beside a header. Only a lane to a native peer can be too narrow for both. */
+    private static final int HEADER_OVERHEAD = Lane.SMALLEST_FRAME_LIMIT - ActiveMessage.MAX_HEADER_LENGTH;
 
     private ActiveSender() {}
 
@@ -92,6 +97,10 @@ public final class ActiveSender implements Sender {
 
     private static Flow sendFirst(Link link, Operation send, MemorySegment header) {
         Outlet outlet = link.outlet;
+        if (header.byteSize() > outlet.frameLimit() - HEADER_OVERHEAD) {
+            send.fail(Status.LIMIT_EXCEEDED.withDetail("the header does not fit in UCX_TCP_TX_SEG_SIZE"));
+            return Flow.DONE;
+        }
         long word = send.mask;
         long length = send.payload.length();
         if (send.variant == BY_SIZE ? length >= outlet.rendezvousThreshold() : send.variant == RENDEZVOUS) {
@@ -171,3 +180,4 @@ public final class ActiveSender implements Sender {
         return send.moved < send.payload.length() ? Flow.MORE : link.outlet.finish(send);
     }
 }
+

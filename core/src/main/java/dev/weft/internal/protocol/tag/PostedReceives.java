@@ -65,7 +65,9 @@ final class PostedReceives extends ReceiveTable {
         receive.stage = Stage.POSTED;
         count++;
         insert(receive);
-        order = null;
+        if (order != null) {
+            order.add(receive);
+        }
     }
 
     private void insert(Operation receive) {

@@ -5,7 +5,7 @@ import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** All posted receives by their numbers. Each keeps its place in its {@code remoteId}, and leaves a hole when it goes. */
+/** All posted receives, sorted by their numbers. One that goes leaves a hole, which keeps its number. */
 final class PostingOrder {
     private static final int SMALLEST = 16;
 
@@ -17,17 +17,25 @@ final class PostingOrder {
         inOrder.forEach(this::add);
     }
 
+    /** Adds a receive, which is the latest unless it has gone back to waiting. */
     void add(Operation receive) {
         if (end == receives.length) {
             closeHoles();
         }
-        receive.remoteId = end;
-        sequences[end] = receive.sequence;
-        receives[end++] = receive;
+        int place = placeOf(receive.sequence);
+        int hole = place;
+        while (hole < end && receives[hole] != null) {
+            hole++;
+        }
+        System.arraycopy(receives, place, receives, place + 1, hole - place);
+        System.arraycopy(sequences, place, sequences, place + 1, hole - place);
+        receives[place] = receive;
+        sequences[place] = receive.sequence;
+        end = Math.max(end, hole + 1);
     }
 
     void remove(Operation receive) {
-        receives[(int) receive.remoteId] = null;
+        receives[placeOf(receive.sequence)] = null;
         while (end > 0 && receives[end - 1] == null) {
             end--;
         }
@@ -35,8 +43,7 @@ final class PostingOrder {
 
     @Nullable
     Operation firstFrom(long sequence) {
-        int found = Arrays.binarySearch(sequences, 0, end, sequence);
-        for (int place = found >= 0 ? found : ~found; place < end; place++) {
+        for (int place = placeOf(sequence); place < end; place++) {
             if (receives[place] != null) {
                 return receives[place];
             }
@@ -44,16 +51,21 @@ final class PostingOrder {
         return null;
     }
 
+    private int placeOf(long sequence) {
+        int found = Arrays.binarySearch(sequences, 0, end, sequence);
+        return found >= 0 ? found : ~found;
+    }
+
     private void closeHoles() {
-        int oldEnd = end;
-        end = 0;
-        for (int place = 0; place < oldEnd; place++) {
-            Operation receive = receives[place];
-            if (receive != null) {
-                receives[place] = null;
-                add(receive);
+        int kept = 0;
+        for (int place = 0; place < end; place++) {
+            if (receives[place] != null) {
+                sequences[kept] = sequences[place];
+                receives[kept++] = receives[place];
             }
         }
+        Arrays.fill(receives, kept, end, null);
+        end = kept;
         if (end > receives.length / 2) {
             receives = Arrays.copyOf(receives, 2 * receives.length);
             sequences = Arrays.copyOf(sequences, receives.length);

@@ -135,6 +135,7 @@ final class WithheldSearch extends Node {
         Announcement announcement = RendezvousReceiver.record(link, senderId);
         WithheldFrame.writeTake(link.replies.begin(FrameId.TAKE, WithheldFrame.TAKE_LENGTH), senderId);
         link.replies.commit();
+        link.grants.onWithheldGone();
         outdated = true;
         persistence = PERSISTENCE;
         searches.onTaken(this, senderId);
@@ -161,7 +162,7 @@ final class WithheldSearch extends Node {
     /** Returns false, and sends nothing, if no withheld tag can match. */
     private boolean ask(long tag, long mask, long sequence) {
         persistence = Math.max(0, persistence - 1);
-        if (settled && ((setInAll & ~tag | tag & ~setInAny) & mask) != 0) {
+        if (settled && (((setInAll & ~tag) | (tag & ~setInAny)) & mask) != 0) {
             return false;
         }
         asked = new Pattern(tag, mask);

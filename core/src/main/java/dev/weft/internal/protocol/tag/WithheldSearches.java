@@ -28,6 +28,7 @@ public final class WithheldSearches {
     private final List<Sighting> sightings = new ArrayList<>();
     private final Runnable tick = this::tick;
     private boolean ticking;
+    private long missedProbes;
 
     // The number of the first receive that was posted after the last tick but one, and after the last.
     private long firstRecent;
@@ -88,6 +89,7 @@ public final class WithheldSearches {
     /** Takes a WITHDRAW frame, which may be for a message that was only sighted. */
     public void onWithdraw(Link link, long body, int length) {
         dropSightings(link, WithdrawFrame.readRequestId(body, length));
+        link.grants.onWithheldGone();
     }
 
     void onPosted() {
@@ -112,9 +114,16 @@ public final class WithheldSearches {
         if (probes.size() < MOST_PROBES) {
             Pattern probe = new Pattern(tag, mask);
             probes.add(probe);
+            missedProbes = probes.size();
             persistent.forEach(search -> search.addProbes(List.of(probe)));
             advancePersistent();
             startTicking();
+        } else {
+            // A fair sample, so that a loop over more patterns than are remembered has each asked for in the end.
+            long place = hub.random.nextLong(++missedProbes);
+            if (place < MOST_PROBES) {
+                probes.set((int) place, new Pattern(tag, mask));
+            }
         }
     }
 
@@ -147,7 +156,7 @@ public final class WithheldSearches {
     Sighting findSighting(long tag, long mask) {
         for (int index = 0; index < sightings.size(); index++) {
             Sighting sighting = sightings.get(index);
-            if (sighting.isEarliestFor(tag, mask) && matcher.posted.find(sighting.tag()) == null) {
+            if (sighting.isEarliestFor(tag, mask) && matcher.posted.find(sighting.tag()) == null && sighting.canBeTaken()) {
                 return sighting;
             }
         }

@@ -121,8 +121,11 @@ public final class OwnedMemory {
         Arena arena = Arena.ofAuto();
         MemorySegment mapped = memory;
         Cleanup.register(arena.scope(), () -> {
-            whenUnreachable.run();
-            Reference.reachabilityFence(mapped);
+            try {
+                whenUnreachable.run();
+            } finally {
+                Reference.reachabilityFence(mapped);
+            }
         });
         return Memory.view(mapped.address(), mapped.byteSize(), arena);
     }
