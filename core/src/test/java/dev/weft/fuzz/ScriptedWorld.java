@@ -12,6 +12,7 @@ import dev.weft.internal.transport.TransportAddress;
 import dev.weft.testing.memory.Conditions;
 import dev.weft.testing.memory.Node;
 import dev.weft.testing.memory.World;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 
@@ -20,12 +21,21 @@ final class ScriptedWorld implements Fabric.Factory, Transport, Route {
     final ScriptedLane inbound = new ScriptedLane();
     final ScriptedLane outbound = new ScriptedLane();
 
-    private final Node node = World.virtual(1, Conditions.PLAIN).newNode();
+    private final World world = World.virtual(1, Conditions.PLAIN);
+    private final Node node = world.newNode();
     private Fabric.Host host;
     private boolean dialled;
 
     void connect() {
-        host.acceptor().accept(inbound);
+        accept(inbound);
+    }
+
+    void accept(ScriptedLane lane) {
+        host.acceptor().accept(lane);
+    }
+
+    void advance(Duration time) {
+        world.advanceTo(world.now() + time.toNanos());
     }
 
     @Override

@@ -225,10 +225,8 @@ public final class Grants extends Node {
             // What found no room may go now, and must not keep the peer held back after that.
             roomAwaited = 0;
         }
-        boolean told = grant(
-                goesOn ? Budget.FLOOR : 0,
-                0,
-                CreditFrame.HELD_BACK | (streamOpen ? CreditFrame.STREAM_OPEN : 0));
+        boolean told =
+                grant(goesOn ? Budget.FLOOR : 0, 0, CreditFrame.HELD_BACK | (streamOpen ? CreditFrame.STREAM_OPEN : 0));
         budget.awaitRoom(this);
         return told;
     }

@@ -141,6 +141,10 @@ public final class Payload {
         return ClosedMemory.isClosedSince(startEpoch, part);
     }
 
+    long checkedEpoch() {
+        return checkedEpoch;
+    }
+
     /** Tells whether the bytes that have been copied so far were the user's. */
     private boolean isIntact() {
         VarHandle.acquireFence();

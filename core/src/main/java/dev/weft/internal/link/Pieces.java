@@ -57,7 +57,8 @@ public final class Pieces {
     public boolean commit(Operation operation) {
         Payload payload = operation.payload;
         if (lending) {
-            boolean gone = outlet.lane().lend(payload.runSegment(), payload.runOffset(operation.moved), length);
+            boolean gone = outlet.lane()
+                    .lend(payload.runSegment(), payload.runOffset(operation.moved), length, payload.checkedEpoch());
             outlet.committed(operation, gone);
         } else if (payload.read(operation.moved, address, length)) {
             outlet.commit(operation);

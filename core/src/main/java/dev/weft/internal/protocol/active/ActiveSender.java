@@ -180,4 +180,3 @@ public final class ActiveSender implements Sender {
         return send.moved < send.payload.length() ? Flow.MORE : link.outlet.finish(send);
     }
 }
-

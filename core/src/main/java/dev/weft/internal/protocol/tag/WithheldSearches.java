@@ -156,7 +156,9 @@ public final class WithheldSearches {
     Sighting findSighting(long tag, long mask) {
         for (int index = 0; index < sightings.size(); index++) {
             Sighting sighting = sightings.get(index);
-            if (sighting.isEarliestFor(tag, mask) && matcher.posted.find(sighting.tag()) == null && sighting.canBeTaken()) {
+            if (sighting.isEarliestFor(tag, mask)
+                    && matcher.posted.find(sighting.tag()) == null
+                    && sighting.canBeTaken()) {
                 return sighting;
             }
         }
