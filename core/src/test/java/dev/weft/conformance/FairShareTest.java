@@ -159,7 +159,7 @@ class FairShareTest extends ConnectedRig {
                     .filter(index -> ((tags.get(index) ^ tag) & mask) == 0)
                     .findFirst()
                     .orElseThrow();
-            unmatched.remove(earliest);
+            unmatched.removeIf(earliest::equals);
             MemorySegment buffer = word(-1);
             expected.put(buffer, earliest);
             if (earliest < sent && random.nextInt(10) == 0) {

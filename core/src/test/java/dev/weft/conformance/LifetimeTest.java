@@ -19,7 +19,6 @@ import dev.weft.testing.Payloads;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.lang.foreign.MemorySegment;
-import java.lang.ref.Reference;
 import java.lang.ref.WeakReference;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -136,9 +135,8 @@ class LifetimeTest extends ConnectedRig {
             receiverContext.allocate(SMALL, Access.ALL);
         }
         collectUntil(() -> regionDescriptors() == 2);
-        assertBytes(inUse, pattern(SMALL, 1));
         succeed(out.remoteRegion(key).put(inUse, 0), out.flush());
-        Reference.reachabilityFence(inUse);
+        assertBytes(inUse, pattern(SMALL, 1));
     }
 
     private void collectUntil(BooleanSupplier condition) {

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.weft.Endpoint;
 import dev.weft.Request;
 import dev.weft.Status;
+import dev.weft.internal.transport.Station;
 import dev.weft.uct.binding.Blocks;
 import dev.weft.uct.binding.Interface;
 import java.io.File;
@@ -13,6 +14,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.locks.LockSupport;
 import org.junit.jupiter.api.Test;
 
 /** Gives up endpoints whose queues are full: Weft's own, the driver's pending queue and the peer's window. */
@@ -27,6 +29,24 @@ class TeardownSuite {
         List<Integer> before = holdings();
         tearDown();
         assertThat(holdings()).isEqualTo(before);
+    }
+
+    @Test
+    void unreachableWorkersAreFreed() {
+        tearDown();
+        List<Integer> before = holdings();
+        forget();
+        Station.await(() -> {
+            System.gc();
+            LockSupport.parkNanos(10_000_000);
+            return Interface.openCount() == before.get(0) && Blocks.count() == before.get(1);
+        });
+    }
+
+    private static void forget() {
+        Workers workers = new Workers();
+        workers.connect(2).forEach(endpoint -> fill(endpoint, new HashMap<>()));
+        workers.exhaustSender();
     }
 
     private static List<Integer> holdings() {

@@ -21,6 +21,11 @@ public final class Guard {
         private static final VarHandle DEPTH = depthHandle();
 
         private final @Nullable Thread thread;
+
+        /** Keeps the worker reachable to the end of each call, so that its resources are not freed under that. */
+        @SuppressWarnings("UnusedVariable")
+        private final Hub hub;
+
         private int fencedCallsLeft = FENCED_CALLS;
         private int depth;
         private volatile boolean revoked;
@@ -28,8 +33,9 @@ public final class Guard {
         /** Stands for both "revoked" and "fenced calls are left", so that a call reads only this. */
         private volatile boolean wary = true;
 
-        private Token(@Nullable Thread thread) {
+        private Token(@Nullable Thread thread, Hub hub) {
             this.thread = thread;
+            this.hub = hub;
         }
 
         private static VarHandle depthHandle() {
@@ -45,8 +51,14 @@ public final class Guard {
         }
     }
 
-    private Token token = new Token(null);
+    private final Hub hub;
+    private Token token;
     private volatile boolean closed;
+
+    Guard(Hub hub) {
+        this.hub = hub;
+        token = new Token(null, hub);
+    }
 
     /** Starts a call, to be ended by {@link Token#exit()}. */
     public Token enter() {
@@ -124,7 +136,7 @@ public final class Guard {
         }
         if (token.thread != Thread.currentThread()) {
             revoke(token);
-            Token fresh = new Token(Thread.currentThread());
+            Token fresh = new Token(Thread.currentThread(), hub);
             fresh.revoked = closed;
             token = fresh;
         }

@@ -8,7 +8,7 @@ import java.util.SplittableRandom;
 
 /** The state that all of one worker's links and protocols share. */
 public final class Hub {
-    public final Guard guard = new Guard();
+    public final Guard guard = new Guard(this);
     public final BufferPool pool = new BufferPool();
     public final Dispatcher dispatcher = new Dispatcher(this);
     public final Owner owner;

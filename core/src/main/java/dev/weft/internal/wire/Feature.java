@@ -11,7 +11,7 @@ public final class Feature {
     /** An announced send is withdrawn without an answer, and a direct read of it counts only once confirmed. */
     public static final int WITHDRAWAL = 2;
 
-    /** A TCP lane that has been read dry acknowledges at once, so that its peer may use Nagle's algorithm. */
+    /** A TCP lane acknowledges at once when its peer asks for that, so that its peer may use Nagle's algorithm. */
     public static final int PROMPT_ACKS = 4;
 
     /** Endpoints by worker address are paired beyond the 65,535 that a wire-up message can number. */
