@@ -13,17 +13,16 @@ import java.util.Map;
 /** Active messages, whose header holds their number. A handler receives, keeps, refuses or drops each at random. */
 final class ActiveTraffic implements Traffic {
     private static final int ID = 9;
-    private static final List<ActiveOptions> OPTIONS = List.of(
-            ActiveOptions.NO_REPLY,
-            ActiveOptions.REPLY,
-            ActiveOptions.REPLY.withEager(),
-            ActiveOptions.NO_REPLY.withRendezvous());
+    private static final ActiveOptions ANNOUNCED = ActiveOptions.NO_REPLY.withRendezvous();
+    private static final List<ActiveOptions> OPTIONS =
+            List.of(ActiveOptions.NO_REPLY, ActiveOptions.REPLY, ActiveOptions.REPLY.withEager(), ANNOUNCED);
 
     private static final class Message {
         Operation send;
         MemorySegment header;
         ActiveOptions options;
         boolean handled;
+        boolean cameWithData;
         boolean refused;
         ActiveMessage kept;
         Operation receive;
@@ -33,9 +32,12 @@ final class ActiveTraffic implements Traffic {
     private final List<Message> messages = new ArrayList<>();
     private final Map<Side, Integer> latestBySender = new HashMap<>();
 
-    ActiveTraffic(Stage stage, List<Party> parties) {
+    ActiveTraffic(Stage stage) {
         this.stage = stage;
-        parties.forEach(party -> party.worker.onActiveMessage(ID, arrived -> handle(party, arrived)));
+    }
+
+    void add(Party party) {
+        party.worker.onActiveMessage(ID, arrived -> handle(party, arrived));
     }
 
     @Override
@@ -44,13 +46,15 @@ final class ActiveTraffic implements Traffic {
             return;
         }
         Message message = new Message();
-        MemorySegment data = Payloads.fill(stage.buffer(stage.length()), messages.size());
+        MemorySegment data = Payloads.fill(side.party.buffer(stage.length()), messages.size());
         int padding = stage.oneIn(40) ? ActiveMessage.MAX_HEADER_LENGTH - Long.BYTES : stage.random.nextInt(80);
         message.header = Payloads.fill(stage.buffer(Long.BYTES + padding), -1);
         message.header.copyFrom(Payloads.word(messages.size()));
         message.options = stage.pick(OPTIONS);
         message.send = side.begin("active send", data);
         messages.add(message);
+        message.send.cancelsAtOnce = () -> (stage.isAtRest && side.isLive())
+                || (message.options.equals(ANNOUNCED) && (!message.handled || message.kept != null));
         side.endpoint.sendActive(ID, message.header, data, 0, data.byteSize(), message.options, message.send.request);
     }
 
@@ -72,12 +76,17 @@ final class ActiveTraffic implements Traffic {
         for (Message message : messages) {
             Operation send = message.send;
             Side side = send.side;
-            stage.check(message.handled ? !send.isWithdrawn() : !side.owes(send), send, "was lost, or not cancelled");
-            if (side.isReliable() && !send.isWithdrawn()) {
+            Operation receive = message.receive;
+            boolean placed = receive != null && receive.hasPlacedData();
+            stage.check(message.handled || !side.owes(send), send, "was lost");
+            boolean received = message.cameWithData || (placed && !receive.hasDiscarded());
+            stage.check(!send.isWithdrawn() || !received, send, "was cancelled, yet received");
+            boolean owed = side.isReliable() && side.owes(send);
+            if (owed) {
                 stage.check(send.status.isOk() != message.refused, send, "does not tell what its handler did");
             }
-            if (message.receive != null && (message.receive.hasPlacedData() || side.isReliable())) {
-                message.receive.checkReceived(send.contents());
+            if (placed || (owed && receive != null && !receive.hasFailedForItsBuffer())) {
+                receive.checkReceived(send.contents());
             }
         }
     }
@@ -98,6 +107,7 @@ final class ActiveTraffic implements Traffic {
             party.replyEndpoints.add(arrived.replyEndpoint());
         }
         message.handled = true;
+        message.cameWithData = arrived.isDataHere();
         switch (stage.random.nextInt(4)) {
             case 0 -> message.kept = arrived.keep();
             case 1 -> {}
@@ -112,7 +122,7 @@ final class ActiveTraffic implements Traffic {
             message.refused = !arrived.isDataHere();
             arrived.reject(Status.REJECTED);
         } else {
-            MemorySegment buffer = stage.buffer(stage.oneIn(5) ? stage.length() : arrived.length());
+            MemorySegment buffer = party.buffer(stage.oneIn(5) ? stage.length() : arrived.length());
             message.receive = party.begin("active receive", null, buffer);
             arrived.receive(buffer, 0, buffer.byteSize(), message.receive.request);
         }

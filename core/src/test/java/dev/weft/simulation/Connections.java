@@ -22,12 +22,16 @@ final class Connections {
     private final Stage stage;
     private final Map<Party, WorkerAddress> addresses = new HashMap<>();
 
-    Connections(Stage stage, List<Party> parties) {
+    Connections(Stage stage) {
         this.stage = stage;
-        parties.forEach(party -> addresses.put(party, party.worker.address()));
     }
 
-    void connect(Party client, Party server) {
+    void add(Party party) {
+        addresses.put(party, party.worker.address());
+    }
+
+    /** Returns the client's side. */
+    Side connect(Party client, Party server) {
         boolean byAddress = server.dead || stage.oneIn(2);
         if (byAddress) {
             // Endpoints pair up in the order in which each worker makes them.
@@ -46,7 +50,7 @@ final class Connections {
             if (stage.oneIn(2)) {
                 openAll(server);
             }
-            return;
+            return near;
         }
         boolean prompt = !stage.oneIn(4);
         server.disturb();
@@ -56,7 +60,8 @@ final class Connections {
                 open(far);
             }
         });
-        near.open(client.worker.connect(listener.address(), options()));
+        near.open(client.worker.connect(listener.address(), options(near)));
+        return near;
     }
 
     /** Opens the sides that wait for it, and tells whether there were any. */
@@ -75,12 +80,13 @@ final class Connections {
         Worker worker = side.party.worker;
         side.open(
                 side.byAddress
-                        ? worker.connect(addresses.get(side.peer.party), options())
-                        : worker.accept(side.request, options()));
+                        ? worker.connect(addresses.get(side.peer.party), options(side))
+                        : worker.accept(side.request, options(side)));
         return true;
     }
 
-    private EndpointOptions options() {
-        return stage.oneIn(2) ? CRAMPED : ROOMY;
+    private EndpointOptions options(Side side) {
+        side.hasReceiveLimit = stage.oneIn(stage.isCrowded ? 8 : 2);
+        return side.hasReceiveLimit ? CRAMPED : ROOMY;
     }
 }

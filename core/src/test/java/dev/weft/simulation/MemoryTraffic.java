@@ -4,6 +4,7 @@ import dev.weft.Access;
 import dev.weft.Atomic;
 import dev.weft.Completion;
 import dev.weft.CompletionQueue;
+import dev.weft.Context;
 import dev.weft.Region;
 import dev.weft.RemoteRegion;
 import dev.weft.Request;
@@ -29,6 +30,10 @@ final class MemoryTraffic implements Traffic {
         RemoteRegion remote;
         MemorySegment model;
         int writes;
+
+        /** Whether a write began when the owner was long dead, so that no flush may vouch for it. */
+        boolean wroteToTheDead;
+
         final BitSet unfenced = new BitSet();
         final List<Long> notices = new ArrayList<>();
         final List<Long> noticesSeen = new ArrayList<>();
@@ -58,6 +63,7 @@ final class MemoryTraffic implements Traffic {
     @Override
     public boolean drain(Party party) {
         CompletionQueue notices = party.worker.remoteCompletions();
+        boolean any = notices.size() > 0;
         while (notices.size() > 0) {
             for (Completion notice : notices.read()) {
                 windows.values().stream()
@@ -68,7 +74,10 @@ final class MemoryTraffic implements Traffic {
                         .add(notice.value());
             }
         }
-        return false;
+        if (any) {
+            party.disturb();
+        }
+        return any;
     }
 
     @Override
@@ -88,9 +97,11 @@ final class MemoryTraffic implements Traffic {
 
     private Window open(Side side) {
         Window window = new Window();
-        MemorySegment memory = Payloads.fill(stage.nativeBuffer(stage.longestLength()), side.number);
-        window.model = Payloads.onHeap(memory);
-        window.region = side.peer.party.context.register(memory, Access.ALL);
+        Context owner = side.peer.party.context;
+        window.region = stage.usesRegions && !stage.oneIn(4)
+                ? owner.allocate(stage.longestLength(), Access.ALL)
+                : owner.register(stage.nativeBuffer(stage.longestLength()), Access.ALL);
+        window.model = Payloads.onHeap(Payloads.fill(window.region.memory(), side.number));
         window.remote = side.endpoint.remoteRegion(window.region.key());
         return window;
     }
@@ -99,8 +110,7 @@ final class MemoryTraffic implements Traffic {
         MemorySegment bytes = Payloads.fill(stage.buffer(stage.length()), stage.random.nextLong());
         int offset = place(side, window, (int) bytes.byteSize(), 1);
         window.model.asSlice(offset).copyFrom(bytes);
-        window.writes++;
-        Request request = side.begin("put", bytes).request;
+        Request request = beginWrite("put", side, window, bytes, bytes.byteSize() > 0).request;
         if (stage.oneIn(3)) {
             window.notices.add(stage.random.nextLong());
             window.remote.putWithData(bytes, 0, bytes.byteSize(), offset, window.notices.getLast(), request);
@@ -114,8 +124,10 @@ final class MemoryTraffic implements Traffic {
         int offset = place(side, window, (int) buffer.byteSize(), 1);
         MemorySegment expected = Payloads.onHeap(window.model.asSlice(offset, buffer.byteSize()));
         Operation get = side.begin("get", buffer);
+        boolean tooLate = side.peer.party.isLongDead() && buffer.byteSize() > 0;
         get.whenDone(() -> {
             if (get.status.isOk()) {
+                stage.check(!tooLate, get, "succeeded at a dead owner");
                 get.checkReceived(expected);
             }
         });
@@ -128,8 +140,7 @@ final class MemoryTraffic implements Traffic {
         int offset = place(side, window, Long.BYTES, Long.BYTES);
         long before = window.model.get(ValueLayout.JAVA_LONG_UNALIGNED, offset);
         window.model.set(ValueLayout.JAVA_LONG_UNALIGNED, offset, Words.apply(kind, before, operand));
-        window.writes++;
-        Operation atomic = side.begin("atomic", MemorySegment.NULL);
+        Operation atomic = beginWrite("atomic", side, window, MemorySegment.NULL, true);
         if (stage.oneIn(2)) {
             window.remote.update(kind, offset, operand, atomic.request);
             return;
@@ -139,9 +150,23 @@ final class MemoryTraffic implements Traffic {
         window.remote.fetch(kind, offset, operand, atomic.request);
     }
 
+    private Operation beginWrite(String name, Side side, Window window, MemorySegment bytes, boolean isEffective) {
+        Operation write = side.begin(name, bytes);
+        window.writes++;
+        if (side.peer.party.isLongDead() && isEffective) {
+            window.wroteToTheDead = true;
+            if (window.remote.isDirect()) {
+                write.whenDone(() -> stage.check(!write.status.isOk(), write, "succeeded at a dead owner"));
+            }
+        }
+        return write;
+    }
+
     private void flush(Side side, Window window) {
         int writes = window.writes;
+        boolean tooLate = window.wroteToTheDead;
         side.flush(() -> {
+            stage.check(!tooLate, side, "was flushed to a dead owner");
             if (window.writes == writes) {
                 checkMemory(side, window);
             }

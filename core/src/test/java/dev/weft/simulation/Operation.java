@@ -5,6 +5,7 @@ import dev.weft.Request;
 import dev.weft.Status;
 import dev.weft.testing.Payloads;
 import java.lang.foreign.MemorySegment;
+import java.util.function.BooleanSupplier;
 
 /** One operation of the script, and how it ended. */
 final class Operation {
@@ -31,11 +32,16 @@ final class Operation {
     /** Whether a successful flush or close has vouched for it. */
     boolean promised;
 
+    /** Tells whether a cancel must end it now, without any help from the peer. */
+    BooleanSupplier cancelsAtOnce = () -> false;
+
     private final Stage stage;
     private final String name;
     private final int number;
     private boolean cancelAsked;
     private boolean withdrawn;
+    private boolean bufferLost;
+    private boolean bufferGone;
     private MemorySegment contents;
     private Runnable sequel = () -> {};
 
@@ -49,14 +55,37 @@ final class Operation {
         this.report = report;
     }
 
+    /** Adds to what happens when it has ended. */
     void whenDone(Runnable action) {
-        sequel = action;
+        Runnable before = sequel;
+        sequel = () -> {
+            before.run();
+            action.run();
+        };
     }
 
     void cancel() {
         stage.note("cancel", this);
         cancelAsked = true;
         request.cancel();
+    }
+
+    /** Notes that its buffer's region is about to close. What the buffer holds now is all that may count. */
+    void loseBuffer() {
+        checkBufferUntouched();
+        bufferGone = true;
+        if (!isDone()) {
+            bufferLost = true;
+            stage.hasLostBuffer = true;
+            contents = Payloads.onHeap(buffer);
+        }
+    }
+
+    /** Checks that nothing was written after the operation had ended. */
+    void checkBufferUntouched() {
+        if (isDone() && !bufferGone) {
+            Payloads.assertBlank(buffer);
+        }
     }
 
     /** Takes the outcome, and wipes the buffer, so that any later use of it by Weft shows. */
@@ -70,8 +99,10 @@ final class Operation {
         tag = outcome.tag();
         value = outcome.value();
         withdrawn = cancelAsked && status.equals(Status.CANCELLED) && (side == null || !side.isCutOff());
-        contents = Payloads.onHeap(buffer);
-        buffer.fill(Payloads.BLANK);
+        if (!bufferGone) {
+            contents = Payloads.onHeap(buffer);
+            buffer.fill(Payloads.BLANK);
+        }
         sequel.run();
     }
 
@@ -84,6 +115,11 @@ final class Operation {
         return withdrawn;
     }
 
+    /** Tells whether it failed because its own buffer's region was closed. */
+    boolean hasFailedForItsBuffer() {
+        return bufferLost && status.equals(Status.INVALID_BUFFER);
+    }
+
     /** Returns what the buffer held when the operation completed. */
     MemorySegment contents() {
         return contents;
@@ -91,11 +127,21 @@ final class Operation {
 
     /** Checks that the bytes placed are the first of these, and that the rest of the buffer is untouched. */
     void checkReceived(MemorySegment sent) {
+        checkReceived(sent, 0);
+    }
+
+    /** As {@link #checkReceived(MemorySegment)}, if so many bytes of a withdrawn message may have been placed before. */
+    void checkReceived(MemorySegment sent, long stale) {
         stage.check(length == Math.min(sent.byteSize(), buffer.byteSize()), this, "has the wrong length");
         stage.check(overflow == sent.byteSize() - length, this, "has the wrong overflow");
         stage.check(status.equals(overflow > 0 ? Status.TRUNCATED : Status.OK), this, "has the wrong status");
         stage.check(MemorySegment.mismatch(contents, 0, length, sent, 0, length) < 0, this, "got the wrong bytes");
-        Payloads.assertBlank(contents.asSlice(length));
+        Payloads.assertBlank(contents.asSlice(Math.clamp(stale, length, buffer.byteSize())));
+    }
+
+    /** Tells whether it has dropped a message for want of any room, which it does without the sender's consent. */
+    boolean hasDiscarded() {
+        return buffer.byteSize() == 0 && status.equals(Status.TRUNCATED);
     }
 
     boolean hasPlacedData() {

@@ -1,10 +1,13 @@
 package dev.weft.simulation;
 
+import dev.weft.Access;
 import dev.weft.Completion;
 import dev.weft.CompletionQueue;
 import dev.weft.Config;
 import dev.weft.Context;
 import dev.weft.Endpoint;
+import dev.weft.OperationKind;
+import dev.weft.Region;
 import dev.weft.Request;
 import dev.weft.Worker;
 import dev.weft.internal.engine.DefaultContext;
@@ -22,11 +25,17 @@ import java.util.function.Consumer;
 
 /** One simulated process: a worker, and the operations that the script has started on it. */
 final class Party {
+    /** The default's size. It is given, since a default budget depends on the heap and on every worker in the process. */
+    static final Config AMPLE = Config.defaults().with("WEFT_RECEIVE_BUDGET", "256m");
 
-    private static final List<Config> CONFIGS = List.of(
-            Config.defaults(),
-            Config.defaults().with("WEFT_RECEIVE_BUDGET", "64k"),
-            Config.defaults().with("UCX_RNDV_THRESH", "inf"));
+    private static final long REGION_LENGTH = 64 * 1024;
+    private static final Set<OperationKind> CANCELLABLE = Set.of(
+            OperationKind.SEND,
+            OperationKind.RECEIVE,
+            OperationKind.ACTIVE_SEND,
+            OperationKind.STREAM_SEND,
+            OperationKind.STREAM_RECEIVE,
+            OperationKind.GET);
     private static final List<Operation.Report> REPORTS = List.of(Operation.Report.values());
 
     final Context context;
@@ -38,6 +47,10 @@ final class Party {
     final Set<Endpoint> replyEndpoints = new LinkedHashSet<>();
 
     boolean dead;
+
+    /** Whether the script has stopped driving it. */
+    boolean stalled;
+
     boolean hasJustFlushed;
 
     private final Stage stage;
@@ -48,16 +61,48 @@ final class Party {
     private final List<Operation> all = new ArrayList<>();
     private final Map<Operation.Report, ArrayDeque<Request>> spareRequests = new EnumMap<>(Operation.Report.class);
     private boolean asleep;
+    private long deathTime;
+
+    /** Where its next buffers are cut from, or null. */
+    private Region region;
+
+    private long regionUsed;
 
     /** Makes a party that runs {@code callbackAction} in some of its completion callbacks. */
-    Party(Stage stage, int number, Consumer<Party> callbackAction) {
+    Party(Stage stage, int number, Config config, Consumer<Party> callbackAction) {
         this.stage = stage;
         this.number = number;
         this.callbackAction = callbackAction;
         node = stage.world.newNode();
-        context = DefaultContext.open(stage.pick(CONFIGS), node);
+        context = DefaultContext.open(config, node);
         worker = context.newWorker();
         queue = worker.newCompletionQueue(3);
+    }
+
+    /** Returns a blank buffer for a message, which may lie in a region. */
+    MemorySegment buffer(long length) {
+        if (!stage.usesRegions || length == 0 || stage.oneIn(2)) {
+            return stage.buffer(length);
+        }
+        if (region == null || regionUsed + length > region.memory().byteSize()) {
+            region = context.allocate(Math.max(length, REGION_LENGTH), stage.oneIn(2) ? Access.READ : Access.ALL);
+            regionUsed = 0;
+        }
+        regionUsed += length;
+        return region.memory().asSlice(regionUsed - length, length).fill(Payloads.BLANK);
+    }
+
+    /** Closes the region of its latest buffers, whatever is using them. */
+    void closeRegion() {
+        if (region != null) {
+            stage.note(this, "closes its region");
+            all.stream()
+                    .filter(operation ->
+                            operation.buffer.scope().equals(region.memory().scope()))
+                    .forEach(Operation::loseBuffer);
+            region.close();
+            region = null;
+        }
     }
 
     /** Prepares an operation, whose request the caller starts at once. */
@@ -75,26 +120,48 @@ final class Party {
         stage.note(operation, report);
         all.add(operation);
         unfinished.add(operation);
-        asleep = false;
+        disturb();
         return operation;
+    }
+
+    /**
+     * Cancels an operation, and takes the outcome before anything else can happen. So a cancel is never mistaken for an
+     * abort, and the buffer is overwritten before the peer can have heard of it.
+     */
+    void cancel(Operation operation) {
+        if (CANCELLABLE.contains(operation.request.kind())) {
+            boolean atOnce = operation.cancelsAtOnce.getAsBoolean();
+            disturb();
+            operation.cancel();
+            step();
+            stage.check(!atOnce || operation.isDone(), operation, "was not cancelled at once");
+        }
     }
 
     /** Notes that the script has called the worker, which must then be armed anew. */
     void disturb() {
+        stage.isAtRest = false;
         asleep = false;
     }
 
     /** Makes progress once, and goes to sleep if the worker allows it. */
     void step() {
+        stage.isAtRest = false;
         int work = worker.progress();
         asleep = true;
         collect();
         asleep = asleep && work == 0 && worker.arm();
     }
 
+    /** Checks that a sleeper has no work, which its next timer would otherwise find and so hide a lost wake-up. */
+    void checkIdle() {
+        stage.check(worker.progress() == 0, this, "slept although it had work");
+        asleep = worker.arm();
+    }
+
     /** Returns when it would be woken. A sleeper is never driven before that, so a lost wake-up is a hang. */
     long wakeTime() {
-        if (dead) {
+        if (dead || stalled) {
             return Long.MAX_VALUE;
         }
         return asleep ? node.wakeTime() : 0;
@@ -115,12 +182,27 @@ final class Party {
         stage.rethrow();
     }
 
+    void stall() {
+        stage.note("stall", this);
+        stalled = true;
+        sides.forEach(side -> side.stalledMidway = !stage.isAtRest);
+    }
+
+    void resume() {
+        stage.note("resume", this);
+        stalled = false;
+        stage.isAtRest = false;
+    }
+
+    /** Ends its worker. Its regions stay open, since a killed process does not revoke what its peers have mapped. */
     void kill() {
         stage.note("kill", this);
         collect();
+        disturb();
         dead = true;
+        deathTime = stage.world.now();
         node.kill();
-        context.close();
+        worker.close();
         List.copyOf(unfinished).forEach(operation -> {
             stage.check(operation.report != Operation.Report.CALLBACK, operation, "lost its callback to a close");
             finish(operation.request);
@@ -128,23 +210,30 @@ final class Party {
         checkEmpty();
     }
 
+    /** Tells whether the news of its death has had the time to reach every peer. */
+    boolean isLongDead() {
+        return dead && stage.world.now() > deathTime + stage.conditions.longestDelayNanos();
+    }
+
     void checkBudget() {
-        Map<String, Long> counts = worker.statistics();
-        stage.check(counts.get("heldBytes") <= counts.get("budgetBytes"), counts, "exceeds the budget");
+        Shares shares = Shares.of(this);
+        stage.check(shares.held() <= shares.budget() + Shares.EXCESS * sides.size(), shares, "exceeds the budget");
     }
 
     /** Checks that nothing is left in the worker, and that no buffer was written after its operation. */
     void checkEmpty() {
         Map<String, Long> counts = worker.statistics();
-        for (String name : List.of("heldBytes", "buffersInUse", "activeRequests", "pendingBytes", "endpoints")) {
+        for (String name :
+                List.of("heldBytes", "promisedBytes", "buffersInUse", "activeRequests", "pendingBytes", "endpoints")) {
             stage.check(counts.get(name) == 0, counts, "has something left in " + name);
         }
-        all.forEach(operation -> Payloads.assertBlank(operation.buffer));
+        all.forEach(Operation::checkBufferUntouched);
     }
 
     private void finish(Completion outcome) {
         Operation operation = (Operation) outcome.attachment();
         unfinished.remove(operation);
+        stage.check(!node.borrows(operation.buffer), operation, "ended while a lane had its buffer");
         operation.complete(outcome);
         spares(operation.report).add(operation.request);
     }

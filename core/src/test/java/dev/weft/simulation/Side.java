@@ -2,19 +2,29 @@ package dev.weft.simulation;
 
 import dev.weft.ConnectionRequest;
 import dev.weft.Endpoint;
+import dev.weft.OperationKind;
 import dev.weft.Request;
 import dev.weft.Status;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
 
 /** One end of a connection, with all that the script sends from it. */
 final class Side {
+    private static final Set<OperationKind> NEED_A_PARTNER =
+            Set.of(OperationKind.SEND, OperationKind.STREAM_SEND, OperationKind.STREAM_RECEIVE);
+
     final Party party;
     final int number;
     final boolean byAddress;
     final List<Operation> operations = new ArrayList<>();
     Side peer;
+    boolean hasReceiveLimit;
+
+    /** Whether its party stalled with frames under way, so that the peer may have half a message. */
+    boolean stalledMidway;
 
     /** Null until the script has connected or accepted. */
     Endpoint endpoint;
@@ -57,13 +67,18 @@ final class Side {
     /** Starts a flush, and runs a check if it succeeds. */
     void flush(Runnable onSuccess) {
         List<Operation> earlier = List.copyOf(operations);
-        List<Operation> finished = earlier.stream().filter(Operation::isDone).toList();
+        List<Operation> covered = earlier.stream()
+                .filter(operation -> operation.isDone() || operation.request.kind() == OperationKind.STREAM_SEND)
+                .toList();
         Operation flush = begin("flush", MemorySegment.NULL);
         flush.whenDone(() -> {
             if (flush.status.isOk()) {
-                // A rendezvous that was still waiting for its receive is not covered, even if it is done by now.
-                boolean allEager = endpoint.statistics().get("sentRendezvous") == 0;
-                (allEager ? earlier : finished).forEach(operation -> operation.promised |= operation.status.isOk());
+                // A message that was announced or held back is not covered, even if its send is done by now.
+                Map<String, Long> counts = endpoint.statistics();
+                if (counts.get("sentRendezvous") + counts.get("creditStalls") == 0) {
+                    earlier.forEach(operation -> operation.promised |= operation.status.isOk());
+                }
+                covered.forEach(operation -> operation.promised |= operation.status.isOk() || !operation.isDone());
                 party.hasJustFlushed = true;
                 onSuccess.run();
             }
@@ -108,6 +123,7 @@ final class Side {
     /** Notes when both ends are connected at once: from then on, neither can go without the other learning of it. */
     void watch() {
         joined = joined || (isConnected() && peer.isConnected());
+        peer.joined = joined;
     }
 
     /**
@@ -129,10 +145,22 @@ final class Side {
         return endpoint != null && !isCutOff() && hasFaithfulPeer();
     }
 
+    /** Tells whether nothing gives its operations an excuse for failing or for waiting. */
+    boolean isLive() {
+        return isUsable() && isReliable() && !party.stalled && !peer.party.stalled;
+    }
+
+    /** Returns one of the endpoint's counts. */
+    long count(String name) {
+        return endpoint.statistics().get(name);
+    }
+
     /** Tells whether an operation must have had its effect at the peer. */
     boolean owes(Operation operation) {
         boolean vouched = operation.promised || (hasClosedWell() && operation.status.isOk());
-        return !operation.isWithdrawn() && (isReliable() || (vouched && hasFaithfulPeer()));
+        return !operation.isWithdrawn()
+                && !operation.hasFailedForItsBuffer()
+                && (isReliable() || (vouched && hasFaithfulPeer()));
     }
 
     /** Checks the endpoint once nothing moves any more. */
@@ -141,7 +169,9 @@ final class Side {
         if (isReliable()) {
             stage.check(closing == null ? isConnected() : hasClosedWell(), this, "failed without a cause");
             for (Operation operation : operations) {
-                boolean expected = operation.status.isOk() || operation.status.equals(Status.REJECTED);
+                boolean expected = operation.status.isOk()
+                        || operation.status.equals(Status.REJECTED)
+                        || operation.hasFailedForItsBuffer();
                 stage.check(expected || operation.isWithdrawn(), operation, "failed without a cause");
             }
         }
@@ -149,6 +179,22 @@ final class Side {
             stage.check(failures.size() == (isConnected() ? 0 : 1), this, "is stuck, or failed without saying so");
             boolean peerHasGone = peer.isCutOff() || (!byAddress && peer.isClosed());
             stage.check(!peerHasGone || !isConnected() || mayBeStranded(), this, "never learnt that its peer went");
+        }
+    }
+
+    /** Checks, at rest, that only what needs a receive is waiting, however much of that there is. */
+    void checkProgress() {
+        if (!isLive()) {
+            return;
+        }
+        boolean streamWaits = false;
+        for (Operation operation : party.unfinished) {
+            if (operation.side == this) {
+                OperationKind kind = operation.request.kind();
+                streamWaits |= kind == OperationKind.STREAM_SEND;
+                boolean mayWait = kind == OperationKind.FLUSH ? streamWaits : NEED_A_PARTNER.contains(kind);
+                stage.check(mayWait, operation, "is held up");
+            }
         }
     }
 

@@ -1,56 +1,43 @@
 package dev.weft.simulation;
 
+import dev.weft.Config;
 import dev.weft.Endpoint;
 import dev.weft.OperationKind;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Set;
+import java.util.function.Consumer;
 
-/** One run: a random script, then a drain until nothing moves, then the verdict. */
+/** One run: the script that the seed has chosen, then a drain until nothing moves, then the verdict. */
 final class Simulation {
-    /** Far shorter than every timeout, so that none can rescue a hang. */
-    private static final long HORIZON_NANOS = 100_000_000;
-
-    private static final int MOST_STEPS = 200_000;
-    private static final Set<OperationKind> CANCELLABLE = Set.of(
-            OperationKind.SEND,
-            OperationKind.RECEIVE,
-            OperationKind.ACTIVE_SEND,
-            OperationKind.STREAM_SEND,
-            OperationKind.STREAM_RECEIVE,
-            OperationKind.GET);
+    final List<Party> parties = new ArrayList<>();
+    final Scheduler scheduler;
+    final Connections connections;
+    final TagTraffic tags;
+    final ActiveTraffic active;
+    final StreamTraffic streams;
+    final MemoryTraffic memory;
+    final List<Traffic> traffic;
 
     private final Stage stage;
-    private final List<Party> parties = new ArrayList<>();
-    private final Connections connections;
-    private final List<Traffic> traffic;
-
-    /** The families that this run uses. Leaving some out makes the others run deeper. */
-    private final List<Traffic> mix = new ArrayList<>();
-
-    private final boolean violent;
-    private boolean scripting;
 
     Simulation(Stage stage) {
         this.stage = stage;
-        for (int count = stage.oneIn(3) ? 3 : 2; parties.size() < count; ) {
-            parties.add(new Party(stage, parties.size(), this::actFromCallback));
-        }
-        connections = new Connections(stage, parties);
-        traffic = List.of(
-                new TagTraffic(stage),
-                new ActiveTraffic(stage, parties),
-                new StreamTraffic(stage),
-                new MemoryTraffic(stage));
-        for (int count = 1 + stage.random.nextInt(6); mix.size() < count; ) {
-            mix.add(stage.pick(traffic));
-        }
-        violent = stage.oneIn(2);
+        scheduler = new Scheduler(stage, parties);
+        connections = new Connections(stage);
+        tags = new TagTraffic(stage);
+        active = new ActiveTraffic(stage);
+        streams = new StreamTraffic(stage);
+        memory = new MemoryTraffic(stage);
+        traffic = List.of(tags, active, streams, memory);
     }
 
     void run() {
         try {
-            script();
+            if (stage.isCrowded) {
+                new CrowdScript(stage, this).run();
+            } else {
+                new RandomScript(stage, this).run();
+            }
             drain();
             connections.sides.forEach(Side::verify);
             traffic.forEach(Traffic::verify);
@@ -62,101 +49,25 @@ final class Simulation {
         stage.check(stage.world.violations().isEmpty(), stage.world.violations(), "broke the rules of a lane");
     }
 
-    private void script() {
-        scripting = true;
-        connect(parties.getFirst());
-        if (stage.oneIn(2)) {
-            runUntilQuiet();
-        }
-        int pace = 1 + stage.random.nextInt(6);
-        for (int actions = 5 + stage.random.nextInt(50); actions > 0; actions--) {
-            Party party = stage.pick(parties);
-            if (!party.dead) {
-                actAtTopLevel(party);
-            }
-            for (int steps = stage.random.nextInt(pace + 1); steps > 0; steps--) {
-                stage.world.advanceTo(stage.world.now() + stage.random.nextInt(5000));
-                Party next = stage.pick(parties);
-                stepIfAwake(next);
-                tempt(next);
-            }
-        }
-        scripting = false;
-    }
-
-    private void actAtTopLevel(Party party) {
-        int choice = stage.random.nextInt(100);
-        if (choice < 1 && violent) {
-            party.kill();
-            return;
-        }
-        if (choice < 8 && !party.unfinished.isEmpty()) {
-            cancel(party, stage.pick(party.unfinished));
-        } else if (choice < 11 && connections.sides.size() < 8) {
-            connect(party);
-        } else {
-            act(party);
-        }
-        party.collect();
-        tempt(party);
-    }
-
-    /** The moment after a flush is when a kill tests its promise. */
-    private void tempt(Party party) {
-        if (party.hasJustFlushed && violent && !party.dead && stage.oneIn(5)) {
-            party.kill();
-        }
-        party.hasJustFlushed = false;
-    }
-
-    private void actFromCallback(Party party) {
-        if (scripting && !party.dead && stage.oneIn(4)) {
-            act(party);
-        }
-    }
-
-    private void act(Party party) {
-        if (party.sides.isEmpty()) {
-            return;
-        }
-        Side side = stage.pick(party.sides);
-        int choice = stage.random.nextInt(60);
-        if (choice == 0 && violent && (side.endpoint != null || side.request != null)) {
-            side.abort();
-        } else if (side.endpoint == null) {
-            connections.openAll(party);
-        } else if (side.isUsable() && choice == 1) {
-            side.close();
-        } else if (side.isUsable() && choice < 6) {
-            side.flush(() -> {});
-        } else if (side.isUsable()) {
-            stage.pick(mix).act(side);
-        }
-    }
-
-    private void connect(Party client) {
-        Party server = stage.pick(parties);
-        connections.connect(
-                client, server != client || stage.oneIn(4) ? server : parties.get(client == parties.get(0) ? 1 : 0));
-    }
-
-    /** Reports the outcome before anything else can happen, so that a cancel is never mistaken for an abort. */
-    private void cancel(Party party, Operation operation) {
-        if (CANCELLABLE.contains(operation.request.kind())) {
-            boolean wasScripting = scripting;
-            scripting = false;
-            operation.cancel();
-            party.step();
-            scripting = wasScripting;
-        }
+    /** Adds a party that runs {@code callbackAction} in some of its completion callbacks. */
+    Party newParty(Config config, Consumer<Party> callbackAction) {
+        Party party = new Party(stage, parties.size(), config, callbackAction);
+        parties.add(party);
+        connections.add(party);
+        active.add(party);
+        return party;
     }
 
     /** Receives all that was sent. Only receives that nothing will ever match may then be left. */
     private void drain() {
         stage.note("drain");
-        for (boolean moved = true; moved; ) {
-            runUntilQuiet();
-            moved = false;
+        // A probe that finds nothing may still make a held-back sender offer its message, so it takes two idle rounds.
+        for (int idleRounds = 0; idleRounds < 2; ) {
+            scheduler.runUntilQuiet();
+            if (!stage.hasInterfered()) {
+                traffic.forEach(Traffic::checkProgress);
+            }
+            boolean moved = false;
             for (Party party : living()) {
                 party.checkBudget();
                 moved |= connections.openAll(party);
@@ -164,7 +75,7 @@ final class Simulation {
                     moved |= family.drain(party);
                 }
             }
-            moved = moved || abortStranded();
+            idleRounds = moved || (idleRounds > 0 && abortStranded()) ? 0 : idleRounds + 1;
         }
         for (Party party : living()) {
             for (Operation operation : List.copyOf(party.unfinished)) {
@@ -201,37 +112,14 @@ final class Simulation {
                 }
             }
         }
-        runUntilQuiet();
+        scheduler.runUntilQuiet();
         connections.sides.forEach(Side::checkClosed);
         for (Party party : living()) {
             party.disturb();
             party.replyEndpoints.forEach(Endpoint::abort);
         }
-        runUntilQuiet();
+        scheduler.runUntilQuiet();
         living().forEach(Party::checkEmpty);
-    }
-
-    private void runUntilQuiet() {
-        long horizon = stage.world.now() + HORIZON_NANOS;
-        for (int steps = 0; steps < MOST_STEPS; steps++) {
-            long next = Long.MAX_VALUE;
-            for (Party party : parties) {
-                next = Math.min(next, party.wakeTime());
-            }
-            if (next > horizon) {
-                return;
-            }
-            stage.world.advanceTo(next);
-            stepIfAwake(stage.pick(parties));
-        }
-        stage.check(false, "the workers", "never come to rest");
-    }
-
-    private void stepIfAwake(Party party) {
-        if (party.wakeTime() <= stage.world.now()) {
-            party.step();
-            connections.sides.forEach(Side::watch);
-        }
     }
 
     private List<Party> living() {

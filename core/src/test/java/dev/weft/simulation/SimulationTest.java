@@ -2,34 +2,51 @@ package dev.weft.simulation;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.weft.internal.config.CapturedLog;
-import dev.weft.testing.Swallowed;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.util.BitSet;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 
 class SimulationTest {
     private static final long FIRST_SEED = Long.getLong("weft.seed", 0);
     private static final long SEEDS = Long.getLong("weft.seeds", 4000);
+    private static final int THREADS = Math.min(4, Runtime.getRuntime().availableProcessors());
 
-    private final MemorySegment slab = Arena.ofAuto().allocate(8 << 20, Long.BYTES);
+    private final ThreadLocal<MemorySegment> slabs =
+            ThreadLocal.withInitial(() -> Arena.ofAuto().allocate(32 << 20, Long.BYTES));
+    private final SwallowedExceptions swallowed = new SwallowedExceptions();
+
+    @AfterEach
+    void stopListening() {
+        swallowed.close();
+    }
 
     @Test
     @Timeout(value = 1, unit = TimeUnit.HOURS)
     void everySeedKeepsEveryPromise() {
-        for (long seed = FIRST_SEED; seed < FIRST_SEED + SEEDS; seed++) {
-            run(seed, new Stage(seed, slab));
-        }
+        AtomicLong next = new AtomicLong(FIRST_SEED);
+        long end = FIRST_SEED + SEEDS;
+        IntStream.range(0, THREADS).parallel().forEach(_ -> {
+            try {
+                for (long seed; (seed = next.getAndIncrement()) < end; ) {
+                    run(seed, stage(seed));
+                }
+            } finally {
+                next.set(end);
+            }
+        });
     }
 
     @Test
     void aSeedTellsTheSameStoryEachTime() {
         for (long seed = 0; seed < 50; seed++) {
-            assertThat(run(seed, new Stage(seed, slab)).story())
-                    .isEqualTo(run(seed, new Stage(seed, slab)).story());
+            assertThat(run(seed, stage(seed)).story())
+                    .isEqualTo(run(seed, stage(seed)).story());
         }
     }
 
@@ -37,24 +54,28 @@ class SimulationTest {
     void everyKindOfFrameCanBeLost_B10_R7() {
         BitSet lost = new BitSet();
         for (long seed = 0; seed < 300; seed++) {
-            for (int frameId : run(seed, new Stage(seed, slab)).world.sentFrameIds().stream()
+            for (int frameId : run(seed, stage(seed)).world.sentFrameIds().stream()
                     .filter(id -> !lost.get(id))
                     .toArray()) {
-                Stage doomed = new Stage(seed, slab);
+                Stage doomed = stage(seed);
                 doomed.world.loseFirst(frameId);
                 assertThat(run(seed, doomed).world.lostFrameIds().get(frameId)).isTrue();
                 lost.set(frameId);
             }
         }
-        assertThat(lost.cardinality()).as("kinds of frame: %s", lost).isGreaterThanOrEqualTo(20);
+        assertThat(lost.cardinality()).as("kinds of frame: %s", lost).isGreaterThanOrEqualTo(32);
     }
 
-    private static Stage run(long seed, Stage stage) {
-        try (CapturedLog log = new CapturedLog()) {
+    private Stage stage(long seed) {
+        return new Stage(seed, slabs.get());
+    }
+
+    private Stage run(long seed, Stage stage) {
+        try {
             try {
                 new Simulation(stage).run();
             } finally {
-                Swallowed.assertNone(log);
+                swallowed.assertNone();
             }
             return stage;
         } catch (RuntimeException | AssertionError failure) {

@@ -13,9 +13,22 @@ import java.util.stream.Collectors;
 
 /** What all parts of one run share: its chance, its world, its buffers and its story. */
 final class Stage {
+    /** A crowd takes many times as long as the other script. */
+    private static final int SEEDS_PER_CROWD = 8;
+
     final SplittableRandom random;
     final Conditions conditions;
     final World world;
+    final boolean isCrowded;
+
+    /** Whether some buffers lie in regions that Weft has allocated. Few runs have them, since each takes system calls. */
+    final boolean usesRegions;
+
+    /** Whether the workers have come to rest, and the script has called none since. */
+    boolean isAtRest;
+
+    /** Whether a region was closed under an operation, which may break its connection or use up its message. */
+    boolean hasLostBuffer;
 
     /** What happened, for the report of a failure. */
     private final List<Object[]> story = new ArrayList<>();
@@ -27,11 +40,24 @@ final class Stage {
     /** Makes a stage whose native buffers are cut from a slab, since allocating each would take most of the time. */
     Stage(long seed, MemorySegment slab) {
         random = new SplittableRandom(seed);
-        Conditions calm = Conditions.random(random);
-        conditions = oneIn(3) ? calm.withFailures(random.nextInt(2) * 0.3, random.nextInt(3) * 0.005) : calm;
+        isCrowded = oneIn(SEEDS_PER_CROWD);
+        usesRegions = oneIn(5);
+        conditions = pickConditions();
         world = World.virtual(random.nextLong(), conditions);
         memory = SegmentAllocator.slicingAllocator(slab);
         longestLength = Math.min(24_000, 12 * conditions.shape().fragmentLength());
+    }
+
+    private Conditions pickConditions() {
+        Conditions calm = Conditions.random(random);
+        if (usesRegions ? !oneIn(4) : oneIn(8)) {
+            calm = calm.withSharedMemory();
+        }
+        if (isCrowded) {
+            // Floods must fill a budget in few frames.
+            return calm.withLengths(2048 << random.nextInt(3), 4096L << random.nextInt(4));
+        }
+        return oneIn(3) ? calm.withFailures(random.nextInt(2) * 0.3, random.nextInt(3) * 0.005) : calm;
     }
 
     boolean oneIn(int count) {
@@ -69,7 +95,9 @@ final class Stage {
 
     /** Tells whether the world may have broken a connection. */
     boolean hasInterfered() {
-        return conditions.dialFailureChance() > 0 || !world.lostFrameIds().isEmpty();
+        return conditions.dialFailureChance() > 0
+                || hasLostBuffer
+                || !world.lostFrameIds().isEmpty();
     }
 
     /** Adds a line to the story. Its parts become text only if the run fails. */

@@ -12,7 +12,7 @@ import java.util.Map;
 
 /** Streams: what a side's receives got, joined up, is the start of what its peer's sends held. */
 final class StreamTraffic implements Traffic {
-    private record Flow(List<Operation> sends, List<Operation> receives) {}
+    private record Flow(List<Operation> sends, List<Operation> receives, List<Operation> fullReceives) {}
 
     private final Stage stage;
 
@@ -27,9 +27,13 @@ final class StreamTraffic implements Traffic {
     public void act(Side side) {
         if (stage.oneIn(3)) {
             receive(side, 1 + stage.length(), stage.oneIn(2));
-            return;
+        } else {
+            send(side, stage.length());
         }
-        MemorySegment bytes = Payloads.fill(stage.buffer(stage.length()), stage.random.nextLong());
+    }
+
+    void send(Side side, long length) {
+        MemorySegment bytes = Payloads.fill(stage.buffer(length), stage.random.nextLong());
         Operation send = side.begin("stream send", bytes);
         flowFrom(side).sends.add(send);
         if (stage.oneIn(4)) {
@@ -49,6 +53,24 @@ final class StreamTraffic implements Traffic {
             }
         }
         return any;
+    }
+
+    @Override
+    public void checkProgress() {
+        flows.forEach((side, flow) -> {
+            long unread = 0;
+            for (Operation send : flow.sends) {
+                unread += side.owes(send) ? send.buffer.byteSize() : 0;
+            }
+            for (Operation receive : flow.receives) {
+                if (!receive.isDone()) {
+                    long needed = flow.fullReceives.contains(receive) ? receive.buffer.byteSize() : 1;
+                    stage.check(!side.isLive() || unread < needed, receive, "waits for bytes that were sent");
+                    return;
+                }
+                unread -= receive.length;
+            }
+        });
     }
 
     @Override
@@ -78,13 +100,14 @@ final class StreamTraffic implements Traffic {
         });
     }
 
-    private void receive(Side side, long length, boolean fully) {
+    void receive(Side side, long length, boolean fully) {
         MemorySegment buffer = stage.buffer(length);
         Operation receive = side.party.begin(fully ? "full stream receive" : "stream receive", side, buffer);
         flowFrom(side.peer).receives.add(receive);
         receive.whenDone(() -> stage.check(
                 !receive.status.isOk() || receive.length >= (fully ? length : 1), receive, "succeeded too soon"));
         if (fully) {
+            flowFrom(side.peer).fullReceives.add(receive);
             side.endpoint.stream().receiveFully(buffer, 0, length, receive.request);
         } else {
             side.endpoint.stream().receive(buffer, 0, length, receive.request);
@@ -92,6 +115,6 @@ final class StreamTraffic implements Traffic {
     }
 
     private Flow flowFrom(Side sender) {
-        return flows.computeIfAbsent(sender, _ -> new Flow(new ArrayList<>(), new ArrayList<>()));
+        return flows.computeIfAbsent(sender, _ -> new Flow(new ArrayList<>(), new ArrayList<>(), new ArrayList<>()));
     }
 }

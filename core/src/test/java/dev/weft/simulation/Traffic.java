@@ -8,6 +8,9 @@ interface Traffic {
     /** Receives what is waiting at a party, and tells whether there was anything. */
     boolean drain(Party party);
 
+    /** Checks that no receive waits for what has been sent. The workers are at rest. */
+    default void checkProgress() {}
+
     /** Checks the outcome, once every operation has ended. */
     void verify();
 }

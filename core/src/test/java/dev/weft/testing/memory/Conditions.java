@@ -7,6 +7,7 @@ import java.util.random.RandomGenerator;
  * How a {@link World} treats its traffic.
  *
  * @param shape the sizes that its lanes declare
+ * @param sharesMemory whether peers may map each other's regions, as on one host
  * @param longestDelayNanos each frame, call message, dial and confirmation takes up to this long
  * @param shortWriteChance that a lane holds a frame although there is room, and that it reads one in pieces
  * @param dialFailureChance that dialling a route fails, at once or later
@@ -14,16 +15,17 @@ import java.util.random.RandomGenerator;
  */
 public record Conditions(
         Shape shape,
+        boolean sharesMemory,
         long longestDelayNanos,
         double shortWriteChance,
         double dialFailureChance,
         double laneFailureChance) {
     /** Tiny queues and nothing else: every frame leaves at once or finds no room. */
-    public static final Conditions PLAIN =
-            new Conditions(new Shape(4, 0, 1024, 4096, Integer.MAX_VALUE, Lane.SMALLEST_FRAME_LIMIT), 0, 0, 0, 0);
+    public static final Conditions PLAIN = new Conditions(
+            new Shape(4, 0, 1024, 4096, Integer.MAX_VALUE, Lane.SMALLEST_FRAME_LIMIT), false, 0, 0, 0, 0);
 
     /** Loses nothing, but holds frames back, borrows payloads and lands them in pieces. */
-    public static final Conditions CHOPPY = new Conditions(new Shape(2, 3, 256, 2048, 512, 16384), 0, 0.5, 0, 0);
+    public static final Conditions CHOPPY = new Conditions(new Shape(2, 3, 256, 2048, 512, 16384), false, 0, 0.5, 0, 0);
 
     /**
      * The sizes of a lane.
@@ -53,10 +55,26 @@ public record Conditions(
 
     /** Picks sizes, delays and short writes, but no failures. */
     public static Conditions random(RandomGenerator random) {
-        return new Conditions(Shape.random(random), random.nextInt(3) * 10_000L, random.nextInt(3) * 0.3, 0, 0);
+        return new Conditions(Shape.random(random), false, random.nextInt(3) * 10_000L, random.nextInt(3) * 0.3, 0, 0);
     }
 
     public Conditions withFailures(double dialChance, double laneChance) {
-        return new Conditions(shape, longestDelayNanos, shortWriteChance, dialChance, laneChance);
+        return new Conditions(shape, sharesMemory, longestDelayNanos, shortWriteChance, dialChance, laneChance);
+    }
+
+    public Conditions withSharedMemory() {
+        return new Conditions(shape, true, longestDelayNanos, shortWriteChance, dialFailureChance, laneFailureChance);
+    }
+
+    public Conditions withLengths(int fragmentLength, long rendezvousThreshold) {
+        Shape resized = new Shape(
+                shape.queueFrames,
+                shape.heldFrames,
+                fragmentLength,
+                rendezvousThreshold,
+                shape.lendThreshold,
+                shape.landingLimit);
+        return new Conditions(
+                resized, sharesMemory, longestDelayNanos, shortWriteChance, dialFailureChance, laneFailureChance);
     }
 }

@@ -1,6 +1,7 @@
 package dev.weft.testing.memory;
 
 import dev.weft.Status;
+import dev.weft.internal.transport.shared.ClosedMemory;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
 import java.util.ArrayDeque;
@@ -8,6 +9,8 @@ import java.util.Arrays;
 
 /** The sending half of a {@link MemoryLane}: room, held frames and confirmation. */
 final class FrameWriter {
+    private static final Status UNREADABLE = Status.INVALID_BUFFER.withDetail("a lent payload became unreadable");
+
     long position;
     long released;
     long confirmed;
@@ -18,7 +21,11 @@ final class FrameWriter {
     private final ArrayDeque<Frame> held = new ArrayDeque<>(4);
     private final ArrayDeque<Confirmation> confirmations = new ArrayDeque<>(2);
     private boolean roomWanted;
+    private boolean releaseUnannounced;
     private boolean broken;
+
+    /** The position of the last frame that was left to wait for company. */
+    private long lastUnhurried;
 
     /** The last position that reached a peer which was still there. */
     private long arrived;
@@ -32,6 +39,8 @@ final class FrameWriter {
         final MemorySegment payload;
         final long payloadOffset;
         final int payloadStart;
+        final long epoch = ClosedMemory.epoch();
+        int copied;
         int written;
 
         Frame(int id, byte[] start, MemorySegment payload, long offset, int length) {
@@ -40,15 +49,27 @@ final class FrameWriter {
             this.payload = payload;
             this.payloadOffset = offset;
             this.payloadStart = start.length;
+            this.copied = start.length;
         }
 
-        void writeUpTo(int end) {
-            int from = Math.max(written, payloadStart);
-            if (end > from) {
-                MemorySegment.copy(
-                        payload, ValueLayout.JAVA_BYTE, payloadOffset + from - payloadStart, body, from, end - from);
+        /** Returns false if the payload has become unreadable. */
+        boolean copyUpTo(int end) {
+            if (end <= copied) {
+                return true;
             }
-            written = end;
+            try {
+                MemorySegment.copy(
+                        payload,
+                        ValueLayout.JAVA_BYTE,
+                        payloadOffset + copied - payloadStart,
+                        body,
+                        copied,
+                        end - copied);
+            } catch (IllegalStateException | WrongThreadException unreadable) {
+                return false;
+            }
+            copied = end;
+            return !ClosedMemory.isClosedSince(epoch, payload);
         }
     }
 
@@ -67,18 +88,36 @@ final class FrameWriter {
 
     /** Returns true if the frame has left. */
     boolean send(int id, byte[] start, MemorySegment payload, long offset, int length) {
-        position++;
-        if (world.loses(id)) {
-            fail(Status.IO_ERROR.withDetail("injected failure of frame " + id));
-        }
-        if (broken) {
-            return false;
-        }
-        held.add(new Frame(id, start, payload, offset, length));
-        if (held.size() == 1) {
+        boolean waitedFor = !held.isEmpty();
+        if (hold(new Frame(id, start, payload, offset, length)) && (!waitedFor || lastUnhurried > released)) {
             writeHeld();
+            releaseUnannounced |= waitedFor;
         }
         return released == position;
+    }
+
+    /** Keeps a frame until the next frame or progress call, which is as long as a lane may. */
+    void sendLater(int id, byte[] body) {
+        if (hold(new Frame(id, body, MemorySegment.NULL, 0, 0))) {
+            lastUnhurried = position;
+            socket.setDelaying(true);
+        }
+    }
+
+    void returnLent() {
+        if (!held.stream().allMatch(frame -> frame.copyUpTo(frame.body.length))) {
+            fail(UNREADABLE);
+        }
+    }
+
+    boolean borrows(MemorySegment buffer) {
+        for (Frame frame : held) {
+            long offset = frame.payload.address() + frame.payloadOffset - buffer.address();
+            if (frame.copied < frame.body.length && buffer.isNative() && offset >= 0 && offset < buffer.byteSize()) {
+                return true;
+            }
+        }
+        return false;
     }
 
     void confirm() {
@@ -91,7 +130,7 @@ final class FrameWriter {
         if (broken) {
             return World.NEVER;
         }
-        if (!held.isEmpty() && socket.hasRoom()) {
+        if (releaseUnannounced || (!held.isEmpty() && socket.hasRoom())) {
             return 0;
         }
         return Math.min(confirmationDue(), roomWanted && hasRoom() ? connectTime : World.NEVER);
@@ -106,7 +145,9 @@ final class FrameWriter {
         }
         boolean room = roomWanted && world.now() >= connectTime && hasRoom();
         roomWanted &= !room;
-        return room || released + confirmed > before;
+        boolean news = room || releaseUnannounced || released + confirmed > before;
+        releaseUnannounced = false;
+        return news;
     }
 
     /** Ends the connection. The peer gets the part of a frame that had been written. */
@@ -120,6 +161,15 @@ final class FrameWriter {
         socket.sever(reason);
     }
 
+    /** Returns false if the frame goes nowhere. */
+    private boolean hold(Frame frame) {
+        position++;
+        if (world.loses(frame.id)) {
+            fail(Status.IO_ERROR.withDetail("injected failure of frame " + frame.id));
+        }
+        return !broken && held.add(frame);
+    }
+
     private boolean hasRoom() {
         int limit = world.conditions.shape().heldFrames();
         return !broken && (limit == 0 ? socket.hasRoom() : held.size() < limit);
@@ -127,7 +177,7 @@ final class FrameWriter {
 
     private long confirmationDue() {
         Confirmation next = confirmations.peek();
-        return next != null && next.position <= arrived ? next.due : World.NEVER;
+        return next != null && next.position <= arrived && !socket.isPeerDelaying() ? next.due : World.NEVER;
     }
 
     private void writeHeld() {
@@ -136,12 +186,12 @@ final class FrameWriter {
             Frame frame = held.element();
             int rest = frame.body.length - frame.written;
             boolean cutShort = mayHold && world.happens(world.conditions.shortWriteChance());
-            try {
-                frame.writeUpTo(frame.written + (cutShort ? world.nextInt(Math.max(rest, 1)) : rest));
-            } catch (IllegalStateException | WrongThreadException unreadable) {
-                fail(Status.INVALID_BUFFER.withDetail(unreadable.toString()));
+            int end = frame.written + (cutShort ? world.nextInt(Math.max(rest, 1)) : rest);
+            if (!frame.copyUpTo(end)) {
+                fail(UNREADABLE);
                 return;
             }
+            frame.written = end;
             if (cutShort) {
                 return;
             }
@@ -149,6 +199,7 @@ final class FrameWriter {
             if (socket.write(frame.id, ++released, frame.body, frame.body.length)) {
                 arrived = released;
             }
+            socket.setDelaying(lastUnhurried > released);
         }
     }
 }

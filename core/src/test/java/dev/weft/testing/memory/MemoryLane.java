@@ -12,6 +12,9 @@ final class MemoryLane extends Lane implements Source {
     /** Follows each reservation, to show a write beyond its end. */
     private static final long GUARD = 0x5AFE_C0DE_5AFE_C0DEL;
 
+    /** All nodes live in this process, so that is where their regions are mapped from. */
+    private static final int PROCESS = (int) ProcessHandle.current().pid();
+
     private final World world;
     private final MemoryLoop loop;
     private final Socket socket;
@@ -100,11 +103,25 @@ final class MemoryLane extends Lane implements Source {
     }
 
     @Override
+    public void commitUnhurried() {
+        if (shape.heldFrames() == 0 || world.conditions.sharesMemory()) {
+            commit();
+        } else {
+            writer.sendLater(reservedId, takeReservation());
+        }
+    }
+
+    @Override
     public boolean lend(MemorySegment payload, long offset, int length) {
         if (shape.heldFrames() == 0 || !payload.isNative() || (long) reservedLength + length > landingLimit()) {
             throw world.violation("lent " + length + " bytes of " + payload + " to a lane of " + shape);
         }
         return writer.send(reservedId, takeReservation(), payload, offset, length);
+    }
+
+    @Override
+    public void returnLent() {
+        writer.returnLent();
     }
 
     @Override
@@ -138,6 +155,21 @@ final class MemoryLane extends Lane implements Source {
     }
 
     @Override
+    public int peerProcess() {
+        return world.conditions.sharesMemory() ? PROCESS : 0;
+    }
+
+    @Override
+    public boolean hasPeerClosed() {
+        return !world.conditions.sharesMemory() || socket.isClosedAtEitherEnd();
+    }
+
+    @Override
+    public boolean isPeerGone() {
+        return world.conditions.sharesMemory() && socket.hasEnded();
+    }
+
+    @Override
     public long due() {
         return closed ? World.NEVER : Math.min(writer.due(), reader.due());
     }
@@ -159,6 +191,11 @@ final class MemoryLane extends Lane implements Source {
             events.onClosed(end);
         }
         return 1;
+    }
+
+    @Override
+    public boolean borrows(MemorySegment buffer) {
+        return writer.borrows(buffer);
     }
 
     @Override

@@ -3,6 +3,7 @@ package dev.weft.testing.memory;
 import dev.weft.Device;
 import dev.weft.internal.transport.DeviceReport;
 import dev.weft.internal.transport.Fabric;
+import java.lang.foreign.MemorySegment;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -40,6 +41,11 @@ public final class Node implements Fabric.Factory {
      */
     public void kill() {
         loops.forEach(MemoryLoop::kill);
+    }
+
+    /** Tells whether one of its lanes has yet to read a part of a buffer that it was lent. */
+    public boolean borrows(MemorySegment buffer) {
+        return loops.stream().anyMatch(loop -> loop.lanes.borrows(buffer));
     }
 
     /** Returns when a descriptor of its armed workers becomes readable, or {@code Long.MAX_VALUE} if nothing is due. */

@@ -11,6 +11,7 @@ final class Socket {
     private Status end;
     private long endArrival;
     private boolean closed;
+    private volatile boolean delaying;
 
     private Socket(World world) {
         this.world = world;
@@ -33,6 +34,31 @@ final class Socket {
         synchronized (world) {
             return peer.inbox.size() < world.conditions.shape().queueFrames();
         }
+    }
+
+    boolean isClosedAtEitherEnd() {
+        synchronized (world) {
+            return closed || peer.closed;
+        }
+    }
+
+    /** Tells whether news of the end has come, even if packets are still to be read. */
+    boolean hasEnded() {
+        synchronized (world) {
+            return end != null && endArrival <= world.now();
+        }
+    }
+
+    /** Says whether this end keeps frames back that must leave before the peer's next confirmation. */
+    void setDelaying(boolean keepsFrames) {
+        if (delaying != keepsFrames) {
+            delaying = keepsFrames;
+            world.changed();
+        }
+    }
+
+    boolean isPeerDelaying() {
+        return peer.delaying;
     }
 
     /** Returns false if the packet goes nowhere, because this direction has ended. */

@@ -1,5 +1,6 @@
 package dev.weft.testing.memory;
 
+import java.lang.foreign.MemorySegment;
 import java.util.Arrays;
 
 /** A set of sources, which may change while it is being served. */
@@ -38,6 +39,16 @@ final class Sources implements Source {
             work += member.serve();
         }
         return work;
+    }
+
+    @Override
+    public boolean borrows(MemorySegment buffer) {
+        for (Source member : members) {
+            if (member.borrows(buffer)) {
+                return true;
+            }
+        }
+        return false;
     }
 
     @Override
