@@ -72,7 +72,7 @@ public final class Credit {
 
     /** Tells whether a message of this cost may go eagerly right now. */
     public boolean coversEager(long cost) {
-        return cost <= available && cost <= ceiling;
+        return cost <= ceiling && (cost <= available || cost <= draw());
     }
 
     /** Tells whether there is credit for a frame. If not, it asks the peer, whose answer wakes the link. */

@@ -53,7 +53,7 @@ public final class Operation extends Node implements Request {
     /** An active message's header, or the region that a get is served from. */
     public @Nullable Object subject;
 
-    /** Whether the user has tried to cancel it when that was too late. */
+    /** Whether the user has tried to cancel a receive since it began to fetch. */
     public boolean cancelWanted;
 
     /** Our id for it, while the peer may name it; otherwise 0. */
@@ -115,7 +115,7 @@ public final class Operation extends Node implements Request {
         stage = Stage.UNSENT;
         position = 0;
         variant = 0;
-        cancelWanted = false;
+        
         hub.activeRequests++;
         return this;
     }

@@ -25,7 +25,7 @@ public final class Payload {
     /** Whether it holds something that only the collector can free. */
     private boolean collectable;
 
-    // The epochs of ClosedMemory at which the operation began, and up to which its buffer is known to be intact.
+    // The epochs of ClosedMemory at which the operation began, and at which a buffer was last found intact.
     private long startEpoch;
     private long checkedEpoch;
 
@@ -95,7 +95,7 @@ public final class Payload {
             MemorySegment.Scope scope = segment.scope();
             collectable = scope.getClass() != CONFINED && scope.getClass() != SHARED && scope != GLOBAL;
         }
-        begin();
+        startEpoch = ClosedMemory.epoch();
         this.length = length;
 
         runOffset = offset;
@@ -111,15 +111,12 @@ public final class Payload {
     public void set(SegmentList list) {
         this.list = list;
         collectable = true;
-        begin();
+        startEpoch = ClosedMemory.epoch();
         length = list.byteSize();
         rewind();
     }
 
-    private void begin() {
-        startEpoch = ClosedMemory.epoch();
-        checkedEpoch = startEpoch;
-    }
+    
 
     /** Lets go of the user's buffer, so that a finished request does not keep it alive. */
     void release() {
@@ -141,8 +138,8 @@ public final class Payload {
         return ClosedMemory.isClosedSince(startEpoch, part);
     }
 
-    long checkedEpoch() {
-        return checkedEpoch;
+    long startEpoch() {
+        return startEpoch;
     }
 
     /** Tells whether the bytes that have been copied so far were the user's. */

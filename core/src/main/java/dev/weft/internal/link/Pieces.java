@@ -58,7 +58,7 @@ public final class Pieces {
         Payload payload = operation.payload;
         if (lending) {
             boolean gone = outlet.lane()
-                    .lend(payload.runSegment(), payload.runOffset(operation.moved), length, payload.checkedEpoch());
+                    .lend(payload.runSegment(), payload.runOffset(operation.moved), length, payload.startEpoch());
             outlet.committed(operation, gone);
         } else if (payload.read(operation.moved, address, length)) {
             outlet.commit(operation);

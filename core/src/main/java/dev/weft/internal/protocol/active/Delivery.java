@@ -123,7 +123,7 @@ public final class Delivery implements ActiveMessage {
 
     @Override
     public MemorySegment header() {
-        return view(true);
+        return view(isAligned(headerAddress) ? headerAddress : alignHeader(), headerLength());
     }
 
     @Override
@@ -131,13 +131,12 @@ public final class Delivery implements ActiveMessage {
         if (announced) {
             throw new IllegalStateException("the data is still with its sender; fetch it with receive");
         }
-        return view(false);
+        return view(isAligned(dataAddress) ? dataAddress : alignData(), length);
     }
 
-    private MemorySegment view(boolean ofHeader) {
-        long viewLength = ofHeader ? headerLength() : length;
+    private MemorySegment view(long address, long viewLength) {
         if (kept) {
-            return Memory.view(ofHeader ? headerAddress : dataAddress, viewLength, Objects.requireNonNull(views))
+            return Memory.view(address, viewLength, Objects.requireNonNull(views))
                     .asReadOnly();
         }
         Guard.Token token = hub.guard.enter();
@@ -146,33 +145,39 @@ public final class Delivery implements ActiveMessage {
             if (views == null) {
                 views = Arena.ofConfined();
             }
-            return Memory.view(ofHeader ? alignedHeader() : alignedData(), viewLength, views)
+            return Memory.view(address, viewLength, views)
                     .asReadOnly();
         } finally {
             token.exit();
         }
     }
 
-    private long alignedHeader() {
-        if (headerAddress % ALIGNMENT != 0) {
-            headerCopy = copyOf(headerAddress, headerLength());
-            headerAddress = headerCopy.address;
-        }
+    private static boolean isAligned(long address) {
+        return (address & (ALIGNMENT - 1)) == 0;
+    }
+
+    private long alignHeader() {
+        headerCopy = copyOf(headerAddress, headerLength());
+        headerAddress = headerCopy.address;
         return headerAddress;
     }
 
-    private long alignedData() {
-        if (dataAddress % ALIGNMENT != 0) {
-            dataCopy = copyOf(dataAddress, length);
-            dataAddress = dataCopy.address;
-        }
+    private long alignData() {
+        dataCopy = copyOf(dataAddress, length);
+        dataAddress = dataCopy.address;
         return dataAddress;
     }
 
     private BufferPool.Block copyOf(long address, long count) {
-        BufferPool.Block copy = hub.pool.take(count);
-        Memory.copy(address, copy.address, count);
-        return copy;
+        Guard.Token token = hub.guard.enter();
+        try {
+            checkValid();
+            BufferPool.Block copy = hub.pool.take(count);
+            Memory.copy(address, copy.address, count);
+            return copy;
+        } finally {
+            token.exit();
+        }
     }
 
     @Override

@@ -35,6 +35,9 @@ public final class TagMatcher {
     /** The messages whose fragments are still coming. */
     final LongMap<Arrival> assemblies;
 
+    /** Whether any of the {@link #searches} is running. It is here so that a receive need not ask them. */
+    boolean searching;
+
     private final Hub hub;
     private final Spares<Arrival> spares = new Spares<>(() -> new Arrival(this));
 
@@ -61,11 +64,11 @@ public final class TagMatcher {
     public void receive(Operation receive, long tag, long mask) {
         receive.mask = mask;
         posted.number(receive);
-        if (!takeWaiting(receive, tag, mask)) {
+        if ((unexpected.count() == 0 && !searching) || !takeWaiting(receive, tag, mask)) {
             receive.tag = tag;
             shortcut.close();
             posted.post(receive);
-            if (searches.isActive()) {
+            if (searching) {
                 searches.onPosted();
             }
         }
@@ -124,7 +127,7 @@ public final class TagMatcher {
     private @Nullable Arrival look(long tag, long mask) {
         Arrival arrival = unexpected.find(tag, mask);
         probingUntil = arrival == null ? hub.rounds + PROBE_ROUNDS : -1;
-        if (arrival == null && searches.isActive()) {
+        if (arrival == null && searching) {
             searches.onProbeMissed(tag, mask);
         }
         return arrival;
@@ -156,7 +159,7 @@ public final class TagMatcher {
 
     /** Tells whether a message that goes straight from its lane to a receive needs nothing here to be looked at. */
     boolean isIdle() {
-        return unexpected.count() == 0 && refillable.isEmpty() && !searches.hasSightings();
+        return unexpected.count() == 0 && refillable.isEmpty() && !(searching && searches.hasSightings());
     }
 
     /** As {@link #isIdle()}, for a receive with this tag and mask. */
@@ -262,6 +265,7 @@ public final class TagMatcher {
         } else {
             releaseStorage(arrival);
             if (!arrival.claimed) {
+                receive.cancelWanted = false;
                 arrival.receiveMask = receive.mask;
                 arrival.receiveSequence = receive.sequence;
                 refillable.add(arrival);

@@ -23,11 +23,13 @@ public final class TagReceiver implements EagerSink {
     private final Hub hub;
     private final TagMatcher matcher;
     private final PostedReceives posted;
+    private final Refillable refillable;
 
     public TagReceiver(Hub hub, TagMatcher matcher) {
         this.hub = hub;
         this.matcher = matcher;
         posted = matcher.posted;
+        refillable = matcher.refillable;
     }
 
     @Override
@@ -59,7 +61,7 @@ public final class TagReceiver implements EagerSink {
                 receive.tag = tag;
                 receive.moved = fitting;
                 receive.complete();
-                matcher.refillable.onMatched(tag);
+                refillable.onMatched(tag);
                 return true;
             }
             receive.fail(Payload.UNUSABLE);

@@ -39,9 +39,7 @@ public final class WithheldSearches {
         this.matcher = matcher;
     }
 
-    boolean isActive() {
-        return !active.isEmpty();
-    }
+    
 
     public void onWithheld(Link link, long body, int length) {
         long tag = WithheldFrame.readTag(body, length);
@@ -80,8 +78,11 @@ public final class WithheldSearches {
         sightings.removeIf(sighting -> sighting.search() == search);
         if (link.grants.isHeldBack()) {
             active.add(search);
+        }
+        matcher.searching = !active.isEmpty();
+        if (matcher.searching) {
             startTicking();
-        } else if (active.isEmpty()) {
+        } else {
             matcher.posted.dropOrder();
         }
     }
@@ -185,7 +186,7 @@ public final class WithheldSearches {
     }
 
     private void startTicking() {
-        if (!ticking && isActive()) {
+        if (!ticking && matcher.searching) {
             ticking = true;
             firstSinceTick = matcher.posted.nextSequence();
             hub.owner.loop().schedule(TICK_NANOS, tick);
