@@ -142,9 +142,7 @@ public final class Payload {
         return startEpoch;
     }
 
-    /** Tells whether the bytes that have been copied so far were the user's. */
     private boolean isIntact() {
-        VarHandle.acquireFence();
         return ClosedMemory.epoch() == checkedEpoch || checkRegions();
     }
 
@@ -183,6 +181,8 @@ public final class Payload {
             } else {
                 copyRanges(position, target, count, false);
             }
+            // The bytes must have been read before the check that they were still the user's.
+            VarHandle.acquireFence();
             return isIntact();
         } catch (IllegalStateException | WrongThreadException | IndexOutOfBoundsException | InternalError unusable) {
             return false;
