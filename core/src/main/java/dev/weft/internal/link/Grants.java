@@ -221,13 +221,14 @@ public final class Grants extends Node {
         // An unread stream gets no more, since it would fill the room that other operations need.
         boolean streamOpen = account.unreadStreamBytes() == 0 && (link.readerWaits || budget.hasFloorLeft());
         boolean goesOn = mayGoOnWhileHeldBack(unspent, share, streamOpen);
-        if (goesOn && need == roomAwaited) {
-            // What found no room may go now, and must not keep the peer held back after that.
-            roomAwaited = 0;
-        }
+        boolean served = goesOn && need > 0 && need == roomAwaited;
         boolean told =
                 grant(goesOn ? Budget.FLOOR : 0, 0, CreditFrame.HELD_BACK | (streamOpen ? CreditFrame.STREAM_OPEN : 0));
         budget.awaitRoom(this);
+        if (served) {
+            // What found no room may go now, and must not keep the peer held back after that.
+            onWithheldGone();
+        }
         return told;
     }
 
