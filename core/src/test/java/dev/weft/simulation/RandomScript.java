@@ -12,7 +12,6 @@ final class RandomScript {
             Party.AMPLE.with("UCX_RNDV_THRESH", "inf"));
 
     private final Stage stage;
-    private final Simulation simulation;
     private final Scheduler scheduler;
     private final Connections connections;
     private final List<Party> parties;
@@ -25,7 +24,6 @@ final class RandomScript {
 
     RandomScript(Stage stage, Simulation simulation) {
         this.stage = stage;
-        this.simulation = simulation;
         scheduler = simulation.scheduler;
         connections = simulation.connections;
         parties = simulation.parties;

@@ -102,7 +102,10 @@ final class TagTraffic implements Traffic {
         ledger.addSend(send, tag);
         send.cancelsAtOnce = () -> {
             boolean isLong = bytes.byteSize() >= side.count("rendezvousThreshold");
-            return stage.isAtRest && side.isLive() ? isLong || !sync : isLong && !ledger.couldHaveMatched(tag);
+            if (stage.isAtRest && side.isLive()) {
+                return isLong || !sync;
+            }
+            return isLong && !ledger.couldHaveMatched(tag);
         };
         if (sync) {
             send.whenDone(() -> stage.check(
