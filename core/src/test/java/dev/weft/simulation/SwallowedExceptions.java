@@ -6,8 +6,9 @@ import java.util.logging.Logger;
 
 /** Keeps Weft's log off the console, and the first exception in it for each thread, since seeds run on several. */
 final class SwallowedExceptions extends Handler {
+    private static final ThreadLocal<LogRecord> FIRST = new ThreadLocal<>();
+
     private final Logger logger = Logger.getLogger("dev.weft");
-    private final ThreadLocal<LogRecord> first = new ThreadLocal<>();
 
     SwallowedExceptions() {
         logger.addHandler(this);
@@ -16,8 +17,8 @@ final class SwallowedExceptions extends Handler {
 
     /** Fails if a worker on this thread has logged an exception since the last call. */
     void assertNone() {
-        LogRecord record = first.get();
-        first.remove();
+        LogRecord record = FIRST.get();
+        FIRST.remove();
         if (record != null) {
             throw new AssertionError(record.getThrown() + " was only logged", record.getThrown());
         }
@@ -25,8 +26,8 @@ final class SwallowedExceptions extends Handler {
 
     @Override
     public void publish(LogRecord record) {
-        if (record.getThrown() != null && first.get() == null) {
-            first.set(record);
+        if (record.getThrown() != null && FIRST.get() == null) {
+            FIRST.set(record);
         }
     }
 
