@@ -80,20 +80,12 @@ public abstract class Lane {
     /**
      * Sends the reserved frame with more bytes at its end, read from the user's native segment until the frame is
      * released. If the segment becomes unreadable first, the lane closes with {@code INVALID_BUFFER}.
-     *
+     * @param epoch the {@linkplain dev.weft.internal.transport.shared.ClosedMemory#epoch() epoch} at which the segment was
+     *     intact, since another thread may close its region at any time
      * @return as {@link #commit()}
      */
-    public boolean lend(MemorySegment payload, long offset, int length) {
-        throw new UnsupportedOperationException(name() + " does not borrow payloads");
-    }
-
-    /**
-     * As {@link #lend(MemorySegment, long, int)}, for a segment that was known to be intact at an earlier
-     * {@linkplain dev.weft.internal.transport.shared.ClosedMemory#epoch() epoch}. Another thread may close its region at
-     * any time, and so also between the caller's check and this call.
-     */
     public boolean lend(MemorySegment payload, long offset, int length, long epoch) {
-        return lend(payload, offset, length);
+        throw new UnsupportedOperationException(name() + " does not borrow payloads");
     }
 
     /**

@@ -7,6 +7,7 @@ import dev.weft.Status;
 import dev.weft.internal.os.Memory;
 import dev.weft.internal.os.Segments;
 import dev.weft.internal.transport.LaneProbe.Frame;
+import dev.weft.internal.transport.shared.ClosedMemory;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
@@ -234,7 +235,7 @@ public abstract class LaneConformance {
                 MemorySegment payload = arena.allocateFrom(ValueLayout.JAVA_BYTE, body);
                 await(() -> near.lane.reserve(9, head) != 0);
                 Segments.read(payload, 0, near.lane.reserve(9, head), head);
-                near.lane.lend(payload, head, length - head);
+                near.lane.lend(payload, head, length - head, ClosedMemory.epoch());
             }
             Frame after = send(near, 1, pattern(2, 8));
             await(near::hasReleasedAll);

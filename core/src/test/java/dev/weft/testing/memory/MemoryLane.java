@@ -112,7 +112,7 @@ final class MemoryLane extends Lane implements Source {
     }
 
     @Override
-    public boolean lend(MemorySegment payload, long offset, int length) {
+    public boolean lend(MemorySegment payload, long offset, int length, long epoch) {
         if (shape.heldFrames() == 0 || !payload.isNative() || (long) reservedLength + length > landingLimit()) {
             throw world.violation("lent " + length + " bytes of " + payload + " to a lane of " + shape);
         }

@@ -9,7 +9,6 @@ import dev.weft.internal.transport.Lane;
 import dev.weft.internal.transport.LaneEvents;
 import dev.weft.internal.transport.poll.Poller;
 import dev.weft.internal.transport.poll.Watch;
-import dev.weft.internal.transport.shared.ClosedMemory;
 import java.lang.foreign.MemorySegment;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -111,10 +110,7 @@ final class TcpLane extends Lane implements Poller.Handler {
         writing.commitUnhurried();
     }
 
-    @Override
-    public boolean lend(MemorySegment payload, long offset, int length) {
-        return lend(payload, offset, length, ClosedMemory.epoch());
-    }
+    
 
     @Override
     public boolean lend(MemorySegment payload, long offset, int length, long epoch) {

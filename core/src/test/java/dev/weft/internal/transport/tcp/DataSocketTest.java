@@ -305,7 +305,7 @@ class DataSocketTest {
         do {
             frames++;
             assertThat(probe.lane.reserve(12, 0)).isNotZero();
-        } while (probe.lane.lend(payload, 0, (int) payload.byteSize()));
+        } while (probe.lane.lend(payload, 0, (int) payload.byteSize(), ClosedMemory.epoch()));
         return frames;
     }
 
