@@ -115,7 +115,7 @@ public final class Operation extends Node implements Request {
         stage = Stage.UNSENT;
         position = 0;
         variant = 0;
-        
+
         hub.activeRequests++;
         return this;
     }

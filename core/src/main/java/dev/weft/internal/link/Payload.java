@@ -116,8 +116,6 @@ public final class Payload {
         rewind();
     }
 
-    
-
     /** Lets go of the user's buffer, so that a finished request does not keep it alive. */
     void release() {
         if (collectable) {

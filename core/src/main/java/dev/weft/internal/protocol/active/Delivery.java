@@ -145,8 +145,7 @@ public final class Delivery implements ActiveMessage {
             if (views == null) {
                 views = Arena.ofConfined();
             }
-            return Memory.view(address, viewLength, views)
-                    .asReadOnly();
+            return Memory.view(address, viewLength, views).asReadOnly();
         } finally {
             token.exit();
         }

@@ -39,8 +39,6 @@ public final class WithheldSearches {
         this.matcher = matcher;
     }
 
-    
-
     public void onWithheld(Link link, long body, int length) {
         long tag = WithheldFrame.readTag(body, length);
         TagPeer peer = TagPeer.of(link);

@@ -110,8 +110,6 @@ final class TcpLane extends Lane implements Poller.Handler {
         writing.commitUnhurried();
     }
 
-    
-
     @Override
     public boolean lend(MemorySegment payload, long offset, int length, long epoch) {
         Objects.checkFromIndexSize(offset, length, payload.byteSize());
