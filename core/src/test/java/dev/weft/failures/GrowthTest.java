@@ -74,8 +74,8 @@ class GrowthTest {
         long waiting = count(receiver, "unexpectedMessages");
         Usage peak = Usage.of(receiver).minus(before);
         assertThat(sender.output()).as("the sender is held back").doesNotContain("flood:");
-        assertThat(count(receiver, "heldBytes")).isBetween(BUDGET / 2, BUDGET);
-        assertThat(peak.heap() + peak.resident()).as("%s", peak).isLessThan(BUDGET + 16 * MIB);
+        assertThat(count(receiver, "heldBytes")).isBetween(BUDGET / 3, BUDGET * 3 / 8);
+        assertThat(peak.heap() + peak.resident()).as("%s", peak).isLessThan(BUDGET * 3 / 8 + 16 * MIB);
 
         ask(receiver, "drain " + messages + " " + length);
         sender.expect("flood:");
@@ -91,7 +91,7 @@ class GrowthTest {
     }
 
     static final class Player extends Peer {
-        /** More unfinished sends than the budget has room to announce. */
+        /** Far more unfinished sends than the receiver has room for. */
         private static final int WINDOW = 300_000;
 
         public static void main(String[] arguments) {

@@ -49,7 +49,7 @@ class ReportingTest {
             Endpoint endpoint = Trial.accept(worker, peer);
             for (int flood = 0; flood < 2; flood++) {
                 peer.tell("flood");
-                await(worker, () -> worker.statistics().get("heldBytes") > 48 * 1024);
+                await(worker, () -> worker.statistics().get("heldBytes") > 16 * 1024);
                 for (int message = 0; message < Flooder.MESSAGES; message++) {
                     worker.receive(Arena.ofAuto().allocate(Flooder.LENGTH), 0).await(PATIENCE);
                 }

@@ -109,7 +109,7 @@ abstract class DeviceConformance {
     }
 
     @Test
-    void r1_aMessageFromARegionIsReadWithNoProgressByItsSender() {
+    void r1_aMessageFromARegionIsReadByTheDeviceAndCountsOnceItsSenderConfirms() {
         Pair pair = connect();
         MemorySegment source = filled(hosts.farContext, 1, LONG).memory().asSlice(1);
         MemorySegment inRegion = filled(hosts.nearContext, 2, LONG).memory().asSlice(0, LONG - 1);
@@ -117,11 +117,14 @@ abstract class DeviceConformance {
             Request send = pair.far().send(source, 7);
             hosts.until(() -> hosts.near.probe(7, -1, hosts.near.newRequest()));
             hosts.farRuns = false;
-            hosts.succeed(hosts.near.receive(buffer, 7));
+            long read = hosts.near.statistics().get("bytesReceived") + buffer.byteSize();
+            Request receive = hosts.near.receive(buffer, 7);
+            hosts.until(() -> hosts.near.statistics().get("bytesReceived") == read);
             assertSame(buffer, source);
-            assertThat(send.isDone()).isFalse();
+            assertThat(List.of(send, receive)).noneMatch(Request::isDone);
             hosts.farRuns = true;
             hosts.succeed(send);
+            hosts.succeed(receive);
         }
     }
 
