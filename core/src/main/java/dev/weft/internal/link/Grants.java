@@ -213,8 +213,7 @@ public final class Grants extends Node {
         }
         if (!heldBack) {
             unlink();
-            // Credit after a request does not lapse before something arrives, and this peer may have nothing left to
-            // send.
+            // Credit after a request lapses only once something has arrived, and this peer may have no more to send.
             boolean unasked = wanted == 0 && arrived == arrivedAtRequest;
             return grant(Math.min(room, unasked ? Budget.FLOOR : Math.max(wanted, window)), ceiling, 0);
         }
