@@ -132,7 +132,6 @@ public final class Payload {
 
     /** A region that was closed after the operation began reads as zeroes, which must not pass for its bytes. */
     private boolean isInClosedRegion(MemorySegment part) {
-        VarHandle.acquireFence();
         return ClosedMemory.isClosedSince(startEpoch, part);
     }
 

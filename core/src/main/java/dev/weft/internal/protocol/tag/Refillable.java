@@ -17,14 +17,11 @@ final class Refillable {
     private final LongMap<Arrival> exact;
 
     private final List<Arrival> masked = new ArrayList<>();
-    private boolean empty = true;
+    private final TagMatcher matcher;
 
-    Refillable(long seed) {
+    Refillable(long seed, TagMatcher matcher) {
+        this.matcher = matcher;
         exact = new LongMap<>(seed);
-    }
-
-    boolean isEmpty() {
-        return empty;
     }
 
     /** Adds a message whose own match has been {@linkplain #onMatched reported}. */
@@ -37,23 +34,23 @@ final class Refillable {
             }
             masked.add(arrival);
         }
-        empty = false;
+        matcher.refilling = true;
     }
 
     /** Returns whether the message was still one of these. */
     boolean remove(Arrival arrival) {
-        if (!empty && exact.get(arrival.tag) == arrival) {
+        if (matcher.refilling && exact.get(arrival.tag) == arrival) {
             exact.remove(arrival.tag);
         } else if (!masked.remove(arrival)) {
             return false;
         }
-        empty = masked.isEmpty() && exact.isEmpty();
+        matcher.refilling = !masked.isEmpty() || !exact.isEmpty();
         return true;
     }
 
     /** Notes that a message with this tag has gone to a receive, or has been claimed. */
     void onMatched(long tag) {
-        if (!empty) {
+        if (matcher.refilling) {
             removeMatching(tag);
         }
     }
@@ -65,7 +62,7 @@ final class Refillable {
                 masked.remove(index);
             }
         }
-        empty = masked.isEmpty() && exact.isEmpty();
+        matcher.refilling = !masked.isEmpty() || !exact.isEmpty();
     }
 
     private static boolean overlaps(Arrival arrival, long tag, long mask) {

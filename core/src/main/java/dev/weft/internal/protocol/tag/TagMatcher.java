@@ -38,6 +38,9 @@ public final class TagMatcher {
     /** Whether any of the {@link #searches} is running. It is here so that a receive need not ask them. */
     boolean searching;
 
+    /** Whether {@link #refillable} has anything, for the same reason. */
+    boolean refilling;
+
     private final Hub hub;
     private final Spares<Arrival> spares = new Spares<>(() -> new Arrival(this));
 
@@ -48,7 +51,7 @@ public final class TagMatcher {
         this.hub = hub;
         posted = new PostedReceives(hub.random.nextLong());
         unexpected = new TagQueue<>(hub.random.nextLong());
-        refillable = new Refillable(hub.random.nextLong());
+        refillable = new Refillable(hub.random.nextLong(), this);
         shortcut = new Shortcut(hub, this);
         searches = new WithheldSearches(hub, this);
         assemblies = new LongMap<>(hub.random.nextLong());
@@ -159,7 +162,7 @@ public final class TagMatcher {
 
     /** Tells whether a message that goes straight from its lane to a receive needs nothing here to be looked at. */
     boolean isIdle() {
-        return unexpected.count() == 0 && refillable.isEmpty() && !(searching && searches.hasSightings());
+        return unexpected.count() == 0 && !refilling && !(searching && searches.hasSightings());
     }
 
     /** As {@link #isIdle()}, for a receive with this tag and mask. */

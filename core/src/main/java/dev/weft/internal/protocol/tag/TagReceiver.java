@@ -23,13 +23,11 @@ public final class TagReceiver implements EagerSink {
     private final Hub hub;
     private final TagMatcher matcher;
     private final PostedReceives posted;
-    private final Refillable refillable;
 
     public TagReceiver(Hub hub, TagMatcher matcher) {
         this.hub = hub;
         this.matcher = matcher;
         posted = matcher.posted;
-        refillable = matcher.refillable;
     }
 
     @Override
@@ -61,7 +59,9 @@ public final class TagReceiver implements EagerSink {
                 receive.tag = tag;
                 receive.moved = fitting;
                 receive.complete();
-                refillable.onMatched(tag);
+                if (matcher.refilling) {
+                    matcher.refillable.onMatched(tag);
+                }
                 return true;
             }
             receive.fail(Payload.UNUSABLE);

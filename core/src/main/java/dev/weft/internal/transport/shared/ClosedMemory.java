@@ -2,6 +2,7 @@ package dev.weft.internal.transport.shared;
 
 import dev.weft.internal.os.Cleanup;
 import java.lang.foreign.MemorySegment;
+import java.lang.invoke.VarHandle;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.concurrent.ConcurrentSkipListMap;
@@ -17,7 +18,8 @@ public final class ClosedMemory {
     private static final NavigableMap<Long, Range> RANGES = new ConcurrentSkipListMap<>();
     private static final StampedLock LOCK = new StampedLock();
 
-    private static volatile long epoch;
+    /** Not volatile, which would cost each small receive the reloading of its fields. Fences order it where that counts. */
+    private static long epoch;
 
     private ClosedMemory() {}
 
@@ -28,9 +30,11 @@ public final class ClosedMemory {
 
     /** Tells whether a segment that was in use at an epoch lies in memory that has been closed since. */
     public static boolean isClosedSince(long since, MemorySegment segment) {
+        VarHandle.acquireFence();
         if (since == epoch || !segment.isNative()) {
             return false;
         }
+        VarHandle.acquireFence();
         Map.Entry<Long, Range> below = RANGES.floorEntry(segment.address());
         return below != null && segment.address() < below.getValue().end && below.getValue().epoch > since;
     }
@@ -56,7 +60,9 @@ public final class ClosedMemory {
             // Earlier mappings at these addresses may not have been forgotten yet.
             RANGES.subMap(start, range.end).clear();
             RANGES.put(start, range);
+            VarHandle.releaseFence();
             epoch = range.epoch;
+            VarHandle.fullFence();
             Cleanup.register(mapping.scope(), () -> RANGES.remove(start, range));
         } finally {
             LOCK.unlockWrite(stamp);
