@@ -91,9 +91,7 @@ public final class Payload {
     public void set(MemorySegment segment, long offset, long length) {
         // A reference store costs a collector's barrier, and reused requests mostly keep their buffer.
         if (this.segment != segment) {
-            this.segment = segment;
-            MemorySegment.Scope scope = segment.scope();
-            collectable = scope.getClass() != CONFINED && scope.getClass() != SHARED && scope != GLOBAL;
+            hold(segment);
         }
         startEpoch = ClosedMemory.epoch();
         this.length = length;
@@ -101,6 +99,12 @@ public final class Payload {
         runOffset = offset;
         runStart = 0;
         runEnd = length;
+    }
+
+    private void hold(MemorySegment changed) {
+        segment = changed;
+        MemorySegment.Scope scope = changed.scope();
+        collectable = scope.getClass() != CONFINED && scope.getClass() != SHARED && scope != GLOBAL;
     }
 
     /** Stands for bytes that a lane has copied already, so that only their number matters. */

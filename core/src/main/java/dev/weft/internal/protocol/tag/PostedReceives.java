@@ -50,6 +50,10 @@ final class PostedReceives extends ReceiveTable {
         } else {
             masked.add(receive);
         }
+    }
+
+    /** Must follow {@link #post} between {@link #firstFrom} and {@link #dropOrder}. */
+    void addToOrder(Operation receive) {
         if (order != null) {
             order.add(receive);
         }
@@ -65,9 +69,7 @@ final class PostedReceives extends ReceiveTable {
         receive.stage = Stage.POSTED;
         count++;
         insert(receive);
-        if (order != null) {
-            order.add(receive);
-        }
+        addToOrder(receive);
     }
 
     private void insert(Operation receive) {

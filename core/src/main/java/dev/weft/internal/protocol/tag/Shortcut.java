@@ -28,11 +28,16 @@ public final class Shortcut {
     private @Nullable Preview preview;
     private @Nullable Link link;
 
-    /** False whenever a receive is posted, and after any new message has begun to wait. */
+    /** False whenever a receive is posted or a message waits. */
     private boolean open;
 
-    /** Whether other messages wait, such as another peer's. It then serves only receives that match none of them. */
+    /**
+     * Takes the place of {@link #open} while other messages wait, such as another peer's. It then serves only receives
+     * that match none of them, on a path of its own so that the usual one stays short.
+     */
     private boolean guarded;
+
+    private int guardedLeft;
 
     // What was last found to match none of them.
     private boolean hasSafePattern;
@@ -54,14 +59,18 @@ public final class Shortcut {
             link = source.link();
             preview = source.lane.preview();
         }
-        open = preview != null;
-        guarded = !matcher.isIdle();
-        hasSafePattern = false;
+        open = preview != null && matcher.isIdle();
         left = open ? MESSAGES_PER_QUESTION : 0;
+        guarded = preview != null && !open;
+        if (guarded) {
+            guardedLeft = MESSAGES_PER_QUESTION;
+            hasSafePattern = false;
+        }
     }
 
     void close() {
         open = false;
+        guarded = false;
         left = 0;
     }
 
@@ -79,35 +88,45 @@ public final class Shortcut {
      * the commonest case, and so stays short enough to be compiled into its caller.
      */
     public boolean takePlain(Operation receive, MemorySegment buffer, long offset, long capacity, long tag, long mask) {
-        return left > 0 && isSafe(tag, mask) && take(false, receive, buffer, offset, capacity, tag, mask);
-    }
-
-    private boolean isSafe(long tag, long mask) {
-        return !guarded || (hasSafePattern && tag == safeTag && mask == safeMask);
+        return left > 0 && take(false, receive, buffer, offset, capacity, tag, mask);
     }
 
     /** As {@link #takePlain}, for what that has left. */
     boolean takeOther(Operation receive, MemorySegment buffer, long offset, long capacity, long tag, long mask) {
-        if (!open) {
-            return false;
+        if (open && left == 0 && hub.owner.progressCanWait()) {
+            left = MESSAGES_PER_QUESTION;
+            if (take(false, receive, buffer, offset, capacity, tag, mask)) {
+                return true;
+            }
         }
-        boolean untried = left == 0;
-        if (!isSafe(tag, mask)) {
+        if (left > 0) {
+            return take(true, receive, buffer, offset, capacity, tag, mask);
+        }
+        return guarded && takeGuarded(receive, buffer, offset, capacity, tag, mask);
+    }
+
+    private boolean takeGuarded(
+            Operation receive, MemorySegment buffer, long offset, long capacity, long tag, long mask) {
+        if (!hasSafePattern || tag != safeTag || mask != safeMask) {
             if (!matcher.isIdleFor(tag, mask)) {
                 return false;
             }
             hasSafePattern = true;
             safeTag = tag;
             safeMask = mask;
-            untried = true;
         }
-        if (left == 0 && hub.owner.progressCanWait()) {
-            left = MESSAGES_PER_QUESTION;
+        if (guardedLeft == 0) {
+            if (!hub.owner.progressCanWait()) {
+                return false;
+            }
+            guardedLeft = MESSAGES_PER_QUESTION;
         }
-        if (untried && left > 0 && take(false, receive, buffer, offset, capacity, tag, mask)) {
-            return true;
-        }
-        return left > 0 && take(true, receive, buffer, offset, capacity, tag, mask);
+        guardedLeft--;
+        boolean taken = take(false, receive, buffer, offset, capacity, tag, mask)
+                || take(true, receive, buffer, offset, capacity, tag, mask);
+        // A message that is taken counts it down, and it must stay 0 here.
+        left = 0;
+        return taken;
     }
 
     @SuppressWarnings("NullAway") // While messages are left, there is a source.

@@ -67,14 +67,21 @@ public final class TagMatcher {
     public void receive(Operation receive, long tag, long mask) {
         receive.mask = mask;
         posted.number(receive);
-        if ((unexpected.count() == 0 && !searching) || !takeWaiting(receive, tag, mask)) {
-            receive.tag = tag;
-            shortcut.close();
-            posted.post(receive);
-            if (searching) {
+        if (searching) {
+            if (!takeWaiting(receive, tag, mask)) {
+                post(receive, tag);
+                posted.addToOrder(receive);
                 searches.onPosted();
             }
+        } else if (unexpected.count() == 0 || !takeWaiting(receive, tag, mask)) {
+            post(receive, tag);
         }
+    }
+
+    private void post(Operation receive, long tag) {
+        receive.tag = tag;
+        shortcut.close();
+        posted.post(receive);
     }
 
     /** Gives a receive the earliest message that waits for it, and returns false if there is none. */

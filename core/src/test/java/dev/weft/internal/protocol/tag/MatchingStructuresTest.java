@@ -75,6 +75,7 @@ class MatchingStructuresTest {
                 receive.mask = masks[random.nextInt(masks.length)];
                 posted.number(receive);
                 posted.post(receive);
+                posted.addToOrder(receive);
                 model.put(receive.sequence, receive);
             } else if (choice > 97 && !taken.isEmpty()) {
                 Operation receive = taken.remove(random.nextInt(taken.size()));
