@@ -169,7 +169,7 @@ public final class TagMatcher {
 
     /** Tells whether a message that goes straight from its lane to a receive needs nothing here to be looked at. */
     boolean isIdle() {
-        return unexpected.count() == 0 && !refilling && !(searching && searches.hasSightings());
+        return unexpected.count() == 0 && !refilling && !searching;
     }
 
     /** As {@link #isIdle()}, for a receive with this tag and mask. */

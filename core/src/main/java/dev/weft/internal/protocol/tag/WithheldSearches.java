@@ -20,6 +20,8 @@ public final class WithheldSearches {
     /** How many probes are remembered from one tick to the next, and how many of their results. */
     private static final int MOST_PROBES = 64;
 
+    private static final int FEW_RECEIVES = 128;
+
     private final Hub hub;
     private final TagMatcher matcher;
     private final Chain<WithheldSearch> active = new Chain<>();
@@ -61,6 +63,7 @@ public final class WithheldSearches {
             if (search.hasWork()) {
                 startTicking();
             }
+            relaxOrder();
         }
     }
 
@@ -164,12 +167,8 @@ public final class WithheldSearches {
         return null;
     }
 
-    boolean hasSightings() {
-        return !sightings.isEmpty();
-    }
-
     private void dropSightings(Link link, long senderId) {
-        if (hasSightings()) {
+        if (!sightings.isEmpty()) {
             sightings.removeIf(sighting -> sighting.search().link() == link && sighting.senderId() == senderId);
         }
     }
@@ -180,6 +179,13 @@ public final class WithheldSearches {
             if (!persistent.get(index).isPersistent()) {
                 persistent.remove(index);
             }
+        }
+    }
+
+    /** Sorting a few receives again at each tick costs less than keeping every receive in order. */
+    private void relaxOrder() {
+        if (persistent.isEmpty() && matcher.posted.count() <= FEW_RECEIVES) {
+            matcher.posted.dropOrder();
         }
     }
 
@@ -200,6 +206,7 @@ public final class WithheldSearches {
             search.advance(firstRecent);
             more |= search.hasWork();
         }
+        relaxOrder();
         probes.clear();
         if (more) {
             startTicking();
