@@ -72,7 +72,14 @@ public final class Credit {
 
     /** Tells whether a message of this cost may go eagerly right now. */
     public boolean coversEager(long cost) {
-        return cost <= ceiling && (cost <= available || cost <= draw());
+        return cost <= available && cost <= ceiling;
+    }
+
+    /** Draws now if another message of this cost would have to. It is for after a send, when nobody waits for this side. */
+    public void prepareFor(long cost) {
+        if (cost > available) {
+            draw();
+        }
     }
 
     /** Tells whether there is credit for a frame. If not, it asks the peer, whose answer wakes the link. */

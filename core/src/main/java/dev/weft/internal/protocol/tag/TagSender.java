@@ -35,6 +35,7 @@ public final class TagSender implements Sender {
                 EagerFrame.writeTag(body, tag);
                 link.credit.spend(cost);
                 outlet.commitExpress(send, OperationKind.SEND, tag, length);
+                link.credit.prepareFor(cost);
                 return;
             }
         }
@@ -64,6 +65,7 @@ public final class TagSender implements Sender {
                 send.moved = length;
                 // Its id is enough for the link's end to find it, and a chain would cost as much as all the rest.
                 send.stage = Stage.UNMATCHED;
+                link.credit.prepareFor(cost);
                 return;
             }
         }
