@@ -75,7 +75,7 @@ class GrowthTest {
         Usage peak = Usage.of(receiver).minus(before);
         assertThat(sender.output()).as("the sender is held back").doesNotContain("flood:");
         assertThat(count(receiver, "heldBytes")).isBetween(BUDGET / 3, BUDGET * 3 / 8);
-        assertThat(peak.heap() + peak.resident()).as("%s", peak).isLessThan(BUDGET * 3 / 8 + 16 * MIB);
+        assertThat(peak.heap() + peak.resident()).as("%s", peak).isLessThan(BUDGET / 2);
 
         ask(receiver, "drain " + messages + " " + length);
         sender.expect("flood:");

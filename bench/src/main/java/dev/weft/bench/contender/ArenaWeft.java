@@ -7,7 +7,7 @@ import java.util.stream.Stream;
 
 /** Weft sending from an arena, which takes two copies. It runs only the messages that take one from a region. */
 public final class ArenaWeft extends Weft {
-    private static final long REGION_THRESHOLD = 8192;
+    private static final long REGION_THRESHOLD = 256 * 1024;
 
     @Override
     public String name() {

@@ -14,6 +14,10 @@ final class Arrival extends TagQueue.Entry implements Announcement.Keeper {
     static final class Dependence extends Node {
         final Arrival arrival;
 
+        // How its receive was posted, in case it is withdrawn while being fetched.
+        long receiveMask;
+        long receiveSequence;
+
         Dependence(Arrival arrival) {
             this.arrival = arrival;
         }
@@ -52,12 +56,13 @@ final class Arrival extends TagQueue.Entry implements Announcement.Keeper {
     @Nullable
     Operation receive;
 
-    // How its receive was posted, in case it is withdrawn while being fetched.
-    long receiveMask;
-    long receiveSequence;
-
     Arrival(TagMatcher matcher) {
         this.matcher = matcher;
+    }
+
+    /** Is for a message that is incomplete. */
+    Dependence dependence() {
+        return Objects.requireNonNull(dependence);
     }
 
     Link link() {

@@ -26,7 +26,7 @@ final class Refillable {
 
     /** Adds a message whose own match has been {@linkplain #onMatched reported}. */
     void add(Arrival arrival) {
-        if (arrival.receiveMask == Worker.MASK_EXACT) {
+        if (arrival.dependence().receiveMask == Worker.MASK_EXACT) {
             exact.put(arrival.tag, arrival);
         } else {
             if (masked.size() == MOST_MASKED) {
@@ -66,7 +66,7 @@ final class Refillable {
     }
 
     private static boolean overlaps(Arrival arrival, long tag, long mask) {
-        return ((arrival.tag ^ tag) & arrival.receiveMask & mask) == 0;
+        return ((arrival.tag ^ tag) & arrival.dependence().receiveMask & mask) == 0;
     }
 
     /** Tells whether a message for this tag and mask could change anything here. */

@@ -39,9 +39,6 @@ public final class Shortcut {
 
     private int guardedLeft;
 
-    /** Whether it has seen a synchronous message. Until then, a receive does not look for one. */
-    private boolean expectsSync;
-
     // What was last found to match none of them.
     private boolean hasSafePattern;
     private long safeTag;
@@ -69,10 +66,6 @@ public final class Shortcut {
             guardedLeft = MESSAGES_PER_QUESTION;
             hasSafePattern = false;
         }
-    }
-
-    void expectSync() {
-        expectsSync = true;
     }
 
     void close() {
@@ -107,7 +100,7 @@ public final class Shortcut {
             }
         }
         if (left > 0) {
-            return expectsSync && take(true, receive, buffer, offset, capacity, tag, mask);
+            return take(true, receive, buffer, offset, capacity, tag, mask);
         }
         return guarded && takeGuarded(receive, buffer, offset, capacity, tag, mask);
     }
@@ -130,7 +123,7 @@ public final class Shortcut {
         }
         guardedLeft--;
         boolean taken = take(false, receive, buffer, offset, capacity, tag, mask)
-                || (expectsSync && take(true, receive, buffer, offset, capacity, tag, mask));
+                || take(true, receive, buffer, offset, capacity, tag, mask);
         // A message that is taken counts it down, and it must stay 0 here.
         left = 0;
         return taken;

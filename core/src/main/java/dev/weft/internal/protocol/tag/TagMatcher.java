@@ -206,8 +206,8 @@ public final class TagMatcher {
     void onWithdrawn(Arrival arrival, Operation receive) {
         boolean waitsAgain = refillable.remove(arrival) && !receive.cancelWanted;
         long tag = arrival.tag;
-        receive.mask = arrival.receiveMask;
-        receive.sequence = arrival.receiveSequence;
+        receive.mask = arrival.dependence().receiveMask;
+        receive.sequence = arrival.dependence().receiveSequence;
         discard(arrival);
         if (!waitsAgain) {
             receive.fail(RendezvousReceiver.WITHDRAWN);
@@ -276,8 +276,8 @@ public final class TagMatcher {
             releaseStorage(arrival);
             if (!arrival.claimed) {
                 receive.cancelWanted = false;
-                arrival.receiveMask = receive.mask;
-                arrival.receiveSequence = receive.sequence;
+                arrival.dependence().receiveMask = receive.mask;
+                arrival.dependence().receiveSequence = receive.sequence;
                 refillable.add(arrival);
                 shortcut.close();
             }

@@ -48,7 +48,7 @@ public final class TagReceiver implements EagerSink {
             return onFirst(inlet, FrameId.SYNC_ONLY, body, length);
         }
         TagMatcher.acknowledge(link, EagerFrame.requestId(body, EagerFrame.SYNC_HEADER));
-        matcher.shortcut.expectSync();
+
         return afterWhole(inlet, count);
     }
 
