@@ -7,13 +7,21 @@ module dev.weft {
     exports dev.weft;
     exports dev.weft.internal.config to
             dev.weft.uct;
+    exports dev.weft.internal.foreign to
+            dev.weft.uct;
+    exports dev.weft.internal.io to
+            dev.weft.uct;
+    exports dev.weft.internal.memory to
+            dev.weft.uct;
+    exports dev.weft.internal.util to
+            dev.weft.uct;
     exports dev.weft.internal.os to
             dev.weft.uct;
     exports dev.weft.internal.transport to
             dev.weft.uct;
-    exports dev.weft.internal.transport.lifeline to
+    exports dev.weft.internal.transport.outofband to
             dev.weft.uct;
-    exports dev.weft.internal.transport.poll to
+    exports dev.weft.internal.io.linux to
             dev.weft.uct;
     exports dev.weft.internal.transport.system to
             dev.weft.uct;

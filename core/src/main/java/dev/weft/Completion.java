@@ -1,6 +1,6 @@
 package dev.weft;
 
-import dev.weft.internal.link.EntryQueue;
+import dev.weft.internal.session.EntryQueue;
 import org.jspecify.annotations.Nullable;
 
 /**

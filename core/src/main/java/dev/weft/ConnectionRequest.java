@@ -1,6 +1,6 @@
 package dev.weft;
 
-import dev.weft.internal.connect.WaitingClient;
+import dev.weft.internal.wireup.WaitingClient;
 import java.net.InetSocketAddress;
 
 /**

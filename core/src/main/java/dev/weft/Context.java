@@ -1,6 +1,6 @@
 package dev.weft;
 
-import dev.weft.internal.engine.DefaultContext;
+import dev.weft.internal.worker.DefaultContext;
 import java.io.IOException;
 import java.lang.foreign.MemorySegment;
 import java.nio.file.Path;

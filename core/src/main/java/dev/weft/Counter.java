@@ -1,6 +1,6 @@
 package dev.weft;
 
-import dev.weft.internal.link.Tally;
+import dev.weft.internal.session.Tally;
 import java.time.Duration;
 
 /**

@@ -1,6 +1,6 @@
 package dev.weft;
 
-import dev.weft.internal.engine.DefaultEndpoint;
+import dev.weft.internal.worker.DefaultEndpoint;
 import java.lang.foreign.MemorySegment;
 import java.net.InetSocketAddress;
 import java.util.List;

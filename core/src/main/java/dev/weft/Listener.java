@@ -1,6 +1,6 @@
 package dev.weft;
 
-import dev.weft.internal.connect.SocketListener;
+import dev.weft.internal.wireup.SocketListener;
 import java.net.InetSocketAddress;
 
 /**

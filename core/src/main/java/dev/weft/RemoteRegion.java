@@ -1,6 +1,6 @@
 package dev.weft;
 
-import dev.weft.internal.protocol.remote.RegionHandle;
+import dev.weft.internal.protocol.rma.RegionHandle;
 import java.lang.foreign.MemorySegment;
 
 /**

@@ -1,6 +1,6 @@
 package dev.weft;
 
-import dev.weft.internal.link.Operation;
+import dev.weft.internal.session.Operation;
 import java.time.Duration;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;

@@ -1,6 +1,6 @@
 package dev.weft;
 
-import dev.weft.internal.engine.DefaultWorker;
+import dev.weft.internal.worker.DefaultWorker;
 import java.lang.foreign.MemorySegment;
 import java.net.InetSocketAddress;
 import java.time.Duration;

@@ -23,12 +23,15 @@ class EndpointMatchingTest extends Rig {
 
     @Conformance(by = ADDRESS, apart = true)
     void theNthEndpointPairsWithTheNthWhoeverGoesFirst_E1() {
-        Endpoint first = dial(sender, receiver);
+        Endpoint first = connectByAddress(sender, receiver);
         succeed(first.flush());
-        List<Endpoint> answers = List.of(dial(receiver, sender), dial(receiver, sender), dial(receiver, sender));
+        List<Endpoint> answers = List.of(
+                connectByAddress(receiver, sender),
+                connectByAddress(receiver, sender),
+                connectByAddress(receiver, sender));
         succeed(answers.stream().map(Endpoint::flush).toList());
-        Endpoint second = dial(sender, receiver);
-        Endpoint third = dial(sender, receiver);
+        Endpoint second = connectByAddress(sender, receiver);
+        Endpoint third = connectByAddress(sender, receiver);
 
         assertPaired(third, answers.get(2));
         assertPaired(first, answers.get(0));
@@ -40,18 +43,18 @@ class EndpointMatchingTest extends Rig {
     @Conformance(by = ADDRESS, apart = true)
     void eachPeerHasItsOwnNumbers_E1() {
         Worker third = newWorker(newContext());
-        Endpoint toThird = dial(sender, third);
-        assertPaired(dial(sender, receiver), dial(receiver, sender));
-        assertPaired(toThird, dial(third, sender));
+        Endpoint toThird = connectByAddress(sender, third);
+        assertPaired(connectByAddress(sender, receiver), connectByAddress(receiver, sender));
+        assertPaired(toThird, connectByAddress(third, sender));
     }
 
     @Conformance(by = ADDRESS, apart = true)
     void aLateEndpointAdoptsTheConnectionWithItsData_E2() {
-        Endpoint early = dial(sender, receiver);
+        Endpoint early = connectByAddress(sender, receiver);
         succeed(early.stream().send(word(42)), early.send(word(1), 7), receiver.receive(word(0), 7));
         assertThat(count(receiver, "endpoints")).isOne();
 
-        Endpoint late = dial(receiver, sender);
+        Endpoint late = connectByAddress(receiver, sender);
         assertThat(count(receiver, "endpoints")).isOne();
         assertThat(late.stream().available()).isEqualTo(Long.BYTES);
         assertThat(readWord(late)).isEqualTo(42);
@@ -59,20 +62,20 @@ class EndpointMatchingTest extends Rig {
 
     @Conformance(by = ADDRESS, apart = true)
     void anEndpointAbortedUnmatchedDoesNotShiftTheLaterOnes_E3() {
-        Endpoint unmatched = dial(sender, receiver);
+        Endpoint unmatched = connectByAddress(sender, receiver);
         unmatched.abort();
         unmatched.abort();
-        Endpoint second = dial(sender, receiver);
-        dial(receiver, sender);
-        assertPaired(second, dial(receiver, sender));
+        Endpoint second = connectByAddress(sender, receiver);
+        connectByAddress(receiver, sender);
+        assertPaired(second, connectByAddress(receiver, sender));
     }
 
     @Conformance(by = ADDRESS, apart = true)
     void crossedConnectsGiveOneConnection_E4() {
         int rounds = 12;
         for (int round = 0; round < rounds; round++) {
-            Endpoint one = dial(sender, receiver);
-            Endpoint other = dial(receiver, sender);
+            Endpoint one = connectByAddress(sender, receiver);
+            Endpoint other = connectByAddress(receiver, sender);
             one.stream().send(word(round));
             Worker ahead = round % 2 == 0 ? sender : receiver;
             for (int headStart = 0; headStart < round * round; headStart++) {
@@ -88,8 +91,8 @@ class EndpointMatchingTest extends Rig {
 
     @Conformance(by = ADDRESS)
     void anEndpointToItsOwnWorkerIsItsOwnPeer_E5() {
-        Endpoint first = dial(sender, sender);
-        Endpoint second = dial(sender, sender);
+        Endpoint first = connectByAddress(sender, sender);
+        Endpoint second = connectByAddress(sender, sender);
         assertPaired(second, second);
         assertPaired(first, first);
         assertThat(first.lanes()).contains(setup.lane());
@@ -110,27 +113,27 @@ class EndpointMatchingTest extends Rig {
     void weftPeersGoOnPairingPastTheNumbersThatUcxCanCarry_E6() {
         WorkerAddress there = receiver.address();
         WorkerAddress here = sender.address();
-        Endpoint first = dial(sender, receiver);
+        Endpoint first = connectByAddress(sender, receiver);
         succeed(first.flush());
         for (int number = 1; number < 65_535; number++) {
             sender.connect(there).abort();
             progress();
         }
-        List<Endpoint> beyond = List.of(dial(sender, receiver), dial(sender, receiver));
+        List<Endpoint> beyond = List.of(connectByAddress(sender, receiver), connectByAddress(sender, receiver));
         succeed(beyond.get(0).flush(), beyond.get(1).flush());
-        assertPaired(first, dial(receiver, sender));
+        assertPaired(first, connectByAddress(receiver, sender));
         for (int number = 1; number < 65_535; number++) {
             receiver.connect(here).abort();
             progress();
         }
-        beyond.forEach(endpoint -> assertPaired(endpoint, dial(receiver, sender)));
-        assertPaired(dial(sender, receiver), dial(receiver, sender));
+        beyond.forEach(endpoint -> assertPaired(endpoint, connectByAddress(receiver, sender)));
+        assertPaired(connectByAddress(sender, receiver), connectByAddress(receiver, sender));
     }
 
     @Conformance(by = ADDRESS, apart = true)
     void errorModesNeedNotAgreeBetweenWeftPeers_U23() {
         Endpoint careful = own(sender.connect(receiver.address(), EndpointOptions.DEFAULT.withPeerErrorMode(true)));
-        assertPaired(careful, dial(receiver, sender));
+        assertPaired(careful, connectByAddress(receiver, sender));
     }
 
     @Conformance(by = ADDRESS, apart = true)
@@ -138,7 +141,7 @@ class EndpointMatchingTest extends Rig {
         byte[] bytes = receiver.address().toBytes();
         assertThat(WorkerAddress.of(bytes)).isEqualTo(receiver.address()).isNotEqualTo(sender.address());
         Endpoint padded = own(sender.connect(WorkerAddress.of(Arrays.copyOf(bytes, bytes.length + 9))));
-        assertPaired(padded, dial(receiver, sender));
+        assertPaired(padded, connectByAddress(receiver, sender));
     }
 
     @Conformance(by = ADDRESS, apart = true)
@@ -148,7 +151,7 @@ class EndpointMatchingTest extends Rig {
             WorkerAddress damaged = WorkerAddress.of(Arrays.copyOf(bytes, length));
             assertThatIllegalArgumentException().isThrownBy(() -> sender.connect(damaged));
         }
-        assertPaired(dial(sender, receiver), dial(receiver, sender));
+        assertPaired(connectByAddress(sender, receiver), connectByAddress(receiver, sender));
     }
 
     @Conformance(by = ADDRESS, apart = true)
@@ -161,7 +164,7 @@ class EndpointMatchingTest extends Rig {
         assertThat(endpoint.status()).isEqualTo(Status.UNREACHABLE);
     }
 
-    private Endpoint dial(Worker from, Worker to) {
+    private Endpoint connectByAddress(Worker from, Worker to) {
         return own(from.connect(to.address()));
     }
 

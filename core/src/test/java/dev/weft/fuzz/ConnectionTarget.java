@@ -1,6 +1,6 @@
 package dev.weft.fuzz;
 
-import dev.weft.internal.wire.CallMessage;
+import dev.weft.internal.wire.ControlMessage;
 import dev.weft.internal.wire.MalformedException;
 import dev.weft.internal.wire.WireupMessage;
 
@@ -10,7 +10,7 @@ public final class ConnectionTarget {
 
     public static void fuzzerTestOneInput(byte[] bytes) {
         try {
-            CallMessage call = CallMessage.parse(bytes);
+            ControlMessage call = ControlMessage.parse(bytes);
             Check.that(call.headerVersion() == 1 || call.headerVersion() == 2, "a call has a known version");
             AddressTarget.Planner.routes(call.address());
         } catch (MalformedException refused) {

@@ -5,12 +5,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.weft.Config;
 import dev.weft.Context;
 import dev.weft.Worker;
-import dev.weft.internal.engine.DefaultContext;
 import dev.weft.internal.wire.Address;
 import dev.weft.internal.wire.Feature;
 import dev.weft.internal.wire.FrameId;
-import dev.weft.internal.wire.WeftMark;
+import dev.weft.internal.wire.WeftEntry;
 import dev.weft.internal.wire.WireupMessage;
+import dev.weft.internal.worker.DefaultContext;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
 import java.time.Duration;
@@ -93,7 +93,7 @@ class FaultyPeerTest {
     private ScriptedLane connect(long uuid, int features) {
         ScriptedLane lane = new ScriptedLane();
         world.accept(lane);
-        Address peer = new Address(uuid, 0, List.of(), new WeftMark(uuid, 8192, false, features));
+        Address peer = new Address(uuid, 0, List.of(), new WeftEntry(uuid, 8192, false, features));
         lane.deliver(FrameId.WIREUP, new WireupMessage(WireupMessage.REQUEST, 0, 0, 1, 0, peer).toBytes(), false);
         return lane;
     }

@@ -14,13 +14,13 @@ import dev.weft.Status;
 import dev.weft.TaggedMessage;
 import dev.weft.Worker;
 import dev.weft.WorkerAddress;
-import dev.weft.internal.engine.DefaultContext;
 import dev.weft.internal.wire.Address;
 import dev.weft.internal.wire.AddressFormat;
 import dev.weft.internal.wire.Feature;
 import dev.weft.internal.wire.FrameId;
-import dev.weft.internal.wire.WeftMark;
+import dev.weft.internal.wire.WeftEntry;
 import dev.weft.internal.wire.WireupMessage;
+import dev.weft.internal.worker.DefaultContext;
 import java.lang.foreign.MemorySegment;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
@@ -62,8 +62,8 @@ public final class FrameTarget {
                 PEER,
                 0,
                 List.of(),
-                (variant & 1) == 0 ? null : new WeftMark(PEER, 8192, false, (variant >> 2) & Feature.ALL));
-        world.connect();
+                (variant & 1) == 0 ? null : new WeftEntry(PEER, 8192, false, (variant >> 2) & Feature.ALL));
+        world.openLane();
         if ((variant & 2) == 0) {
             WireupMessage request = new WireupMessage(WireupMessage.REQUEST, 0, 0, 1, 0, peer);
             world.inbound.deliver(FrameId.WIREUP, request.toBytes(), false);

@@ -1,6 +1,6 @@
 package dev.weft.fuzz;
 
-import dev.weft.internal.transport.shared.AttachedMemory;
+import dev.weft.internal.memory.shared.ProcessMemory;
 import dev.weft.internal.wire.MalformedException;
 import dev.weft.internal.wire.RemoteKey;
 import java.util.Arrays;
@@ -24,7 +24,7 @@ public final class KeyTarget {
             Check.that(again.address() == range.address() && again.length() == range.length(), "a range survives");
             Check.that(again.access().equals(range.access()), "permissions survive");
             Check.that(Arrays.equals(again.ticket(), range.ticket()), "a ticket survives");
-            Check.that(AttachedMemory.attach(PROCESS, range.ticket(), range.length(), true) == null, "nothing maps");
+            Check.that(new ProcessMemory(PROCESS).attach(range.ticket(), range.length(), true) == null, "nothing maps");
         }
     }
 }

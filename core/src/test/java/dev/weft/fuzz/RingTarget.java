@@ -2,8 +2,8 @@ package dev.weft.fuzz;
 
 import dev.weft.Status;
 import dev.weft.WeftException;
+import dev.weft.internal.memory.Memory;
 import dev.weft.internal.os.Mappings;
-import dev.weft.internal.os.Memory;
 import dev.weft.internal.transport.ring.RingLayout;
 import dev.weft.internal.transport.ring.RingReader;
 import dev.weft.internal.transport.ring.RingWriter;

@@ -1,11 +1,11 @@
 package dev.weft.fuzz;
 
 import dev.weft.Status;
+import dev.weft.internal.memory.Memory;
 import dev.weft.internal.os.Mappings;
-import dev.weft.internal.os.Memory;
-import dev.weft.internal.transport.Landing;
 import dev.weft.internal.transport.Lane;
 import dev.weft.internal.transport.LaneEvents;
+import dev.weft.internal.transport.ReceiveTarget;
 import dev.weft.internal.wire.FrameId;
 import java.lang.foreign.FunctionDescriptor;
 import java.lang.foreign.Linker;
@@ -56,8 +56,9 @@ final class ScriptedLane extends Lane {
         }
         long address = EDGE - body.length;
         Memory.putBytes(address, body);
-        int header = LaneEvents.LANDING_HEADER_LENGTH;
-        Landing landing = land && body.length > header ? events.land(frameId, address, body.length) : null;
+        int header = LaneEvents.TARGET_HEADER_LENGTH;
+        ReceiveTarget landing =
+                land && body.length > header ? events.receiveTarget(frameId, address, body.length) : null;
         if (landing != null) {
             landing.copy(address + header, body.length - header);
         } else if (!closed) {

@@ -5,7 +5,7 @@ import dev.weft.Status;
 import dev.weft.WeftException;
 import dev.weft.internal.transport.Fabric;
 import dev.weft.internal.transport.Lane;
-import dev.weft.internal.transport.Peer;
+import dev.weft.internal.transport.PeerAddress;
 import dev.weft.internal.transport.Route;
 import dev.weft.internal.transport.Transport;
 import dev.weft.internal.transport.TransportAddress;
@@ -26,7 +26,7 @@ final class ScriptedWorld implements Fabric.Factory, Transport, Route {
     private Fabric.Host host;
     private boolean dialled;
 
-    void connect() {
+    void openLane() {
         accept(inbound);
     }
 
@@ -52,7 +52,7 @@ final class ScriptedWorld implements Fabric.Factory, Transport, Route {
     public Fabric open(Fabric.Host host) {
         this.host = host;
         Fabric borrowed = node.open(host);
-        return new Fabric(borrowed.loop(), List.of(this), Map.of(), borrowed.switchboard());
+        return new Fabric(borrowed.loop(), List.of(this), Map.of(), borrowed.connectionManager());
     }
 
     @Override
@@ -71,12 +71,12 @@ final class ScriptedWorld implements Fabric.Factory, Transport, Route {
     }
 
     @Override
-    public List<Route> routes(Peer peer) {
+    public List<Route> routes(PeerAddress peer) {
         return List.of(this);
     }
 
     @Override
-    public Lane dial() {
+    public Lane connect() {
         if (dialled) {
             throw new WeftException(Status.UNREACHABLE);
         }

@@ -6,7 +6,7 @@ import dev.weft.Config;
 import dev.weft.Context;
 import dev.weft.Endpoint;
 import dev.weft.Worker;
-import dev.weft.internal.engine.DefaultContext;
+import dev.weft.internal.worker.DefaultContext;
 import dev.weft.testing.memory.Conditions;
 import dev.weft.testing.memory.Node;
 import dev.weft.testing.memory.World;

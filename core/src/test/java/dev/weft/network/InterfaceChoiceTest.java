@@ -3,7 +3,6 @@ package dev.weft.network;
 import static dev.weft.network.TwoHosts.OVER_TCP;
 import static dev.weft.network.TwoHosts.ask;
 import static dev.weft.network.TwoHosts.connect;
-import static dev.weft.network.TwoHosts.dial;
 import static dev.weft.network.TwoHosts.listen;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -31,11 +30,11 @@ class InterfaceChoiceTest {
         ChildJvm server = hosts.start(hosts.left);
         ChildJvm client = hosts.start(hosts.right);
 
-        assertThat(dial(client, server)).isEqualTo(OVER_TCP);
+        assertThat(connect(client, server)).isEqualTo(OVER_TCP);
         assertThat(connect(client, "10.1.0.1", listen(server, "0.0.0.0"))).isEqualTo(OVER_TCP);
 
         hosts.right.run("ip link set eth0 down");
-        assertThat(dial(client, server))
+        assertThat(connect(client, server))
                 .startsWith("unreachable")
                 .contains("172.17.0.1", "the address of docker0", "10.244.0.0", "10.1.0.1", "no route");
     }
@@ -45,7 +44,7 @@ class InterfaceChoiceTest {
         hosts.left.link("eth0", "10.1.0.1/24", hosts.right, "10.1.0.2/24");
         hosts.left.link("eth1", "10.2.0.1/24", hosts.right, "10.2.0.2/24");
         hosts.left.dropIncoming("eth0", 100);
-        assertThat(dial(hosts.start(hosts.right), hosts.start(hosts.left))).isEqualTo(OVER_TCP);
+        assertThat(connect(hosts.start(hosts.right), hosts.start(hosts.left))).isEqualTo(OVER_TCP);
     }
 
     @Test
@@ -69,7 +68,7 @@ class InterfaceChoiceTest {
         ChildJvm server = hosts.start(hosts.left);
         ChildJvm client = hosts.start(hosts.right);
 
-        assertThat(dial(client, server)).isEqualTo(OVER_TCP);
+        assertThat(connect(client, server)).isEqualTo(OVER_TCP);
         assertThat(connect(client, "fd00::1", listen(server, "::"))).isEqualTo(OVER_TCP);
         assertThat(ask(server, "listen 10.1.0.1")).contains("cannot listen on 10.1.0.1");
     }

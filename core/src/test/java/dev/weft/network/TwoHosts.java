@@ -38,7 +38,7 @@ final class TwoHosts implements AutoCloseable {
     }
 
     /** As {@link #connect}, by the server's worker address. */
-    static String dial(ChildJvm client, ChildJvm server) {
+    static String connect(ChildJvm client, ChildJvm server) {
         server.tell("address");
         return ask(client, "dial " + server.expect("address"));
     }

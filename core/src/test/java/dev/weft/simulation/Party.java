@@ -10,7 +10,7 @@ import dev.weft.OperationKind;
 import dev.weft.Region;
 import dev.weft.Request;
 import dev.weft.Worker;
-import dev.weft.internal.engine.DefaultContext;
+import dev.weft.internal.worker.DefaultContext;
 import dev.weft.testing.Payloads;
 import dev.weft.testing.memory.Node;
 import java.lang.foreign.MemorySegment;

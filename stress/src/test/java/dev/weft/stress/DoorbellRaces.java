@@ -3,7 +3,7 @@ package dev.weft.stress;
 import static org.openjdk.jcstress.annotations.Expect.ACCEPTABLE;
 import static org.openjdk.jcstress.annotations.Expect.FORBIDDEN;
 
-import dev.weft.internal.os.Barriers;
+import dev.weft.internal.memory.Barriers;
 import dev.weft.internal.transport.ring.Doorbell;
 import dev.weft.internal.transport.ring.Ordering;
 import org.openjdk.jcstress.annotations.Actor;

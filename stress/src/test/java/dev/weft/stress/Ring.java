@@ -1,6 +1,6 @@
 package dev.weft.stress;
 
-import dev.weft.internal.os.Memory;
+import dev.weft.internal.memory.Memory;
 import dev.weft.internal.transport.ring.RingLayout;
 import dev.weft.internal.transport.ring.RingLayout.Side;
 import dev.weft.internal.transport.ring.RingReader;

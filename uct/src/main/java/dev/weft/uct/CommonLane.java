@@ -39,7 +39,7 @@ final class CommonLane extends Lane {
     }
 
     @Override
-    public boolean isShared() {
+    public boolean isMultiplexed() {
         return true;
     }
 

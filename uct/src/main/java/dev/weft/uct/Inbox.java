@@ -1,7 +1,7 @@
 package dev.weft.uct;
 
-import dev.weft.internal.os.Memory;
-import dev.weft.internal.os.Resources;
+import dev.weft.internal.io.Resources;
+import dev.weft.internal.memory.Memory;
 import dev.weft.internal.transport.LaneEvents;
 import dev.weft.uct.binding.Blocks;
 import java.util.function.IntConsumer;
@@ -148,7 +148,7 @@ final class Inbox {
             port.mayDeliver = mayDeliver;
         }
         paused = verdict == LaneEvents.REFUSED;
-        if (verdict == LaneEvents.ENOUGH) {
+        if (verdict == LaneEvents.YIELD) {
             satedRound = port.round;
         }
         if (!paused) {

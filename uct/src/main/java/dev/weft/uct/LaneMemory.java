@@ -1,8 +1,8 @@
 package dev.weft.uct;
 
 import dev.weft.WeftException;
-import dev.weft.internal.transport.MemoryDomain;
-import dev.weft.internal.transport.Registration;
+import dev.weft.internal.memory.MemoryDomain;
+import dev.weft.internal.memory.Registration;
 import dev.weft.internal.transport.RemoteMemory;
 import dev.weft.uct.binding.Capabilities;
 import dev.weft.uct.binding.Endpoint;
@@ -23,7 +23,7 @@ final class LaneMemory implements RemoteMemory {
         final Transfer transfer = endpoint.newTransfer();
 
         @Nullable
-        Object token;
+        Callback token;
 
         long position;
         boolean started;
@@ -60,7 +60,6 @@ final class LaneMemory implements RemoteMemory {
     /** The first is the one that is reserved. */
     private final ArrayDeque<Slot> spares = new ArrayDeque<>();
 
-    private @Nullable Listener listener;
     private int lent;
     private boolean closed;
 
@@ -88,11 +87,6 @@ final class LaneMemory implements RemoteMemory {
     @Override
     public boolean stopsReadsAtClose() {
         return false;
-    }
-
-    @Override
-    public void bind(Listener newListener) {
-        listener = newListener;
     }
 
     @Override
@@ -137,7 +131,7 @@ final class LaneMemory implements RemoteMemory {
 
     @Override
     public boolean reserveWrite(
-            long key, long remoteAddress, int length, Registration source, long address, Object token) {
+            long key, long remoteAddress, int length, Registration source, long address, Callback token) {
         Transfer transfer = mayLend() ? reserve(key, remoteAddress, token) : null;
         if (transfer != null) {
             transfer.put(address, length, ((DeviceMemory.Region) source).pin);
@@ -146,7 +140,7 @@ final class LaneMemory implements RemoteMemory {
     }
 
     @Override
-    public boolean reserveRead(long key, long remoteAddress, int length, Object token) {
+    public boolean reserveRead(long key, long remoteAddress, int length, Callback token) {
         Transfer transfer = reserve(key, remoteAddress, token);
         if (transfer != null) {
             transfer.get(length);
@@ -156,7 +150,7 @@ final class LaneMemory implements RemoteMemory {
 
     @Override
     public boolean reserveRead(
-            long key, long remoteAddress, int length, Registration target, long address, Object token) {
+            long key, long remoteAddress, int length, Registration target, long address, Callback token) {
         Transfer transfer = mayLend() ? reserve(key, remoteAddress, token) : null;
         if (transfer != null) {
             transfer.get(address, length, ((DeviceMemory.Region) target).pin);
@@ -170,7 +164,7 @@ final class LaneMemory implements RemoteMemory {
     }
 
     @Override
-    public boolean reserveAdd(long key, long remoteAddress, long operand, @Nullable Object token) {
+    public boolean reserveAdd(long key, long remoteAddress, long operand, @Nullable Callback token) {
         Transfer transfer = reserve(key, remoteAddress, token);
         if (transfer != null) {
             transfer.add(operand);
@@ -179,7 +173,8 @@ final class LaneMemory implements RemoteMemory {
     }
 
     @Override
-    public boolean reserveCompareAndSwap(long key, long remoteAddress, long expected, long replacement, Object token) {
+    public boolean reserveCompareAndSwap(
+            long key, long remoteAddress, long expected, long replacement, Callback token) {
         Transfer transfer = reserve(key, remoteAddress, token);
         if (transfer != null) {
             transfer.compareAndSwap(expected, replacement);
@@ -198,9 +193,9 @@ final class LaneMemory implements RemoteMemory {
         while (!underWay.isEmpty() && underWay.element().isDone()) {
             Slot slot = underWay.remove();
             lend(slot.transfer.isDirect() ? -1 : 0);
-            Object token = slot.token;
-            if (token != null && listener != null) {
-                listener.onAccessed(token, slot.transfer.result(), slot.transfer.length());
+            Callback token = slot.token;
+            if (token != null) {
+                token.onAccessed(slot.transfer.result(), slot.transfer.length());
             }
             slot.token = null;
             slot.transfer.clear();
@@ -218,7 +213,7 @@ final class LaneMemory implements RemoteMemory {
         return lending;
     }
 
-    private @Nullable Transfer reserve(long key, long remoteAddress, @Nullable Object token) {
+    private @Nullable Transfer reserve(long key, long remoteAddress, @Nullable Callback token) {
         if (closed || underWay.size() == DEPTH || !outbox.hasRoom()) {
             return null;
         }

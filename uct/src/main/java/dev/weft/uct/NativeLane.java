@@ -2,10 +2,10 @@ package dev.weft.uct;
 
 import dev.weft.Status;
 import dev.weft.WeftException;
+import dev.weft.internal.io.linux.EpollEventLoop;
 import dev.weft.internal.transport.Lane;
 import dev.weft.internal.transport.LaneEvents;
 import dev.weft.internal.transport.TransportAddress;
-import dev.weft.internal.transport.poll.Poller;
 import dev.weft.uct.binding.Endpoint;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
@@ -19,7 +19,7 @@ final class NativeLane extends Lane {
     private final Port.Chore chore;
     private final Outbox outbox;
     private final Endpoint endpoint;
-    private final Poller.Alarm check;
+    private final EpollEventLoop.Alarm check;
     private final Consumer<NativeLane> onFreed;
     private @Nullable LaneEvents events;
     private @Nullable Status failure;

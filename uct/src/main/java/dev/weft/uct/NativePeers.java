@@ -3,7 +3,7 @@ package dev.weft.uct;
 import dev.weft.Status;
 import dev.weft.WeftException;
 import dev.weft.internal.transport.Lane;
-import dev.weft.internal.transport.Peer;
+import dev.weft.internal.transport.PeerAddress;
 import dev.weft.internal.transport.Route;
 import dev.weft.internal.transport.TransportAddress;
 import dev.weft.uct.binding.Interface;
@@ -41,7 +41,7 @@ final class NativePeers {
         return inbound.entry(TransportAddress.NATIVE);
     }
 
-    Route route(Peer peer) {
+    Route route(PeerAddress peer) {
         for (TransportAddress entry : peer.addresses()) {
             if (outbound.reaches(entry)) {
                 return new Direct(entry);
@@ -100,14 +100,14 @@ final class NativePeers {
         }
 
         @Override
-        public Lane dial() {
+        public Lane connect() {
             NativeLane lane = new NativeLane(outbound, entry, lanes::remove);
             lanes.add(lane);
             return lane;
         }
 
         @Override
-        public boolean reportsBlockage() {
+        public boolean detectsFailure() {
             return true;
         }
     }

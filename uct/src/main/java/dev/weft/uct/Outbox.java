@@ -1,7 +1,7 @@
 package dev.weft.uct;
 
 import dev.weft.Status;
-import dev.weft.internal.os.Resources;
+import dev.weft.internal.io.Resources;
 import dev.weft.uct.binding.Blocks;
 import dev.weft.uct.binding.Endpoint;
 import java.util.function.Consumer;

@@ -1,6 +1,6 @@
 package dev.weft.uct;
 
-import dev.weft.internal.os.Memory;
+import dev.weft.internal.memory.Memory;
 import dev.weft.internal.transport.Lane;
 
 /**

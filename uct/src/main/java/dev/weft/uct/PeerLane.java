@@ -3,7 +3,7 @@ package dev.weft.uct;
 import dev.weft.Status;
 import dev.weft.WeftException;
 import dev.weft.internal.config.Keys;
-import dev.weft.internal.transport.EventLoop;
+import dev.weft.internal.io.EventLoop;
 import dev.weft.internal.transport.LaneEvents;
 import dev.weft.internal.transport.PairedLane;
 import dev.weft.internal.transport.RemoteMemory;

@@ -2,10 +2,10 @@ package dev.weft.uct;
 
 import dev.weft.Status;
 import dev.weft.WeftException;
-import dev.weft.internal.os.Resources;
+import dev.weft.internal.io.Resources;
+import dev.weft.internal.io.linux.EpollEventLoop;
+import dev.weft.internal.io.linux.Watch;
 import dev.weft.internal.transport.TransportAddress;
-import dev.weft.internal.transport.poll.Poller;
-import dev.weft.internal.transport.poll.Watch;
 import dev.weft.uct.binding.Blocks;
 import dev.weft.uct.binding.Capabilities;
 import dev.weft.uct.binding.Interface;
@@ -73,7 +73,7 @@ final class Port implements Interface.Receiver {
     private final Sink sink;
     private final Resources.Entry openDriver;
     private final ArrayDeque<Chore> chores = new ArrayDeque<>();
-    private final Poller.Alarm nap;
+    private final EpollEventLoop.Alarm suspension;
     private @Nullable Watch watch;
     private boolean idle;
     private boolean inDriver;
@@ -87,7 +87,7 @@ final class Port implements Interface.Receiver {
         this.site = site;
         this.resource = resource;
         this.sink = sink;
-        nap = site.poller().alarm(() -> {});
+        suspension = site.poller().alarm(() -> {});
         driver = new Interface(resource, firstId, lastId, this);
         openDriver = site.poller().resources().add(driver::close);
         capabilities = driver.capabilities();
@@ -169,17 +169,17 @@ final class Port implements Interface.Receiver {
             }
             signalled = waiting == 0 && !capabilities.signalsSends();
         }
-        if ((!signalled || driver.isRetiringEndpoints()) && !nap.isPending()) {
-            nap.start(NAP_NANOS);
+        if ((!signalled || driver.isRetiringEndpoints()) && !suspension.isPending()) {
+            suspension.start(NAP_NANOS);
         }
-        listen(Poller.READABLE);
+        listen(EpollEventLoop.READABLE);
         // Not every device signals what came just before it was armed.
         return driver.progress() == 0 && !hasChores();
     }
 
     /** Closes it, after its lanes. Their last chores free their memory. */
     void close() {
-        nap.cancel();
+        suspension.cancel();
         if (watch != null) {
             watch.forget();
         }

@@ -3,12 +3,12 @@ package dev.weft.uct;
 import dev.weft.Device;
 import dev.weft.WeftException;
 import dev.weft.internal.config.Settings;
+import dev.weft.internal.io.linux.EpollEventLoop;
+import dev.weft.internal.memory.MemoryDomain;
+import dev.weft.internal.transport.ConnectionManager;
 import dev.weft.internal.transport.DeviceReport;
 import dev.weft.internal.transport.Fabric;
-import dev.weft.internal.transport.MemoryDomain;
-import dev.weft.internal.transport.Switchboard;
 import dev.weft.internal.transport.Transport;
-import dev.weft.internal.transport.poll.Poller;
 import dev.weft.internal.transport.system.Plugin;
 import dev.weft.uct.binding.Domain;
 import dev.weft.uct.binding.Library;
@@ -54,9 +54,14 @@ public final class UctPlugin implements Plugin {
     }
 
     @Override
-    public Transport open(Settings settings, String driver, Fabric.Host host, Poller poller, Switchboard switchboard) {
+    public Transport open(
+            Settings settings,
+            String driver,
+            Fabric.Host host,
+            EpollEventLoop poller,
+            ConnectionManager connectionManager) {
         Site site = new Site(PREFIX + driver, settings, host, poller, memories(settings));
-        return new UctTransport(site, allowed(settings, driver), switchboard);
+        return new UctTransport(site, allowed(settings, driver), connectionManager);
     }
 
     /** Gives each device an index, while there are any. Workers serve the regions for the others. */

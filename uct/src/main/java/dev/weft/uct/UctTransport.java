@@ -3,14 +3,14 @@ package dev.weft.uct;
 import dev.weft.Status;
 import dev.weft.WeftException;
 import dev.weft.internal.os.Interfaces;
+import dev.weft.internal.transport.ConnectionManager;
 import dev.weft.internal.transport.PairedLane;
-import dev.weft.internal.transport.Pairer;
-import dev.weft.internal.transport.Peer;
+import dev.weft.internal.transport.PairedLaneFactory;
+import dev.weft.internal.transport.PeerAddress;
 import dev.weft.internal.transport.Route;
-import dev.weft.internal.transport.Switchboard;
 import dev.weft.internal.transport.Transport;
 import dev.weft.internal.transport.TransportAddress;
-import dev.weft.internal.transport.lifeline.Lifelines;
+import dev.weft.internal.transport.outofband.OutOfBandConnector;
 import dev.weft.uct.binding.Resource;
 import java.net.InetAddress;
 import java.util.ArrayList;
@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
  * One of libuct's transports, on all its allowed devices. Lanes to Weft peers are paired on a lifeline, which also tells
  * of a peer's death, as few drivers do for an idle endpoint.
  */
-final class UctTransport implements Transport, Pairer {
+final class UctTransport implements Transport, PairedLaneFactory {
     private static final String OUT_OF_REACH = "libuct says that no device here reaches the peer's";
 
     /** See {@link TransportAddress#port()}. */
@@ -30,7 +30,7 @@ final class UctTransport implements Transport, Pairer {
 
     private final Site site;
     private final Adapter[] adapters;
-    private final Lifelines lifelines;
+    private final OutOfBandConnector lifelines;
     private final @Nullable NativePeers natives;
 
     /**
@@ -38,10 +38,11 @@ final class UctTransport implements Transport, Pairer {
      *
      * @throws WeftException if none can be opened
      */
-    UctTransport(Site site, List<Resource> resources, Switchboard switchboard) {
+    UctTransport(Site site, List<Resource> resources, ConnectionManager connectionManager) {
         this.site = site;
         adapters = open(site, resources);
-        lifelines = new Lifelines(site.name(), this, site.settings(), switchboard, site.poller(), site.host());
+        lifelines = new OutOfBandConnector(
+                site.name(), this, site.settings(), connectionManager, site.poller(), site.host());
         natives = NativePeers.canUse(adapters[0].port) ? new NativePeers(adapters[0].port) : null;
     }
 
@@ -65,7 +66,7 @@ final class UctTransport implements Transport, Pairer {
     }
 
     @Override
-    public List<Route> routes(Peer peer) {
+    public List<Route> routes(PeerAddress peer) {
         if (peer.weft()) {
             return lifelines.routes(peer);
         } else if (natives == null) {
@@ -75,7 +76,7 @@ final class UctTransport implements Transport, Pairer {
     }
 
     @Override
-    public boolean isDialledByNative() {
+    public boolean acceptsNativePeers() {
         return natives != null;
     }
 
@@ -126,7 +127,7 @@ final class UctTransport implements Transport, Pairer {
     }
 
     @Override
-    public @Nullable String objection(TransportAddress peer) {
+    public @Nullable String whyUnreachable(TransportAddress peer) {
         return adapterFor(peer) == null ? OUT_OF_REACH : null;
     }
 

@@ -1,5 +1,7 @@
 package dev.weft.internal.os;
 
+import dev.weft.internal.memory.Memory;
+import dev.weft.internal.memory.Scratch;
 import java.security.SecureRandom;
 
 /** Unguessable numbers from the kernel, without the start-up cost of the JDK's security providers. */

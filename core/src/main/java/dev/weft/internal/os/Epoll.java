@@ -1,6 +1,10 @@
 package dev.weft.internal.os;
 
 import dev.weft.WeftException;
+import dev.weft.internal.foreign.Libc;
+import dev.weft.internal.foreign.Machine;
+import dev.weft.internal.memory.Memory;
+import dev.weft.internal.memory.Scratch;
 import java.lang.foreign.MemorySegment;
 
 /** An epoll instance, with the memory that its calls need. One thread may control it while another collects. */

@@ -2,6 +2,9 @@ package dev.weft.internal.os;
 
 import dev.weft.Status;
 import dev.weft.WeftException;
+import dev.weft.internal.foreign.Libc;
+import dev.weft.internal.memory.Memory;
+import dev.weft.internal.memory.Scratch;
 import java.lang.foreign.Arena;
 import java.lang.foreign.FunctionDescriptor;
 import java.lang.foreign.Linker;

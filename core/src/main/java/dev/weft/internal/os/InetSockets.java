@@ -1,6 +1,9 @@
 package dev.weft.internal.os;
 
 import dev.weft.WeftException;
+import dev.weft.internal.foreign.Libc;
+import dev.weft.internal.memory.Memory;
+import dev.weft.internal.memory.Scratch;
 import java.lang.foreign.MemorySegment;
 import java.net.Inet6Address;
 import java.net.InetAddress;

@@ -1,5 +1,6 @@
 package dev.weft.internal.os;
 
+import dev.weft.internal.foreign.Libc;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.lang.ref.Reference;

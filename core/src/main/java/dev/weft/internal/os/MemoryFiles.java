@@ -1,5 +1,7 @@
 package dev.weft.internal.os;
 
+import dev.weft.internal.foreign.Libc;
+import dev.weft.internal.memory.Memory;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import org.jspecify.annotations.Nullable;

@@ -1,6 +1,9 @@
 package dev.weft.internal.os;
 
 import dev.weft.WeftException;
+import dev.weft.internal.foreign.Libc;
+import dev.weft.internal.memory.Memory;
+import dev.weft.internal.memory.Scratch;
 import java.lang.foreign.MemorySegment;
 
 /** A descriptor that becomes readable on request (an eventfd) or after a delay (a timerfd), until it is cleared. */

@@ -1,5 +1,8 @@
 package dev.weft.internal.os;
 
+import dev.weft.internal.foreign.Libc;
+import dev.weft.internal.memory.Memory;
+import dev.weft.internal.memory.Scratch;
 import java.lang.foreign.MemorySegment;
 
 /**

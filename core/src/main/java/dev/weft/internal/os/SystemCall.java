@@ -1,5 +1,7 @@
 package dev.weft.internal.os;
 
+import dev.weft.internal.foreign.Libc;
+import dev.weft.internal.foreign.Machine;
 import java.lang.foreign.MemorySegment;
 
 /**

@@ -1,5 +1,7 @@
 package dev.weft.internal.os;
 
+import dev.weft.internal.memory.Memory;
+
 /** The layout of {@code struct timespec}: seconds, then nanoseconds. */
 final class Timespec {
     static final int LENGTH = 2 * Long.BYTES;

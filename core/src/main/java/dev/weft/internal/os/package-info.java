@@ -1,4 +1,4 @@
-/** Every downcall and all raw memory access, and nothing else. */
+/** Linux's system calls and libibverbs, one method for each function. */
 @NullMarked
 package dev.weft.internal.os;
 

@@ -1,6 +1,8 @@
 package dev.weft.internal.transport;
 
 import dev.weft.Device;
+import dev.weft.internal.io.EventLoop;
+import dev.weft.internal.memory.MemoryDomain;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
@@ -12,7 +14,10 @@ import java.util.function.Consumer;
  * @param unavailable why each of the other transports is not in use, by name
  */
 public record Fabric(
-        EventLoop loop, List<Transport> transports, Map<String, String> unavailable, Switchboard switchboard) {
+        EventLoop loop,
+        List<Transport> transports,
+        Map<String, String> unavailable,
+        ConnectionManager connectionManager) {
     /**
      * The worker that a fabric is made for.
      *

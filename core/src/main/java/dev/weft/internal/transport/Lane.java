@@ -1,35 +1,36 @@
 package dev.weft.internal.transport;
 
-import java.lang.foreign.MemorySegment;
+import dev.weft.internal.io.EventLoop;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A reliable, ordered pipe of frames to one peer, in both directions. A frame is an id and a body. Ids are from 1 to 31
- * (UCP's) or from 64 to 127 (Weft's own); a transport may use the others for itself.
+ * A reliable, ordered, two-way pipe of frames to one peer. A frame is an id and a body. Ids from 1 to 31 are UCP's and
+ * those from 64 to 127 are Weft's; a transport may use the others for itself.
  *
- * <p>Events are reported only from inside {@link Transport#progress()}, {@link Transport#drain()} or
- * {@link EventLoop#poll()}, never from a method of this class, and none of these methods throws when the peer is gone.
- * A broken lane simply has no room until it reports {@link LaneEvents#onClosed}. Any method may be called from inside an
- * event.
+ * <p>A lane reports events only from inside {@link Transport#progress()}, {@link Transport#drain()} or {@link
+ * EventLoop#poll()}, never from a method of this class, and any method may be called from inside an event. No method
+ * throws because the peer is gone: a broken lane has no room until it reports {@link LaneEvents#onClosed}.
+ *
+ * <p>The last four methods return optional capabilities, which make some operations faster and change no result.
  */
 public abstract class Lane {
-    /** Every lane between Weft peers takes bodies of this length: the longest active message header, with the fields around it. */
+    /** The least frame limit between Weft peers. It holds the longest active message header and the fields around it. */
     public static final int SMALLEST_FRAME_LIMIT = 8192;
 
     /** Returns the transport's name. */
     public abstract String name();
 
-    /** Sets who gets this lane's events. It is called before the transport's next progress, and may be called again. */
+    /** Sets who gets the events. It is called before the transport's next progress, and may be called again. */
     public abstract void bind(LaneEvents events);
 
     /**
-     * Says that the peer is Weft, which takes any body up to {@code peerFrameLimit}, and a frame that it can
-     * {@linkplain LaneEvents#land land} at any length.
+     * Says that the peer is Weft, which takes longer frames than native UCX does.
+     *
+     * @param peerFrameLimit the longest body that the peer takes, except for one that it reads into a {@link
+     *     ReceiveTarget}, which may have any length
+     * @param promptAcks whether the peer can be asked to acknowledge TCP segments without the usual delay
      */
-    public void widen(int peerFrameLimit) {}
-
-    /** Says that the peer can be asked to acknowledge what it has read without TCP's usual delay. */
-    public void expectPromptAcks() {}
+    public void configureForWeftPeer(int peerFrameLimit, boolean promptAcks) {}
 
     /** Returns the longest body that may be sent. */
     public abstract int frameLimit();
@@ -39,8 +40,13 @@ public abstract class Lane {
         return frameLimit();
     }
 
-    /** Returns the message length from which a rendezvous pays. */
+    /** Returns the message length from which a rendezvous is better than an eager send. */
     public abstract long rendezvousThreshold();
+
+    /** Tells whether it only receives, and from any number of native peers that it cannot tell apart. */
+    public boolean isMultiplexed() {
+        return false;
+    }
 
     /**
      * Reserves room for the next frame. A reservation that is not committed is forgotten.
@@ -59,42 +65,15 @@ public abstract class Lane {
     public abstract boolean commit();
 
     /**
-     * Sends the reserved frame, which may wait for company until the next progress or sleep. It leaves before any later
-     * frame, and before the peer gets any later {@linkplain #confirm() confirmation}. A lane that allows
-     * direct access to memory must not delay it, because there a fence may be waiting.
+     * Sends the reserved frame, but lets it wait until the next progress or sleep so that it can share a packet. It
+     * leaves before any later frame, and before any later {@linkplain #confirm() confirmation}. A lane that allows direct
+     * access to memory must not delay it, because a fence may be waiting for it.
      */
-    public void commitUnhurried() {
+    public void commitDeferred() {
         commit();
     }
 
-    /** Returns the payload length from which {@link #lend} beats copying. */
-    public int lendThreshold() {
-        return Integer.MAX_VALUE;
-    }
-
-    /** Returns the longest body that may be lent in a frame that the peer can land. */
-    public int landingLimit() {
-        return frameLimit();
-    }
-
-    /**
-     * Sends the reserved frame with more bytes at its end, read from the user's native segment until the frame is
-     * released. If the segment becomes unreadable first, the lane closes with {@code INVALID_BUFFER}.
-     * @param epoch the {@linkplain dev.weft.internal.transport.shared.ClosedMemory#epoch() epoch} at which the segment was
-     *     intact, since another thread may close its region at any time
-     * @return as {@link #commit()}
-     */
-    public boolean lend(MemorySegment payload, long offset, int length, long epoch) {
-        throw new UnsupportedOperationException(name() + " does not borrow payloads");
-    }
-
-    /**
-     * Copies what is left of a {@linkplain #lend lent} payload, and never touches its segment again. If it cannot, the
-     * lane closes.
-     */
-    public void returnLent() {}
-
-    /** Returns a number that grows with each committed frame. */
+    /** Returns a number that grows with each committed frame. A lane that never holds a frame can leave it at 0. */
     public long position() {
         return 0;
     }
@@ -115,57 +94,33 @@ public abstract class Lane {
      */
     public void confirm() {}
 
-    /** Returns a way to see its frames without a progress call, if that costs next to nothing. */
-    public @Nullable Preview preview() {
-        return null;
-    }
-
     /** Delivers frames again, starting with the one that was {@linkplain LaneEvents#REFUSED refused}. */
     public abstract void resume();
 
-    /** Tells whether it only receives, and from any number of native peers that it cannot tell apart. */
-    public boolean isShared() {
-        return false;
-    }
-
-    /** Returns the peer's process id as this process sees it, or 0 if the two cannot share memory. */
-    public int peerProcess() {
-        return 0;
-    }
-
     /**
-     * Tells whether a peer that shares memory has closed its end, though that may not have been reported. If not, it had
-     * not begun to reuse the buffers of its unfinished sends.
-     */
-    public boolean hasPeerClosed() {
-        return true;
-    }
-
-    /**
-     * Tells whether the peer is known to have closed or died, without a progress call. It is for operations that complete
-     * without the peer, and costs a few loads. It turns true within about 10 ms of the event, and the lane's end follows.
-     */
-    public boolean isPeerGone() {
-        return false;
-    }
-
-    /** Lets a peer that shares memory see that this side is at work on its message, though no frame says so. */
-    public void showActivity() {}
-
-    /** Returns a number that changes when the peer {@linkplain #showActivity shows activity}. */
-    public long peerActivity() {
-        return 0;
-    }
-
-    /** Returns what the lane's device can do to the peer's memory, if anything. It is fixed once the lane is connected. */
-    public @Nullable RemoteMemory remoteMemory() {
-        return null;
-    }
-
-    /**
-     * Closes at once, and reports nothing more. Released frames still reach a peer that keeps reading, and lent segments
-     * are not touched again. A frame that is being delivered stays readable until that call returns. Closing twice is
+     * Closes at once, and reports nothing more. Released frames still reach a peer that keeps reading, and no user's
+     * segment is touched again. A frame that is being delivered stays readable until that call returns. Closing twice is
      * harmless.
      */
     public abstract void close();
+
+    /** Returns the way to send a payload without copying it, if there is one. */
+    public @Nullable ZeroCopy zeroCopy() {
+        return null;
+    }
+
+    /** Returns the way to read the next frame outside a progress call, if that needs no system call. */
+    public @Nullable FramePeeker peeker() {
+        return null;
+    }
+
+    /** Returns the way to map the peer's regions, if it is on this host. It is fixed once the lane is connected. */
+    public @Nullable SharedMemory sharedMemory() {
+        return null;
+    }
+
+    /** Returns the way to reach the peer's regions by RDMA, if there is one. It is fixed once the lane is connected. */
+    public @Nullable RemoteMemory remoteMemory() {
+        return null;
+    }
 }

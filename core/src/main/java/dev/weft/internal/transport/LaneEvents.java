@@ -9,30 +9,30 @@ public interface LaneEvents {
     int CONSUMED = 0;
 
     /** The frame was consumed; leave the rest until the next progress, so that the user can post more receives. */
-    int ENOUGH = 1;
+    int YIELD = 1;
 
     /** The frame was not consumed. Deliver nothing, not even the lane's end, until {@link Lane#resume()}. */
     int REFUSED = 2;
 
-    /** How much of a body {@link #land} needs to see. */
-    int LANDING_HEADER_LENGTH = 16;
+    /** How much of a body {@link #receiveTarget} needs to see. */
+    int TARGET_HEADER_LENGTH = 16;
 
     /**
      * Delivers a frame, whose body is readable until this returns.
      *
-     * @return {@link #CONSUMED}, {@link #ENOUGH} or {@link #REFUSED}
+     * @return {@link #CONSUMED}, {@link #YIELD} or {@link #REFUSED}
      */
     int onFrame(int frameId, long body, int length);
 
     /**
      * Asks where the rest of a long frame belongs, so that it can be read straight there.
      *
-     * @param header the first {@link #LANDING_HEADER_LENGTH} bytes of the body
+     * @param header the first {@link #TARGET_HEADER_LENGTH} bytes of the body
      * @param length of the whole body
      * @return the place for all bytes after the header, instead of {@link #onFrame}; or null to have the frame whole
      */
     @Nullable
-    Landing land(int frameId, long header, int length);
+    ReceiveTarget receiveTarget(int frameId, long header, int length);
 
     /** There may be room again, or more frames have been released or confirmed. */
     void onWritable();

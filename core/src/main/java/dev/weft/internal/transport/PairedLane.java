@@ -1,8 +1,9 @@
 package dev.weft.internal.transport;
 
 import dev.weft.Status;
+import dev.weft.WeftException;
 
-/** A {@link Pairer}'s lane. It has no room until it is connected, and may never notice by itself that its peer has gone. */
+/** A {@link PairedLaneFactory}'s lane. It has no room until it is connected, and may never notice by itself that its peer has gone. */
 public abstract class PairedLane extends Lane {
     /** Returns the entry of its device. */
     public abstract TransportAddress address();

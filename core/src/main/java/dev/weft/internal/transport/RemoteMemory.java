@@ -1,5 +1,7 @@
 package dev.weft.internal.transport;
 
+import dev.weft.internal.memory.MemoryDomain;
+import dev.weft.internal.memory.Registration;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -10,23 +12,21 @@ import org.jspecify.annotations.Nullable;
  * and {@link LaneEvents#onWritable} follows. A write takes effect before any later access or frame of the lane. An access
  * that the peer's device refuses ends the lane.
  *
- * <p>An access with a token is reported to the {@link Listener}, in the order of sending, as a lane's event. After the
+ * <p>Callbacks run in the order of sending, as events of the lane. After the
  * lane's close or end there are no more reports, and the device no longer touches any registration for it.
  */
 public interface RemoteMemory {
     long NO_KEY = -1;
 
-    /** Learns of finished accesses. It does not throw. */
-    interface Listener {
+    /** Learns that an access has finished. It does not throw. */
+    interface Callback {
         /**
-         * Reports one.
+         * Reports one access.
          *
          * @param data where the bytes of a staged read, or an atomic's earlier word, can be read until this returns; else 0
          */
-        void onAccessed(Object token, long data, int length);
+        void onAccessed(long data, int length);
     }
-
-    void bind(Listener listener);
 
     /** Returns the domain whose registrations this lane can use. */
     MemoryDomain domain();
@@ -50,13 +50,14 @@ public interface RemoteMemory {
     long reserveWrite(long key, long remoteAddress, int length);
 
     /** Reserves a write from a real address within a registration. */
-    boolean reserveWrite(long key, long remoteAddress, int length, Registration source, long address, Object token);
+    boolean reserveWrite(
+            long key, long remoteAddress, int length, Registration source, long address, Callback callback);
 
     /** Reserves a staged read. */
-    boolean reserveRead(long key, long remoteAddress, int length, Object token);
+    boolean reserveRead(long key, long remoteAddress, int length, Callback callback);
 
     /** Reserves a read to a real address within a registration. */
-    boolean reserveRead(long key, long remoteAddress, int length, Registration target, long address, Object token);
+    boolean reserveRead(long key, long remoteAddress, int length, Registration target, long address, Callback callback);
 
     /** Tells whether closing the lane stops the peer's reads at once. Only then may it read a send's buffer itself. */
     default boolean stopsReadsAtClose() {
@@ -66,7 +67,7 @@ public interface RemoteMemory {
     /** Tells whether the device has the two atomics below, on aligned 64-bit words. */
     boolean hasAtomics();
 
-    boolean reserveAdd(long key, long remoteAddress, long operand, @Nullable Object token);
+    boolean reserveAdd(long key, long remoteAddress, long operand, @Nullable Callback callback);
 
-    boolean reserveCompareAndSwap(long key, long remoteAddress, long expected, long replacement, Object token);
+    boolean reserveCompareAndSwap(long key, long remoteAddress, long expected, long replacement, Callback callback);
 }

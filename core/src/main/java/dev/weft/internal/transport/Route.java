@@ -1,5 +1,7 @@
 package dev.weft.internal.transport;
 
+import dev.weft.WeftException;
+
 /** One way to dial one peer. */
 public interface Route {
     /** Names the route in errors, starting with its transport: {@code tcp 10.0.0.2:4711}. */
@@ -11,10 +13,10 @@ public interface Route {
      *
      * @throws WeftException if it fails at once
      */
-    Lane dial();
+    Lane connect();
 
     /** Tells whether its lane closes by itself if the way is blocked, so that silence only means a busy peer. */
-    default boolean reportsBlockage() {
+    default boolean detectsFailure() {
         return false;
     }
 }

@@ -1,5 +1,6 @@
 package dev.weft.internal.transport;
 
+import dev.weft.WeftException;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -21,15 +22,15 @@ public interface Transport {
      *
      * @throws WeftException whose detail says why this transport cannot reach that peer
      */
-    List<Route> routes(Peer peer);
+    List<Route> routes(PeerAddress peer);
 
     /** Tells whether native UCX can dial its {@link #addresses()}, which a wire-up request then lists beside TCP's. */
-    default boolean isDialledByNative() {
+    default boolean acceptsNativePeers() {
         return false;
     }
 
     /** Returns how lanes to native peers are made, if they are paired instead of dialled. */
-    default @Nullable Pairer pairer() {
+    default @Nullable PairedLaneFactory pairedLanes() {
         return null;
     }
 
@@ -48,7 +49,7 @@ public interface Transport {
      * Offers to leave the transport out of progress calls. If it accepts, it runs {@code onWake} as soon as
      * {@link #progress()} or {@link #drain()} may have something to do again.
      */
-    default boolean doze(Runnable onWake) {
+    default boolean suspend(Runnable onWake) {
         return false;
     }
 

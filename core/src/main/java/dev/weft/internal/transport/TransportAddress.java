@@ -1,5 +1,6 @@
 package dev.weft.internal.transport;
 
+import dev.weft.internal.memory.MemoryDomain;
 import java.nio.charset.StandardCharsets;
 
 /**

@@ -1,7 +1,7 @@
 package dev.weft.internal.wire;
 
 import dev.weft.Status;
-import dev.weft.internal.os.Memory;
+import dev.weft.internal.memory.Memory;
 
 /**
  * Ends a send that waits for its receiver. ANNOUNCE_ACK is UCX's ATS.

@@ -1,6 +1,6 @@
 package dev.weft.internal.wire;
 
-import dev.weft.internal.transport.Peer;
+import dev.weft.internal.transport.PeerAddress;
 import dev.weft.internal.transport.TransportAddress;
 import java.util.ArrayList;
 import java.util.List;
@@ -18,7 +18,7 @@ public record Address(
         long uuid,
         long clientId,
         List<Entry> entries,
-        @Nullable WeftMark weft) {
+        @Nullable WeftEntry weft) {
     /** One transport, with the endpoint addresses of the lanes that are being paired over it. */
     public record Entry(TransportAddress address, List<LaneAddress> lanes) {}
 
@@ -44,8 +44,8 @@ public record Address(
     }
 
     /** Returns the address as a transport sees it. */
-    public Peer toPeer() {
-        return new Peer(
+    public PeerAddress toPeer() {
+        return new PeerAddress(
                 weft != null ? weft.uuid() : uuid,
                 weft != null,
                 entries.stream().map(Entry::address).toList());

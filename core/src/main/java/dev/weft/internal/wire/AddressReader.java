@@ -11,7 +11,7 @@ import static dev.weft.internal.wire.AddressFormat.NO_DEVICES;
 import static dev.weft.internal.wire.AddressFormat.PORT_LENGTH_MASK;
 import static dev.weft.internal.wire.AddressFormat.TCP;
 
-import dev.weft.internal.transport.MemoryDomain;
+import dev.weft.internal.memory.MemoryDomain;
 import dev.weft.internal.transport.TransportAddress;
 import dev.weft.internal.wire.Address.Entry;
 import dev.weft.internal.wire.Address.LaneAddress;
@@ -37,7 +37,7 @@ final class AddressReader {
     private final boolean hasResourceBytes;
     private final List<Entry> entries = new ArrayList<>();
     private boolean versionTwo;
-    private @Nullable WeftMark mark;
+    private @Nullable WeftEntry mark;
 
     AddressReader(byte[] bytes, Place place, boolean hasResourceBytes) {
         this.input = ByteBuffer.wrap(bytes).order(ByteOrder.LITTLE_ENDIAN);
@@ -119,7 +119,7 @@ final class AddressReader {
         }
         List<LaneAddress> lanes = (lengthByte & HAS_LANES) != 0 ? readLanes() : List.of();
 
-        WeftMark found = checksum == WeftMark.CHECKSUM ? WeftMark.parse(port) : null;
+        WeftEntry found = checksum == WeftEntry.CHECKSUM ? WeftEntry.parse(port) : null;
         if (found != null) {
             mark = found;
         } else if (entries.size() == MOST_ENTRIES) {

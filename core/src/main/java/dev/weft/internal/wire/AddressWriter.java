@@ -10,7 +10,7 @@ import static dev.weft.internal.wire.AddressFormat.NO_DEVICES;
 import static dev.weft.internal.wire.AddressFormat.PORT_LENGTH_MASK;
 import static dev.weft.internal.wire.AddressFormat.TCP;
 
-import dev.weft.internal.transport.MemoryDomain;
+import dev.weft.internal.memory.MemoryDomain;
 import dev.weft.internal.transport.TransportAddress;
 import dev.weft.internal.wire.Address.Entry;
 import dev.weft.internal.wire.Address.LaneAddress;
@@ -76,9 +76,9 @@ final class AddressWriter {
     private static List<Entry> inWireOrder(Address address) {
         List<Entry> entries = new ArrayList<>(address.entries());
         entries.sort(Comparator.comparing(entry -> entry.address().checksum() != TCP));
-        WeftMark mark = address.weft();
+        WeftEntry mark = address.weft();
         if (mark != null) {
-            entries.add(new Entry(new TransportAddress(WeftMark.CHECKSUM, new byte[0], mark.toBytes()), List.of()));
+            entries.add(new Entry(new TransportAddress(WeftEntry.CHECKSUM, new byte[0], mark.toBytes()), List.of()));
         }
         return entries;
     }

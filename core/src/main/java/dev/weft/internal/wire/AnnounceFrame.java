@@ -1,6 +1,6 @@
 package dev.weft.internal.wire;
 
-import dev.weft.internal.os.Memory;
+import dev.weft.internal.memory.Memory;
 
 /**
  * Offers a message whose data stays with the sender: UCX's RTS.

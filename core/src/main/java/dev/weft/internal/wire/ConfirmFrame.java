@@ -1,6 +1,6 @@
 package dev.weft.internal.wire;
 
-import dev.weft.internal.os.Memory;
+import dev.weft.internal.memory.Memory;
 
 /**
  * Answers the ANNOUNCE_ACK of a message that the receiver could read from the sender's memory. What was read counts only

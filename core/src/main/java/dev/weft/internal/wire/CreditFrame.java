@@ -1,6 +1,6 @@
 package dev.weft.internal.wire;
 
-import dev.weft.internal.os.Memory;
+import dev.weft.internal.memory.Memory;
 
 /**
  * Flow control between Weft peers. Both ends work out the same cost for each frame that the receiver may have to hold.

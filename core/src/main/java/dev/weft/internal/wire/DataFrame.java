@@ -1,6 +1,6 @@
 package dev.weft.internal.wire;
 
-import dev.weft.internal.os.Memory;
+import dev.weft.internal.memory.Memory;
 
 /**
  * A piece of the data that a request has asked for: DATA in a rendezvous, or GET_REPLY.

@@ -1,6 +1,6 @@
 package dev.weft.internal.wire;
 
-import dev.weft.internal.os.Memory;
+import dev.weft.internal.memory.Memory;
 
 /**
  * The frames whose header only names an endpoint. WRITE_ACK is UCX's CMPL, the answer to a put or a plain atomic.

@@ -1,7 +1,7 @@
 package dev.weft.internal.wire;
 
 /**
- * The bits of a {@link WeftMark} by which Weft peers agree on each addition to release 1's protocol. An addition is used
+ * The bits of a {@link WeftEntry} by which Weft peers agree on each addition to release 1's protocol. An addition is used
  * only if both have its bit, and unknown bits are ignored.
  */
 public final class Feature {

@@ -1,6 +1,6 @@
 package dev.weft.internal.wire;
 
-import dev.weft.internal.os.Memory;
+import dev.weft.internal.memory.Memory;
 
 /** The checks that all frames share. After {@link #require}, reading a fixed field cannot leave the body. */
 final class Fields {

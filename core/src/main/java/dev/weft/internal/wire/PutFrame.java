@@ -1,6 +1,6 @@
 package dev.weft.internal.wire;
 
-import dev.weft.internal.os.Memory;
+import dev.weft.internal.memory.Memory;
 
 /**
  * Bytes for a region: PUT or PUT_PART.

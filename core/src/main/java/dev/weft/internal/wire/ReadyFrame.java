@@ -1,6 +1,6 @@
 package dev.weft.internal.wire;
 
-import dev.weft.internal.os.Memory;
+import dev.weft.internal.memory.Memory;
 
 /**
  * Asks for an announced message's data: UCX's RTR. A Weft receiver with a short buffer asks a Weft sender for less.

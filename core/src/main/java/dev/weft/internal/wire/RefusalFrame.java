@@ -1,7 +1,7 @@
 package dev.weft.internal.wire;
 
 import dev.weft.Status;
-import dev.weft.internal.os.Memory;
+import dev.weft.internal.memory.Memory;
 import java.util.List;
 
 /**

@@ -1,7 +1,7 @@
 package dev.weft.internal.wire;
 
 import dev.weft.Access;
-import dev.weft.internal.os.Memory;
+import dev.weft.internal.memory.Memory;
 import java.nio.BufferUnderflowException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;

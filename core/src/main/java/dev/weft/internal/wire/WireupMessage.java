@@ -28,7 +28,7 @@ public record WireupMessage(int type, int errorMode, int sequence, long senderId
     /** Parsed, so that a peer that asks for it can be refused by name. */
     public static final int MODE_FAILOVER = 2;
 
-    /** The sequence of an endpoint that has no number, or whose number is in its {@link WeftMark}. */
+    /** The sequence of an endpoint that has no number, or whose number is in its {@link WeftEntry}. */
     public static final int NO_SEQUENCE = 0xFFFF;
 
     private static final int HEADER_BYTES = 20;
@@ -59,7 +59,7 @@ public record WireupMessage(int type, int errorMode, int sequence, long senderId
 
     /** Returns the number of the sender's endpoint, or a negative one if it has none. */
     public int fullSequence() {
-        WeftMark mark = address.weft();
+        WeftEntry mark = address.weft();
         return sequence != NO_SEQUENCE
                 ? sequence
                 : mark != null && mark.sequence() >= NO_SEQUENCE ? mark.sequence() : -1;

@@ -1,6 +1,6 @@
 package dev.weft.internal.wire;
 
-import dev.weft.internal.os.Memory;
+import dev.weft.internal.memory.Memory;
 
 /**
  * Takes back an announcement between Weft peers. With {@link Feature#WITHDRAWAL} it is final, and has no answer. Without,

@@ -1,6 +1,6 @@
 package dev.weft.internal.wire;
 
-import dev.weft.internal.os.Memory;
+import dev.weft.internal.memory.Memory;
 
 /**
  * The frames by which a receiver finds a tagged message among those that a held-back sender keeps. None takes credit,

@@ -4,10 +4,10 @@ import static dev.weft.internal.transport.LaneProbe.pattern;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.weft.Status;
-import dev.weft.internal.os.Memory;
-import dev.weft.internal.os.Segments;
+import dev.weft.internal.memory.ClosedMemory;
+import dev.weft.internal.memory.Memory;
+import dev.weft.internal.memory.Segments;
 import dev.weft.internal.transport.LaneProbe.Frame;
-import dev.weft.internal.transport.shared.ClosedMemory;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
@@ -118,7 +118,7 @@ public abstract class LaneConformance {
             long[] address = {0};
             await(() -> (address[0] = near.lane.reserve(3, body.length)) != 0);
             Memory.putBytes(address[0], body);
-            near.lane.commitUnhurried();
+            near.lane.commitDeferred();
             sent.add(Frame.of(3, body));
         }
         expect(far, sent);
@@ -149,7 +149,7 @@ public abstract class LaneConformance {
 
     @Test
     void leavesTheRestForTheNextProgressAfterEnough() {
-        far.verdict = () -> LaneEvents.ENOUGH;
+        far.verdict = () -> LaneEvents.YIELD;
         far.rounds.clear();
         List<Frame> sent = new ArrayList<>();
         for (int index = 0; index < 20; index++) {
@@ -225,17 +225,21 @@ public abstract class LaneConformance {
     @Test
     void carriesItsLongestFrameToAPeerThatCanLandIt() {
         far.offersLanding = true;
-        int length = Math.min(near.lane.landingLimit(), 1 << 20);
+        int length = Math.min(
+                near.lane.zeroCopy() == null
+                        ? near.lane.frameLimit()
+                        : near.lane.zeroCopy().directFrameLimit(),
+                1 << 20);
         byte[] body = pattern(1, length);
         try (Arena arena = Arena.ofConfined()) {
-            if (near.lane.lendThreshold() == Integer.MAX_VALUE) {
+            if (near.lane.zeroCopy() == null) {
                 send(near, 9, body);
             } else {
-                int head = LaneEvents.LANDING_HEADER_LENGTH;
+                int head = LaneEvents.TARGET_HEADER_LENGTH;
                 MemorySegment payload = arena.allocateFrom(ValueLayout.JAVA_BYTE, body);
                 await(() -> near.lane.reserve(9, head) != 0);
                 Segments.read(payload, 0, near.lane.reserve(9, head), head);
-                near.lane.lend(payload, head, length - head, ClosedMemory.epoch());
+                near.lane.zeroCopy().commitZeroCopy(payload, head, length - head, ClosedMemory.epoch());
             }
             Frame after = send(near, 1, pattern(2, 8));
             await(near::hasReleasedAll);
@@ -260,7 +264,7 @@ public abstract class LaneConformance {
 
     @Test
     void u18_doesNotSleepOnFramesLeftAfterEnough() {
-        far.verdict = () -> LaneEvents.ENOUGH;
+        far.verdict = () -> LaneEvents.YIELD;
         List<Frame> sent = List.of(send(near, 1, pattern(1, 8)), send(near, 1, pattern(2, 8)));
         await(near::hasReleasedAll);
         while (far.frames.size() < sent.size()) {

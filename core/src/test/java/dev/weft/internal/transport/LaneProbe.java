@@ -3,8 +3,8 @@ package dev.weft.internal.transport;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.weft.Status;
-import dev.weft.internal.os.Memory;
-import dev.weft.internal.os.Segments;
+import dev.weft.internal.memory.Memory;
+import dev.weft.internal.memory.Segments;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
@@ -97,7 +97,7 @@ public final class LaneProbe implements LaneEvents {
     }
 
     @Override
-    public Landing land(int frameId, long header, int length) {
+    public ReceiveTarget receiveTarget(int frameId, long header, int length) {
         checkAllowed();
         return offersLanding ? new Strip(frameId, header, length) : null;
     }
@@ -121,15 +121,15 @@ public final class LaneProbe implements LaneEvents {
         }
     }
 
-    private final class Strip implements Landing {
+    private final class Strip implements ReceiveTarget {
         private final int frameId;
         private final MemorySegment body;
-        private long filled = LANDING_HEADER_LENGTH;
+        private long filled = TARGET_HEADER_LENGTH;
 
         Strip(int frameId, long header, int length) {
             this.frameId = frameId;
             this.body = Arena.ofAuto().allocate(length);
-            Segments.write(header, body, 0, LANDING_HEADER_LENGTH);
+            Segments.write(header, body, 0, TARGET_HEADER_LENGTH);
         }
 
         @Override

@@ -54,9 +54,9 @@ public abstract class RemoteLaneConformance extends LaneConformance {
 
     @Test
     void aNewLaneWakesASleeper() {
-        Peer peer = accepting.asPeer();
+        PeerAddress peer = accepting.asPeer();
         accepting.settle();
-        LaneProbe second = dialling.dial(peer);
+        LaneProbe second = dialling.connect(peer);
         dialling.settle();
         accepting.sleep();
         Frame sent = send(second, 1, pattern(1, 8));
@@ -75,11 +75,11 @@ public abstract class RemoteLaneConformance extends LaneConformance {
 
     @Test
     void failsToDialAWorkerThatHasClosed() {
-        Peer peer = accepting.asPeer();
+        PeerAddress peer = accepting.asPeer();
         accepting.close();
         Status failure;
         try {
-            LaneProbe late = dialling.dial(peer);
+            LaneProbe late = dialling.connect(peer);
             await(() -> late.end != null);
             failure = late.end;
         } catch (WeftException atOnce) {
@@ -90,7 +90,7 @@ public abstract class RemoteLaneConformance extends LaneConformance {
 
     @Test
     void saysWhyAPeerWithoutItsEntryCannotBeReached() {
-        assertThatThrownBy(() -> dialling.transport.routes(new Peer(1, true, List.of())))
+        assertThatThrownBy(() -> dialling.transport.routes(new PeerAddress(1, true, List.of())))
                 .isInstanceOfSatisfying(
                         WeftException.class,
                         failure -> assertThat(failure.status().detail()).isNotBlank());

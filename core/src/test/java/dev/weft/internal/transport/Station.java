@@ -42,18 +42,18 @@ public final class Station implements AutoCloseable {
         }
     }
 
-    public Peer asPeer() {
-        return new Peer(uuid, true, transport.addresses());
+    public PeerAddress asPeer() {
+        return new PeerAddress(uuid, true, transport.addresses());
     }
 
-    public LaneProbe dial(Peer peer) {
-        return new LaneProbe(this, transport.routes(peer).getFirst().dial());
+    public LaneProbe connect(PeerAddress peer) {
+        return new LaneProbe(this, transport.routes(peer).getFirst().connect());
     }
 
     /** Dials, and passes one frame so that the other end is sure to be accepted. Returns both ends, with no frames. */
     public LaneProbe.Pair connect(Station other) {
         int known = other.accepted.size();
-        LaneProbe near = dial(other.asPeer());
+        LaneProbe near = connect(other.asPeer());
         await(() -> near.offer(1, new byte[1]), this, other);
         await(
                 () -> other.accepted.size() > known
@@ -62,8 +62,8 @@ public final class Station implements AutoCloseable {
                 other);
         LaneProbe far = other.accepted.get(known);
         far.frames.clear();
-        near.lane.widen(far.lane.frameLimit());
-        far.lane.widen(near.lane.frameLimit());
+        near.lane.configureForWeftPeer(far.lane.frameLimit(), false);
+        far.lane.configureForWeftPeer(near.lane.frameLimit(), false);
         return new LaneProbe.Pair(near, far);
     }
 
@@ -110,7 +110,7 @@ public final class Station implements AutoCloseable {
         if (!closed) {
             closed = true;
             fabric.transports().forEach(Transport::close);
-            fabric.switchboard().close();
+            fabric.connectionManager().close();
             fabric.loop().close();
         }
     }

@@ -19,7 +19,7 @@ class AddressFormatTest {
     private static final int TCP = 0x19CF;
     private static final String OUR_ATTRIBUTES = "17b75138 180d8f4e acc52737 00032300";
     private static final String OUR_MARK = "57454654 01 01 0807060504030201 00000100 05000000";
-    private static final WeftMark MARK = new WeftMark(0x0102030405060708L, 65536, true, 5);
+    private static final WeftEntry MARK = new WeftEntry(0x0102030405060708L, 65536, true, 5);
     private static final Entry PAIRED = new Entry(
             new TransportAddress(TCP, hex("0002c0000201"), hex("a295")),
             List.of(new LaneAddress(1, hex("a2950300000000000000"))));
@@ -60,7 +60,7 @@ class AddressFormatTest {
         assertThat(address.weft()).isNull();
         assertThat(address.entries())
                 .usingRecursiveComparison()
-                .isEqualTo(List.of(entry(0xD3A7, "77", "11"), entry(WeftMark.CHECKSUM, "77", "22")));
+                .isEqualTo(List.of(entry(0xD3A7, "77", "11"), entry(WeftEntry.CHECKSUM, "77", "22")));
     }
 
     @Test

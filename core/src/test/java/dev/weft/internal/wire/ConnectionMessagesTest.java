@@ -22,26 +22,26 @@ class ConnectionMessagesTest {
 
     @Test
     void readsTheCallsOfBothReleases() {
-        assertThat(CallMessage.parse(hex(NativeVectors.CALL_1_22)))
+        assertThat(ControlMessage.parse(hex(NativeVectors.CALL_1_22)))
                 .usingRecursiveComparison()
-                .isEqualTo(new CallMessage(NATIVE_ID, 2, MODE_NONE, paired(0, "", "a295", "0300")));
-        assertThat(CallMessage.parse(hex(NativeVectors.CALL_1_13)))
+                .isEqualTo(new ControlMessage(NATIVE_ID, 2, MODE_NONE, paired(0, "", "a295", "0300")));
+        assertThat(ControlMessage.parse(hex(NativeVectors.CALL_1_13)))
                 .usingRecursiveComparison()
-                .isEqualTo(new CallMessage(0x7fd1eed55000L, 1, MODE_NONE, paired(0, "", "89ed", "0300")));
+                .isEqualTo(new ControlMessage(0x7fd1eed55000L, 1, MODE_NONE, paired(0, "", "89ed", "0300")));
     }
 
     @Test
     void writesAndReadsEachCallHeader() {
         Address none = Address.empty(0);
         Map.of(
-                        "000200", new CallMessage(0x1001, 1, MODE_NONE, none),
-                        "010200", new CallMessage(0x1001, 1, MODE_PEER, none),
-                        "20", new CallMessage(0x1001, 2, MODE_NONE, none),
-                        "21", new CallMessage(0x1001, 2, MODE_PEER, none),
-                        "23", new CallMessage(0x1001, 2, MODE_FAILOVER, none))
+                        "000200", new ControlMessage(0x1001, 1, MODE_NONE, none),
+                        "010200", new ControlMessage(0x1001, 1, MODE_PEER, none),
+                        "20", new ControlMessage(0x1001, 2, MODE_NONE, none),
+                        "21", new ControlMessage(0x1001, 2, MODE_PEER, none),
+                        "23", new ControlMessage(0x1001, 2, MODE_FAILOVER, none))
                 .forEach((header, message) -> {
                     assertThat(message.toBytes()).isEqualTo(hex("0110000000000000" + header + "00 ff"));
-                    assertThat(CallMessage.parse(message.toBytes())).isEqualTo(message);
+                    assertThat(ControlMessage.parse(message.toBytes())).isEqualTo(message);
                 });
     }
 
@@ -63,8 +63,8 @@ class ConnectionMessagesTest {
 
     @Test
     void refusesEveryTruncation() {
-        assertTruncationsFail(NativeVectors.CALL_1_22, CallMessage::parse);
-        assertTruncationsFail(NativeVectors.CALL_1_13, CallMessage::parse);
+        assertTruncationsFail(NativeVectors.CALL_1_22, ControlMessage::parse);
+        assertTruncationsFail(NativeVectors.CALL_1_13, ControlMessage::parse);
         assertTruncationsFail(NativeVectors.WIREUP_REQUEST, WireupMessage::parse);
     }
 
@@ -74,9 +74,9 @@ class ConnectionMessagesTest {
         assertThatThrownBy(() -> WireupMessage.parse(hex("0700" + ids))).hasMessageContaining("unknown type 7");
         assertThatThrownBy(() -> WireupMessage.parse(hex("0103" + ids))).hasMessageContaining("error mode 3");
         String id = "0110000000000000";
-        assertThatThrownBy(() -> CallMessage.parse(hex(id + "40 00ff"))).hasMessageContaining("header version 3");
-        assertThatThrownBy(() -> CallMessage.parse(hex(id + "090200 00ff"))).hasMessageContaining("error mode 9");
-        assertThatThrownBy(() -> CallMessage.parse(hex(id + "000100 00ff"))).hasMessageContaining("address kind 1");
+        assertThatThrownBy(() -> ControlMessage.parse(hex(id + "40 00ff"))).hasMessageContaining("header version 3");
+        assertThatThrownBy(() -> ControlMessage.parse(hex(id + "090200 00ff"))).hasMessageContaining("error mode 9");
+        assertThatThrownBy(() -> ControlMessage.parse(hex(id + "000100 00ff"))).hasMessageContaining("address kind 1");
     }
 
     private static void assertTruncationsFail(String vector, Consumer<byte[]> parser) {

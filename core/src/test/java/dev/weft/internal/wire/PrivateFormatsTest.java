@@ -99,10 +99,10 @@ class PrivateFormatsTest {
     void aLaterMarkMayHaveMoreFlagsAndFields() {
         String rest = "0700000000000000" + "00000100" + "05000080" + "aabbcc";
 
-        assertThat(WeftMark.parse(HexFormat.of().parseHex("57454654" + "02" + "ff" + rest)))
-                .isEqualTo(new WeftMark(7, 65536, true, 0x8000_0005));
-        assertThat(WeftMark.parse(HexFormat.of().parseHex("57454654" + "02" + "fe" + rest)))
-                .isEqualTo(new WeftMark(7, 65536, false, 0x8000_0005));
+        assertThat(WeftEntry.parse(HexFormat.of().parseHex("57454654" + "02" + "ff" + rest)))
+                .isEqualTo(new WeftEntry(7, 65536, true, 0x8000_0005));
+        assertThat(WeftEntry.parse(HexFormat.of().parseHex("57454654" + "02" + "fe" + rest)))
+                .isEqualTo(new WeftEntry(7, 65536, false, 0x8000_0005));
     }
 
     @Test
@@ -192,17 +192,17 @@ class PrivateFormatsTest {
 
     @Test
     void theMarkInAnAddress() {
-        assertThat(WeftMark.CHECKSUM).isEqualTo(0xC96C);
-        assertThat(HexFormat.of().formatHex(new WeftMark(7, 65536, true, Feature.ALL).toBytes()))
+        assertThat(WeftEntry.CHECKSUM).isEqualTo(0xC96C);
+        assertThat(HexFormat.of().formatHex(new WeftEntry(7, 65536, true, Feature.ALL).toBytes()))
                 .isEqualTo("57454654" + "01" + "01" + "0700000000000000" + "00000100" + "0f000000");
-        assertThat(HexFormat.of().formatHex(new WeftMark(7, 65536, false, 8, 70_000).toBytes()))
+        assertThat(HexFormat.of().formatHex(new WeftEntry(7, 65536, false, 8, 70_000).toBytes()))
                 .isEqualTo("57454654" + "01" + "00" + "0700000000000000" + "00000100" + "08000000" + "70110100");
     }
 
     @Test
     void theMarkOfRelease1HasNoFeatures() {
-        assertThat(WeftMark.parse(HexFormat.of().parseHex("57454654" + "01" + "01" + "0700000000000000" + "00000100")))
-                .isEqualTo(new WeftMark(7, 65536, true, 0));
+        assertThat(WeftEntry.parse(HexFormat.of().parseHex("57454654" + "01" + "01" + "0700000000000000" + "00000100")))
+                .isEqualTo(new WeftEntry(7, 65536, true, 0));
     }
 
     @Test

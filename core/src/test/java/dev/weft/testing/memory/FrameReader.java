@@ -1,17 +1,17 @@
 package dev.weft.testing.memory;
 
-import static dev.weft.internal.transport.LaneEvents.LANDING_HEADER_LENGTH;
+import static dev.weft.internal.transport.LaneEvents.TARGET_HEADER_LENGTH;
 
 import dev.weft.Status;
-import dev.weft.internal.transport.Landing;
+import dev.weft.internal.transport.FramePeeker;
 import dev.weft.internal.transport.Lane;
 import dev.weft.internal.transport.LaneEvents;
-import dev.weft.internal.transport.Preview;
+import dev.weft.internal.transport.ReceiveTarget;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
 
 /** The receiving half of a {@link MemoryLane}: delivers frames whole, or lands them a piece in each progress. */
-final class FrameReader extends Preview {
+final class FrameReader extends FramePeeker {
     private static final int SHORTEST_LANDED = 64;
 
     private final World world;
@@ -20,7 +20,7 @@ final class FrameReader extends Preview {
     private boolean paused;
     private boolean delivering;
     private Scratch peeked;
-    private Landing landing;
+    private ReceiveTarget landing;
     private int landed;
 
     FrameReader(World world, Socket socket, MemoryLane lane) {
@@ -106,9 +106,9 @@ final class FrameReader extends Preview {
     /** Returns whether to go on. */
     private boolean deliver(Packet packet) {
         if (landing == null && offersToLand(packet)) {
-            try (Scratch header = Scratch.of(packet.body(), 0, LANDING_HEADER_LENGTH)) {
-                landing = lane.listener().land(packet.id(), header.address(), packet.body().length);
-                landed = LANDING_HEADER_LENGTH;
+            try (Scratch header = Scratch.of(packet.body(), 0, TARGET_HEADER_LENGTH)) {
+                landing = lane.listener().receiveTarget(packet.id(), header.address(), packet.body().length);
+                landed = TARGET_HEADER_LENGTH;
             }
             if (lane.listener() == null) {
                 return false;
@@ -139,7 +139,7 @@ final class FrameReader extends Preview {
     private boolean landPiece(Packet packet) {
         int rest = packet.complete() - landed;
         int length = world.happens(world.conditions.shortWriteChance()) ? 1 + world.nextInt(rest) : rest;
-        Landing target = landing;
+        ReceiveTarget target = landing;
         int offset = landed;
         landed += length;
         if (length == rest) {
@@ -156,7 +156,7 @@ final class FrameReader extends Preview {
         return length == rest;
     }
 
-    private boolean place(Landing target, byte[] body, int offset, int length) {
+    private boolean place(ReceiveTarget target, byte[] body, int offset, int length) {
         MemorySegment segment = target.segment();
         if (segment == null) {
             return false;

@@ -1,7 +1,7 @@
 package dev.weft.testing.memory;
 
 import dev.weft.Status;
-import dev.weft.internal.transport.shared.ClosedMemory;
+import dev.weft.internal.memory.ClosedMemory;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
 import java.util.ArrayDeque;

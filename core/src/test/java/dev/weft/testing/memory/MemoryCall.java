@@ -1,13 +1,13 @@
 package dev.weft.testing.memory;
 
 import dev.weft.Status;
-import dev.weft.internal.transport.Call;
+import dev.weft.internal.transport.ConnectionManager;
+import dev.weft.internal.transport.ControlConnection;
 import dev.weft.internal.transport.Lane;
-import dev.weft.internal.transport.Switchboard;
 import java.net.InetSocketAddress;
 
 /** One end of a call in a {@link World}. */
-final class MemoryCall implements Call, Source {
+final class MemoryCall implements ControlConnection, Source {
     private static final int LONGEST_MESSAGE = 2048;
 
     private final World world;
@@ -69,17 +69,17 @@ final class MemoryCall implements Call, Source {
     }
 
     @Override
-    public Parked park() {
-        detach();
-        return new Parked() {
+    public Detached detach() {
+        unbind();
+        return new Detached() {
             @Override
-            public Call resume(Switchboard switchboard) {
-                MemoryLoop target = ((MemorySwitchboard) switchboard).loop;
+            public ControlConnection attach(ConnectionManager connectionManager) {
+                MemoryLoop target = ((MemorySwitchboard) connectionManager).loop;
                 return new MemoryCall(world, target, socket, local, remote, World.NEVER);
             }
 
             @Override
-            public void dismiss(int status) {
+            public void reject(int status) {
                 write(status, new byte[0]);
                 socket.close();
             }
@@ -88,7 +88,7 @@ final class MemoryCall implements Call, Source {
 
     @Override
     public Lane toLane() {
-        detach();
+        unbind();
         return new MemoryLane(world, loop, socket, 0);
     }
 
@@ -128,7 +128,7 @@ final class MemoryCall implements Call, Source {
     @Override
     public void close() {
         if (!detached) {
-            detach();
+            unbind();
             socket.close();
         }
     }
@@ -140,7 +140,7 @@ final class MemoryCall implements Call, Source {
         socket.write(Packet.CALL_MESSAGE, status, data, data.length);
     }
 
-    private void detach() {
+    private void unbind() {
         if (detached) {
             throw world.violation("a call was used after it had ended");
         }

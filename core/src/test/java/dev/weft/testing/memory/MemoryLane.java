@@ -1,14 +1,18 @@
 package dev.weft.testing.memory;
 
 import dev.weft.Status;
-import dev.weft.internal.os.Memory;
+import dev.weft.internal.memory.Memory;
+import dev.weft.internal.memory.PeerMemory;
+import dev.weft.internal.memory.shared.ProcessMemory;
+import dev.weft.internal.transport.FramePeeker;
 import dev.weft.internal.transport.Lane;
 import dev.weft.internal.transport.LaneEvents;
-import dev.weft.internal.transport.Preview;
+import dev.weft.internal.transport.SharedMemory;
+import dev.weft.internal.transport.ZeroCopy;
 import java.lang.foreign.MemorySegment;
 
 /** A lane that uses all the freedom that {@link Lane} gives a transport, and checks that its user keeps the rules. */
-final class MemoryLane extends Lane implements Source {
+final class MemoryLane extends Lane implements ZeroCopy, SharedMemory, Source {
     /** Follows each reservation, to show a write beyond its end. */
     private static final long GUARD = 0x5AFE_C0DE_5AFE_C0DEL;
 
@@ -49,7 +53,7 @@ final class MemoryLane extends Lane implements Source {
     }
 
     @Override
-    public void widen(int peerFrameLimit) {
+    public void configureForWeftPeer(int peerFrameLimit, boolean promptAcks) {
         widened = true;
     }
 
@@ -69,12 +73,12 @@ final class MemoryLane extends Lane implements Source {
     }
 
     @Override
-    public int lendThreshold() {
+    public int zeroCopyThreshold() {
         return shape.lendThreshold();
     }
 
     @Override
-    public int landingLimit() {
+    public int directFrameLimit() {
         return widened ? shape.landingLimit() : frameLimit();
     }
 
@@ -103,7 +107,7 @@ final class MemoryLane extends Lane implements Source {
     }
 
     @Override
-    public void commitUnhurried() {
+    public void commitDeferred() {
         if (shape.heldFrames() == 0 || world.conditions.sharesMemory()) {
             commit();
         } else {
@@ -112,15 +116,15 @@ final class MemoryLane extends Lane implements Source {
     }
 
     @Override
-    public boolean lend(MemorySegment payload, long offset, int length, long epoch) {
-        if (shape.heldFrames() == 0 || !payload.isNative() || (long) reservedLength + length > landingLimit()) {
+    public boolean commitZeroCopy(MemorySegment payload, long offset, int length, long epoch) {
+        if (shape.heldFrames() == 0 || !payload.isNative() || (long) reservedLength + length > directFrameLimit()) {
             throw world.violation("lent " + length + " bytes of " + payload + " to a lane of " + shape);
         }
         return writer.send(reservedId, takeReservation(), payload, offset, length);
     }
 
     @Override
-    public void returnLent() {
+    public void detachPayload() {
         writer.returnLent();
     }
 
@@ -145,7 +149,7 @@ final class MemoryLane extends Lane implements Source {
     }
 
     @Override
-    public Preview preview() {
+    public FramePeeker peeker() {
         return reader;
     }
 
@@ -155,8 +159,26 @@ final class MemoryLane extends Lane implements Source {
     }
 
     @Override
-    public int peerProcess() {
-        return world.conditions.sharesMemory() ? PROCESS : 0;
+    public SharedMemory sharedMemory() {
+        return world.conditions.sharesMemory() ? this : null;
+    }
+
+    @Override
+    public ZeroCopy zeroCopy() {
+        return shape.lendThreshold() == Integer.MAX_VALUE ? null : this;
+    }
+
+    @Override
+    public PeerMemory peerMemory() {
+        return new ProcessMemory(PROCESS);
+    }
+
+    @Override
+    public void showActivity() {}
+
+    @Override
+    public long peerActivity() {
+        return 0;
     }
 
     @Override

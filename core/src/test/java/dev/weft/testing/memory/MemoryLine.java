@@ -1,19 +1,19 @@
 package dev.weft.testing.memory;
 
-import dev.weft.internal.transport.Call;
-import dev.weft.internal.transport.Switchboard;
+import dev.weft.internal.transport.ConnectionManager;
+import dev.weft.internal.transport.ControlConnection;
 import java.net.InetSocketAddress;
 import java.util.function.Consumer;
 
 /** A listening address in a {@link World}. */
-final class MemoryLine implements Switchboard.Line, Source {
+final class MemoryLine implements ConnectionManager.ListenSocket, Source {
     final Backlog backlog;
 
     private final World world;
     private final MemoryLoop loop;
     private final InetSocketAddress address;
 
-    MemoryLine(World world, MemoryLoop loop, InetSocketAddress address, Consumer<Call> acceptor) {
+    MemoryLine(World world, MemoryLoop loop, InetSocketAddress address, Consumer<ControlConnection> acceptor) {
         this.world = world;
         this.loop = loop;
         this.address = address;

@@ -1,6 +1,6 @@
 package dev.weft.testing.memory;
 
-import dev.weft.internal.transport.EventLoop;
+import dev.weft.internal.io.EventLoop;
 import java.util.Comparator;
 import java.util.PriorityQueue;
 

@@ -2,15 +2,15 @@ package dev.weft.testing.memory;
 
 import dev.weft.Status;
 import dev.weft.WeftException;
-import dev.weft.internal.transport.Call;
-import dev.weft.internal.transport.Pairing;
-import dev.weft.internal.transport.Switchboard;
+import dev.weft.internal.transport.ConnectionManager;
+import dev.weft.internal.transport.ControlConnection;
+import dev.weft.internal.transport.SocketPairing;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.util.function.Consumer;
 
 /** Places and takes calls in a {@link World}, where every address is local. */
-final class MemorySwitchboard implements Switchboard {
+final class MemorySwitchboard implements ConnectionManager {
     final MemoryLoop loop;
 
     private final World world;
@@ -21,7 +21,7 @@ final class MemorySwitchboard implements Switchboard {
     }
 
     @Override
-    public Line listen(InetSocketAddress address, Consumer<Call> acceptor) {
+    public ListenSocket listen(InetSocketAddress address, Consumer<ControlConnection> acceptor) {
         MemoryLine line = new MemoryLine(world, loop, address.getPort() == 0 ? freePort(address) : address, acceptor);
         world.bind(line);
         loop.calls.add(line);
@@ -29,7 +29,7 @@ final class MemorySwitchboard implements Switchboard {
     }
 
     @Override
-    public Call dial(InetSocketAddress address, InetSocketAddress source) {
+    public ControlConnection connect(InetSocketAddress address, InetSocketAddress source) {
         InetSocketAddress local = source == null || source.getPort() == 0 ? freePort(address) : source;
         Socket socket = Socket.connect(world);
         MemoryLine line = world.line(address);
@@ -42,12 +42,12 @@ final class MemorySwitchboard implements Switchboard {
     }
 
     @Override
-    public Pairing pair(InetAddress local) {
+    public SocketPairing pair(InetAddress local) {
         throw new WeftException(Status.UNSUPPORTED.withDetail("an in-memory world has no native peers"));
     }
 
     @Override
-    public String objection(InetAddress local) {
+    public String whyExcluded(InetAddress local) {
         return null;
     }
 

@@ -4,7 +4,7 @@ import dev.weft.Status;
 import dev.weft.WeftException;
 import dev.weft.internal.transport.Fabric;
 import dev.weft.internal.transport.Lane;
-import dev.weft.internal.transport.Peer;
+import dev.weft.internal.transport.PeerAddress;
 import dev.weft.internal.transport.Route;
 import dev.weft.internal.transport.Transport;
 import dev.weft.internal.transport.TransportAddress;
@@ -42,7 +42,7 @@ final class MemoryTransport implements Transport {
     }
 
     @Override
-    public List<Route> routes(Peer peer) {
+    public List<Route> routes(PeerAddress peer) {
         for (TransportAddress address : peer.addresses()) {
             if (address.checksum() == CHECKSUM && address.port().length == Long.BYTES) {
                 long target = ByteBuffer.wrap(address.port()).getLong();
@@ -83,7 +83,7 @@ final class MemoryTransport implements Transport {
         }
 
         @Override
-        public Lane dial() {
+        public Lane connect() {
             boolean fails = world.happens(world.conditions.dialFailureChance());
             if (fails && world.happens(0.5)) {
                 throw new WeftException(Status.UNREACHABLE.withDetail("injected failure of a dial"));

@@ -1,7 +1,7 @@
 package dev.weft.testing.memory;
 
-import dev.weft.internal.os.Memory;
-import dev.weft.internal.os.Segments;
+import dev.weft.internal.memory.Memory;
+import dev.weft.internal.memory.Segments;
 import java.lang.foreign.MemorySegment;
 
 /** A native copy of some bytes, spoilt on closing, so that whoever keeps its address reads garbage. */

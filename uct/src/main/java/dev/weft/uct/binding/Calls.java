@@ -2,7 +2,7 @@ package dev.weft.uct.binding;
 
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
-import dev.weft.internal.os.Memory;
+import dev.weft.internal.memory.Memory;
 import java.lang.foreign.FunctionDescriptor;
 import java.lang.foreign.Linker;
 import java.lang.foreign.MemoryLayout;

@@ -1,6 +1,6 @@
 package dev.weft.uct.binding;
 
-import dev.weft.internal.os.Memory;
+import dev.weft.internal.memory.Memory;
 
 /**
  * What an interface says that it can do.

@@ -2,8 +2,8 @@ package dev.weft.uct.binding;
 
 import dev.weft.Status;
 import dev.weft.WeftException;
+import dev.weft.internal.memory.Memory;
 import dev.weft.internal.os.Descriptors;
-import dev.weft.internal.os.Memory;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;

@@ -2,7 +2,7 @@ package dev.weft.uct.binding;
 
 import dev.weft.Status;
 import dev.weft.WeftException;
-import dev.weft.internal.os.Memory;
+import dev.weft.internal.memory.Memory;
 import java.lang.ref.WeakReference;
 import java.util.ArrayList;
 import java.util.List;

@@ -1,7 +1,7 @@
 package dev.weft.uct.binding;
 
 import dev.weft.WeftException;
-import dev.weft.internal.os.Memory;
+import dev.weft.internal.memory.Memory;
 import java.lang.foreign.MemorySegment;
 import java.lang.ref.WeakReference;
 import java.util.ArrayDeque;

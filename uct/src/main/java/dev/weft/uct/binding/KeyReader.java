@@ -1,6 +1,6 @@
 package dev.weft.uct.binding;
 
-import dev.weft.internal.os.Memory;
+import dev.weft.internal.memory.Memory;
 import java.lang.foreign.MemorySegment;
 
 /** Unpacks peers' keys for one interface. It takes only those that are a plain number, and so need no release. */

@@ -1,7 +1,7 @@
 package dev.weft.uct.binding;
 
 import dev.weft.WeftException;
-import dev.weft.internal.os.Memory;
+import dev.weft.internal.memory.Memory;
 
 /** Memory that a domain has registered, for every kind of access. Any thread may close it, under its lock. */
 public final class Pin implements AutoCloseable {

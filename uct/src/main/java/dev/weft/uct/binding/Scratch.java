@@ -1,6 +1,6 @@
 package dev.weft.uct.binding;
 
-import dev.weft.internal.os.Memory;
+import dev.weft.internal.memory.Memory;
 import java.lang.foreign.Arena;
 
 /** Memory for the arguments of calls off the data path. */

@@ -2,7 +2,7 @@ package dev.weft.uct.binding;
 
 import dev.weft.Status;
 import dev.weft.WeftException;
-import dev.weft.internal.os.Memory;
+import dev.weft.internal.memory.Memory;
 import java.lang.foreign.MemorySegment;
 import org.jspecify.annotations.Nullable;
 

@@ -1,6 +1,6 @@
 package dev.weft.uct.binding;
 
-import dev.weft.internal.os.Memory;
+import dev.weft.internal.memory.Memory;
 import java.lang.foreign.Arena;
 import java.lang.foreign.FunctionDescriptor;
 import java.lang.foreign.Linker;

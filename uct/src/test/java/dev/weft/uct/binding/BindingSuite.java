@@ -2,7 +2,7 @@ package dev.weft.uct.binding;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.weft.internal.os.Memory;
+import dev.weft.internal.memory.Memory;
 import dev.weft.testing.Commands;
 import java.lang.reflect.Field;
 import java.nio.file.Path;

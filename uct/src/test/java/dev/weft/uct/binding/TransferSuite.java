@@ -6,7 +6,7 @@ import static dev.weft.testing.Payloads.pattern;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.weft.Status;
-import dev.weft.internal.os.Memory;
+import dev.weft.internal.memory.Memory;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
 import java.util.List;

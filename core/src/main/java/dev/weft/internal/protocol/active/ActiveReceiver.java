@@ -1,15 +1,15 @@
 package dev.weft.internal.protocol.active;
 
-import dev.weft.internal.link.BufferPool;
-import dev.weft.internal.link.Chain;
-import dev.weft.internal.link.Hub;
-import dev.weft.internal.link.Inlet;
-import dev.weft.internal.link.Link;
-import dev.weft.internal.link.LongMap;
-import dev.weft.internal.link.Node;
-import dev.weft.internal.link.Spares;
-import dev.weft.internal.os.Memory;
+import dev.weft.internal.memory.BufferPool;
+import dev.weft.internal.memory.Memory;
+import dev.weft.internal.session.Hub;
+import dev.weft.internal.session.Inlet;
+import dev.weft.internal.session.Link;
 import dev.weft.internal.transport.LaneEvents;
+import dev.weft.internal.util.IntrusiveQueue;
+import dev.weft.internal.util.LongMap;
+import dev.weft.internal.util.ObjectPool;
+import dev.weft.internal.util.QueueNode;
 import dev.weft.internal.wire.ActiveFrame;
 import dev.weft.internal.wire.AnnounceFrame;
 import dev.weft.internal.wire.CreditFrame;
@@ -23,7 +23,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class ActiveReceiver {
     /** A message that waits. Its block holds the data and then the header. */
-    private static final class Stored extends Node {
+    private static final class Stored extends QueueNode {
         long word;
         long length;
         long received;
@@ -49,7 +49,7 @@ public final class ActiveReceiver {
     private final Hub hub;
     private final Handlers handlers;
     private final LongMap<Stored> assemblies;
-    private final Spares<Stored> spares = new Spares<>(Stored::new);
+    private final ObjectPool<Stored> spares = new ObjectPool<>(Stored::new);
 
     public ActiveReceiver(Hub hub, Handlers handlers) {
         this.hub = hub;
@@ -140,7 +140,7 @@ public final class ActiveReceiver {
         if (link.activeBacklog == null) {
             return;
         }
-        Chain<Stored> backlog = backlog(link);
+        IntrusiveQueue<Stored> backlog = backlog(link);
         for (Stored stored = backlog.poll(); stored != null; stored = backlog.poll()) {
             if (!stored.isReady()) {
                 assemblies.remove(stored.assemblyKey);
@@ -176,7 +176,7 @@ public final class ActiveReceiver {
     }
 
     private void deliverReady(Link link) {
-        Chain<Stored> backlog = backlog(link);
+        IntrusiveQueue<Stored> backlog = backlog(link);
         for (Stored stored = backlog.first(); stored != null && stored.isReady(); stored = backlog.first()) {
             stored.unlink();
             if (stored.announced) {
@@ -200,10 +200,10 @@ public final class ActiveReceiver {
     }
 
     @SuppressWarnings("unchecked")
-    private static Chain<Stored> backlog(Link link) {
+    private static IntrusiveQueue<Stored> backlog(Link link) {
         if (link.activeBacklog == null) {
-            link.activeBacklog = new Chain<Stored>();
+            link.activeBacklog = new IntrusiveQueue<Stored>();
         }
-        return (Chain<Stored>) link.activeBacklog;
+        return (IntrusiveQueue<Stored>) link.activeBacklog;
     }
 }

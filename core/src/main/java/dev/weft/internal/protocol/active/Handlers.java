@@ -2,8 +2,8 @@ package dev.weft.internal.protocol.active;
 
 import dev.weft.ActiveMessage;
 import dev.weft.Status;
-import dev.weft.internal.link.Hub;
-import dev.weft.internal.link.Link;
+import dev.weft.internal.session.Hub;
+import dev.weft.internal.session.Link;
 import dev.weft.internal.wire.ActiveFrame;
 import java.util.Arrays;
 import java.util.function.Consumer;

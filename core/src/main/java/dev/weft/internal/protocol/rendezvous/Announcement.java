@@ -1,6 +1,6 @@
 package dev.weft.internal.protocol.rendezvous;
 
-import dev.weft.internal.link.Operation;
+import dev.weft.internal.session.Operation;
 import org.jspecify.annotations.Nullable;
 
 /** A message that a peer has announced, and that has been neither received nor declined. */

@@ -1,8 +1,8 @@
 package dev.weft.internal.protocol.rendezvous;
 
-import dev.weft.internal.link.Link;
-import dev.weft.internal.link.LongMap;
-import dev.weft.internal.link.Spares;
+import dev.weft.internal.session.Link;
+import dev.weft.internal.util.LongMap;
+import dev.weft.internal.util.ObjectPool;
 import dev.weft.internal.wire.MalformedException;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -13,7 +13,7 @@ final class Announcements {
 
     private final Link link;
     private final LongMap<Announcement> bySenderId;
-    private final Spares<Announcement> spares = new Spares<>(Announcement::new, SPARES);
+    private final ObjectPool<Announcement> spares = new ObjectPool<>(Announcement::new, SPARES);
     private @Nullable Fetcher fetcher;
 
     private Announcements(Link link) {

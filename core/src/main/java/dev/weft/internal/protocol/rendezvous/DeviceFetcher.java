@@ -1,10 +1,10 @@
 package dev.weft.internal.protocol.rendezvous;
 
-import dev.weft.internal.link.Flow;
-import dev.weft.internal.link.Link;
-import dev.weft.internal.link.Operation;
-import dev.weft.internal.link.Stage;
-import dev.weft.internal.os.Memory;
+import dev.weft.internal.memory.Memory;
+import dev.weft.internal.session.Flow;
+import dev.weft.internal.session.Link;
+import dev.weft.internal.session.Operation;
+import dev.weft.internal.session.Stage;
 import dev.weft.internal.transport.RemoteMemory;
 import dev.weft.internal.wire.AnnounceFrame;
 import dev.weft.internal.wire.RemoteKey;

@@ -1,17 +1,17 @@
 package dev.weft.internal.protocol.rendezvous;
 
-import dev.weft.internal.link.Flow;
-import dev.weft.internal.link.Link;
-import dev.weft.internal.link.Operation;
-import dev.weft.internal.link.Payload;
-import dev.weft.internal.link.Stage;
-import dev.weft.internal.transport.Registration;
+import dev.weft.internal.memory.Payload;
+import dev.weft.internal.memory.Registration;
+import dev.weft.internal.session.Flow;
+import dev.weft.internal.session.Link;
+import dev.weft.internal.session.Operation;
+import dev.weft.internal.session.Stage;
 import dev.weft.internal.transport.RemoteMemory;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** A link whose lane reaches the peer's memory by itself: what rendezvous and gets share on it. */
-public final class DeviceLink implements RemoteMemory.Listener {
+public final class DeviceLink {
     /** Up to here a copy costs less than looking for a registration and waiting for the device. */
     private static final int LONGEST_COPY = 1024;
 
@@ -34,7 +34,7 @@ public final class DeviceLink implements RemoteMemory.Listener {
             RemoteMemory memory = link.outlet.lane().remoteMemory();
             if (memory != null) {
                 DeviceLink device = new DeviceLink(link, memory);
-                memory.bind(device);
+
                 link.device = device;
             }
         }
@@ -64,10 +64,10 @@ public final class DeviceLink implements RemoteMemory.Listener {
         Registration target = registrationAt(fetch.payload, asked, length);
         boolean reserved;
         if (target != null && target.isWritable()) {
-            reserved = memory.reserveRead(key, remote, length, target, addressAt(fetch.payload, asked), fetch);
+            reserved = memory.reserveRead(key, remote, length, target, addressAt(fetch.payload, asked), token(fetch));
         } else {
             length = Math.min(length, memory.stagingLimit());
-            reserved = memory.reserveRead(key, remote, length, fetch);
+            reserved = memory.reserveRead(key, remote, length, token(fetch));
         }
         if (!reserved) {
             return stall();
@@ -84,9 +84,8 @@ public final class DeviceLink implements RemoteMemory.Listener {
         return Flow.BLOCKED;
     }
 
-    @Override
-    public void onAccessed(Object token, long data, int length) {
-        Operation operation = (Operation) token;
-        ((Step) Objects.requireNonNull(operation.subject)).onAccessed(link, operation, data, length);
+    public RemoteMemory.Callback token(Operation operation) {
+        return (data, length) ->
+                ((Step) Objects.requireNonNull(operation.subject)).onAccessed(link, operation, data, length);
     }
 }

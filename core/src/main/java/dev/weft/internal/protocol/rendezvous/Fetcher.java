@@ -1,8 +1,8 @@
 package dev.weft.internal.protocol.rendezvous;
 
-import dev.weft.internal.link.Link;
-import dev.weft.internal.link.Operation;
-import dev.weft.internal.link.Sender;
+import dev.weft.internal.session.Link;
+import dev.weft.internal.session.Operation;
+import dev.weft.internal.session.Sender;
 import org.jspecify.annotations.Nullable;
 
 /** One link's way to read announced messages from their sender's memory. It advances the receives that it has aimed. */

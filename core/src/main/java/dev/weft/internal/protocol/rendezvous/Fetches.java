@@ -2,12 +2,12 @@ package dev.weft.internal.protocol.rendezvous;
 
 import dev.weft.OperationKind;
 import dev.weft.Status;
-import dev.weft.internal.link.Inlet;
-import dev.weft.internal.link.Link;
-import dev.weft.internal.link.Operation;
-import dev.weft.internal.link.Payload;
-import dev.weft.internal.link.Stage;
-import dev.weft.internal.transport.Landing;
+import dev.weft.internal.memory.Payload;
+import dev.weft.internal.session.Inlet;
+import dev.weft.internal.session.Link;
+import dev.weft.internal.session.Operation;
+import dev.weft.internal.session.Stage;
+import dev.weft.internal.transport.ReceiveTarget;
 import dev.weft.internal.wire.DataFrame;
 import dev.weft.internal.wire.FrameId;
 import dev.weft.internal.wire.MalformedException;
@@ -28,7 +28,7 @@ public final class Fetches {
     }
 
     /** Returns the place for a long DATA or GET_REPLY frame. */
-    public static Landing land(Inlet inlet, int frameId, long header, int length) {
+    public static ReceiveTarget receiveTarget(Inlet inlet, int frameId, long header, int length) {
         DataFrame.check(length);
         int count = length - DataFrame.HEADER;
         Operation fetch = destination(inlet.link(), frameId, header, count);
@@ -112,7 +112,7 @@ public final class Fetches {
     }
 
     /** Looks its request up by id for each piece, because the request may have failed and been reused meanwhile. */
-    private static final class Place implements Landing {
+    private static final class Place implements ReceiveTarget {
         private @Nullable Link link;
         private long requestId;
         private long position;

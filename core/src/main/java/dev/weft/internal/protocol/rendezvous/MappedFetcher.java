@@ -1,11 +1,10 @@
 package dev.weft.internal.protocol.rendezvous;
 
-import dev.weft.internal.link.Flow;
-import dev.weft.internal.link.Link;
-import dev.weft.internal.link.Operation;
-import dev.weft.internal.link.Payload;
-import dev.weft.internal.transport.shared.PeerMapping;
-import dev.weft.internal.transport.shared.PeerMappings;
+import dev.weft.internal.memory.Payload;
+import dev.weft.internal.memory.PeerRegion;
+import dev.weft.internal.session.Flow;
+import dev.weft.internal.session.Link;
+import dev.weft.internal.session.Operation;
 import dev.weft.internal.wire.AnnounceFrame;
 import dev.weft.internal.wire.RemoteKey;
 import java.lang.invoke.VarHandle;
@@ -25,7 +24,7 @@ final class MappedFetcher implements Fetcher {
 
     MappedFetcher(Link link) {
 
-        regions = new PeerMappings(link.hub.owner.loop(), link.outlet.peerProcess());
+        regions = new PeerMappings(link.hub.owner.loop(), link.outlet.shared().peerMemory());
     }
 
     @Override
@@ -51,7 +50,7 @@ final class MappedFetcher implements Fetcher {
         receive.moved += count;
         link.fetchedBytes += count;
         if (receive.moved < receive.expected) {
-            link.outlet.lane().showActivity();
+            link.outlet.shared().showActivity();
             return Flow.MORE;
         }
         link.traffic.bytesReceived += receive.expected;
@@ -60,16 +59,16 @@ final class MappedFetcher implements Fetcher {
     }
 
     private boolean copy(Link link, Operation receive, int count) {
-        PeerMapping mapping = regions.find(receive.remoteAddress, receive.expected);
+        PeerRegion mapping = regions.find(receive.remoteAddress, receive.expected);
         if (mapping == null) {
             return false;
         }
-        long source = mapping.locate(receive.remoteAddress + receive.moved);
+        long source = regions.locate(receive.remoteAddress, receive.expected) + receive.moved;
         if (!receive.payload.write(receive.moved, source, count)) {
             receive.spoil(Payload.UNUSABLE);
         }
         VarHandle.acquireFence();
-        return !mapping.isRevoked() && !link.outlet.lane().hasPeerClosed();
+        return !mapping.isRevoked() && !link.outlet.shared().hasPeerClosed();
     }
 
     @Override

@@ -1,9 +1,9 @@
 package dev.weft.internal.protocol.rendezvous;
 
 import dev.weft.Status;
-import dev.weft.internal.link.Link;
-import dev.weft.internal.link.Operation;
-import dev.weft.internal.link.Stage;
+import dev.weft.internal.session.Link;
+import dev.weft.internal.session.Operation;
+import dev.weft.internal.session.Stage;
 import dev.weft.internal.wire.AckFrame;
 import dev.weft.internal.wire.AnnounceFrame;
 import dev.weft.internal.wire.ConfirmFrame;

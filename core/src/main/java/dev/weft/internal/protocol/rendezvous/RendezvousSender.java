@@ -3,14 +3,15 @@ package dev.weft.internal.protocol.rendezvous;
 import dev.weft.Access;
 import dev.weft.OperationKind;
 import dev.weft.Status;
-import dev.weft.internal.link.Flow;
-import dev.weft.internal.link.Link;
-import dev.weft.internal.link.Operation;
-import dev.weft.internal.link.Outlet;
-import dev.weft.internal.link.Payload;
-import dev.weft.internal.link.Sender;
-import dev.weft.internal.link.Stage;
-import dev.weft.internal.transport.Registration;
+import dev.weft.internal.memory.Payload;
+import dev.weft.internal.memory.Registration;
+import dev.weft.internal.session.Flow;
+import dev.weft.internal.session.Link;
+import dev.weft.internal.session.Operation;
+import dev.weft.internal.session.Outlet;
+import dev.weft.internal.session.Sender;
+import dev.weft.internal.session.Stage;
+import dev.weft.internal.transport.ZeroCopy;
 import dev.weft.internal.wire.AckFrame;
 import dev.weft.internal.wire.AnnounceFrame;
 import dev.weft.internal.wire.ConfirmFrame;
@@ -115,7 +116,9 @@ public final class RendezvousSender {
         if (link.has(Feature.WITHDRAWAL)) {
             boolean partlySent = send.stage == Stage.RUNNING && send.variant == ASKED_FOR;
             if (partlySent) {
-                link.outlet.lane().returnLent();
+                if (link.outlet.lane().zeroCopy() instanceof ZeroCopy zero) {
+                    zero.detachPayload();
+                }
             }
             if (announced || partlySent) {
                 withdraw(link, send);

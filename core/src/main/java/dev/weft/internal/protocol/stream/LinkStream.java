@@ -4,11 +4,11 @@ import dev.weft.ByteStream;
 import dev.weft.OperationKind;
 import dev.weft.Request;
 import dev.weft.SegmentList;
-import dev.weft.internal.link.Guard;
-import dev.weft.internal.link.Hub;
-import dev.weft.internal.link.Link;
-import dev.weft.internal.link.Operation;
-import dev.weft.internal.link.Payload;
+import dev.weft.internal.memory.Payload;
+import dev.weft.internal.session.Guard;
+import dev.weft.internal.session.Hub;
+import dev.weft.internal.session.Link;
+import dev.weft.internal.session.Operation;
 import java.lang.foreign.MemorySegment;
 import java.util.Objects;
 

@@ -1,14 +1,14 @@
 package dev.weft.internal.protocol.stream;
 
 import dev.weft.Status;
-import dev.weft.internal.link.ByteQueue;
-import dev.weft.internal.link.Chain;
-import dev.weft.internal.link.Inlet;
-import dev.weft.internal.link.Link;
-import dev.weft.internal.link.Operation;
-import dev.weft.internal.link.Payload;
-import dev.weft.internal.link.Stage;
+import dev.weft.internal.memory.ByteQueue;
+import dev.weft.internal.memory.Payload;
+import dev.weft.internal.session.Inlet;
+import dev.weft.internal.session.Link;
+import dev.weft.internal.session.Operation;
+import dev.weft.internal.session.Stage;
 import dev.weft.internal.transport.LaneEvents;
+import dev.weft.internal.util.IntrusiveQueue;
 import dev.weft.internal.wire.EndpointFrame;
 import org.jspecify.annotations.Nullable;
 
@@ -19,7 +19,7 @@ public final class StreamReader {
 
     private final Link link;
     private final ByteQueue unread;
-    private final Chain<Operation> receives = new Chain<>();
+    private final IntrusiveQueue<Operation> receives = new IntrusiveQueue<>();
 
     /** What receives fail with once the bytes have run out, or null while more may come. */
     private @Nullable Status end;
@@ -65,7 +65,7 @@ public final class StreamReader {
             unread.write(source + done, count - done);
             link.account.holdStream(count - done);
         }
-        return awaited && receives.isEmpty() ? LaneEvents.ENOUGH : LaneEvents.CONSUMED;
+        return awaited && receives.isEmpty() ? LaneEvents.YIELD : LaneEvents.CONSUMED;
     }
 
     void receive(Operation receive, int variant) {

@@ -1,11 +1,11 @@
 package dev.weft.internal.protocol.stream;
 
 import dev.weft.Status;
-import dev.weft.internal.link.Flow;
-import dev.weft.internal.link.Link;
-import dev.weft.internal.link.Operation;
-import dev.weft.internal.link.Outlet;
-import dev.weft.internal.link.Sender;
+import dev.weft.internal.session.Flow;
+import dev.weft.internal.session.Link;
+import dev.weft.internal.session.Operation;
+import dev.weft.internal.session.Outlet;
+import dev.weft.internal.session.Sender;
 import dev.weft.internal.wire.EndpointFrame;
 import dev.weft.internal.wire.FrameId;
 

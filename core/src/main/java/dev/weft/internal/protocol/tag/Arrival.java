@@ -1,17 +1,17 @@
 package dev.weft.internal.protocol.tag;
 
-import dev.weft.internal.link.BufferPool;
-import dev.weft.internal.link.Link;
-import dev.weft.internal.link.Node;
-import dev.weft.internal.link.Operation;
+import dev.weft.internal.memory.BufferPool;
 import dev.weft.internal.protocol.rendezvous.Announcement;
+import dev.weft.internal.session.Link;
+import dev.weft.internal.session.Operation;
+import dev.weft.internal.util.QueueNode;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** A tagged message that cannot be finished with its first frame: it is unexpected, announced or in fragments. */
 final class Arrival extends TagQueue.Entry implements Announcement.Keeper {
     /** Its place among the messages that are of no use without more from its sender. */
-    static final class Dependence extends Node {
+    static final class Dependence extends QueueNode {
         final Arrival arrival;
 
         // How its receive was posted, in case it is withdrawn while being fetched.

@@ -1,9 +1,9 @@
 package dev.weft.internal.protocol.tag;
 
 import dev.weft.Worker;
-import dev.weft.internal.link.ChainMap;
-import dev.weft.internal.link.LongMap;
-import dev.weft.internal.link.Operation;
+import dev.weft.internal.session.Operation;
+import dev.weft.internal.util.IntrusiveQueueMap;
+import dev.weft.internal.util.LongMap;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -28,14 +28,14 @@ final class MaskedReceives {
     /** How many receives of each mask are in the shared table. */
     private final LongMap<Integer> sharers;
 
-    private ChainMap<Operation> shared;
+    private IntrusiveQueueMap<Operation> shared;
     private long commonBits = Worker.MASK_EXACT;
     private int count;
 
     MaskedReceives(long seed) {
         this.seed = seed;
         sharers = new LongMap<>(seed);
-        shared = new ChainMap<>(seed);
+        shared = new IntrusiveQueueMap<>(seed);
     }
 
     boolean isEmpty() {
@@ -113,7 +113,7 @@ final class MaskedReceives {
             all.sort(Comparator.comparingLong(each -> each.sequence));
             all.forEach(Operation::unlink);
             commonBits &= receive.mask;
-            shared = new ChainMap<>(seed);
+            shared = new IntrusiveQueueMap<>(seed);
             all.forEach(each -> shared.add(each.tag & commonBits, each));
         }
         receive.expected = SHARED_TABLE;

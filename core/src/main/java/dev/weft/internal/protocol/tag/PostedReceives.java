@@ -2,8 +2,8 @@ package dev.weft.internal.protocol.tag;
 
 import dev.weft.Status;
 import dev.weft.Worker;
-import dev.weft.internal.link.Operation;
-import dev.weft.internal.link.Stage;
+import dev.weft.internal.session.Operation;
+import dev.weft.internal.session.Stage;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;

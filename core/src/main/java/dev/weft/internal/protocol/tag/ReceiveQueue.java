@@ -1,6 +1,6 @@
 package dev.weft.internal.protocol.tag;
 
-import dev.weft.internal.link.Operation;
+import dev.weft.internal.session.Operation;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 

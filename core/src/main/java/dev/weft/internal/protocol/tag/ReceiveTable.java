@@ -1,8 +1,8 @@
 package dev.weft.internal.protocol.tag;
 
-import dev.weft.internal.link.LongMap;
-import dev.weft.internal.link.Operation;
-import dev.weft.internal.link.Spares;
+import dev.weft.internal.session.Operation;
+import dev.weft.internal.util.LongMap;
+import dev.weft.internal.util.ObjectPool;
 import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -12,7 +12,7 @@ sealed class ReceiveTable permits PostedReceives {
     final long mask;
 
     private final LongMap<ReceiveQueue> others;
-    private final Spares<ReceiveQueue> spares = new Spares<>(ReceiveQueue::new);
+    private final ObjectPool<ReceiveQueue> spares = new ObjectPool<>(ReceiveQueue::new);
     private ReceiveQueue recent = new ReceiveQueue();
 
     ReceiveTable(long mask, long seed) {

@@ -1,7 +1,7 @@
 package dev.weft.internal.protocol.tag;
 
 import dev.weft.Worker;
-import dev.weft.internal.link.LongMap;
+import dev.weft.internal.util.LongMap;
 import java.util.ArrayList;
 import java.util.List;
 

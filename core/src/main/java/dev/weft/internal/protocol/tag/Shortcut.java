@@ -1,12 +1,12 @@
 package dev.weft.internal.protocol.tag;
 
 import dev.weft.OperationKind;
-import dev.weft.internal.link.Hub;
-import dev.weft.internal.link.Inlet;
-import dev.weft.internal.link.Link;
-import dev.weft.internal.link.Operation;
-import dev.weft.internal.link.Payload;
-import dev.weft.internal.transport.Preview;
+import dev.weft.internal.memory.Payload;
+import dev.weft.internal.session.Hub;
+import dev.weft.internal.session.Inlet;
+import dev.weft.internal.session.Link;
+import dev.weft.internal.session.Operation;
+import dev.weft.internal.transport.FramePeeker;
 import dev.weft.internal.wire.CreditFrame;
 import dev.weft.internal.wire.EagerFrame;
 import dev.weft.internal.wire.FrameId;
@@ -25,7 +25,7 @@ public final class Shortcut {
     private final TagMatcher matcher;
 
     private @Nullable Inlet inlet;
-    private @Nullable Preview preview;
+    private @Nullable FramePeeker preview;
     private @Nullable Link link;
 
     /** False whenever a receive is posted or a message waits. */
@@ -57,7 +57,7 @@ public final class Shortcut {
         if (inlet != source || link != source.link()) {
             inlet = source;
             link = source.link();
-            preview = source.lane.preview();
+            preview = source.lane.peeker();
         }
         open = preview != null && matcher.isIdle();
         left = open ? MESSAGES_PER_QUESTION : 0;
@@ -132,7 +132,7 @@ public final class Shortcut {
     @SuppressWarnings("NullAway") // While messages are left, there is a source.
     private boolean take(
             boolean sync, Operation receive, MemorySegment buffer, long offset, long capacity, long tag, long mask) {
-        Preview next = preview;
+        FramePeeker next = preview;
         int headerLength = sync ? EagerFrame.SYNC_HEADER : EagerFrame.ONLY_HEADER;
         int length = next.peek(sync ? FrameId.SYNC_ONLY : FrameId.EAGER_ONLY);
         int count = length - headerLength;

@@ -5,15 +5,15 @@ import dev.weft.Request;
 import dev.weft.Status;
 import dev.weft.TaggedMessage;
 import dev.weft.Worker;
-import dev.weft.internal.link.Hub;
-import dev.weft.internal.link.Link;
-import dev.weft.internal.link.LongMap;
-import dev.weft.internal.link.Operation;
-import dev.weft.internal.link.Payload;
-import dev.weft.internal.link.Spares;
-import dev.weft.internal.link.Stage;
+import dev.weft.internal.memory.Payload;
 import dev.weft.internal.protocol.rendezvous.Announcement;
 import dev.weft.internal.protocol.rendezvous.RendezvousReceiver;
+import dev.weft.internal.session.Hub;
+import dev.weft.internal.session.Link;
+import dev.weft.internal.session.Operation;
+import dev.weft.internal.session.Stage;
+import dev.weft.internal.util.LongMap;
+import dev.weft.internal.util.ObjectPool;
 import dev.weft.internal.wire.AckFrame;
 import dev.weft.internal.wire.FrameId;
 import java.lang.foreign.MemorySegment;
@@ -42,7 +42,7 @@ public final class TagMatcher {
     boolean refilling;
 
     private final Hub hub;
-    private final Spares<Arrival> spares = new Spares<>(() -> new Arrival(this));
+    private final ObjectPool<Arrival> spares = new ObjectPool<>(() -> new Arrival(this));
 
     /** The last round of progress in which a probe that found nothing counts as waiting. */
     private long probingUntil = -1;

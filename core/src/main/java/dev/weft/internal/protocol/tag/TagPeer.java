@@ -1,13 +1,13 @@
 package dev.weft.internal.protocol.tag;
 
-import dev.weft.internal.link.Chain;
-import dev.weft.internal.link.Link;
+import dev.weft.internal.session.Link;
+import dev.weft.internal.util.IntrusiveQueue;
 import org.jspecify.annotations.Nullable;
 
 /** The tag protocol's state for one link. A link whose messages all come whole has none. */
 final class TagPeer {
     /** The peer's messages here that are of no use without it. */
-    final Chain<Arrival.Dependence> incomplete = new Chain<>();
+    final IntrusiveQueue<Arrival.Dependence> incomplete = new IntrusiveQueue<>();
 
     /** This side's sends that the peer has no room for. */
     @Nullable

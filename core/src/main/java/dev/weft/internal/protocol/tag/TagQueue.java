@@ -1,10 +1,10 @@
 package dev.weft.internal.protocol.tag;
 
 import dev.weft.Worker;
-import dev.weft.internal.link.Chain;
-import dev.weft.internal.link.ChainMap;
-import dev.weft.internal.link.Node;
-import dev.weft.internal.link.Spares;
+import dev.weft.internal.util.IntrusiveQueue;
+import dev.weft.internal.util.IntrusiveQueueMap;
+import dev.weft.internal.util.ObjectPool;
+import dev.weft.internal.util.QueueNode;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -26,7 +26,7 @@ final class TagQueue<E extends TagQueue.Entry> {
     private static final int INDEXING_COST = 4;
 
     /** A message. It is itself the node among those with its tag. */
-    abstract static class Entry extends Node {
+    abstract static class Entry extends QueueNode {
         long tag;
 
         @SuppressWarnings("this-escape")
@@ -40,7 +40,7 @@ final class TagQueue<E extends TagQueue.Entry> {
         }
     }
 
-    private static final class Place extends Node {
+    private static final class Place extends QueueNode {
         @Nullable
         Entry entry;
 
@@ -61,20 +61,20 @@ final class TagQueue<E extends TagQueue.Entry> {
 
     private static final class Index {
         final long mask;
-        final ChainMap<Place> byKey;
+        final IntrusiveQueueMap<Place> byKey;
         long lastUse;
 
         Index(long mask, long seed) {
             this.mask = mask;
-            byKey = new ChainMap<>(seed);
+            byKey = new IntrusiveQueueMap<>(seed);
         }
     }
 
     private final long seed;
-    private final ChainMap<Entry> byTag;
-    private final Chain<Place> inOrder = new Chain<>();
+    private final IntrusiveQueueMap<Entry> byTag;
+    private final IntrusiveQueue<Place> inOrder = new IntrusiveQueue<>();
     private final List<Index> indexes = new ArrayList<>();
-    private final Spares<Place> spares = new Spares<>(() -> new Place(null));
+    private final ObjectPool<Place> spares = new ObjectPool<>(() -> new Place(null));
 
     /** The one among the indexes that is shared by masks which found no room. */
     private @Nullable Index shared;
@@ -85,7 +85,7 @@ final class TagQueue<E extends TagQueue.Entry> {
 
     TagQueue(long seed) {
         this.seed = seed;
-        byTag = new ChainMap<>(seed);
+        byTag = new IntrusiveQueueMap<>(seed);
     }
 
     int count() {

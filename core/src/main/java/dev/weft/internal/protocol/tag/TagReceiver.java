@@ -1,14 +1,14 @@
 package dev.weft.internal.protocol.tag;
 
-import dev.weft.internal.link.BufferPool;
-import dev.weft.internal.link.EagerSink;
-import dev.weft.internal.link.Hub;
-import dev.weft.internal.link.Inlet;
-import dev.weft.internal.link.Link;
-import dev.weft.internal.link.Operation;
-import dev.weft.internal.link.Payload;
-import dev.weft.internal.os.Memory;
+import dev.weft.internal.memory.BufferPool;
+import dev.weft.internal.memory.Memory;
+import dev.weft.internal.memory.Payload;
 import dev.weft.internal.protocol.rendezvous.Announcement;
+import dev.weft.internal.session.EagerSink;
+import dev.weft.internal.session.Hub;
+import dev.weft.internal.session.Inlet;
+import dev.weft.internal.session.Link;
+import dev.weft.internal.session.Operation;
 import dev.weft.internal.transport.LaneEvents;
 import dev.weft.internal.wire.AnnounceFrame;
 import dev.weft.internal.wire.CreditFrame;
@@ -188,6 +188,6 @@ public final class TagReceiver implements EagerSink {
 
     /** With no receive left, the next message would be copied twice; the user is likely to post one first. */
     private int afterMatch() {
-        return posted.count() == 0 ? LaneEvents.ENOUGH : LaneEvents.CONSUMED;
+        return posted.count() == 0 ? LaneEvents.YIELD : LaneEvents.CONSUMED;
     }
 }

@@ -1,14 +1,14 @@
 package dev.weft.internal.protocol.tag;
 
 import dev.weft.OperationKind;
-import dev.weft.internal.link.Flow;
-import dev.weft.internal.link.Link;
-import dev.weft.internal.link.Operation;
-import dev.weft.internal.link.Outlet;
-import dev.weft.internal.link.Payload;
-import dev.weft.internal.link.Sender;
-import dev.weft.internal.link.Stage;
+import dev.weft.internal.memory.Payload;
 import dev.weft.internal.protocol.rendezvous.RendezvousSender;
+import dev.weft.internal.session.Flow;
+import dev.weft.internal.session.Link;
+import dev.weft.internal.session.Operation;
+import dev.weft.internal.session.Outlet;
+import dev.weft.internal.session.Sender;
+import dev.weft.internal.session.Stage;
 import dev.weft.internal.wire.AckFrame;
 import dev.weft.internal.wire.AnnounceFrame;
 import dev.weft.internal.wire.CreditFrame;

@@ -1,11 +1,11 @@
 package dev.weft.internal.protocol.tag;
 
-import dev.weft.internal.link.Link;
-import dev.weft.internal.link.Node;
-import dev.weft.internal.link.Operation;
-import dev.weft.internal.link.Payload;
+import dev.weft.internal.memory.Payload;
 import dev.weft.internal.protocol.rendezvous.Announcement;
 import dev.weft.internal.protocol.rendezvous.RendezvousReceiver;
+import dev.weft.internal.session.Link;
+import dev.weft.internal.session.Operation;
+import dev.weft.internal.util.QueueNode;
 import dev.weft.internal.wire.FrameId;
 import dev.weft.internal.wire.MalformedException;
 import dev.weft.internal.wire.WithheldFrame;
@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
  * that the peer is known to keep, and two things follow. The reply for the receive at the cursor belongs to no earlier
  * receive. And a newly withheld message that a receive before the cursor matches is the earliest one for it.
  */
-final class WithheldSearch extends Node {
+final class WithheldSearch extends QueueNode {
     /** After a match, so many receives in a row are asked for at once, without waiting to see whether they last. */
     private static final int PERSISTENCE = 16;
 

@@ -1,8 +1,8 @@
 package dev.weft.internal.protocol.tag;
 
-import dev.weft.internal.link.Chain;
-import dev.weft.internal.link.Hub;
-import dev.weft.internal.link.Link;
+import dev.weft.internal.session.Hub;
+import dev.weft.internal.session.Link;
+import dev.weft.internal.util.IntrusiveQueue;
 import dev.weft.internal.wire.MalformedException;
 import dev.weft.internal.wire.WithdrawFrame;
 import dev.weft.internal.wire.WithheldFrame;
@@ -24,7 +24,7 @@ public final class WithheldSearches {
 
     private final Hub hub;
     private final TagMatcher matcher;
-    private final Chain<WithheldSearch> active = new Chain<>();
+    private final IntrusiveQueue<WithheldSearch> active = new IntrusiveQueue<>();
     private final List<WithheldSearch> persistent = new ArrayList<>();
     private final List<Pattern> probes = new ArrayList<>();
     private final List<Sighting> sightings = new ArrayList<>();

@@ -1,11 +1,11 @@
 package dev.weft.internal.protocol.tag;
 
-import dev.weft.internal.link.Flow;
-import dev.weft.internal.link.Link;
-import dev.weft.internal.link.Operation;
-import dev.weft.internal.link.Sender;
-import dev.weft.internal.link.Stage;
 import dev.weft.internal.protocol.rendezvous.RendezvousSender;
+import dev.weft.internal.session.Flow;
+import dev.weft.internal.session.Link;
+import dev.weft.internal.session.Operation;
+import dev.weft.internal.session.Sender;
+import dev.weft.internal.session.Stage;
 import dev.weft.internal.wire.FrameId;
 import dev.weft.internal.wire.MalformedException;
 import dev.weft.internal.wire.WithheldFrame;

@@ -2,28 +2,28 @@ package dev.weft.internal.transport.mailbox;
 
 import dev.weft.Status;
 import dev.weft.WeftException;
+import dev.weft.internal.io.Resources;
+import dev.weft.internal.io.linux.EpollEventLoop;
+import dev.weft.internal.io.linux.Throttle;
+import dev.weft.internal.io.linux.Watch;
+import dev.weft.internal.memory.Memory;
 import dev.weft.internal.os.Descriptors;
 import dev.weft.internal.os.Errno;
 import dev.weft.internal.os.Mappings;
-import dev.weft.internal.os.Memory;
-import dev.weft.internal.os.Resources;
 import dev.weft.internal.os.Sockets;
-import dev.weft.internal.transport.poll.Poller;
-import dev.weft.internal.transport.poll.Throttle;
-import dev.weft.internal.transport.poll.Watch;
 import dev.weft.internal.transport.ring.RingLane;
 import dev.weft.internal.transport.ring.RingLayout;
 import dev.weft.internal.transport.ring.Tether;
 import org.jspecify.annotations.Nullable;
 
 /** One lane's mapping and socket. A zero byte on the socket is a bell, and its hang-up is the peer's end or death. */
-final class Connection implements Tether, Poller.Handler {
+final class Connection implements Tether, EpollEventLoop.Handler {
     private static final long TRIM_INTERVAL_NANOS = 1_000_000_000;
 
     private final Office office;
     private final int socket;
     private final RingLane lane;
-    private final Poller.Alarm trimming;
+    private final EpollEventLoop.Alarm trimming;
     private final Resources.Entry socketAndMapping;
     private final Throttle hangUpChecks = new Throttle();
     private @Nullable Watch watch;
@@ -77,7 +77,7 @@ final class Connection implements Tether, Poller.Handler {
     void start(int process) {
         dial = null;
         peerProcess = process;
-        watch = office.poller().watch(socket, Poller.READABLE, this);
+        watch = office.poller().watch(socket, EpollEventLoop.READABLE, this);
     }
 
     @Override

@@ -2,13 +2,13 @@ package dev.weft.internal.transport.mailbox;
 
 import dev.weft.Status;
 import dev.weft.WeftException;
+import dev.weft.internal.io.Resources;
+import dev.weft.internal.io.linux.EpollEventLoop;
 import dev.weft.internal.os.Descriptors;
 import dev.weft.internal.os.Errno;
 import dev.weft.internal.os.MemoryFiles;
-import dev.weft.internal.os.Resources;
 import dev.weft.internal.os.UnixSockets;
 import dev.weft.internal.transport.Lane;
-import dev.weft.internal.transport.poll.Poller;
 import dev.weft.internal.transport.ring.RingLayout;
 
 /**
@@ -23,7 +23,7 @@ final class Dial implements Runnable {
     private final RingLayout layout;
     private final int socket;
     private final Connection connection;
-    private final Poller.Alarm retry;
+    private final EpollEventLoop.Alarm retry;
     private final long started;
     private final int file;
     private final Resources.Entry openFile;

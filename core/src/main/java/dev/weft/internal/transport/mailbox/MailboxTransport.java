@@ -7,20 +7,20 @@ import dev.weft.internal.config.Keys;
 import dev.weft.internal.config.MailboxKeys;
 import dev.weft.internal.config.Setting;
 import dev.weft.internal.config.Settings;
-import dev.weft.internal.os.Barriers;
+import dev.weft.internal.io.Resources;
+import dev.weft.internal.io.linux.EpollEventLoop;
+import dev.weft.internal.memory.Barriers;
+import dev.weft.internal.memory.Scratch;
 import dev.weft.internal.os.Descriptors;
 import dev.weft.internal.os.Errno;
-import dev.weft.internal.os.Resources;
-import dev.weft.internal.os.Scratch;
 import dev.weft.internal.os.UnixSockets;
 import dev.weft.internal.transport.DeviceReport;
 import dev.weft.internal.transport.Fabric;
 import dev.weft.internal.transport.Lane;
-import dev.weft.internal.transport.Peer;
+import dev.weft.internal.transport.PeerAddress;
 import dev.weft.internal.transport.Route;
 import dev.weft.internal.transport.Transport;
 import dev.weft.internal.transport.TransportAddress;
-import dev.weft.internal.transport.poll.Poller;
 import dev.weft.internal.transport.ring.Ordering;
 import dev.weft.internal.transport.ring.RingLanes;
 import dev.weft.internal.transport.ring.RingLayout;
@@ -42,7 +42,7 @@ public final class MailboxTransport implements Transport {
     private final Fabric.Host host;
     private final RingLayout layout;
     private final Resources.Entry memory;
-    private Poller.@Nullable Alarm lookAgain;
+    private EpollEventLoop.@Nullable Alarm lookAgain;
     private @Nullable Reception reception;
     private boolean closed;
 
@@ -59,12 +59,12 @@ public final class MailboxTransport implements Transport {
         }
 
         @Override
-        public Lane dial() {
+        public Lane connect() {
             return Dial.start(office, uuid, layout);
         }
     }
 
-    public MailboxTransport(Settings settings, Poller poller, Fabric.Host host) {
+    public MailboxTransport(Settings settings, EpollEventLoop poller, Fabric.Host host) {
         long segment = settings.get(MailboxKeys.SEG_SIZE);
         int fragment = segment == Setting.AUTO ? DEFAULT_FRAGMENT_LENGTH : Integer.highestOneBit((int) segment);
         this.layout = new RingLayout(fragment * RingLayout.FRAGMENTS);
@@ -110,7 +110,7 @@ public final class MailboxTransport implements Transport {
     }
 
     @Override
-    public List<Route> routes(Peer peer) {
+    public List<Route> routes(PeerAddress peer) {
         if (!peer.weft()) {
             throw unreachable("the peer is native UCX, which has no mailbox");
         }
@@ -136,8 +136,8 @@ public final class MailboxTransport implements Transport {
     }
 
     @Override
-    public boolean doze(Runnable onWake) {
-        return lanes.doze(onWake);
+    public boolean suspend(Runnable onWake) {
+        return lanes.suspend(onWake);
     }
 
     @Override

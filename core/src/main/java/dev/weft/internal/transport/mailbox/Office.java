@@ -1,8 +1,8 @@
 package dev.weft.internal.transport.mailbox;
 
 import dev.weft.internal.config.Log;
-import dev.weft.internal.os.Scratch;
-import dev.weft.internal.transport.poll.Poller;
+import dev.weft.internal.io.linux.EpollEventLoop;
+import dev.weft.internal.memory.Scratch;
 import dev.weft.internal.transport.ring.RingLanes;
 
 /**
@@ -10,7 +10,7 @@ import dev.weft.internal.transport.ring.RingLanes;
  *
  * @param scratch holds the inbox and the bell
  */
-record Office(Poller poller, RingLanes lanes, Log log, long connectTimeoutNanos, Scratch scratch) {
+record Office(EpollEventLoop poller, RingLanes lanes, Log log, long connectTimeoutNanos, Scratch scratch) {
     static final int INBOX_LENGTH = 64;
     static final int SCRATCH_LENGTH = INBOX_LENGTH + 1;
 

@@ -1,15 +1,15 @@
 package dev.weft.internal.transport.mailbox;
 
 import dev.weft.WeftException;
+import dev.weft.internal.io.linux.Acceptor;
+import dev.weft.internal.io.linux.EpollEventLoop;
+import dev.weft.internal.io.linux.Watch;
 import dev.weft.internal.os.Descriptors;
 import dev.weft.internal.os.Errno;
 import dev.weft.internal.os.MemoryFiles;
 import dev.weft.internal.os.UnixSockets;
 import dev.weft.internal.os.UnixSockets.Parcel;
 import dev.weft.internal.transport.Fabric;
-import dev.weft.internal.transport.poll.Acceptor;
-import dev.weft.internal.transport.poll.Poller;
-import dev.weft.internal.transport.poll.Watch;
 import dev.weft.internal.transport.ring.RingLayout;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -24,16 +24,17 @@ final class Reception implements Acceptor.Events {
     private final Set<Visitor> waiting = new HashSet<>();
 
     /** A connection that has not greeted yet. */
-    private final class Visitor implements Poller.Handler, Runnable {
+    private final class Visitor implements EpollEventLoop.Handler, Runnable {
         private final int socket;
         private final int process;
         private final Watch watch;
-        private final Poller.Alarm deadline;
+        private final EpollEventLoop.Alarm deadline;
 
         Visitor(int socket, int process) {
             this.socket = socket;
             this.process = process;
-            this.watch = office.poller().watch(socket, Poller.READABLE, this).owning(Descriptors::close);
+            this.watch =
+                    office.poller().watch(socket, EpollEventLoop.READABLE, this).owning(Descriptors::close);
             this.deadline = office.poller().alarm(this);
             deadline.start(office.connectTimeoutNanos());
             waiting.add(this);
@@ -96,7 +97,7 @@ final class Reception implements Acceptor.Events {
             return;
         }
         // The greeting is usually there already.
-        visitor.onReady(Poller.READABLE);
+        visitor.onReady(EpollEventLoop.READABLE);
     }
 
     @Override

@@ -1,7 +1,7 @@
 package dev.weft.internal.transport.ring;
 
-import dev.weft.internal.os.Barriers;
-import dev.weft.internal.os.Memory;
+import dev.weft.internal.memory.Barriers;
+import dev.weft.internal.memory.Memory;
 import dev.weft.internal.transport.ring.RingLayout.Side;
 import java.lang.invoke.VarHandle;
 

@@ -1,6 +1,6 @@
 package dev.weft.internal.transport.ring;
 
-import dev.weft.internal.os.Barriers;
+import dev.weft.internal.memory.Barriers;
 import java.lang.invoke.VarHandle;
 
 /** What one side does between making a wish at a {@link Doorbell} and looking at the ring once more. */

@@ -1,6 +1,6 @@
 package dev.weft.internal.transport.ring;
 
-import dev.weft.internal.os.Memory;
+import dev.weft.internal.memory.Memory;
 import dev.weft.internal.transport.ring.RingLayout.Side;
 
 /**

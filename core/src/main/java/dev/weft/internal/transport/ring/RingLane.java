@@ -2,15 +2,18 @@ package dev.weft.internal.transport.ring;
 
 import dev.weft.Status;
 import dev.weft.WeftException;
+import dev.weft.internal.memory.PeerMemory;
+import dev.weft.internal.memory.shared.ProcessMemory;
+import dev.weft.internal.transport.FramePeeker;
 import dev.weft.internal.transport.Lane;
 import dev.weft.internal.transport.LaneEvents;
-import dev.weft.internal.transport.Preview;
+import dev.weft.internal.transport.SharedMemory;
 import dev.weft.internal.transport.ring.RingLayout.Side;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** A lane over shared memory. A committed frame is already where the peer reads it, so nothing is ever held back. */
-public final class RingLane extends Lane {
+public final class RingLane extends Lane implements SharedMemory {
     /** Frames in one progress, so that a flood starves neither other lanes nor the caller. */
     private static final int BATCH = 64;
 
@@ -197,7 +200,7 @@ public final class RingLane extends Lane {
     }
 
     @Override
-    public Preview preview() {
+    public FramePeeker peeker() {
         return reader;
     }
 
@@ -208,8 +211,13 @@ public final class RingLane extends Lane {
     }
 
     @Override
-    public int peerProcess() {
-        return tether.peerProcess();
+    public @Nullable SharedMemory sharedMemory() {
+        return tether.peerProcess() == 0 ? null : this;
+    }
+
+    @Override
+    public PeerMemory peerMemory() {
+        return new ProcessMemory(tether.peerProcess());
     }
 
     @Override

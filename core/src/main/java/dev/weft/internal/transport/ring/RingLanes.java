@@ -1,6 +1,6 @@
 package dev.weft.internal.transport.ring;
 
-import dev.weft.internal.transport.Nap;
+import dev.weft.internal.transport.Suspension;
 import dev.weft.internal.transport.Transport;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -24,7 +24,7 @@ public final class RingLanes {
     final String name;
     final Ordering ordering;
     private final Set<RingLane> all = new HashSet<>();
-    private final Nap nap = new Nap();
+    private final Suspension suspension = new Suspension();
     private RingLane[] active = new RingLane[FEW];
     private int activeCount;
     private int pollsSinceSweep;
@@ -73,9 +73,9 @@ public final class RingLanes {
         return work;
     }
 
-    /** As {@link Transport#doze}. */
-    public boolean doze(Runnable onWake) {
-        return nap.beginIf(activeCount == 0, onWake);
+    /** As {@link Transport#suspend}. */
+    public boolean suspend(Runnable onWake) {
+        return suspension.suspendIf(activeCount == 0, onWake);
     }
 
     /** Asks every peer to ring when there is work. Returns false if there is work now. */
@@ -113,7 +113,7 @@ public final class RingLanes {
         }
         active[activeCount++] = lane;
         lane.active = true;
-        nap.end();
+        suspension.resume();
     }
 
     /** The lane leaves the active ones later, because they may be being polled. */

@@ -2,8 +2,8 @@ package dev.weft.internal.transport.ring;
 
 import dev.weft.Status;
 import dev.weft.WeftException;
-import dev.weft.internal.os.Memory;
-import dev.weft.internal.transport.Preview;
+import dev.weft.internal.memory.Memory;
+import dev.weft.internal.transport.FramePeeker;
 import dev.weft.internal.transport.ring.RingLayout.Side;
 import java.util.function.Consumer;
 
@@ -11,7 +11,7 @@ import java.util.function.Consumer;
  * The only reader of one ring and its bulk area. The writer is not trusted: each shared field is read once and then
  * checked, so a body always lies inside the shared memory.
  */
-public final class RingReader extends Preview {
+public final class RingReader extends FramePeeker {
     /** A writer that lacks room has filled far more than this, so it always gets credit in the end. */
     private static final int CREDIT_BATCH = RingLayout.RING_LENGTH / 4;
 

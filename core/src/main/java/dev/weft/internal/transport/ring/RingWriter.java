@@ -2,10 +2,10 @@ package dev.weft.internal.transport.ring;
 
 import dev.weft.Status;
 import dev.weft.WeftException;
+import dev.weft.internal.memory.Memory;
+import dev.weft.internal.memory.Segments;
 import dev.weft.internal.os.Errno;
 import dev.weft.internal.os.Mappings;
-import dev.weft.internal.os.Memory;
-import dev.weft.internal.os.Segments;
 import dev.weft.internal.transport.ring.RingLayout.Side;
 
 /** The only writer of one ring and its bulk area. It looks at the reader's credit only when it seems to lack room. */

@@ -2,13 +2,13 @@ package dev.weft.internal.transport.self;
 
 import dev.weft.Status;
 import dev.weft.WeftException;
-import dev.weft.internal.os.Cleanup;
 import dev.weft.internal.os.Errno;
 import dev.weft.internal.os.Mappings;
 import dev.weft.internal.transport.ring.RingLane;
 import dev.weft.internal.transport.ring.RingLanes;
 import dev.weft.internal.transport.ring.RingLayout;
 import dev.weft.internal.transport.ring.Tether;
+import dev.weft.internal.util.Cleanup;
 import java.lang.ref.Cleaner;
 
 /** The two ends of a worker's connection to itself, and the memory between them. */

@@ -4,7 +4,7 @@ import dev.weft.Status;
 import dev.weft.WeftException;
 import dev.weft.internal.transport.Fabric;
 import dev.weft.internal.transport.Lane;
-import dev.weft.internal.transport.Peer;
+import dev.weft.internal.transport.PeerAddress;
 import dev.weft.internal.transport.Route;
 import dev.weft.internal.transport.Transport;
 import dev.weft.internal.transport.TransportAddress;
@@ -28,7 +28,7 @@ public final class SelfTransport implements Transport {
         }
 
         @Override
-        public Lane dial() {
+        public Lane connect() {
             LanePair pair = new LanePair(lanes);
             unaccepted.add(pair.accepted());
             return pair.dialled();
@@ -50,7 +50,7 @@ public final class SelfTransport implements Transport {
     }
 
     @Override
-    public List<Route> routes(Peer peer) {
+    public List<Route> routes(PeerAddress peer) {
         if (!peer.weft() || peer.uuid() != host.uuid()) {
             throw new WeftException(Status.UNREACHABLE.withDetail("the peer is another worker"));
         }
@@ -67,8 +67,8 @@ public final class SelfTransport implements Transport {
     }
 
     @Override
-    public boolean doze(Runnable onWake) {
-        return unaccepted.isEmpty() && lanes.doze(onWake);
+    public boolean suspend(Runnable onWake) {
+        return unaccepted.isEmpty() && lanes.suspend(onWake);
     }
 
     @Override

@@ -3,11 +3,11 @@ package dev.weft.internal.transport.system;
 import dev.weft.Device;
 import dev.weft.WeftException;
 import dev.weft.internal.config.Settings;
+import dev.weft.internal.io.linux.EpollEventLoop;
+import dev.weft.internal.memory.MemoryDomain;
+import dev.weft.internal.transport.ConnectionManager;
 import dev.weft.internal.transport.Fabric;
-import dev.weft.internal.transport.MemoryDomain;
-import dev.weft.internal.transport.Switchboard;
 import dev.weft.internal.transport.Transport;
-import dev.weft.internal.transport.poll.Poller;
 import java.util.List;
 
 /** The service by which weft-uct adds native UCX's drivers. A context loads its own, and only if it names a driver. */
@@ -29,5 +29,10 @@ public interface Plugin {
      *
      * @throws WeftException whose detail says why this worker must do without it
      */
-    Transport open(Settings settings, String driver, Fabric.Host host, Poller poller, Switchboard switchboard);
+    Transport open(
+            Settings settings,
+            String driver,
+            Fabric.Host host,
+            EpollEventLoop poller,
+            ConnectionManager connectionManager);
 }

@@ -3,8 +3,8 @@ package dev.weft.internal.transport.system;
 import dev.weft.Device;
 import dev.weft.internal.config.Keys;
 import dev.weft.internal.config.Settings;
+import dev.weft.internal.memory.MemoryDomain;
 import dev.weft.internal.transport.DeviceReport;
-import dev.weft.internal.transport.MemoryDomain;
 import dev.weft.internal.transport.Transport;
 import java.util.List;
 import java.util.Objects;
@@ -69,6 +69,6 @@ final class PluginProvider implements Provider {
                         driver,
                         site.host(),
                         site.poller(),
-                        site.network().switchboard());
+                        site.network().connectionManager());
     }
 }

@@ -1,17 +1,18 @@
 package dev.weft.internal.transport.system;
 
 import dev.weft.Device;
+import dev.weft.WeftException;
+import dev.weft.internal.io.linux.EpollEventLoop;
+import dev.weft.internal.memory.MemoryDomain;
 import dev.weft.internal.transport.Fabric;
-import dev.weft.internal.transport.MemoryDomain;
 import dev.weft.internal.transport.Transport;
-import dev.weft.internal.transport.poll.Poller;
 import dev.weft.internal.transport.tcp.Network;
 import java.util.List;
 
 /** One kind of transport, for all workers of a context. To add a transport, add one to {@link SystemFabric}'s list. */
 interface Provider {
     /** What a worker's transports are made from. */
-    record Site(Fabric.Host host, Poller poller, Network network) {}
+    record Site(Fabric.Host host, EpollEventLoop poller, Network network) {}
 
     /** Returns the name that {@code UCX_TLS} selects. */
     String name();

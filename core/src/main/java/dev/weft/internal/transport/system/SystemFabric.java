@@ -3,12 +3,12 @@ package dev.weft.internal.transport.system;
 import dev.weft.Device;
 import dev.weft.WeftException;
 import dev.weft.internal.config.Settings;
+import dev.weft.internal.io.linux.EpollEventLoop;
+import dev.weft.internal.memory.MemoryDomain;
 import dev.weft.internal.os.Entropy;
 import dev.weft.internal.transport.DeviceReport;
 import dev.weft.internal.transport.Fabric;
-import dev.weft.internal.transport.MemoryDomain;
 import dev.weft.internal.transport.Transport;
-import dev.weft.internal.transport.poll.Poller;
 import dev.weft.internal.transport.tcp.Network;
 import dev.weft.internal.transport.tcp.NetworkDevices;
 import java.util.ArrayList;
@@ -73,7 +73,7 @@ public final class SystemFabric implements Fabric.Factory {
 
     @Override
     public Fabric open(Fabric.Host host) {
-        Poller poller = new Poller();
+        EpollEventLoop poller = new EpollEventLoop();
         Provider.Site site = new Provider.Site(host, poller, new Network(settings, interfaces, poller, host));
         List<Transport> transports = new ArrayList<>();
         Map<String, String> unavailable = new LinkedHashMap<>();
@@ -93,7 +93,7 @@ public final class SystemFabric implements Fabric.Factory {
                 poller,
                 List.copyOf(transports),
                 Collections.unmodifiableMap(unavailable),
-                site.network().switchboard());
+                site.network().connectionManager());
     }
 
     /** Returns why no worker can use a transport, or null. */

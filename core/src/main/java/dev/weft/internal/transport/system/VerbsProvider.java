@@ -2,7 +2,7 @@ package dev.weft.internal.transport.system;
 
 import dev.weft.Device;
 import dev.weft.internal.config.Settings;
-import dev.weft.internal.transport.MemoryDomain;
+import dev.weft.internal.memory.MemoryDomain;
 import dev.weft.internal.transport.Transport;
 import dev.weft.internal.transport.verbs.VerbsDevices;
 import java.util.List;
@@ -32,6 +32,6 @@ final class VerbsProvider implements Provider {
 
     @Override
     public Transport open(Site site) {
-        return devices.open(site.poller(), site.network().switchboard(), site.host());
+        return devices.open(site.poller(), site.network().connectionManager(), site.host());
     }
 }

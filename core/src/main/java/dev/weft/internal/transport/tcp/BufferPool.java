@@ -1,6 +1,6 @@
 package dev.weft.internal.transport.tcp;
 
-import dev.weft.internal.os.Allocator;
+import dev.weft.internal.memory.Allocator;
 
 /** One worker's large buffers, which lanes hold only while bytes are in them. */
 final class BufferPool {

@@ -1,6 +1,6 @@
 package dev.weft.internal.transport.tcp;
 
-import dev.weft.internal.os.Memory;
+import dev.weft.internal.memory.Memory;
 
 /**
  * The bytes that wait in one direction of a lane. They lie in a buffer from the pool, or in a block of exactly their

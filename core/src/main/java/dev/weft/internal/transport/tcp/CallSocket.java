@@ -2,9 +2,9 @@ package dev.weft.internal.transport.tcp;
 
 import dev.weft.Status;
 import dev.weft.WeftException;
+import dev.weft.internal.memory.Memory;
+import dev.weft.internal.memory.Scratch;
 import dev.weft.internal.os.Errno;
-import dev.weft.internal.os.Memory;
-import dev.weft.internal.os.Scratch;
 import dev.weft.internal.os.Sockets;
 import dev.weft.internal.os.TcpSockets;
 import java.net.InetSocketAddress;

@@ -2,19 +2,19 @@ package dev.weft.internal.transport.tcp;
 
 import dev.weft.Status;
 import dev.weft.WeftException;
+import dev.weft.internal.io.EventLoop;
+import dev.weft.internal.io.linux.EpollEventLoop;
+import dev.weft.internal.io.linux.Watch;
 import dev.weft.internal.os.Descriptors;
 import dev.weft.internal.os.Errno;
 import dev.weft.internal.os.InetSockets;
 import dev.weft.internal.os.Sockets;
-import dev.weft.internal.transport.EventLoop;
-import dev.weft.internal.transport.poll.Poller;
-import dev.weft.internal.transport.poll.Watch;
 import java.net.InetSocketAddress;
 import org.jspecify.annotations.Nullable;
 
 /** A socket on its way to being connected. */
-final class Dialler implements Poller.Handler, Runnable {
-    /** Hears exactly one outcome, from inside {@link Poller#poll()}, unless the attempt is cancelled. */
+final class Dialler implements EpollEventLoop.Handler, Runnable {
+    /** Hears exactly one outcome, from inside {@link EpollEventLoop#poll()}, unless the attempt is cancelled. */
     interface Outcome {
         /** Hands over the socket. */
         void onConnected(int socket, InetSocketAddress local);
@@ -61,7 +61,7 @@ final class Dialler implements Poller.Handler, Runnable {
             if (result < 0 && result != -Errno.EINPROGRESS) {
                 throw new WeftException(failure(result));
             }
-            watch = network.poller.watch(socket, Poller.WRITABLE, this).owning(Descriptors::close);
+            watch = network.poller.watch(socket, EpollEventLoop.WRITABLE, this).owning(Descriptors::close);
         } catch (WeftException failure) {
             Descriptors.close(socket);
             throw failure;

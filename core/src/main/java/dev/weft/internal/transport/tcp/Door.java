@@ -2,19 +2,19 @@ package dev.weft.internal.transport.tcp;
 
 import dev.weft.WeftException;
 import dev.weft.internal.config.Keys;
+import dev.weft.internal.io.linux.Acceptor;
 import dev.weft.internal.os.Descriptors;
 import dev.weft.internal.os.Errno;
 import dev.weft.internal.os.InetSockets;
 import dev.weft.internal.os.Sockets;
 import dev.weft.internal.os.TcpSockets;
-import dev.weft.internal.transport.Switchboard;
-import dev.weft.internal.transport.poll.Acceptor;
+import dev.weft.internal.transport.ConnectionManager;
 import java.net.Inet6Address;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 
 /** A listening socket, for calls or for data. It stops accepting while the waiting room is full. */
-final class Door implements Acceptor.Events, Switchboard.Line {
+final class Door implements Acceptor.Events, ConnectionManager.ListenSocket {
     /** Takes an accepted socket. */
     interface Usher {
         /**

@@ -2,18 +2,18 @@ package dev.weft.internal.transport.tcp;
 
 import dev.weft.Status;
 import dev.weft.WeftException;
+import dev.weft.internal.io.Resources;
+import dev.weft.internal.io.linux.EpollEventLoop;
+import dev.weft.internal.io.linux.Watch;
+import dev.weft.internal.memory.Memory;
+import dev.weft.internal.memory.Scratch;
 import dev.weft.internal.os.Errno;
-import dev.weft.internal.os.Memory;
-import dev.weft.internal.os.Resources;
-import dev.weft.internal.os.Scratch;
 import dev.weft.internal.os.Sockets;
 import dev.weft.internal.os.TcpSockets;
-import dev.weft.internal.transport.poll.Poller;
-import dev.weft.internal.transport.poll.Watch;
 import java.net.InetSocketAddress;
 
 /** An accepted data socket, until its magic and CONN request have arrived. It reads nothing beyond them. */
-final class Greeting implements Poller.Handler, WaitingRoom.Guest {
+final class Greeting implements EpollEventLoop.Handler, WaitingRoom.Guest {
     private final Network network;
     private final DataPort port;
     private final int socket;
@@ -33,7 +33,7 @@ final class Greeting implements Poller.Handler, WaitingRoom.Guest {
         bytes = Scratch.of(TcpFrames.LONGEST_GREETING);
         memory = network.poller.resources().add(bytes::close);
         try {
-            watch = network.poller.watch(socket, Poller.READABLE, this).owning(TcpSockets::close);
+            watch = network.poller.watch(socket, EpollEventLoop.READABLE, this).owning(TcpSockets::close);
         } catch (WeftException refused) {
             memory.release();
             throw refused;
@@ -43,7 +43,7 @@ final class Greeting implements Poller.Handler, WaitingRoom.Guest {
     void start() {
         network.greetings.add(this);
         network.waitingRoom.enter(this);
-        onReady(Poller.READABLE);
+        onReady(EpollEventLoop.READABLE);
     }
 
     @Override

@@ -3,8 +3,8 @@ package dev.weft.internal.transport.tcp;
 import dev.weft.internal.config.TcpKeys;
 import dev.weft.internal.os.Errno;
 import dev.weft.internal.os.Sockets;
-import dev.weft.internal.transport.Landing;
 import dev.weft.internal.transport.LaneEvents;
+import dev.weft.internal.transport.ReceiveTarget;
 import java.lang.foreign.MemorySegment;
 import org.jspecify.annotations.Nullable;
 
@@ -23,7 +23,7 @@ final class Inbox {
     private final ByteQueue bytes;
     private final Vectors vectors;
     private final int frameLimit;
-    private @Nullable Landing landing;
+    private @Nullable ReceiveTarget landing;
     private int unlanded;
     private boolean landingDeclined;
     private boolean expectingLongFrames;
@@ -94,7 +94,7 @@ final class Inbox {
         if (!bytes.makeRoom()) {
             return -Errno.ENOMEM;
         }
-        Landing place = landing;
+        ReceiveTarget place = landing;
         if (place != null) {
             long count = readInto(socket, place);
             if (count != Vectors.UNUSABLE_SEGMENT) {
@@ -110,7 +110,7 @@ final class Inbox {
         return count;
     }
 
-    private long readInto(int socket, Landing place) {
+    private long readInto(int socket, ReceiveTarget place) {
         MemorySegment target = place.segment();
         long offset = target == null ? 0 : place.offset();
         // The kernel checks none of this.
@@ -139,12 +139,12 @@ final class Inbox {
                 backlog = bytes.length() > 0;
                 return;
             }
-            Landing place = landing;
+            ReceiveTarget place = landing;
             more = place != null ? copyInto(place) : bytes.length() >= TcpFrames.HEADER_LENGTH && deliverFrame();
         }
     }
 
-    private boolean copyInto(Landing place) {
+    private boolean copyInto(ReceiveTarget place) {
         int length = Math.min(bytes.length(), unlanded);
         if (length == 0) {
             return false;
@@ -182,7 +182,7 @@ final class Inbox {
         }
         landingDeclined = false;
         bytes.consumed(TcpFrames.HEADER_LENGTH + length);
-        if (verdict == LaneEvents.ENOUGH) {
+        if (verdict == LaneEvents.YIELD) {
             backlog = bytes.length() > 0;
             return false;
         }
@@ -208,11 +208,11 @@ final class Inbox {
             return false;
         }
         boolean oversized = length > frameLimit;
-        if (arrived < LaneEvents.LANDING_HEADER_LENGTH
+        if (arrived < LaneEvents.TARGET_HEADER_LENGTH
                 || (!oversized && (landingDeclined || length - arrived < SHORTEST_LANDING))) {
             return false;
         }
-        Landing place = lane.events().land(id, body, length);
+        ReceiveTarget place = lane.events().receiveTarget(id, body, length);
         if (place == null) {
             landingDeclined = true;
             if (oversized) {
@@ -220,9 +220,9 @@ final class Inbox {
             }
             return false;
         }
-        bytes.consumed(TcpFrames.HEADER_LENGTH + LaneEvents.LANDING_HEADER_LENGTH);
+        bytes.consumed(TcpFrames.HEADER_LENGTH + LaneEvents.TARGET_HEADER_LENGTH);
         landing = place;
-        unlanded = length - LaneEvents.LANDING_HEADER_LENGTH;
+        unlanded = length - LaneEvents.TARGET_HEADER_LENGTH;
         return true;
     }
 

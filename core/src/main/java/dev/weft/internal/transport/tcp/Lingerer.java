@@ -1,25 +1,26 @@
 package dev.weft.internal.transport.tcp;
 
+import dev.weft.WeftException;
+import dev.weft.internal.io.linux.EpollEventLoop;
+import dev.weft.internal.io.linux.Watch;
 import dev.weft.internal.os.Errno;
 import dev.weft.internal.os.InetSockets;
 import dev.weft.internal.os.Sockets;
 import dev.weft.internal.os.TcpSockets;
-import dev.weft.internal.transport.poll.Poller;
-import dev.weft.internal.transport.poll.Watch;
 import java.net.InetSocketAddress;
 
 /**
  * The socket of a closed lane, kept until its output has arrived. Closed any sooner, it would answer the peer's next
  * byte with a reset and drop that output.
  */
-final class Lingerer implements Poller.Handler, Runnable {
+final class Lingerer implements EpollEventLoop.Handler, Runnable {
     private static final long FIRST_PAUSE_NANOS = 1_000_000;
     private static final long LONGEST_PAUSE_NANOS = 1_000_000_000;
 
     private final Network network;
     private final int socket;
     private final Watch watch;
-    private final Poller.Alarm alarm;
+    private final EpollEventLoop.Alarm alarm;
     private final long start;
     private long pause = FIRST_PAUSE_NANOS;
 
@@ -27,7 +28,7 @@ final class Lingerer implements Poller.Handler, Runnable {
     Lingerer(Network network, int socket) {
         this.network = network;
         this.socket = socket;
-        watch = network.poller.watch(socket, Poller.READABLE, this).owning(TcpSockets::close);
+        watch = network.poller.watch(socket, EpollEventLoop.READABLE, this).owning(TcpSockets::close);
         alarm = network.poller.alarm(this);
         start = network.poller.nanoTime();
         Sockets.shutDownOutput(socket);

@@ -1,8 +1,8 @@
 package dev.weft.internal.transport.tcp;
 
 import dev.weft.internal.config.Setting;
+import dev.weft.internal.io.linux.EpollEventLoop;
 import dev.weft.internal.os.TcpSockets;
-import dev.weft.internal.transport.poll.Poller;
 import java.util.ArrayDeque;
 import java.util.concurrent.TimeUnit;
 
@@ -19,7 +19,7 @@ final class Liveness implements Runnable {
 
     private final long timeoutNanos;
     private final long scratch;
-    private final Poller.Alarm alarm;
+    private final EpollEventLoop.Alarm alarm;
     private final ArrayDeque<Pulse> followed = new ArrayDeque<>();
 
     /** One lane's part. */
@@ -60,7 +60,7 @@ final class Liveness implements Runnable {
         }
     }
 
-    Liveness(Poller poller, long timeoutNanos, long scratch) {
+    Liveness(EpollEventLoop poller, long timeoutNanos, long scratch) {
         this.timeoutNanos = timeoutNanos;
         this.scratch = scratch;
         this.alarm = poller.alarm(this);

@@ -3,13 +3,13 @@ package dev.weft.internal.transport.tcp;
 import dev.weft.WeftException;
 import dev.weft.internal.config.Log;
 import dev.weft.internal.config.Settings;
-import dev.weft.internal.os.Resources;
-import dev.weft.internal.os.Scratch;
+import dev.weft.internal.io.Resources;
+import dev.weft.internal.io.linux.EpollEventLoop;
+import dev.weft.internal.memory.Scratch;
 import dev.weft.internal.os.TcpSockets;
+import dev.weft.internal.transport.ConnectionManager;
 import dev.weft.internal.transport.Fabric;
-import dev.weft.internal.transport.Switchboard;
 import dev.weft.internal.transport.Transport;
-import dev.weft.internal.transport.poll.Poller;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
@@ -24,7 +24,7 @@ public final class Network {
 
     final TcpOptions options;
     final NetworkDevices devices;
-    final Poller poller;
+    final EpollEventLoop poller;
     final Fabric.Host host;
     final Log log;
     final Scheduler scheduler;
@@ -44,7 +44,7 @@ public final class Network {
     private boolean closed;
 
     /** Opens no socket yet. */
-    public Network(Settings settings, NetworkDevices devices, Poller poller, Fabric.Host host) {
+    public Network(Settings settings, NetworkDevices devices, EpollEventLoop poller, Fabric.Host host) {
         this.options = new TcpOptions(settings);
         this.devices = devices;
         this.poller = poller;
@@ -63,8 +63,8 @@ public final class Network {
         return new TcpTransport(this);
     }
 
-    /** Returns the switchboard. Closing it closes all of this. */
-    public Switchboard switchboard() {
+    /** Returns the connectionManager. Closing it closes all of this. */
+    public ConnectionManager connectionManager() {
         return new TcpSwitchboard(this);
     }
 

@@ -85,7 +85,7 @@ public final class NetworkDevices {
 
     /** Returns why the settings forbid data from this local address, or null. A bridge that is on the way is fine. */
     @Nullable
-    String objection(InetAddress local) {
+    String whyExcluded(InetAddress local) {
         String excluded = settings.whyExcluded(Network.NAME);
         if (excluded != null) {
             return excluded;

@@ -1,8 +1,8 @@
 package dev.weft.internal.transport.tcp;
 
 import dev.weft.Status;
-import dev.weft.internal.os.Memory;
-import dev.weft.internal.transport.EventLoop;
+import dev.weft.internal.io.EventLoop;
+import dev.weft.internal.memory.Memory;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import org.jspecify.annotations.Nullable;
@@ -47,18 +47,18 @@ final class Opening implements Dialler.Outcome, Runnable {
     }
 
     /** Dials a numbered socket; throws if that fails at once. */
-    void dial(InetSocketAddress target, @Nullable InetAddress source, long answerNanos) {
+    void connect(InetSocketAddress target, @Nullable InetAddress source, long answerNanos) {
         await(target);
         InetSocketAddress local = source == null ? null : new InetSocketAddress(source, 0);
         dialler = new Dialler(network, target, local, answerNanos, this);
     }
 
     /** Dials a keyed socket; throws if that fails at once. */
-    void dial(InetSocketAddress target, long key, InetSocketAddress listening) {
+    void connect(InetSocketAddress target, long key, InetSocketAddress listening) {
         withdrawKey();
         keyedFrom = listening;
         peerKey = key;
-        dial(target, null, Long.MAX_VALUE);
+        connect(target, null, Long.MAX_VALUE);
     }
 
     /** Makes a key with which a peer can claim this lane at a port. */

@@ -1,10 +1,10 @@
 package dev.weft.internal.transport.tcp;
 
+import dev.weft.internal.memory.ClosedMemory;
+import dev.weft.internal.memory.Memory;
+import dev.weft.internal.memory.Segments;
 import dev.weft.internal.os.Errno;
-import dev.weft.internal.os.Memory;
-import dev.weft.internal.os.Segments;
 import dev.weft.internal.os.Sockets;
-import dev.weft.internal.transport.shared.ClosedMemory;
 import java.lang.foreign.MemorySegment;
 import java.lang.invoke.VarHandle;
 import org.jspecify.annotations.Nullable;

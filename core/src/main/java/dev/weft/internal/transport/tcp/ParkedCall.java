@@ -2,15 +2,15 @@ package dev.weft.internal.transport.tcp;
 
 import dev.weft.Status;
 import dev.weft.WeftException;
-import dev.weft.internal.os.Cleanup;
-import dev.weft.internal.transport.Call;
-import dev.weft.internal.transport.Switchboard;
+import dev.weft.internal.transport.ConnectionManager;
+import dev.weft.internal.transport.ControlConnection;
+import dev.weft.internal.util.Cleanup;
 import java.lang.ref.Cleaner;
 import java.lang.ref.Reference;
 import java.util.concurrent.atomic.AtomicBoolean;
 
 /** A call between two workers. If nobody can take it any more, its socket is closed. */
-final class ParkedCall implements Call.Parked {
+final class ParkedCall implements ControlConnection.Detached {
     private final CallSocket line;
     private final AtomicBoolean waiting = new AtomicBoolean(true);
     private final Cleaner.Cleanable cleanup;
@@ -36,12 +36,12 @@ final class ParkedCall implements Call.Parked {
     }
 
     @Override
-    public Call resume(Switchboard switchboard) {
+    public ControlConnection attach(ConnectionManager connectionManager) {
         if (!take()) {
             throw new IllegalStateException("the call from " + Failures.describe(line.remote) + " was already taken");
         }
         try {
-            if (switchboard instanceof TcpSwitchboard tcp) {
+            if (connectionManager instanceof TcpSwitchboard tcp) {
                 return TcpCall.serve(tcp.network, line);
             }
             throw new WeftException(Status.UNSUPPORTED.withDetail("that worker does not take calls over TCP"));
@@ -52,7 +52,7 @@ final class ParkedCall implements Call.Parked {
     }
 
     @Override
-    public void dismiss(int status) {
+    public void reject(int status) {
         if (take()) {
             line.add(status, new byte[0]);
             line.write();

@@ -3,7 +3,7 @@ package dev.weft.internal.transport.tcp;
 import dev.weft.Status;
 import dev.weft.WeftException;
 import dev.weft.internal.os.Interfaces;
-import dev.weft.internal.transport.Peer;
+import dev.weft.internal.transport.PeerAddress;
 import dev.weft.internal.transport.TransportAddress;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -41,7 +41,7 @@ final class RoutePlanner {
     }
 
     /** @throws WeftException if there is no way, with the reason for each address */
-    List<Plan> plan(Peer peer) {
+    List<Plan> plan(PeerAddress peer) {
         List<TcpEntry> entries = decode(peer);
         boolean elsewhere = isElsewhere(entries);
         List<Plan> plans = new ArrayList<>();
@@ -59,7 +59,7 @@ final class RoutePlanner {
         return plans;
     }
 
-    private List<TcpEntry> decode(Peer peer) {
+    private List<TcpEntry> decode(PeerAddress peer) {
         List<TcpEntry> entries = new ArrayList<>();
         for (TransportAddress address : peer.addresses()) {
             if (address.checksum() == TcpEntry.CHECKSUM) {
@@ -102,12 +102,12 @@ final class RoutePlanner {
         if (source == null) {
             return "there is no route to it";
         }
-        String objection = devices.objection(source);
+        String objection = devices.whyExcluded(source);
         InetAddress neighbour = neighbourOf(host);
         if (objection == null) {
             Nearness nearness = neighbour != null ? Nearness.SAME_SUBNET : Nearness.ROUTED;
             plans.add(new Plan(target, null, entry.owner() != null ? Nearness.LOOPBACK : nearness));
-        } else if (neighbour != null && devices.objection(neighbour) == null) {
+        } else if (neighbour != null && devices.whyExcluded(neighbour) == null) {
             plans.add(new Plan(target, neighbour, Nearness.SAME_SUBNET));
             return null;
         }

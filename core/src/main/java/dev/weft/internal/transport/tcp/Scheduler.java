@@ -1,7 +1,7 @@
 package dev.weft.internal.transport.tcp;
 
-import dev.weft.internal.transport.Nap;
-import dev.weft.internal.transport.poll.Poller;
+import dev.weft.internal.io.linux.EpollEventLoop;
+import dev.weft.internal.transport.Suspension;
 import java.util.ArrayDeque;
 
 /**
@@ -20,18 +20,18 @@ final class Scheduler {
     /** One read can bring 20,000 frames, which would keep the other lanes waiting for a millisecond. */
     static final int FRAMES_PER_SHARED_TURN = 128;
 
-    private final Poller poller;
+    private final EpollEventLoop poller;
     private final ArrayDeque<TcpLane> readers = new ArrayDeque<>();
     private final ArrayDeque<Writing> writers = new ArrayDeque<>();
     private final ArrayDeque<Writing> latecomers = new ArrayDeque<>();
-    private final Nap nap = new Nap();
+    private final Suspension suspension = new Suspension();
     private int hotCount;
     private int crowdedCalls;
     private long round;
     private boolean progressing;
     private boolean contended;
 
-    Scheduler(Poller poller) {
+    Scheduler(EpollEventLoop poller) {
         this.poller = poller;
     }
 
@@ -46,18 +46,18 @@ final class Scheduler {
 
     void addReader(TcpLane lane) {
         readers.add(lane);
-        nap.end();
+        suspension.resume();
     }
 
     void addWriter(Writing writing) {
         writers.add(writing);
-        nap.end();
+        suspension.resume();
     }
 
     /** Has a lane write at the start of the next progress call, or before sleeping. */
     void addLatecomer(Writing writing) {
         latecomers.add(writing);
-        nap.end();
+        suspension.resume();
     }
 
     /** Returns how many frames a lane may deliver in this round. */
@@ -72,7 +72,7 @@ final class Scheduler {
     boolean takeHotPlace(boolean busy) {
         if (hotCount >= (busy ? HOT_LANES : 1)) {
             crowdedCalls = PATIENCE;
-            nap.end();
+            suspension.resume();
             return false;
         }
         hotCount++;
@@ -83,8 +83,9 @@ final class Scheduler {
         hotCount--;
     }
 
-    boolean doze(Runnable onWake) {
-        return nap.beginIf(crowdedCalls == 0 && readers.isEmpty() && writers.isEmpty() && latecomers.isEmpty(), onWake);
+    boolean suspend(Runnable onWake) {
+        return suspension.suspendIf(
+                crowdedCalls == 0 && readers.isEmpty() && writers.isEmpty() && latecomers.isEmpty(), onWake);
     }
 
     int progress() {

@@ -2,19 +2,19 @@ package dev.weft.internal.transport.tcp;
 
 import dev.weft.Status;
 import dev.weft.WeftException;
+import dev.weft.internal.io.linux.EpollEventLoop;
+import dev.weft.internal.io.linux.Watch;
 import dev.weft.internal.os.TcpSockets;
-import dev.weft.internal.transport.Call;
+import dev.weft.internal.transport.ControlConnection;
 import dev.weft.internal.transport.Lane;
-import dev.weft.internal.transport.poll.Poller;
-import dev.weft.internal.transport.poll.Watch;
 import java.net.InetSocketAddress;
 import org.jspecify.annotations.Nullable;
 
 /** A call, for as long as one worker serves it. */
-final class TcpCall implements Call, Poller.Handler, Dialler.Outcome, WaitingRoom.Guest {
+final class TcpCall implements ControlConnection, EpollEventLoop.Handler, Dialler.Outcome, WaitingRoom.Guest {
     private final Network network;
     private final CallSocket line;
-    private Call.Events events = Unbound.EVENTS;
+    private ControlConnection.Events events = Unbound.EVENTS;
     private @Nullable Dialler dialler;
     private @Nullable Watch watch;
     private boolean closed;
@@ -25,7 +25,7 @@ final class TcpCall implements Call, Poller.Handler, Dialler.Outcome, WaitingRoo
     }
 
     /** @throws WeftException if it fails at once */
-    static TcpCall dial(Network network, InetSocketAddress target, @Nullable InetSocketAddress source) {
+    static TcpCall connect(Network network, InetSocketAddress target, @Nullable InetSocketAddress source) {
         TcpCall call = new TcpCall(network, new CallSocket(-1, new InetSocketAddress(0), target));
         call.dialler = new Dialler(network, target, source, network.options.connectTimeout, call);
         network.calls.add(call);
@@ -48,7 +48,7 @@ final class TcpCall implements Call, Poller.Handler, Dialler.Outcome, WaitingRoo
     }
 
     @Override
-    public void bind(Call.Events events) {
+    public void bind(ControlConnection.Events events) {
         this.events = events;
     }
 
@@ -79,7 +79,7 @@ final class TcpCall implements Call, Poller.Handler, Dialler.Outcome, WaitingRoo
     }
 
     @Override
-    public Parked park() {
+    public Detached detach() {
         leaveWithSocket();
         return new ParkedCall(line);
     }
@@ -139,14 +139,16 @@ final class TcpCall implements Call, Poller.Handler, Dialler.Outcome, WaitingRoo
     }
 
     private void watch() {
-        watch = network.poller.watch(line.socket(), Poller.READABLE, this).owning(TcpSockets::close);
+        watch = network.poller
+                .watch(line.socket(), EpollEventLoop.READABLE, this)
+                .owning(TcpSockets::close);
         write();
     }
 
     private void write() {
         line.write();
         if (watch != null) {
-            watch.change(Poller.READABLE | (line.unwritten().length > 0 ? Poller.WRITABLE : 0));
+            watch.change(EpollEventLoop.READABLE | (line.unwritten().length > 0 ? EpollEventLoop.WRITABLE : 0));
         }
     }
 

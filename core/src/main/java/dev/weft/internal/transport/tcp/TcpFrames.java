@@ -1,8 +1,8 @@
 package dev.weft.internal.transport.tcp;
 
+import dev.weft.internal.memory.Memory;
+import dev.weft.internal.memory.Scratch;
 import dev.weft.internal.os.InetSockets;
-import dev.weft.internal.os.Memory;
-import dev.weft.internal.os.Scratch;
 import java.net.InetSocketAddress;
 
 /**

@@ -2,19 +2,20 @@ package dev.weft.internal.transport.tcp;
 
 import dev.weft.Status;
 import dev.weft.WeftException;
+import dev.weft.internal.io.linux.EpollEventLoop;
+import dev.weft.internal.io.linux.Watch;
 import dev.weft.internal.os.Errno;
 import dev.weft.internal.os.Sockets;
 import dev.weft.internal.os.TcpSockets;
 import dev.weft.internal.transport.Lane;
 import dev.weft.internal.transport.LaneEvents;
-import dev.weft.internal.transport.poll.Poller;
-import dev.weft.internal.transport.poll.Watch;
+import dev.weft.internal.transport.ZeroCopy;
 import java.lang.foreign.MemorySegment;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** A lane on one socket. It exists before the socket does, and has no room until both ends have agreed to use it. */
-final class TcpLane extends Lane implements Poller.Handler {
+final class TcpLane extends Lane implements ZeroCopy, EpollEventLoop.Handler {
     private static final int LANDING_LIMIT = 4 * 1024 * 1024;
     private static final int LEND_THRESHOLD = 32 * 1024;
     private static final long RENDEZVOUS_THRESHOLD = 256 * 1024;
@@ -62,14 +63,10 @@ final class TcpLane extends Lane implements Poller.Handler {
     }
 
     @Override
-    public void widen(int peerFrameLimit) {
+    public void configureForWeftPeer(int peerFrameLimit, boolean promptAcks) {
         frameLimit = Math.clamp(peerFrameLimit, SMALLEST_FRAME_LIMIT, network.options.sendLimitToWeft);
         landingLimit = Math.max(frameLimit, LANDING_LIMIT);
-    }
-
-    @Override
-    public void expectPromptAcks() {
-        if (network.options.gathers) {
+        if (promptAcks && network.options.gathers) {
             writing.allowGathering();
         }
     }
@@ -85,12 +82,17 @@ final class TcpLane extends Lane implements Poller.Handler {
     }
 
     @Override
-    public int lendThreshold() {
+    public ZeroCopy zeroCopy() {
+        return this;
+    }
+
+    @Override
+    public int zeroCopyThreshold() {
         return LEND_THRESHOLD;
     }
 
     @Override
-    public int landingLimit() {
+    public int directFrameLimit() {
         return landingLimit;
     }
 
@@ -106,12 +108,12 @@ final class TcpLane extends Lane implements Poller.Handler {
     }
 
     @Override
-    public void commitUnhurried() {
-        writing.commitUnhurried();
+    public void commitDeferred() {
+        writing.commitDeferred();
     }
 
     @Override
-    public boolean lend(MemorySegment payload, long offset, int length, long epoch) {
+    public boolean commitZeroCopy(MemorySegment payload, long offset, int length, long epoch) {
         Objects.checkFromIndexSize(offset, length, payload.byteSize());
         if (!payload.isNative() || length > landingLimit - writing.reservedLength()) {
             throw new IllegalArgumentException("cannot lend " + length + " bytes of " + payload);
@@ -120,7 +122,7 @@ final class TcpLane extends Lane implements Poller.Handler {
     }
 
     @Override
-    public void returnLent() {
+    public void detachPayload() {
         writing.returnLent();
     }
 
@@ -165,10 +167,10 @@ final class TcpLane extends Lane implements Poller.Handler {
 
     @Override
     public void onReady(int ready) {
-        if ((ready & ~Poller.READABLE) != 0) {
+        if ((ready & ~EpollEventLoop.READABLE) != 0) {
             writing.onSocketWritable();
         }
-        if ((ready & ~Poller.WRITABLE) != 0 && !inbox.isPaused()) {
+        if ((ready & ~EpollEventLoop.WRITABLE) != 0 && !inbox.isPaused()) {
             reading.demand();
         }
     }
@@ -189,7 +191,9 @@ final class TcpLane extends Lane implements Poller.Handler {
     void attach(int connected, byte[] preamble) {
         socket = connected;
         try {
-            watch = network.poller.watch(connected, Poller.READABLE, this).owning(TcpSockets::close);
+            watch = network.poller
+                    .watch(connected, EpollEventLoop.READABLE, this)
+                    .owning(TcpSockets::close);
         } catch (WeftException refused) {
             fail(refused.status());
             return;
@@ -312,8 +316,8 @@ final class TcpLane extends Lane implements Poller.Handler {
     void updateInterest() {
         if (watch != null) {
             boolean deaf = inbox.isPaused() || reading.isMuted();
-            int result =
-                    watch.changeOrSuspend((deaf ? 0 : Poller.READABLE) | (writing.isBlocked() ? Poller.WRITABLE : 0));
+            int result = watch.changeOrSuspend(
+                    (deaf ? 0 : EpollEventLoop.READABLE) | (writing.isBlocked() ? EpollEventLoop.WRITABLE : 0));
             if (result < 0) {
                 fail(Errno.status("cannot watch the socket to " + opening.peer(), result));
             }

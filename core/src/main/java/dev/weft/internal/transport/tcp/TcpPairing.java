@@ -4,7 +4,7 @@ import dev.weft.Status;
 import dev.weft.WeftException;
 import dev.weft.internal.os.InetSockets;
 import dev.weft.internal.transport.Lane;
-import dev.weft.internal.transport.Pairing;
+import dev.weft.internal.transport.SocketPairing;
 import dev.weft.internal.transport.TransportAddress;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -13,7 +13,7 @@ import java.nio.ByteOrder;
 import java.util.Arrays;
 
 /** A keyed socket. Each side publishes {@code port (2, big-endian) | key (8)}, and the lower address dials. */
-final class TcpPairing implements Pairing {
+final class TcpPairing implements SocketPairing {
     private static final int ENDPOINT_LENGTH = Short.BYTES + Long.BYTES;
 
     private final TcpLane lane;
@@ -62,7 +62,7 @@ final class TcpPairing implements Pairing {
         }
         InetSocketAddress target = new InetSocketAddress(locate(peer.device(), host), peerPort);
         if (dials(target)) {
-            lane.opening().dial(target, peerKey, local);
+            lane.opening().connect(target, peerKey, local);
         } else {
             lane.opening().await(target);
         }

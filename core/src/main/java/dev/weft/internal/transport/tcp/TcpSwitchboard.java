@@ -4,9 +4,9 @@ import dev.weft.Status;
 import dev.weft.WeftException;
 import dev.weft.internal.config.TcpKeys;
 import dev.weft.internal.os.InetSockets;
-import dev.weft.internal.transport.Call;
-import dev.weft.internal.transport.Pairing;
-import dev.weft.internal.transport.Switchboard;
+import dev.weft.internal.transport.ConnectionManager;
+import dev.weft.internal.transport.ControlConnection;
+import dev.weft.internal.transport.SocketPairing;
 import java.net.Inet6Address;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -15,7 +15,7 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** Listeners and their calls, on TCP. */
-final class TcpSwitchboard implements Switchboard {
+final class TcpSwitchboard implements ConnectionManager {
     final Network network;
 
     TcpSwitchboard(Network network) {
@@ -23,7 +23,7 @@ final class TcpSwitchboard implements Switchboard {
     }
 
     @Override
-    public Line listen(InetSocketAddress address, Consumer<Call> acceptor) {
+    public ListenSocket listen(InetSocketAddress address, Consumer<ControlConnection> acceptor) {
         check(address);
         boolean reuse = network.options.settings.get(TcpKeys.CM_REUSEADDR);
         return Door.open(network, address, reuse, (socket, from) -> {
@@ -33,14 +33,14 @@ final class TcpSwitchboard implements Switchboard {
     }
 
     @Override
-    public Call dial(InetSocketAddress address, @Nullable InetSocketAddress source) {
+    public ControlConnection connect(InetSocketAddress address, @Nullable InetSocketAddress source) {
         check(address);
-        return TcpCall.dial(network, address, source);
+        return TcpCall.connect(network, address, source);
     }
 
     @Override
-    public Pairing pair(InetAddress local) {
-        String objection = objection(local);
+    public SocketPairing pair(InetAddress local) {
+        String objection = whyExcluded(local);
         if (objection != null) {
             throw new WeftException(Status.UNREACHABLE.withDetail(objection));
         }
@@ -48,9 +48,9 @@ final class TcpSwitchboard implements Switchboard {
     }
 
     @Override
-    public @Nullable String objection(InetAddress local) {
+    public @Nullable String whyExcluded(InetAddress local) {
         try {
-            return network.devices.objection(local);
+            return network.devices.whyExcluded(local);
         } catch (WeftException failure) {
             return failure.status().detail();
         }

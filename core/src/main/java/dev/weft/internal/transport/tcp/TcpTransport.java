@@ -4,7 +4,7 @@ import dev.weft.Status;
 import dev.weft.WeftException;
 import dev.weft.internal.os.InetSockets;
 import dev.weft.internal.transport.Lane;
-import dev.weft.internal.transport.Peer;
+import dev.weft.internal.transport.PeerAddress;
 import dev.weft.internal.transport.Route;
 import dev.weft.internal.transport.Transport;
 import dev.weft.internal.transport.TransportAddress;
@@ -35,10 +35,10 @@ final class TcpTransport implements Transport {
         }
 
         @Override
-        public Lane dial() {
+        public Lane connect() {
             TcpLane lane = new TcpLane(network);
             try {
-                lane.opening().dial(plan.target(), plan.source(), answerNanos);
+                lane.opening().connect(plan.target(), plan.source(), answerNanos);
             } catch (WeftException failure) {
                 lane.close();
                 throw failure;
@@ -82,7 +82,7 @@ final class TcpTransport implements Transport {
     }
 
     @Override
-    public List<Route> routes(Peer peer) {
+    public List<Route> routes(PeerAddress peer) {
         List<RoutePlanner.Plan> plans = new RoutePlanner(network.devices, InetSockets::sourceFor).plan(peer);
         long share = Math.min(IMPATIENCE_NANOS, network.options.connectTimeout / (plans.size() + 1));
         List<Route> routes = new ArrayList<>();
@@ -103,8 +103,8 @@ final class TcpTransport implements Transport {
     }
 
     @Override
-    public boolean doze(Runnable onWake) {
-        return scheduler.doze(onWake);
+    public boolean suspend(Runnable onWake) {
+        return scheduler.suspend(onWake);
     }
 
     @Override

@@ -1,13 +1,13 @@
 package dev.weft.internal.transport.tcp;
 
 import dev.weft.Status;
-import dev.weft.internal.transport.Call;
-import dev.weft.internal.transport.Landing;
+import dev.weft.internal.transport.ControlConnection;
 import dev.weft.internal.transport.LaneEvents;
+import dev.weft.internal.transport.ReceiveTarget;
 import org.jspecify.annotations.Nullable;
 
 /** Hears the events of a lane or a call that has no user: one that is not bound yet, or closed. */
-final class Unbound implements LaneEvents, Call.Events {
+final class Unbound implements LaneEvents, ControlConnection.Events {
     static final Unbound EVENTS = new Unbound();
 
     private Unbound() {}
@@ -18,7 +18,7 @@ final class Unbound implements LaneEvents, Call.Events {
     }
 
     @Override
-    public @Nullable Landing land(int frameId, long header, int length) {
+    public @Nullable ReceiveTarget receiveTarget(int frameId, long header, int length) {
         return null;
     }
 

@@ -1,7 +1,7 @@
 package dev.weft.internal.transport.tcp;
 
+import dev.weft.internal.memory.Scratch;
 import dev.weft.internal.os.Errno;
-import dev.weft.internal.os.Scratch;
 import dev.weft.internal.os.Sockets;
 import java.lang.foreign.MemorySegment;
 

@@ -1,8 +1,8 @@
 package dev.weft.internal.transport.tcp;
 
 import dev.weft.Status;
+import dev.weft.internal.io.linux.EpollEventLoop;
 import dev.weft.internal.os.Descriptors;
-import dev.weft.internal.transport.poll.Poller;
 import java.util.LinkedHashMap;
 
 /**
@@ -18,13 +18,13 @@ final class WaitingRoom implements Runnable {
         void evict(Status reason);
     }
 
-    private final Poller poller;
+    private final EpollEventLoop poller;
     private final long timeoutNanos;
     private final int seats = Math.clamp(Descriptors.limit() / 4, 1, MOST_SEATS);
-    private final Poller.Alarm alarm;
+    private final EpollEventLoop.Alarm alarm;
     private final LinkedHashMap<Guest, Long> arrivals = new LinkedHashMap<>();
 
-    WaitingRoom(Poller poller, long timeoutNanos) {
+    WaitingRoom(EpollEventLoop poller, long timeoutNanos) {
         this.poller = poller;
         this.timeoutNanos = timeoutNanos;
         this.alarm = poller.alarm(this);

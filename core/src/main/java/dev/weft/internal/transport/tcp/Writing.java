@@ -1,8 +1,8 @@
 package dev.weft.internal.transport.tcp;
 
 import dev.weft.Status;
+import dev.weft.internal.memory.Memory;
 import dev.weft.internal.os.Errno;
-import dev.weft.internal.os.Memory;
 import dev.weft.internal.os.TcpSockets;
 import java.lang.foreign.MemorySegment;
 
@@ -161,7 +161,7 @@ final class Writing implements Gathering.Output {
         return send(later);
     }
 
-    void commitUnhurried() {
+    void commitDeferred() {
         if (open) {
             if (unhurriedEnd != outbox.queued()) {
                 unhurriedStart = outbox.queued();

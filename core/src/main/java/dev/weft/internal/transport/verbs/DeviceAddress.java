@@ -127,7 +127,7 @@ record DeviceAddress(int roce, int lid, long prefix, long guid, int mtu, int par
 
     /** Returns why no packet from here can reach that port, or null if one may. */
     @Nullable
-    String objection(DeviceAddress peer) {
+    String whyUnreachable(DeviceAddress peer) {
         if (isRoce() != peer.isRoce()) {
             return "one end is InfiniBand and the other RoCE";
         }

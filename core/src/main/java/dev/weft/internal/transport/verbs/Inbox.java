@@ -1,8 +1,8 @@
 package dev.weft.internal.transport.verbs;
 
 import dev.weft.Status;
-import dev.weft.internal.os.Allocator;
-import dev.weft.internal.os.Memory;
+import dev.weft.internal.memory.Allocator;
+import dev.weft.internal.memory.Memory;
 import dev.weft.internal.transport.LaneEvents;
 import org.jspecify.annotations.Nullable;
 
@@ -54,7 +54,7 @@ final class Inbox {
         this.events = events;
     }
 
-    /** Returns {@link LaneEvents#ENOUGH} if the next message should wait for the next progress. */
+    /** Returns {@link LaneEvents#YIELD} if the next message should wait for the next progress. */
     int onMessage(long message, int length) {
         if (events == null || broken) {
             return LaneEvents.CONSUMED;
@@ -142,7 +142,7 @@ final class Inbox {
             if (verdict != LaneEvents.REFUSED) {
                 dropFirst();
             }
-            if (verdict == LaneEvents.ENOUGH) {
+            if (verdict == LaneEvents.YIELD) {
                 lane.schedule();
                 return;
             }

@@ -1,9 +1,9 @@
 package dev.weft.internal.transport.verbs;
 
-import dev.weft.internal.os.Memory;
+import dev.weft.internal.memory.Memory;
+import dev.weft.internal.memory.MemoryDomain;
+import dev.weft.internal.memory.Registration;
 import dev.weft.internal.os.VerbsLayout;
-import dev.weft.internal.transport.MemoryDomain;
-import dev.weft.internal.transport.Registration;
 import dev.weft.internal.transport.RemoteMemory;
 import dev.weft.internal.transport.verbs.VerbsDevices.Usable;
 import org.jspecify.annotations.Nullable;
@@ -25,11 +25,6 @@ final class LaneMemory implements RemoteMemory {
         this.place = place;
         this.peerDomain = peerDomain;
         queue = lane.queue;
-    }
-
-    @Override
-    public void bind(Listener listener) {
-        queue.bind(listener);
     }
 
     @Override
@@ -64,18 +59,18 @@ final class LaneMemory implements RemoteMemory {
 
     @Override
     public boolean reserveWrite(
-            long key, long remoteAddress, int length, Registration source, long address, Object token) {
+            long key, long remoteAddress, int length, Registration source, long address, Callback token) {
         return direct(VerbsLayout.OPERATION_WRITE, length, source, address, token) && aim(key, remoteAddress);
     }
 
     @Override
-    public boolean reserveRead(long key, long remoteAddress, int length, Object token) {
+    public boolean reserveRead(long key, long remoteAddress, int length, Callback token) {
         return stage(VerbsLayout.OPERATION_READ, key, remoteAddress, length, token) != 0;
     }
 
     @Override
     public boolean reserveRead(
-            long key, long remoteAddress, int length, Registration target, long address, Object token) {
+            long key, long remoteAddress, int length, Registration target, long address, Callback token) {
         return direct(VerbsLayout.OPERATION_READ, length, target, address, token) && aim(key, remoteAddress);
     }
 
@@ -85,22 +80,23 @@ final class LaneMemory implements RemoteMemory {
     }
 
     @Override
-    public boolean reserveAdd(long key, long remoteAddress, long operand, @Nullable Object token) {
+    public boolean reserveAdd(long key, long remoteAddress, long operand, @Nullable Callback token) {
         return atomic(VerbsLayout.OPERATION_FETCH_AND_ADD, key, remoteAddress, operand, 0, token);
     }
 
     @Override
-    public boolean reserveCompareAndSwap(long key, long remoteAddress, long expected, long replacement, Object token) {
+    public boolean reserveCompareAndSwap(
+            long key, long remoteAddress, long expected, long replacement, Callback token) {
         return atomic(VerbsLayout.OPERATION_COMPARE_AND_SWAP, key, remoteAddress, expected, replacement, token);
     }
 
-    private long stage(int operation, long key, long remoteAddress, int length, @Nullable Object token) {
+    private long stage(int operation, long key, long remoteAddress, int length, @Nullable Callback token) {
         long bytes = lane.beginAccess() ? queue.reserve(operation, length, token) : 0;
         return bytes != 0 && aim(key, remoteAddress) ? bytes : 0;
     }
 
     /** The device knows a region by its published address on this side too. */
-    private boolean direct(int operation, int length, Registration region, long address, Object token) {
+    private boolean direct(int operation, int length, Registration region, long address, Callback token) {
         int localKey = ((VerbsDomain.Region) region).localKey;
         return lane.beginAccess() && queue.reserveDirect(operation, length, region.published(address), localKey, token);
     }
@@ -112,7 +108,7 @@ final class LaneMemory implements RemoteMemory {
     }
 
     private boolean atomic(
-            int operation, long key, long remoteAddress, long operand, long replacement, @Nullable Object token) {
+            int operation, long key, long remoteAddress, long operand, long replacement, @Nullable Callback token) {
         if (!lane.beginAccess() || queue.reserve(operation, Long.BYTES, token) == 0) {
             return false;
         }

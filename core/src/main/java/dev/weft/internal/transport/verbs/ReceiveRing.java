@@ -1,7 +1,7 @@
 package dev.weft.internal.transport.verbs;
 
-import dev.weft.internal.os.Memory;
-import dev.weft.internal.os.Scratch;
+import dev.weft.internal.memory.Memory;
+import dev.weft.internal.memory.Scratch;
 import dev.weft.internal.os.VerbsLayout;
 import dev.weft.internal.transport.LaneEvents;
 
@@ -84,7 +84,7 @@ final class ReceiveRing {
     int deliver() {
         fetch();
         int first = next;
-        for (int verdict = LaneEvents.CONSUMED; next < fetched && verdict != LaneEvents.ENOUGH; ) {
+        for (int verdict = LaneEvents.CONSUMED; next < fetched && verdict != LaneEvents.YIELD; ) {
             verdict = deliver(completions + (long) next++ * VerbsLayout.COMPLETION_SIZE);
         }
         if (spentCount >= BATCH) {

@@ -1,7 +1,7 @@
 package dev.weft.internal.transport.verbs;
 
-import dev.weft.internal.os.Memory;
-import dev.weft.internal.os.Scratch;
+import dev.weft.internal.memory.Memory;
+import dev.weft.internal.memory.Scratch;
 import dev.weft.internal.os.VerbsLayout;
 import java.util.ArrayDeque;
 import org.jspecify.annotations.Nullable;

@@ -1,7 +1,7 @@
 package dev.weft.internal.transport.verbs;
 
 import dev.weft.Status;
-import dev.weft.internal.os.Memory;
+import dev.weft.internal.memory.Memory;
 import dev.weft.internal.os.VerbsLayout;
 import dev.weft.internal.transport.RemoteMemory;
 import java.util.concurrent.TimeUnit;
@@ -38,7 +38,7 @@ final class SendQueue {
     // What each request holds, by its number modulo the depth.
     private final int[] buffers = new int[DEPTH];
     private final int[] lengths = new int[DEPTH];
-    private final @Nullable Object[] tokens = new Object[DEPTH];
+    private final RemoteMemory.@Nullable Callback[] tokens = new RemoteMemory.Callback[DEPTH];
 
     private long queued;
     private long posted;
@@ -55,7 +55,7 @@ final class SendQueue {
 
     private int buffersHeld;
     private boolean waiting;
-    private RemoteMemory.@Nullable Listener listener;
+    private boolean reporting = true;
 
     // The request that is reserved.
     private long draft;
@@ -71,12 +71,12 @@ final class SendQueue {
     }
 
     /** With null, reports nothing more. */
-    void bind(RemoteMemory.@Nullable Listener listener) {
-        this.listener = listener;
+    void stopReporting() {
+        reporting = false;
     }
 
     /** Reserves a request whose bytes are in the transport's own memory, and returns where; or 0 without room. */
-    long reserve(int operation, int length, @Nullable Object token) {
+    long reserve(int operation, int length, RemoteMemory.@Nullable Callback token) {
         boolean outgoing = operation == VerbsLayout.OPERATION_SEND || operation == VerbsLayout.OPERATION_WRITE;
         boolean inline = outgoing && length <= inlineLimit;
         if (!begin(operation, length, !inline, token)) {
@@ -89,7 +89,7 @@ final class SendQueue {
     }
 
     /** Reserves a request whose bytes are in a region. */
-    boolean reserveDirect(int operation, int length, long address, int localKey, Object token) {
+    boolean reserveDirect(int operation, int length, long address, int localKey, RemoteMemory.Callback token) {
         if (!begin(operation, length, false, token)) {
             return false;
         }
@@ -103,7 +103,7 @@ final class SendQueue {
         return draft;
     }
 
-    private boolean begin(int operation, int length, boolean needsBuffer, @Nullable Object token) {
+    private boolean begin(int operation, int length, boolean needsBuffer, RemoteMemory.@Nullable Callback token) {
         if (queued - retired == DEPTH) {
             return false;
         }
@@ -243,10 +243,10 @@ final class SendQueue {
     void retire() {
         while (retired < completed) {
             int slot = slot(retired);
-            Object token = tokens[slot];
-            if (token != null && listener != null && retired < succeeded) {
+            RemoteMemory.Callback token = tokens[slot];
+            if (token != null && reporting && retired < succeeded) {
                 long data = buffers[slot] == NO_BUFFER ? 0 : pool.buffers.address(buffers[slot]);
-                listener.onAccessed(token, data, lengths[slot]);
+                token.onAccessed(data, lengths[slot]);
             }
             retireOne();
         }

@@ -3,9 +3,9 @@ package dev.weft.internal.transport.verbs;
 import dev.weft.Status;
 import dev.weft.WeftException;
 import dev.weft.internal.config.Settings;
+import dev.weft.internal.memory.Memory;
 import dev.weft.internal.os.Errno;
 import dev.weft.internal.os.Ibverbs;
-import dev.weft.internal.os.Memory;
 import dev.weft.internal.os.VerbsLayout;
 
 /** A device context of libibverbs, and its protection domain. */

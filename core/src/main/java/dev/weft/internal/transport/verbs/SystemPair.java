@@ -5,10 +5,10 @@ import static dev.weft.internal.transport.verbs.SystemAdapter.check;
 import dev.weft.WeftException;
 import dev.weft.internal.config.Settings;
 import dev.weft.internal.config.VerbsKeys;
+import dev.weft.internal.memory.Memory;
+import dev.weft.internal.memory.Scratch;
 import dev.weft.internal.os.Errno;
 import dev.weft.internal.os.Ibverbs;
-import dev.weft.internal.os.Memory;
-import dev.weft.internal.os.Scratch;
 import dev.weft.internal.os.VerbsLayout;
 
 /** A queue pair in libibverbs. Both ends start at packet number 0, as native UCX does. */

@@ -3,9 +3,9 @@ package dev.weft.internal.transport.verbs;
 import static dev.weft.internal.transport.verbs.SystemAdapter.check;
 
 import dev.weft.WeftException;
+import dev.weft.internal.memory.Memory;
+import dev.weft.internal.memory.Scratch;
 import dev.weft.internal.os.Ibverbs;
-import dev.weft.internal.os.Memory;
-import dev.weft.internal.os.Scratch;
 import dev.weft.internal.os.VerbsLayout;
 
 /** One worker's queues in libibverbs. */

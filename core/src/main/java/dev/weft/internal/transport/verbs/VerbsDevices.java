@@ -4,12 +4,12 @@ import dev.weft.Device;
 import dev.weft.WeftException;
 import dev.weft.internal.config.Settings;
 import dev.weft.internal.config.VerbsKeys;
+import dev.weft.internal.io.linux.EpollEventLoop;
+import dev.weft.internal.memory.MemoryDomain;
+import dev.weft.internal.transport.ConnectionManager;
 import dev.weft.internal.transport.DeviceReport;
 import dev.weft.internal.transport.Fabric;
-import dev.weft.internal.transport.MemoryDomain;
-import dev.weft.internal.transport.Switchboard;
 import dev.weft.internal.transport.Transport;
-import dev.weft.internal.transport.poll.Poller;
 import java.io.File;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -93,7 +93,7 @@ public final class VerbsDevices {
     }
 
     /** Opens the transport for one worker, which pins nothing until its first lane. */
-    public Transport open(Poller poller, Switchboard switchboard, Fabric.Host host) {
-        return new VerbsTransport(settings, usable, poller, switchboard, host);
+    public Transport open(EpollEventLoop poller, ConnectionManager connectionManager, Fabric.Host host) {
+        return new VerbsTransport(settings, usable, poller, connectionManager, host);
     }
 }

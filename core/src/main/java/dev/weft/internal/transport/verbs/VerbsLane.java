@@ -2,10 +2,10 @@ package dev.weft.internal.transport.verbs;
 
 import dev.weft.Status;
 import dev.weft.WeftException;
-import dev.weft.internal.os.Memory;
-import dev.weft.internal.os.Resources;
+import dev.weft.internal.io.EventLoop;
+import dev.weft.internal.io.Resources;
+import dev.weft.internal.memory.Memory;
 import dev.weft.internal.os.VerbsLayout;
-import dev.weft.internal.transport.EventLoop;
 import dev.weft.internal.transport.LaneEvents;
 import dev.weft.internal.transport.PairedLane;
 import dev.weft.internal.transport.RemoteMemory;
@@ -118,7 +118,7 @@ final class VerbsLane extends PairedLane {
     }
 
     @Override
-    public void widen(int peerFrameLimit) {
+    public void configureForWeftPeer(int peerFrameLimit, boolean promptAcks) {
         peerIsWeft = true;
     }
 
@@ -263,7 +263,7 @@ final class VerbsLane extends PairedLane {
     public void close() {
         events = null;
         inbox.bind(null);
-        queue.bind(null);
+        queue.stopReporting();
         queue.flush();
         if (state == State.OPEN && !queue.isIdle() && !queue.usesRegion()) {
             linger();

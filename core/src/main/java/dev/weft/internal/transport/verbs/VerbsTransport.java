@@ -3,16 +3,16 @@ package dev.weft.internal.transport.verbs;
 import dev.weft.Status;
 import dev.weft.WeftException;
 import dev.weft.internal.config.Settings;
+import dev.weft.internal.io.linux.EpollEventLoop;
+import dev.weft.internal.transport.ConnectionManager;
 import dev.weft.internal.transport.Fabric;
 import dev.weft.internal.transport.PairedLane;
-import dev.weft.internal.transport.Pairer;
-import dev.weft.internal.transport.Peer;
+import dev.weft.internal.transport.PairedLaneFactory;
+import dev.weft.internal.transport.PeerAddress;
 import dev.weft.internal.transport.Route;
-import dev.weft.internal.transport.Switchboard;
 import dev.weft.internal.transport.Transport;
 import dev.weft.internal.transport.TransportAddress;
-import dev.weft.internal.transport.lifeline.Lifelines;
-import dev.weft.internal.transport.poll.Poller;
+import dev.weft.internal.transport.outofband.OutOfBandConnector;
 import dev.weft.internal.transport.verbs.VerbsDevices.Usable;
 import java.net.InetAddress;
 import java.util.ArrayList;
@@ -20,7 +20,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** One worker's RDMA lanes, on all ports. */
-final class VerbsTransport implements Transport, Pairer {
+final class VerbsTransport implements Transport, PairedLaneFactory {
     static final String NAME = "rc_verbs";
 
     private static final String DAMAGED = "the peer's device address is damaged";
@@ -29,17 +29,22 @@ final class VerbsTransport implements Transport, Pairer {
 
     private final Settings settings;
     private final List<Usable> usable;
-    private final Poller poller;
-    private final Lifelines lifelines;
+    private final EpollEventLoop poller;
+    private final OutOfBandConnector lifelines;
 
     /** The ports that have had a lane. */
     private final List<WorkerPort> ports = new ArrayList<>();
 
-    VerbsTransport(Settings settings, List<Usable> usable, Poller poller, Switchboard switchboard, Fabric.Host host) {
+    VerbsTransport(
+            Settings settings,
+            List<Usable> usable,
+            EpollEventLoop poller,
+            ConnectionManager connectionManager,
+            Fabric.Host host) {
         this.settings = settings;
         this.usable = usable;
         this.poller = poller;
-        lifelines = new Lifelines(NAME, this, settings, switchboard, poller, host);
+        lifelines = new OutOfBandConnector(NAME, this, settings, connectionManager, poller, host);
     }
 
     static TransportAddress entry(Usable place) {
@@ -68,12 +73,12 @@ final class VerbsTransport implements Transport, Pairer {
     }
 
     @Override
-    public List<Route> routes(Peer peer) {
+    public List<Route> routes(PeerAddress peer) {
         return lifelines.routes(peer);
     }
 
     @Override
-    public Pairer pairer() {
+    public PairedLaneFactory pairedLanes() {
         return this;
     }
 
@@ -88,7 +93,7 @@ final class VerbsTransport implements Transport, Pairer {
     }
 
     @Override
-    public @Nullable String objection(TransportAddress peer) {
+    public @Nullable String whyUnreachable(TransportAddress peer) {
         try {
             choose(device(peer));
             return null;
@@ -116,7 +121,7 @@ final class VerbsTransport implements Transport, Pairer {
         List<String> objections = new ArrayList<>();
         for (Usable place : usable) {
             DeviceAddress own = place.port().address();
-            String objection = own.objection(peer);
+            String objection = own.whyUnreachable(peer);
             if (objection != null) {
                 objections.add(place.port().name() + ": " + objection);
             } else if (own.nearness(peer) > bestNearness) {

@@ -4,9 +4,9 @@ import dev.weft.WeftException;
 import dev.weft.internal.config.Keys;
 import dev.weft.internal.config.Settings;
 import dev.weft.internal.config.VerbsKeys;
-import dev.weft.internal.os.Resources;
-import dev.weft.internal.transport.poll.Poller;
-import dev.weft.internal.transport.poll.Watch;
+import dev.weft.internal.io.Resources;
+import dev.weft.internal.io.linux.EpollEventLoop;
+import dev.weft.internal.io.linux.Watch;
 import dev.weft.internal.transport.verbs.VerbsDevices.Usable;
 import java.util.ArrayDeque;
 import java.util.List;
@@ -18,7 +18,7 @@ final class WorkerPort {
     private static final long LAST_WAIT_NANOS = TimeUnit.SECONDS.toNanos(1);
 
     final Usable place;
-    final Poller poller;
+    final EpollEventLoop poller;
     final long lingerNanos;
     final LaneTable lanes = new LaneTable();
     final Hardware.Queues queues;
@@ -34,7 +34,7 @@ final class WorkerPort {
     private final Watch watch;
     private boolean armed;
 
-    WorkerPort(Settings settings, Usable place, Poller poller) {
+    WorkerPort(Settings settings, Usable place, EpollEventLoop poller) {
         this.place = place;
         this.poller = poller;
         lingerNanos = settings.get(Keys.CLOSE_TIMEOUT);
@@ -54,7 +54,7 @@ final class WorkerPort {
             own(sends.memory::close);
             receives = new ReceiveRing(queues, lanes, incoming, receiveCount);
             own(receives.memory::close);
-            watch = poller.watch(queues.descriptor(), Poller.READABLE, _ -> onEvent());
+            watch = poller.watch(queues.descriptor(), EpollEventLoop.READABLE, _ -> onEvent());
         } catch (WeftException failure) {
             cleanups.forEach(Resources.Entry::release);
             throw failure;

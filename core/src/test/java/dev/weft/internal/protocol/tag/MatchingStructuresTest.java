@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.weft.Config;
 import dev.weft.Context;
 import dev.weft.Worker;
-import dev.weft.internal.link.Operation;
+import dev.weft.internal.session.Operation;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;

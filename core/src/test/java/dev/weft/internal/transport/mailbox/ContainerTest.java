@@ -117,7 +117,7 @@ class ContainerTest {
                     .start()) {
                 String card = child.expect("card");
                 boolean barriers = Boolean.parseBoolean(child.expect("barriers"));
-                String parent = tenant.dial(card);
+                String parent = tenant.connect(card);
                 tenant.answer(card);
                 return new Reports(parent, child.expect("report"), barriers);
             }

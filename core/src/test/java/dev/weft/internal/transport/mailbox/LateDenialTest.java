@@ -4,7 +4,7 @@ import static java.lang.foreign.ValueLayout.JAVA_INT;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.weft.internal.os.Barriers;
+import dev.weft.internal.memory.Barriers;
 import dev.weft.internal.transport.Fabrics;
 import dev.weft.internal.transport.Station;
 import java.lang.foreign.Arena;
@@ -31,7 +31,7 @@ class LateDenialTest {
             assertThat(Barriers.global()).isTrue();
             FutureTask<Boolean> confined = new FutureTask<>(() -> {
                 denyMembarrier();
-                for (int nap = 0; nap < 3; nap++) {
+                for (int suspension = 0; suspension < 3; suspension++) {
                     server.settle();
                     server.sleep();
                 }

@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.weft.Status;
 import dev.weft.internal.transport.Fabrics;
 import dev.weft.internal.transport.LaneProbe;
-import dev.weft.internal.transport.Peer;
+import dev.weft.internal.transport.PeerAddress;
 import dev.weft.internal.transport.Station;
 import dev.weft.internal.transport.TransportAddress;
 import java.util.List;
@@ -35,7 +35,7 @@ class MailboxFormatTest {
                 Station server = new Station(Fabrics.only("mailbox"), "mailbox")) {
             List<TransportAddress> offers = List.of(
                     new Greeting(2, 0).toAddress(), server.asPeer().addresses().getFirst());
-            LaneProbe near = client.dial(new Peer(server.uuid, true, offers));
+            LaneProbe near = client.connect(new PeerAddress(server.uuid, true, offers));
             Station.await(() -> near.offer(2, new byte[] {7}), client, server);
             Station.await(
                     () -> !server.accepted.isEmpty()

@@ -5,16 +5,17 @@ import static dev.weft.internal.transport.Station.await;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.weft.Status;
+import dev.weft.internal.memory.shared.OwnedMemory;
+import dev.weft.internal.memory.shared.ProcessMemory;
 import dev.weft.internal.os.Descriptors;
 import dev.weft.internal.os.MemoryFiles;
 import dev.weft.internal.transport.Fabrics;
 import dev.weft.internal.transport.LaneEvents;
 import dev.weft.internal.transport.LaneProbe;
 import dev.weft.internal.transport.LaneProbe.Frame;
-import dev.weft.internal.transport.Peer;
+import dev.weft.internal.transport.PeerAddress;
 import dev.weft.internal.transport.Station;
 import dev.weft.internal.transport.ring.RingLayout;
-import dev.weft.internal.transport.shared.OwnedMemory;
 import dev.weft.testing.ChildJvm;
 import java.util.ArrayDeque;
 import java.util.List;
@@ -35,7 +36,7 @@ class MailboxProcessTest {
 
         public static void main(String[] arguments) {
             Station station = station();
-            LaneProbe lane = station.dial(peer(arguments[0]));
+            LaneProbe lane = station.connect(peer(arguments[0]));
             for (int number = 0; lane.end == null; number++) {
                 byte[] body = body(number);
                 station.sleepUntil(() -> lane.end != null || lane.offer(1, body));
@@ -128,7 +129,7 @@ class MailboxProcessTest {
     void scenario9_aStoppedPeerIsOnlyBackPressure() {
         try (ChildJvm child = flood()) {
             LaneProbe lane = accept();
-            assertThat(lane.lane.peerProcess()).isEqualTo(child.pid());
+            assertThat(lane.lane.sharedMemory().peerMemory()).isEqualTo(new ProcessMemory((int) child.pid()));
             child.signal("STOP");
             lane.verdict = () -> LaneEvents.REFUSED;
             lane.fill(3000);
@@ -149,10 +150,10 @@ class MailboxProcessTest {
     void scenario20_aPeerWithoutADescriptorForTheMemorySaysSo() {
         try (ChildJvm child =
                 ChildJvm.of(Starved.class).through("prlimit", "--nofile=200").start()) {
-            Peer peer = peer(child.expect("uuid"));
-            LaneProbe first = station.dial(peer);
+            PeerAddress peer = peer(child.expect("uuid"));
+            LaneProbe first = station.connect(peer);
             child.expect("starved");
-            LaneProbe second = station.dial(peer);
+            LaneProbe second = station.connect(peer);
             station.sleepUntil(() -> second.end != null);
             assertThat(second.end.detail()).as(child.output()).contains("out of descriptors");
 
@@ -184,8 +185,8 @@ class MailboxProcessTest {
         return new Station(Fabrics.only(MailboxTransport.NAME), MailboxTransport.NAME);
     }
 
-    private static Peer peer(String uuid) {
-        return new Peer(Long.parseLong(uuid), true, List.of(new Greeting(RingLayout.VERSION, 0).toAddress()));
+    private static PeerAddress peer(String uuid) {
+        return new PeerAddress(Long.parseLong(uuid), true, List.of(new Greeting(RingLayout.VERSION, 0).toAddress()));
     }
 
     private static byte[] body(int number) {

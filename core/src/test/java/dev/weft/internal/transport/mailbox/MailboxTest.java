@@ -8,15 +8,16 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.weft.Config;
 import dev.weft.Status;
 import dev.weft.internal.config.Settings;
+import dev.weft.internal.memory.Memory;
+import dev.weft.internal.memory.shared.ProcessMemory;
 import dev.weft.internal.os.Descriptors;
-import dev.weft.internal.os.Memory;
 import dev.weft.internal.os.MemoryFiles;
 import dev.weft.internal.os.Sockets;
 import dev.weft.internal.os.UnixSockets;
 import dev.weft.internal.transport.Fabrics;
 import dev.weft.internal.transport.LaneProbe;
 import dev.weft.internal.transport.LaneProbe.Frame;
-import dev.weft.internal.transport.Peer;
+import dev.weft.internal.transport.PeerAddress;
 import dev.weft.internal.transport.Station;
 import dev.weft.internal.transport.TransportAddress;
 import dev.weft.internal.transport.ring.RingLayout;
@@ -38,7 +39,7 @@ class MailboxTest {
     private List<Long> mappingsBefore;
     private Station client;
     private Station server;
-    private Peer address;
+    private PeerAddress address;
 
     @BeforeEach
     void open() {
@@ -70,11 +71,13 @@ class MailboxTest {
     void saysWhyAPeerCannotBeReached() {
         TransportAddress newer = new Greeting(2, 0).toAddress();
         TransportAddress foreign = new TransportAddress(Greeting.CHECKSUM, new byte[0], new byte[] {1, 2});
-        assertThatThrownBy(() -> client.dial(new Peer(1, true, List.of(newer)))).hasMessageContaining("version 2");
-        assertThatThrownBy(() -> client.dial(new Peer(1, true, List.of(foreign))))
+        assertThatThrownBy(() -> client.connect(new PeerAddress(1, true, List.of(newer))))
+                .hasMessageContaining("version 2");
+        assertThatThrownBy(() -> client.connect(new PeerAddress(1, true, List.of(foreign))))
                 .hasMessageContaining("no mailbox");
-        assertThatThrownBy(() -> client.dial(new Peer(1, false, List.of()))).hasMessageContaining("native UCX");
-        assertThatThrownBy(() -> client.dial(new Peer(server.uuid + 1, true, address.addresses())))
+        assertThatThrownBy(() -> client.connect(new PeerAddress(1, false, List.of())))
+                .hasMessageContaining("native UCX");
+        assertThatThrownBy(() -> client.connect(new PeerAddress(server.uuid + 1, true, address.addresses())))
                 .hasMessageContaining("another host");
     }
 
@@ -90,13 +93,15 @@ class MailboxTest {
     @Test
     void knowsThePeersProcess() {
         LaneProbe.Pair pair = client.connect(server);
-        assertThat(List.of(pair.near().lane.peerProcess(), pair.far().lane.peerProcess()))
-                .containsOnly((int) ProcessHandle.current().pid());
+        assertThat(List.of(
+                        pair.near().lane.sharedMemory().peerMemory(),
+                        pair.far().lane.sharedMemory().peerMemory()))
+                .containsOnly(new ProcessMemory((int) ProcessHandle.current().pid()));
     }
 
     @Test
     void deliversWhatAWriterLeftBeforeItWasAccepted() {
-        List<Frame> sent = client.dial(address).fill(3000);
+        List<Frame> sent = client.connect(address).fill(3000);
         client.close();
         await(() -> !server.accepted.isEmpty() && server.accepted.getFirst().end != null, server);
         assertThat(server.accepted.getFirst().frames).isNotEmpty().isEqualTo(sent);
@@ -119,7 +124,7 @@ class MailboxTest {
 
     @Test
     void impossibleCreditEndsTheLane() {
-        LaneProbe near = client.dial(address);
+        LaneProbe near = client.connect(address);
         Memory.putLong(LAYOUT.side(newMappings().getFirst(), 1).block(), Long.MAX_VALUE);
         near.fill(100);
         assertThat(near.end).isEqualTo(Status.PROTOCOL_ERROR);
@@ -162,7 +167,7 @@ class MailboxTest {
     void tellsTheDiallerWhyItWasRefused() {
         long uuid = server.uuid + 1;
         int listener = UnixSockets.listen(Greeting.socketName(uuid));
-        LaneProbe near = client.dial(new Peer(uuid, true, address.addresses()));
+        LaneProbe near = client.connect(new PeerAddress(uuid, true, address.addresses()));
         int socket = Sockets.accept(listener);
         Refusal.DESCRIPTORS.send(socket);
         Descriptors.close(socket);
@@ -176,8 +181,8 @@ class MailboxTest {
     @Test
     void waitsForRoomInAFullBacklog() {
         fillBacklog();
-        LaneProbe near = client.dial(address);
-        client.dial(address).close();
+        LaneProbe near = client.connect(address);
+        client.connect(address).close();
         assertThat(near.lane.reserve(1, 8)).isZero();
 
         await(() -> near.writableCount > 0, client, server);
@@ -190,7 +195,7 @@ class MailboxTest {
         client.close();
         client = station("WEFT_CONNECT_TIMEOUT", "20ms");
         fillBacklog();
-        LaneProbe near = client.dial(address);
+        LaneProbe near = client.connect(address);
         await(() -> near.end != null, client);
         assertThat(near.end).isEqualTo(Status.TIMED_OUT);
     }

@@ -9,7 +9,7 @@ import dev.weft.Region;
 import dev.weft.RemoteRegion;
 import dev.weft.Worker;
 import dev.weft.WorkerAddress;
-import dev.weft.internal.os.Barriers;
+import dev.weft.internal.memory.Barriers;
 import dev.weft.internal.transport.LaneProbe;
 import dev.weft.testing.ChildJvm;
 import java.lang.foreign.MemorySegment;
@@ -42,7 +42,7 @@ final class Tenant {
             IO.println("card " + tenant.card());
             IO.println("barriers " + Barriers.supportsGlobal());
             tenant.answer(arguments[0]);
-            IO.println("report " + tenant.dial(arguments[0]));
+            IO.println("report " + tenant.connect(arguments[0]));
             IO.readln();
         }
     }
@@ -54,7 +54,7 @@ final class Tenant {
     }
 
     /** Returns the lanes, how the region was reached, and the rejected lanes. */
-    String dial(String card) {
+    String connect(String card) {
         Endpoint peer = dialling.connect(WorkerAddress.of(field(card, 1)));
         byte[] bytes = new byte[LENGTH];
         RemoteRegion remote = peer.remoteRegion(field(card, 2));

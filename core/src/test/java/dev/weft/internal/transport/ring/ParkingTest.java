@@ -4,8 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.weft.Status;
 import dev.weft.internal.os.Mappings;
-import dev.weft.internal.transport.Landing;
 import dev.weft.internal.transport.LaneEvents;
+import dev.weft.internal.transport.ReceiveTarget;
 import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.AfterEach;
@@ -57,7 +57,7 @@ class ParkingTest {
         }
 
         @Override
-        public Landing land(int frameId, long header, int length) {
+        public ReceiveTarget receiveTarget(int frameId, long header, int length) {
             return null;
         }
 

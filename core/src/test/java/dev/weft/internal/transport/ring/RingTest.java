@@ -7,8 +7,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.weft.Status;
 import dev.weft.WeftException;
+import dev.weft.internal.memory.Memory;
 import dev.weft.internal.os.Mappings;
-import dev.weft.internal.os.Memory;
 import dev.weft.internal.transport.LaneProbe;
 import dev.weft.internal.transport.ring.RingLayout.Side;
 import java.util.ArrayDeque;

@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.weft.Config;
 import dev.weft.Device;
 import dev.weft.internal.config.Settings;
-import dev.weft.internal.transport.Call;
+import dev.weft.internal.transport.ControlConnection;
 import dev.weft.internal.transport.Fabric;
 import dev.weft.internal.transport.Lane;
 import dev.weft.internal.transport.Transport;
@@ -24,7 +24,7 @@ class SystemFabricTest {
     @AfterEach
     void close() {
         fabric.transports().forEach(Transport::close);
-        fabric.switchboard().close();
+        fabric.connectionManager().close();
         fabric.loop().close();
     }
 
@@ -33,7 +33,7 @@ class SystemFabricTest {
         open(LOOPBACK_ONLY);
         assertThat(fabric.transports()).extracting(Transport::name).containsExactly("self", "mailbox", "tcp");
         assertThat(fabric.unavailable()).containsOnlyKeys("rc_verbs");
-        assertThat(fabric.switchboard().objection(InetAddress.getLoopbackAddress()))
+        assertThat(fabric.connectionManager().whyExcluded(InetAddress.getLoopbackAddress()))
                 .isNull();
     }
 
@@ -49,20 +49,20 @@ class SystemFabricTest {
                 .extracting(Device::transport)
                 .containsExactly("mailbox");
 
-        assertThat(fabric.switchboard()
-                        .listen(new InetSocketAddress(loopback, 0), Call::close)
+        assertThat(fabric.connectionManager()
+                        .listen(new InetSocketAddress(loopback, 0), ControlConnection::close)
                         .address()
                         .getPort())
                 .isPositive();
-        assertThat(fabric.switchboard().objection(loopback)).isEqualTo("excluded by UCX_TLS=sm");
-        assertThatThrownBy(() -> fabric.switchboard().pair(loopback)).hasMessageContaining("UCX_TLS=sm");
+        assertThat(fabric.connectionManager().whyExcluded(loopback)).isEqualTo("excluded by UCX_TLS=sm");
+        assertThatThrownBy(() -> fabric.connectionManager().pair(loopback)).hasMessageContaining("UCX_TLS=sm");
     }
 
     @Test
     void s25_saysWhyTcpHasNoDevice() {
         open(Config.defaults().with("UCX_NET_DEVICES", "lo7").with("UCX_LOG_LEVEL", "error"));
         assertThat(fabric.unavailable().get("tcp")).contains("lo: excluded by UCX_NET_DEVICES=lo7");
-        assertThat(fabric.switchboard().objection(InetAddress.getLoopbackAddress()))
+        assertThat(fabric.connectionManager().whyExcluded(InetAddress.getLoopbackAddress()))
                 .contains("lo is excluded");
     }
 

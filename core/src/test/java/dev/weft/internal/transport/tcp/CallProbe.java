@@ -3,14 +3,14 @@ package dev.weft.internal.transport.tcp;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.weft.Status;
-import dev.weft.internal.transport.Call;
+import dev.weft.internal.transport.ControlConnection;
 import java.util.ArrayList;
 import java.util.HexFormat;
 import java.util.List;
 
 /** Records what a call reports. */
-final class CallProbe implements Call.Events {
-    final Call call;
+final class CallProbe implements ControlConnection.Events {
+    final ControlConnection call;
 
     /** Each as {@code status:hexadecimal data}. */
     final List<String> messages = new ArrayList<>();
@@ -18,7 +18,7 @@ final class CallProbe implements Call.Events {
     boolean connected;
     Status end;
 
-    CallProbe(Call call) {
+    CallProbe(ControlConnection call) {
         this.call = call;
         call.bind(this);
     }

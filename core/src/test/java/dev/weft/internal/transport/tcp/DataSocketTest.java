@@ -6,13 +6,13 @@ import static dev.weft.internal.transport.tcp.RawSocket.header;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.weft.Status;
-import dev.weft.internal.transport.Landing;
+import dev.weft.internal.memory.ClosedMemory;
+import dev.weft.internal.memory.shared.OwnedMemory;
 import dev.weft.internal.transport.LaneEvents;
 import dev.weft.internal.transport.LaneProbe;
 import dev.weft.internal.transport.LaneProbe.Frame;
+import dev.weft.internal.transport.ReceiveTarget;
 import dev.weft.internal.transport.Station;
-import dev.weft.internal.transport.shared.ClosedMemory;
-import dev.weft.internal.transport.shared.OwnedMemory;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
@@ -46,7 +46,7 @@ class DataSocketTest {
         String listening =
                 "0200 %04x 7f000001 0000000000000000".formatted(site.dataPort().getPort());
         for (String number : List.of("0000000000000040", "0100000000000040")) {
-            probe = site.station.dial(server.asPeer());
+            probe = site.station.connect(server.asPeer());
             raw = server.accept();
             raw.expect(MAGIC + frame(32, "01000000 00" + number + listening));
             assertThat(probe.offer(2, new byte[1])).isFalse();
@@ -224,18 +224,20 @@ class DataSocketTest {
     @Test
     void keepsToNativesFrameLimitUntilThePeerIsKnownToBeWeft() {
         accept();
-        assertThat(probe.lane.frameLimit()).isEqualTo(65_536).isEqualTo(probe.lane.landingLimit());
-        probe.lane.widen(16_384);
+        assertThat(probe.lane.frameLimit())
+                .isEqualTo(65_536)
+                .isEqualTo(probe.lane.zeroCopy().directFrameLimit());
+        probe.lane.configureForWeftPeer(16_384, false);
         assertThat(probe.lane.frameLimit()).isEqualTo(16_384);
-        assertThat(probe.lane.landingLimit()).isGreaterThan(1 << 20);
-        probe.lane.widen(1 << 20);
+        assertThat(probe.lane.zeroCopy().directFrameLimit()).isGreaterThan(1 << 20);
+        probe.lane.configureForWeftPeer(1 << 20, false);
         assertThat(probe.lane.frameLimit()).isEqualTo(65_600);
     }
 
     @Test
     void aLentSegmentThatIsFreedEndsTheLaneAndNotTheJvm() {
         accept();
-        probe.lane.widen(65_536);
+        probe.lane.configureForWeftPeer(65_536, false);
         try (Arena arena = Arena.ofConfined()) {
             lendUntilFull(arena.allocate(1 << 20));
         }
@@ -248,12 +250,12 @@ class DataSocketTest {
     @ValueSource(ints = {40_000, 4 << 20})
     void aReturnedPayloadArrivesWholeThoughItsSegmentIsGone(int length) {
         accept();
-        probe.lane.widen(65_536);
+        probe.lane.configureForWeftPeer(65_536, false);
         byte[] bytes = LaneProbe.pattern(length, length);
         int frames;
         try (Arena arena = Arena.ofConfined()) {
             frames = lendUntilFull(arena.allocateFrom(ValueLayout.JAVA_BYTE, bytes));
-            probe.lane.returnLent();
+            probe.lane.zeroCopy().detachPayload();
         }
         probe.lane.confirm();
 
@@ -270,13 +272,13 @@ class DataSocketTest {
     @ValueSource(booleans = {false, true})
     void theZeroesOfAClosedRegionAreNeverSent(boolean returned) {
         accept();
-        probe.lane.widen(65_536);
+        probe.lane.configureForWeftPeer(65_536, false);
         OwnedMemory region = OwnedMemory.allocate(1 << 20, false);
         lendUntilFull(region.memory().fill((byte) 1));
         long released = probe.lane.released();
         region.close();
         if (returned) {
-            probe.lane.returnLent();
+            probe.lane.zeroCopy().detachPayload();
         }
 
         raw.readBytes((int) released - RawSocket.bytes(ACK).length);
@@ -293,7 +295,8 @@ class DataSocketTest {
         assertThat(probe.lane.reserve(12, 0)).isNotZero();
         region.close();
 
-        assertThat(probe.lane.lend(region.memory(), 0, 40_000, epoch)).isFalse();
+        assertThat(probe.lane.zeroCopy().commitZeroCopy(region.memory(), 0, 40_000, epoch))
+                .isFalse();
         raw.expectEnd();
         site.await(() -> probe.end != null);
         assertThat(probe.end).isEqualTo(Status.INVALID_BUFFER);
@@ -305,7 +308,7 @@ class DataSocketTest {
         do {
             frames++;
             assertThat(probe.lane.reserve(12, 0)).isNotZero();
-        } while (probe.lane.lend(payload, 0, (int) payload.byteSize(), ClosedMemory.epoch()));
+        } while (probe.lane.zeroCopy().commitZeroCopy(payload, 0, (int) payload.byteSize(), ClosedMemory.epoch()));
         return frames;
     }
 
@@ -357,7 +360,7 @@ class DataSocketTest {
                 raw.write(putRequest(0));
                 site.station.sleep();
             } else {
-                Station.await(() -> site.station.transport.doze(() -> {}), site.station);
+                Station.await(() -> site.station.transport.suspend(() -> {}), site.station);
                 raw.write(putRequest(0));
             }
             raw.expect(putAck(0));
@@ -369,7 +372,7 @@ class DataSocketTest {
         accept();
         probe.verdict = () -> {
             assertThat(probe.lane.reserve(2, 0)).isNotZero();
-            probe.lane.commitUnhurried();
+            probe.lane.commitDeferred();
             return LaneEvents.CONSUMED;
         };
         List<Runnable> company = List.of(this::commit, site.station::progress, site.station::arm);
@@ -410,7 +413,7 @@ class DataSocketTest {
     }
 
     /** Lands one frame, and counts how its bytes came. */
-    private static final class Sink implements LaneEvents, Landing {
+    private static final class Sink implements LaneEvents, ReceiveTarget {
         private final MemorySegment segment;
         boolean asked;
         int placed;
@@ -421,7 +424,7 @@ class DataSocketTest {
         }
 
         @Override
-        public Landing land(int frameId, long header, int length) {
+        public ReceiveTarget receiveTarget(int frameId, long header, int length) {
             asked = true;
             return this;
         }

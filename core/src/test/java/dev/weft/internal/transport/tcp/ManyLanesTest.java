@@ -3,7 +3,7 @@ package dev.weft.internal.transport.tcp;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.weft.internal.transport.LaneProbe;
-import dev.weft.internal.transport.Peer;
+import dev.weft.internal.transport.PeerAddress;
 import dev.weft.internal.transport.Station;
 import java.util.ArrayList;
 import java.util.List;
@@ -19,11 +19,11 @@ class ManyLanesTest {
     void oneWorkerServesFiveThousandLanesThatHoldLittleWhileIdle() {
         try (Site server = new Site();
                 Site client = new Site()) {
-            Peer peer = server.station.asPeer();
+            PeerAddress peer = server.station.asPeer();
             long heapBefore = heapInUse();
             List<LaneProbe> dialled = new ArrayList<>();
             for (int index = 0; index < COUNT; index++) {
-                dialled.add(client.station.dial(peer));
+                dialled.add(client.station.connect(peer));
                 client.station.progress();
                 server.station.progress();
             }

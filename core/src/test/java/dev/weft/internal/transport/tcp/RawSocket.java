@@ -2,7 +2,7 @@ package dev.weft.internal.transport.tcp;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.weft.internal.transport.Peer;
+import dev.weft.internal.transport.PeerAddress;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.net.StandardSocketOptions;
@@ -36,8 +36,8 @@ final class RawSocket implements AutoCloseable {
             return (InetSocketAddress) unchecked(channel::getLocalAddress);
         }
 
-        Peer asPeer() {
-            return new Peer(1, false, List.of(TcpEntry.encode(address())));
+        PeerAddress asPeer() {
+            return new PeerAddress(1, false, List.of(TcpEntry.encode(address())));
         }
 
         RawSocket accept() {

@@ -8,7 +8,7 @@ import dev.weft.Device;
 import dev.weft.internal.config.Settings;
 import dev.weft.internal.os.Interfaces.Interface;
 import dev.weft.internal.os.Interfaces.Subnet;
-import dev.weft.internal.transport.Peer;
+import dev.weft.internal.transport.PeerAddress;
 import dev.weft.internal.transport.TransportAddress;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -100,7 +100,7 @@ class RoutesTest {
             default -> null;
         };
         return new RoutePlanner(devices(allowed), routing)
-                .plan(new Peer(1, true, List.of(entries))).stream()
+                .plan(new PeerAddress(1, true, List.of(entries))).stream()
                         .map(plan -> plan.target().getAddress().getHostAddress()
                                 + (plan.source() == null
                                         ? ""

@@ -1,12 +1,12 @@
 package dev.weft.internal.transport.tcp;
 
 import dev.weft.Device;
+import dev.weft.internal.transport.ConnectionManager;
 import dev.weft.internal.transport.Fabric;
 import dev.weft.internal.transport.Fabrics;
 import dev.weft.internal.transport.Lane;
 import dev.weft.internal.transport.LaneProbe;
 import dev.weft.internal.transport.Station;
-import dev.weft.internal.transport.Switchboard;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.util.ArrayList;
@@ -46,12 +46,12 @@ final class Site implements AutoCloseable {
                 "tcp");
     }
 
-    Switchboard switchboard() {
-        return fabric.switchboard();
+    ConnectionManager connectionManager() {
+        return fabric.connectionManager();
     }
 
     Network network() {
-        return ((TcpSwitchboard) switchboard()).network;
+        return ((TcpSwitchboard) connectionManager()).network;
     }
 
     InetSocketAddress dataPort() {

@@ -96,9 +96,9 @@ class StrayInputTest {
     void diallingAServerThatIsNotUcxFailsClearly() {
         site = new Site("WEFT_CONNECT_TIMEOUT", "1s");
         RawSocket.Server server = site.listen();
-        LaneProbe greeted = site.station.dial(server.asPeer());
+        LaneProbe greeted = site.station.connect(server.asPeer());
         server.accept().write("32323020736d74700d0a");
-        LaneProbe ignored = site.station.dial(server.asPeer());
+        LaneProbe ignored = site.station.connect(server.asPeer());
         site.station.sleepUntil(() -> greeted.end != null && ignored.end != null);
 
         assertThat(greeted.end).isEqualTo(Status.PROTOCOL_ERROR);
@@ -107,7 +107,7 @@ class StrayInputTest {
     }
 
     private InetSocketAddress listen() {
-        return site.switchboard()
+        return site.connectionManager()
                 .listen(new InetSocketAddress(Site.LOOPBACK, 0), call -> calls.add(new CallProbe(call)))
                 .address();
     }

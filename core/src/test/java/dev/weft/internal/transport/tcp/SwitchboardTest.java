@@ -5,11 +5,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.weft.Status;
-import dev.weft.internal.transport.Call;
+import dev.weft.internal.transport.ConnectionManager;
+import dev.weft.internal.transport.ControlConnection;
 import dev.weft.internal.transport.LaneProbe;
-import dev.weft.internal.transport.Pairing;
+import dev.weft.internal.transport.SocketPairing;
 import dev.weft.internal.transport.Station;
-import dev.weft.internal.transport.Switchboard;
 import dev.weft.internal.transport.TransportAddress;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -31,7 +31,7 @@ class SwitchboardTest {
 
     private final Site site = new Site();
     private final List<CallProbe> calls = new ArrayList<>();
-    private final Switchboard.Line line = listen("127.0.0.1", 0);
+    private final ConnectionManager.ListenSocket line = listen("127.0.0.1", 0);
 
     @AfterEach
     void close() {
@@ -59,7 +59,7 @@ class SwitchboardTest {
     @Test
     void diallerMaySendBeforeItIsConnectedAndHearsARejection() {
         RawSocket.Server listener = site.listen();
-        CallProbe client = new CallProbe(site.switchboard().dial(listener.address()));
+        CallProbe client = new CallProbe(site.connectionManager().connect(listener.address()));
         client.call.send(0, RawSocket.bytes(NATIVE_DATA));
         RawSocket server = listener.accept();
         server.expect(NATIVE_REQUEST);
@@ -88,13 +88,14 @@ class SwitchboardTest {
     @Test
     void aParkedCallOutlivesItsWorkerAndResumesOnAnother() {
         RawSocket client = site.call(line.address()).write(NATIVE_REQUEST);
-        Call.Parked parked = requested().call.park();
+        ControlConnection.Detached parked = requested().call.detach();
         site.station.close();
         try (Site other = new Site()) {
-            CallProbe server = new CallProbe(parked.resume(other.switchboard()));
+            CallProbe server = new CallProbe(parked.attach(other.connectionManager()));
             client.write("00".repeat(16));
             other.await(() -> !server.messages.isEmpty());
-            assertThatThrownBy(() -> parked.resume(other.switchboard())).isInstanceOf(IllegalStateException.class);
+            assertThatThrownBy(() -> parked.attach(other.connectionManager()))
+                    .isInstanceOf(IllegalStateException.class);
         }
         client.expectEnd();
     }
@@ -102,8 +103,8 @@ class SwitchboardTest {
     @Test
     void dismissesAParkedCallFromAnyThread() throws InterruptedException {
         RawSocket client = site.call(line.address()).write(NATIVE_REQUEST);
-        Call.Parked parked = requested().call.park();
-        Thread.ofVirtual().start(() -> parked.dismiss(-23)).join();
+        ControlConnection.Detached parked = requested().call.detach();
+        Thread.ofVirtual().start(() -> parked.reject(-23)).join();
         client.expect(REJECTION);
         client.expectEnd();
     }
@@ -111,7 +112,7 @@ class SwitchboardTest {
     @Test
     void saysThatNothingListens() {
         line.close();
-        CallProbe client = new CallProbe(site.switchboard().dial(line.address()));
+        CallProbe client = new CallProbe(site.connectionManager().connect(line.address()));
         site.await(() -> client.end != null);
         assertThat(client.end).isEqualTo(Status.CONNECTION_REFUSED);
         assertThat(client.end.detail()).contains("127.0.0.1:" + line.address().getPort());
@@ -131,7 +132,8 @@ class SwitchboardTest {
 
     @Test
     void refusesAddressesThatNameNoPlace() {
-        assertThatThrownBy(() -> site.switchboard().dial(InetSocketAddress.createUnresolved("nowhere.invalid", 1)))
+        assertThatThrownBy(() ->
+                        site.connectionManager().connect(InetSocketAddress.createUnresolved("nowhere.invalid", 1)))
                 .hasMessageContaining("'nowhere.invalid' did not resolve");
         assertThatThrownBy(() -> listen("fe80::1", 0)).hasMessageContaining("[fe80::1]:0 is link-local");
     }
@@ -139,7 +141,7 @@ class SwitchboardTest {
     @Test
     void keyedSocketIsDialledByTheLowerAddressWithThePeersKey() {
         RawSocket.Server peer = site.listen();
-        Pairing pairing = site.switchboard().pair(Site.LOOPBACK);
+        SocketPairing pairing = site.connectionManager().pair(Site.LOOPBACK);
         LaneProbe lane = site.probe(pairing.lane());
         String own = HexFormat.of().formatHex(pairing.endpointAddress());
         String theirs = "%04x0310000000000000".formatted(peer.address().getPort());
@@ -169,8 +171,8 @@ class SwitchboardTest {
     void twoPairingsMakeOneLaneAlsoOnOneWorker(String address) {
         InetAddress host = InetAddress.ofLiteral(address);
         for (Site other : List.of(site.own(new Site()), site)) {
-            Pairing near = site.switchboard().pair(host);
-            Pairing far = other.switchboard().pair(host);
+            SocketPairing near = site.connectionManager().pair(host);
+            SocketPairing far = other.connectionManager().pair(host);
             LaneProbe sender = site.probe(near.lane());
             LaneProbe receiver = other.probe(far.lane());
             near.connect(far.address(), far.endpointAddress(), host);
@@ -184,8 +186,8 @@ class SwitchboardTest {
 
     @Test
     void aKeyWorksBeforeConnectButOnlyOnceAndNotAfterItIsWithdrawn() {
-        Pairing used = site.switchboard().pair(Site.LOOPBACK);
-        Pairing withdrawn = site.switchboard().pair(Site.LOOPBACK);
+        SocketPairing used = site.connectionManager().pair(Site.LOOPBACK);
+        SocketPairing withdrawn = site.connectionManager().pair(Site.LOOPBACK);
         LaneProbe lane = site.probe(used.lane());
         withdrawn.lane().close();
 
@@ -199,22 +201,24 @@ class SwitchboardTest {
     @Test
     void aDataPortClosesWithItsLastOfferUnlessItWasPublished() {
         Site client = site.own(new Site());
-        Pairing first = client.switchboard().pair(Site.LOOPBACK);
-        Pairing second = client.switchboard().pair(Site.LOOPBACK);
+        SocketPairing first = client.connectionManager().pair(Site.LOOPBACK);
+        SocketPairing second = client.connectionManager().pair(Site.LOOPBACK);
         var offered = new InetSocketAddress(Site.LOOPBACK, TcpEntry.port(first.endpointAddress()));
         first.lane().close();
-        assertThatThrownBy(() -> site.switchboard().listen(offered, _ -> {})).hasMessageStartingWith("busy");
+        assertThatThrownBy(() -> site.connectionManager().listen(offered, _ -> {}))
+                .hasMessageStartingWith("busy");
         second.lane().close();
-        site.switchboard().listen(offered, _ -> {}).close();
+        site.connectionManager().listen(offered, _ -> {}).close();
 
         InetSocketAddress published = client.dataPort();
-        client.switchboard().pair(Site.LOOPBACK).lane().close();
-        assertThatThrownBy(() -> site.switchboard().listen(published, _ -> {})).hasMessageStartingWith("busy");
+        client.connectionManager().pair(Site.LOOPBACK).lane().close();
+        assertThatThrownBy(() -> site.connectionManager().listen(published, _ -> {}))
+                .hasMessageStartingWith("busy");
     }
 
     @Test
     void refusesDamagedPairingAddresses() {
-        Pairing pairing = site.switchboard().pair(Site.LOOPBACK);
+        SocketPairing pairing = site.connectionManager().pair(Site.LOOPBACK);
         byte[] endpoint = pairing.endpointAddress();
         TransportAddress damaged = new TransportAddress(TcpEntry.CHECKSUM, new byte[] {0, 2, 127}, new byte[2]);
         assertThatThrownBy(() -> pairing.connect(pairing.address(), new byte[9], Site.LOOPBACK))
@@ -234,8 +238,8 @@ class SwitchboardTest {
         assertThat(confined.dataPort().getPort()).isEqualTo(port);
     }
 
-    private Switchboard.Line listen(String host, int port) {
-        return site.switchboard()
+    private ConnectionManager.ListenSocket listen(String host, int port) {
+        return site.connectionManager()
                 .listen(
                         new InetSocketAddress(InetAddress.ofLiteral(host), port),
                         call -> calls.add(new CallProbe(call)));
@@ -246,12 +250,12 @@ class SwitchboardTest {
         return calls.getLast();
     }
 
-    private static TransportAddress withoutDevice(Pairing pairing) {
+    private static TransportAddress withoutDevice(SocketPairing pairing) {
         return new TransportAddress(
                 TcpEntry.CHECKSUM, new byte[0], pairing.address().port());
     }
 
-    private static String keyedGreeting(Pairing acceptor) {
+    private static String keyedGreeting(SocketPairing acceptor) {
         return keyedGreeting(HexFormat.of().formatHex(acceptor.endpointAddress()), "0001");
     }
 

@@ -107,7 +107,7 @@ class DiscoveryTest {
     })
     void portsThatCannotReachEachOtherSayWhy(String own, String peer, String reason) {
         DeviceAddress address = DeviceAddress.parse(bytes(own));
-        assertThat(address.objection(DeviceAddress.parse(bytes(peer)))).contains(reason);
+        assertThat(address.whyUnreachable(DeviceAddress.parse(bytes(peer)))).contains(reason);
     }
 
     private List<Device> survey(Config config) {

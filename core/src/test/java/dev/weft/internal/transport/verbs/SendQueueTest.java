@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.weft.Config;
 import dev.weft.Status;
-import dev.weft.internal.os.Memory;
+import dev.weft.internal.memory.Memory;
 import dev.weft.internal.os.VerbsLayout;
 import dev.weft.internal.transport.Lane;
 import dev.weft.internal.transport.LaneEvents;

@@ -1,7 +1,7 @@
 package dev.weft.internal.transport.verbs;
 
-import dev.weft.internal.os.Memory;
-import dev.weft.internal.os.Scratch;
+import dev.weft.internal.memory.Memory;
+import dev.weft.internal.memory.Scratch;
 import dev.weft.internal.os.VerbsLayout;
 
 /** A queue pair in {@link SimulatedRdma}. A request to a pair that is gone or stopped simply gets no answer. */

@@ -1,6 +1,6 @@
 package dev.weft.internal.transport.verbs;
 
-import dev.weft.internal.os.Memory;
+import dev.weft.internal.memory.Memory;
 import dev.weft.internal.os.Signal;
 import dev.weft.internal.os.VerbsLayout;
 

@@ -5,12 +5,12 @@ import dev.weft.Device;
 import dev.weft.Status;
 import dev.weft.WeftException;
 import dev.weft.internal.config.Settings;
+import dev.weft.internal.io.linux.EpollEventLoop;
+import dev.weft.internal.memory.MemoryDomain;
 import dev.weft.internal.os.Entropy;
 import dev.weft.internal.os.VerbsLayout;
 import dev.weft.internal.transport.Fabric;
-import dev.weft.internal.transport.MemoryDomain;
 import dev.weft.internal.transport.Transport;
-import dev.weft.internal.transport.poll.Poller;
 import dev.weft.internal.transport.tcp.Network;
 import dev.weft.internal.transport.tcp.NetworkDevices;
 import java.util.ArrayList;
@@ -103,11 +103,11 @@ public final class SimulatedRdma implements Hardware {
 
             @Override
             public Fabric open(Fabric.Host host) {
-                Poller poller = new Poller();
+                EpollEventLoop poller = new EpollEventLoop();
                 Network network = new Network(settings, interfaces, poller, host);
-                Transport rdma = devices.open(poller, network.switchboard(), host);
+                Transport rdma = devices.open(poller, network.connectionManager(), host);
                 List<Transport> all = settings.selects("tcp") ? List.of(rdma, network.transport()) : List.of(rdma);
-                return new Fabric(poller, all, Map.of(), network.switchboard());
+                return new Fabric(poller, all, Map.of(), network.connectionManager());
             }
         };
     }

@@ -1,5 +1,0 @@
-/** How links begin and end: addresses, listeners, wire-up, endpoint matching, the choice of a lane, and closing. */
-@NullMarked
-package dev.weft.internal.connect;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,5 +1,0 @@
-/** The context, the worker and the endpoint: thin owners that check each call and delegate it. */
-@NullMarked
-package dev.weft.internal.engine;
-
-import org.jspecify.annotations.NullMarked;

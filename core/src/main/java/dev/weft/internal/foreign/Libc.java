@@ -1,0 +1,111 @@
+package dev.weft.internal.foreign;
+
+import java.lang.foreign.Arena;
+import java.lang.foreign.FunctionDescriptor;
+import java.lang.foreign.Linker;
+import java.lang.foreign.MemoryLayout;
+import java.lang.foreign.MemorySegment;
+import java.lang.foreign.ValueLayout;
+import java.lang.invoke.MethodHandle;
+
+/**
+ * Calls the C library. All functions share two method handles, because linking each new shape costs tens of milliseconds
+ * at start-up. On x86-64 and aarch64 Linux, six integer or pointer arguments travel in registers whatever their width,
+ * and a function ignores those that it does not take.
+ *
+ * <p>A result of -1 comes back as the negated {@code errno}.
+ */
+@SuppressWarnings("restricted")
+public final class Libc {
+    private static final Linker LINKER = Linker.nativeLinker();
+    private static final ValueLayout WORD = ValueLayout.JAVA_LONG;
+    private static final FunctionDescriptor SHAPE = FunctionDescriptor.of(WORD, WORD, WORD, WORD, WORD, WORD, WORD);
+    private static final Linker.Option KEEP_ERRNO = Linker.Option.captureCallState("errno");
+    private static final MethodHandle CALL = LINKER.downcallHandle(SHAPE, KEEP_ERRNO);
+    private static final long ERRNO_OFFSET =
+            Linker.Option.captureStateLayout().byteOffset(MemoryLayout.PathElement.groupElement("errno"));
+    private static final ThreadLocal<MemorySegment> STATE =
+            ThreadLocal.withInitial(() -> Arena.ofAuto().allocate(Linker.Option.captureStateLayout()));
+
+    /** Linked on first use. The extra argument keeps a user's arena open during the call. */
+    private static final class Holding {
+        static final MethodHandle CALL = LINKER.downcallHandle(
+                FunctionDescriptor.of(WORD, WORD, WORD, WORD, WORD, ValueLayout.ADDRESS), KEEP_ERRNO);
+    }
+
+    private Libc() {}
+
+    /** Finds a function that glibc 2.17 and musl 1.1 both have. A newer one is optional, or called by its number. */
+    public static MemorySegment function(String name) {
+        return LINKER.defaultLookup().findOrThrow(name);
+    }
+
+    /** Returns {@link MemorySegment#NULL} if this C library lacks the function. */
+    public static MemorySegment optionalFunction(String name) {
+        return LINKER.defaultLookup().find(name).orElse(MemorySegment.NULL);
+    }
+
+    /** Calls a function that returns {@code int}. */
+    public static int callInt(MemorySegment function, long first, long second, long third, long fourth, long fifth) {
+        MemorySegment state = STATE.get();
+        int result = (int) invoke(function, state, first, second, third, fourth, fifth, 0);
+        return result == -1 ? -errno(state) : result;
+    }
+
+    /** Calls a function that returns {@code long}, {@code ssize_t} or a pointer. */
+    public static long callLong(
+            MemorySegment function, long first, long second, long third, long fourth, long fifth, long sixth) {
+        MemorySegment state = STATE.get();
+        long result = invoke(function, state, first, second, third, fourth, fifth, sixth);
+        return result == -1 ? -errno(state) : result;
+    }
+
+    /** Calls a function that returns a null pointer on failure. */
+    public static long callPointer(
+            MemorySegment function, long first, long second, long third, long fourth, long fifth) {
+        MemorySegment state = STATE.get();
+        long result = invoke(function, state, first, second, third, fourth, fifth, 0);
+        return result != 0 ? result : -Math.max(1, errno(state));
+    }
+
+    /**
+     * Calls a function that returns {@code ssize_t} and whose arguments point into a user's native segment.
+     *
+     * @throws IllegalStateException if the segment's arena is closed
+     * @throws WrongThreadException if it is confined to another thread
+     */
+    public static long callHolding(
+            MemorySegment held, MemorySegment function, long first, long second, long third, long fourth) {
+        MemorySegment state = STATE.get();
+        try {
+            long result = (long) Holding.CALL.invokeExact(function, state, first, second, third, fourth, held);
+            return result == -1 ? -errno(state) : result;
+        } catch (RuntimeException | Error unchecked) {
+            throw unchecked;
+        } catch (Throwable impossible) {
+            throw new AssertionError(impossible);
+        }
+    }
+
+    private static long invoke(
+            MemorySegment function,
+            MemorySegment state,
+            long first,
+            long second,
+            long third,
+            long fourth,
+            long fifth,
+            long sixth) {
+        try {
+            return (long) CALL.invokeExact(function, state, first, second, third, fourth, fifth, sixth);
+        } catch (RuntimeException | Error unchecked) {
+            throw unchecked;
+        } catch (Throwable impossible) {
+            throw new AssertionError(impossible);
+        }
+    }
+
+    private static int errno(MemorySegment state) {
+        return state.get(ValueLayout.JAVA_INT, ERRNO_OFFSET);
+    }
+}

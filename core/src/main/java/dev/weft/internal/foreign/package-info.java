@@ -1,0 +1,5 @@
+/** The linking and calling of C functions. */
+@NullMarked
+package dev.weft.internal.foreign;
+
+import org.jspecify.annotations.NullMarked;

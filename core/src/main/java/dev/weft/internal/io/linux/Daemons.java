@@ -1,0 +1,17 @@
+package dev.weft.internal.io.linux;
+
+/** Starts the threads that all workers of a process share. They keep nothing of the thread that starts them alive. */
+final class Daemons {
+    private Daemons() {}
+
+    static Thread start(String name, Runnable task) {
+        Thread thread = Thread.ofPlatform()
+                .name(name)
+                .daemon()
+                .inheritInheritableThreadLocals(false)
+                .unstarted(task);
+        thread.setContextClassLoader(null);
+        thread.start();
+        return thread;
+    }
+}

@@ -1,0 +1,338 @@
+package dev.weft.internal.io.linux;
+
+import dev.weft.WeftException;
+import dev.weft.internal.io.EventLoop;
+import dev.weft.internal.io.Resources;
+import dev.weft.internal.memory.Allocator;
+import dev.weft.internal.os.Epoll;
+import dev.weft.internal.os.Errno;
+import dev.weft.internal.os.Signal;
+import java.lang.ref.Reference;
+import java.util.Arrays;
+import java.util.concurrent.atomic.AtomicBoolean;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One epoll instance for all of a worker's descriptors, with its timers and its wake-up.
+ *
+ * <p>A shared-memory round trip takes less than one system call, so most polls only count down. The clock is read once
+ * in a stride of polls, and the kernel is asked once in an interval.
+ */
+public final class EpollEventLoop implements EventLoop {
+    public static final int READABLE = Epoll.IN;
+    public static final int WRITABLE = Epoll.OUT;
+
+    /** The peer has ended its direction, though input may remain. */
+    public static final int PEER_CLOSED = Epoll.READ_HANGUP;
+
+    /** An error or a hang-up, which is reported with any interest. */
+    public static final int BROKEN = Epoll.ERROR | Epoll.HANGUP;
+
+    private static final long LOOK_INTERVAL_NANOS = 50_000;
+    private static final int LONGEST_STRIDE = 32;
+    private static final long WAKE_TOKEN = -1;
+    private static final long TIMER_TOKEN = -2;
+
+    /** Serves a ready descriptor, from inside {@link #poll()}. It does not throw. */
+    public interface Handler {
+        void onReady(int events);
+    }
+
+    /** A timer that can be started again without allocating. */
+    public interface Alarm extends Timer {
+        /** Makes the task due after this delay, instead of any earlier start. */
+        void start(long delayNanos);
+
+        boolean isPending();
+    }
+
+    private final Epoll epoll;
+    private final Signal wake;
+    private final Signal timer;
+    private final Resources resources = new Resources(this);
+    private final Allocator allocator = new Allocator();
+    private final Resources.Entry own;
+    private final Timers timers = new Timers();
+    private final AtomicBoolean woken = new AtomicBoolean();
+    private final Object closing = new Object();
+    private final long origin = System.nanoTime();
+    private @Nullable Watch[] watches = new Watch[0];
+    private int[] freeSlots = new int[0];
+    private int freeCount;
+    private int generation;
+    private @Nullable Sleeper sleeper;
+    private int countdown;
+    private int stride = 1;
+    private long lastClock;
+    private long nextLook;
+    private long timerDeadline = Timers.NEVER;
+    private boolean armed;
+    private boolean closed;
+
+    /**
+     * Creates one, which takes three descriptors.
+     *
+     * @throws WeftException if the process is out of descriptors
+     */
+    public EpollEventLoop() {
+        Epoll events = new Epoll();
+        Signal first = null;
+        Signal second = null;
+        try {
+            first = Signal.event();
+            second = Signal.timer();
+            check(events.add(first.descriptor(), READABLE, WAKE_TOKEN));
+            check(events.add(second.descriptor(), READABLE, TIMER_TOKEN));
+        } catch (WeftException failure) {
+            if (first != null) {
+                first.close();
+            }
+            if (second != null) {
+                second.close();
+            }
+            events.close();
+            throw failure;
+        }
+        epoll = events;
+        wake = first;
+        timer = second;
+        own = resources.add(release(epoll, wake, timer, allocator));
+    }
+
+    private static Runnable release(Epoll epoll, Signal wake, Signal timer, Allocator allocator) {
+        return () -> {
+            wake.close();
+            timer.close();
+            epoll.close();
+            allocator.freeAll();
+        };
+    }
+
+    /** Returns where transports record what they must give back if the worker is never closed. */
+    public Resources resources() {
+        return resources;
+    }
+
+    /** Returns the worker's native memory, of which what remains is freed with the poller. */
+    public Allocator allocator() {
+        return allocator;
+    }
+
+    /**
+     * Starts reporting a descriptor's events.
+     *
+     * @throws WeftException if the kernel refuses; the descriptor stays the caller's
+     */
+    public Watch watch(int descriptor, int events, Handler handler) {
+        if (freeCount == 0) {
+            grow();
+        }
+        int slot = freeSlots[freeCount - 1];
+        generation = (generation + 1) & Integer.MAX_VALUE;
+        long token = (long) generation << Integer.SIZE | slot;
+        check(epoll.add(descriptor, Watch.mask(events), token));
+        freeCount--;
+        Watch watch = new Watch(this, descriptor, token, events, handler);
+        watches[slot] = watch;
+        return watch;
+    }
+
+    /** Makes the next poll ask the kernel. A transport that waits for a descriptor may call it in every progress. */
+    public void lookSoon() {
+        countdown = 0;
+        nextLook = 0;
+    }
+
+    /** Returns a timer that has not been started. */
+    public Alarm alarm(Runnable task) {
+        return timers.new Entry(this, task);
+    }
+
+    @Override
+    public long nanoTime() {
+        return System.nanoTime();
+    }
+
+    @Override
+    public Timer schedule(long delayNanos, Runnable task) {
+        Alarm alarm = alarm(task);
+        alarm.start(delayNanos);
+        return alarm;
+    }
+
+    @Override
+    public int poll() {
+        return --countdown > 0 && !woken.get() ? 0 : pollByClock();
+    }
+
+    @Override
+    public boolean canWait() {
+        if (elapsed() < nextLook && !woken.get()) {
+            return true;
+        }
+        countdown = 0;
+        return false;
+    }
+
+    private int pollByClock() {
+        long now = elapsed();
+        stride = now - lastClock < LOOK_INTERVAL_NANOS ? Math.min(2 * stride, LONGEST_STRIDE) : 1;
+        countdown = stride;
+        lastClock = now;
+        if (closed || (now < nextLook && !woken.get())) {
+            return 0;
+        }
+        armed = false;
+        nextLook = now + LOOK_INTERVAL_NANOS;
+        int served = serveDescriptors() + timers.run(now);
+        if (served > 0) {
+            lookSoon();
+        }
+        return served;
+    }
+
+    private int serveDescriptors() {
+        int count = epoll.collect(0);
+        for (int index = 0; index < count && !closed; index++) {
+            long token = epoll.token(index);
+            if (token == WAKE_TOKEN) {
+                // In the other order, this could swallow the write of a wake-up that then counts as outstanding.
+                wake.clear();
+                woken.set(false);
+            } else if (token == TIMER_TOKEN) {
+                timer.clear();
+                timerDeadline = Timers.NEVER;
+            } else {
+                Watch watch = watches[(int) token];
+                if (watch != null && watch.token == token) {
+                    watch.report(epoll.events(index));
+                }
+            }
+        }
+        return count;
+    }
+
+    @Override
+    public boolean arm() {
+        lookSoon();
+        if (closed || woken.get() || timers.nextDeadline() <= elapsed()) {
+            return false;
+        }
+        armed = true;
+        setTimer();
+        return epoll.await(0) <= 0;
+    }
+
+    @Override
+    public void sleep(long timeoutNanos) {
+        if (closed || timeoutNanos <= 0) {
+            return;
+        }
+        if (sleeper == null) {
+            sleeper = new Sleeper(epoll, this);
+        }
+        sleeper.sleep(timeoutNanos);
+        lookSoon();
+    }
+
+    @Override
+    @SuppressWarnings("ThreadPriorityCheck") // A hint is all that is wanted.
+    public void relax() {
+        Thread.yield();
+    }
+
+    @Override
+    public int descriptor() {
+        return epoll.descriptor();
+    }
+
+    @Override
+    public void wakeUp() {
+        if (!woken.getAndSet(true)) {
+            try {
+                synchronized (closing) {
+                    if (!closed) {
+                        wake.raise();
+                    }
+                }
+            } finally {
+                Reference.reachabilityFence(this);
+            }
+        }
+    }
+
+    @Override
+    public void close() {
+        synchronized (closing) {
+            if (closed) {
+                return;
+            }
+            closed = true;
+        }
+        if (sleeper != null) {
+            sleeper.close();
+        }
+        timers.clear();
+        Arrays.fill(watches, null);
+        own.release();
+    }
+
+    /** Counts from this poller's creation, so that deadlines compare without overflow. */
+    long elapsed() {
+        return System.nanoTime() - origin;
+    }
+
+    void onTimerStarted() {
+        if (armed && !closed) {
+            setTimer();
+        }
+    }
+
+    void modify(Watch watch, int mask) {
+        if (!closed) {
+            epoll.modify(watch.descriptor, mask, watch.token);
+        }
+    }
+
+    void suspend(Watch watch) {
+        if (!closed) {
+            epoll.remove(watch.descriptor);
+        }
+    }
+
+    int restore(Watch watch, int events) {
+        return closed ? 0 : epoll.add(watch.descriptor, events, watch.token);
+    }
+
+    void remove(Watch watch) {
+        if (!closed) {
+            epoll.remove(watch.descriptor);
+            watches[(int) watch.token] = null;
+            freeSlots[freeCount++] = (int) watch.token;
+        }
+    }
+
+    private void setTimer() {
+        long deadline = timers.nextDeadline();
+        if (deadline != timerDeadline) {
+            timerDeadline = deadline;
+            timer.raiseAfter(deadline == Timers.NEVER ? 0 : Math.max(1, deadline - elapsed()));
+        }
+    }
+
+    private void grow() {
+        int used = watches.length;
+        watches = Arrays.copyOf(watches, Math.max(8, 2 * used));
+        freeSlots = new int[watches.length];
+        for (int slot = watches.length - 1; slot >= used; slot--) {
+            freeSlots[freeCount++] = slot;
+        }
+    }
+
+    private static void check(int result) {
+        if (result < 0) {
+            String limit = result == -Errno.ENOSPC ? " (see the sysctl fs.epoll.max_user_watches)" : "";
+            throw new WeftException(Errno.status("cannot watch a descriptor" + limit, result));
+        }
+    }
+}

@@ -1,5 +1,0 @@
-/** What connections and protocols share: a peer's lanes, queues, credit and flushes, and the requests on them. */
-@NullMarked
-package dev.weft.internal.link;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,180 @@
+package dev.weft.internal.memory;
+
+import static java.lang.foreign.ValueLayout.ADDRESS;
+import static java.lang.foreign.ValueLayout.JAVA_LONG;
+
+import dev.weft.internal.foreign.Libc;
+import java.lang.foreign.Arena;
+import java.lang.foreign.FunctionDescriptor;
+import java.lang.foreign.Linker;
+import java.lang.foreign.MemorySegment;
+import java.lang.foreign.ValueLayout;
+import java.lang.invoke.MethodHandle;
+import java.lang.invoke.VarHandle;
+import java.nio.ByteOrder;
+import java.util.Objects;
+
+/**
+ * Copies between users' segments and Weft's {@link Memory}, which must not overlap. A copy throws what the JDK throws for
+ * a segment that is closed, confined to another thread, too short or read-only. A long copy lets safepoints in, so
+ * another thread may close a shared arena when part of it is done.
+ */
+public final class Segments {
+    /** Casting to the exact class keeps an access fast after other code has mixed heap and native segments. */
+    private static final Class<? extends MemorySegment> NATIVE = Memory.ALL.getClass();
+
+    private static final Class<? extends MemorySegment> BYTES =
+            MemorySegment.ofArray(new byte[0]).getClass();
+
+    /** Keeping such an arena open during a call takes two atomic instructions, and makes closing it throw meanwhile. */
+    private static final Class<?> SHARED = Arena.ofShared().scope().getClass();
+
+    /** Memory that is named by its address may be a file, whose shrinking only the JDK's copy survives. */
+    private static final MemorySegment.Scope GLOBAL = Arena.global().scope();
+
+    private static final VarHandle WORD =
+            ValueLayout.JAVA_LONG_UNALIGNED.withOrder(ByteOrder.LITTLE_ENDIAN).varHandle();
+
+    /** From here on, the C library's copy into memory that another core has read is worth that. */
+    public static final int BLOCK = 4096;
+
+    /**
+     * The C library's copy has less overhead than the JDK's, and knows the instruction for overwriting whole cache lines.
+     * The JDK's loop first fetches each line from the core that read it last. It is linked on first use.
+     */
+    @SuppressWarnings("restricted")
+    private static final class Move {
+        /** The extra argument keeps a segment's arena open during the call. */
+        static final MethodHandle CALL = Linker.nativeLinker()
+                .downcallHandle(
+                        Libc.function("memmove"),
+                        FunctionDescriptor.ofVoid(JAVA_LONG, JAVA_LONG, JAVA_LONG, ADDRESS),
+                        Linker.Option.critical(false));
+    }
+
+    private Segments() {}
+
+    public static void read(MemorySegment source, long offset, long target, long length) {
+        if (source.getClass() != NATIVE) {
+            readOther(source, offset, target, length);
+        } else if (length == Long.BYTES) {
+            Memory.putLong(target, (long) WORD.get(NATIVE.cast(source), offset));
+        } else {
+            readNative(NATIVE.cast(source), offset, target, length);
+        }
+    }
+
+    public static void write(long source, MemorySegment target, long offset, long length) {
+        if (target.getClass() != NATIVE) {
+            writeOther(source, target, offset, length);
+        } else if (length == Long.BYTES) {
+            WORD.set(NATIVE.cast(target), offset, Memory.getLong(source));
+        } else {
+            writeNative(source, NATIVE.cast(target), offset, length);
+        }
+    }
+
+    private static void readNative(MemorySegment source, long offset, long target, long length) {
+        if (isOnePiece(length)
+                && (isPlain(source) || (length >= BLOCK && source.scope().getClass() == SHARED))) {
+            checkRange(source, offset, length);
+            move(target, source.address() + offset, length, source);
+        } else if (length > Memory.LONGEST_COPY) {
+            readInPieces(source, offset, target, length);
+        } else {
+            MemorySegment.copy(source, offset, Memory.ALL, target, length);
+        }
+    }
+
+    private static void writeNative(long source, MemorySegment target, long offset, long length) {
+        if (isOnePiece(length) && isPlain(target) && !target.isReadOnly()) {
+            checkRange(target, offset, length);
+            move(target.address() + offset, source, length, target);
+        } else if (length > Memory.LONGEST_COPY) {
+            writeInPieces(source, target, offset, length);
+        } else {
+            MemorySegment.copy(Memory.ALL, source, target, offset, length);
+        }
+    }
+
+    private static void readOther(MemorySegment source, long offset, long target, long length) {
+        if (length > Memory.LONGEST_COPY) {
+            readInPieces(source, offset, target, length);
+        } else if (source.getClass() != BYTES) {
+            copyAny(source, offset, Memory.ALL, target, length, source.isMapped());
+        } else if (length == Long.BYTES) {
+            Memory.putLong(target, (long) WORD.get(BYTES.cast(source), offset));
+        } else {
+            MemorySegment.copy(BYTES.cast(source), offset, Memory.ALL, target, length);
+        }
+    }
+
+    private static void writeOther(long source, MemorySegment target, long offset, long length) {
+        if (length > Memory.LONGEST_COPY) {
+            writeInPieces(source, target, offset, length);
+        } else if (target.getClass() != BYTES) {
+            copyAny(Memory.ALL, source, target, offset, length, target.isMapped());
+        } else if (length == Long.BYTES) {
+            WORD.set(BYTES.cast(target), offset, Memory.getLong(source));
+        } else {
+            MemorySegment.copy(Memory.ALL, source, BYTES.cast(target), offset, length);
+        }
+    }
+
+    private static void readInPieces(MemorySegment source, long offset, long target, long length) {
+        checkRange(source, offset, length);
+        for (long done = 0, piece; done < length; done += piece) {
+            piece = Memory.nextPiece(length - done);
+            read(source, offset + done, target + done, piece);
+        }
+    }
+
+    private static void writeInPieces(long source, MemorySegment target, long offset, long length) {
+        checkRange(target, offset, length);
+        for (long done = 0, piece; done < length; done += piece) {
+            piece = Memory.nextPiece(length - done);
+            write(source + done, target, offset + done, piece);
+        }
+    }
+
+    /**
+     * If a mapped file has shrunk, compiled code carries on past the fault and the JVM throws an {@link InternalError}
+     * some time later. Returning from a native method is such a time, so calling one makes the error come from here.
+     */
+    private static void copyAny(
+            MemorySegment source, long from, MemorySegment target, long to, long length, boolean mapped) {
+        MemorySegment.copy(source, from, target, to, length);
+        if (mapped) {
+            var _ = Runtime.getRuntime().maxMemory();
+        }
+    }
+
+    /** Tells in one comparison whether a length is neither zero nor too long. */
+    private static boolean isOnePiece(long length) {
+        return Long.compareUnsigned(length - 1, Memory.LONGEST_COPY) < 0;
+    }
+
+    private static boolean isPlain(MemorySegment segment) {
+        MemorySegment.Scope scope = segment.scope();
+        return scope != GLOBAL && scope.getClass() != SHARED;
+    }
+
+    /** Throws unless a range lies in its segment. */
+    public static void checkRange(MemorySegment segment, long offset, long length) {
+        long size = segment.byteSize();
+        // The JDK's own check is shared by so many callers that it is not always inlined.
+        if ((offset | length) < 0 || length > size - offset) {
+            Objects.checkFromIndexSize(offset, length, size);
+        }
+    }
+
+    private static void move(long target, long source, long length, MemorySegment held) {
+        try {
+            Move.CALL.invokeExact(target, source, length, held);
+        } catch (RuntimeException | Error unchecked) {
+            throw unchecked;
+        } catch (Throwable impossible) {
+            throw new AssertionError(impossible);
+        }
+    }
+}

@@ -1,0 +1,49 @@
+package dev.weft.internal.memory.shared;
+
+import dev.weft.internal.memory.Memory;
+import dev.weft.internal.memory.PeerMemory;
+import dev.weft.internal.memory.PeerRegion;
+import dev.weft.internal.os.Mappings;
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
+import java.util.concurrent.Semaphore;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Maps the {@link OwnedMemory} of another process.
+ *
+ * @param process its id, as this process sees it
+ */
+public record ProcessMemory(int process) implements PeerMemory {
+    /** A JVM does not survive running out of mappings, of which Linux allows 65,530 by default. */
+    private static final Semaphore READ_MAPPINGS = new Semaphore(4096);
+
+    @Override
+    public @Nullable PeerRegion attach(byte[] locator, long length, boolean writable) {
+        long header = Ticket.redeem(process, locator, length, writable);
+        if (header == 0) {
+            return null;
+        }
+        MemorySegment mapping = Mappings.unmapWhenUnreachable(header, Header.LENGTH + length);
+        MemorySegment bytes = mapping.asSlice(Header.LENGTH);
+        return new PeerRegion(
+                writable ? bytes : bytes.asReadOnly(), header + Header.STATE, () -> Mappings.detach(mapping));
+    }
+
+    @Override
+    public @Nullable PeerRegion mapForReading(byte[] locator, long length) {
+        if (!READ_MAPPINGS.tryAcquire()) {
+            return null;
+        }
+        long header = Ticket.redeem(process, locator, length, false);
+        if (header == 0) {
+            READ_MAPPINGS.release();
+            return null;
+        }
+        MemorySegment bytes = Memory.view(header + Header.LENGTH, length, Arena.global());
+        return new PeerRegion(bytes.asReadOnly(), header + Header.STATE, () -> {
+            Mappings.unmap(header, Header.LENGTH + length);
+            READ_MAPPINGS.release();
+        });
+    }
+}

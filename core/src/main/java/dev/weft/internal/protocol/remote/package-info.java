@@ -1,5 +1,0 @@
-/** Regions, and the puts, gets and atomics on them. */
-@NullMarked
-package dev.weft.internal.protocol.remote;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,172 @@
+package dev.weft.internal.session;
+
+import dev.weft.Status;
+import dev.weft.WeftException;
+import dev.weft.internal.config.Keys;
+import dev.weft.internal.wire.CreditFrame;
+
+/** What one peer makes this worker hold. A Weft peer is kept within bounds by {@link Grants}, a native one by {@link #admit}. */
+public final class Account {
+    /** About what an ended link keeps on the heap, for as long as anything that its peer left refers to it. */
+    private static final long ENDED_LINK_COST = 4096;
+
+    private final Link link;
+    private final Budget budget;
+    private long limit = Long.MAX_VALUE / 4;
+    private long held;
+    private long owed;
+    private long unreadStreamBytes;
+    private long messageCost;
+    private boolean endCharged;
+
+    Account(Link link) {
+        this.link = link;
+        budget = link.hub.budget;
+    }
+
+    public void limitTo(long bytes) {
+        limit = Math.min(limit, bytes);
+    }
+
+    /**
+     * Decides whether something more from the peer may be held. A native peer's lane pauses once it has its share, unless a
+     * local request may depend on what follows; then it is read on up to its {@linkplain Budget#nativeShare larger share}.
+     *
+     * @return false if the frame must be refused; the lane is resumed when that changes
+     * @throws WeftException past the larger share
+     */
+    public boolean admit(Inlet inlet, long cost) {
+        if (link.isWeft() || hasRoom(cost)) {
+            return true;
+        }
+        // An endpoint's own limit is ordinary back pressure, and not worth a warning.
+        if (held <= limit / 2) {
+            budget.reportLimit();
+        }
+        if (!isAwaited()) {
+            inlet.refusedCost = cost;
+            budget.pause(inlet);
+            return false;
+        }
+        admitOrFail(cost);
+        return true;
+    }
+
+    /** As {@link #admit}, for what cannot wait in the lane. */
+    public void admitOrFail(long cost) {
+        if (!link.isWeft() && held + cost > budget.nativeShare(held)) {
+            throw new WeftException(Status.LIMIT_EXCEEDED.withDetail("a native peer sent more than its share of "
+                    + Keys.RECEIVE_BUDGET.name() + " (" + budget.limit
+                    + " bytes), and its lane could not be paused; receive sooner, or raise it"));
+        }
+    }
+
+    /** Decides whether a frame that will be answered may be served, while earlier answers are waiting. */
+    public boolean admitQuestion(Inlet inlet) {
+        return owed == 0 || admit(inlet, CreditFrame.BASE_COST);
+    }
+
+    boolean mayResume(long cost) {
+        return hasRoom(cost) || isAwaited();
+    }
+
+    private boolean hasRoom(long cost) {
+        return held + cost <= budget.share(held) && (held == 0 || held + cost <= limit);
+    }
+
+    private boolean isAwaited() {
+        Owner owner = link.hub.owner;
+        return link.unfinished() > 0
+                || link.readerWaits
+                || owner.awaitsMessage()
+                || (link.isAnonymous() && owner.awaitsIntroduction())
+                || isAwaitedByOthers();
+    }
+
+    /** A shared lane also carries what the links of all native peers wait for. */
+    private boolean isAwaitedByOthers() {
+        if (link.inlets().isEmpty() || !link.inlets().getFirst().lane.isMultiplexed()) {
+            return false;
+        }
+        for (int slot = 0; slot < link.hub.links.slots(); slot++) {
+            Link other = link.hub.links.at(slot);
+            if (other != null && !other.isWeft() && (other.unfinished() > 0 || other.readerWaits)) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    public void hold(long cost) {
+        held += cost;
+        budget.addHeld(cost);
+    }
+
+    /** Charges for a link that has ended, until all that its peer left has been received. */
+    void onEnded() {
+        if (held > 0) {
+            endCharged = true;
+            budget.addHeld(ENDED_LINK_COST);
+        }
+    }
+
+    public void release(long cost) {
+        if (cost == 0) {
+            return;
+        }
+        hold(-cost);
+        link.grants.reconsider();
+        if (endCharged && held == 0) {
+            endCharged = false;
+            budget.addHeld(-ENDED_LINK_COST);
+        }
+    }
+
+    /** Releases the last bytes of a link that has ended and is gone. */
+    public static void releaseUnreachable(Budget budget, long held) {
+        budget.addHeld(-held - ENDED_LINK_COST);
+    }
+
+    private void change(long cost) {
+        if (cost > 0) {
+            hold(cost);
+        } else {
+            release(-cost);
+        }
+    }
+
+    /** Counts a tagged message that waits for its receive; negative once it is gone. */
+    public void holdMessage(long cost) {
+        messageCost += cost;
+        change(cost);
+    }
+
+    /** Counts answers that wait to be sent; negative once they have gone. */
+    public void owe(long cost) {
+        owed += cost;
+        change(cost);
+    }
+
+    /** Counts stream bytes that wait; negative once they are gone. */
+    public void holdStream(long bytes) {
+        unreadStreamBytes += bytes;
+        change(bytes);
+    }
+
+    long limit() {
+        return limit;
+    }
+
+    public long held() {
+        return held;
+    }
+
+    public long unreadStreamBytes() {
+        return unreadStreamBytes;
+    }
+
+    /** Returns the part of what is held that only a receive can free. */
+    long unreceived() {
+        return messageCost + unreadStreamBytes;
+    }
+}

@@ -1,0 +1,58 @@
+package dev.weft.internal.transport;
+
+import dev.weft.Status;
+import dev.weft.WeftException;
+import java.net.InetSocketAddress;
+
+/**
+ * The socket between a client and a listener. It carries a few short messages, each a status and up to 2,048 bytes, and
+ * never reads past the end of one. Events and failures are reported as for a {@link Lane}.
+ */
+public interface ControlConnection {
+    /** What a call reports. No method throws. */
+    interface Events {
+        /** A call that was dialled has been answered, and knows its local address. */
+        default void onConnected() {}
+
+        void onMessage(int status, byte[] data);
+
+        /** The call has ended and freed itself. An end of stream is {@code CONNECTION_RESET}. */
+        void onClosed(Status reason);
+    }
+
+    /** A call that belongs to no worker. Any thread may use it, once. */
+    interface Detached {
+        /**
+         * Continues it on the worker that owns this connectionManager, to be bound at once.
+         *
+         * @throws WeftException if that fails, which closes it
+         */
+        ControlConnection attach(ConnectionManager connectionManager);
+
+        /** Sends a last, empty message with this status, and closes it. */
+        void reject(int status);
+    }
+
+    void bind(Events events);
+
+    InetSocketAddress localAddress();
+
+    InetSocketAddress remoteAddress();
+
+    void send(int status, byte[] data);
+
+    /** Ends this direction after the messages sent so far. */
+    void finish();
+
+    /** Takes the call off its worker. This object is then as good as closed. */
+    Detached detach();
+
+    /**
+     * Turns the socket into a connected lane, whose frames follow the messages sent so far. This object is then as good
+     * as closed.
+     */
+    Lane toLane();
+
+    /** Closes at once, and reports nothing more. Closing twice is harmless. */
+    void close();
+}

@@ -1,0 +1,13 @@
+package dev.weft.internal.transport;
+
+/** Shows a lane's next frame outside its deliveries. It is a class, so that a sole kind of it is called directly. */
+public abstract class FramePeeker {
+    /** Returns the length of the next frame's body, if it has this id and could be delivered now; or else -1. */
+    public abstract int peek(int frameId);
+
+    /** Returns the body that {@link #peek} has just found. It is readable until the next call. */
+    public abstract long peekedBody();
+
+    /** Consumes the frame of this length that {@link #peek} has just found, in place of its delivery. */
+    public abstract void skip(int length);
+}

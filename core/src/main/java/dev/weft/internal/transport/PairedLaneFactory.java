@@ -1,0 +1,30 @@
+package dev.weft.internal.transport;
+
+import dev.weft.WeftException;
+import java.net.InetAddress;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A transport whose lanes cannot be dialled, because both ends must first learn each other's endpoint address. With a
+ * native peer those travel in the wire-up; between Weft peers, on a {@code Lifelines} call.
+ */
+public interface PairedLaneFactory {
+    /** Returns an entry for each device, as native UCX packs it. */
+    List<TransportAddress> entries();
+
+    /** Returns the IP address that belongs to one of {@link #entries()}, or null if any of the host's will do. */
+    @Nullable
+    InetAddress host(TransportAddress own);
+
+    /** Returns why no device here can reach the one with this entry, or null if one may. */
+    @Nullable
+    String whyUnreachable(TransportAddress peer);
+
+    /**
+     * Makes an unconnected lane, on the device that suits the peer's best. It is to be bound at once.
+     *
+     * @throws WeftException if there is none, or it is out of resources
+     */
+    PairedLane pair(TransportAddress peer);
+}

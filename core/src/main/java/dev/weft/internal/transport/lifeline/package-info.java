@@ -1,5 +1,0 @@
-/** Lets Weft peers dial a transport whose lanes are paired, by a TCP call that then stays as the lane's lifeline. */
-@NullMarked
-package dev.weft.internal.transport.lifeline;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,89 @@
+package dev.weft.internal.transport.outofband;
+
+import dev.weft.Status;
+import dev.weft.WeftException;
+import dev.weft.internal.transport.PairedLane;
+import dev.weft.internal.transport.TransportAddress;
+import java.nio.BufferUnderflowException;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+
+/**
+ * The one message that each side of a call sends. A later version may append fields.
+ *
+ * <pre>
+ * version (1)   the uuid of the worker that is called (8)
+ * the device: checksum (2)   domain (1)   device address (1 + n)   interface address (1 + n)
+ * endpoint address (1 + n)
+ * </pre>
+ */
+@SuppressWarnings("ArrayRecordComponent")
+record Hello(long uuid, TransportAddress device, byte[] endpoint) {
+    private static final int VERSION = 1;
+    private static final int LONGEST = 1024;
+
+    static byte[] pack(long uuid, PairedLane lane) {
+        ByteBuffer output = begin().putLong(uuid);
+        writeDevice(output, lane.address());
+        writeCounted(output, lane.endpointAddress());
+        return finish(output);
+    }
+
+    /**
+     * Reads one that must name this worker.
+     *
+     * @throws WeftException if it is damaged, or names another
+     */
+    static Hello parse(byte[] bytes, long expectedUuid) {
+        try {
+            ByteBuffer input = open(bytes);
+            Hello greeting = new Hello(input.getLong(), readDevice(input), readCounted(input));
+            if (greeting.uuid != expectedUuid) {
+                throw new WeftException(Status.UNREACHABLE.withDetail("the call reached another worker"));
+            }
+            return greeting;
+        } catch (BufferUnderflowException cutShort) {
+            throw new WeftException(
+                    Status.PROTOCOL_ERROR.withDetail("a greeting is cut short after " + bytes.length + " bytes"));
+        }
+    }
+
+    static ByteBuffer begin() {
+        return ByteBuffer.allocate(LONGEST).order(ByteOrder.LITTLE_ENDIAN).put((byte) VERSION);
+    }
+
+    static byte[] finish(ByteBuffer output) {
+        byte[] bytes = new byte[output.position()];
+        output.get(0, bytes);
+        return bytes;
+    }
+
+    /** Skips the version, since every version starts with the fields of the first. */
+    static ByteBuffer open(byte[] bytes) {
+        ByteBuffer input = ByteBuffer.wrap(bytes).order(ByteOrder.LITTLE_ENDIAN);
+        input.get();
+        return input;
+    }
+
+    static void writeDevice(ByteBuffer output, TransportAddress device) {
+        output.putShort((short) device.checksum()).put((byte) device.domain());
+        writeCounted(output, device.device());
+        writeCounted(output, device.port());
+    }
+
+    static TransportAddress readDevice(ByteBuffer input) {
+        int checksum = Short.toUnsignedInt(input.getShort());
+        int domain = Byte.toUnsignedInt(input.get());
+        return new TransportAddress(checksum, readCounted(input), readCounted(input), domain, 0);
+    }
+
+    static void writeCounted(ByteBuffer output, byte[] bytes) {
+        output.put((byte) bytes.length).put(bytes);
+    }
+
+    static byte[] readCounted(ByteBuffer input) {
+        byte[] bytes = new byte[Byte.toUnsignedInt(input.get())];
+        input.get(bytes);
+        return bytes;
+    }
+}

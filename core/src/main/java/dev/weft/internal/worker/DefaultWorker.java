@@ -1,0 +1,287 @@
+package dev.weft.internal.worker;
+
+import dev.weft.ActiveMessage;
+import dev.weft.CompletionQueue;
+import dev.weft.ConnectionRequest;
+import dev.weft.Counter;
+import dev.weft.Endpoint;
+import dev.weft.EndpointOptions;
+import dev.weft.Listener;
+import dev.weft.OperationKind;
+import dev.weft.Region;
+import dev.weft.Request;
+import dev.weft.SegmentList;
+import dev.weft.TaggedMessage;
+import dev.weft.Worker;
+import dev.weft.WorkerAddress;
+import dev.weft.internal.memory.Payload;
+import dev.weft.internal.protocol.tag.Shortcut;
+import dev.weft.internal.protocol.tag.TagMatcher;
+import dev.weft.internal.session.EntryQueue;
+import dev.weft.internal.session.Flushes;
+import dev.weft.internal.session.Guard;
+import dev.weft.internal.session.Hub;
+import dev.weft.internal.session.Operation;
+import dev.weft.internal.session.Tally;
+import java.lang.foreign.MemorySegment;
+import java.net.InetSocketAddress;
+import java.time.Duration;
+import java.util.Map;
+import java.util.Objects;
+import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** A {@link Worker}. */
+public final class DefaultWorker implements Worker {
+    private final Engine engine;
+    private final Hub hub;
+    private final Guard guard;
+    private final Progress progress;
+    private final TagMatcher tags;
+    private final Shortcut shortcut;
+    private final Consumer<DefaultWorker> onClose;
+
+    DefaultWorker(Engine engine, Consumer<DefaultWorker> onClose) {
+        this.engine = engine;
+        this.onClose = onClose;
+        hub = engine.hub;
+        guard = hub.guard;
+        progress = engine.progress;
+        tags = engine.tags;
+        shortcut = tags.shortcut;
+    }
+
+    @Override
+    public int progress() {
+        Guard.Token token = guard.enter();
+        try {
+            return progress.run();
+        } finally {
+            token.exit();
+        }
+    }
+
+    @Override
+    public boolean awaitProgress(Duration timeout) {
+        Guard.Token token = guard.enter();
+        try {
+            return progress.await(null, timeout, true);
+        } finally {
+            token.exit();
+        }
+    }
+
+    @Override
+    public boolean await(BooleanSupplier condition, Duration timeout) {
+        return engine.await(Objects.requireNonNull(condition, "condition"), timeout, false);
+    }
+
+    @Override
+    public boolean arm() {
+        Guard.Token token = guard.enter();
+        try {
+            return progress.arm();
+        } finally {
+            token.exit();
+        }
+    }
+
+    @Override
+    public int descriptor() {
+        return guard.call(engine.fabric.loop()::descriptor);
+    }
+
+    @Override
+    public void wakeUp() {
+        progress.wakeUp();
+    }
+
+    @Override
+    public void execute(Runnable task) {
+        progress.execute(task);
+    }
+
+    @Override
+    public WorkerAddress address() {
+        return guard.call(engine.connector::address);
+    }
+
+    @Override
+    public Listener listen(InetSocketAddress address, Consumer<ConnectionRequest> handler) {
+        return guard.call(() -> engine.connector.listen(address, handler));
+    }
+
+    @Override
+    public Endpoint accept(ConnectionRequest request) {
+        return accept(request, EndpointOptions.DEFAULT);
+    }
+
+    @Override
+    public Endpoint accept(ConnectionRequest request, EndpointOptions options) {
+        return guard.call(() -> engine.connector.accept(request, options).endpoint());
+    }
+
+    @Override
+    public Endpoint connect(InetSocketAddress listener) {
+        return connect(listener, EndpointOptions.DEFAULT);
+    }
+
+    @Override
+    public Endpoint connect(InetSocketAddress listener, EndpointOptions options) {
+        return guard.call(() -> engine.connector.connect(listener, options).endpoint());
+    }
+
+    @Override
+    public Endpoint connect(WorkerAddress worker) {
+        return connect(worker, EndpointOptions.DEFAULT);
+    }
+
+    @Override
+    public Endpoint connect(WorkerAddress worker, EndpointOptions options) {
+        return guard.call(() -> engine.connector.connect(worker, options).endpoint());
+    }
+
+    @Override
+    public Request newRequest() {
+        return hub.newRequest();
+    }
+
+    @Override
+    public Request receive(MemorySegment buffer, long tag) {
+        return receive(buffer, tag, MASK_EXACT);
+    }
+
+    @Override
+    public Request receive(MemorySegment buffer, long tag, long mask) {
+        Request request = hub.shortRequest();
+        receive(buffer, 0, buffer.byteSize(), tag, mask, request);
+        return request;
+    }
+
+    @Override
+    public void receive(MemorySegment buffer, long offset, long length, long tag, long mask, Request request) {
+        Payload.checkTarget(buffer, offset, length);
+        Guard.Token token = guard.enter();
+        try {
+            Operation receive = Operation.idle(hub, request);
+            if (!shortcut.takePlain(receive, buffer, offset, length, tag, mask)) {
+                tags.receive(receive, buffer, offset, length, tag, mask);
+            }
+        } finally {
+            token.exit();
+        }
+    }
+
+    @Override
+    public void receive(SegmentList buffers, long tag, long mask, Request request) {
+        Payload.checkTarget(buffers);
+        Guard.Token token = guard.enter();
+        try {
+            tags.receive(
+                    Operation.begin(hub, request, OperationKind.RECEIVE, null).with(buffers), tag, mask);
+        } finally {
+            token.exit();
+        }
+    }
+
+    @Override
+    public boolean probe(long tag, long mask, Request result) {
+        Guard.Token token = guard.enter();
+        try {
+            return tags.probe(tag, mask, result);
+        } finally {
+            token.exit();
+        }
+    }
+
+    @Override
+    public @Nullable TaggedMessage claim(long tag, long mask) {
+        Guard.Token token = guard.enter();
+        try {
+            return tags.claim(tag, mask);
+        } finally {
+            token.exit();
+        }
+    }
+
+    @Override
+    public void onActiveMessage(int id, @Nullable Consumer<ActiveMessage> handler) {
+        guard.run(() -> engine.handlers.set(id, handler));
+    }
+
+    @Override
+    public void onOtherActiveMessages(@Nullable Consumer<ActiveMessage> handler) {
+        guard.run(() -> engine.handlers.setFallback(handler));
+    }
+
+    @Override
+    public CompletionQueue newCompletionQueue(int batchSize) {
+        return new EntryQueue(hub, batchSize);
+    }
+
+    @Override
+    public CompletionQueue remoteCompletions() {
+        return engine.regions.remoteCompletions();
+    }
+
+    @Override
+    public Counter newCounter() {
+        return new Tally(hub);
+    }
+
+    @Override
+    public void countRemoteAccess(Region region, Counter reads, Counter writes) {
+        guard.run(() -> engine.regions.count(region, reads, writes));
+    }
+
+    @Override
+    public Request flush() {
+        Request request = hub.shortRequest();
+        flush(request);
+        return request;
+    }
+
+    @Override
+    public void flush(Request request) {
+        Guard.Token token = guard.enter();
+        try {
+            Flushes.flushAll(hub, Operation.begin(hub, request, OperationKind.FLUSH, null));
+        } finally {
+            token.exit();
+        }
+    }
+
+    @Override
+    public void fence() {
+        Guard.Token token = guard.enter();
+        try {
+            Flushes.fenceAll(hub);
+        } finally {
+            token.exit();
+        }
+    }
+
+    @Override
+    public Map<String, Long> statistics() {
+        return guard.callEvenIfClosed(() -> Statistics.of(engine));
+    }
+
+    @Override
+    public void close() {
+        Guard.Token token = guard.enterEvenIfClosed();
+        try {
+            if (guard.isClosed()) {
+                return;
+            }
+            if (progress.isRunning()) {
+                progress.afterRound(this::close);
+            } else {
+                engine.shutDown();
+                onClose.accept(this);
+            }
+        } finally {
+            token.exit();
+        }
+    }
+}

@@ -1,0 +1,318 @@
+package dev.weft.internal.io.linux;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.weft.internal.io.EventLoop;
+import dev.weft.internal.memory.Scratch;
+import dev.weft.internal.os.Descriptors;
+import dev.weft.internal.os.Epoll;
+import dev.weft.internal.os.Errno;
+import dev.weft.internal.os.Signal;
+import dev.weft.internal.os.Sockets;
+import dev.weft.internal.transport.Station;
+import dev.weft.testing.ChildJvm;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Random;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.BooleanSupplier;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class EpollEventLoopTest {
+    private static final long HOUR = Duration.ofHours(1).toNanos();
+    private static final long MILLISECOND = 1_000_000;
+
+    private final EpollEventLoop poller = new EpollEventLoop();
+    private final List<Signal> signals = new ArrayList<>();
+    private final List<Integer> log = new ArrayList<>();
+
+    @AfterEach
+    void close() {
+        poller.close();
+        signals.forEach(Signal::close);
+    }
+
+    @Test
+    void pollingCannotWaitForLongAndThenLooksAtOnce() {
+        for (int polls = 0; polls < 100_000; polls++) {
+            poller.poll();
+        }
+        poller.schedule(0, () -> log.add(1));
+        for (long start = poller.nanoTime(); poller.nanoTime() - start < MILLISECOND; ) {
+            Thread.onSpinWait();
+        }
+
+        assertThat(poller.canWait()).isFalse();
+        poller.poll();
+        assertThat(log).containsExactly(1);
+    }
+
+    @Test
+    void runsTimersInOrderOfDeadlineAndNeverACancelledOne() {
+        Random random = new Random(1);
+        List<EventLoop.Timer> far = new ArrayList<>();
+        List<Integer> expected = new ArrayList<>();
+        for (int index = 0; index < 500; index++) {
+            int number = index;
+            far.add(poller.schedule(HOUR + random.nextLong(HOUR), () -> log.add(-1)));
+            EventLoop.Timer timer = poller.schedule(0, () -> log.add(number));
+            if (random.nextBoolean()) {
+                timer.cancel();
+                far.get(random.nextInt(far.size())).cancel();
+            } else {
+                expected.add(number);
+            }
+        }
+        poller.schedule(Long.MAX_VALUE, () -> log.add(-2));
+        poller.schedule(Long.MAX_VALUE - 1, () -> log.add(-3));
+
+        assertThat(poller.arm()).isFalse();
+        assertThat(poller.poll()).isEqualTo(expected.size());
+        assertThat(log).isEqualTo(expected);
+        assertThat(poller.arm()).isTrue();
+    }
+
+    @Test
+    void aTaskThatSchedulesItselfRunsOncePerPoll() {
+        poller.schedule(0, new Runnable() {
+            @Override
+            public void run() {
+                log.add(1);
+                poller.schedule(0, this);
+            }
+        });
+        look();
+        look();
+        assertThat(log).hasSize(2);
+    }
+
+    @Test
+    void aDueTimerMakesTheDescriptorReadableForAnotherEventLoop() {
+        Epoll foreign = new Epoll();
+        foreign.add(poller.descriptor(), Epoll.IN, 0);
+        assertThat(poller.arm()).isTrue();
+        assertThat(foreign.await(0)).isZero();
+
+        poller.schedule(MILLISECOND, () -> log.add(1));
+        assertThat(foreign.await(HOUR)).isOne();
+        poller.poll();
+
+        assertThat(log).containsExactly(1);
+        assertThat(poller.arm()).isTrue();
+        assertThat(foreign.await(0)).isZero();
+        foreign.close();
+    }
+
+    @Test
+    void aCancelledTimerWakesNobody() {
+        EpollEventLoop.Alarm alarm = poller.alarm(() -> log.add(1));
+        alarm.start(100 * MILLISECOND);
+        poller.arm();
+        alarm.cancel();
+        assertThat(poller.arm()).isTrue();
+        assertThat(timeAsleep(200 * MILLISECOND)).isGreaterThanOrEqualTo(200 * MILLISECOND);
+    }
+
+    @Test
+    void reportsNothingForAWatchThatEndedInTheSameBatch() {
+        Watch[] watches = new Watch[2];
+        for (int index = 0; index < 2; index++) {
+            int other = 1 - index;
+            watches[index] = poller.watch(raised().descriptor(), EpollEventLoop.READABLE, events -> {
+                log.add(1);
+                watches[other].forget();
+                // This one takes the forgotten one's slot.
+                poller.watch(quiet().descriptor(), EpollEventLoop.READABLE, stale -> log.add(2));
+            });
+        }
+        look();
+        assertThat(log).containsExactly(1);
+    }
+
+    @Test
+    void aWatchWithoutInterestIsSilentEvenAboutAHangUp() {
+        int unconnected = Sockets.open(Sockets.AF_INET, Sockets.SOCK_STREAM);
+        Watch watch = poller.watch(unconnected, EpollEventLoop.READABLE, log::add);
+        watch.change(0);
+        look();
+        assertThat(poller.arm()).isTrue();
+        assertThat(log).isEmpty();
+
+        watch.change(EpollEventLoop.READABLE);
+        look();
+        assertThat(log).containsExactly(Epoll.HANGUP);
+        watch.forget();
+        Descriptors.close(unconnected);
+    }
+
+    @Test
+    void aSuspendedWatchIsSilentAndMissesNothingWhenItComesBack() {
+        Watch watch = poller.watch(raised().descriptor(), EpollEventLoop.READABLE, log::add);
+        for (int times = 0; times < 2; times++) {
+            assertThat(watch.changeOrSuspend(0)).isZero();
+            look();
+            assertThat(poller.arm()).isTrue();
+        }
+        assertThat(log).isEmpty();
+
+        assertThat(watch.changeOrSuspend(EpollEventLoop.READABLE)).isZero();
+        look();
+        assertThat(log).containsExactly(EpollEventLoop.READABLE);
+    }
+
+    @Test
+    void aSuspendedWatchSaysIfItCannotComeBack() {
+        Signal signal = Signal.event();
+        Watch watch = poller.watch(signal.descriptor(), EpollEventLoop.READABLE, log::add);
+        watch.changeOrSuspend(0);
+        signal.close();
+
+        assertThat(watch.changeOrSuspend(EpollEventLoop.READABLE)).isNegative();
+        watch.forget();
+        assertThat(watch.changeOrSuspend(EpollEventLoop.READABLE)).isZero();
+    }
+
+    @Test
+    void noticesADescriptorWhileSpinningWithoutArming() {
+        Signal signal = quiet();
+        poller.watch(signal.descriptor(), EpollEventLoop.READABLE, log::add);
+        for (int call = 0; call < 100_000; call++) {
+            assertThat(poller.poll()).isZero();
+        }
+        signal.raise();
+        await(() -> poller.poll() > 0);
+        assertThat(log).containsExactly(EpollEventLoop.READABLE);
+    }
+
+    @Test
+    void u19_remembersAWakeUpUntilTheNextPoll() {
+        poller.wakeUp();
+        poller.wakeUp();
+        assertThat(poller.arm()).isFalse();
+        poller.sleep(HOUR);
+        assertThat(poller.poll()).isOne();
+        assertThat(poller.arm()).isTrue();
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void u19_losesNoWakeUp(boolean virtual) throws Exception {
+        int count = 5_000;
+        AtomicInteger posted = new AtomicInteger();
+        AtomicInteger seen = new AtomicInteger();
+        Thread owner = start(virtual, () -> {
+            while (seen.get() < count) {
+                poller.poll();
+                if (seen.get() < posted.get()) {
+                    seen.incrementAndGet();
+                } else if (poller.arm()) {
+                    poller.sleep(Long.MAX_VALUE);
+                }
+            }
+        });
+        for (int round = 0; round < count; round++) {
+            int number = posted.incrementAndGet();
+            poller.wakeUp();
+            await(() -> seen.get() == number);
+        }
+        assertThat(owner.join(ChildJvm.PATIENCE)).isTrue();
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void anInterruptEndsASleepAndStaysSet(boolean virtual) throws Exception {
+        AtomicBoolean stillSet = new AtomicBoolean();
+        Thread owner = start(virtual, () -> {
+            timeAsleep(Long.MAX_VALUE);
+            timeAsleep(Long.MAX_VALUE);
+            stillSet.set(Thread.currentThread().isInterrupted());
+        });
+        assertThat(owner.join(Duration.ofMillis(100))).isFalse();
+        owner.interrupt();
+        assertThat(owner.join(ChildJvm.PATIENCE)).isTrue();
+        assertThat(stillSet).isTrue();
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void sleepsForItsWholeTimeoutEvenBelowAMillisecond(boolean virtual) throws Exception {
+        AtomicLong slept = new AtomicLong();
+        start(virtual, () -> slept.set(timeAsleep(300_000))).join();
+        assertThat(slept.get()).isGreaterThanOrEqualTo(300_000);
+    }
+
+    @Test
+    void sleepingVirtualThreadsHoldNoCarrier() throws Exception {
+        List<EpollEventLoop> pollers = new ArrayList<>();
+        List<Thread> sleepers = new ArrayList<>();
+        for (int index = 0; index < 2 * Runtime.getRuntime().availableProcessors(); index++) {
+            EpollEventLoop own = new EpollEventLoop();
+            pollers.add(own);
+            sleepers.add(start(true, () -> {
+                own.arm();
+                own.sleep(Long.MAX_VALUE);
+                own.close();
+            }));
+        }
+        await(() -> sleepers.stream().allMatch(thread -> thread.getState() == Thread.State.WAITING));
+        start(true, () -> pollers.forEach(EpollEventLoop::wakeUp));
+        for (Thread sleeper : sleepers) {
+            assertThat(sleeper.join(ChildJvm.PATIENCE)).isTrue();
+        }
+    }
+
+    @Test
+    void aWakeUpAfterCloseTouchesNoReusedDescriptor() {
+        poller.close();
+        List<Signal> heirs = List.of(quiet(), quiet(), quiet());
+        poller.wakeUp();
+        try (Scratch count = Scratch.of(Long.BYTES)) {
+            for (Signal heir : heirs) {
+                assertThat(Descriptors.read(heir.descriptor(), count.address(), Long.BYTES))
+                        .isEqualTo(-Errno.EAGAIN);
+            }
+        }
+    }
+
+    private void look() {
+        poller.lookSoon();
+        poller.poll();
+    }
+
+    private long timeAsleep(long timeoutNanos) {
+        long start = System.nanoTime();
+        poller.arm();
+        poller.sleep(timeoutNanos);
+        return System.nanoTime() - start;
+    }
+
+    private Signal quiet() {
+        signals.add(Signal.event());
+        return signals.getLast();
+    }
+
+    private Signal raised() {
+        Signal signal = quiet();
+        signal.raise();
+        return signal;
+    }
+
+    private static Thread start(boolean virtual, Runnable task) {
+        return virtual
+                ? Thread.ofVirtual().start(task)
+                : Thread.ofPlatform().daemon().start(task);
+    }
+
+    private void await(BooleanSupplier condition) {
+        Station.await(() -> {
+            poller.relax();
+            return condition.getAsBoolean();
+        });
+    }
+}
