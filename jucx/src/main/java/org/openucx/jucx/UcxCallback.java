@@ -2,7 +2,7 @@ package org.openucx.jucx;
 
 import org.openucx.jucx.ucp.UcpRequest;
 
-/** Hears how one operation ended. */
+/** Receives the outcome of one operation. */
 public class UcxCallback {
     /** Makes a callback that ignores success and throws on failure. */
     public UcxCallback() {}

@@ -6,7 +6,7 @@ import org.jspecify.annotations.Nullable;
 public abstract class UcxNativeStruct {
     private @Nullable Long id;
 
-    /** Outlasts closing, so that a closed object can still be found in a map. */
+    /** The first id. It stays after closing, so that a closed object can still be found in a map. */
     private long identity;
 
     /** Starts without an id. */

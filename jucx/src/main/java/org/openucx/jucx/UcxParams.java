@@ -2,13 +2,13 @@ package org.openucx.jucx;
 
 /** Options that are set one by one, and can be used again. */
 public abstract class UcxParams {
-    /** For subclasses of callers; Weft does not read it. */
+    /** Kept for compatibility with subclasses written for JUCX. Weft does not read it. */
     protected long fieldMask;
 
     /** Starts with nothing set. */
     public UcxParams() {}
 
-    /** Forgets all that was set. */
+    /** Resets every option. */
     public UcxParams clear() {
         fieldMask = 0;
         return this;

@@ -7,7 +7,7 @@ import java.nio.ByteBuffer;
 public class UcxUtils {
     private UcxUtils() {}
 
-    /** Returns a big-endian buffer over memory that the caller vouches for. */
+    /** Returns a big-endian buffer over raw memory, which the caller must keep valid. */
     @SuppressWarnings("restricted")
     public static ByteBuffer getByteBufferView(long address, long length) {
         return MemorySegment.ofAddress(address).reinterpret(length).asByteBuffer();

@@ -1,6 +1,6 @@
 package dev.weft.jucx;
 
-import static dev.weft.jucx.Outcomes.assertFails;
+import static dev.weft.jucx.RecordingCallback.assertFails;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.nio.ByteBuffer;
@@ -29,16 +29,16 @@ class ActiveMessageTest {
     @ParameterizedTest
     @ValueSource(strings = {"sm", "tcp"})
     void keptDataStaysWhileLaterMessagesArrive(String transports) throws Exception {
-        try (Pair pair = new Pair(transports)) {
-            pair.far.setAmRecvHandler(1, this::keep, UcpConstants.UCP_AM_FLAG_PERSISTENT_DATA);
+        try (WorkerPair pair = new WorkerPair(transports)) {
+            pair.remote.setAmRecvHandler(1, this::keep, UcpConstants.UCP_AM_FLAG_PERSISTENT_DATA);
             List<ByteBuffer> sent = IntStream.of(0, 1, 255, 256, 257, 70_000, 5 << 20, 3)
-                    .mapToObj(Pair::random)
+                    .mapToObj(WorkerPair::random)
                     .toList();
-            ByteBuffer header = Pair.random(5);
+            ByteBuffer header = WorkerPair.random(5);
             for (ByteBuffer data : sent) {
                 pair.finish(pair.sendActive(1, header, data, UcpConstants.UCP_AM_SEND_FLAG_EAGER));
             }
-            Pair.until(() -> kept.size() == sent.size(), pair.near, pair.far);
+            WorkerPair.progressUntil(() -> kept.size() == sent.size(), pair.local, pair.remote);
             for (int index = 0; index < sent.size(); index++) {
                 try (UcpAmData data = kept.get(index)) {
                     assertThat(UcxUtils.getByteBufferView(data.getDataAddress(), data.getLength()))
@@ -51,18 +51,18 @@ class ActiveMessageTest {
     @ParameterizedTest
     @ValueSource(strings = {"sm", "tcp"})
     void dataIsFetchedOnceAfterItsHandlerHasReturned(String transports) throws Exception {
-        try (Pair pair = new Pair(transports)) {
-            pair.far.setAmRecvHandler(1, this::keep);
-            ByteBuffer data = Pair.random(1000);
+        try (WorkerPair pair = new WorkerPair(transports)) {
+            pair.remote.setAmRecvHandler(1, this::keep);
+            ByteBuffer data = WorkerPair.random(1000);
             ByteBuffer target = ByteBuffer.allocateDirect(1000);
             long address = UcxUtils.getAddress(target);
             UcpRequest send = pair.sendActive(1, data.slice(0, 8), data, UcpConstants.UCP_AM_SEND_FLAG_RNDV);
-            Pair.until(() -> !kept.isEmpty(), pair.near, pair.far);
+            WorkerPair.progressUntil(() -> !kept.isEmpty(), pair.local, pair.remote);
             assertThat(kept.getFirst().isDataValid()).isFalse();
             assertThat(send.isCompleted()).isFalse();
 
             UcpRequest fetch =
-                    pair.far.recvAmDataNonBlocking(kept.getFirst().getDataHandle(), address, 1000, null, null);
+                    pair.remote.recvAmDataNonBlocking(kept.getFirst().getDataHandle(), address, 1000, null, null);
             assertThat(pair.finish(fetch)).isZero();
             assertThat(pair.finish(send)).isZero();
             assertThat(fetch.getRecvSize()).isEqualTo(1000);
@@ -73,26 +73,26 @@ class ActiveMessageTest {
 
     @Test
     void aHandlersErrorEndsTheSendOfUnfetchedData() throws Exception {
-        try (Pair pair = new Pair("sm")) {
-            pair.far.setAmRecvHandler(1, (_, _, _, _) -> STATUS.UCS_ERR_NO_MEMORY);
-            ByteBuffer data = Pair.word(1);
+        try (WorkerPair pair = new WorkerPair("sm")) {
+            pair.remote.setAmRecvHandler(1, (_, _, _, _) -> STATUS.UCS_ERR_NO_MEMORY);
+            ByteBuffer data = WorkerPair.longBuffer(1);
             assertThat(pair.finish(pair.sendActive(1, data, data, UcpConstants.UCP_AM_SEND_FLAG_RNDV)))
                     .isEqualTo(STATUS.UCS_ERR_NO_MEMORY);
         }
     }
 
     @Test
-    void closingDataTwiceSparesTheMessageThatHasItsBlockNow() throws Exception {
-        try (Pair pair = new Pair("sm")) {
-            pair.far.setAmRecvHandler(1, this::keep);
-            ByteBuffer data = Pair.word(7);
+    void closingDataTwiceDoesNotFreeTheMessageThatReusedItsBlock() throws Exception {
+        try (WorkerPair pair = new WorkerPair("sm")) {
+            pair.remote.setAmRecvHandler(1, this::keep);
+            ByteBuffer data = WorkerPair.longBuffer(7);
             for (int count = 1; count <= 2; count++) {
                 int expected = count;
                 pair.sendActive(1, data, data, 0);
-                Pair.until(() -> kept.size() == expected, pair.near, pair.far);
+                WorkerPair.progressUntil(() -> kept.size() == expected, pair.local, pair.remote);
                 kept.getFirst().close();
             }
-            ByteBuffer target = Pair.word(0);
+            ByteBuffer target = WorkerPair.longBuffer(0);
             assertThat(kept.getLast().getDataHandle()).isEqualTo(kept.getFirst().getDataHandle());
             assertThat(kept.getLast().receive(UcxUtils.getAddress(target), null).isCompleted())
                     .isTrue();
@@ -102,19 +102,20 @@ class ActiveMessageTest {
 
     @Test
     void theReplyEndpointIsTheOneThatLeadsToTheSender() throws Exception {
-        try (Pair pair = new Pair("sm")) {
+        try (WorkerPair pair = new WorkerPair("sm")) {
             List<UcpEndpoint> replies = new ArrayList<>();
-            pair.far.setAmRecvHandler(1, (_, _, _, reply) -> {
+            pair.remote.setAmRecvHandler(1, (_, _, _, reply) -> {
                 replies.add(reply);
                 return STATUS.UCS_OK;
             });
-            ByteBuffer data = Pair.word(1);
+            ByteBuffer data = WorkerPair.longBuffer(1);
             pair.sendActive(1, data, data, UcpConstants.UCP_AM_SEND_FLAG_REPLY);
             pair.sendActive(1, data, data, 0);
-            Pair.until(() -> replies.size() == 2, pair.near, pair.far);
+            WorkerPair.progressUntil(() -> replies.size() == 2, pair.local, pair.remote);
             assertThat(replies)
                     .containsExactly(
-                            pair.far.newEndpoint(new UcpEndpointParams().setUcpAddress(pair.near.getAddress())), null);
+                            pair.remote.newEndpoint(new UcpEndpointParams().setUcpAddress(pair.local.getAddress())),
+                            null);
         }
     }
 }

@@ -1,6 +1,6 @@
 package dev.weft.jucx;
 
-import static dev.weft.jucx.Outcomes.assertFails;
+import static dev.weft.jucx.RecordingCallback.assertFails;
 import static java.lang.foreign.ValueLayout.ADDRESS;
 import static java.lang.foreign.ValueLayout.JAVA_INT;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
@@ -22,7 +22,7 @@ import org.openucx.jucx.ucp.UcpRemoteKey;
 import org.openucx.jucx.ucp.UcpRequest;
 import org.openucx.jucx.ucs.UcsConstants.STATUS;
 
-/** However a program goes to sleep on the far worker's descriptor, work wakes it. */
+/** Work wakes a program that sleeps on a worker's descriptor, whatever it called before going to sleep. */
 @ParameterizedClass
 @ValueSource(strings = {"sm", "tcp"})
 class DescriptorTest {
@@ -32,13 +32,13 @@ class DescriptorTest {
                     Linker.nativeLinker().defaultLookup().findOrThrow("poll"),
                     FunctionDescriptor.of(JAVA_INT, ADDRESS, JAVA_LONG, JAVA_INT));
 
-    private final Pair pair;
+    private final WorkerPair pair;
     private final int descriptor;
 
     DescriptorTest(String transports) throws Exception {
-        pair = new Pair(transports);
+        pair = new WorkerPair(transports);
         pair.finish(pair.endpoint.flushNonBlocking(null));
-        descriptor = pair.far.getEventFD();
+        descriptor = pair.remote.getEventFD();
     }
 
     @AfterEach
@@ -48,7 +48,7 @@ class DescriptorTest {
 
     @Test
     void afterArming() throws Exception {
-        armQuietly();
+        armWhenIdle();
         assertWokenByAMessage();
     }
 
@@ -60,7 +60,7 @@ class DescriptorTest {
 
     @Test
     void afterArmingAndThenAnIdleProgress() throws Exception {
-        armQuietly();
+        armWhenIdle();
         drain();
         assertWokenByAMessage();
     }
@@ -72,65 +72,65 @@ class DescriptorTest {
 
     @Test
     void aReceivePostedAfterArmingGetsALongMessageThatWasWaiting() throws Exception {
-        ByteBuffer message = Pair.random(4 << 20);
+        ByteBuffer message = WorkerPair.random(4 << 20);
         pair.endpoint.sendTaggedNonBlocking(message, 3, null);
-        Pair.until(() -> pair.far.tagProbeNonBlocking(3, -1, false) != null, pair.near, pair.far);
-        armQuietly();
+        WorkerPair.progressUntil(() -> pair.remote.tagProbeNonBlocking(3, -1, false) != null, pair.local, pair.remote);
+        armWhenIdle();
         ByteBuffer received = ByteBuffer.allocateDirect(message.capacity());
-        sleepUntilDone(pair.far.recvTaggedNonBlocking(received, 3, -1, null));
+        sleepUntilDone(pair.remote.recvTaggedNonBlocking(received, 3, -1, null));
         assertThat(received).isEqualTo(message);
     }
 
     @Test
     void aSignalOutlastsIdleProgress() throws Exception {
-        pair.far.signal();
+        pair.remote.signal();
         drain();
-        Pair.until(this::isReadable);
+        WorkerPair.progressUntil(this::isReadable);
         drain();
-        assertFails(STATUS.UCS_ERR_BUSY, pair.far::arm);
+        assertFails(STATUS.UCS_ERR_BUSY, pair.remote::arm);
     }
 
     @Test
-    void aWorkerThatIsNeglectedAfterAnIdleProgressStillServesGets() throws Exception {
+    void aWorkerThatNobodyDrivesAfterAnIdleProgressStillServesGets() throws Exception {
         drain();
-        ByteBuffer source = Pair.word(7);
-        ByteBuffer target = Pair.word(0);
-        try (UcpMemory memory = pair.farContext.registerMemory(source);
+        ByteBuffer source = WorkerPair.longBuffer(7);
+        ByteBuffer target = WorkerPair.longBuffer(0);
+        try (UcpMemory memory = pair.remoteContext.registerMemory(source);
                 UcpRemoteKey key = pair.endpoint.unpackRemoteKey(memory.getRemoteKeyBuffer())) {
             UcpRequest get = pair.endpoint.getNonBlocking(UcxUtils.getAddress(source), key, target, null);
-            Pair.until(get::isCompleted, pair.near);
+            WorkerPair.progressUntil(get::isCompleted, pair.local);
         }
         assertThat(target).isEqualTo(source);
     }
 
     private void assertWokenByAMessage() throws Exception {
-        ByteBuffer received = Pair.word(0);
-        UcpRequest receive = pair.far.recvTaggedNonBlocking(received, 3, -1, null);
-        pair.endpoint.sendTaggedNonBlocking(Pair.word(3), 3, null);
+        ByteBuffer received = WorkerPair.longBuffer(0);
+        UcpRequest receive = pair.remote.recvTaggedNonBlocking(received, 3, -1, null);
+        pair.endpoint.sendTaggedNonBlocking(WorkerPair.longBuffer(3), 3, null);
         sleepUntilDone(receive);
         assertThat(received.getLong(0)).isEqualTo(3);
     }
 
     private void sleepUntilDone(UcpRequest request) throws Exception {
         while (!request.isCompleted()) {
-            Pair.until(this::isReadable, pair.near);
+            WorkerPair.progressUntil(this::isReadable, pair.local);
             drain();
         }
     }
 
     private void drain() throws Exception {
-        while (pair.far.progress() > 0) {
-            pair.near.progress();
+        while (pair.remote.progress() > 0) {
+            pair.local.progress();
         }
     }
 
-    private void armQuietly() throws Exception {
-        Pair.until(() -> arm() && !isReadable(), pair.near, pair.far);
+    private void armWhenIdle() throws Exception {
+        WorkerPair.progressUntil(() -> arm() && !isReadable(), pair.local, pair.remote);
     }
 
     private boolean arm() {
         try {
-            pair.far.arm();
+            pair.remote.arm();
             return true;
         } catch (UcxException busy) {
             assertThat(busy.getStatus()).isEqualTo(STATUS.UCS_ERR_BUSY);

@@ -21,22 +21,25 @@ import org.openucx.jucx.ucp.UcpRequest;
 import org.openucx.jucx.ucp.UcpWorker;
 import org.openucx.jucx.ucp.UcpWorkerParams;
 
-/** What has finished, or has been forgotten, holds on to nothing. */
+/** Finished requests, closed workers and unreachable contexts keep nothing from being garbage-collected. */
 class RetentionTest {
     private final List<WeakReference<Object>> watched = new ArrayList<>();
 
     @ParameterizedTest
     @ValueSource(strings = {"sm", "tcp"})
-    void finishedRequestsLetGoOfTheirBuffersAndCallbacks(String transports) throws Exception {
-        try (Pair pair = new Pair(transports)) {
+    void finishedRequestsReleaseTheirBuffersAndCallbacks(String transports) throws Exception {
+        try (WorkerPair pair = new WorkerPair(transports)) {
             List<UcpRequest> requests = new ArrayList<>();
             for (int length : List.of(8, 20_000, 1 << 20)) {
-                requests.add(pair.far.recvTaggedNonBlocking(watch(Pair.random(length)), watch(new Outcomes())));
-                requests.add(pair.endpoint.sendTaggedNonBlocking(watch(Pair.random(length)), watch(new Outcomes())));
+                requests.add(pair.remote.recvTaggedNonBlocking(
+                        watch(WorkerPair.random(length)), watch(new RecordingCallback())));
+                requests.add(pair.endpoint.sendTaggedNonBlocking(
+                        watch(WorkerPair.random(length)), watch(new RecordingCallback())));
             }
-            UcpMemory memory = pair.farContext.registerMemory(watch(Pair.word(0)));
+            UcpMemory memory = pair.remoteContext.registerMemory(watch(WorkerPair.longBuffer(0)));
             memory.deregister();
-            Pair.until(() -> requests.stream().allMatch(UcpRequest::isCompleted), pair.near, pair.far);
+            WorkerPair.progressUntil(
+                    () -> requests.stream().allMatch(UcpRequest::isCompleted), pair.local, pair.remote);
 
             collectUntil(this::allCollected);
             assertThat(requests).allMatch(request -> request.getStatus() == 0);
@@ -45,10 +48,10 @@ class RetentionTest {
     }
 
     @Test
-    void aClosedWorkerLetsGoOfItsHandlers() throws Exception {
-        try (Pair pair = new Pair("sm")) {
-            pair.far.setAmRecvHandler(1, this.<UcpAmRecvCallback>watch((_, _, _, _) -> watched.size()));
-            pair.far.close();
+    void aClosedWorkerReleasesItsHandlers() throws Exception {
+        try (WorkerPair pair = new WorkerPair("sm")) {
+            pair.remote.setAmRecvHandler(1, this.<UcpAmRecvCallback>watch((_, _, _, _) -> watched.size()));
+            pair.remote.close();
             collectUntil(this::allCollected);
         }
     }
@@ -58,7 +61,7 @@ class RetentionTest {
         Set<Thread> before = Thread.getAllStackTraces().keySet();
         openAndForget();
         Set<Thread> started = new HashSet<>(Thread.getAllStackTraces().keySet());
-        started.removeIf(thread -> before.contains(thread) || !thread.getName().equals("weft-jucx-caretaker"));
+        started.removeIf(thread -> before.contains(thread) || !thread.getName().equals("weft-jucx-progress"));
 
         collectUntil(() -> allCollected() && started.stream().noneMatch(Thread::isAlive));
     }
@@ -80,7 +83,7 @@ class RetentionTest {
     }
 
     private static void collectUntil(BooleanSupplier condition) throws Exception {
-        Pair.until(() -> {
+        WorkerPair.progressUntil(() -> {
             System.gc();
             LockSupport.parkNanos(10_000_000);
             return condition.getAsBoolean();

@@ -1,6 +1,6 @@
 package dev.weft.jucx;
 
-import static dev.weft.jucx.Outcomes.assertFails;
+import static dev.weft.jucx.RecordingCallback.assertFails;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatCode;
 
@@ -19,7 +19,7 @@ import org.openucx.jucx.ucp.UcpWorkerParams;
 import org.openucx.jucx.ucs.UcsConstants.STATUS;
 
 class ThreadTest {
-    private final Pair pair = new Pair("sm");
+    private final WorkerPair pair = new WorkerPair("sm");
 
     @AfterEach
     void close() {
@@ -42,7 +42,7 @@ class ThreadTest {
     @Test
     void manyThreadsUseWorkersThatOthersSleepIn() throws Exception {
         AtomicBoolean done = new AtomicBoolean();
-        List<Thread> drivers = List.of(drive(pair.near, done::get), drive(pair.far, done::get));
+        List<Thread> drivers = List.of(drive(pair.local, done::get), drive(pair.remote, done::get));
         try (var pool = Executors.newFixedThreadPool(4)) {
             for (var result : pool.invokeAll(LongStream.range(0, 4)
                     .<Callable<Long>>mapToObj(tag -> () -> exchange(tag))
@@ -51,8 +51,8 @@ class ThreadTest {
             }
         } finally {
             done.set(true);
-            pair.near.signal();
-            pair.far.signal();
+            pair.local.signal();
+            pair.remote.signal();
         }
         for (Thread driver : drivers) {
             driver.join();
@@ -61,12 +61,12 @@ class ThreadTest {
 
     /** Returns how many of 500 messages arrived intact. */
     private long exchange(long tag) throws Exception {
-        ByteBuffer received = Pair.word(-1);
+        ByteBuffer received = WorkerPair.longBuffer(-1);
         long intact = 0;
         for (long index = 0; index < 500; index++) {
-            UcpRequest receive = pair.far.recvTaggedNonBlocking(received, tag, -1, null);
-            pair.endpoint.sendTaggedNonBlocking(Pair.word(index << 8 | tag), tag, null);
-            Pair.until(receive::isCompleted);
+            UcpRequest receive = pair.remote.recvTaggedNonBlocking(received, tag, -1, null);
+            pair.endpoint.sendTaggedNonBlocking(WorkerPair.longBuffer(index << 8 | tag), tag, null);
+            WorkerPair.progressUntil(receive::isCompleted);
             intact += received.getLong(0) == (index << 8 | tag) ? 1 : 0;
         }
         return intact;
@@ -74,7 +74,7 @@ class ThreadTest {
 
     @Test
     void aSignalOrAnInterruptBeforeTheWaitEndsIt() {
-        UcpWorker idle = pair.nearContext.newWorker(new UcpWorkerParams());
+        UcpWorker idle = pair.localContext.newWorker(new UcpWorkerParams());
         idle.signal();
         idle.waitForEvents();
         Thread.currentThread().interrupt();
@@ -83,21 +83,21 @@ class ThreadTest {
     }
 
     @Test
-    void workDoneForANeglectedWorkerIsReportedOnlyByItsOwnProgress() throws Exception {
-        Outcomes outcomes = new Outcomes();
-        ByteBuffer data = Pair.random(1 << 20);
-        UcpRequest receive = pair.far.recvTaggedNonBlocking(ByteBuffer.allocateDirect(1 << 20), outcomes);
-        pair.near.progressRequest(pair.endpoint.sendTaggedNonBlocking(data, null));
-        assertThat(outcomes.statuses).isEmpty();
-        assertFails(STATUS.UCS_ERR_BUSY, pair.far::arm);
-        pair.far.waitForEvents();
+    void backgroundWorkIsReportedOnlyByTheApplicationsProgress() throws Exception {
+        RecordingCallback callback = new RecordingCallback();
+        ByteBuffer data = WorkerPair.random(1 << 20);
+        UcpRequest receive = pair.remote.recvTaggedNonBlocking(ByteBuffer.allocateDirect(1 << 20), callback);
+        pair.local.progressRequest(pair.endpoint.sendTaggedNonBlocking(data, null));
+        assertThat(callback.statuses).isEmpty();
+        assertFails(STATUS.UCS_ERR_BUSY, pair.remote::arm);
+        pair.remote.waitForEvents();
         pair.finish(receive);
-        assertThat(outcomes.threads).containsExactly(Thread.currentThread());
+        assertThat(callback.threads).containsExactly(Thread.currentThread());
     }
 
     @Test
     void anInterruptFlagThatNobodyClearsStillLetsTheThreadSleep() {
-        UcpWorker idle = pair.nearContext.newWorker(new UcpWorkerParams());
+        UcpWorker idle = pair.localContext.newWorker(new UcpWorkerParams());
         Thread.currentThread().interrupt();
         long start = System.nanoTime();
         int waits = 0;

@@ -6,49 +6,49 @@ import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
 
-/** Native blocks in powers of two. Those that it does not keep are left to the collector. */
+/** A pool of native blocks whose sizes are powers of two. The garbage collector frees those that it does not keep. */
 final class BlockPool {
-    private static final int SMALLEST_SHIFT = 8;
-    private static final int LARGEST_SHIFT = 22;
-    private static final long MOST_SPARE_BYTES = 16L << 20;
+    private static final int MIN_SHIFT = 8;
+    private static final int MAX_SHIFT = 22;
+    private static final long MAX_POOLED_BYTES = 16L << 20;
     private static final long ALIGNMENT = 16;
 
-    private final List<ArrayDeque<MemorySegment>> spares = new ArrayList<>();
-    private long spareBytes;
+    private final List<ArrayDeque<MemorySegment>> freeLists = new ArrayList<>();
+    private long pooledBytes;
 
     BlockPool() {
-        for (int shift = SMALLEST_SHIFT; shift <= LARGEST_SHIFT; shift++) {
-            spares.add(new ArrayDeque<>());
+        for (int shift = MIN_SHIFT; shift <= MAX_SHIFT; shift++) {
+            freeLists.add(new ArrayDeque<>());
         }
     }
 
-    MemorySegment take(long length) {
+    MemorySegment acquire(long length) {
         int shift = shift(length);
-        if (shift > LARGEST_SHIFT) {
+        if (shift > MAX_SHIFT) {
             return Arena.ofAuto().allocate(length, ALIGNMENT);
         }
-        MemorySegment spare = spares.get(shift - SMALLEST_SHIFT).pollLast();
-        if (spare == null) {
+        MemorySegment pooled = freeLists.get(shift - MIN_SHIFT).pollLast();
+        if (pooled == null) {
             return Arena.ofAuto().allocate(1L << shift, ALIGNMENT);
         }
-        spareBytes -= spare.byteSize();
-        return spare;
+        pooledBytes -= pooled.byteSize();
+        return pooled;
     }
 
-    void give(MemorySegment block) {
+    void release(MemorySegment block) {
         int shift = shift(block.byteSize());
-        if (shift <= LARGEST_SHIFT && spareBytes + block.byteSize() <= MOST_SPARE_BYTES) {
-            spareBytes += block.byteSize();
-            spares.get(shift - SMALLEST_SHIFT).add(block);
+        if (shift <= MAX_SHIFT && pooledBytes + block.byteSize() <= MAX_POOLED_BYTES) {
+            pooledBytes += block.byteSize();
+            freeLists.get(shift - MIN_SHIFT).add(block);
         }
     }
 
     void clear() {
-        spares.forEach(ArrayDeque::clear);
-        spareBytes = 0;
+        freeLists.forEach(ArrayDeque::clear);
+        pooledBytes = 0;
     }
 
     private static int shift(long length) {
-        return Math.max(SMALLEST_SHIFT, Long.SIZE - Long.numberOfLeadingZeros(Math.max(1, length) - 1));
+        return Math.max(MIN_SHIFT, Long.SIZE - Long.numberOfLeadingZeros(Math.max(1, length) - 1));
     }
 }

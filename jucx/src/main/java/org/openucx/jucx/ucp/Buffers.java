@@ -8,27 +8,29 @@ import org.openucx.jucx.UcxException;
 import org.openucx.jucx.UcxParams;
 import org.openucx.jucx.ucs.UcsConstants.MEMORY_TYPE;
 
-/** JUCX's ways to name memory, as segments. */
+/** Converts JUCX's raw addresses and byte buffers to memory segments. */
 final class Buffers {
     /** The address space, in which a raw address is an offset. */
     @SuppressWarnings("restricted")
-    private static final MemorySegment ALL = MemorySegment.NULL.reinterpret(Long.MAX_VALUE);
+    private static final MemorySegment ADDRESS_SPACE = MemorySegment.NULL.reinterpret(Long.MAX_VALUE);
 
-    private static final long LONGEST_COPY = 1 << 20;
+    private static final long MAX_COPY_BYTES = 1 << 20;
 
     private Buffers() {}
 
-    /** Returns the segment in which this address is an offset, having checked what can be checked. */
-    static MemorySegment around(long address, long length) {
+    /** Rejects an impossible range, and returns the segment in which the address is an offset. That avoids a slice. */
+    static MemorySegment addressSpaceFor(long address, long length) {
         if ((address | length | address + length) < 0 || (address == 0 && length != 0)) {
             throw Errors.invalid("there is no memory of " + length + " bytes at 0x" + Long.toHexString(address));
         }
-        return ALL;
+        return ADDRESS_SPACE;
     }
 
-    /** The address of an empty range may be anything. */
+    /** Returns a segment for the range. The address of an empty range is not checked. */
     static MemorySegment of(long address, long length) {
-        return length == 0 ? MemorySegment.NULL : around(address, length).asSlice(address, length);
+        return length == 0
+                ? MemorySegment.NULL
+                : addressSpaceFor(address, length).asSlice(address, length);
     }
 
     static MemorySegment of(ByteBuffer buffer) {
@@ -42,7 +44,7 @@ final class Buffers {
         UcxParams.checkArraySizes(addresses, lengths);
         SegmentList list = new SegmentList();
         for (int index = 0; index < addresses.length; index++) {
-            list.add(around(addresses[index], lengths[index]), addresses[index], lengths[index]);
+            list.add(addressSpaceFor(addresses[index], lengths[index]), addresses[index], lengths[index]);
         }
         return list;
     }
@@ -50,7 +52,7 @@ final class Buffers {
     /** Copies the start of a segment in pieces, because no safepoint can happen during one copy. */
     static void copy(MemorySegment source, MemorySegment target, long offset, long length) {
         for (long done = 0, piece; done < length; done += piece) {
-            piece = Math.min(length - done, LONGEST_COPY);
+            piece = Math.min(length - done, MAX_COPY_BYTES);
             MemorySegment.copy(source, done, target, offset + done, piece);
         }
     }
@@ -59,7 +61,7 @@ final class Buffers {
         return ByteBuffer.allocateDirect(bytes.length).put(0, bytes);
     }
 
-    /** Reads an address or a key. JUCX hands UCX only a pointer, so the buffer's limit does not count. */
+    /** Reads a worker address or a remote key. JUCX passes UCX only a pointer, so the limit is ignored here too. */
     static byte[] packed(ByteBuffer buffer, int start, int longest) {
         byte[] bytes = new byte[Math.min(buffer.capacity() - start, longest)];
         buffer.duplicate().clear().get(start, bytes);

@@ -5,7 +5,7 @@ import dev.weft.WeftException;
 import java.util.function.Supplier;
 import org.openucx.jucx.UcxException;
 
-/** Weft's failures in JUCX's form. */
+/** Converts Weft's failures to JUCX's exceptions. */
 final class Errors {
     private Errors() {}
 
@@ -25,7 +25,7 @@ final class Errors {
         return of(Status.UNSUPPORTED.withDetail(detail));
     }
 
-    /** Translates what a call into Weft threw. It is not for what a caller's callback threw. */
+    /** Translates what a call into Weft threw. Exceptions from application callbacks must not come here. */
     static RuntimeException translate(RuntimeException thrown) {
         return switch (thrown) {
             case WeftException failure -> wrap(failure.status().code(), failure);
@@ -49,7 +49,7 @@ final class Errors {
         return exception;
     }
 
-    /** Returns {@code ucs_status_string} for the codes that Weft gives, since programs compare these texts. */
+    /** Returns the text of UCX's {@code ucs_status_string}, since programs compare it. See the NOTICE file. */
     static String text(int code) {
         return switch (code) {
             case -3 -> "Input/output error";

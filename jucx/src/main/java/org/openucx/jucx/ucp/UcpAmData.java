@@ -6,15 +6,17 @@ import org.jspecify.annotations.Nullable;
 import org.openucx.jucx.UcxCallback;
 import org.openucx.jucx.UcxException;
 
-/** An active message's data: here, or still with its sender. */
+/**
+ * An active message's data. It has either arrived with the message (eager) or is still with its sender (rendezvous).
+ */
 public class UcpAmData implements Closeable {
     private final UcpWorker worker;
     private final long handle;
     private final long length;
     private final long flags;
 
-    /** Null once the data is gone, when the handle may name another message. */
-    Inbox.@Nullable Letter letter;
+    /** Null once the data has been received or released. The handle may then belong to another message. */
+    ActiveMessageDispatcher.@Nullable ReceivedMessage received;
 
     UcpAmData(UcpWorker worker, long handle, long length, long flags) {
         this.worker = worker;
@@ -23,12 +25,14 @@ public class UcpAmData implements Closeable {
         this.flags = flags;
     }
 
-    /** Tells whether the data is here. If not, {@link #receive} fetches it. */
+    /** Tells whether the data has arrived. If not, {@link #receive} fetches it. */
     public boolean isDataValid() {
         return (flags & UcpConstants.UCP_AM_RECV_ATTR_FLAG_RNDV) == 0;
     }
 
-    /** Tells whether data that is here stays if the handler returns {@code UCS_INPROGRESS}. In Weft it always does. */
+    /**
+     * Tells whether the handler can keep the data by returning {@code UCS_INPROGRESS}. That is so for all eager data.
+     */
     public boolean canPersist() {
         return isDataValid();
     }
@@ -38,7 +42,7 @@ public class UcpAmData implements Closeable {
         return flags;
     }
 
-    /** Returns the address of data that is here. */
+    /** Returns the address of eager data. */
     public long getDataAddress() {
         if (isDataValid()) {
             return handle;
@@ -51,21 +55,21 @@ public class UcpAmData implements Closeable {
         return length;
     }
 
-    /** Returns what {@link UcpWorker#recvAmDataNonBlocking} and {@link UcpWorker#amDataRelease} know the data by. */
+    /** Returns the handle for {@link UcpWorker#recvAmDataNonBlocking} and {@link UcpWorker#amDataRelease}. */
     public long getDataHandle() {
         return handle;
     }
 
     /** Copies or fetches the data, once. */
     public UcpRequest receive(long resultAddress, @Nullable UcxCallback callback) {
-        return worker.inbox.receive(() -> letter, resultAddress, length, callback);
+        return worker.activeMessages.receive(() -> received, resultAddress, length, callback);
     }
 
-    /** Frees data that is here, if that has not happened yet. Data with its sender can still be fetched. */
+    /** Frees eager data, if that has not happened yet. Rendezvous data is unaffected, and can still be fetched. */
     @Override
     public void close() throws IOException {
         if (isDataValid()) {
-            worker.inbox.release(() -> letter);
+            worker.activeMessages.release(() -> received);
         }
     }
 

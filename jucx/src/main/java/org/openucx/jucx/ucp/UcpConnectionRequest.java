@@ -23,7 +23,7 @@ public class UcpConnectionRequest extends UcxNativeStruct {
         return request.clientId();
     }
 
-    /** Turns the client away; its endpoint fails with {@code UCS_ERR_REJECTED}. */
+    /** Rejects the client; its endpoint fails with {@code UCS_ERR_REJECTED}. */
     public void reject() {
         request.reject();
     }

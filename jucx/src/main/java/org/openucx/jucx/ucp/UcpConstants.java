@@ -2,10 +2,10 @@ package org.openucx.jucx.ucp;
 
 /** Flags, with UCX's values. The fields are not final only because JUCX's are not; never assign to them. */
 public class UcpConstants {
-    /** This process may read mapped memory, as it always may. */
+    /** This process may read mapped memory. Weft always allows that. */
     public static long UCP_MEM_MAP_PROT_LOCAL_READ = 1;
 
-    /** This process may write mapped memory, as it always may. */
+    /** This process may write mapped memory. Weft always allows that. */
     public static long UCP_MEM_MAP_PROT_LOCAL_WRITE = 1 << 1;
 
     /** Peers may get from mapped memory. */
@@ -17,7 +17,7 @@ public class UcpConstants {
     /** A stream receive completes only when its buffer is full. */
     public static long UCP_STREAM_RECV_FLAG_WAITALL = 1;
 
-    /** An active message's data is here, and the handler may keep it. */
+    /** An active message's data has arrived, and the handler may keep it. */
     public static long UCP_AM_RECV_ATTR_FLAG_DATA = 1 << 16;
 
     /** An active message's data is still with its sender. */
@@ -32,12 +32,12 @@ public class UcpConstants {
     /** The data waits to be fetched, whatever its size. */
     public static long UCP_AM_SEND_FLAG_RNDV = 1 << 2;
 
-    /** The handler sees whole messages, as it always does. */
+    /** The handler sees only whole messages. In Weft that is always so. */
     public static long UCP_AM_FLAG_WHOLE_MSG = 1;
 
-    /** The handler may keep data, as it always may. */
+    /** The handler may keep data. In Weft that is always so. */
     public static long UCP_AM_FLAG_PERSISTENT_DATA = 1 << 1;
 
-    /** Makes an instance, which has no use. */
+    /** Exists only because JUCX's class has a public constructor. */
     public UcpConstants() {}
 }

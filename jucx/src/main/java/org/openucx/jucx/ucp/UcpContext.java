@@ -20,7 +20,7 @@ public class UcpContext extends UcxNativeStruct implements Closeable {
     final Context context;
     final Set<UcpWorker> workers = ConcurrentHashMap.newKeySet();
     final Set<UcpMemory> mappings = ConcurrentHashMap.newKeySet();
-    final Caretaker caretaker = new Caretaker(workers);
+    final BackgroundProgress backgroundProgress = new BackgroundProgress(workers);
 
     /** Opens a context with the environment's {@code UCX_*} settings, and then the given ones. */
     public UcpContext(UcpParams params) {
@@ -66,20 +66,24 @@ public class UcpContext extends UcxNativeStruct implements Closeable {
         return new UcpWorker(this, params);
     }
 
-    /** Opens a direct buffer's remaining bytes to peers, and keeps it alive. They cannot write to a read-only one. */
+    /**
+     * Registers a direct buffer's remaining bytes for remote access, and keeps the buffer alive. Peers cannot write to
+     * a read-only buffer.
+     */
     public UcpMemory registerMemory(ByteBuffer buf) {
         MemorySegment memory = Buffers.of(buf);
         Access writable = memory.isMapped() ? Access.READ_WRITE : Access.ALL;
         return new UcpMemory(this, memory, buf.isReadOnly() ? Access.READ : writable, null);
     }
 
-    /** Opens a range of memory to peers, or allocates one that is. */
+    /** Registers a range of memory for remote access, allocating it first if the parameters ask for that. */
     public UcpMemory memoryMap(UcpMemMapParams params) {
         params.check();
         long length = params.getLength();
         if (!params.allocates) {
             long address = params.getAddress();
-            return new UcpMemory(this, Buffers.around(address, length).asSlice(address, length), params.access(), null);
+            return new UcpMemory(
+                    this, Buffers.addressSpaceFor(address, length).asSlice(address, length), params.access(), null);
         }
         return UcpMemory.allocate(this, length, params.access());
     }
@@ -92,7 +96,7 @@ public class UcpContext extends UcxNativeStruct implements Closeable {
     /** Closes the context, with the workers and mapped memory that are left. */
     @Override
     public void close() {
-        caretaker.stop();
+        backgroundProgress.stop();
         workers.forEach(UcpWorker::close);
         mappings.forEach(UcpMemory::deregister);
         context.close();

@@ -16,12 +16,12 @@ import org.openucx.jucx.UcxException;
 import org.openucx.jucx.UcxNativeStruct;
 
 /** One end of a connection. A completed send or put proves only that its buffer is free again. */
-@SuppressWarnings("this-escape") // others see the endpoint only once the constructor has let go of the lock
+@SuppressWarnings("this-escape") // other threads see the endpoint only after the constructor unlocks
 public class UcpEndpoint extends UcxNativeStruct implements Closeable {
-    private static final int LONGEST_KEY = 4096;
+    private static final int MAX_KEY_BYTES = 4096;
 
-    /** Makes progress throw if an implicit get fails by itself, which no flush would tell. */
-    private static final UcxCallback UNWATCHED = new UcxCallback() {
+    /** Makes progress throw if the peer refuses an implicit get, because a flush would not report that. */
+    private static final UcxCallback IMPLICIT_GET_CALLBACK = new UcxCallback() {
         @Override
         public void onError(int ucsStatus, String errorMsg) {
             if (ucsStatus == Status.REGION_CLOSED.code()
@@ -32,39 +32,40 @@ public class UcpEndpoint extends UcxNativeStruct implements Closeable {
         }
     };
 
-    private final Peer peer;
+    private final EndpointAdapter adapter;
     private final String description;
 
     /** Starts connecting, or accepts a client. */
     public UcpEndpoint(UcpWorker worker, UcpEndpointParams params) {
         description = params.toString();
-        worker.driver.lock.lock();
+        worker.adapter.lock.lock();
         try {
-            peer = new Peer(worker, Errors.translating(() -> params.open(worker.driver.worker, worker.clientId)));
-            // If the peer connected first, this end may be known already from replies.
-            UcpEndpoint earlier = worker.endpoints.get(peer.endpoint);
+            adapter = new EndpointAdapter(
+                    worker, Errors.translating(() -> params.open(worker.adapter.worker, worker.clientId)));
+            // If the peer connected first, a reply endpoint may exist already. Sharing its id makes the two equal.
+            UcpEndpoint earlier = worker.endpoints.get(adapter.endpoint);
             setNativeId(earlier == null ? Long.valueOf(Ids.next()) : earlier.getNativeId());
-            peer.watch(this, params.errorHandler, params.watchesPeer());
+            adapter.register(this, params.errorHandler, params.detectsPeerFailure());
         } finally {
-            worker.driver.lock.unlock();
+            worker.adapter.lock.unlock();
         }
     }
 
     UcpEndpoint(UcpWorker worker, Endpoint sender) {
         description = "for replies";
-        peer = new Peer(worker, sender);
+        adapter = new EndpointAdapter(worker, sender);
         setNativeId(Ids.next());
-        peer.watch(this, (_, _, _) -> {}, false);
+        adapter.register(this, (_, _, _) -> {}, false);
     }
 
     /** Returns this end's socket address, if the connection was made through a listener. */
     public InetSocketAddress getLocalAddress() {
-        return peer.driver.call(peer.endpoint::localAddress).orElseThrow(UcpEndpoint::noSocketAddress);
+        return adapter.workerAdapter.call(adapter.endpoint::localAddress).orElseThrow(UcpEndpoint::noSocketAddress);
     }
 
     /** Returns the other end's socket address, if the connection was made through a listener. */
     public InetSocketAddress getRemoteAddress() {
-        return peer.driver.call(peer.endpoint::remoteAddress).orElseThrow(UcpEndpoint::noSocketAddress);
+        return adapter.workerAdapter.call(adapter.endpoint::remoteAddress).orElseThrow(UcpEndpoint::noSocketAddress);
     }
 
     /** Sends a message with tag 0. */
@@ -79,7 +80,7 @@ public class UcpEndpoint extends UcxNativeStruct implements Closeable {
 
     /** Sends a tagged message from a raw address. */
     public UcpRequest sendTaggedNonBlocking(long localAddress, long size, long tag, @Nullable UcxCallback callback) {
-        return send(Buffers.around(localAddress, size), localAddress, size, tag, callback);
+        return send(Buffers.addressSpaceFor(localAddress, size), localAddress, size, tag, callback);
     }
 
     /** The same, with a memory type. */
@@ -100,7 +101,7 @@ public class UcpEndpoint extends UcxNativeStruct implements Closeable {
     public UcpRequest sendTaggedNonBlocking(
             long[] localAddresses, long[] sizes, long tag, @Nullable UcxCallback callback) {
         SegmentList sources = Buffers.of(localAddresses, sizes);
-        return start(callback, request -> peer.endpoint.send(sources, tag, request));
+        return start(callback, request -> adapter.endpoint.send(sources, tag, request));
     }
 
     /** The same, with a memory type. */
@@ -123,12 +124,12 @@ public class UcpEndpoint extends UcxNativeStruct implements Closeable {
 
     /** Sends bytes on the stream. */
     public UcpRequest sendStreamNonBlocking(ByteBuffer buffer, @Nullable UcxCallback callback) {
-        return write(Buffers.of(buffer), 0, buffer.remaining(), callback);
+        return sendStream(Buffers.of(buffer), 0, buffer.remaining(), callback);
     }
 
     /** Sends bytes on the stream from a raw address. */
     public UcpRequest sendStreamNonBlocking(long localAddress, long size, @Nullable UcxCallback callback) {
-        return write(Buffers.around(localAddress, size), localAddress, size, callback);
+        return sendStream(Buffers.addressSpaceFor(localAddress, size), localAddress, size, callback);
     }
 
     /** The same, with a memory type. */
@@ -148,7 +149,7 @@ public class UcpEndpoint extends UcxNativeStruct implements Closeable {
     /** Sends several ranges on the stream. */
     public UcpRequest sendStreamNonBlocking(long[] localAddresses, long[] sizes, @Nullable UcxCallback callback) {
         SegmentList sources = Buffers.of(localAddresses, sizes);
-        return start(callback, request -> peer.endpoint.stream().send(sources, request));
+        return start(callback, request -> adapter.endpoint.stream().send(sources, request));
     }
 
     /** The same, with a memory type. */
@@ -167,12 +168,12 @@ public class UcpEndpoint extends UcxNativeStruct implements Closeable {
 
     /** Receives at least one byte from the stream, or with {@code UCP_STREAM_RECV_FLAG_WAITALL} fills the buffer. */
     public UcpRequest recvStreamNonBlocking(ByteBuffer buffer, long flags, @Nullable UcxCallback callback) {
-        return read(Buffers.of(buffer), 0, buffer.remaining(), flags, callback);
+        return receiveStream(Buffers.of(buffer), 0, buffer.remaining(), flags, callback);
     }
 
     /** Receives from the stream at a raw address. */
     public UcpRequest recvStreamNonBlocking(long localAddress, long size, long flags, @Nullable UcxCallback callback) {
-        return read(Buffers.around(localAddress, size), localAddress, size, flags, callback);
+        return receiveStream(Buffers.addressSpaceFor(localAddress, size), localAddress, size, flags, callback);
     }
 
     /** The same, with a memory type. */
@@ -198,8 +199,8 @@ public class UcpEndpoint extends UcxNativeStruct implements Closeable {
             long[] localAddresses, long[] sizes, long flags, @Nullable UcxCallback callback) {
         SegmentList targets = Buffers.of(localAddresses, sizes);
         return waitsForAll(flags)
-                ? start(callback, request -> peer.endpoint.stream().receiveFully(targets, request))
-                : start(callback, request -> peer.endpoint.stream().receive(targets, request));
+                ? start(callback, request -> adapter.endpoint.stream().receiveFully(targets, request))
+                : start(callback, request -> adapter.endpoint.stream().receive(targets, request));
     }
 
     /** The same, with a memory type. */
@@ -230,11 +231,11 @@ public class UcpEndpoint extends UcxNativeStruct implements Closeable {
             long flags,
             @Nullable UcxCallback callback) {
         MemorySegment header = Buffers.of(headerAddress, headerLength);
-        MemorySegment data = Buffers.around(dataAddress, dataLength);
+        MemorySegment data = Buffers.addressSpaceFor(dataAddress, dataLength);
         ActiveOptions options = activeOptions(flags);
         return start(
                 callback,
-                request -> peer.endpoint.sendActive(
+                request -> adapter.endpoint.sendActive(
                         activeMessageId, header, data, dataAddress, dataLength, options, request));
     }
 
@@ -270,8 +271,8 @@ public class UcpEndpoint extends UcxNativeStruct implements Closeable {
 
     /** Reads a Weft or native peer's key, which starts at the buffer's position. */
     public UcpRemoteKey unpackRemoteKey(ByteBuffer rkeyBuffer) {
-        byte[] packed = Buffers.packed(rkeyBuffer, rkeyBuffer.position(), LONGEST_KEY);
-        return peer.driver.call(() -> new UcpRemoteKey(packed, peer));
+        byte[] packed = Buffers.packed(rkeyBuffer, rkeyBuffer.position(), MAX_KEY_BYTES);
+        return adapter.workerAdapter.call(() -> new UcpRemoteKey(packed, adapter));
     }
 
     /** Writes to the peer's memory. A flush proves that the bytes are there. */
@@ -283,7 +284,7 @@ public class UcpEndpoint extends UcxNativeStruct implements Closeable {
     /** Writes to the peer's memory from a raw address. */
     public UcpRequest putNonBlocking(
             long localAddress, long size, long remoteAddress, UcpRemoteKey remoteKey, @Nullable UcxCallback callback) {
-        return put(Buffers.around(localAddress, size), localAddress, size, remoteAddress, remoteKey, callback);
+        return put(Buffers.addressSpaceFor(localAddress, size), localAddress, size, remoteAddress, remoteKey, callback);
     }
 
     /** The same, with a memory type. */
@@ -329,7 +330,7 @@ public class UcpEndpoint extends UcxNativeStruct implements Closeable {
     /** Reads the peer's memory to a raw address. */
     public UcpRequest getNonBlocking(
             long remoteAddress, UcpRemoteKey remoteKey, long localAddress, long size, @Nullable UcxCallback callback) {
-        return get(remoteAddress, remoteKey, Buffers.around(localAddress, size), localAddress, size, callback);
+        return get(remoteAddress, remoteKey, Buffers.addressSpaceFor(localAddress, size), localAddress, size, callback);
     }
 
     /** The same, with a memory type. */
@@ -358,33 +359,33 @@ public class UcpEndpoint extends UcxNativeStruct implements Closeable {
 
     /** Starts a get that only a flush completes. */
     public void getNonBlockingImplicit(long remoteAddress, UcpRemoteKey remoteKey, ByteBuffer dst) {
-        getNonBlocking(remoteAddress, remoteKey, dst, UNWATCHED);
+        getNonBlocking(remoteAddress, remoteKey, dst, IMPLICIT_GET_CALLBACK);
     }
 
     /** Starts a get that only a flush completes, to a raw address. */
     public void getNonBlockingImplicit(long remoteAddress, UcpRemoteKey remoteKey, long localAddress, long size) {
-        getNonBlocking(remoteAddress, remoteKey, localAddress, size, UNWATCHED);
+        getNonBlocking(remoteAddress, remoteKey, localAddress, size, IMPLICIT_GET_CALLBACK);
     }
 
     /** Completes when earlier puts and gets are done. It fails if a put was refused. */
     public UcpRequest flushNonBlocking(@Nullable UcxCallback callback) {
-        return start(callback, peer.endpoint::flush);
+        return start(callback, adapter.endpoint::flush);
     }
 
     /** Closes once all earlier operations have been delivered. */
     public UcpRequest closeNonBlockingFlush() {
-        return peer.driver.call(peer::close);
+        return adapter.workerAdapter.call(adapter::close);
     }
 
     /** Closes at once, and cancels the unfinished operations. */
     public UcpRequest closeNonBlockingForce() {
-        return peer.driver.call(peer::abort);
+        return adapter.workerAdapter.call(adapter::abort);
     }
 
     /** Waits for a flush, for at most 30 seconds, and starts a graceful close. */
     @Override
     public void close() {
-        peer.driver.run(peer::flushAndClose);
+        adapter.workerAdapter.run(adapter::flushAndClose);
         setNativeId(null);
     }
 
@@ -394,18 +395,18 @@ public class UcpEndpoint extends UcxNativeStruct implements Closeable {
     }
 
     private UcpRequest send(MemorySegment source, long offset, long length, long tag, @Nullable UcxCallback callback) {
-        return start(callback, request -> peer.endpoint.send(source, offset, length, tag, request));
+        return start(callback, request -> adapter.endpoint.send(source, offset, length, tag, request));
     }
 
-    private UcpRequest write(MemorySegment source, long offset, long length, @Nullable UcxCallback callback) {
-        return start(callback, request -> peer.endpoint.stream().send(source, offset, length, request));
+    private UcpRequest sendStream(MemorySegment source, long offset, long length, @Nullable UcxCallback callback) {
+        return start(callback, request -> adapter.endpoint.stream().send(source, offset, length, request));
     }
 
-    private UcpRequest read(
+    private UcpRequest receiveStream(
             MemorySegment target, long offset, long length, long flags, @Nullable UcxCallback callback) {
         return waitsForAll(flags)
-                ? start(callback, request -> peer.endpoint.stream().receiveFully(target, offset, length, request))
-                : start(callback, request -> peer.endpoint.stream().receive(target, offset, length, request));
+                ? start(callback, request -> adapter.endpoint.stream().receiveFully(target, offset, length, request))
+                : start(callback, request -> adapter.endpoint.stream().receive(target, offset, length, request));
     }
 
     private UcpRequest put(
@@ -415,7 +416,7 @@ public class UcpEndpoint extends UcxNativeStruct implements Closeable {
             long address,
             UcpRemoteKey key,
             @Nullable UcxCallback callback) {
-        return start(callback, request -> key.through(peer).put(source, offset, length, address, request));
+        return start(callback, request -> key.regionFor(adapter).put(source, offset, length, address, request));
     }
 
     private UcpRequest get(
@@ -425,11 +426,11 @@ public class UcpEndpoint extends UcxNativeStruct implements Closeable {
             long offset,
             long length,
             @Nullable UcxCallback callback) {
-        return start(callback, request -> key.through(peer).get(target, offset, length, address, request));
+        return start(callback, request -> key.regionFor(adapter).get(target, offset, length, address, request));
     }
 
     private UcpRequest start(@Nullable UcxCallback callback, Consumer<Request> operation) {
-        return peer.driver.start(callback, peer, operation);
+        return adapter.workerAdapter.start(callback, adapter, operation);
     }
 
     private static boolean waitsForAll(long flags) {

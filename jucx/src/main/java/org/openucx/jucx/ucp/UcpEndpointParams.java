@@ -11,7 +11,7 @@ import org.openucx.jucx.UcxParams;
 
 /** How a {@link UcpEndpoint} is made. It needs a socket address, a connection request or a worker's address. */
 public class UcpEndpointParams extends UcxParams {
-    private static final int LONGEST_ADDRESS = 1 << 16;
+    private static final int MAX_ADDRESS_BYTES = 1 << 16;
 
     @Nullable
     UcpEndpointErrorHandler errorHandler;
@@ -59,7 +59,7 @@ public class UcpEndpointParams extends UcxParams {
         return this;
     }
 
-    /** Calls the listener from this address; port 0 picks a free one. */
+    /** Connects to the listener from this address; port 0 picks a free one. */
     public UcpEndpointParams setLocalSocketAddress(InetSocketAddress localSocketAddress) {
         local = localSocketAddress;
         return this;
@@ -71,13 +71,13 @@ public class UcpEndpointParams extends UcxParams {
         return this;
     }
 
-    /** Makes a worker's endpoints to itself pair up, instead of each being its own peer. */
+    /** Makes two endpoints from a worker to itself connect to each other, instead of each being a loopback. */
     public UcpEndpointParams setNoLoopbackMode() {
         options = options.withLoopback(false);
         return this;
     }
 
-    /** Sets who hears of the connection's end. Without a handler, {@link UcpWorker#progress()} throws. */
+    /** Sets the handler for the connection's end. Without one, {@link UcpWorker#progress()} throws. */
     public UcpEndpointParams setErrorHandler(@Nullable UcpEndpointErrorHandler errorHandler) {
         this.errorHandler = errorHandler;
         return this;
@@ -89,7 +89,7 @@ public class UcpEndpointParams extends UcxParams {
         return this;
     }
 
-    /** Shows the listener the worker's {@linkplain UcpWorkerParams#setClientId client id}. */
+    /** Sends the worker's {@linkplain UcpWorkerParams#setClientId client id} to the listener. */
     public UcpEndpointParams sendClientId() {
         sendsClientId = true;
         return this;
@@ -104,13 +104,13 @@ public class UcpEndpointParams extends UcxParams {
             return worker.accept(client.request, options);
         }
         if (workerAddress != null) {
-            return worker.connect(WorkerAddress.of(Buffers.packed(workerAddress, 0, LONGEST_ADDRESS)), options);
+            return worker.connect(WorkerAddress.of(Buffers.packed(workerAddress, 0, MAX_ADDRESS_BYTES)), options);
         }
         throw Errors.invalid("an endpoint needs setSocketAddress, setConnectionRequest or setUcpAddress");
     }
 
     /** Tells whether UCX would notice that the peer has gone. */
-    boolean watchesPeer() {
+    boolean detectsPeerFailure() {
         return options.isPeerErrorMode() || listener != null || client != null;
     }
 

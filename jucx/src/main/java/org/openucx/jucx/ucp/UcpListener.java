@@ -8,9 +8,9 @@ import org.openucx.jucx.UcxException;
 import org.openucx.jucx.UcxNativeStruct;
 
 /** A listening socket. */
-@SuppressWarnings("this-escape") // setNativeId only stores a field, and no client is heard of before the next progress
+@SuppressWarnings("this-escape") // setNativeId only stores a field, and the handler cannot run before a progress
 public class UcpListener extends UcxNativeStruct implements Closeable {
-    private final Driver driver;
+    private final WorkerAdapter workerAdapter;
     private final Listener listener;
 
     /** Starts listening. */
@@ -20,14 +20,14 @@ public class UcpListener extends UcxNativeStruct implements Closeable {
         if (address == null || handler == null) {
             throw new UcxException("a listener needs both setSockAddr and setConnectionHandler");
         }
-        driver = worker.driver;
+        workerAdapter = worker.adapter;
         setNativeId(Ids.next());
-        listener =
-                driver.call(() -> driver.worker.listen(address, client -> driver.post(() -> offer(client, handler))));
+        listener = workerAdapter.call(() ->
+                workerAdapter.worker.listen(address, client -> workerAdapter.post(() -> offer(client, handler))));
     }
 
     private void offer(ConnectionRequest client, UcpListenerConnectionHandler handler) {
-        // Closing has rejected those that were still in the queue.
+        // If the listener has closed since this event was queued, it has already rejected the client.
         if (getNativeId() != null) {
             handler.onConnectionRequest(new UcpConnectionRequest(client));
         }
@@ -41,7 +41,7 @@ public class UcpListener extends UcxNativeStruct implements Closeable {
     /** Stops listening, and rejects the requests not yet answered. */
     @Override
     public void close() {
-        driver.run(() -> {
+        workerAdapter.run(() -> {
             setNativeId(null);
             listener.close();
         });

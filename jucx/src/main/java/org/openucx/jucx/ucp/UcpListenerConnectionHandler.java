@@ -1,6 +1,6 @@
 package org.openucx.jucx.ucp;
 
-/** Hears of a listener's clients. */
+/** Handles a listener's connection requests. */
 public interface UcpListenerConnectionHandler {
     /** Takes a request, to accept with {@link UcpEndpointParams#setConnectionRequest} or to reject, now or later. */
     void onConnectionRequest(UcpConnectionRequest connectionRequest);

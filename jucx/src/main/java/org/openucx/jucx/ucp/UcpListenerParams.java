@@ -33,7 +33,7 @@ public class UcpListenerParams extends UcxParams {
         return address;
     }
 
-    /** Sets who hears of clients. */
+    /** Sets the handler for connection requests. */
     public UcpListenerParams setConnectionHandler(UcpListenerConnectionHandler handler) {
         this.handler = handler;
         return this;

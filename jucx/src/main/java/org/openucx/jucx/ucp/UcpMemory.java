@@ -21,10 +21,10 @@ public class UcpMemory extends UcxNativeStruct implements Closeable {
     private final long length;
     private final @Nullable Arena allocation;
 
-    /** Null once deregistered, which lets go of the caller's buffer. */
+    /** Null once deregistered, so that the registered buffer can be garbage-collected. */
     private @Nullable Region region;
 
-    /** Takes null as the access if peers may do nothing. */
+    /** A null access registers an empty range, so that peers get a key but can reach nothing. */
     UcpMemory(UcpContext owner, MemorySegment memory, @Nullable Access access, @Nullable Arena allocation) {
         this.owner = owner;
         this.allocation = allocation;
@@ -82,7 +82,7 @@ public class UcpMemory extends UcxNativeStruct implements Closeable {
         throw noExportedKeys();
     }
 
-    /** Withdraws the memory from peers, and frees it if it was allocated here. Doing so twice is harmless. */
+    /** Ends remote access, and frees the memory if the context allocated it. Doing so twice is harmless. */
     public synchronized void deregister() {
         if (region == null) {
             return;

@@ -24,37 +24,37 @@ public class UcpParams extends UcxParams {
         return this;
     }
 
-    /** Has no effect: tagged messages are always there. */
+    /** Has no effect: tagged messages are always enabled. */
     public UcpParams requestTagFeature() {
         return this;
     }
 
-    /** Has no effect: active messages are always there. */
+    /** Has no effect: active messages are always enabled. */
     public UcpParams requestAmFeature() {
         return this;
     }
 
-    /** Has no effect: put and get are always there. */
+    /** Has no effect: put and get are always enabled. */
     public UcpParams requestRmaFeature() {
         return this;
     }
 
-    /** Has no effect: the service of peers' atomics is always there. */
+    /** Has no effect: peers' atomics are always served. */
     public UcpParams requestAtomic32BitFeature() {
         return this;
     }
 
-    /** Has no effect: the service of peers' atomics is always there. */
+    /** Has no effect: peers' atomics are always served. */
     public UcpParams requestAtomic64BitFeature() {
         return this;
     }
 
-    /** Has no effect: waiting for events is always there. */
+    /** Has no effect: waiting for events is always enabled. */
     public UcpParams requestWakeupFeature() {
         return this;
     }
 
-    /** Has no effect: streams are always there. */
+    /** Has no effect: streams are always enabled. */
     public UcpParams requestStreamFeature() {
         return this;
     }

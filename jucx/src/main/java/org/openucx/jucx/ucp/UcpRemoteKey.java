@@ -7,33 +7,33 @@ import org.openucx.jucx.UcxNativeStruct;
 /** A peer's key, for puts and gets by that peer's addresses. */
 public class UcpRemoteKey extends UcxNativeStruct implements Closeable {
     private final byte[] packed;
-    private final Peer origin;
+    private final EndpointAdapter origin;
     private final RemoteRegion region;
 
-    UcpRemoteKey(byte[] packed, Peer origin) {
+    UcpRemoteKey(byte[] packed, EndpointAdapter origin) {
         this.packed = packed;
         this.origin = origin;
         region = open(origin);
         setNativeId(Ids.next());
     }
 
-    /** Returns a region whose offsets are the peer's addresses. A key may serve any endpoint to its owner. */
+    /** Returns a region whose offsets are the peer's addresses. The key works on any endpoint to the same peer. */
     @SuppressWarnings("ReferenceEquality")
-    RemoteRegion through(Peer peer) {
+    RemoteRegion regionFor(EndpointAdapter endpoint) {
         if (getNativeId() == null) {
             throw Errors.invalid("the remote key has been closed");
         }
-        return peer == origin ? region : open(peer);
+        return endpoint == origin ? region : open(endpoint);
     }
 
-    private RemoteRegion open(Peer peer) {
-        return peer.endpoint.remoteRegion(packed, 0, Long.MAX_VALUE);
+    private RemoteRegion open(EndpointAdapter endpoint) {
+        return endpoint.endpoint.remoteRegion(packed, 0, Long.MAX_VALUE);
     }
 
-    /** Ends the key's use. Operations already started go on. */
+    /** Closes the key. Operations that have already started continue. */
     @Override
     public void close() {
         setNativeId(null);
-        origin.driver.run(region::close);
+        origin.workerAdapter.run(region::close);
     }
 }

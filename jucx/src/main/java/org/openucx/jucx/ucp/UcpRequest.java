@@ -9,21 +9,21 @@ import org.jspecify.annotations.Nullable;
 import org.openucx.jucx.UcxCallback;
 import org.openucx.jucx.UcxNativeStruct;
 
-/** One operation. Any thread may look at it. */
+/** The state of one operation. Any thread may read it. */
 public class UcpRequest extends UcxNativeStruct {
     private static final int IN_PROGRESS = Status.IN_PROGRESS.code();
     private static final VarHandle STATE = stateHandle();
 
-    /** What to cancel; guarded by the worker's lock. */
+    /** The Weft request to cancel, while the operation is in progress. The worker's lock guards it. */
     @Nullable
-    Request underWay;
+    Request pendingRequest;
 
     private @Nullable UcxCallback callback;
     private long received;
     private long tag;
     private long id;
 
-    /** The status, whose release publishes the fields above. */
+    /** The status code. It is written with release semantics, which publishes the fields above. */
     @SuppressWarnings({"UnusedVariable", "FieldCanBeFinal"}) // used through the handle
     private int state = IN_PROGRESS;
 
@@ -31,12 +31,12 @@ public class UcpRequest extends UcxNativeStruct {
         this.callback = callback;
     }
 
-    /** Reports a receive that was only a copy. */
+    /** Returns a completed receive, for data that had already arrived and was only copied. */
     static UcpRequest received(long length, Status status, @Nullable UcxCallback callback) {
         UcpRequest result = new UcpRequest(null);
         result.received = length;
         result.end(status);
-        result.tell(callback, status);
+        result.invokeCallback(callback, status);
         if (!status.isOk()) {
             throw Errors.of(status);
         }
@@ -51,7 +51,7 @@ public class UcpRequest extends UcxNativeStruct {
         }
     }
 
-    /** Returns the length of what a completed receive took; if it was truncated, of the whole message. */
+    /** Returns how many bytes a completed receive got. If it was truncated, returns the length of the whole message. */
     public long getRecvSize() {
         return received;
     }
@@ -61,7 +61,7 @@ public class UcpRequest extends UcxNativeStruct {
         return tag;
     }
 
-    /** Tells whether it has ended, well or not. */
+    /** Tells whether the operation has completed, successfully or not. */
     public boolean isCompleted() {
         return getStatus() != IN_PROGRESS;
     }
@@ -77,25 +77,25 @@ public class UcpRequest extends UcxNativeStruct {
         if (isCompleted()) {
             return null;
         }
-        // Few callers ask, and a shared counter would slow every operation.
+        // The id is assigned lazily, because few callers ask and the shared counter would slow every operation.
         id = id == 0 ? Ids.next() : id;
         return id;
     }
 
-    /** Copies the outcome before the callback runs, which may give the same Weft request to another operation. */
+    /** Copies the outcome and then runs the callback, which may reuse the Weft request for another operation. */
     void finish(Request done) {
-        UcxCallback listener = callback;
-        tell(listener, record(done));
+        UcxCallback target = callback;
+        invokeCallback(target, record(done));
     }
 
-    private void tell(@Nullable UcxCallback listener, Status status) {
-        if (listener == null) {
+    private void invokeCallback(@Nullable UcxCallback target, Status status) {
+        if (target == null) {
             return;
         }
         if (status.isOk()) {
-            listener.onSuccess(this);
+            target.onSuccess(this);
         } else {
-            listener.onError(status.code(), Errors.text(status.code()));
+            target.onError(status.code(), Errors.text(status.code()));
         }
     }
 
@@ -113,7 +113,7 @@ public class UcpRequest extends UcxNativeStruct {
     }
 
     void end(Status status) {
-        underWay = null;
+        pendingRequest = null;
         callback = null;
         STATE.setRelease(this, status.code());
     }

@@ -9,10 +9,6 @@ public class UcpRequestParams {
     /** Starts with the memory type "unknown", which Weft takes for host memory. */
     public UcpRequestParams() {}
 
-    static UcpRequestParams of(int memoryType) {
-        return new UcpRequestParams().setMemoryType(memoryType);
-    }
-
     /** Says what kind of memory the buffer is. */
     public UcpRequestParams setMemoryType(int memType) {
         memoryType = memType;

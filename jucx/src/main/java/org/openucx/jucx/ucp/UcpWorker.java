@@ -19,16 +19,16 @@ import org.openucx.jucx.UcxNativeStruct;
 /** Owns endpoints, matches tagged messages and runs callbacks. */
 @SuppressWarnings("this-escape") // nothing uses the worker before the constructor's last lines publish it
 public class UcpWorker extends UcxNativeStruct implements Closeable {
-    final Driver driver;
-    final Inbox inbox;
+    final WorkerAdapter adapter;
+    final ActiveMessageDispatcher activeMessages;
     final long clientId;
 
-    /** The open endpoints, for replies; guarded by the driver's lock. */
+    /** The open endpoints, from which handlers get their reply endpoint. The worker's lock guards it. */
     final Map<Endpoint, UcpEndpoint> endpoints = new HashMap<>();
 
     private final UcpContext context;
     private final Worker worker;
-    private final Request probed;
+    private final Request probeResult;
 
     /** Makes a worker. */
     public UcpWorker(UcpContext context, UcpWorkerParams params) {
@@ -38,12 +38,12 @@ public class UcpWorker extends UcxNativeStruct implements Closeable {
         this.context = context;
         clientId = params.clientId;
         worker = Errors.translating(context.context::newWorker);
-        probed = worker.newRequest();
-        driver = new Driver(worker);
-        inbox = new Inbox(this, driver);
+        probeResult = worker.newRequest();
+        adapter = new WorkerAdapter(worker);
+        activeMessages = new ActiveMessageDispatcher(this, adapter);
         setNativeId(Ids.next());
         context.workers.add(this);
-        context.caretaker.start();
+        context.backgroundProgress.start();
     }
 
     /** Starts connecting or accepts a client. The endpoint takes operations at once. */
@@ -58,7 +58,7 @@ public class UcpWorker extends UcxNativeStruct implements Closeable {
 
     /** Returns a new direct buffer with the address that peers connect to. */
     public ByteBuffer getAddress() {
-        return Buffers.direct(driver.call(worker::address).toBytes());
+        return Buffers.direct(adapter.call(worker::address).toBytes());
     }
 
     /**
@@ -68,10 +68,10 @@ public class UcpWorker extends UcxNativeStruct implements Closeable {
      * @throws Exception what a callback threw; the others run in the next call
      */
     public int progress() throws Exception {
-        return driver.progress();
+        return adapter.progress();
     }
 
-    /** Spins on {@link #progress()} until the request has completed, well or not. */
+    /** Spins on {@link #progress()} until the request has completed, successfully or not. */
     public void progressRequest(UcpRequest request) throws Exception {
         while (!request.isCompleted()) {
             progress();
@@ -83,12 +83,12 @@ public class UcpWorker extends UcxNativeStruct implements Closeable {
      * interrupt flag stays set, and a wait that starts with it set sleeps for at most 50 ms.
      */
     public void waitForEvents() {
-        driver.awaitEvents();
+        adapter.awaitEvents();
     }
 
-    /** Ends the present wait, or else the next one. */
+    /** Ends the current wait, or the next one if no thread is waiting. */
     public void signal() {
-        driver.signal();
+        adapter.signal();
     }
 
     /**
@@ -97,19 +97,19 @@ public class UcpWorker extends UcxNativeStruct implements Closeable {
      * @throws UcxException with {@code UCS_ERR_BUSY} if there is work now; make progress and try again
      */
     public void arm() {
-        if (!driver.arm()) {
+        if (!adapter.arm()) {
             throw Errors.of(Status.BUSY);
         }
     }
 
     /** Returns the descriptor to poll. From now on it reports work without {@link #arm()} too. */
     public int getEventFD() {
-        return driver.descriptor();
+        return adapter.descriptor();
     }
 
     /** Flushes every endpoint. */
     public UcpRequest flushNonBlocking(@Nullable UcxCallback callback) {
-        return driver.call(() -> driver.follow(worker.flush(), callback));
+        return adapter.call(() -> adapter.track(worker.flush(), callback));
     }
 
     /**
@@ -121,10 +121,10 @@ public class UcpWorker extends UcxNativeStruct implements Closeable {
         if (request.isCompleted()) {
             throw new UcxException("the request has completed, so there is nothing to cancel");
         }
-        driver.run(() -> {
-            if (request.underWay != null) {
-                request.underWay.cancel();
-                driver.disturb();
+        adapter.run(() -> {
+            if (request.pendingRequest != null) {
+                request.pendingRequest.cancel();
+                adapter.wakeIfArmed();
             }
         });
     }
@@ -143,7 +143,7 @@ public class UcpWorker extends UcxNativeStruct implements Closeable {
     /** Receives a tagged message at a raw address. */
     public UcpRequest recvTaggedNonBlocking(
             long localAddress, long size, long tag, long tagMask, @Nullable UcxCallback callback) {
-        return receive(Buffers.around(localAddress, size), localAddress, size, tag, tagMask, callback);
+        return receive(Buffers.addressSpaceFor(localAddress, size), localAddress, size, tag, tagMask, callback);
     }
 
     /** The same, with a memory type. */
@@ -169,7 +169,7 @@ public class UcpWorker extends UcxNativeStruct implements Closeable {
     public UcpRequest recvTaggedNonBlocking(
             long[] localAddresses, long[] sizes, long tag, long tagMask, @Nullable UcxCallback callback) {
         SegmentList targets = Buffers.of(localAddresses, sizes);
-        return driver.start(callback, null, request -> worker.receive(targets, tag, tagMask, request));
+        return adapter.start(callback, null, request -> worker.receive(targets, tag, tagMask, request));
     }
 
     /** The same, with a memory type. */
@@ -202,8 +202,8 @@ public class UcpWorker extends UcxNativeStruct implements Closeable {
      * @param remove whether to take it out of matching, for {@code recvTaggedMessageNonBlocking}
      */
     public @Nullable UcpTagMessage tagProbeNonBlocking(long tag, long tagMask, boolean remove) {
-        return driver.<@Nullable UcpTagMessage>call(() -> worker.probe(tag, tagMask, probed)
-                ? new UcpTagMessage(probed.length(), probed.tag(), remove ? worker.claim(tag, tagMask) : null)
+        return adapter.<@Nullable UcpTagMessage>call(() -> worker.probe(tag, tagMask, probeResult)
+                ? new UcpTagMessage(probeResult.length(), probeResult.tag(), remove ? worker.claim(tag, tagMask) : null)
                 : null);
     }
 
@@ -244,61 +244,62 @@ public class UcpWorker extends UcxNativeStruct implements Closeable {
 
     /** Sets the handler for an id from 0 to 65,535, or removes it if null. */
     public void setAmRecvHandler(int amId, @Nullable UcpAmRecvCallback callback) {
-        inbox.setHandler(amId, callback);
+        activeMessages.setHandler(amId, callback);
     }
 
     /** Sets or removes a handler. The flags have no effect: messages are always whole, and can always be kept. */
     public void setAmRecvHandler(int amId, @Nullable UcpAmRecvCallback callback, long flags) {
-        inbox.setHandler(amId, callback);
+        activeMessages.setHandler(amId, callback);
     }
 
     /** Removes a handler. */
     public void removeAmRecvHandler(int amId) {
-        inbox.setHandler(amId, null);
+        activeMessages.setHandler(amId, null);
     }
 
     /** Copies or fetches the data that has this {@linkplain UcpAmData#getDataHandle() handle}. */
     public UcpRequest recvAmDataNonBlocking(
             long dataDesc, long address, long size, @Nullable UcxCallback callback, @Nullable UcpRequestParams params) {
         Buffers.requireHost(params);
-        return inbox.receive(() -> inbox.find(dataDesc), address, size, callback);
+        return activeMessages.receive(() -> activeMessages.find(dataDesc), address, size, callback);
     }
 
     /** The same, with a memory type. */
     public UcpRequest recvAmDataNonBlocking(
             long dataDesc, long address, long size, @Nullable UcxCallback callback, int memoryType) {
-        return recvAmDataNonBlocking(dataDesc, address, size, callback, UcpRequestParams.of(memoryType));
+        Buffers.requireHost(memoryType);
+        return recvAmDataNonBlocking(dataDesc, address, size, callback, null);
     }
 
     /** Frees the kept data that has this handle, or declines it if it is still with its sender. */
     public void amDataRelease(long address) {
-        inbox.release(() -> inbox.find(address));
+        activeMessages.release(() -> activeMessages.find(address));
     }
 
     /** Aborts the endpoints that are left. Unfinished requests end as cancelled, without their callbacks. */
     @Override
     public void close() {
-        driver.run(() -> {
-            driver.close();
+        adapter.run(() -> {
+            adapter.close();
             endpoints.clear();
-            inbox.clear();
+            activeMessages.clear();
         });
         context.workers.remove(this);
         setNativeId(null);
     }
 
-    UcpEndpoint faceOf(Endpoint endpoint) {
-        UcpEndpoint face = endpoints.get(endpoint);
-        return face != null ? face : new UcpEndpoint(this, endpoint);
+    UcpEndpoint replyEndpointFor(Endpoint endpoint) {
+        UcpEndpoint ucpEndpoint = endpoints.get(endpoint);
+        return ucpEndpoint != null ? ucpEndpoint : new UcpEndpoint(this, endpoint);
     }
 
     private UcpRequest receive(
             MemorySegment target, long offset, long length, long tag, long mask, @Nullable UcxCallback callback) {
-        return driver.start(callback, null, request -> worker.receive(target, offset, length, tag, mask, request));
+        return adapter.start(callback, null, request -> worker.receive(target, offset, length, tag, mask, request));
     }
 
     private UcpRequest receive(UcpTagMessage message, MemorySegment target, @Nullable UcxCallback callback) {
-        return driver.start(
+        return adapter.start(
                 callback, null, request -> message.claimed().receive(target, 0, target.byteSize(), request));
     }
 }

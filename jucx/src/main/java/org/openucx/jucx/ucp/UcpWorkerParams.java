@@ -19,7 +19,7 @@ public class UcpWorkerParams extends UcxParams {
         return this;
     }
 
-    /** Sets the id that {@link UcpEndpointParams#sendClientId()} shows to a listener. */
+    /** Sets the id that {@link UcpEndpointParams#sendClientId()} sends to a listener. */
     public UcpWorkerParams setClientId(long clientId) {
         this.clientId = clientId;
         return this;

@@ -9,163 +9,146 @@ import java.util.concurrent.locks.ReentrantLock;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A worker's reentrant lock. Its holder may sleep in the worker, and is woken by any thread that wants it.
+ * A worker's reentrant lock. Its owner may sleep in the worker, and is woken when another thread needs the lock.
  *
- * <p>After a send, an atomic instruction or a fence would wait for the peer's cache. So a thread that has long been the
- * only user gets a {@link Bias}, and unlocking has no fence. It can thus miss a thread that is just starting to wait,
- * whose first naps are therefore short.
+ * <p>Locking is one compare-and-set, and unlocking is one release store. {@link ReentrantLock} would add a full fence
+ * to each unlock, which after a send stalls until the shared-memory ring's cache line has come from the peer's core.
+ * Without that fence, an unlock can miss a thread that is just starting to wait, so the first waiter parks with a
+ * timeout.
  */
 final class WorkerLock {
-    private static final long FREE = 0;
-    private static final int TURNS_FOR_BIAS = 4096;
-    private static final long FIRST_NAP_NANOS = 50_000;
-    private static final long LONGEST_NAP_NANOS = 1_000_000_000;
+    private static final long NO_OWNER = 0;
+    private static final long MIN_PARK_NANOS = 50_000;
+    private static final long MAX_PARK_NANOS = 1_000_000_000;
 
     private final Worker worker;
-    private final AtomicLong holder = new AtomicLong(FREE);
+    private final AtomicLong ownerThreadId = new AtomicLong(NO_OWNER);
     private int reentries;
 
-    // Only the thread in holder changes these.
-    private Bias bias = Bias.NONE;
-    private long lastHolder = FREE;
-    private int turnsInARow;
+    /** Held by {@link #firstWaiter}, so that the other waiters block here and need no timeout. */
+    private final ReentrantLock waitQueue = new ReentrantLock();
 
-    /** Held by the one contender that watches the holder, while the others queue for it. */
-    private final ReentrantLock line = new ReentrantLock();
+    private volatile @Nullable Thread firstWaiter;
 
-    private volatile @Nullable Thread firstInLine;
-
-    // Each side writes its own field and then reads the other's, so at least one of them sees the conflict.
-    private final AtomicInteger contenders = new AtomicInteger();
-    private volatile boolean asleep;
+    // A waiter and an owner that is going to sleep each write their own field and then read the other's. So either the
+    // owner does not sleep, or the waiter sees that it does.
+    private final AtomicInteger waiters = new AtomicInteger();
+    private volatile boolean ownerAsleep;
 
     WorkerLock(Worker worker) {
         this.worker = worker;
     }
 
     void lock() {
-        if (!take()) {
-            contend(true);
+        if (!tryAcquire()) {
+            acquireContended(true);
         }
     }
 
-    /** Like {@link #lock()}, but lets those go first who are waiting, whom a spinning caller would starve. */
+    /** Like {@link #lock()}, but yields to waiting threads first, because a caller that spins would starve them. */
     @SuppressWarnings("ThreadPriorityCheck") // only fairness depends on it
-    void lockAfterOthers() {
-        if (contenders.get() != 0 && holder.get() != Thread.currentThread().threadId()) {
+    void lockAfterWaiters() {
+        if (waiters.get() != 0 && !isHeldByCurrentThread()) {
             Thread.yield();
         }
         lock();
     }
 
-    /** Takes the lock in order to sleep. Returns false if another sleeper had it, and so has been woken for both. */
+    /**
+     * Locks without waking an owner that sleeps, since the caller wants to wait for the same events.
+     *
+     * @return false if the caller need not sleep any more, because it has waited out another thread's sleep
+     */
     boolean lockForSleep() {
-        return take() || !contend(false);
+        return tryAcquire() || !acquireContended(false);
     }
 
+    /** Locks only if no other thread holds the lock or waits for it. */
     boolean tryLock() {
-        return contenders.get() == 0 && take();
+        return waiters.get() == 0 && tryAcquire();
     }
 
     void unlock() {
-        if (bias.leave()) {
-            wakeFirstInLine();
-        } else {
-            unlockAsHolder();
-        }
-    }
-
-    private void unlockAsHolder() {
-        Thread self = Thread.currentThread();
-        if (holder.getPlain() != self.threadId()) {
+        if (!isHeldByCurrentThread()) {
             throw new IllegalMonitorStateException("this thread does not hold the worker's lock");
         }
         if (reentries > 0) {
             reentries--;
             return;
         }
-        turnsInARow = lastHolder == self.threadId() ? turnsInARow + 1 : 0;
-        lastHolder = self.threadId();
-        if (turnsInARow == TURNS_FOR_BIAS) {
-            turnsInARow = 0;
-            bias = self.isVirtual() ? Bias.NONE : new Bias(self);
-        }
-        free();
-    }
-
-    private void free() {
-        holder.setRelease(FREE);
-        wakeFirstInLine();
-    }
-
-    private void wakeFirstInLine() {
-        Thread waiter = firstInLine;
-        if (waiter != null && !waiter.equals(Thread.currentThread())) {
+        ownerThreadId.setRelease(NO_OWNER);
+        Thread waiter = firstWaiter;
+        if (waiter != null) {
             LockSupport.unpark(waiter);
         }
     }
 
-    /** Sleeps until the worker has done something, or another thread needs it. */
+    /** Sleeps, holding the lock, until the worker has made progress or another thread needs the lock. */
     void sleep(Duration timeout) {
-        asleep = true;
+        ownerAsleep = true;
         try {
-            if (contenders.get() == 0) {
+            if (waiters.get() == 0) {
                 worker.awaitProgress(timeout);
             }
         } finally {
-            asleep = false;
+            ownerAsleep = false;
         }
     }
 
-    private boolean take() {
-        return bias.enter() || takeAsHolder();
+    /** Needs no ordering, because only this thread writes its own id, and only it removes that id again. */
+    private boolean isHeldByCurrentThread() {
+        return ownerThreadId.getOpaque() == Thread.currentThread().threadId();
     }
 
-    private boolean takeAsHolder() {
-        long self = Thread.currentThread().threadId();
-        long found = holder.compareAndExchange(FREE, self);
-        if (found == self) {
+    private boolean tryAcquire() {
+        if (isHeldByCurrentThread()) {
             reentries++;
             return true;
         }
-        if (found != FREE) {
-            return false;
-        }
-        if (!bias.revoke()) {
-            free();
-            return false;
-        }
-        bias = Bias.NONE;
-        return true;
+        return ownerThreadId.compareAndSet(NO_OWNER, Thread.currentThread().threadId());
     }
 
-    /** Returns whether the holder was asleep. */
-    private boolean contend(boolean wake) {
-        contenders.incrementAndGet();
-        boolean wasAsleep = asleep;
-        if (wasAsleep && wake) {
+    /** Waits for the lock, and returns whether its owner was asleep at the start. */
+    private boolean acquireContended(boolean wakeOwner) {
+        waiters.incrementAndGet();
+        boolean ownerWasAsleep = ownerAsleep;
+        if (ownerWasAsleep && wakeOwner) {
             worker.wakeUp();
         }
-        line.lock();
-        try {
-            awaitTurn();
-        } finally {
-            line.unlock();
-        }
-        contenders.decrementAndGet();
-        return wasAsleep;
-    }
-
-    private void awaitTurn() {
-        firstInLine = Thread.currentThread();
         boolean interrupted = false;
-        for (long nap = FIRST_NAP_NANOS; !take(); nap = Math.min(2 * nap, LONGEST_NAP_NANOS)) {
-            LockSupport.parkNanos(this, nap);
-            interrupted |= Thread.interrupted();
+        while (!acquireUnlessInterrupted()) {
+            interrupted = true;
+            // An interrupt must end a wait for events, even one that is queued behind another thread's sleep.
+            if (ownerAsleep) {
+                worker.wakeUp();
+            }
         }
-        firstInLine = null;
+        waiters.decrementAndGet();
         if (interrupted) {
             Thread.currentThread().interrupt();
+        }
+        return ownerWasAsleep;
+    }
+
+    /** Returns false, without the lock and with the interrupt flag cleared, if the thread was interrupted. */
+    private boolean acquireUnlessInterrupted() {
+        try {
+            waitQueue.lockInterruptibly();
+        } catch (InterruptedException interrupt) {
+            return false;
+        }
+        try {
+            firstWaiter = Thread.currentThread();
+            for (long nanos = MIN_PARK_NANOS; !tryAcquire(); nanos = Math.min(2 * nanos, MAX_PARK_NANOS)) {
+                LockSupport.parkNanos(this, nanos);
+                if (Thread.interrupted()) {
+                    return false;
+                }
+            }
+            return true;
+        } finally {
+            firstWaiter = null;
+            waitQueue.unlock();
         }
     }
 }

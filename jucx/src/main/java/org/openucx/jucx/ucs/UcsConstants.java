@@ -2,14 +2,14 @@ package org.openucx.jucx.ucs;
 
 /** Values of UCX's enumerations. The fields are not final only because JUCX's are not; never assign to them. */
 public class UcsConstants {
-    /** Makes an instance, which has no use. */
+    /** Exists only because JUCX's class has a public constructor. */
     public UcsConstants() {}
 
     /** Values of {@code ucs_thread_mode_t}. */
     public static class ThreadMode {
         public static int UCS_THREAD_MODE_MULTI = 2;
 
-        /** Makes an instance, which has no use. */
+        /** Exists only because JUCX's class has a public constructor. */
         public ThreadMode() {}
     }
 
@@ -49,7 +49,7 @@ public class UcsConstants {
         public static int UCS_ERR_LAST_ENDPOINT_FAILURE = -89;
         public static int UCS_ERR_LAST = -100;
 
-        /** Makes an instance, which has no use. */
+        /** Exists only because JUCX's class has a public constructor. */
         public STATUS() {}
     }
 
@@ -63,7 +63,7 @@ public class UcsConstants {
         public static int UCS_MEMORY_TYPE_LAST = 9;
         public static int UCS_MEMORY_TYPE_UNKNOWN = 9;
 
-        /** Makes an instance, which has no use. */
+        /** Exists only because JUCX's class has a public constructor. */
         public MEMORY_TYPE() {}
 
         /** Tells whether a context's mask of memory types has this one. */

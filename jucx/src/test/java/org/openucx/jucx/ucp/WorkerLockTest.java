@@ -5,6 +5,8 @@ import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
 
 import dev.weft.Config;
 import dev.weft.Context;
+import java.time.Duration;
+import java.util.Arrays;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -15,7 +17,7 @@ import org.junit.jupiter.api.Timeout;
 
 @Timeout(120)
 class WorkerLockTest {
-    private static final int ENOUGH_FOR_BIAS = 5000;
+    private static final int LOCKS_BETWEEN_CONTENTIONS = 5000;
 
     private final Context context = Context.open(Config.defaults().with("UCX_TLS", "self"));
     private final WorkerLock lock = new WorkerLock(context.newWorker());
@@ -27,32 +29,30 @@ class WorkerLockTest {
     }
 
     @Test
-    void aThreadThatHasLongBeenAloneStillShutsOthersOut() throws Exception {
-        for (int turn = 0; turn < ENOUGH_FOR_BIAS; turn++) {
-            increment();
-        }
+    void theLockIsReentrantAndExcludesOthersUntilTheLastUnlock() throws Exception {
         lock.lock();
-        assertThat(isFreeForAnother()).isFalse();
+        assertThat(anotherThreadCanLock()).isFalse();
         increment();
-        assertThat(isFreeForAnother()).isFalse();
+        assertThat(anotherThreadCanLock()).isFalse();
         lock.unlock();
-        assertThat(isFreeForAnother()).isTrue();
+        assertThat(anotherThreadCanLock()).isTrue();
         assertThatExceptionOfType(IllegalMonitorStateException.class).isThrownBy(lock::unlock);
     }
 
     @Test
-    void aRareVisitorNeverOverlapsABusyThread() throws Exception {
-        int visits = 2000;
+    void anOccasionalThreadNeverOverlapsABusyOne() throws Exception {
+        int contentions = 2000;
         AtomicBoolean done = new AtomicBoolean();
-        AtomicLong turns = new AtomicLong();
+        AtomicLong busyIncrements = new AtomicLong();
         CompletableFuture<Void> busy = CompletableFuture.runAsync(() -> {
             while (!done.get()) {
                 increment();
-                turns.setRelease(turns.getPlain() + 1);
+                busyIncrements.setRelease(busyIncrements.getPlain() + 1);
             }
         });
-        for (int visit = 0; visit < visits; visit++) {
-            for (long start = turns.get(); turns.get() - start < ENOUGH_FOR_BIAS && !busy.isDone(); ) {
+        for (int contention = 0; contention < contentions; contention++) {
+            for (long start = busyIncrements.get();
+                    busyIncrements.get() - start < LOCKS_BETWEEN_CONTENTIONS && !busy.isDone(); ) {
                 Thread.onSpinWait();
             }
             lock.lock();
@@ -65,7 +65,37 @@ class WorkerLockTest {
         }
         done.set(true);
         busy.get(1, TimeUnit.MINUTES);
-        assertThat(count).isEqualTo(turns.get() + visits);
+        assertThat(count).isEqualTo(busyIncrements.get() + contentions);
+    }
+
+    @Test
+    void anInterruptEndsAWaitThatIsQueuedBehindAnotherThreadsSleep() throws Exception {
+        Thread owner = Thread.ofPlatform().daemon().start(() -> {
+            lock.lock();
+            lock.sleep(Duration.ofDays(1));
+            lock.unlock();
+        });
+        awaitFrame(owner, "awaitProgress");
+        CompletableFuture<Boolean> stillInterrupted = new CompletableFuture<>();
+        Thread waiter = Thread.ofPlatform().daemon().start(() -> {
+            lock.lockForSleep();
+            lock.unlock();
+            stillInterrupted.complete(Thread.interrupted());
+        });
+        awaitFrame(waiter, "parkNanos");
+
+        waiter.interrupt();
+
+        assertThat(stillInterrupted.get(1, TimeUnit.MINUTES)).isTrue();
+        owner.join();
+    }
+
+    private static void awaitFrame(Thread thread, String method) throws InterruptedException {
+        while (Arrays.stream(thread.getStackTrace())
+                .noneMatch(frame -> frame.getMethodName().equals(method))) {
+            assertThat(thread.isAlive()).as("waiting in %s", method).isTrue();
+            Thread.sleep(1);
+        }
     }
 
     private void increment() {
@@ -74,7 +104,7 @@ class WorkerLockTest {
         lock.unlock();
     }
 
-    private boolean isFreeForAnother() throws Exception {
+    private boolean anotherThreadCanLock() throws Exception {
         return CompletableFuture.supplyAsync(() -> {
                     boolean taken = lock.tryLock();
                     if (taken) {

@@ -1,6 +1,6 @@
 package dev.weft.jucx;
 
-import static dev.weft.jucx.Outcomes.assertFails;
+import static dev.weft.jucx.RecordingCallback.assertFails;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -16,8 +16,8 @@ import org.openucx.jucx.ucp.UcpWorkerParams;
 import org.openucx.jucx.ucs.UcsConstants.MEMORY_TYPE;
 import org.openucx.jucx.ucs.UcsConstants.STATUS;
 
-class RefusalTest {
-    private final Pair pair = new Pair("sm");
+class InvalidUseTest {
+    private final WorkerPair pair = new WorkerPair("sm");
 
     @AfterEach
     void close() {
@@ -31,19 +31,22 @@ class RefusalTest {
         assertFails(unsupported, () -> pair.endpoint.sendTaggedNonBlocking(8, 8, 0, null, cuda));
         assertFails(
                 unsupported,
-                () -> pair.far.recvTaggedNonBlocking(8, 8, 0, 0, null, new UcpRequestParams().setMemoryType(cuda)));
+                () -> pair.remote.recvTaggedNonBlocking(8, 8, 0, 0, null, new UcpRequestParams().setMemoryType(cuda)));
         assertFails(
                 unsupported,
-                () -> pair.farContext.memoryMap(
+                () -> pair.remoteContext.memoryMap(
                         new UcpMemMapParams().allocate().setLength(8).setMemoryType(cuda)));
         assertFails(
                 unsupported,
-                () -> pair.farContext.memoryMap(
+                () -> pair.remoteContext.memoryMap(
                         new UcpMemMapParams().allocate().setLength(8).fixed()));
         assertFails(
-                unsupported, () -> pair.farContext.registerMemory(Pair.word(0)).getExportedMkeyBuffer());
-        assertFails(unsupported, () -> pair.farContext.importMemory(Pair.word(0)));
-        assertFails(unsupported, () -> pair.farContext.newWorker(new UcpWorkerParams().setEventFD(5)));
+                unsupported,
+                () -> pair.remoteContext
+                        .registerMemory(WorkerPair.longBuffer(0))
+                        .getExportedMkeyBuffer());
+        assertFails(unsupported, () -> pair.remoteContext.importMemory(WorkerPair.longBuffer(0)));
+        assertFails(unsupported, () -> pair.remoteContext.newWorker(new UcpWorkerParams().setEventFD(5)));
     }
 
     @Test
@@ -51,11 +54,15 @@ class RefusalTest {
         int invalid = STATUS.UCS_ERR_INVALID_PARAM;
         assertFails(invalid, () -> pair.endpoint.sendTaggedNonBlocking(0, 8, 0, null));
         assertFails(invalid, () -> pair.endpoint.sendStreamNonBlocking(8, -1, null));
-        assertFails(invalid, () -> pair.far.recvTaggedNonBlocking(Pair.word(0).asReadOnlyBuffer(), null));
-        assertFails(invalid, () -> pair.near.newEndpoint(new UcpEndpointParams()));
-        assertFails(invalid, () -> pair.near.newEndpoint(new UcpEndpointParams().setUcpAddress(Pair.word(-1))));
-        assertFails(invalid, () -> pair.endpoint.unpackRemoteKey(Pair.word(0)));
-        assertFails(invalid, () -> pair.farContext.memoryMap(new UcpMemMapParams().setLength(8)));
+        assertFails(
+                invalid,
+                () -> pair.remote.recvTaggedNonBlocking(WorkerPair.longBuffer(0).asReadOnlyBuffer(), null));
+        assertFails(invalid, () -> pair.local.newEndpoint(new UcpEndpointParams()));
+        assertFails(
+                invalid,
+                () -> pair.local.newEndpoint(new UcpEndpointParams().setUcpAddress(WorkerPair.longBuffer(-1))));
+        assertFails(invalid, () -> pair.endpoint.unpackRemoteKey(WorkerPair.longBuffer(0)));
+        assertFails(invalid, () -> pair.remoteContext.memoryMap(new UcpMemMapParams().setLength(8)));
         assertThatThrownBy(() -> pair.endpoint.sendTaggedNonBlocking(ByteBuffer.allocate(8), null))
                 .hasMessageContaining("direct");
     }

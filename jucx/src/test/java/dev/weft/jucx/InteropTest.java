@@ -23,9 +23,9 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.openucx.jucx.ucp.UcpContext;
 
-/** Compiles {@link Conversation} against the real JUCX, and runs each of its ends on either library. */
+/** Compiles {@link InteropProgram} against the real JUCX, and runs each of its ends on either library. */
 @Tag("extended")
-class PairingTest {
+class InteropTest {
     private static final String NATIVE_PREFIX =
             System.getenv().getOrDefault("WEFT_UCX_1_22", System.getenv("HOME") + "/.cache/weft/ucx-1.22.0");
 
@@ -59,7 +59,7 @@ class PairingTest {
         assertThat(System.getenv("IN_PRIVATE_NETWORK"))
                 .as("a private network, which -Pall makes")
                 .isNotNull();
-        String source = "src/test/java/" + Conversation.class.getName().replace('.', '/') + ".java";
+        String source = "src/test/java/" + InteropProgram.class.getName().replace('.', '/') + ".java";
         assertThat(ToolProvider.getSystemJavaCompiler()
                         .run(null, null, null, "-cp", Library.NATIVE.classPath(), "-d", program.toString(), source))
                 .isZero();
@@ -74,7 +74,7 @@ class PairingTest {
         try {
             Process server = start(serverLibrary, "0", serverLog);
             processes.add(server);
-            Pair.until(() -> port(serverLog).isPresent() || !server.isAlive());
+            WorkerPair.progressUntil(() -> port(serverLog).isPresent() || !server.isAlive());
             processes.add(start(
                     clientLibrary, port(serverLog).orElseThrow(() -> new AssertionError(read(serverLog))), clientLog));
             for (Process process : processes.reversed()) {
@@ -102,7 +102,7 @@ class PairingTest {
                 "-XX:TieredStopAtLevel=1",
                 "-cp",
                 program + ":" + library.classPath(),
-                Conversation.class.getName(),
+                InteropProgram.class.getName(),
                 port);
         if (library == Library.NATIVE) {
             builder.environment().putAll(Map.of("LD_LIBRARY_PATH", NATIVE_PREFIX + "/lib", "UCX_ERROR_SIGNALS", ""));

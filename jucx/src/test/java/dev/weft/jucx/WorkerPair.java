@@ -14,23 +14,23 @@ import org.openucx.jucx.ucp.UcpWorker;
 import org.openucx.jucx.ucp.UcpWorkerParams;
 
 /** Two workers in two contexts of this process, with an endpoint from the first to the second. */
-final class Pair implements AutoCloseable {
-    final UcpContext nearContext;
-    final UcpContext farContext;
-    final UcpWorker near;
-    final UcpWorker far;
+final class WorkerPair implements AutoCloseable {
+    final UcpContext localContext;
+    final UcpContext remoteContext;
+    final UcpWorker local;
+    final UcpWorker remote;
     final UcpEndpoint endpoint;
 
-    Pair(String transports) {
+    WorkerPair(String transports) {
         UcpParams params = new UcpParams().setConfig("TLS", transports);
-        nearContext = new UcpContext(params);
-        farContext = new UcpContext(params);
-        near = nearContext.newWorker(new UcpWorkerParams());
-        far = farContext.newWorker(new UcpWorkerParams());
-        endpoint = near.newEndpoint(new UcpEndpointParams().setUcpAddress(far.getAddress()));
+        localContext = new UcpContext(params);
+        remoteContext = new UcpContext(params);
+        local = localContext.newWorker(new UcpWorkerParams());
+        remote = remoteContext.newWorker(new UcpWorkerParams());
+        endpoint = local.newEndpoint(new UcpEndpointParams().setUcpAddress(remote.getAddress()));
     }
 
-    static ByteBuffer word(long value) {
+    static ByteBuffer longBuffer(long value) {
         return ByteBuffer.allocateDirect(Long.BYTES).putLong(0, value);
     }
 
@@ -41,7 +41,7 @@ final class Pair implements AutoCloseable {
     }
 
     @SuppressWarnings("ThreadPriorityCheck")
-    static void until(BooleanSupplier condition, UcpWorker... workers) throws Exception {
+    static void progressUntil(BooleanSupplier condition, UcpWorker... workers) throws Exception {
         long deadline = System.nanoTime()
                 + Duration.ofSeconds(Long.getLong("weft.patience", 60)).toNanos();
         while (!condition.getAsBoolean()) {
@@ -55,9 +55,9 @@ final class Pair implements AutoCloseable {
         }
     }
 
-    /** Returns its status. */
+    /** Makes progress on both workers until the request completes, and returns its status. */
     int finish(UcpRequest request) throws Exception {
-        until(request::isCompleted, near, far);
+        progressUntil(request::isCompleted, local, remote);
         return request.getStatus();
     }
 
@@ -74,7 +74,7 @@ final class Pair implements AutoCloseable {
 
     @Override
     public void close() {
-        nearContext.close();
-        farContext.close();
+        localContext.close();
+        remoteContext.close();
     }
 }

@@ -12,8 +12,8 @@ import org.openucx.jucx.UcxCallback;
 import org.openucx.jucx.UcxException;
 import org.openucx.jucx.ucp.UcpRequest;
 
-/** A callback that notes each status, and the thread that told it. */
-final class Outcomes extends UcxCallback {
+/** A callback that records each status, and the threads that it ran on. */
+final class RecordingCallback extends UcxCallback {
     final List<Integer> statuses = new CopyOnWriteArrayList<>();
     final Set<Thread> threads = ConcurrentHashMap.newKeySet();
 

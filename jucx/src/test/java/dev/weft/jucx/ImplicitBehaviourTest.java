@@ -29,104 +29,104 @@ import org.openucx.jucx.ucp.UcpRequest;
 import org.openucx.jucx.ucp.UcpWorker;
 import org.openucx.jucx.ucp.UcpWorkerParams;
 
-/** What programs get from JUCX without asking, because native UCX does each thing inside the call. */
-class HabitsTest {
+/** Behaviour that JUCX does not document, but that programs rely on because native UCX provides it. */
+class ImplicitBehaviourTest {
     @Test
     void aMappedFileCanBeRegistered(@TempDir Path folder) throws Exception {
         Path file = Files.write(folder.resolve("data"), new byte[4096]);
-        try (Pair pair = new Pair("sm");
+        try (WorkerPair pair = new WorkerPair("sm");
                 FileChannel channel = FileChannel.open(file, StandardOpenOption.READ, StandardOpenOption.WRITE);
                 UcpMemory memory =
-                        pair.farContext.registerMemory(channel.map(FileChannel.MapMode.READ_WRITE, 0, 4096))) {
+                        pair.remoteContext.registerMemory(channel.map(FileChannel.MapMode.READ_WRITE, 0, 4096))) {
             assertThat(memory.getLength()).isEqualTo(4096);
         }
     }
 
     @Test
     void aHandlerThatAnotherSetsGetsTheNextMessage() throws Exception {
-        try (Pair pair = new Pair("sm")) {
+        try (WorkerPair pair = new WorkerPair("sm")) {
             List<Integer> seen = new ArrayList<>();
-            pair.far.setAmRecvHandler(1, (_, _, _, _) -> {
-                pair.far.setAmRecvHandler(2, (_, _, _, _) -> seen.add(2) ? 0 : -1);
+            pair.remote.setAmRecvHandler(1, (_, _, _, _) -> {
+                pair.remote.setAmRecvHandler(2, (_, _, _, _) -> seen.add(2) ? 0 : -1);
                 return seen.add(1) ? 0 : -1;
             });
-            ByteBuffer word = Pair.word(1);
-            pair.sendActive(1, word, word, 0);
-            pair.sendActive(2, word, word, 0);
+            ByteBuffer data = WorkerPair.longBuffer(1);
+            pair.sendActive(1, data, data, 0);
+            pair.sendActive(2, data, data, 0);
 
-            Pair.until(() -> seen.size() == 2, pair.near, pair.far);
+            WorkerPair.progressUntil(() -> seen.size() == 2, pair.local, pair.remote);
             assertThat(seen).containsExactly(1, 2);
         }
     }
 
     @Test
     void aReceivePostedByACallbackDoesNotOvertakeAnEarlierOne() throws Exception {
-        try (Pair pair = new Pair("sm")) {
+        try (WorkerPair pair = new WorkerPair("sm")) {
             List<Long> order = new ArrayList<>();
-            post(pair, order, () -> post(pair, order, () -> {}));
-            post(pair, order, () -> {});
+            postReceive(pair, order, () -> postReceive(pair, order, () -> {}));
+            postReceive(pair, order, () -> {});
             for (long number = 1; number <= 3; number++) {
-                pair.endpoint.sendTaggedNonBlocking(Pair.word(number), 0, null);
+                pair.endpoint.sendTaggedNonBlocking(WorkerPair.longBuffer(number), 0, null);
             }
-            pair.near.progressRequest(pair.endpoint.flushNonBlocking(null));
+            pair.local.progressRequest(pair.endpoint.flushNonBlocking(null));
 
-            Pair.until(() -> order.size() == 3, pair.far);
+            WorkerPair.progressUntil(() -> order.size() == 3, pair.remote);
             assertThat(order).containsExactly(1L, 2L, 3L);
         }
     }
 
     @ParameterizedTest
     @ValueSource(strings = {"sm,tcp", "tcp"})
-    void aClientFlushesWhileTheListenersWorkerIsNeglected(String transports) throws Exception {
+    void aClientFlushesWhileNobodyDrivesTheListenersWorker(String transports) throws Exception {
         UcpParams params = new UcpParams().setConfig("TLS", transports);
-        try (UcpContext serving = new UcpContext(params);
-                UcpContext calling = new UcpContext(params)) {
-            UcpWorker server = serving.newWorker(new UcpWorkerParams());
-            UcpWorker client = calling.newWorker(new UcpWorkerParams());
+        try (UcpContext serverContext = new UcpContext(params);
+                UcpContext clientContext = new UcpContext(params)) {
+            UcpWorker server = serverContext.newWorker(new UcpWorkerParams());
+            UcpWorker client = clientContext.newWorker(new UcpWorkerParams());
             UcpListener listener = server.newListener(new UcpListenerParams()
                     .setSockAddr(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0))
                     .setConnectionHandler(
-                            call -> server.newEndpoint(new UcpEndpointParams().setConnectionRequest(call))));
+                            request -> server.newEndpoint(new UcpEndpointParams().setConnectionRequest(request))));
             UcpEndpoint endpoint = client.newEndpoint(new UcpEndpointParams().setSocketAddress(listener.getAddress()));
-            Pair.until(endpoint.flushNonBlocking(null)::isCompleted, client, server);
+            WorkerPair.progressUntil(endpoint.flushNonBlocking(null)::isCompleted, client, server);
 
-            endpoint.sendTaggedNonBlocking(Pair.word(1), null);
+            endpoint.sendTaggedNonBlocking(WorkerPair.longBuffer(1), null);
             UcpRequest flush = endpoint.flushNonBlocking(null);
 
-            Pair.until(flush::isCompleted, client);
+            WorkerPair.progressUntil(flush::isCompleted, client);
             assertThat(flush.getStatus()).isZero();
         }
     }
 
     @Test
     void cancellingWakesAnArmedWorker() throws Exception {
-        try (Pair pair = new Pair("sm")) {
+        try (WorkerPair pair = new WorkerPair("sm")) {
             pair.finish(pair.endpoint.flushNonBlocking(null));
-            UcpRequest receive = pair.near.recvTaggedNonBlocking(Pair.word(0), 9, -1, new UcxCallback() {
+            UcpRequest receive = pair.local.recvTaggedNonBlocking(WorkerPair.longBuffer(0), 9, -1, new UcxCallback() {
                 @Override
                 public void onError(int status, String message) {}
             });
-            Pair.until(() -> arms(pair), pair.near, pair.far);
-            pair.near.cancelRequest(receive);
+            WorkerPair.progressUntil(() -> tryArm(pair), pair.local, pair.remote);
+            pair.local.cancelRequest(receive);
 
-            pair.near.progress();
+            pair.local.progress();
             assertThat(receive.isCompleted()).isTrue();
-            assertThatThrownBy(pair.near::arm).as("the wake-up is still owed").isInstanceOf(UcxException.class);
+            assertThatThrownBy(pair.local::arm).as("the wake-up is still owed").isInstanceOf(UcxException.class);
         }
     }
 
-    private static boolean arms(Pair pair) {
+    private static boolean tryArm(WorkerPair pair) {
         try {
-            pair.near.arm();
+            pair.local.arm();
             return true;
         } catch (UcxException busy) {
             return false;
         }
     }
 
-    private static void post(Pair pair, List<Long> order, Runnable next) {
-        ByteBuffer buffer = Pair.word(0);
-        pair.far.recvTaggedNonBlocking(buffer, 0, -1, new UcxCallback() {
+    private static void postReceive(WorkerPair pair, List<Long> order, Runnable next) {
+        ByteBuffer buffer = WorkerPair.longBuffer(0);
+        pair.remote.recvTaggedNonBlocking(buffer, 0, -1, new UcxCallback() {
             @Override
             public void onSuccess(UcpRequest request) {
                 order.add(buffer.getLong(0));

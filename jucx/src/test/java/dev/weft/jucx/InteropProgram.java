@@ -28,10 +28,10 @@ import org.openucx.jucx.ucs.UcsConstants.MEMORY_TYPE;
 import org.openucx.jucx.ucs.UcsConstants.STATUS;
 
 /**
- * One process of {@link PairingTest}: a program that knows only JUCX. It makes the calls of spark-rapids, SparkUCX and
+ * One process of {@link InteropTest}: a program that knows only JUCX. It makes the calls of spark-rapids, SparkUCX and
  * hadroNIO, first behind a listener and then by worker address. Its argument is the server's port, or 0 to be the server.
  */
-public final class Conversation {
+public final class InteropProgram {
     private static final int[] SIZES = {1, 8, 5_000, 100_000, 3 << 20};
     private static final int REGION = 1 << 20;
     private static final long CLIENT_ID = 42;
@@ -45,7 +45,7 @@ public final class Conversation {
             .setMtWorkersShared(true));
     private final UcpWorker worker = context.newWorker(
             new UcpWorkerParams().requestWakeupTagSend().requestWakeupTagRecv().setClientId(CLIENT_ID));
-    private final ArrayDeque<Arrival> arrivals = new ArrayDeque<>();
+    private final ArrayDeque<ReceivedMessage> activeMessages = new ArrayDeque<>();
     private final List<Integer> failures = new ArrayList<>();
 
     /** JUCX does not keep buffers alive. */
@@ -53,12 +53,12 @@ public final class Conversation {
 
     private UcpEndpoint endpoint;
 
-    private record Arrival(long header, UcpAmData data, UcpEndpoint reply) {}
+    private record ReceivedMessage(long header, UcpAmData data, UcpEndpoint reply) {}
 
-    private Conversation() {}
+    private InteropProgram() {}
 
     public static void main(String[] arguments) throws Exception {
-        new Conversation().run(Integer.parseInt(arguments[0]));
+        new InteropProgram().run(Integer.parseInt(arguments[0]));
         System.out.println("passed on "
                 + UcpContext.class.getProtectionDomain().getCodeSource().getLocation());
     }
@@ -67,35 +67,35 @@ public final class Conversation {
         worker.setAmRecvHandler(
                 1,
                 (header, length, data, reply) -> {
-                    arrivals.add(new Arrival(
+                    activeMessages.add(new ReceivedMessage(
                             UcxUtils.getByteBufferView(header, length).getLong(), data, reply));
                     return STATUS.UCS_INPROGRESS;
                 },
                 UcpConstants.UCP_AM_FLAG_WHOLE_MSG | UcpConstants.UCP_AM_FLAG_PERSISTENT_DATA);
-        UcpEndpoint called = port == 0 ? serve() : call(port);
-        endpoint = called;
-        converse();
+        UcpEndpoint throughListener = port == 0 ? serve() : connect(port);
+        endpoint = throughListener;
+        runAllOperations();
         check(
-                called.getRemoteAddress().getAddress().isLoopbackAddress()
-                        && called.getLocalAddress().getPort() != 0,
+                throughListener.getRemoteAddress().getAddress().isLoopbackAddress()
+                        && throughListener.getLocalAddress().getPort() != 0,
                 "socket addresses");
 
-        UcpEndpoint addressed =
-                worker.newEndpoint(params().setNoLoopbackMode().setUcpAddress(swap(worker.getAddress())));
-        endpoint = addressed;
-        converse();
+        UcpEndpoint byAddress =
+                worker.newEndpoint(params().setNoLoopbackMode().setUcpAddress(exchange(worker.getAddress())));
+        endpoint = byAddress;
+        runAllOperations();
 
-        endpoint = called;
-        swap(pattern(1));
+        endpoint = throughListener;
+        exchange(pattern(1));
         worker.removeAmRecvHandler(1);
         if (port == 0) {
-            until(() -> failures.contains(STATUS.UCS_ERR_CONNECTION_RESET));
+            progressUntil(() -> failures.contains(STATUS.UCS_ERR_CONNECTION_RESET));
         } else {
-            finish(called.closeNonBlockingFlush());
+            finish(throughListener.closeNonBlockingFlush());
         }
-        finish(addressed.closeNonBlockingForce());
+        finish(byAddress.closeNonBlockingForce());
         if (port == 0) {
-            finish(called.closeNonBlockingForce());
+            finish(throughListener.closeNonBlockingForce());
         }
         worker.close();
         context.close();
@@ -110,35 +110,35 @@ public final class Conversation {
     /** Listens on another worker than the one that accepts, and rejects the first client. */
     private UcpEndpoint serve() throws Exception {
         ArrayDeque<UcpConnectionRequest> clients = new ArrayDeque<>();
-        UcpWorker door = context.newWorker(new UcpWorkerParams());
-        UcpListener listener = door.newListener(new UcpListenerParams()
+        UcpWorker listenerWorker = context.newWorker(new UcpWorkerParams());
+        UcpListener listener = listenerWorker.newListener(new UcpListenerParams()
                 .setSockAddr(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0))
                 .setConnectionHandler(clients::add));
         System.out.println("port " + listener.getAddress().getPort());
-        until(door, () -> !clients.isEmpty());
+        progressUntil(listenerWorker, () -> !clients.isEmpty());
         clients.remove().reject();
-        until(door, () -> !clients.isEmpty());
+        progressUntil(listenerWorker, () -> !clients.isEmpty());
         UcpConnectionRequest client = clients.remove();
         check(client.getClientId() == CLIENT_ID && client.getClientAddress() != null, "the client's id and address");
         UcpEndpoint accepted = worker.newEndpoint(params().setConnectionRequest(client));
         succeed(accepted.flushNonBlocking(null));
         listener.close();
-        door.close();
+        listenerWorker.close();
         return accepted;
     }
 
-    private UcpEndpoint call(int port) throws Exception {
+    private UcpEndpoint connect(int port) throws Exception {
         InetSocketAddress server = new InetSocketAddress(InetAddress.getLoopbackAddress(), port);
         UcpEndpoint rejected = worker.newEndpoint(params().setSocketAddress(server));
-        until(() -> !failures.isEmpty());
+        progressUntil(() -> !failures.isEmpty());
         check(failures.equals(List.of(STATUS.UCS_ERR_REJECTED)), "a rejection, not " + failures);
         finish(rejected.closeNonBlockingForce());
         return worker.newEndpoint(params().setSocketAddress(server).sendClientId());
     }
 
-    private void converse() throws Exception {
+    private void runAllOperations() throws Exception {
         for (int size : SIZES) {
-            check(swap(pattern(size)).equals(pattern(size)), "a tagged message of " + size);
+            check(exchange(pattern(size)).equals(pattern(size)), "a tagged message of " + size);
             stream(size);
             active(size, UcpConstants.UCP_AM_SEND_FLAG_EAGER);
             active(size, UcpConstants.UCP_AM_SEND_FLAG_RNDV);
@@ -152,10 +152,10 @@ public final class Conversation {
     }
 
     /** Sends a tagged message, and returns the peer's. */
-    private ByteBuffer swap(ByteBuffer message) throws Exception {
+    private ByteBuffer exchange(ByteBuffer message) throws Exception {
         buffers.add(message);
         UcpRequest send = endpoint.sendTaggedNonBlocking(message, 0x107, null);
-        until(() -> worker.tagProbeNonBlocking(7, 0xFF, false) != null);
+        progressUntil(() -> worker.tagProbeNonBlocking(7, 0xFF, false) != null);
         ByteBuffer answer =
                 empty((int) worker.tagProbeNonBlocking(7, 0xFF, false).getRecvLength());
         UcpRequest receive = worker.recvTaggedNonBlocking(answer, 7, 0xFF, null);
@@ -186,11 +186,11 @@ public final class Conversation {
                 protocol | UcpConstants.UCP_AM_SEND_FLAG_REPLY,
                 null,
                 MEMORY_TYPE.UCS_MEMORY_TYPE_HOST);
-        until(() -> !arrivals.isEmpty());
-        Arrival arrival = arrivals.remove();
-        UcpAmData data = arrival.data;
+        progressUntil(() -> !activeMessages.isEmpty());
+        ReceivedMessage message = activeMessages.remove();
+        UcpAmData data = message.data;
         check(
-                arrival.header == size && data.getLength() == size && endpoint.equals(arrival.reply),
+                message.header == size && data.getLength() == size && endpoint.equals(message.reply),
                 "the header, length and sender");
         check(data.isDataValid() == (protocol == UcpConstants.UCP_AM_SEND_FLAG_EAGER), "the protocol for " + size);
         ByteBuffer target = empty(size);
@@ -208,8 +208,8 @@ public final class Conversation {
         UcpMemory allocated = context.memoryMap(
                 new UcpMemMapParams().allocate().setLength(REGION).nonBlocking());
         for (UcpMemory memory : List.of(allocated, context.registerMemory(empty(REGION)))) {
-            long address = swap(empty(8).putLong(0, memory.getAddress())).getLong(0);
-            UcpRemoteKey key = endpoint.unpackRemoteKey(swap(memory.getRemoteKeyBuffer()));
+            long address = exchange(empty(8).putLong(0, memory.getAddress())).getLong(0);
+            UcpRemoteKey key = endpoint.unpackRemoteKey(exchange(memory.getRemoteKeyBuffer()));
             ByteBuffer data = pattern(REGION - 8);
             succeed(endpoint.putNonBlocking(data, address + 8, key, null));
             succeed(worker.flushNonBlocking(null));
@@ -218,7 +218,7 @@ public final class Conversation {
             endpoint.getNonBlockingImplicit(address + 108, key, back.slice(100, REGION - 108));
             succeed(endpoint.flushNonBlocking(null));
             check(back.equals(data), "what was got");
-            swap(pattern(1));
+            exchange(pattern(1));
             check(
                     UcxUtils.getByteBufferView(memory.getAddress() + 8, REGION - 8)
                             .equals(data),
@@ -244,15 +244,15 @@ public final class Conversation {
     }
 
     private int finish(UcpRequest request) throws Exception {
-        until(request::isCompleted);
+        progressUntil(request::isCompleted);
         return request.getStatus();
     }
 
-    private void until(BooleanSupplier condition) throws Exception {
-        until(worker, condition);
+    private void progressUntil(BooleanSupplier condition) throws Exception {
+        progressUntil(worker, condition);
     }
 
-    private static void until(UcpWorker worker, BooleanSupplier condition) throws Exception {
+    private static void progressUntil(UcpWorker worker, BooleanSupplier condition) throws Exception {
         while (!condition.getAsBoolean()) {
             if (worker.progress() == 0 && !condition.getAsBoolean()) {
                 worker.waitForEvents();
