@@ -16,15 +16,15 @@ import java.nio.channels.UnsupportedAddressTypeException;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
-/** What both kinds of channel share: registration, turns in the event loop, and the wish to read. */
+/** What both kinds of channel share: registration with the event loop, readiness, and whether a read is pending. */
 abstract class AbstractWeftChannel extends AbstractChannel {
     private static final ChannelMetadata METADATA = new ChannelMetadata(false, 16);
 
-    /** Whether the pipeline has asked for a read that has brought nothing yet. */
+    /** Whether the pipeline has asked for a read and has not received anything since. */
     boolean readPending;
 
     private volatile boolean open = true;
-    private volatile @Nullable EventLoop home;
+    private volatile @Nullable EventLoop pinnedLoop;
     private @Nullable WeftIoHandler handler;
     private @Nullable IoRegistration registration;
 
@@ -32,27 +32,27 @@ abstract class AbstractWeftChannel extends AbstractChannel {
         super(parent);
     }
 
-    /** Does whatever has become possible. */
-    abstract void takeTurn();
+    /** Does the I/O that is possible now. The event loop calls it, outside the worker, after {@link #markReady()}. */
+    abstract void handleReady();
 
-    /** Gives up the endpoint or the listener. It is called once. */
+    /** Closes the endpoint or the listener. It is called once. */
     abstract void release();
 
-    /** Completes a registration, now or later. The pipeline hears of it then. */
+    /** Completes the promise of a registration, now or later. Netty fires {@code channelRegistered} only then. */
     void finishRegistering(ChannelPromise promise) {
         promise.setSuccess();
     }
 
-    /** Asks for {@link #takeTurn()} to be called soon. It is safe in a worker's callback. */
-    final void requestTurn() {
+    /** Asks for {@link #handleReady()} to be called soon. It is safe in a worker's callback. */
+    final void markReady() {
         if (registration != null) {
-            registration.submit(Registration.Turn.INSTANCE);
+            registration.submit(Registration.Ready.INSTANCE);
         }
     }
 
     /** Returns the handler, and ties the channel to its event loop: endpoints and listeners cannot change workers. */
-    final WeftIoHandler settle() {
-        home = eventLoop();
+    final WeftIoHandler pinToEventLoop() {
+        pinnedLoop = eventLoop();
         return Objects.requireNonNull(handler, "the channel is not registered");
     }
 
@@ -101,7 +101,9 @@ abstract class AbstractWeftChannel extends AbstractChannel {
     @Override
     @SuppressWarnings("ReferenceEquality")
     protected boolean isCompatible(EventLoop loop) {
-        return loop instanceof IoEventLoop io && io.isCompatible(Handle.class) && (home == null || home == loop);
+        return loop instanceof IoEventLoop io
+                && io.isCompatible(Handle.class)
+                && (pinnedLoop == null || pinnedLoop == loop);
     }
 
     @Override
@@ -115,7 +117,7 @@ abstract class AbstractWeftChannel extends AbstractChannel {
             handler = registration.attachment();
             promise.addListener(outcome -> {
                 if (outcome.isSuccess()) {
-                    requestTurn();
+                    markReady();
                 } else {
                     doDeregister();
                 }
@@ -152,13 +154,13 @@ abstract class AbstractWeftChannel extends AbstractChannel {
     /** The channel as its event loop sees it. */
     final class Handle implements IoHandle {
         @Override
-        public void handle(IoRegistration source, IoEvent turn) {
+        public void handle(IoRegistration source, IoEvent event) {
             try {
                 if (open) {
-                    takeTurn();
+                    handleReady();
                 }
             } catch (RuntimeException | Error failure) {
-                // Whatever escaped from here would end the event loop, with all its other channels.
+                // An exception that escaped from here would end the event loop, and all its other channels with it.
                 pipeline().fireExceptionCaught(failure);
                 close();
             }

@@ -6,11 +6,11 @@ import java.lang.foreign.MemorySegment;
 import java.nio.ByteBuffer;
 import java.util.ArrayDeque;
 
-/** The memory of one event loop's send buffers. The chunk used last is used next, while it is still in the cache. */
+/** The memory of one event loop's send buffers. It is a stack, because the chunk used last is still in the cache. */
 final class ChunkPool {
     static final int CHUNK_SIZE = 64 * 1024;
 
-    private static final int MOST_SPARES = 16;
+    private static final int MAX_POOLED = 16;
 
     /** Bytes from {@link #sent} up to {@link #filled} have not been given to Weft yet. */
     static final class Chunk {
@@ -20,7 +20,7 @@ final class ChunkPool {
         final MemorySegment segment = MemorySegment.ofBuffer(view);
         int sent;
         int filled;
-        int sendsUnderWay;
+        int sendsInFlight;
 
         int unsent() {
             return filled - sent;
@@ -31,25 +31,25 @@ final class ChunkPool {
         }
     }
 
-    private final ArrayDeque<Chunk> spares = new ArrayDeque<>();
+    private final ArrayDeque<Chunk> pool = new ArrayDeque<>();
 
-    Chunk take() {
-        Chunk spare = spares.pollLast();
-        return spare != null ? spare : new Chunk();
+    Chunk acquire() {
+        Chunk pooled = pool.pollLast();
+        return pooled != null ? pooled : new Chunk();
     }
 
-    void give(Chunk chunk) {
-        if (spares.size() == MOST_SPARES) {
+    void release(Chunk chunk) {
+        if (pool.size() == MAX_POOLED) {
             chunk.memory.release();
             return;
         }
         chunk.sent = 0;
         chunk.filled = 0;
-        spares.addLast(chunk);
+        pool.addLast(chunk);
     }
 
     void close() {
-        spares.forEach(chunk -> chunk.memory.release());
-        spares.clear();
+        pool.forEach(chunk -> chunk.memory.release());
+        pool.clear();
     }
 }

@@ -11,7 +11,7 @@ import java.net.InetSocketAddress;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
-/** A connect that is under way. Whatever fails its promise, be it the timeout or a cancellation, closes the channel. */
+/** A connect in progress. Any failure of its promise, including a timeout or a cancellation, closes the channel. */
 final class ConnectAttempt {
     final ChannelPromise promise;
 
@@ -23,7 +23,7 @@ final class ConnectAttempt {
         this.endpoint = endpoint;
         this.remote = remote;
         this.promise = promise.unvoid();
-        flush = endpoint.flush().onCompletion(_ -> channel.requestTurn());
+        flush = endpoint.flush().onCompletion(_ -> channel.markReady());
         int millis = channel.config().getConnectTimeoutMillis();
         if (millis > 0) {
             Future<?> timeout = channel.eventLoop().schedule(() -> timeOut(millis), millis, TimeUnit.MILLISECONDS);
@@ -44,13 +44,13 @@ final class ConnectAttempt {
         return flush.isDone();
     }
 
-    /** Returns why it failed, or null. A server that has already said its piece and left was reached all the same. */
+    /** Returns why it failed, or null. It has succeeded even if the server has already written and closed. */
     @Nullable
     IOException failure() {
         Status status = flush.status();
         boolean reached = status.isOk()
                 || status.equals(Status.CLOSED_BY_PEER)
                 || endpoint.stream().available() > 0;
-        return reached ? null : Failures.ofConnect(status, remote);
+        return reached ? null : SocketExceptions.ofConnect(status, remote);
     }
 }

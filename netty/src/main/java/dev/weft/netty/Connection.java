@@ -9,7 +9,7 @@ import io.netty.util.concurrent.Future;
 import io.netty.util.concurrent.PromiseNotifier;
 import java.util.concurrent.TimeUnit;
 
-/** A channel's endpoint with its two directions, and the ways to end it. */
+/** A channel's endpoint with its reader and writer. It implements half-close, close and {@code SO_LINGER}. */
 final class Connection {
     private static final int DEFAULT_LINGER_SECONDS = 1;
     private static final Status LINGER_EXPIRED = Status.TIMED_OUT.withDetail("SO_LINGER passed before the delivery");
@@ -31,16 +31,20 @@ final class Connection {
         writer = new Writer(channel, handler, endpoint);
     }
 
-    /** Ends the output. Other failures show in the input; that a native peer cannot be told would go unnoticed. */
-    void finish() {
-        writer.handOver();
+    /**
+     * Ends the outgoing stream. Only a native peer's lack of half-close is reported from here, because the reader
+     * reports every other failure.
+     */
+    void shutdownOutput() {
+        writer.sendAll();
         endpoint.stream().finish().onCompletion(this::onFinished);
     }
 
     private void onFinished(Request finish) {
         Status status = finish.status();
         if (status.equals(Status.UNSUPPORTED) && channel.isOpen()) {
-            channel.eventLoop().execute(() -> channel.pipeline().fireExceptionCaught(Failures.ofConnection(status)));
+            channel.eventLoop()
+                    .execute(() -> channel.pipeline().fireExceptionCaught(SocketExceptions.ofConnection(status)));
         }
     }
 
@@ -48,13 +52,13 @@ final class Connection {
     void close(int lingerSeconds) {
         if (lingerSeconds == 0) {
             endpoint.abort();
-            // This sends nothing any more, and frees the send buffer.
-            writer.handOver();
+            // After the abort each send fails at once, so this only frees the send buffer.
+            writer.sendAll();
         } else {
-            writer.handOver();
+            writer.sendAll();
             handler.afterClose(endpoint.close(), () -> closed.trySuccess());
         }
-        writer.deliveries.schedule();
+        writer.deliveryTracker.schedule();
     }
 
     /** Returns a future for the delivery of all that the send buffer has taken. Call it before {@link #close}. */
@@ -65,21 +69,21 @@ final class Connection {
     }
 
     /**
-     * Completes a close's promise as {@code SO_LINGER} says. Above 0, it succeeds only if all is delivered in time. Below,
-     * it succeeds as a socket's does, and each write reports for itself; but it gives the send buffer a moment, for
-     * programs that write without looking, close and exit.
+     * Completes a close's promise as {@code SO_LINGER} says. If that is positive, the close succeeds only if everything
+     * is delivered in time. If it is negative, the close always succeeds, as a socket's does; but it first waits
+     * briefly for the delivery, because many programs write, close and exit without checking their writes.
      */
     void linger(int seconds, ChannelFuture delivery, ChannelPromise promise) {
         if (seconds > 0) {
             closed.addListener(_ -> delivery.addListener(new PromiseNotifier<>(false, promise)));
-            limit(promise, seconds, () -> promise.tryFailure(Failures.ofConnection(LINGER_EXPIRED)));
+            scheduleTimeout(promise, seconds, () -> promise.tryFailure(SocketExceptions.ofConnection(LINGER_EXPIRED)));
         } else {
             delivery.addListener(_ -> promise.trySuccess());
-            limit(promise, DEFAULT_LINGER_SECONDS, promise::trySuccess);
+            scheduleTimeout(promise, DEFAULT_LINGER_SECONDS, promise::trySuccess);
         }
     }
 
-    private void limit(ChannelPromise promise, int seconds, Runnable onExpiry) {
+    private void scheduleTimeout(ChannelPromise promise, int seconds, Runnable onExpiry) {
         if (!promise.isDone()) {
             Future<?> timer = channel.eventLoop().schedule(onExpiry, seconds, TimeUnit.SECONDS);
             promise.addListener(_ -> timer.cancel(false));

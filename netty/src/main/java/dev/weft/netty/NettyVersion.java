@@ -3,7 +3,7 @@ package dev.weft.netty;
 import io.netty.channel.IoHandlerContext;
 import java.security.CodeSource;
 
-/** Refuses a Netty that is too old. Otherwise each event loop would end in its first round, and connects would hang. */
+/** Refuses a Netty that is too old. Otherwise each event loop would die in its first iteration, and connects hang. */
 final class NettyVersion {
     private NettyVersion() {}
 

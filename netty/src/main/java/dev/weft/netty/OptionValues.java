@@ -5,12 +5,12 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.ConcurrentHashMap;
 
-/** The values of a channel's socket options. No socket stands behind them, so they are kept, and checked, here. */
+/** Stores and validates a channel's socket options, since there is no socket to do so. */
 final class OptionValues {
     static final int DEFAULT_RECEIVE_BUFFER = 1 << 20;
 
-    /** Like the kernel, this raises a buffer size that is too small to work with. */
-    private static final int SMALLEST_BUFFER = 16 * 1024;
+    /** Smaller buffer sizes are raised to this, as the kernel raises them to its own minimum. */
+    private static final int MIN_BUFFER_BYTES = 16 * 1024;
 
     private final Map<ChannelOption<?>, Object> defaults;
     private final Map<ChannelOption<?>, Object> given = new ConcurrentHashMap<>();
@@ -32,7 +32,7 @@ final class OptionValues {
     <T> void set(ChannelOption<T> option, T value) {
         option.validate(value);
         if (option.equals(ChannelOption.SO_SNDBUF) || option.equals(ChannelOption.SO_RCVBUF)) {
-            given.put(option, Math.max(atLeast(1, option, value), SMALLEST_BUFFER));
+            given.put(option, Math.max(atLeast(1, option, value), MIN_BUFFER_BYTES));
         } else if (option.equals(ChannelOption.SO_BACKLOG)) {
             given.put(option, atLeast(0, option, value));
         } else {

@@ -6,13 +6,15 @@ import io.netty.channel.DefaultChannelProgressivePromise;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What Netty's outbound buffer holds in place of a write's promise. That buffer completes a promise as it gives up the
- * message, and fails all that it holds at a close; but the real one must wait for the delivery, even beyond a close.
+ * Stands in for a write's promise in Netty's outbound buffer. That buffer completes a promise as soon as the message is
+ * removed, and fails all its promises at a close. The real promise must instead wait for delivery, even past a close.
  */
 final class PendingWrite extends DefaultChannelProgressivePromise {
     final ChannelPromise promise;
 
-    /** The position in the stream behind its last byte, once that is in the send buffer. */
+    /**
+     * The stream position just after the last byte of this write. It is set once all its bytes are in the send buffer.
+     */
     long end;
 
     private final WeftChannel owner;

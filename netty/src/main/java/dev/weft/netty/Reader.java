@@ -13,86 +13,98 @@ import java.lang.foreign.MemorySegment;
 import java.nio.ByteBuffer;
 
 /**
- * Passes a stream's bytes, and then its end, to a channel's pipeline. While there is nothing to read, a receive of no
- * bytes watches the stream: so an idle channel holds no buffer, and sees the end even if it is not reading.
+ * Passes a stream's bytes, and then its end, to a channel's pipeline. While there is nothing to read, a zero-length
+ * receive waits for data. So an idle channel holds no buffer, and sees the end of the stream even if it is not reading.
  */
 @SuppressWarnings("deprecation") // Netty's own read loops still run on RecvByteBufAllocator.Handle.
 final class Reader {
+    private enum State {
+        OPEN,
+        SHUT_DOWN,
+        /** Shut down, and the pipeline has had its {@link ChannelInputShutdownReadComplete}. */
+        SHUTDOWN_REPORTED
+    }
+
     private final WeftChannel channel;
     private final ByteStream stream;
     private final Request receive;
-    private final Request watch;
-    private volatile boolean shutDown;
-    private boolean ended;
+    private final Request readiness;
+    private volatile State state = State.OPEN;
     private boolean reading;
 
     Reader(WeftChannel channel, Worker worker, ByteStream stream) {
         this.channel = channel;
         this.stream = stream;
         receive = worker.newRequest();
-        watch = worker.newRequest().onCompletion(_ -> channel.requestTurn());
+        readiness = worker.newRequest().onCompletion(_ -> channel.markReady());
     }
 
     boolean isShutDown() {
-        return shutDown;
+        return state != State.OPEN;
     }
 
     void shutDown() {
-        shutDown = true;
-        channel.requestTurn();
+        markShutDown();
+        channel.markReady();
+    }
+
+    private void markShutDown() {
+        if (state == State.OPEN) {
+            state = State.SHUT_DOWN;
+        }
     }
 
     void onReadRequested() {
         if (!reading && stream.available() > 0) {
-            channel.requestTurn();
+            channel.markReady();
         }
     }
 
-    void takeTurn() {
-        if (shutDown) {
+    void handleReady() {
+        if (isShutDown()) {
             reportReadComplete();
             return;
         }
         if (stream.available() > 0 && channel.wantsRead()) {
             read();
         }
-        if (!channel.isOpen() || shutDown) {
+        if (!channel.isOpen() || isShutDown()) {
             return;
         }
         if (stream.available() > 0) {
             if (channel.wantsRead()) {
-                channel.requestTurn();
+                channel.markReady();
             }
-        } else if (watch.isDone()) {
-            if (watch.status().isOk()) {
-                stream.receive(MemorySegment.NULL, 0, 0, watch);
+        } else if (readiness.isDone()) {
+            if (readiness.status().isOk()) {
+                stream.receive(MemorySegment.NULL, 0, 0, readiness);
             } else {
-                end(watch.status());
+                end(readiness.status());
             }
         }
     }
 
     private void read() {
         ChannelPipeline pipeline = channel.pipeline();
-        RecvByteBufAllocator.Handle sizes = channel.unsafe().recvBufAllocHandle();
-        sizes.reset(channel.config());
+        RecvByteBufAllocator.Handle allocatorHandle = channel.unsafe().recvBufAllocHandle();
+        allocatorHandle.reset(channel.config());
         reading = true;
         try {
             do {
-                ByteBuf bytes = receive(sizes);
+                ByteBuf bytes = receive(allocatorHandle);
                 channel.readPending = false;
                 pipeline.fireChannelRead(bytes);
-            } while (sizes.continueReading() && !shutDown && stream.available() > 0);
+            } while (allocatorHandle.continueReading() && !isShutDown() && stream.available() > 0);
         } finally {
-            sizes.readComplete();
+            allocatorHandle.readComplete();
             pipeline.fireChannelReadComplete();
             reading = false;
         }
     }
 
-    /** Bytes are waiting, so the receive is done at once. */
-    private ByteBuf receive(RecvByteBufAllocator.Handle sizes) {
-        ByteBuf bytes = sizes.allocate(channel.alloc());
+    /** Reads bytes that have already arrived, so the receive completes immediately. */
+    private ByteBuf receive(RecvByteBufAllocator.Handle allocatorHandle) {
+        ByteBuf bytes = allocatorHandle.allocate(channel.alloc());
         try {
             int start = bytes.writerIndex();
             int room = bytes.writableBytes();
@@ -104,9 +116,9 @@ final class Reader {
                 throw new IllegalStateException("cannot read into " + bytes + ": " + receive.status());
             }
             int count = (int) receive.length();
-            sizes.attemptedBytesRead(room);
-            sizes.lastBytesRead(count);
-            sizes.incMessagesRead(1);
+            allocatorHandle.attemptedBytesRead(room);
+            allocatorHandle.lastBytesRead(count);
+            allocatorHandle.incMessagesRead(1);
             return bytes.writerIndex(start + count);
         } catch (RuntimeException | Error failure) {
             bytes.release();
@@ -119,13 +131,13 @@ final class Reader {
         channel.readPending = false;
         pipeline.fireChannelReadComplete();
         if (!reason.equals(Status.END_OF_STREAM)) {
-            pipeline.fireExceptionCaught(Failures.ofConnection(reason));
+            pipeline.fireExceptionCaught(SocketExceptions.ofConnection(reason));
         }
         if (!channel.isOpen()) {
             return;
         }
         if (channel.config().isAllowHalfClosure()) {
-            shutDown = true;
+            markShutDown();
             pipeline.fireUserEventTriggered(ChannelInputShutdownEvent.INSTANCE);
             reportReadComplete();
         } else {
@@ -134,8 +146,8 @@ final class Reader {
     }
 
     private void reportReadComplete() {
-        if (!ended && channel.isOpen() && channel.config().isAllowHalfClosure()) {
-            ended = true;
+        if (state == State.SHUT_DOWN && channel.isOpen() && channel.config().isAllowHalfClosure()) {
+            state = State.SHUTDOWN_REPORTED;
             channel.pipeline().fireUserEventTriggered(ChannelInputShutdownReadComplete.INSTANCE);
         }
     }

@@ -4,10 +4,10 @@ import io.netty.channel.IoEvent;
 import io.netty.channel.IoOps;
 import io.netty.channel.IoRegistration;
 
-/** One channel's place in an event loop. Its attachment is the {@link WeftIoHandler}. */
+/** A channel's registration with an event loop. Its attachment is the {@link WeftIoHandler}. */
 final class Registration implements IoRegistration, Runnable {
-    /** The only operation and the only event: the channel wants a turn, and finds out by itself what there is to do. */
-    enum Turn implements IoOps, IoEvent {
+    /** The only operation and the only event. It marks a channel as ready; the channel itself finds out for what. */
+    enum Ready implements IoOps, IoEvent {
         INSTANCE
     }
 
@@ -28,7 +28,7 @@ final class Registration implements IoRegistration, Runnable {
     }
 
     @Override
-    public long submit(IoOps turn) {
+    public long submit(IoOps ops) {
         if (valid && !queued) {
             queued = true;
             handler.enqueue(this);
@@ -40,7 +40,7 @@ final class Registration implements IoRegistration, Runnable {
     public void run() {
         queued = false;
         if (valid) {
-            handle.handle(this, Turn.INSTANCE);
+            handle.handle(this, Ready.INSTANCE);
         }
     }
 
@@ -57,7 +57,7 @@ final class Registration implements IoRegistration, Runnable {
     public boolean cancel() {
         boolean wasValid = valid;
         valid = false;
-        handler.forget(this);
+        handler.deregister(this);
         return wasValid;
     }
 }

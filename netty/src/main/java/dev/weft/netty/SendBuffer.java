@@ -11,29 +11,29 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Stands in for a socket's send buffer. Netty programs count on one: they close right after a flush, and reuse a buffer
- * once its write has ended, even in failure. So Weft is only ever given a copy.
+ * Stands in for a socket's send buffer. Netty programs rely on one: they close right after a flush, and reuse a buffer
+ * once its write has completed or failed. So Weft is only ever given a copy.
  *
- * <p>A full chunk is sent at once. While a part of a chunk is under way, what is written joins its next send. An empty
- * buffer holds no chunk.
+ * <p>A full chunk is sent at once. A partly filled chunk has one send in flight at a time, and bytes written meanwhile
+ * go together in its next send. An empty buffer holds no chunk.
  */
 final class SendBuffer {
     private final Worker worker;
     private final ByteStream stream;
     private final ChunkPool pool;
-    private final Deliveries deliveries;
+    private final DeliveryTracker deliveryTracker;
     private final Runnable onRoom;
-    private final ArrayDeque<Send> spareSends = new ArrayDeque<>(1);
+    private final ArrayDeque<Send> sendPool = new ArrayDeque<>(1);
 
     /** The chunk that is being filled. No other has bytes that Weft has not been given. */
-    private @Nullable Chunk last;
+    private @Nullable Chunk current;
 
     private int size;
     private long position;
 
-    SendBuffer(WeftIoHandler handler, ByteStream stream, Deliveries deliveries, Runnable onRoom) {
+    SendBuffer(WeftIoHandler handler, ByteStream stream, DeliveryTracker deliveryTracker, Runnable onRoom) {
         this.stream = stream;
-        this.deliveries = deliveries;
+        this.deliveryTracker = deliveryTracker;
         this.onRoom = onRoom;
         pool = handler.chunks;
         worker = handler.worker;
@@ -43,49 +43,54 @@ final class SendBuffer {
         return size;
     }
 
-    /** Returns how many bytes it has ever taken. */
+    /** Returns the number of bytes written to it since the start of the stream. */
     long position() {
         return position;
     }
 
-    /** Returns room for 1 to {@code most} bytes. The caller fills all of it, and then calls {@link #commit}. */
-    ByteBuffer reserve(int most) {
-        if (last == null) {
-            last = pool.take();
+    /** Returns room for 1 to {@code maxBytes} bytes. The caller fills all of it, and then calls {@link #commit}. */
+    ByteBuffer reserve(int maxBytes) {
+        if (current == null) {
+            current = pool.acquire();
         }
-        return last.view.limit(last.filled + Math.min(most, last.room())).position(last.filled);
+        return current.view
+                .limit(current.filled + Math.min(maxBytes, current.room()))
+                .position(current.filled);
     }
 
     void commit(int count) {
-        Chunk chunk = Objects.requireNonNull(last);
+        Chunk chunk = Objects.requireNonNull(current);
         chunk.filled += count;
         size += count;
         position += count;
         if (chunk.room() == 0) {
-            handOver();
+            sendAll();
         }
     }
 
-    /** Sends as much as can go now. The rest follows by itself. */
+    /** Sends the unsent bytes now, or else when the send that is in flight completes. */
     void send() {
-        if (last != null && last.sendsUnderWay == 0) {
-            start(last);
+        if (current != null && current.sendsInFlight == 0) {
+            start(current);
         }
     }
 
-    /** Has a callback of the next progress call {@link #send()}, and returns false if there is no need. */
+    /**
+     * Arranges for {@link #send()} to run inside the next progress call. Returns false if there is nothing to send, or
+     * if a send in flight will do that anyway.
+     */
     boolean sendFromCallback() {
-        if (last == null || last.sendsUnderWay > 0) {
+        if (current == null || current.sendsInFlight > 0) {
             return false;
         }
-        takeSend().startEmpty(last);
+        acquireSend().startEmpty(current);
         return true;
     }
 
     /** Gives Weft all that is left, without waiting for earlier sends. */
-    void handOver() {
-        Chunk chunk = last;
-        last = null;
+    void sendAll() {
+        Chunk chunk = current;
+        current = null;
         if (chunk != null) {
             start(chunk);
         }
@@ -93,28 +98,28 @@ final class SendBuffer {
 
     private void start(Chunk chunk) {
         if (chunk.unsent() > 0) {
-            takeSend().start(chunk);
+            acquireSend().start(chunk);
         } else {
-            giveBackIfUnused(chunk);
+            releaseIfUnused(chunk);
         }
     }
 
-    private Send takeSend() {
-        Send spare = spareSends.pollLast();
-        return spare != null ? spare : new Send();
+    private Send acquireSend() {
+        Send pooled = sendPool.pollLast();
+        return pooled != null ? pooled : new Send();
     }
 
     @SuppressWarnings("ReferenceEquality")
-    private void giveBackIfUnused(Chunk chunk) {
-        if (chunk.sendsUnderWay == 0 && chunk.unsent() == 0) {
-            if (chunk == last) {
-                last = null;
+    private void releaseIfUnused(Chunk chunk) {
+        if (chunk.sendsInFlight == 0 && chunk.unsent() == 0) {
+            if (chunk == current) {
+                current = null;
             }
-            pool.give(chunk);
+            pool.release(chunk);
         }
     }
 
-    /** A part of a chunk on its way. If it fails, so has the connection, which the reader reports. */
+    /** The send of part of a chunk. It can fail only with the whole connection, which the reader reports. */
     private final class Send implements Consumer<Request> {
         private final Request request = worker.newRequest();
         private @Nullable Chunk chunk;
@@ -125,22 +130,22 @@ final class SendBuffer {
             length = from.unsent();
             stream.send(from.segment, from.sent, length, request);
             from.sent += length;
-            from.sendsUnderWay++;
-            deliveries.onSendStarted(length);
+            from.sendsInFlight++;
+            deliveryTracker.onSendStarted(length);
             if (request.isDone()) {
                 finish();
             } else {
-                // Only now, because a request with a callback is never done at once.
+                // Set only now, because a request that has a callback is never done before the next progress call.
                 request.onCompletion(this);
             }
         }
 
-        /** Sends no bytes, for the sake of the callback. */
+        /** Starts a zero-length send, only to get a callback in the next progress call. */
         void startEmpty(Chunk from) {
             chunk = from;
             length = 0;
             stream.send(from.segment, 0, 0, request.onCompletion(this));
-            from.sendsUnderWay++;
+            from.sendsInFlight++;
         }
 
         @Override
@@ -156,11 +161,11 @@ final class SendBuffer {
             chunk = null;
             size -= length;
             if (request.status().isOk()) {
-                deliveries.onSendSucceeded(length);
+                deliveryTracker.onSendSucceeded(length);
             }
-            from.sendsUnderWay--;
-            giveBackIfUnused(from);
-            spareSends.addLast(this);
+            from.sendsInFlight--;
+            releaseIfUnused(from);
+            sendPool.addLast(this);
         }
     }
 }

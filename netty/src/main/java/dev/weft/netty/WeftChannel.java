@@ -37,10 +37,10 @@ public final class WeftChannel extends AbstractWeftChannel implements SocketChan
     private volatile @Nullable InetSocketAddress remote;
     private volatile boolean connected;
     private volatile boolean outputShutDown;
-    private @Nullable InetSocketAddress source;
-    private @Nullable ConnectionRequest unanswered;
-    private @Nullable ChannelPromise registering;
-    private @Nullable ConnectAttempt attempt;
+    private @Nullable InetSocketAddress bindAddress;
+    private @Nullable ConnectionRequest connectionRequest;
+    private @Nullable ChannelPromise registrationPromise;
+    private @Nullable ConnectAttempt connectAttempt;
 
     /** Makes a channel that is yet to connect. */
     public WeftChannel() {
@@ -50,7 +50,7 @@ public final class WeftChannel extends AbstractWeftChannel implements SocketChan
     /** Makes a server's child. The request is accepted at registration, by the worker of the child's own event loop. */
     WeftChannel(WeftServerChannel parent, ConnectionRequest request) {
         super(parent);
-        unanswered = request;
+        connectionRequest = request;
         remote = request.remoteAddress();
         connected = true;
         config.setReceiveBufferSize(parent.config().getReceiveBufferSize());
@@ -160,10 +160,11 @@ public final class WeftChannel extends AbstractWeftChannel implements SocketChan
     }
 
     /**
-     * Tells whether bytes are waiting that the pipeline is about to read. A failed write waits for that, because it
-     * usually closes the channel, which would lose what the peer sent before it went.
+     * Tells whether received bytes are waiting that the pipeline is about to read. A write reports its failure only
+     * after that, because a failed write usually closes the channel, which would lose the last bytes that the peer
+     * sent.
      */
-    boolean isDraining() {
+    boolean hasBytesToRead() {
         return !isInputShutdown()
                 && wantsRead()
                 && connection().endpoint.stream().available() > 0;
@@ -172,49 +173,53 @@ public final class WeftChannel extends AbstractWeftChannel implements SocketChan
     private void notifyWrites() {
         Connection current = connection;
         if (current != null) {
-            current.writer.deliveries.notifyWrites();
+            current.writer.deliveryTracker.notifyWrites();
         }
     }
 
     private EndpointOptions options() {
         EndpointOptions options = EndpointOptions.DEFAULT.withReceiveLimit(config.getReceiveBufferSize());
-        return source == null ? options : options.withLocalAddress(source);
+        return bindAddress == null ? options : options.withLocalAddress(bindAddress);
     }
 
-    /** A child's handlers start only after the handshake, as on a socket. If that fails, they read why. */
+    /**
+     * Accepts a child's connection, and completes its registration only after wire-up, as a socket's child appears only
+     * after the handshake. If wire-up fails, the registration still succeeds and the reader reports the failure.
+     */
     @Override
     void finishRegistering(ChannelPromise promise) {
-        if (unanswered == null) {
+        if (connectionRequest == null) {
             promise.setSuccess();
             return;
         }
-        WeftIoHandler handler = settle();
-        Endpoint endpoint = handler.worker.accept(unanswered, options());
-        unanswered = null;
+        WeftIoHandler handler = pinToEventLoop();
+        Endpoint endpoint = handler.worker.accept(connectionRequest, options());
+        connectionRequest = null;
         connection = new Connection(this, handler, endpoint);
         local = endpoint.localAddress().orElse(null);
-        registering = promise;
-        endpoint.flush().onCompletion(_ -> requestTurn());
+        registrationPromise = promise;
+        endpoint.flush().onCompletion(_ -> markReady());
     }
 
     @Override
-    void takeTurn() {
-        ChannelPromise registration = registering;
+    void handleReady() {
+        ChannelPromise registration = registrationPromise;
         if (registration != null) {
-            registering = null;
+            registrationPromise = null;
             connection().writer.onConnected();
             registration.setSuccess();
         }
-        if (attempt != null && attempt.isDone()) {
-            finishConnecting(attempt);
+        if (connectAttempt != null && connectAttempt.isDone()) {
+            finishConnecting(connectAttempt);
         }
-        // A write succeeds before the answer to it is read, and fails after the last bytes have been.
+        // Writes are notified on both sides of the read: a success must come before the reply to that write is read,
+        // and a failure after the last bytes are read.
         notifyWrites();
-        if (isActive() && connection().writer.isUnfinished()) {
+        if (isActive() && connection().writer.hasPendingMessages()) {
             weftUnsafe().resumeWriting();
         }
         if (isActive()) {
-            connection().reader.takeTurn();
+            connection().reader.handleReady();
         }
         notifyWrites();
     }
@@ -223,14 +228,14 @@ public final class WeftChannel extends AbstractWeftChannel implements SocketChan
         if (connection != null) {
             throw connected ? new AlreadyConnectedException() : new ConnectionPendingException();
         }
-        WeftIoHandler handler = settle();
+        WeftIoHandler handler = pinToEventLoop();
         Endpoint endpoint = handler.worker.connect(server, options());
         connection = new Connection(this, handler, endpoint);
-        attempt = new ConnectAttempt(this, endpoint, server, promise);
+        connectAttempt = new ConnectAttempt(this, endpoint, server, promise);
     }
 
     private void finishConnecting(ConnectAttempt done) {
-        attempt = null;
+        connectAttempt = null;
         IOException failure = done.failure();
         if (failure != null) {
             done.promise.tryFailure(failure);
@@ -241,23 +246,23 @@ public final class WeftChannel extends AbstractWeftChannel implements SocketChan
         connection().writer.onConnected();
         connected = true;
         done.promise.trySuccess();
-        // Even if a listener has closed the channel: its channelInactive is on the way.
+        // Fired even if a listener has closed the channel, because its channelInactive is still to come.
         pipeline().fireChannelActive();
     }
 
     @Override
     void release() {
-        if (unanswered != null) {
-            unanswered.reject();
+        if (connectionRequest != null) {
+            connectionRequest.reject();
         }
         if (connection != null) {
             connection.close(connected ? config.getSoLinger() : 0);
         }
-        if (registering != null) {
-            registering.tryFailure(new ClosedChannelException());
+        if (registrationPromise != null) {
+            registrationPromise.tryFailure(new ClosedChannelException());
         }
-        if (attempt != null) {
-            attempt.promise.tryFailure(new ClosedChannelException());
+        if (connectAttempt != null) {
+            connectAttempt.promise.tryFailure(new ClosedChannelException());
         }
     }
 
@@ -276,13 +281,13 @@ public final class WeftChannel extends AbstractWeftChannel implements SocketChan
         return remote;
     }
 
-    /** The address is taken only by the connect, which fails if it cannot be had. */
+    /** Only records the address. The connect binds it, and fails if it is in use. */
     @Override
     protected void doBind(SocketAddress address) {
-        if (source != null || connection != null) {
+        if (bindAddress != null || connection != null) {
             throw new AlreadyBoundException();
         }
-        source = resolved(address);
+        bindAddress = resolved(address);
     }
 
     @Override
@@ -311,7 +316,7 @@ public final class WeftChannel extends AbstractWeftChannel implements SocketChan
     @Override
     protected void doShutdownOutput() {
         outputShutDown = true;
-        connection().finish();
+        connection().shutdownOutput();
     }
 
     private final class WeftUnsafe extends AbstractUnsafe {
@@ -328,7 +333,7 @@ public final class WeftChannel extends AbstractWeftChannel implements SocketChan
                 }
                 startConnecting(resolved(server), promise);
             } catch (WeftException failure) {
-                promise.tryFailure(Failures.ofConnect(failure.status(), server));
+                promise.tryFailure(SocketExceptions.ofConnect(failure.status(), server));
             } catch (RuntimeException failure) {
                 promise.tryFailure(failure);
             }
@@ -338,7 +343,9 @@ public final class WeftChannel extends AbstractWeftChannel implements SocketChan
             flush0();
         }
 
-        /** Listeners run only now, so that what they write and flush is not taken for part of this flush. */
+        /**
+         * Completes writes only after the flush, because Netty ignores a flush that a listener makes during another.
+         */
         @Override
         protected void flush0() {
             super.flush0();

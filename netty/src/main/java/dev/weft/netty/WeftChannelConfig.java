@@ -6,7 +6,7 @@ import io.netty.channel.socket.SocketChannelConfig;
 import java.util.Map;
 
 /** A socket channel's options. Those that only tune TCP are accepted, and change nothing. */
-final class WeftChannelConfig extends CommonConfig<SocketChannelConfig> implements SocketChannelConfig {
+final class WeftChannelConfig extends AbstractWeftChannelConfig<SocketChannelConfig> implements SocketChannelConfig {
     private static final Map<ChannelOption<?>, Object> DEFAULTS = Map.ofEntries(
             Map.entry(ChannelOption.SO_SNDBUF, 256 * 1024),
             Map.entry(ChannelOption.SO_RCVBUF, OptionValues.DEFAULT_RECEIVE_BUFFER),

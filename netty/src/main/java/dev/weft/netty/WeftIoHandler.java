@@ -30,19 +30,19 @@ public final class WeftIoHandler implements IoHandler {
     private static final Duration FOREVER = ChronoUnit.FOREVER.getDuration();
     private static final long NO_DEADLINE = -1;
 
-    /** A loop that never waits looks for stray messages once in this many rounds. */
-    private static final int ROUNDS_PER_DISCARD = 16;
+    /** A loop that never blocks discards tagged messages once in this many iterations. */
+    private static final int ITERATIONS_PER_DISCARD = 16;
 
     final Worker worker;
     final ChunkPool chunks = new ChunkPool();
-    final Flushes flushes;
+    final FlushQueue flushes;
 
     private final ThreadAwareExecutor executor;
     private final Runnable afterDestroy;
     private final Set<Registration> registrations = new LinkedHashSet<>();
     private final ArrayDeque<Runnable> ready = new ArrayDeque<>();
-    private final StrayMessages strays;
-    private int rounds;
+    private final TaggedMessageDiscarder discarder;
+    private int iterations;
     private int unfinishedCloses;
     private boolean mayProgressEarly;
 
@@ -50,8 +50,8 @@ public final class WeftIoHandler implements IoHandler {
         this.executor = executor;
         this.worker = worker;
         this.afterDestroy = afterDestroy;
-        flushes = new Flushes(worker);
-        strays = new StrayMessages(worker);
+        flushes = new FlushQueue(worker);
+        discarder = new TaggedMessageDiscarder(worker);
     }
 
     /** Returns a factory with the settings of {@link Config#fromEnvironment()}. */
@@ -62,7 +62,7 @@ public final class WeftIoHandler implements IoHandler {
     /** Returns a factory whose event loops share a context with these settings. It closes with the last of them. */
     public static IoHandlerFactory newFactory(Config config) {
         NettyVersion.check();
-        return new SharedContext(Objects.requireNonNull(config, "config"));
+        return new SharedContextFactory(Objects.requireNonNull(config, "config"));
     }
 
     /** Returns a factory whose event loops use the caller's context. Close that only after they have terminated. */
@@ -75,26 +75,30 @@ public final class WeftIoHandler implements IoHandler {
     @Override
     public int run(IoHandlerContext context) {
         flushes.collect();
-        if (ready.isEmpty() && context.canBlock() && strays.discard()) {
-            awaitProgress(context);
+        if (ready.isEmpty() && context.canBlock() && discarder.discard()) {
+            boolean timed = context.deadlineNanos() != NO_DEADLINE;
+            awaitProgress(timed ? Duration.ofNanos(context.delayNanos(System.nanoTime())) : FOREVER);
         } else {
             worker.progress();
-            if (++rounds % ROUNDS_PER_DISCARD == 0) {
-                strays.discard();
+            if (++iterations % ITERATIONS_PER_DISCARD == 0) {
+                discarder.discard();
             }
         }
         flushes.collect();
         mayProgressEarly = true;
         if (!context.shouldReportActiveIoTime()) {
-            return serveReady();
+            return runReady();
         }
         long start = System.nanoTime();
-        int served = serveReady();
+        int count = runReady();
         context.reportActiveIoTime(System.nanoTime() - start);
-        return served;
+        return count;
     }
 
-    /** Makes progress for the first write of a round. Later ones wait for the next, so many channels share a call. */
+    /**
+     * Makes progress at once for an iteration's first write, for latency. Later writes wait for the next iteration, so
+     * that many channels share one progress call.
+     */
     void progressEarly() {
         if (mayProgressEarly) {
             mayProgressEarly = false;
@@ -103,25 +107,22 @@ public final class WeftIoHandler implements IoHandler {
         }
     }
 
-    private void awaitProgress(IoHandlerContext context) {
+    private void awaitProgress(Duration timeout) {
         try {
-            boolean timed = context.deadlineNanos() != NO_DEADLINE;
-            worker.awaitProgress(timed ? Duration.ofNanos(context.delayNanos(System.nanoTime())) : FOREVER);
+            worker.awaitProgress(timeout);
         } catch (WeftException failure) {
-            clearInterrupt(failure);
+            if (!failure.status().equals(Status.INTERRUPTED)) {
+                throw failure;
+            }
+            // An interrupt does not stop an event loop, and if the flag stayed set the loop would never sleep again.
+            Thread.interrupted();
         }
     }
 
-    /** An interrupt does not stop an event loop, and if it stayed set the loop would never sleep again. */
-    private static void clearInterrupt(WeftException failure) {
-        if (!failure.status().equals(Status.INTERRUPTED)) {
-            throw failure;
-        }
-        Thread.interrupted();
-    }
-
-    /** A channel that becomes ready meanwhile waits for the next round, so that none starves the others. */
-    private int serveReady() {
+    /**
+     * Runs the tasks that are queued now. New ones wait for the next iteration, so that no channel starves the others.
+     */
+    private int runReady() {
         int count = ready.size();
         for (int left = count; left > 0; left--) {
             ready.remove().run();
@@ -129,12 +130,12 @@ public final class WeftIoHandler implements IoHandler {
         return count;
     }
 
-    /** Runs a turn soon, outside the worker. */
-    void enqueue(Runnable turn) {
-        ready.add(turn);
+    /** Queues a task for the event loop to run outside the worker. */
+    void enqueue(Runnable task) {
+        ready.add(task);
     }
 
-    void forget(Registration registration) {
+    void deregister(Registration registration) {
         registrations.remove(registration);
     }
 
@@ -175,28 +176,27 @@ public final class WeftIoHandler implements IoHandler {
         List.copyOf(registrations).forEach(Registration::closeChannel);
     }
 
-    /** No kernel delivers what closed channels have left, so this waits for it. {@code WEFT_CLOSE_TIMEOUT} bounds that. */
+    /**
+     * Waits for the graceful closes of endpoints, because no kernel will deliver their remaining bytes once the worker
+     * is gone. {@code WEFT_CLOSE_TIMEOUT} bounds the wait.
+     */
     @Override
     public void destroy() {
         try {
-            for (serveAll(); unfinishedCloses > 0; serveAll()) {
-                try {
-                    worker.awaitProgress(FOREVER);
-                } catch (WeftException failure) {
-                    clearInterrupt(failure);
-                }
+            for (runAllReady(); unfinishedCloses > 0; runAllReady()) {
+                awaitProgress(FOREVER);
             }
         } finally {
             worker.close();
-            serveAll();
+            runAllReady();
             chunks.close();
             afterDestroy.run();
         }
     }
 
-    private void serveAll() {
+    private void runAllReady() {
         do {
             flushes.collect();
-        } while (serveReady() > 0);
+        } while (runReady() > 0);
     }
 }

@@ -41,19 +41,21 @@ public final class WeftServerChannel extends AbstractWeftChannel implements Serv
             throw new AlreadyBoundException();
         }
         try {
-            listener = settle().worker.listen(resolved(address), this::onRequest);
+            listener = pinToEventLoop().worker.listen(resolved(address), this::onRequest);
         } catch (WeftException failure) {
-            throw Failures.ofBind(failure.status());
+            throw SocketExceptions.ofBind(failure.status());
         }
     }
 
-    /** A rejected client does not try again as TCP's does, so the backlog limits only a server that is not accepting. */
+    /**
+     * Applies the backlog only while the server is not reading, because unlike TCP's a rejected client does not retry.
+     */
     private void onRequest(ConnectionRequest request) {
         if (!wantsRead() && backlog.size() >= config.getBacklog()) {
             request.reject();
         } else {
             backlog.add(request);
-            requestTurn();
+            markReady();
         }
     }
 
@@ -61,13 +63,13 @@ public final class WeftServerChannel extends AbstractWeftChannel implements Serv
     protected void doBeginRead() {
         readPending = true;
         if (!backlog.isEmpty()) {
-            requestTurn();
+            markReady();
         }
     }
 
     @Override
     @SuppressWarnings("deprecation") // Netty's own read loops still run on RecvByteBufAllocator.Handle.
-    void takeTurn() {
+    void handleReady() {
         if (backlog.isEmpty() || !wantsRead()) {
             return;
         }
@@ -81,7 +83,7 @@ public final class WeftServerChannel extends AbstractWeftChannel implements Serv
         batch.readComplete();
         pipeline().fireChannelReadComplete();
         if (!backlog.isEmpty()) {
-            requestTurn();
+            markReady();
         }
     }
 

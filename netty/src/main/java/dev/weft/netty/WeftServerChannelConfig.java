@@ -7,7 +7,7 @@ import io.netty.util.NetUtil;
 import java.util.Map;
 
 /** A server socket channel's options. */
-final class WeftServerChannelConfig extends CommonConfig<ServerSocketChannelConfig>
+final class WeftServerChannelConfig extends AbstractWeftChannelConfig<ServerSocketChannelConfig>
         implements ServerSocketChannelConfig {
     private static final Map<ChannelOption<?>, Object> DEFAULTS = Map.ofEntries(
             Map.entry(ChannelOption.SO_BACKLOG, NetUtil.SOMAXCONN),

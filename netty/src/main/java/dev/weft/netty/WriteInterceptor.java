@@ -8,7 +8,10 @@ import io.netty.channel.RecvByteBufAllocator;
 import java.net.SocketAddress;
 import org.jspecify.annotations.Nullable;
 
-/** Gives each write a {@link PendingWrite}, and forwards all else. Netty's own {@code write} cannot be overridden. */
+/**
+ * Wraps each write's promise in a {@link PendingWrite}, and forwards every other call. It exists because {@code
+ * AbstractUnsafe.write} is final.
+ */
 @SuppressWarnings("deprecation") // The interface still returns RecvByteBufAllocator.Handle.
 final class WriteInterceptor implements Channel.Unsafe {
     private final WeftChannel channel;

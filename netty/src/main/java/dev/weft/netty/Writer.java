@@ -11,26 +11,26 @@ import java.nio.channels.WritableByteChannel;
 
 /** Moves a channel's flushed messages into its {@link SendBuffer}, as far as {@code SO_SNDBUF} allows. */
 final class Writer {
-    // Listeners can write for ever, and the other channels want their turn.
-    private static final int STEPS_PER_TURN = 4096;
-    private static final int BYTES_PER_TURN = 1 << 20;
+    // Listeners can keep adding writes, so these limits keep one channel from starving the others.
+    private static final int MAX_STEPS_PER_WRITE = 4096;
+    private static final int MAX_BYTES_PER_WRITE = 1 << 20;
 
-    final Deliveries deliveries;
+    final DeliveryTracker deliveryTracker;
 
     private final WeftChannel channel;
     private final WeftIoHandler handler;
     private final Endpoint endpoint;
     private final SendBuffer buffer;
-    private final Sink sink = new Sink();
-    private boolean unfinished;
+    private final FileRegionTarget fileRegionTarget = new FileRegionTarget();
+    private boolean hasPendingMessages;
     private boolean overTcp;
 
     Writer(WeftChannel channel, WeftIoHandler handler, Endpoint endpoint) {
         this.channel = channel;
         this.endpoint = endpoint;
         this.handler = handler;
-        deliveries = new Deliveries(channel, handler, endpoint);
-        buffer = new SendBuffer(handler, endpoint.stream(), deliveries, this::onRoom);
+        deliveryTracker = new DeliveryTracker(channel, handler, endpoint);
+        buffer = new SendBuffer(handler, endpoint.stream(), deliveryTracker, this::onRoom);
     }
 
     void onConnected() {
@@ -40,48 +40,48 @@ final class Writer {
     /** Completes a write once all that the send buffer has taken so far is delivered. */
     void awaitDelivery(PendingWrite write) {
         write.end = buffer.position();
-        deliveries.add(write);
+        deliveryTracker.add(write);
     }
 
     boolean hasDeliveredAll() {
-        return deliveries.covers(buffer.position());
+        return deliveryTracker.isDelivered(buffer.position());
     }
 
-    /** Tells whether flushed messages were left for a later turn. */
-    boolean isUnfinished() {
-        return unfinished;
+    /** Tells whether the last write left flushed messages in the outbound buffer. */
+    boolean hasPendingMessages() {
+        return hasPendingMessages;
     }
 
     private void onRoom() {
-        if (unfinished) {
-            channel.requestTurn();
+        if (hasPendingMessages) {
+            channel.markReady();
         }
     }
 
     void write(ChannelOutboundBuffer messages) throws IOException {
-        unfinished = false;
+        hasPendingMessages = false;
         Status status = endpoint.status();
-        if (!status.isOk() && !status.equals(Status.IN_PROGRESS) && !channel.isDraining()) {
-            throw Failures.ofConnection(status);
+        if (!status.isOk() && !status.equals(Status.IN_PROGRESS) && !channel.hasBytesToRead()) {
+            throw SocketExceptions.ofConnection(status);
         }
         long written = 0;
         for (int steps = 0; !messages.isEmpty(); steps++) {
-            if (room() <= 0 || steps == STEPS_PER_TURN || written >= BYTES_PER_TURN) {
-                unfinished = true;
+            if (room() <= 0 || steps == MAX_STEPS_PER_WRITE || written >= MAX_BYTES_PER_WRITE) {
+                hasPendingMessages = true;
                 break;
             }
             written += step(messages);
         }
         send();
-        if (unfinished && room() > 0) {
-            channel.requestTurn();
+        if (hasPendingMessages && room() > 0) {
+            channel.markReady();
         }
     }
 
     /**
-     * Over TCP, what a progress call sends shares one packet: the answer to the peer's flush, these bytes and their own
-     * flush. That saves two packets, and a write's confirmation arrives ahead of the peer's reply, which programs that
-     * change their pipeline in a write's listener count on.
+     * Over TCP the send is deferred into a progress call, whose output is coalesced into one packet: the answer to the
+     * peer's flush, these bytes, and their own flush. That saves two packets. It also makes a write's confirmation
+     * arrive no later than the peer's reply, on which programs that change their pipeline in a write's listener rely.
      */
     private void send() {
         if (!overTcp) {
@@ -91,7 +91,7 @@ final class Writer {
         }
     }
 
-    /** Takes a part of the first message. The listeners that this runs may write, flush or close. */
+    /** Copies what fits of the first message, and returns its length. The listeners may write, flush or close. */
     private long step(ChannelOutboundBuffer messages) throws IOException {
         long count;
         boolean whole;
@@ -99,16 +99,19 @@ final class Writer {
             count = copy(bytes);
             whole = count == bytes.readableBytes();
             if (!whole) {
-                // As on a socket, a buffer that goes in one piece keeps its indices: some are written to many channels.
+                // Only a partial write moves the reader index, as on a socket, because programs write one buffer to
+                // many channels.
                 bytes.skipBytes((int) count);
             }
         } else {
             FileRegion region = (FileRegion) messages.current();
-            count = region.transferred() < region.count() ? region.transferTo(sink, region.transferred()) : 0;
+            count = region.transferred() < region.count()
+                    ? region.transferTo(fileRegionTarget, region.transferred())
+                    : 0;
             whole = region.transferred() >= region.count();
         }
         if (whole && !overTcp && messages.size() == 1) {
-            // The peer need not wait for the bookkeeping and the listeners.
+            // Send before the bookkeeping and the listeners, so that they add nothing to the latency.
             buffer.send();
         }
         if (count > 0) {
@@ -137,13 +140,13 @@ final class Writer {
     }
 
     /** Gives Weft every byte of the send buffer, ahead of the end of the stream. */
-    void handOver() {
-        unfinished = false;
-        buffer.handOver();
+    void sendAll() {
+        hasPendingMessages = false;
+        buffer.sendAll();
     }
 
     /** What a file region is transferred to. Like a non-blocking socket, it takes what fits. */
-    private final class Sink implements WritableByteChannel {
+    private final class FileRegionTarget implements WritableByteChannel {
         @Override
         public int write(ByteBuffer source) {
             int start = source.position();
@@ -162,7 +165,7 @@ final class Writer {
             return channel.isOpen();
         }
 
-        /** The channel is not the region's to close. */
+        /** Does nothing, because a file region must not close the channel. */
         @Override
         public void close() {}
     }

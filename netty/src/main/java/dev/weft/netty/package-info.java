@@ -1,5 +1,5 @@
 /**
- * A Netty transport. Three names move a program to Weft:
+ * A Netty transport. A program moves to Weft by changing its I/O handler and its two channel classes:
  *
  * {@snippet :
  * EventLoopGroup group = new MultiThreadIoEventLoopGroup(WeftIoHandler.newFactory());

@@ -33,12 +33,12 @@ import org.junit.jupiter.params.provider.EnumSource;
 /** Binding, connecting and accepting, and how each fails. */
 @ParameterizedClass
 @EnumSource
-@ExtendWith(NoLeaks.class)
+@ExtendWith(LeakCheck.class)
 class ConnectingTest {
-    private final Lane lane;
+    private final TestTransport transport;
 
-    ConnectingTest(Lane lane) {
-        this.lane = lane;
+    ConnectingTest(TestTransport transport) {
+        this.transport = transport;
     }
 
     private static ServerSocket silentServer() throws Exception {
@@ -46,17 +46,19 @@ class ConnectingTest {
     }
 
     private ChannelFuture connect(ServerSocket server, int timeoutMillis) {
-        return lane.client()
+        return transport
+                .client()
                 .option(ChannelOption.CONNECT_TIMEOUT_MILLIS, timeoutMillis)
-                .handler(new Peer())
+                .handler(new RecordingHandler())
                 .connect(server.getLocalSocketAddress());
     }
 
     @Test
     void aPortWithoutAListenerRefuses() throws Exception {
         try (Socket holder = new Socket()) {
-            holder.bind(Lane.ANY_PORT);
-            ChannelFuture connect = lane.client().handler(new Peer()).connect(holder.getLocalSocketAddress());
+            holder.bind(TestTransport.ANY_PORT);
+            ChannelFuture connect =
+                    transport.client().handler(new RecordingHandler()).connect(holder.getLocalSocketAddress());
             assertThat(connect.await().cause())
                     .isExactlyInstanceOf(ConnectException.class)
                     .hasMessageStartingWith("Connection refused: " + holder.getLocalSocketAddress());
@@ -76,14 +78,14 @@ class ConnectingTest {
     }
 
     @Test
-    void cancellingAConnectClosesTheChannelAndHangsUp() throws Exception {
+    void cancellingAConnectClosesTheChannelAndItsSocket() throws Exception {
         try (ServerSocket server = silentServer()) {
             ChannelFuture connect = connect(server, 0);
-            try (Socket call = server.accept()) {
-                assertThat(call.getInputStream().read()).isNotNegative();
+            try (Socket accepted = server.accept()) {
+                assertThat(accepted.getInputStream().read()).isNotNegative();
                 assertThat(connect.cancel(false)).isTrue();
                 connect.channel().closeFuture().sync();
-                assertThat(call.getInputStream().readAllBytes()).isNotEmpty();
+                assertThat(accepted.getInputStream().readAllBytes()).isNotEmpty();
             }
         }
     }
@@ -111,7 +113,7 @@ class ConnectingTest {
     @Test
     void bindingFailsAsOnASocket() throws Exception {
         try (ServerSocket taken = silentServer()) {
-            var server = lane.server().childHandler(new Peer());
+            var server = transport.server().childHandler(new RecordingHandler());
             assertThatThrownBy(() -> server.bind(taken.getLocalSocketAddress()).sync())
                     .isInstanceOf(BindException.class)
                     .hasMessageStartingWith("Address already in use");
@@ -122,18 +124,20 @@ class ConnectingTest {
     }
 
     @Test
-    void aClientCallsFromTheAddressThatItChose() throws Exception {
+    void aClientConnectsFromTheAddressThatItChose() throws Exception {
         InetSocketAddress source = new InetSocketAddress("127.0.0.2", 0);
-        try (Pair pair = Pair.of(lane.server(), lane.client().localAddress(source))) {
+        try (ChannelPair pair =
+                ChannelPair.of(transport.server(), transport.client().localAddress(source))) {
             assertThat(pair.server().channel().remoteAddress().getAddress()).isEqualTo(source.getAddress());
         }
     }
 
     @Test
-    void aClientCannotCallFromAnAddressThatIsTaken() throws Exception {
+    void aClientCannotConnectFromAnAddressThatIsTaken() throws Exception {
         try (ServerSocket server = silentServer()) {
-            ChannelFuture connect = lane.client()
-                    .handler(new Peer())
+            ChannelFuture connect = transport
+                    .client()
+                    .handler(new RecordingHandler())
                     .connect(server.getLocalSocketAddress(), server.getLocalSocketAddress());
             assertThat(connect.await().cause()).isInstanceOf(BindException.class);
             connect.channel().closeFuture().sync();
@@ -142,15 +146,16 @@ class ConnectingTest {
 
     @Test
     void aServerThatIsNotReadingKeepsItsBacklogWaitingAndRefusesTheRest() throws Exception {
-        Channel server = lane.server()
+        Channel server = transport
+                .server()
                 .option(ChannelOption.AUTO_READ, false)
                 .option(ChannelOption.SO_BACKLOG, 1)
-                .childHandler(new Peer())
-                .bind(Lane.ANY_PORT)
+                .childHandler(new RecordingHandler())
+                .bind(TestTransport.ANY_PORT)
                 .sync()
                 .channel();
-        ChannelFuture one = lane.client().handler(new Peer()).connect(server.localAddress());
-        ChannelFuture other = lane.client().handler(new Peer()).connect(server.localAddress());
+        ChannelFuture one = transport.client().handler(new RecordingHandler()).connect(server.localAddress());
+        ChannelFuture other = transport.client().handler(new RecordingHandler()).connect(server.localAddress());
         CompletableFuture<ChannelFuture> survivor = new CompletableFuture<>();
         one.addListener(_ -> survivor.complete(other));
         other.addListener(_ -> survivor.complete(one));
@@ -169,7 +174,7 @@ class ConnectingTest {
     }
 
     @Test
-    void aWriteAfterThePeersCloseDoesNotCostItsUnreadBytes() throws Exception {
+    void aWriteAfterThePeersCloseLosesNoUnreadBytes() throws Exception {
         assertGreetingsArrive(pipeline -> pipeline.addFirst(new ChannelInboundHandlerAdapter() {
             @Override
             public void channelActive(ChannelHandlerContext context) {
@@ -180,8 +185,9 @@ class ConnectingTest {
     }
 
     private void assertGreetingsArrive(Consumer<ChannelPipeline> prepareClient) throws Exception {
-        byte[] greeting = Pair.noise(100);
-        Channel server = lane.server()
+        byte[] greeting = ChannelPair.randomBytes(100);
+        Channel server = transport
+                .server()
                 .childHandler(new ChannelInitializer<>() {
                     @Override
                     protected void initChannel(Channel child) {
@@ -189,15 +195,16 @@ class ConnectingTest {
                         var _ = child.close();
                     }
                 })
-                .bind(Lane.ANY_PORT)
+                .bind(TestTransport.ANY_PORT)
                 .sync()
                 .channel();
         for (int round = 0; round < 50; round++) {
-            Peer client = new Peer();
-            Channel channel = lane.client().handler(client).register().sync().channel();
+            RecordingHandler client = new RecordingHandler();
+            Channel channel =
+                    transport.client().handler(client).register().sync().channel();
             prepareClient.accept(channel.pipeline());
             channel.connect(server.localAddress()).sync();
-            assertThat(client.awaitEvent(Peer.INACTIVE)).containsExactly(Peer.INACTIVE);
+            assertThat(client.awaitEvent(RecordingHandler.INACTIVE)).containsExactly(RecordingHandler.INACTIVE);
             assertThat(client.await(0)).isEqualTo(greeting);
         }
         server.close().sync();
@@ -205,11 +212,15 @@ class ConnectingTest {
 
     @Test
     void aReadAskedForBeforeTheConnectIsKept() throws Exception {
-        var client = lane.client().option(ChannelOption.AUTO_READ, false);
-        Peer reader = new Peer();
-        Peer writer = new Peer();
-        Channel server =
-                lane.server().childHandler(writer).bind(Lane.ANY_PORT).sync().channel();
+        var client = transport.client().option(ChannelOption.AUTO_READ, false);
+        RecordingHandler reader = new RecordingHandler();
+        RecordingHandler writer = new RecordingHandler();
+        Channel server = transport
+                .server()
+                .childHandler(writer)
+                .bind(TestTransport.ANY_PORT)
+                .sync()
+                .channel();
         Channel channel = client.handler(reader).register().sync().channel();
         channel.read().connect(server.localAddress()).sync();
         writer.channel().writeAndFlush(wrappedBuffer(new byte[] {42})).sync();

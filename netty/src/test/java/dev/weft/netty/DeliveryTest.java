@@ -1,6 +1,6 @@
 package dev.weft.netty;
 
-import static dev.weft.netty.Pair.noise;
+import static dev.weft.netty.ChannelPair.randomBytes;
 import static io.netty.buffer.Unpooled.wrappedBuffer;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -30,24 +30,27 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** What the futures of writes and closes say, and when. */
+/** When the futures of writes and closes complete, and with what outcome. */
 @ParameterizedClass
 @EnumSource
-@ExtendWith(NoLeaks.class)
+@ExtendWith(LeakCheck.class)
 class DeliveryTest {
     private static final int PIECE = 4000;
 
-    private final Lane lane;
+    private final TestTransport transport;
 
-    DeliveryTest(Lane lane) {
-        this.lane = lane;
+    DeliveryTest(TestTransport transport) {
+        this.transport = transport;
     }
 
     private ServerBootstrap stalledServer() {
-        return lane.server().childOption(ChannelOption.AUTO_READ, false).childOption(ChannelOption.SO_RCVBUF, 1 << 16);
+        return transport
+                .server()
+                .childOption(ChannelOption.AUTO_READ, false)
+                .childOption(ChannelOption.SO_RCVBUF, 1 << 16);
     }
 
-    private static List<ChannelFuture> writeInPiecesAndClose(Peer peer, byte[] data) throws Exception {
+    private static List<ChannelFuture> writeInPiecesAndClose(RecordingHandler peer, byte[] data) throws Exception {
         WeftChannel channel = peer.channel();
         return peer.inLoop(() -> {
             List<ChannelFuture> writes = new ArrayList<>();
@@ -61,14 +64,14 @@ class DeliveryTest {
 
     @Test
     void writesThatACloseOvertakesArriveAndSucceed() throws Exception {
-        byte[] data = noise(50 * PIECE);
-        try (Pair pair = Pair.of(stalledServer(), lane.client())) {
+        byte[] data = randomBytes(50 * PIECE);
+        try (ChannelPair pair = ChannelPair.of(stalledServer(), transport.client())) {
             List<ChannelFuture> writes = writeInPiecesAndClose(pair.client(), data);
-            pair.client().awaitEvent(Peer.INACTIVE);
+            pair.client().awaitEvent(RecordingHandler.INACTIVE);
             assertThat(writes.getLast().isDone()).isFalse();
 
             pair.server().channel().config().setAutoRead(true);
-            assertThat(pair.server().awaitEvent(Peer.INACTIVE)).containsExactly(Peer.INACTIVE);
+            assertThat(pair.server().awaitEvent(RecordingHandler.INACTIVE)).containsExactly(RecordingHandler.INACTIVE);
             assertThat(pair.server().await(0)).isEqualTo(data);
             writes.getLast().sync();
             assertThat(writes).allMatch(ChannelFuture::isSuccess);
@@ -77,9 +80,10 @@ class DeliveryTest {
 
     @Test
     void aReaderThatOutlastsTheCloseTimeoutGetsEveryWriteThatSucceededAndTheOthersFail() throws Exception {
-        byte[] data = noise(50 * PIECE);
-        EventLoopGroup group = lane.newGroup(lane.config().with("WEFT_CLOSE_TIMEOUT", "200ms"));
-        Pair pair = Pair.of(stalledServer(), new Bootstrap().group(group).channel(WeftChannel.class));
+        byte[] data = randomBytes(50 * PIECE);
+        EventLoopGroup group = transport.newGroup(transport.config().with("WEFT_CLOSE_TIMEOUT", "200ms"));
+        ChannelPair pair =
+                ChannelPair.of(stalledServer(), new Bootstrap().group(group).channel(WeftChannel.class));
         pair.client().channel().writeAndFlush(wrappedBuffer(data, 0, PIECE)).sync();
         List<ChannelFuture> writes = writeInPiecesAndClose(pair.client(), Arrays.copyOfRange(data, PIECE, data.length));
         assertThat(writes.getLast().await().cause())
@@ -90,17 +94,19 @@ class DeliveryTest {
         long succeeded = 1 + writes.stream().filter(ChannelFuture::isSuccess).count();
 
         pair.server().channel().config().setAutoRead(true);
-        assertThat(pair.server().awaitEvent(Peer.INACTIVE).getFirst()).isInstanceOf(SocketException.class);
+        assertThat(pair.server().awaitEvent(RecordingHandler.INACTIVE).getFirst())
+                .isInstanceOf(SocketException.class);
         byte[] received = pair.server().await((int) succeeded * PIECE);
         assertThat(received).isEqualTo(Arrays.copyOf(data, received.length));
     }
 
     @Test
     void aCloseDoesNotWaitForAStalledReaderAndALingeringOneFails() throws Exception {
-        try (Pair plain = Pair.of(stalledServer(), lane.client());
-                Pair lingering = Pair.of(stalledServer(), lane.client().option(ChannelOption.SO_LINGER, 1))) {
-            ChannelFuture write = plain.client().channel().writeAndFlush(wrappedBuffer(noise(200_000)));
-            var _ = lingering.client().channel().writeAndFlush(wrappedBuffer(noise(200_000)));
+        try (ChannelPair plain = ChannelPair.of(stalledServer(), transport.client());
+                ChannelPair lingering =
+                        ChannelPair.of(stalledServer(), transport.client().option(ChannelOption.SO_LINGER, 1))) {
+            ChannelFuture write = plain.client().channel().writeAndFlush(wrappedBuffer(randomBytes(200_000)));
+            var _ = lingering.client().channel().writeAndFlush(wrappedBuffer(randomBytes(200_000)));
             ChannelFuture lingered = lingering.client().channel().close();
             plain.client().channel().close().sync();
             assertThat(write.isDone()).isFalse();
@@ -110,9 +116,9 @@ class DeliveryTest {
 
     @Test
     void aResetFailsTheWritesInTheSendBuffer() throws Exception {
-        try (Pair pair = Pair.of(stalledServer(), lane.client())) {
+        try (ChannelPair pair = ChannelPair.of(stalledServer(), transport.client())) {
             WeftChannel client = pair.client().channel();
-            ChannelFuture write = pair.client().inLoop(() -> client.writeAndFlush(wrappedBuffer(noise(200_000))));
+            ChannelFuture write = pair.client().inLoop(() -> client.writeAndFlush(wrappedBuffer(randomBytes(200_000))));
             pair.server().channel().config().setSoLinger(0);
             pair.server().channel().close().sync();
             assertThat(write.await().cause()).hasMessageStartingWith("Connection reset");
@@ -122,7 +128,7 @@ class DeliveryTest {
     @Test
     void aWriteSucceedsIfItsReaderClosesOnReadingIt() throws Exception {
         for (int round = 0; round < 20; round++) {
-            try (Pair pair = Pair.on(lane)) {
+            try (ChannelPair pair = ChannelPair.on(transport)) {
                 pair.server().addFirst(new ChannelInboundHandlerAdapter() {
                     @Override
                     public void channelRead(ChannelHandlerContext context, Object bytes) {
@@ -130,16 +136,20 @@ class DeliveryTest {
                         var _ = context.close();
                     }
                 });
-                pair.client().channel().writeAndFlush(wrappedBuffer(noise(10))).sync();
-                assertThat(pair.server().await(10)).isEqualTo(noise(10));
+                pair.client()
+                        .channel()
+                        .writeAndFlush(wrappedBuffer(randomBytes(10)))
+                        .sync();
+                assertThat(pair.server().await(10)).isEqualTo(randomBytes(10));
             }
         }
     }
 
     @Test
     void aWriteToAPeerThatHasGoneFailsOnlyAfterItsLastBytesAreRead() throws Exception {
-        byte[] data = noise(500_000);
-        try (Pair pair = Pair.of(lane.server().childOption(ChannelOption.AUTO_READ, false), lane.client())) {
+        byte[] data = randomBytes(500_000);
+        try (ChannelPair pair =
+                ChannelPair.of(transport.server().childOption(ChannelOption.AUTO_READ, false), transport.client())) {
             WeftChannel server = pair.server().channel();
             pair.client().channel().writeAndFlush(wrappedBuffer(data)).sync();
             pair.client().channel().config().setSoLinger(0);
@@ -150,7 +160,7 @@ class DeliveryTest {
             }
             ChannelFuture write = pair.server().inLoop(() -> {
                 server.config().setAutoRead(true);
-                return server.writeAndFlush(wrappedBuffer(noise(10))).addListener(ChannelFutureListener.CLOSE);
+                return server.writeAndFlush(wrappedBuffer(randomBytes(10))).addListener(ChannelFutureListener.CLOSE);
             });
             assertThat(write.await().cause()).hasMessageStartingWith("Connection reset");
             assertThat(pair.server().await(data.length)).isEqualTo(data);
@@ -161,7 +171,7 @@ class DeliveryTest {
     @ParameterizedTest
     @ValueSource(booleans = {false, true})
     void aWriteSucceedsBeforeItsAnswerIsRead(boolean answerHasPromise) throws Exception {
-        try (Pair pair = Pair.on(lane)) {
+        try (ChannelPair pair = ChannelPair.on(transport)) {
             pair.server().addFirst(new ChannelInboundHandlerAdapter() {
                 @Override
                 public void channelRead(ChannelHandlerContext context, Object bytes) {
@@ -176,7 +186,7 @@ class DeliveryTest {
 
                 @Override
                 public void handlerAdded(ChannelHandlerContext context) {
-                    write = context.writeAndFlush(wrappedBuffer(noise(1)));
+                    write = context.writeAndFlush(wrappedBuffer(randomBytes(1)));
                 }
 
                 @Override
@@ -194,9 +204,9 @@ class DeliveryTest {
     }
 
     @Test
-    void aProgressivePromiseHearsOfEveryByte() throws Exception {
-        byte[] data = noise(1 << 20);
-        try (Pair pair = Pair.on(lane)) {
+    void aProgressivePromiseCountsEveryByte() throws Exception {
+        byte[] data = randomBytes(1 << 20);
+        try (ChannelPair pair = ChannelPair.on(transport)) {
             WeftChannel client = pair.client().channel();
             AtomicLong progressed = new AtomicLong();
             var promise = client.newProgressivePromise().addListener(new ChannelProgressiveFutureListener() {
@@ -215,8 +225,8 @@ class DeliveryTest {
 
     @Test
     void aWriteToABlockedLoopSucceedsOnceThatRuns() throws Exception {
-        byte[] data = noise(2 << 20);
-        try (Pair pair = Pair.on(lane)) {
+        byte[] data = randomBytes(2 << 20);
+        try (ChannelPair pair = ChannelPair.on(transport)) {
             CountDownLatch release = pair.server().blockLoop();
             ChannelFuture write = pair.client().channel().writeAndFlush(wrappedBuffer(data));
             boolean doneEarly = write.await(100, TimeUnit.MILLISECONDS);

@@ -21,31 +21,31 @@ import org.junit.jupiter.params.provider.EnumSource;
 
 @ParameterizedClass
 @EnumSource
-@ExtendWith(NoLeaks.class)
+@ExtendWith(LeakCheck.class)
 class GrpcTest {
     private static final MethodDescriptor<String, String> ECHO = GrpcGreeter.GREET.toBuilder()
             .setType(MethodDescriptor.MethodType.BIDI_STREAMING)
             .setFullMethodName("Echo/Echo")
             .build();
 
-    private final Lane lane;
+    private final TestTransport transport;
     private Server server;
     private ManagedChannel channel;
 
-    GrpcTest(Lane lane) {
-        this.lane = lane;
+    GrpcTest(TestTransport transport) {
+        this.transport = transport;
     }
 
     @BeforeEach
     void connect() throws Exception {
-        server = GrpcGreeter.server(Lane.ANY_PORT, lane.children)
+        server = GrpcGreeter.server(TestTransport.ANY_PORT, transport.children)
                 .addService(ServerServiceDefinition.builder("Echo")
                         .addMethod(ECHO, ServerCalls.asyncBidiStreamingCall(answers -> answers))
                         .build())
                 .build()
                 .start();
         channel = GrpcGreeter.connect(
-                (InetSocketAddress) server.getListenSockets().getFirst(), lane.clients);
+                (InetSocketAddress) server.getListenSockets().getFirst(), transport.clients);
     }
 
     @AfterEach

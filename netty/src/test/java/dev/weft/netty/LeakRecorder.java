@@ -4,7 +4,7 @@ import io.netty.util.ResourceLeakDetector;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 
-/** Netty's leak detector, reporting to {@link NoLeaks} instead of the log. The pom installs it. */
+/** Netty's leak detector, reporting to {@link LeakCheck} instead of the log. The pom installs it. */
 public final class LeakRecorder<T> extends ResourceLeakDetector<T> {
     static final Queue<String> LEAKS = new ConcurrentLinkedQueue<>();
 

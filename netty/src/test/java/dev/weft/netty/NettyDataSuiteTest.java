@@ -26,13 +26,13 @@ import org.junit.jupiter.api.extension.ExtendWith;
 
 /** Netty's own tests that move data in bulk, each over the mailbox and TCP. */
 @Tag("extended")
-@ExtendWith(NoLeaks.class)
+@ExtendWith(LeakCheck.class)
 class NettyDataSuiteTest {
     @Nested
     class Echo extends SocketEchoTest {
         @Override
         protected List<BootstrapComboFactory<ServerBootstrap, Bootstrap>> newFactories() {
-            return Lane.pairs();
+            return TestTransport.pairs();
         }
     }
 
@@ -40,7 +40,7 @@ class NettyDataSuiteTest {
     class FileRegion extends SocketFileRegionTest {
         @Override
         protected List<BootstrapComboFactory<ServerBootstrap, Bootstrap>> newFactories() {
-            return Lane.pairs();
+            return TestTransport.pairs();
         }
     }
 
@@ -48,7 +48,7 @@ class NettyDataSuiteTest {
     class FixedLengthEcho extends SocketFixedLengthEchoTest {
         @Override
         protected List<BootstrapComboFactory<ServerBootstrap, Bootstrap>> newFactories() {
-            return Lane.pairs();
+            return TestTransport.pairs();
         }
     }
 
@@ -56,7 +56,7 @@ class NettyDataSuiteTest {
     class GatheringWrite extends SocketGatheringWriteTest {
         @Override
         protected List<BootstrapComboFactory<ServerBootstrap, Bootstrap>> newFactories() {
-            return Lane.pairs();
+            return TestTransport.pairs();
         }
     }
 
@@ -64,7 +64,7 @@ class NettyDataSuiteTest {
     class ObjectEcho extends SocketObjectEchoTest {
         @Override
         protected List<BootstrapComboFactory<ServerBootstrap, Bootstrap>> newFactories() {
-            return Lane.pairs();
+            return TestTransport.pairs();
         }
     }
 
@@ -72,7 +72,7 @@ class NettyDataSuiteTest {
     class SpdyEcho extends SocketSpdyEchoTest {
         @Override
         protected List<BootstrapComboFactory<ServerBootstrap, Bootstrap>> newFactories() {
-            return Lane.pairs();
+            return TestTransport.pairs();
         }
     }
 
@@ -80,7 +80,7 @@ class NettyDataSuiteTest {
     class StringEcho extends SocketStringEchoTest {
         @Override
         protected List<BootstrapComboFactory<ServerBootstrap, Bootstrap>> newFactories() {
-            return Lane.pairs();
+            return TestTransport.pairs();
         }
     }
 
@@ -88,12 +88,12 @@ class NettyDataSuiteTest {
     class ReuseFd extends AbstractSocketReuseFdTest {
         @Override
         protected List<BootstrapComboFactory<ServerBootstrap, Bootstrap>> newFactories() {
-            return Lane.pairs();
+            return TestTransport.pairs();
         }
 
         @Override
         protected SocketAddress newSocketAddress() {
-            return Lane.ANY_PORT;
+            return TestTransport.ANY_PORT;
         }
     }
 
@@ -101,7 +101,7 @@ class NettyDataSuiteTest {
     class SslEcho extends SocketSslEchoTest {
         @Override
         protected List<BootstrapComboFactory<ServerBootstrap, Bootstrap>> newFactories() {
-            return Lane.pairs();
+            return TestTransport.pairs();
         }
 
         @Override
@@ -114,7 +114,7 @@ class NettyDataSuiteTest {
     class SslGreeting extends SocketSslGreetingTest {
         @Override
         protected List<BootstrapComboFactory<ServerBootstrap, Bootstrap>> newFactories() {
-            return Lane.pairs();
+            return TestTransport.pairs();
         }
     }
 
@@ -127,7 +127,7 @@ class NettyDataSuiteTest {
 
         @Override
         protected List<BootstrapComboFactory<ServerBootstrap, Bootstrap>> newFactories() {
-            return Lane.pairs();
+            return TestTransport.pairs();
         }
     }
 
@@ -135,7 +135,7 @@ class NettyDataSuiteTest {
     class StartTls extends SocketStartTlsTest {
         @Override
         protected List<BootstrapComboFactory<ServerBootstrap, Bootstrap>> newFactories() {
-            return Lane.pairs();
+            return TestTransport.pairs();
         }
     }
 
@@ -143,7 +143,7 @@ class NettyDataSuiteTest {
     class TrafficShaping extends TrafficShapingHandlerTest {
         @Override
         protected List<BootstrapComboFactory<ServerBootstrap, Bootstrap>> newFactories() {
-            return Lane.pairs();
+            return TestTransport.pairs();
         }
 
         @Override

@@ -33,14 +33,14 @@ import org.junit.jupiter.api.TestInfo;
 import org.junit.jupiter.api.extension.ExtendWith;
 
 /** Netty's own tests of a socket channel's behaviour, each over the mailbox and TCP with every allocator. */
-@ExtendWith(NoLeaks.class)
+@ExtendWith(LeakCheck.class)
 class NettySuiteTest {
     /** Some of the tests allow three seconds, which must not include loading Netty and Weft on a busy machine. */
     @BeforeAll
     static void loadClasses() throws Exception {
-        for (Lane lane : Lane.values()) {
+        for (TestTransport transport : TestTransport.values()) {
             for (ByteBufAllocator allocator : TestsuitePermutation.allocator()) {
-                try (Pair pair = Pair.on(lane)) {
+                try (ChannelPair pair = ChannelPair.on(transport)) {
                     pair.client()
                             .channel()
                             .writeAndFlush(allocator.buffer().writeByte(1))
@@ -59,7 +59,7 @@ class NettySuiteTest {
 
         @Override
         protected List<BootstrapFactory<Bootstrap>> newFactories() {
-            return List.of(Lane.MAILBOX::client, Lane.TCP::client);
+            return List.of(TestTransport.MAILBOX::client, TestTransport.TCP::client);
         }
     }
 
@@ -67,7 +67,7 @@ class NettySuiteTest {
     class Addresses extends SocketAddressesTest {
         @Override
         protected List<BootstrapComboFactory<ServerBootstrap, Bootstrap>> newFactories() {
-            return Lane.pairs();
+            return TestTransport.pairs();
         }
 
         @Override
@@ -83,7 +83,7 @@ class NettySuiteTest {
     class AutoRead extends SocketAutoReadTest {
         @Override
         protected List<BootstrapComboFactory<ServerBootstrap, Bootstrap>> newFactories() {
-            return Lane.pairs();
+            return TestTransport.pairs();
         }
     }
 
@@ -91,7 +91,7 @@ class NettySuiteTest {
     class BufRelease extends SocketBufReleaseTest {
         @Override
         protected List<BootstrapComboFactory<ServerBootstrap, Bootstrap>> newFactories() {
-            return Lane.pairs();
+            return TestTransport.pairs();
         }
     }
 
@@ -99,7 +99,7 @@ class NettySuiteTest {
     class CancelWrite extends SocketCancelWriteTest {
         @Override
         protected List<BootstrapComboFactory<ServerBootstrap, Bootstrap>> newFactories() {
-            return Lane.pairs();
+            return TestTransport.pairs();
         }
     }
 
@@ -107,7 +107,7 @@ class NettySuiteTest {
     class CloseForcibly extends SocketCloseForciblyTest {
         @Override
         protected List<BootstrapComboFactory<ServerBootstrap, Bootstrap>> newFactories() {
-            return Lane.pairs();
+            return TestTransport.pairs();
         }
     }
 
@@ -116,7 +116,7 @@ class NettySuiteTest {
     class ConditionalWritability extends SocketConditionalWritabilityTest {
         @Override
         protected List<BootstrapComboFactory<ServerBootstrap, Bootstrap>> newFactories() {
-            return Lane.pairs();
+            return TestTransport.pairs();
         }
     }
 
@@ -124,7 +124,7 @@ class NettySuiteTest {
     class Connect extends SocketConnectTest {
         @Override
         protected List<BootstrapComboFactory<ServerBootstrap, Bootstrap>> newFactories() {
-            return Lane.pairs();
+            return TestTransport.pairs();
         }
 
         /** Weft has no such option; what is written before the connect must arrive all the same. */
@@ -140,7 +140,7 @@ class NettySuiteTest {
 
         @Override
         protected List<BootstrapComboFactory<ServerBootstrap, Bootstrap>> newFactories() {
-            return Lane.pairs();
+            return TestTransport.pairs();
         }
     }
 
@@ -149,7 +149,7 @@ class NettySuiteTest {
     class ExceptionHandling extends SocketExceptionHandlingTest {
         @Override
         protected List<BootstrapComboFactory<ServerBootstrap, Bootstrap>> newFactories() {
-            return Lane.pairs();
+            return TestTransport.pairs();
         }
     }
 
@@ -162,7 +162,7 @@ class NettySuiteTest {
 
         @Override
         protected List<BootstrapComboFactory<ServerBootstrap, Bootstrap>> newFactories() {
-            return Lane.pairs();
+            return TestTransport.pairs();
         }
     }
 
@@ -170,7 +170,7 @@ class NettySuiteTest {
     class MultipleConnect extends SocketMultipleConnectTest {
         @Override
         protected List<BootstrapComboFactory<ServerBootstrap, Bootstrap>> newFactories() {
-            return Lane.pairs();
+            return TestTransport.pairs();
         }
     }
 
@@ -179,7 +179,7 @@ class NettySuiteTest {
     class ReadPending extends SocketReadPendingTest {
         @Override
         protected List<BootstrapComboFactory<ServerBootstrap, Bootstrap>> newFactories() {
-            return Lane.pairs();
+            return TestTransport.pairs();
         }
     }
 
@@ -187,7 +187,7 @@ class NettySuiteTest {
     class Rst extends SocketRstTest {
         @Override
         protected List<BootstrapComboFactory<ServerBootstrap, Bootstrap>> newFactories() {
-            return Lane.pairs();
+            return TestTransport.pairs();
         }
     }
 
@@ -195,7 +195,7 @@ class NettySuiteTest {
     class CompositeGatheringWrite extends CompositeBufferGatheringWriteTest {
         @Override
         protected List<BootstrapComboFactory<ServerBootstrap, Bootstrap>> newFactories() {
-            return Lane.pairs();
+            return TestTransport.pairs();
         }
     }
 }

@@ -13,39 +13,41 @@ import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
-@ExtendWith(NoLeaks.class)
+@ExtendWith(LeakCheck.class)
 class TlsTest {
     @ParameterizedTest
     @EnumSource
-    void sslHandlerShakesHandsCarriesDataAndClosesCleanly(Lane lane) throws Exception {
+    void sslHandlerShakesHandsCarriesDataAndClosesCleanly(TestTransport transport) throws Exception {
         X509Bundle identity = new CertificateBuilder()
                 .subject("CN=localhost")
                 .addSanDnsName("localhost")
                 .setIsCertificateAuthority(true)
                 .buildSelfSigned();
-        byte[] data = Pair.noise(1 << 20);
-        try (Pair pair = Pair.on(lane)) {
+        byte[] data = ChannelPair.randomBytes(1 << 20);
+        try (ChannelPair pair = ChannelPair.on(transport)) {
             WeftChannel server = pair.server().channel();
             WeftChannel client = pair.client().channel();
-            SslHandler accepting = SslContextBuilder.forServer(identity.toKeyManagerFactory())
+            SslHandler serverHandler = SslContextBuilder.forServer(identity.toKeyManagerFactory())
                     .build()
                     .newHandler(server.alloc());
-            SslHandler calling = SslContextBuilder.forClient()
+            SslHandler clientHandler = SslContextBuilder.forClient()
                     .trustManager(identity.toTrustManagerFactory())
                     .build()
                     .newHandler(client.alloc(), "localhost", 0);
-            pair.server().inLoop(() -> server.pipeline().addFirst(accepting));
-            pair.client().inLoop(() -> client.pipeline().addFirst(calling));
-            calling.handshakeFuture().sync();
-            assertThat(calling.engine().getSession().getProtocol()).isEqualTo("TLSv1.3");
+            pair.server().inLoop(() -> server.pipeline().addFirst(serverHandler));
+            pair.client().inLoop(() -> client.pipeline().addFirst(clientHandler));
+            clientHandler.handshakeFuture().sync();
+            assertThat(clientHandler.engine().getSession().getProtocol()).isEqualTo("TLSv1.3");
 
             server.writeAndFlush(wrappedBuffer(data)).sync();
             assertThat(pair.client().await(data.length)).isEqualTo(data);
             client.writeAndFlush(wrappedBuffer(data)).sync();
             client.close().sync();
-            assertThat(pair.server().awaitEvent(Peer.INACTIVE))
+            assertThat(pair.server().awaitEvent(RecordingHandler.INACTIVE))
                     .containsExactly(
-                            SslHandshakeCompletionEvent.SUCCESS, SslCloseCompletionEvent.SUCCESS, Peer.INACTIVE);
+                            SslHandshakeCompletionEvent.SUCCESS,
+                            SslCloseCompletionEvent.SUCCESS,
+                            RecordingHandler.INACTIVE);
             assertThat(pair.server().await(0)).isEqualTo(data);
         }
     }

@@ -1,6 +1,6 @@
 package dev.weft.netty;
 
-import static dev.weft.netty.Pair.noise;
+import static dev.weft.netty.ChannelPair.randomBytes;
 import static io.netty.buffer.Unpooled.wrappedBuffer;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -21,34 +21,35 @@ import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.params.ParameterizedClass;
 import org.junit.jupiter.params.provider.EnumSource;
 
-/** What a socket's kernel buffers give a program, and what Netty's suite checks only against a JDK socket. */
+/** Behaviour that a socket gets from its kernel buffers, and cases that Netty's suite runs only against JDK sockets. */
 @ParameterizedClass
 @EnumSource
-@ExtendWith(NoLeaks.class)
+@ExtendWith(LeakCheck.class)
 class WeftChannelTest {
     private static final int SMALL_BUFFER = 16 * 1024;
 
-    private final Lane lane;
+    private final TestTransport transport;
 
-    WeftChannelTest(Lane lane) {
-        this.lane = lane;
+    WeftChannelTest(TestTransport transport) {
+        this.transport = transport;
     }
 
-    private Pair withServerNotReading() throws InterruptedException {
-        return Pair.of(
-                lane.server()
+    private ChannelPair withServerNotReading() throws InterruptedException {
+        return ChannelPair.of(
+                transport
+                        .server()
                         .childOption(ChannelOption.AUTO_READ, false)
                         .childOption(ChannelOption.SO_RCVBUF, SMALL_BUFFER),
-                lane.client());
+                transport.client());
     }
 
     @Test
-    void bothEndsUseTheLaneAndAgreeOnAddresses() throws Exception {
-        try (Pair pair = Pair.on(lane)) {
+    void bothEndsUseTheTransportAndAgreeOnAddresses() throws Exception {
+        try (ChannelPair pair = ChannelPair.on(transport)) {
             WeftChannel client = pair.client().channel();
             WeftChannel server = pair.server().channel();
-            assertThat(pair.client().inLoop(client::lanes)).containsExactly(lane.transport());
-            assertThat(pair.server().inLoop(server::lanes)).containsExactly(lane.transport());
+            assertThat(pair.client().inLoop(client::lanes)).containsExactly(transport.transportName());
+            assertThat(pair.server().inLoop(server::lanes)).containsExactly(transport.transportName());
             assertThat(client.localAddress()).isNotNull().isEqualTo(server.remoteAddress());
             assertThat(client.remoteAddress()).isNotNull().isEqualTo(server.localAddress());
         }
@@ -56,8 +57,9 @@ class WeftChannelTest {
 
     @Test
     void writesThatSucceededSurviveACloseAndTheReuseOfTheirBuffer() throws Exception {
-        byte[] data = noise(200_000);
-        try (Pair pair = Pair.of(lane.server().childOption(ChannelOption.AUTO_READ, false), lane.client())) {
+        byte[] data = randomBytes(200_000);
+        try (ChannelPair pair =
+                ChannelPair.of(transport.server().childOption(ChannelOption.AUTO_READ, false), transport.client())) {
             WeftChannel client = pair.client().channel();
             byte[] reused = new byte[1000];
             for (int start = 0; start < data.length; start += reused.length) {
@@ -66,15 +68,15 @@ class WeftChannelTest {
             }
             client.close().sync();
             pair.server().channel().config().setAutoRead(true);
-            assertThat(pair.server().awaitEvent(Peer.INACTIVE)).containsExactly(Peer.INACTIVE);
+            assertThat(pair.server().awaitEvent(RecordingHandler.INACTIVE)).containsExactly(RecordingHandler.INACTIVE);
             assertThat(pair.server().await(0)).isEqualTo(data);
         }
     }
 
     @Test
     void aPeerThatDoesNotReadMakesTheChannelUnwritableUntilItDoes() throws Exception {
-        byte[] data = noise(2 << 20);
-        try (Pair pair = withServerNotReading()) {
+        byte[] data = randomBytes(2 << 20);
+        try (ChannelPair pair = withServerNotReading()) {
             WeftChannel client = pair.client().channel();
             ChannelFuture write = pair.client().inLoop(() -> client.writeAndFlush(wrappedBuffer(data)));
             assertThat(write.await(200, TimeUnit.MILLISECONDS)).isFalse();
@@ -90,8 +92,8 @@ class WeftChannelTest {
 
     @Test
     void closingFailsAStalledWriteAndReleasesItsBuffer() throws Exception {
-        byte[] data = noise(2 << 20);
-        try (Pair pair = withServerNotReading()) {
+        byte[] data = randomBytes(2 << 20);
+        try (ChannelPair pair = withServerNotReading()) {
             ByteBuf buffer = wrappedBuffer(data);
             ChannelFuture write = pair.client().channel().writeAndFlush(buffer);
             pair.client().channel().close().sync();
@@ -99,7 +101,7 @@ class WeftChannelTest {
             assertThat(buffer.refCnt()).isZero();
 
             pair.server().channel().config().setAutoRead(true);
-            pair.server().awaitEvent(Peer.INACTIVE);
+            pair.server().awaitEvent(RecordingHandler.INACTIVE);
             byte[] received = pair.server().await(1);
             assertThat(received).isEqualTo(Arrays.copyOf(data, received.length));
         }
@@ -107,27 +109,27 @@ class WeftChannelTest {
 
     @Test
     void aResetFailsAStalledWrite() throws Exception {
-        try (Pair pair = withServerNotReading()) {
+        try (ChannelPair pair = withServerNotReading()) {
             WeftChannel client = pair.client().channel();
-            ChannelFuture write = pair.client().inLoop(() -> client.writeAndFlush(wrappedBuffer(noise(2 << 20))));
+            ChannelFuture write = pair.client().inLoop(() -> client.writeAndFlush(wrappedBuffer(randomBytes(2 << 20))));
             pair.server().channel().config().setSoLinger(0);
             pair.server().channel().close().sync();
             assertThat(write.await().cause())
                     .isInstanceOf(SocketException.class)
                     .hasMessageStartingWith("Connection reset");
-            pair.client().awaitEvent(Peer.INACTIVE);
+            pair.client().awaitEvent(RecordingHandler.INACTIVE);
         }
     }
 
     @Test
     void bothEndsCanCloseWithUnreadBytes() throws Exception {
-        try (Pair pair = withServerNotReading()) {
+        try (ChannelPair pair = withServerNotReading()) {
             WeftChannel client = pair.client().channel();
             WeftChannel server = pair.server().channel();
             client.config().setAutoRead(false).setSoLinger(1000);
             server.config().setSoLinger(1000);
-            var _ = client.writeAndFlush(wrappedBuffer(noise(4 << 20)));
-            var _ = server.writeAndFlush(wrappedBuffer(noise(4 << 20)));
+            var _ = client.writeAndFlush(wrappedBuffer(randomBytes(4 << 20)));
+            var _ = server.writeAndFlush(wrappedBuffer(randomBytes(4 << 20)));
             ChannelFuture closing = client.close();
             assertThat(server.close().await(20, TimeUnit.SECONDS)).isTrue();
             assertThat(closing.await(20, TimeUnit.SECONDS)).isTrue();
@@ -136,8 +138,8 @@ class WeftChannelTest {
 
     @Test
     void aLingeringCloseWaitsForTheDelivery() throws Exception {
-        byte[] data = noise(200_000);
-        try (Pair pair = withServerNotReading()) {
+        byte[] data = randomBytes(200_000);
+        try (ChannelPair pair = withServerNotReading()) {
             WeftChannel client = pair.client().channel();
             client.config().setSoLinger(1000);
             ChannelFuture write = client.writeAndFlush(wrappedBuffer(data));
@@ -153,8 +155,8 @@ class WeftChannelTest {
 
     @Test
     void aHalfCloseFollowsTheBufferedBytesAndLeavesTheOtherDirectionOpen() throws Exception {
-        byte[] data = noise(200_000);
-        try (Pair pair = withServerNotReading()) {
+        byte[] data = randomBytes(200_000);
+        try (ChannelPair pair = withServerNotReading()) {
             WeftChannel client = pair.client().channel();
             WeftChannel server = pair.server().channel();
             ChannelFuture write = client.writeAndFlush(wrappedBuffer(data));
@@ -178,37 +180,44 @@ class WeftChannelTest {
 
     @Test
     void aHalfCloseClosesAPeerThatDoesNotAllowIt() throws Exception {
-        try (Pair pair = Pair.on(lane)) {
+        try (ChannelPair pair = ChannelPair.on(transport)) {
             pair.client().channel().shutdown().sync();
             assertThat(pair.client().channel().isShutdown()).isTrue();
-            assertThat(pair.server().awaitEvent(Peer.INACTIVE)).containsExactly(Peer.INACTIVE);
+            assertThat(pair.server().awaitEvent(RecordingHandler.INACTIVE)).containsExactly(RecordingHandler.INACTIVE);
         }
     }
 
     @Test
     void withoutAutoCloseAFailedWriteShutsDownOnlyTheOutput() throws Exception {
-        try (Pair pair = withServerNotReading()) {
+        try (ChannelPair pair = withServerNotReading()) {
             WeftChannel server = pair.server().channel();
             server.config().setAutoClose(false).setAllowHalfClosure(true);
-            pair.client().channel().writeAndFlush(wrappedBuffer(noise(100))).sync();
+            pair.client()
+                    .channel()
+                    .writeAndFlush(wrappedBuffer(randomBytes(100)))
+                    .sync();
             pair.client().channel().close().sync();
             ChannelFuture write;
             do {
-                write = server.writeAndFlush(wrappedBuffer(noise(100))).await();
+                write = server.writeAndFlush(wrappedBuffer(randomBytes(100))).await();
             } while (!server.isOutputShutdown());
             assertThat(write.cause()).hasCauseInstanceOf(SocketException.class);
             pair.server().awaitEvent(ChannelOutputShutdownEvent.INSTANCE);
             assertThat(server.isActive()).isTrue();
 
             server.config().setAutoRead(true);
-            assertThat(pair.server().await(100)).isEqualTo(noise(100));
+            assertThat(pair.server().await(100)).isEqualTo(randomBytes(100));
         }
     }
 
     @Test
     void onlyAnActiveChannelCanBeShutDown() throws Exception {
-        WeftChannel channel = (WeftChannel)
-                lane.client().handler(new Peer()).register().sync().channel();
+        WeftChannel channel = (WeftChannel) transport
+                .client()
+                .handler(new RecordingHandler())
+                .register()
+                .sync()
+                .channel();
         assertThat(channel.shutdownInput().await().cause()).isInstanceOf(NotYetConnectedException.class);
         assertThat(channel.shutdownOutput().await().cause()).isInstanceOf(NotYetConnectedException.class);
         channel.close().sync();
@@ -218,31 +227,31 @@ class WeftChannelTest {
 
     @Test
     void aBufferThatWasReleasedTooSoonEndsTheOutputAfterTheEarlierBytes() throws Exception {
-        try (Pair pair = Pair.on(lane)) {
+        try (ChannelPair pair = ChannelPair.on(transport)) {
             WeftChannel client = pair.client().channel();
             ChannelFuture write = pair.client().inLoop(() -> {
-                ByteBuf released = wrappedBuffer(noise(20));
-                var _ = client.write(wrappedBuffer(noise(10)));
-                ChannelFuture doomed = client.write(released);
+                ByteBuf released = wrappedBuffer(randomBytes(20));
+                var _ = client.write(wrappedBuffer(randomBytes(10)));
+                ChannelFuture failing = client.write(released);
                 released.release();
                 client.flush();
-                return doomed;
+                return failing;
             });
             assertThat(write.await().cause()).hasCauseInstanceOf(IllegalReferenceCountException.class);
-            pair.server().awaitEvent(Peer.INACTIVE);
-            assertThat(pair.server().await(0)).isEqualTo(noise(10));
+            pair.server().awaitEvent(RecordingHandler.INACTIVE);
+            assertThat(pair.server().await(0)).isEqualTo(randomBytes(10));
         }
     }
 
     @Test
     void anUnknownMessageFailsOnlyItsOwnWrite() throws Exception {
-        try (Pair pair = Pair.on(lane)) {
+        try (ChannelPair pair = ChannelPair.on(transport)) {
             WeftChannel client = pair.client().channel();
             assertThat(client.writeAndFlush("text").await().cause())
                     .isInstanceOf(UnsupportedOperationException.class)
                     .hasMessageContaining("java.lang.String");
-            client.writeAndFlush(wrappedBuffer(noise(10))).sync();
-            assertThat(pair.server().await(10)).isEqualTo(noise(10));
+            client.writeAndFlush(wrappedBuffer(randomBytes(10))).sync();
+            assertThat(pair.server().await(10)).isEqualTo(randomBytes(10));
         }
     }
 }

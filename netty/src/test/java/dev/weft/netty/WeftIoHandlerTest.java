@@ -1,6 +1,6 @@
 package dev.weft.netty;
 
-import static dev.weft.netty.Pair.noise;
+import static dev.weft.netty.ChannelPair.randomBytes;
 import static io.netty.buffer.Unpooled.wrappedBuffer;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
@@ -26,24 +26,29 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
 /** The event loop: its sleep, its end, and what it serves. */
-@ExtendWith(NoLeaks.class)
+@ExtendWith(LeakCheck.class)
 class WeftIoHandlerTest {
     @ParameterizedTest
     @EnumSource
-    void anIdleLoopSleepsEvenAfterAnInterruptAndWakesForData(Lane lane) throws Exception {
-        try (Pair pair = Pair.on(lane)) {
+    void anIdleLoopSleepsEvenAfterAnInterruptAndWakesForData(TestTransport transport) throws Exception {
+        try (ChannelPair pair = ChannelPair.on(transport)) {
             pair.server()
                     .channel()
                     .eventLoop()
                     .execute(() -> Thread.currentThread().interrupt());
-            awaitUnbrokenSleep(pair.server());
-            pair.client().channel().writeAndFlush(wrappedBuffer(noise(10))).sync();
-            assertThat(pair.server().await(10)).isEqualTo(noise(10));
+            awaitIdle(pair.server());
+            pair.client()
+                    .channel()
+                    .writeAndFlush(wrappedBuffer(randomBytes(10)))
+                    .sync();
+            assertThat(pair.server().await(10)).isEqualTo(randomBytes(10));
         }
     }
 
-    /** The kernel's counts of a thread's time and switches stand still only if it does not run at all. */
-    static void awaitUnbrokenSleep(Peer peer) throws Exception {
+    /**
+     * Waits until the loop's thread has not run for 200 ms, as shown by the kernel's counts of its context switches.
+     */
+    static void awaitIdle(RecordingHandler peer) throws Exception {
         Path thread = peer.inLoop(() -> Path.of("/proc/thread-self").toRealPath());
         String before;
         do {
@@ -61,11 +66,11 @@ class WeftIoHandlerTest {
 
     @ParameterizedTest
     @EnumSource
-    void aGroupThatShutsDownDeliversWhatItsChannelsHaveWritten(Lane lane) throws Exception {
-        byte[] data = noise(200_000);
-        EventLoopGroup group = lane.newGroup();
-        Pair pair = Pair.of(
-                lane.server().childOption(ChannelOption.AUTO_READ, false).childOption(ChannelOption.SO_RCVBUF, 1),
+    void aGroupThatShutsDownDeliversWhatItsChannelsHaveWritten(TestTransport transport) throws Exception {
+        byte[] data = randomBytes(200_000);
+        EventLoopGroup group = transport.newGroup();
+        ChannelPair pair = ChannelPair.of(
+                transport.server().childOption(ChannelOption.AUTO_READ, false).childOption(ChannelOption.SO_RCVBUF, 1),
                 new Bootstrap().group(group).channel(WeftChannel.class));
         WeftChannel client = pair.client().channel();
         ChannelFuture write = pair.client().inLoop(() -> client.writeAndFlush(wrappedBuffer(data)));
@@ -76,16 +81,16 @@ class WeftIoHandlerTest {
         pair.server().channel().config().setAutoRead(true);
         termination.sync();
         assertThat(write.isSuccess()).isTrue();
-        assertThat(pair.server().awaitEvent(Peer.INACTIVE)).containsExactly(Peer.INACTIVE);
+        assertThat(pair.server().awaitEvent(RecordingHandler.INACTIVE)).containsExactly(RecordingHandler.INACTIVE);
         assertThat(pair.server().await(0)).isEqualTo(data);
     }
 
     @Test
     void oneLoopCanServeBothEndsAndLeavesTheCallersContextOpen() throws Exception {
-        byte[] data = noise(3 << 20);
+        byte[] data = randomBytes(3 << 20);
         try (Context context = Context.open()) {
             EventLoopGroup group = new MultiThreadIoEventLoopGroup(1, WeftIoHandler.newFactory(context));
-            try (Pair pair = Pair.of(
+            try (ChannelPair pair = ChannelPair.of(
                     new ServerBootstrap().group(group).channel(WeftServerChannel.class),
                     new Bootstrap().group(group).channel(WeftChannel.class))) {
                 pair.client().channel().writeAndFlush(wrappedBuffer(data)).sync();
@@ -99,14 +104,18 @@ class WeftIoHandlerTest {
 
     @Test
     void aConnectedChannelCanRegisterAgainOnlyWithItsOwnLoop() throws Exception {
-        Lane lane = Lane.MAILBOX;
-        try (Pair pair = Pair.on(lane)) {
+        TestTransport transport = TestTransport.MAILBOX;
+        try (ChannelPair pair = ChannelPair.on(transport)) {
             WeftChannel client = pair.client().channel();
             client.deregister().sync();
-            pair.server().channel().writeAndFlush(wrappedBuffer(noise(10))).sync();
-            assertThat(lane.children.register(client).await().cause()).hasMessageContaining("incompatible event loop");
-            lane.clients.register(client).sync();
-            assertThat(pair.client().await(10)).isEqualTo(noise(10));
+            pair.server()
+                    .channel()
+                    .writeAndFlush(wrappedBuffer(randomBytes(10)))
+                    .sync();
+            assertThat(transport.children.register(client).await().cause())
+                    .hasMessageContaining("incompatible event loop");
+            transport.clients.register(client).sync();
+            assertThat(pair.client().await(10)).isEqualTo(randomBytes(10));
         }
     }
 
@@ -122,7 +131,8 @@ class WeftIoHandlerTest {
     void otherKindsOfChannelAreRefused() throws Exception {
         NioSocketChannel channel = new NioSocketChannel();
         try {
-            assertThat(Lane.TCP.clients.register(channel).cause()).hasMessageContaining("incompatible event loop");
+            assertThat(TestTransport.TCP.clients.register(channel).cause())
+                    .hasMessageContaining("incompatible event loop");
         } finally {
             channel.unsafe().closeForcibly();
         }
@@ -131,7 +141,7 @@ class WeftIoHandlerTest {
     @Test
     @SuppressWarnings("deprecation")
     void anErrorWhileReadingClosesThatChannelAlone() throws Exception {
-        Lane lane = Lane.MAILBOX;
+        TestTransport transport = TestTransport.MAILBOX;
         OutOfMemoryError error = new OutOfMemoryError("no buffer");
         var failing = new FixedRecvByteBufAllocator(1) {
             @Override
@@ -144,13 +154,20 @@ class WeftIoHandlerTest {
                 };
             }
         };
-        try (Pair healthy = Pair.on(lane);
-                Pair broken =
-                        Pair.of(lane.server().childOption(ChannelOption.RECVBUF_ALLOCATOR, failing), lane.client())) {
-            broken.client().channel().writeAndFlush(wrappedBuffer(noise(10))).sync();
-            assertThat(broken.server().awaitEvent(Peer.INACTIVE)).containsExactly(error, Peer.INACTIVE);
-            healthy.client().channel().writeAndFlush(wrappedBuffer(noise(10))).sync();
-            assertThat(healthy.server().await(10)).isEqualTo(noise(10));
+        try (ChannelPair healthy = ChannelPair.on(transport);
+                ChannelPair broken = ChannelPair.of(
+                        transport.server().childOption(ChannelOption.RECVBUF_ALLOCATOR, failing), transport.client())) {
+            broken.client()
+                    .channel()
+                    .writeAndFlush(wrappedBuffer(randomBytes(10)))
+                    .sync();
+            assertThat(broken.server().awaitEvent(RecordingHandler.INACTIVE))
+                    .containsExactly(error, RecordingHandler.INACTIVE);
+            healthy.client()
+                    .channel()
+                    .writeAndFlush(wrappedBuffer(randomBytes(10)))
+                    .sync();
+            assertThat(healthy.server().await(10)).isEqualTo(randomBytes(10));
         }
     }
 }

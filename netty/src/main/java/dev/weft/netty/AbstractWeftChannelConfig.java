@@ -14,10 +14,11 @@ import java.util.Map;
  *
  * @param <C> the interface that the subclass implements, and that its setters return
  */
-abstract class CommonConfig<C extends ChannelConfig> extends DefaultChannelConfig {
+abstract class AbstractWeftChannelConfig<C extends ChannelConfig> extends DefaultChannelConfig {
     final OptionValues values;
 
-    CommonConfig(AbstractWeftChannel channel, RecvByteBufAllocator sizes, Map<ChannelOption<?>, Object> defaults) {
+    AbstractWeftChannelConfig(
+            AbstractWeftChannel channel, RecvByteBufAllocator sizes, Map<ChannelOption<?>, Object> defaults) {
         super(channel, sizes);
         values = new OptionValues(defaults);
     }

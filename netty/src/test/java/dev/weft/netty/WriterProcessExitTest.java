@@ -1,6 +1,6 @@
 package dev.weft.netty;
 
-import static dev.weft.netty.Pair.noise;
+import static dev.weft.netty.ChannelPair.randomBytes;
 import static io.netty.buffer.Unpooled.wrappedBuffer;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -17,8 +17,8 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 /** A write that has succeeded arrives, however its process ends and whatever the reader is doing then. */
-@ExtendWith(NoLeaks.class)
-class DyingWriterTest {
+@ExtendWith(LeakCheck.class)
+class WriterProcessExitTest {
     private static final int PIECE = 16 * 1024;
     private static final int TOTAL = 32 << 20;
 
@@ -32,18 +32,19 @@ class DyingWriterTest {
         "MAILBOX, paused, halt",
         "TCP, paused, exit",
     })
-    void everyWriteThatSucceededArrives(Lane lane, String reader, String ending) throws Exception {
-        Peer server = new Peer();
-        Channel listener = lane.server()
+    void everyWriteThatSucceededArrives(TestTransport transport, String reader, String ending) throws Exception {
+        RecordingHandler server = new RecordingHandler();
+        Channel listener = transport
+                .server()
                 .childOption(ChannelOption.SO_RCVBUF, WARM_UP)
                 .childHandler(server)
-                .bind(Lane.ANY_PORT)
+                .bind(TestTransport.ANY_PORT)
                 .sync()
                 .channel();
         String port = String.valueOf(((InetSocketAddress) listener.localAddress()).getPort());
         CountDownLatch release = new CountDownLatch(1);
         int succeeded;
-        try (ChildJvm writer = ChildJvm.of(DyingWriterTest.class, lane.name(), port, ending)
+        try (ChildJvm writer = ChildJvm.of(WriterProcessExitTest.class, transport.name(), port, ending)
                 .option("-Xmx256m")
                 .start()) {
             writer.expect("ready");
@@ -63,20 +64,20 @@ class DyingWriterTest {
             listener.close().sync();
         }
         server.channel().config().setAutoRead(true);
-        server.awaitEvent(Peer.INACTIVE);
+        server.awaitEvent(RecordingHandler.INACTIVE);
         byte[] received = server.await(0);
         assertThat(succeeded).isBetween(WARM_UP, TOTAL - PIECE);
         assertThat(received.length).isGreaterThanOrEqualTo(succeeded);
-        assertThat(Arrays.mismatch(received, noise(TOTAL))).isEqualTo(received.length);
+        assertThat(Arrays.mismatch(received, randomBytes(TOTAL))).isEqualTo(received.length);
     }
 
     /** Writes until a write stalls, says how far it got, and ends without a close. */
     public static void main(String[] arguments) throws InterruptedException {
-        byte[] data = noise(TOTAL);
-        Channel channel = Lane.valueOf(arguments[0])
+        byte[] data = randomBytes(TOTAL);
+        Channel channel = TestTransport.valueOf(arguments[0])
                 .client()
                 .handler(new ChannelInboundHandlerAdapter())
-                .connect(Lane.ANY_PORT.getAddress(), Integer.parseInt(arguments[1]))
+                .connect(TestTransport.ANY_PORT.getAddress(), Integer.parseInt(arguments[1]))
                 .sync()
                 .channel();
         channel.writeAndFlush(wrappedBuffer(data, 0, WARM_UP)).sync();

@@ -6,22 +6,24 @@ import io.netty.channel.Channel;
 import java.util.Random;
 
 /** Both ends of a connection. */
-record Pair(Peer client, Peer server) implements AutoCloseable {
-    static Pair on(Lane lane) throws InterruptedException {
-        return of(lane.server(), lane.client());
+record ChannelPair(RecordingHandler client, RecordingHandler server) implements AutoCloseable {
+    static ChannelPair on(TestTransport transport) throws InterruptedException {
+        return of(transport.server(), transport.client());
     }
 
-    static Pair of(ServerBootstrap server, Bootstrap client) throws InterruptedException {
-        Pair pair = new Pair(new Peer(), new Peer());
-        Channel listener =
-                server.childHandler(pair.server).bind(Lane.ANY_PORT).sync().channel();
+    static ChannelPair of(ServerBootstrap server, Bootstrap client) throws InterruptedException {
+        ChannelPair pair = new ChannelPair(new RecordingHandler(), new RecordingHandler());
+        Channel listener = server.childHandler(pair.server)
+                .bind(TestTransport.ANY_PORT)
+                .sync()
+                .channel();
         client.handler(pair.client).connect(listener.localAddress()).sync();
         pair.server.channel();
         listener.close().sync();
         return pair;
     }
 
-    static byte[] noise(int length) {
+    static byte[] randomBytes(int length) {
         byte[] bytes = new byte[length];
         new Random(length).nextBytes(bytes);
         return bytes;

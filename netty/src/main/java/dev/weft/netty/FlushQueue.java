@@ -11,26 +11,26 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One event loop's flushes of endpoints. They report to a queue, because a callback may run a round later, and a write
- * must succeed before the answer to it is read.
+ * The endpoint flushes of one event loop. They report to a completion queue, because a callback may run one progress
+ * call later, and a write must succeed before the peer's reply to it is read.
  */
-final class Flushes {
+final class FlushQueue {
     private static final int BATCH_SIZE = 64;
-    private static final int MOST_SPARES = 1024;
+    private static final int MAX_POOLED = 1024;
 
     private final Worker worker;
     private final CompletionQueue completions;
-    private final ArrayDeque<Flush> spares = new ArrayDeque<>();
+    private final ArrayDeque<Flush> pool = new ArrayDeque<>();
 
-    Flushes(Worker worker) {
+    FlushQueue(Worker worker) {
         this.worker = worker;
         completions = worker.newCompletionQueue(BATCH_SIZE);
     }
 
     /** Flushes an endpoint, and tells the owner the outcome: at once, or in a later {@link #collect()}. */
-    void start(Endpoint endpoint, Deliveries owner, long position) {
-        Flush spare = spares.pollLast();
-        (spare != null ? spare : new Flush()).start(endpoint, owner, position);
+    void start(Endpoint endpoint, DeliveryTracker owner, long position) {
+        Flush pooled = pool.pollLast();
+        (pooled != null ? pooled : new Flush()).start(endpoint, owner, position);
     }
 
     void collect() {
@@ -44,35 +44,35 @@ final class Flushes {
 
     private final class Flush {
         private final Request request = worker.newRequest().attach(this);
-        private @Nullable Deliveries owner;
+        private @Nullable DeliveryTracker owner;
         private long position;
         private boolean reporting;
 
-        void start(Endpoint endpoint, Deliveries deliveries, long end) {
+        void start(Endpoint endpoint, DeliveryTracker deliveryTracker, long end) {
             if (reporting) {
                 request.reportTo(null);
             }
             endpoint.flush(request);
             reporting = !request.isDone();
             if (reporting) {
-                owner = deliveries;
+                owner = deliveryTracker;
                 position = end;
                 request.reportTo(completions);
             } else {
-                report(deliveries, end);
+                report(deliveryTracker, end);
             }
         }
 
         void finish() {
-            Deliveries deliveries = Objects.requireNonNull(owner);
+            DeliveryTracker deliveryTracker = Objects.requireNonNull(owner);
             owner = null;
-            report(deliveries, position);
+            report(deliveryTracker, position);
         }
 
-        private void report(Deliveries deliveries, long end) {
-            deliveries.onFlushed(end, request.status());
-            if (spares.size() < MOST_SPARES) {
-                spares.addLast(this);
+        private void report(DeliveryTracker deliveryTracker, long end) {
+            deliveryTracker.onFlushed(end, request.status());
+            if (pool.size() < MAX_POOLED) {
+                pool.addLast(this);
             }
         }
     }

@@ -15,8 +15,8 @@ import java.nio.channels.ClosedChannelException;
  * Turns statuses into the exceptions of a socket. Messages begin with the kernel's words, because SslHandler and others
  * recognise a lost peer by them. The cause holds the status.
  */
-final class Failures {
-    private Failures() {}
+final class SocketExceptions {
+    private SocketExceptions() {}
 
     static IOException ofBind(Status status) {
         String summary = status.equals(Status.BUSY) ? "Address already in use" : "Cannot bind";
@@ -42,7 +42,7 @@ final class Failures {
         return caused(new SocketException(summary(status) + " (" + status + ")"), status);
     }
 
-    /** A write that this side's own close has ended fails as on a socket. */
+    /** Returns the failure of a write. After a local close it is {@link ClosedChannelException}, as on a socket. */
     static IOException ofWrite(Status status) {
         boolean closedHere = status.equals(Status.CANCELLED) || status.equals(Status.NOT_CONNECTED);
         return closedHere ? caused(new ClosedChannelException(), status) : ofConnection(status);

@@ -14,7 +14,7 @@ import java.util.Locale;
 import java.util.stream.Stream;
 
 /** A transport to test on. Acceptor, children and clients each have a worker of their own, shared by all tests. */
-enum Lane {
+enum TestTransport {
     MAILBOX,
     TCP;
 
@@ -23,9 +23,9 @@ enum Lane {
     @SuppressWarnings("ImmutableEnumChecker")
     final EventLoopGroup acceptor = newGroup(), children = newGroup(), clients = newGroup();
 
-    /** Returns a server and a client on each lane, as Netty's test suite wants them. */
+    /** Returns a server and a client for each transport, in the form that Netty's test suite needs. */
     static List<BootstrapComboFactory<ServerBootstrap, Bootstrap>> pairs() {
-        return Stream.of(values()).map(Lane::pair).toList();
+        return Stream.of(values()).map(TestTransport::pair).toList();
     }
 
     private BootstrapComboFactory<ServerBootstrap, Bootstrap> pair() {
@@ -42,12 +42,12 @@ enum Lane {
         };
     }
 
-    String transport() {
+    String transportName() {
         return name().toLowerCase(Locale.ROOT);
     }
 
     Config config() {
-        return Config.fromEnvironment().with("UCX_TLS", transport());
+        return Config.fromEnvironment().with("UCX_TLS", transportName());
     }
 
     EventLoopGroup newGroup() {
@@ -56,7 +56,7 @@ enum Lane {
 
     EventLoopGroup newGroup(Config config) {
         return new MultiThreadIoEventLoopGroup(
-                1, new DefaultThreadFactory(transport(), true), WeftIoHandler.newFactory(config));
+                1, new DefaultThreadFactory(transportName(), true), WeftIoHandler.newFactory(config));
     }
 
     ServerBootstrap server() {

@@ -5,10 +5,10 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.netty.buffer.ByteBufAllocator;
 import org.junit.jupiter.api.Test;
 
-class NoLeaksTest {
+class LeakCheckTest {
     @Test
     void aBufferThatIsNeverReleasedFailsTheCheck() {
         ByteBufAllocator.DEFAULT.directBuffer().writeByte(1);
-        assertThatThrownBy(() -> new NoLeaks().afterAll(null)).hasMessageContaining("ByteBuf");
+        assertThatThrownBy(() -> new LeakCheck().afterAll(null)).hasMessageContaining("ByteBuf");
     }
 }

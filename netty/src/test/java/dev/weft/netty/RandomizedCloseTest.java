@@ -13,29 +13,30 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
 /** Ends connections in every state that their buffers can be in. */
-@ExtendWith(NoLeaks.class)
-class ChurnTest {
+@ExtendWith(LeakCheck.class)
+class RandomizedCloseTest {
     @ParameterizedTest
     @EnumSource
-    void everyWrittenByteArrivesOnceBeforeTheEnd(Lane lane) throws Exception {
+    void everyWrittenByteArrivesOnceBeforeTheEnd(TestTransport transport) throws Exception {
         for (int seed = 0; seed < 60; seed++) {
             Random random = new Random(seed);
-            byte[] data = Pair.noise(1 + random.nextInt(1 << (10 + random.nextInt(11))));
-            var server = lane.server()
+            byte[] data = ChannelPair.randomBytes(1 + random.nextInt(1 << (10 + random.nextInt(11))));
+            var server = transport
+                    .server()
                     .childOption(ChannelOption.SO_RCVBUF, 1 << (14 + random.nextInt(7)))
                     .childOption(
                             ChannelOption.RECVBUF_ALLOCATOR,
                             new FixedRecvByteBufAllocator(500 + random.nextInt(99_000)));
-            var client = lane.client().option(ChannelOption.SO_SNDBUF, 1 + random.nextInt(400_000));
-            try (Pair pair = Pair.of(server, client)) {
+            var client = transport.client().option(ChannelOption.SO_SNDBUF, 1 + random.nextInt(400_000));
+            try (ChannelPair pair = ChannelPair.of(server, client)) {
                 WeftChannel channel = pair.client().channel();
                 ChannelFutureListener end = random.nextBoolean()
                         ? ChannelFutureListener.CLOSE
                         : _ -> channel.shutdownOutput().sync();
                 pair.client().inLoop(() -> writeInPieces(channel, data, random).addListener(end));
-                assertThat(pair.server().awaitEvent(Peer.INACTIVE))
+                assertThat(pair.server().awaitEvent(RecordingHandler.INACTIVE))
                         .as("seed %d", seed)
-                        .containsExactly(Peer.INACTIVE);
+                        .containsExactly(RecordingHandler.INACTIVE);
                 assertThat(pair.server().await(0)).as("seed %d", seed).isEqualTo(data);
             }
         }

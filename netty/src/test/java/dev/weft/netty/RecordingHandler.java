@@ -15,7 +15,7 @@ import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 
 /** One end of a connection, which records what its pipeline sees. Its waits are bounded by the test's timeout. */
-final class Peer extends SimpleChannelInboundHandler<ByteBuf> {
+final class RecordingHandler extends SimpleChannelInboundHandler<ByteBuf> {
     static final String INACTIVE = "inactive";
 
     private final ByteArrayOutputStream received = new ByteArrayOutputStream();
@@ -82,7 +82,7 @@ final class Peer extends SimpleChannelInboundHandler<ByteBuf> {
         return release;
     }
 
-    /** Waits for so many bytes in all, and returns all that have come. */
+    /** Waits until at least this many bytes have arrived, and returns all that have. */
     synchronized byte[] await(int bytes) throws InterruptedException {
         while (received.size() < bytes) {
             assertThat(events).as("after %d bytes", received.size()).doesNotContain(INACTIVE);

@@ -9,12 +9,12 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** Makes handlers on one context, which is open for as long as any of them lives. */
-final class SharedContext implements IoHandlerFactory {
+final class SharedContextFactory implements IoHandlerFactory {
     private final Config config;
     private @Nullable Context context;
     private int users;
 
-    SharedContext(Config config) {
+    SharedContextFactory(Config config) {
         this.config = config;
     }
 

@@ -9,12 +9,12 @@ import java.lang.ref.WeakReference;
 import org.junit.jupiter.api.extension.AfterAllCallback;
 import org.junit.jupiter.api.extension.ExtensionContext;
 
-/** Fails a test class after which a buffer is garbage without having been released. */
-final class NoLeaks implements AfterAllCallback {
+/** Fails a test class if a buffer was garbage-collected without having been released. */
+final class LeakCheck implements AfterAllCallback {
     @Override
     public void afterAll(ExtensionContext context) throws InterruptedException {
         assertThat(ResourceLeakDetector.getLevel()).isEqualTo(ResourceLeakDetector.Level.PARANOID);
-        // The first round's references have all been queued once one of the second round's has.
+        // Collect twice: once the second collection has queued a reference, all those of the first are queued.
         collectGarbage();
         collectGarbage();
         // The detector looks at its queue only when it tracks something new.

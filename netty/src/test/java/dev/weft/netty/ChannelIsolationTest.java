@@ -1,6 +1,6 @@
 package dev.weft.netty;
 
-import static dev.weft.netty.Pair.noise;
+import static dev.weft.netty.ChannelPair.randomBytes;
 import static io.netty.buffer.Unpooled.wrappedBuffer;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -19,37 +19,41 @@ import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
-/** Peers that share a loop with a healthy channel take nothing from it. */
-@ExtendWith(NoLeaks.class)
-class OtherPeersTest {
-    private static final Duration PATIENCE = Duration.ofMinutes(1);
+/** Misbehaving and stalled peers do not disturb a healthy channel on the same event loop. */
+@ExtendWith(LeakCheck.class)
+class ChannelIsolationTest {
+    private static final Duration TIMEOUT = Duration.ofMinutes(1);
 
     @ParameterizedTest
     @EnumSource
-    void taggedAndActiveMessagesAreDiscarded(Lane lane) throws Exception {
-        Peer server = new Peer();
-        Channel listener =
-                lane.server().childHandler(server).bind(Lane.ANY_PORT).sync().channel();
-        try (Context context = Context.open(lane.config())) {
+    void taggedAndActiveMessagesAreDiscarded(TestTransport transport) throws Exception {
+        RecordingHandler server = new RecordingHandler();
+        Channel listener = transport
+                .server()
+                .childHandler(server)
+                .bind(TestTransport.ANY_PORT)
+                .sync()
+                .channel();
+        try (Context context = Context.open(transport.config())) {
             Worker worker = context.newWorker();
-            Endpoint stray = worker.connect((InetSocketAddress) listener.localAddress());
+            Endpoint foreignPeer = worker.connect((InetSocketAddress) listener.localAddress());
             List<Request> sends = new ArrayList<>();
-            // Far more than the channel's receive buffer, in whole, fragmented and announced messages.
+            // Far more than the channel's receive buffer, in single-frame, fragmented and rendezvous messages.
             for (int length : new int[] {0, 4000, 100_000, 2 << 20}) {
                 MemorySegment message = MemorySegment.ofArray(new byte[length]);
                 for (int tag = 0; tag < 300; tag++) {
-                    sends.add(stray.send(message, tag));
-                    sends.add(stray.sendActive(1, MemorySegment.NULL, message));
+                    sends.add(foreignPeer.send(message, tag));
+                    sends.add(foreignPeer.sendActive(1, MemorySegment.NULL, message));
                 }
             }
-            stray.stream().send(MemorySegment.ofArray(noise(10)));
-            assertThat(worker.await(() -> sends.stream().allMatch(Request::isDone), PATIENCE))
+            foreignPeer.stream().send(MemorySegment.ofArray(randomBytes(10)));
+            assertThat(worker.await(() -> sends.stream().allMatch(Request::isDone), TIMEOUT))
                     .isTrue();
-            stray.flush().await(PATIENCE);
-            assertThat(server.await(10)).isEqualTo(noise(10));
+            foreignPeer.flush().await(TIMEOUT);
+            assertThat(server.await(10)).isEqualTo(randomBytes(10));
 
             WeftChannel child = server.channel();
-            Worker loop = server.inLoop(child::settle).worker;
+            Worker loop = server.inLoop(child::pinToEventLoop).worker;
             while (server.inLoop(() -> loop.probe(0, Worker.MASK_ANY, loop.newRequest()))) {
                 Thread.sleep(1);
             }
@@ -60,14 +64,14 @@ class OtherPeersTest {
 
     @ParameterizedTest
     @EnumSource
-    void aHealthyChannelWorksBesideStalledOnes(Lane lane) throws Exception {
-        byte[] data = noise(2 << 20);
-        List<Pair> stalled = new ArrayList<>();
-        try (Pair healthy = Pair.on(lane)) {
+    void aHealthyChannelWorksBesideStalledOnes(TestTransport transport) throws Exception {
+        byte[] data = randomBytes(2 << 20);
+        List<ChannelPair> stalled = new ArrayList<>();
+        try (ChannelPair healthy = ChannelPair.on(transport)) {
             for (int count = 0; count < 20; count++) {
-                Pair pair = Pair.of(
-                        lane.server().childOption(ChannelOption.AUTO_READ, false),
-                        lane.client().option(ChannelOption.AUTO_READ, false));
+                ChannelPair pair = ChannelPair.of(
+                        transport.server().childOption(ChannelOption.AUTO_READ, false),
+                        transport.client().option(ChannelOption.AUTO_READ, false));
                 stalled.add(pair);
                 var _ = pair.client().channel().writeAndFlush(wrappedBuffer(data));
                 var _ = pair.server().channel().writeAndFlush(wrappedBuffer(data));
@@ -76,10 +80,10 @@ class OtherPeersTest {
             healthy.server().channel().writeAndFlush(wrappedBuffer(data)).sync();
             assertThat(healthy.server().await(data.length)).isEqualTo(data);
             assertThat(healthy.client().await(data.length)).isEqualTo(data);
-            WeftIoHandlerTest.awaitUnbrokenSleep(healthy.server());
-            WeftIoHandlerTest.awaitUnbrokenSleep(healthy.client());
+            WeftIoHandlerTest.awaitIdle(healthy.server());
+            WeftIoHandlerTest.awaitIdle(healthy.client());
         } finally {
-            for (Pair pair : stalled) {
+            for (ChannelPair pair : stalled) {
                 pair.client().channel().config().setSoLinger(0);
                 pair.server().channel().config().setSoLinger(0);
                 pair.close();
