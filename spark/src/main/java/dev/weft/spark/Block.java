@@ -4,7 +4,7 @@ import org.apache.spark.storage.BlockId;
 import org.apache.spark.storage.ShuffleBlockBatchId;
 import org.apache.spark.storage.ShuffleBlockId;
 
-/** Consecutive partitions of one map output. Four numbers are all that a peer can name, so it can name no other file. */
+/** Consecutive partitions of one map output. A peer sends only these numbers, so it cannot name any other file. */
 record Block(int shuffleId, long mapId, int startPartition, int endPartition) {
     Block {
         if (shuffleId < 0 || mapId < 0 || startPartition < 0 || endPartition <= startPartition) {

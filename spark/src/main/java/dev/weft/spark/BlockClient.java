@@ -20,8 +20,8 @@ final class BlockClient implements AutoCloseable {
     private final WorkerThread thread;
 
     // Only the worker's thread touches these.
-    private final Map<ServerAddress, Connection> byServer = new HashMap<>();
-    private final Map<Endpoint, Connection> byEndpoint = new HashMap<>();
+    private final Map<ServerAddress, ServerConnection> byServer = new HashMap<>();
+    private final Map<Endpoint, ServerConnection> byEndpoint = new HashMap<>();
     private boolean closed;
 
     /** Starts a client, whose fetches fail once their server has been silent for {@code timeout}. */
@@ -29,10 +29,10 @@ final class BlockClient implements AutoCloseable {
         this.allocator = allocator;
         this.timeout = timeout;
         worker = context.newWorker();
-        worker.onActiveMessage(WindowReply.MESSAGE_ID, message -> dispatch(message, Connection::onReply));
-        worker.onActiveMessage(Refusal.MESSAGE_ID, message -> dispatch(message, Connection::onRefusal));
+        worker.onActiveMessage(WindowReply.MESSAGE_ID, message -> dispatch(message, ServerConnection::onReply));
+        worker.onActiveMessage(ErrorReply.MESSAGE_ID, message -> dispatch(message, ServerConnection::onErrorReply));
         thread = WorkerThread.start(worker);
-        Sweeps.start(worker, this::sweep);
+        PeriodicTasks.start(worker, this::checkConnections);
     }
 
     /** Starts or continues a fetch. Every outcome goes to its listener. */
@@ -48,7 +48,7 @@ final class BlockClient implements AutoCloseable {
     }
 
     private void begin(ServerAddress server, Fetch fetch) {
-        Connection connection;
+        ServerConnection connection;
         try {
             connection = connectionTo(server);
         } catch (RuntimeException e) {
@@ -58,21 +58,21 @@ final class BlockClient implements AutoCloseable {
         connection.add(fetch);
     }
 
-    private Connection connectionTo(ServerAddress server) {
+    private ServerConnection connectionTo(ServerAddress server) {
         if (closed) {
             throw new IllegalStateException("the shuffle client is closed");
         }
-        Connection connection = byServer.get(server);
+        ServerConnection connection = byServer.get(server);
         if (connection == null || connection.hasFailed()) {
-            connection = new Connection(worker, server, allocator, fetch -> fetch(server, fetch));
+            connection = new ServerConnection(worker, server, allocator, fetch -> fetch(server, fetch));
             byServer.put(server, connection);
             byEndpoint.put(connection.endpoint(), connection);
         }
         return connection;
     }
 
-    private void dispatch(ActiveMessage message, BiConsumer<Connection, ActiveMessage> handler) {
-        Connection connection = byEndpoint.get(message.replyEndpoint());
+    private void dispatch(ActiveMessage message, BiConsumer<ServerConnection, ActiveMessage> handler) {
+        ServerConnection connection = byEndpoint.get(message.replyEndpoint());
         if (connection != null) {
             try {
                 handler.accept(connection, message);
@@ -82,11 +82,11 @@ final class BlockClient implements AutoCloseable {
         }
     }
 
-    private void sweep() {
+    private void checkConnections() {
         if (!closed) {
             byServer.values().forEach(connection -> connection.failIfSilentFor(timeout));
-            byServer.values().removeIf(Connection::hasFailed);
-            byEndpoint.values().removeIf(Connection::hasFailed);
+            byServer.values().removeIf(ServerConnection::hasFailed);
+            byEndpoint.values().removeIf(ServerConnection::hasFailed);
         }
     }
 

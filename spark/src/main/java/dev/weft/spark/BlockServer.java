@@ -30,33 +30,34 @@ final class BlockServer implements AutoCloseable {
     private final long serverId = new SecureRandom().nextLong();
     private final MappedFiles files = new MappedFiles(MAX_MAPPED_FILES);
     private final BlockLocator locator;
-    private final Executor disk;
+    private final Executor diskExecutor;
     private final TransferMetrics metrics;
     private final Worker worker;
     private final WorkerThread thread;
     private final ServerAddress address;
 
     /** Only the worker's thread touches it. */
-    private final Map<Endpoint, ServedClient> clients = new HashMap<>();
+    private final Map<Endpoint, ClientConnection> clients = new HashMap<>();
 
-    /** Starts a server, which disconnects a client that leaves its answers unfetched for {@code timeout}. */
+    /** Starts a server, which disconnects a client that leaves its replies unfetched for {@code timeout}. */
     BlockServer(
             Context context,
             InetAddress host,
             BlockLocator locator,
-            Executor disk,
+            Executor diskExecutor,
             TransferMetrics metrics,
             Duration timeout) {
         this.locator = locator;
-        this.disk = disk;
+        this.diskExecutor = diskExecutor;
         this.metrics = metrics;
         worker = context.newWorker();
         worker.onActiveMessage(WindowRequest.MESSAGE_ID, this::onRequest);
-        InetSocketAddress bound = worker.listen(new InetSocketAddress(host, 0), call -> admit(worker.accept(call)))
+        InetSocketAddress bound = worker.listen(
+                        new InetSocketAddress(host, 0), request -> onAccepted(worker.accept(request)))
                 .address();
         address = new ServerAddress(bound, serverId);
         thread = WorkerThread.start(worker);
-        Sweeps.start(worker, () -> disconnectStalled(timeout));
+        PeriodicTasks.start(worker, () -> disconnectStalled(timeout));
     }
 
     ServerAddress address() {
@@ -64,23 +65,23 @@ final class BlockServer implements AutoCloseable {
     }
 
     /** Unmaps a shuffle's files. Call it after deleting them, or a late request may map them again. */
-    void forget(int shuffleId) {
-        files.forget(shuffleId);
+    void unmapShuffle(int shuffleId) {
+        files.unmapShuffle(shuffleId);
     }
 
-    private void admit(Endpoint endpoint) {
-        ServedClient client = new ServedClient(endpoint);
+    private void onAccepted(Endpoint endpoint) {
+        ClientConnection client = new ClientConnection(endpoint);
         clients.put(endpoint, client);
         endpoint.onDisconnect(_ -> drop(client));
-        StrayInput.onStreamBytes(endpoint, () -> disconnect(client, "it sent stream bytes"));
+        UnexpectedInput.onStreamBytes(endpoint, () -> disconnect(client, "it sent stream bytes"));
     }
 
-    private void drop(ServedClient client) {
+    private void drop(ClientConnection client) {
         clients.remove(client.endpoint);
         client.abort();
     }
 
-    private void disconnect(ServedClient client, @Nullable String reason) {
+    private void disconnect(ClientConnection client, @Nullable String reason) {
         LOG.warn(
                 "Disconnecting shuffle client {}: {}",
                 client.endpoint.remoteAddress().orElse(null),
@@ -88,7 +89,9 @@ final class BlockServer implements AutoCloseable {
         drop(client);
     }
 
-    /** Unfetched answers keep their files mapped, and so on the disk even after they are deleted. */
+    /**
+     * Unfetched replies keep their files mapped, which keeps the disk space in use even after the files are deleted.
+     */
     private void disconnectStalled(Duration timeout) {
         String reason = "it fetched nothing for " + timeout.toMillis() + " ms (spark.shuffle.io.connectionTimeout)";
         clients.values().stream()
@@ -98,7 +101,7 @@ final class BlockServer implements AutoCloseable {
     }
 
     private void onRequest(ActiveMessage message) {
-        ServedClient client = clients.get(message.replyEndpoint());
+        ClientConnection client = clients.get(message.replyEndpoint());
         if (client == null) {
             return;
         }
@@ -110,15 +113,15 @@ final class BlockServer implements AutoCloseable {
         }
     }
 
-    private void readNext(ServedClient client) {
+    private void readNext(ClientConnection client) {
         WindowRequest request = client.startRead();
         if (request != null) {
-            disk.execute(() -> serve(client, request));
+            diskExecutor.execute(() -> serve(client, request));
         }
     }
 
-    private void serve(ServedClient client, WindowRequest request) {
-        if (client.isGone()) {
+    private void serve(ClientConnection client, WindowRequest request) {
+        if (client.isDisconnected()) {
             return;
         }
         try {
@@ -127,19 +130,20 @@ final class BlockServer implements AutoCloseable {
             }
             ServedWindow window = ServedWindow.open(request, locator, files);
             MemorySegment header = new WindowReply(request.requestId(), window.blockLengths()).encode();
-            answer(client, WindowReply.MESSAGE_ID, header, window.data(), window::close);
+            reply(client, WindowReply.MESSAGE_ID, header, window.data(), window::close);
         } catch (IOException e) {
-            MemorySegment header = new Refusal(request.requestId(), String.valueOf(e.getMessage())).encode();
-            answer(client, Refusal.MESSAGE_ID, header, new SegmentList(), () -> {});
+            MemorySegment header = new ErrorReply(request.requestId(), String.valueOf(e.getMessage())).encode();
+            reply(client, ErrorReply.MESSAGE_ID, header, new SegmentList(), () -> {});
         }
     }
 
-    /** Sends from any thread, and runs {@code release} once, whatever becomes of the message. */
-    private void answer(ServedClient client, int messageId, MemorySegment header, SegmentList data, Runnable release) {
+    /** Sends a reply from any thread. It runs {@code release} exactly once, whether or not the send succeeds. */
+    private void reply(
+            ClientConnection client, int messageId, MemorySegment header, SegmentList data, Runnable release) {
         try {
             worker.execute(() -> {
                 try {
-                    Request send = worker.newRequest().onCompletion(sent -> onAnswered(client, sent, release));
+                    Request send = worker.newRequest().onCompletion(sent -> onReplySent(client, sent, release));
                     client.onRead();
                     readNext(client);
                     client.endpoint.sendActive(messageId, header, data, ActiveOptions.REPLY, send);
@@ -152,8 +156,8 @@ final class BlockServer implements AutoCloseable {
         }
     }
 
-    private void onAnswered(ServedClient client, Request sent, Runnable release) {
-        disk.execute(release);
+    private void onReplySent(ClientConnection client, Request sent, Runnable release) {
+        diskExecutor.execute(release);
         client.onSent();
         if (sent.status().isOk()) {
             metrics.bytesServed.inc(sent.length());

@@ -30,7 +30,7 @@ interface BlockSink {
 
     void discard();
 
-    /** Keeps the pieces where they arrived. */
+    /** Keeps the buffers that the pieces arrived in, without copying. */
     final class InMemory implements BlockSink {
         private final List<ByteBuf> pieces = new ArrayList<>();
 

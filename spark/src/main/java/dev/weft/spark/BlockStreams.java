@@ -19,15 +19,15 @@ import scala.collection.Iterator;
 import scala.collection.Seq;
 
 /**
- * The blocks of one reducer. Spark's own iterator reads them, with our client in place of Netty's, so local reads, the
- * limits in flight, metrics, corruption checks and {@code FetchFailedException} are all Spark's.
+ * The blocks of one reducer. Spark's own iterator reads them, with Weft's client in place of Netty's. So local reads,
+ * the limits on what is in flight, metrics, corruption checks and {@code FetchFailedException} are all Spark's.
  *
- * @param wantsRanges whether the query would have neighbouring partitions read as one block
+ * @param batchFetch whether the query prefers to read neighbouring partitions as one block
  */
 record BlockStreams(
         BlockStoreClient client,
         Iterator<Tuple2<BlockManagerId, Seq<Tuple3<BlockId, Object, Object>>>> blocksByExecutor,
-        boolean wantsRanges) {
+        boolean batchFetch) {
     private static final package$ KEYS = package$.MODULE$;
 
     /** Starts fetching, and returns each block's decrypted and decompressed bytes. */
@@ -52,7 +52,7 @@ record BlockStreams(
                         (Boolean) conf.get(KEYS.SHUFFLE_CHECKSUM_ENABLED()),
                         conf.get(KEYS.SHUFFLE_CHECKSUM_ALGORITHM()),
                         metrics,
-                        wantsRanges && canConcatenate(conf, serializer),
+                        batchFetch && canConcatenate(conf, serializer),
                         new SystemClock())
                 .toCompletionIterator();
     }

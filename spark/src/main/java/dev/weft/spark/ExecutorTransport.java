@@ -27,23 +27,26 @@ final class ExecutorTransport implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(ExecutorTransport.class);
 
     private final Context context;
-    private final ExecutorService disk;
+    private final ExecutorService diskExecutor;
     private final BlockServer server;
     private final WeftBlockStoreClient client;
 
-    /** Starts, and is in the driver's directory before the executor can hold a block. A failure ends the executor. */
+    /**
+     * Starts, and registers with the driver before the executor can write a block. A failure here ends the executor.
+     */
     ExecutorTransport(SparkEnv env, Config config, IndexShuffleBlockResolver resolver) {
         TransportConf conf = SparkTransportConf.fromSparkConf(env.conf(), "shuffle", 0, Option.empty(), Option.empty());
         TransferMetrics metrics = new TransferMetrics();
         ServerDirectory.Remote directory = new ServerDirectory.Remote(env);
         context = Context.open(config);
-        disk = diskThreads(NettyUtils.defaultNumThreads(conf.serverThreads()));
+        diskExecutor = diskThreads(NettyUtils.defaultNumThreads(conf.serverThreads()));
         Duration timeout =
                 conf.connectionTimeoutMs() > 0 ? Duration.ofMillis(conf.connectionTimeoutMs()) : Duration.ofDays(365);
-        server = new BlockServer(context, ownHost(env), block -> locate(resolver, block), disk, metrics, timeout);
+        server = new BlockServer(
+                context, ownHost(env), block -> locate(resolver, block), diskExecutor, metrics, timeout);
         BlockClient blockClient = new BlockClient(
                 context, NettyUtils.getSharedPooledByteBufAllocator(NettyUtils.preferDirectBufs(conf), false), timeout);
-        client = new WeftBlockStoreClient(blockClient, directory::find, conf, disk, metrics);
+        client = new WeftBlockStoreClient(blockClient, directory::find, conf, diskExecutor, metrics);
         env.metricsSystem().registerSource(metrics);
         directory.publish(env.executorId(), server.address());
         LOG.info("Serving shuffle blocks with Weft on {}", server.address().socket());
@@ -58,7 +61,8 @@ final class ExecutorTransport implements AutoCloseable {
     }
 
     private static ExecutorService diskThreads(int count) {
-        // After shutdown a task runs in its caller, because each one frees something or wakes somebody.
+        // After shutdown, tasks run in the calling thread: dropping one would leak a mapping or leave a Spark task
+        // waiting.
         return new ThreadPoolExecutor(
                 count,
                 count,
@@ -80,15 +84,15 @@ final class ExecutorTransport implements AutoCloseable {
         return client;
     }
 
-    void forget(int shuffleId) {
-        server.forget(shuffleId);
+    void unmapShuffle(int shuffleId) {
+        server.unmapShuffle(shuffleId);
     }
 
     @Override
     public void close() {
         client.close();
         server.close();
-        disk.shutdown();
+        diskExecutor.shutdown();
         context.close();
     }
 }

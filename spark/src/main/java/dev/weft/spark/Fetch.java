@@ -9,8 +9,8 @@ import org.apache.spark.network.shuffle.BlockFetchingListener;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Some blocks from one server, fetched a window at a time. The listener hears of each block once, in order. With one
- * window under way at most, threads take turns at it, and it needs no lock.
+ * A fetch of some blocks from one server, one window at a time. The listener gets each block once, in order. Only one
+ * window is in flight, so only one thread uses this object at a time and it needs no lock.
  */
 final class Fetch {
     private final List<String> names;
@@ -54,14 +54,14 @@ final class Fetch {
         return new WindowRequest(serverId, requestId, received, blocks.subList(next, end));
     }
 
-    /** Takes a window over, and runs {@code askForMore} if it was not the last. */
+    /** Stores and then closes a window, and runs {@code askForMore} if blocks remain. */
     void accept(ReceivedWindow window, Runnable askForMore) {
         sinkExecutor.execute(() -> {
             try (window) {
                 for (ReceivedWindow.Part part : window.parts()) {
                     store(part);
                 }
-            } catch (Throwable thrown) { // Whatever it is, a task is waiting to hear of it.
+            } catch (Throwable thrown) { // A Spark task is waiting, and would hang if this went unreported.
                 failRemaining(thrown);
             }
             if (!isDone()) {

@@ -13,11 +13,11 @@ import java.util.concurrent.atomic.AtomicInteger;
 
 /** Maps each data file once, and keeps the recently used ones. One mapping a block would exhaust vm.max_map_count. */
 final class MappedFiles implements AutoCloseable {
-    /** A whole file, which stays mapped until the cache and every borrower have released it. */
+    /** A whole file, which stays mapped until the cache and all its users have released it. */
     static final class Mapping {
         private final Arena arena;
         private final MemorySegment bytes;
-        private final AtomicInteger holders = new AtomicInteger(1);
+        private final AtomicInteger references = new AtomicInteger(1);
 
         private Mapping(Path file) throws IOException {
             try (FileChannel channel = FileChannel.open(file)) {
@@ -31,13 +31,13 @@ final class MappedFiles implements AutoCloseable {
         }
 
         void release() {
-            if (holders.decrementAndGet() == 0) {
+            if (references.decrementAndGet() == 0) {
                 arena.close();
             }
         }
     }
 
-    /** The inode stands for the file, because a repeated map task may put a new file under the old name. */
+    /** Identifies a file by its inode, because a retried map task may put a new file under the old name. */
     private record Key(int shuffleId, Object inode) {}
 
     private final SequencedMap<Key, Mapping> leastRecentFirst = new LinkedHashMap<>();
@@ -48,14 +48,14 @@ final class MappedFiles implements AutoCloseable {
     }
 
     /** Returns the file's mapping, which the caller must release. */
-    synchronized Mapping borrow(int shuffleId, Path file) throws IOException {
+    synchronized Mapping acquire(int shuffleId, Path file) throws IOException {
         Key key = new Key(
                 shuffleId, Files.readAttributes(file, BasicFileAttributes.class).fileKey());
         Mapping mapping = leastRecentFirst.get(key);
         if (mapping == null) {
             mapping = new Mapping(file);
         }
-        mapping.holders.incrementAndGet();
+        mapping.references.incrementAndGet();
         leastRecentFirst.putLast(key, mapping);
         if (leastRecentFirst.size() > capacity) {
             leastRecentFirst.pollFirstEntry().getValue().release();
@@ -64,7 +64,7 @@ final class MappedFiles implements AutoCloseable {
     }
 
     /** Drops the files of a shuffle. A deleted file keeps its disk space for as long as it is mapped. */
-    synchronized void forget(int shuffleId) {
+    synchronized void unmapShuffle(int shuffleId) {
         for (var entries = leastRecentFirst.entrySet().iterator(); entries.hasNext(); ) {
             var entry = entries.next();
             if (entry.getKey().shuffleId() == shuffleId) {
@@ -74,7 +74,7 @@ final class MappedFiles implements AutoCloseable {
         }
     }
 
-    /** Keeps nothing from now on. What is borrowed stays mapped until its release. */
+    /** Empties the cache and disables it. A mapping that is in use stays until it is released. */
     @Override
     public synchronized void close() {
         capacity = 0;

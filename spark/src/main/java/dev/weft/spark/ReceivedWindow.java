@@ -7,7 +7,7 @@ import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
 import java.util.List;
 
-/** The buffers that one window lands in. They come from Spark's own pool, so its limits and its gauges cover them. */
+/** The buffers that one window is received into. They come from Spark's pool, so its limits and gauges cover them. */
 final class ReceivedWindow implements AutoCloseable {
     /** Well below the pool's chunk size, beyond which every buffer would be allocated and zeroed anew. */
     private static final int MAX_PIECE_BYTES = 1 << 20;
@@ -18,13 +18,13 @@ final class ReceivedWindow implements AutoCloseable {
     private final List<Part> parts = new ArrayList<>();
     private final SegmentList buffers = new SegmentList();
 
-    /** Allocates; on an {@link OutOfMemoryError} it keeps nothing. */
-    ReceivedWindow(List<Long> blockLengths, int[] shares, ByteBufAllocator allocator) {
+    /** Allocates the buffers. On an {@link OutOfMemoryError} it releases those that it already has. */
+    ReceivedWindow(List<Long> blockLengths, int[] bytesPerBlock, ByteBufAllocator allocator) {
         try {
-            for (int index = 0; index < shares.length; index++) {
+            for (int index = 0; index < bytesPerBlock.length; index++) {
                 List<ByteBuf> pieces = new ArrayList<>();
                 parts.add(new Part(blockLengths.get(index), pieces));
-                for (int left = shares[index]; left > 0; left -= MAX_PIECE_BYTES) {
+                for (int left = bytesPerBlock[index]; left > 0; left -= MAX_PIECE_BYTES) {
                     int length = Math.min(left, MAX_PIECE_BYTES);
                     ByteBuf piece = allocator.buffer(length, length).writerIndex(length);
                     pieces.add(piece);

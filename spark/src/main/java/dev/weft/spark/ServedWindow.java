@@ -6,7 +6,7 @@ import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
 import java.util.List;
 
-/** The answer to one request, as ranges of mapped files. Opening and closing it may block. */
+/** The data of one reply, as ranges of mapped files. Opening and closing it may block. */
 final class ServedWindow implements AutoCloseable {
     private final List<Long> blockLengths = new ArrayList<>();
     private final List<MappedFiles.Mapping> mappings = new ArrayList<>();
@@ -45,16 +45,16 @@ final class ServedWindow implements AutoCloseable {
         if (skip > location.length()) {
             throw new IOException("it has " + location.length() + " bytes, and the request skips " + skip);
         }
-        long share = Math.min(location.length() - skip, WindowReply.MAX_BYTES - data.byteSize());
-        if (share > 0) {
-            MappedFiles.Mapping mapping = files.borrow(block.shuffleId(), location.file());
+        long length = Math.min(location.length() - skip, WindowReply.MAX_BYTES - data.byteSize());
+        if (length > 0) {
+            MappedFiles.Mapping mapping = files.acquire(block.shuffleId(), location.file());
             mappings.add(mapping);
             MemorySegment range = mapping.bytes()
                     .asSlice(location.offset(), location.length())
-                    .asSlice(skip, share);
+                    .asSlice(skip, length);
             // Waits for the disk here, and not on the one thread that serves every peer.
             range.load();
-            data.add(range, 0, share);
+            data.add(range, 0, length);
         }
         blockLengths.add(location.length());
     }
@@ -70,7 +70,8 @@ final class ServedWindow implements AutoCloseable {
     @Override
     public void close() {
         try {
-            // Mapped pages count as the process's memory, for which YARN kills it. They stay in the page cache.
+            // Resident pages count against the process's memory limit under YARN. Unloading leaves them in the page
+            // cache.
             for (int index = 0; index < data.count(); index++) {
                 data.segment(index).unload();
             }

@@ -21,9 +21,11 @@ import scala.reflect.ClassTag;
 import scala.runtime.BoxedUnit;
 
 /**
- * The driver's list of the live executors' block servers, reached through Spark's own RPC. An executor id asks for an
- * entry, and a pair of id and entry adds one. An entry is port and server id; the host comes from Spark's map status.
- * The messages use no class of this jar, because Spark's RPC threads do not see those that came with {@code --jars}.
+ * The driver's directory of the live executors' block servers, reached through Spark's RPC.
+ *
+ * <p>An entry is a {@code long[]} of port and server id; the host comes from Spark's map status. A message that is an
+ * executor id looks an entry up, and a pair of id and entry adds one. Messages use no class of this jar, because
+ * Spark's RPC threads cannot load classes that came with {@code --jars}.
  */
 final class ServerDirectory extends SparkListener implements RpcEndpoint {
     private static final String NAME = "WeftShuffleDirectory";

@@ -13,7 +13,7 @@ final class ShuffleSettings {
     private ShuffleSettings() {}
 
     /** Returns the enabled settings that Weft would bypass: it neither authenticates, encrypts nor outlives an executor. */
-    static List<String> obstacles(SparkConf conf) {
+    static List<String> unsupportedSettings(SparkConf conf) {
         return Stream.of(
                         "spark.authenticate",
                         "spark.authenticate.enableSaslEncryption",

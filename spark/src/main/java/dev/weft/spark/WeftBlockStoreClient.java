@@ -18,26 +18,28 @@ import org.jspecify.annotations.Nullable;
 
 /** What Spark's fetch iterator calls for remote blocks. It retries as {@code spark.shuffle.io.*} says. */
 final class WeftBlockStoreClient extends BlockStoreClient {
-    /** Nothing tells an executor that another has left, so a long application's would otherwise pile up. */
+    /**
+     * Bounds the cache of addresses. Executors are not told when another leaves, so it would otherwise grow for ever.
+     */
     private static final int MAX_KNOWN_SERVERS = 16_384;
 
     private final BlockClient client;
     private final BiFunction<String, String, Optional<ServerAddress>> directory;
-    private final Executor disk;
+    private final Executor diskExecutor;
     private final TransferMetrics metrics;
     private final Map<String, ServerAddress> knownServers = new ConcurrentHashMap<>();
 
-    /** Takes a client over. {@code directory} finds a live executor's server by host and executor id. */
+    /** Takes ownership of a client. {@code directory} finds a live executor's server by host and executor id. */
     WeftBlockStoreClient(
             BlockClient client,
             BiFunction<String, String, Optional<ServerAddress>> directory,
             TransportConf conf,
-            Executor disk,
+            Executor diskExecutor,
             TransferMetrics metrics) {
         this.client = client;
         this.directory = directory;
         this.transportConf = conf;
-        this.disk = disk;
+        this.diskExecutor = diskExecutor;
         this.metrics = metrics;
     }
 
@@ -65,7 +67,8 @@ final class WeftBlockStoreClient extends BlockStoreClient {
     private Fetch plan(List<String> names, BlockFetchingListener listener, @Nullable DownloadFileManager downloads) {
         return downloads == null
                 ? new Fetch(names, listener, BlockSink.InMemory::new, Runnable::run, metrics)
-                : new Fetch(names, listener, _ -> new BlockSink.OnDisk(downloads, transportConf), disk, metrics);
+                : new Fetch(
+                        names, listener, _ -> new BlockSink.OnDisk(downloads, transportConf), diskExecutor, metrics);
     }
 
     private ServerAddress serverOf(String host, String executorId) {

@@ -24,32 +24,38 @@ import org.slf4j.LoggerFactory;
 public final class WeftShuffleManager extends SortShuffleManager {
     private static final Logger LOG = LoggerFactory.getLogger(WeftShuffleManager.class);
 
-    /** The driver's directory, until there is a SparkContext to tell it of lost executors. */
-    private final AtomicReference<@Nullable ServerDirectory> unsubscribed = new AtomicReference<>();
+    /**
+     * The driver's directory, until the first shuffle subscribes it to executor events. No SparkContext exists earlier.
+     */
+    private final AtomicReference<@Nullable ServerDirectory> unsubscribedDirectory = new AtomicReference<>();
 
-    /** Null after a fallback, and on the driver, which runs tasks only in local mode, where no block is remote. */
+    /**
+     * Null after a fallback to Spark's shuffle, and on the driver, whose tasks (in local mode) have no remote blocks.
+     */
     private final @Nullable ExecutorTransport transport;
 
     /** Spark calls this on the driver and on each executor. */
     public WeftShuffleManager(SparkConf conf, boolean isDriver) {
         super(conf);
-        List<String> obstacles = ShuffleSettings.obstacles(conf);
-        if (!obstacles.isEmpty()) {
-            LOG.warn("Using Spark's own shuffle, because Weft would bypass {}", String.join(" and ", obstacles));
+        List<String> unsupportedSettings = ShuffleSettings.unsupportedSettings(conf);
+        if (!unsupportedSettings.isEmpty()) {
+            LOG.warn(
+                    "Using Spark's own shuffle, because Weft would bypass {}",
+                    String.join(" and ", unsupportedSettings));
             transport = null;
             return;
         }
         // The driver reads it too, so that a mistake stops the application and not one executor after another.
         Config config = ShuffleSettings.weftConfig(conf);
         if (isDriver) {
-            unsubscribed.set(ServerDirectory.start(SparkEnv.get()));
+            unsubscribedDirectory.set(ServerDirectory.start(SparkEnv.get()));
         }
         transport = isDriver ? null : new ExecutorTransport(SparkEnv.get(), config, shuffleBlockResolver());
     }
 
     @Override
     public <K, V, C> ShuffleHandle registerShuffle(int shuffleId, ShuffleDependency<K, V, C> dependency) {
-        ServerDirectory directory = unsubscribed.getAndSet(null);
+        ServerDirectory directory = unsubscribedDirectory.getAndSet(null);
         if (directory != null) {
             dependency.rdd().context().listenerBus().addToManagementQueue(directory);
         }
@@ -84,7 +90,7 @@ public final class WeftShuffleManager extends SortShuffleManager {
     public boolean unregisterShuffle(int shuffleId) {
         boolean removed = super.unregisterShuffle(shuffleId);
         if (transport != null) {
-            transport.forget(shuffleId);
+            transport.unmapShuffle(shuffleId);
         }
         return removed;
     }

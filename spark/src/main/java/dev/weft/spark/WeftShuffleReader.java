@@ -15,7 +15,10 @@ import scala.Product2;
 import scala.collection.Iterator;
 import scala.runtime.BoxedUnit;
 
-/** Turns blocks into records, combined and ordered as the dependency asks. Spark's reader takes no other client. */
+/**
+ * Turns blocks into records, combined and ordered as the dependency asks. It replaces Spark's reader, which cannot be
+ * given another client.
+ */
 final class WeftShuffleReader<K, C> implements ShuffleReader<K, C> {
     private final ShuffleDependency<K, Object, C> dependency;
     private final BlockStreams streams;
@@ -75,7 +78,7 @@ final class WeftShuffleReader<K, C> implements ShuffleReader<K, C> {
         });
     }
 
-    /** Java sees neither Scala's variance nor the types of what was deserialized. */
+    /** An unchecked cast, needed because Java knows neither Scala's variance nor the types of deserialized records. */
     @SuppressWarnings({"unchecked", "TypeParameterUnusedInFormals"})
     private static <T> T cast(Object value) {
         return (T) value;

@@ -43,26 +43,26 @@ record WindowReply(long requestId, List<Long> blockLengths) {
      *
      * @throws IllegalArgumentException if no correct server answers that request with this header and so much data
      */
-    int[] shares(WindowRequest request, long dataLength) {
+    int[] bytesPerBlock(WindowRequest request, long dataLength) {
         if (blockLengths.size() > request.blocks().size()) {
             throw new IllegalArgumentException("a reply has " + blockLengths.size() + " blocks, and its request "
                     + request.blocks().size());
         }
-        int[] shares = new int[blockLengths.size()];
+        int[] bytesPerBlock = new int[blockLengths.size()];
         int total = 0;
-        for (int index = 0; index < shares.length; index++) {
+        for (int index = 0; index < bytesPerBlock.length; index++) {
             long skip = index == 0 ? request.skip() : 0;
             long length = blockLengths.get(index);
             if (length < skip || total == MAX_BYTES) {
                 throw new IllegalArgumentException("a block of " + length + " bytes, less " + skip
                         + ", cannot start at byte " + total + " of a window");
             }
-            shares[index] = (int) Math.min(length - skip, MAX_BYTES - total);
-            total += shares[index];
+            bytesPerBlock[index] = (int) Math.min(length - skip, MAX_BYTES - total);
+            total += bytesPerBlock[index];
         }
         if (total != dataLength) {
             throw new IllegalArgumentException("a reply describes " + total + " bytes, and has " + dataLength);
         }
-        return shares;
+        return bytesPerBlock;
     }
 }

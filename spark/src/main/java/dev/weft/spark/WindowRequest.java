@@ -6,7 +6,8 @@ import java.util.ArrayList;
 import java.util.List;
 
 /**
- * Asks for the next window of some blocks laid end to end. It is the header of an active message, big-endian.
+ * Asks for the next window of some blocks. A window is at most {@link WindowReply#MAX_BYTES} of the concatenation of
+ * those blocks. The request is the header of an active message, big-endian.
  *
  * <pre>
  * version:4  server id:8  request id:8  skip:8  { shuffle:4  map:8  start partition:4  end partition:4 }...

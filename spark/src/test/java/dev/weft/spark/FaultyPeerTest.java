@@ -1,6 +1,6 @@
 package dev.weft.spark;
 
-import static dev.weft.spark.Rig.name;
+import static dev.weft.spark.ShuffleFixture.name;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.weft.ActiveMessage;
@@ -38,21 +38,21 @@ class FaultyPeerTest {
     @TempDir
     Path folder;
 
-    private Rig rig;
+    private ShuffleFixture fixture;
     private WorkerThread peer;
 
     @BeforeEach
     void start() throws IOException {
-        rig = new Rig(folder, "all");
-        rig.write(1, 3 << 20);
-        peer = WorkerThread.start(rig.context.newWorker());
+        fixture = new ShuffleFixture(folder, "all");
+        fixture.write(1, 3 << 20);
+        peer = WorkerThread.start(fixture.context.newWorker());
     }
 
     @AfterEach
     void othersAreStillServed() throws InterruptedException {
-        rig.expect(rig.fetch(BLOCK), BLOCK);
+        fixture.expect(fixture.fetch(BLOCK), BLOCK);
         peer.close();
-        rig.close();
+        fixture.close();
     }
 
     static Stream<Arguments> wrongReplies() {
@@ -67,35 +67,35 @@ class FaultyPeerTest {
 
     @ParameterizedTest
     @MethodSource("wrongReplies")
-    void aWrongReplyFailsItsConnection(WindowReply reply, int dataLength, String complaint) throws Exception {
-        ServerAddress server = script((client, _) -> send(client, reply, dataLength));
+    void aWrongReplyFailsItsConnection(WindowReply reply, int dataLength, String expectedMessage) throws Exception {
+        ServerAddress server = scriptedServer((client, _) -> send(client, reply, dataLength));
 
-        assertThat(failureFrom(rig.client, server)).hasMessageContainingAll("protocol error", complaint);
+        assertThat(failureFrom(fixture.client, server)).hasMessageContainingAll("protocol error", expectedMessage);
     }
 
     @Test
     void aBlockThatChangesItsLengthFails() throws Exception {
         int window = WindowReply.MAX_BYTES;
-        ServerAddress server = script((client, request) -> {
+        ServerAddress server = scriptedServer((client, request) -> {
             boolean first = request.skip() == 0;
             send(client, new WindowReply(request.requestId(), List.of(window + (first ? 1L : 2L))), first ? window : 2);
         });
 
-        assertThat(failureFrom(rig.client, server)).hasMessageContaining("changed from");
+        assertThat(failureFrom(fixture.client, server)).hasMessageContaining("changed from");
     }
 
     @Test
     void aBlockTooLongForMemoryNamesTheRemedy() throws Exception {
-        ServerAddress server =
-                script((client, _) -> send(client, new WindowReply(1, List.of(1L << 40)), WindowReply.MAX_BYTES));
+        ServerAddress server = scriptedServer(
+                (client, _) -> send(client, new WindowReply(1, List.of(1L << 40)), WindowReply.MAX_BYTES));
 
-        assertThat(failureFrom(rig.client, server)).hasMessageContaining("maxRemoteBlockSizeFetchToMem");
+        assertThat(failureFrom(fixture.client, server)).hasMessageContaining("maxRemoteBlockSizeFetchToMem");
     }
 
     @Test
     void aSilentServerTimesOut() throws Exception {
-        try (BlockClient impatient = new BlockClient(rig.context, rig.allocator, Duration.ofMillis(1))) {
-            assertThat(failureFrom(impatient, script((_, _) -> {})))
+        try (BlockClient withShortTimeout = new BlockClient(fixture.context, fixture.allocator, Duration.ofMillis(1))) {
+            assertThat(failureFrom(withShortTimeout, scriptedServer((_, _) -> {})))
                     .isInstanceOf(IOException.class)
                     .hasMessageContaining("no answer");
         }
@@ -111,7 +111,7 @@ class FaultyPeerTest {
                 if (allocations.incrementAndGet() == 2) {
                     throw full;
                 }
-                return rig.allocator.heapBuffer(length, maxLength);
+                return fixture.allocator.heapBuffer(length, maxLength);
             }
 
             @Override
@@ -124,9 +124,9 @@ class FaultyPeerTest {
                 return false;
             }
         };
-        try (BlockClient client = new BlockClient(rig.context, failsOnce, Duration.ofMinutes(1))) {
-            assertThat(failureFrom(client, rig.server.address())).isSameAs(full);
-            rig.expect(rig.fetch(client, rig.server.address(), BLOCK), BLOCK);
+        try (BlockClient client = new BlockClient(fixture.context, failsOnce, Duration.ofMinutes(1))) {
+            assertThat(failureFrom(client, fixture.server.address())).isSameAs(full);
+            fixture.expect(fixture.fetch(client, fixture.server.address(), BLOCK), BLOCK);
         }
     }
 
@@ -141,10 +141,10 @@ class FaultyPeerTest {
 
     @Test
     void aClientThatLeavesTooManyWindowsUnfetchedIsDisconnected() {
-        MemorySegment request = requestTo(rig.server);
+        MemorySegment request = requestTo(fixture.server);
 
         Status end = untilDisconnected(server -> {
-            for (int count = 0; count <= ServedClient.MAX_OPEN_REQUESTS; count++) {
+            for (int count = 0; count <= ClientConnection.MAX_OPEN_REQUESTS; count++) {
                 server.sendActive(WindowRequest.MESSAGE_ID, request, MemorySegment.NULL);
             }
         });
@@ -154,30 +154,31 @@ class FaultyPeerTest {
 
     @Test
     void aClientThatStopsFetchingIsDisconnectedAndHoldsNoFile() throws Exception {
-        try (BlockServer impatient = rig.newServer(rig.disk, Duration.ofMillis(1))) {
+        try (BlockServer withShortTimeout = fixture.newServer(fixture.diskExecutor, Duration.ofMillis(1))) {
             Status end = untilDisconnected(
-                    impatient,
-                    server -> server.sendActive(WindowRequest.MESSAGE_ID, requestTo(impatient), MemorySegment.NULL));
+                    withShortTimeout,
+                    server -> server.sendActive(
+                            WindowRequest.MESSAGE_ID, requestTo(withShortTimeout), MemorySegment.NULL));
 
             assertThat(end).isEqualTo(Status.CONNECTION_RESET);
-            impatient.forget(Rig.SHUFFLE);
-            Rig.await("the file to be unmapped", () -> Rig.mappingsUnder(folder) == 0);
+            withShortTimeout.unmapShuffle(ShuffleFixture.SHUFFLE);
+            ShuffleFixture.await("the file to be unmapped", () -> ShuffleFixture.mappingsUnder(folder) == 0);
         }
     }
 
     @Test
-    void aFloodOfRequestsTakesFewPlacesAtTheDiskAndIsNotServedOnceItsClientIsGone() {
+    void aFloodOfRequestsStartsFewReadsAndIsDroppedWhenItsClientDisconnects() {
         Queue<Runnable> reads = new ConcurrentLinkedQueue<>();
-        try (BlockServer flooded = rig.newServer(reads::add, Duration.ofMinutes(1))) {
+        try (BlockServer flooded = fixture.newServer(reads::add, Duration.ofMinutes(1))) {
             untilDisconnected(flooded, server -> {
-                for (int count = 0; count <= ServedClient.MAX_OPEN_REQUESTS; count++) {
+                for (int count = 0; count <= ClientConnection.MAX_OPEN_REQUESTS; count++) {
                     server.sendActive(WindowRequest.MESSAGE_ID, requestTo(flooded), MemorySegment.NULL);
                 }
             });
 
-            assertThat(reads).hasSize(ServedClient.MAX_READS);
+            assertThat(reads).hasSize(ClientConnection.MAX_READS);
             reads.forEach(Runnable::run);
-            assertThat(Rig.mappingsUnder(folder)).isZero();
+            assertThat(ShuffleFixture.mappingsUnder(folder)).isZero();
         }
     }
 
@@ -186,7 +187,9 @@ class FaultyPeerTest {
         MemorySegment bytes = MemorySegment.ofArray(new byte[10]);
 
         assertThat(untilDisconnected(server -> server.stream().send(bytes))).isEqualTo(Status.CONNECTION_RESET);
-        assertThat(failureFrom(rig.client, script((client, _) -> client.stream().send(bytes))))
+        assertThat(failureFrom(
+                        fixture.client,
+                        scriptedServer((client, _) -> client.stream().send(bytes))))
                 .hasMessageContaining("stream bytes");
     }
 
@@ -197,12 +200,12 @@ class FaultyPeerTest {
         CompletableFuture<Status> toServer = new CompletableFuture<>();
         CompletableFuture<Status> toClient = new CompletableFuture<>();
 
-        peer.call(worker -> worker.connect(rig.server.address().socket())
+        peer.call(worker -> worker.connect(fixture.server.address().socket())
                 .sendSync(message, 5)
                 .onCompletion(sent -> toServer.complete(sent.status())));
-        rig.fetch(
-                rig.client,
-                script((client, _) ->
+        fixture.fetch(
+                fixture.client,
+                scriptedServer((client, _) ->
                         client.sendSync(message, 5).onCompletion(sent -> toClient.complete(sent.status()))),
                 BLOCK);
 
@@ -215,7 +218,7 @@ class FaultyPeerTest {
     }
 
     private Status untilDisconnected(Consumer<Endpoint> behaviour) {
-        return untilDisconnected(rig.server, behaviour);
+        return untilDisconnected(fixture.server, behaviour);
     }
 
     private Status untilDisconnected(BlockServer target, Consumer<Endpoint> behaviour) {
@@ -231,16 +234,16 @@ class FaultyPeerTest {
     }
 
     private Throwable failureFrom(BlockClient client, ServerAddress server) throws InterruptedException {
-        return rig.fetch(client, server, BLOCK).nextFailure(BLOCK.getFirst());
+        return fixture.fetch(client, server, BLOCK).nextFailure(BLOCK.getFirst());
     }
 
-    private ServerAddress script(BiConsumer<Endpoint, WindowRequest> answer) {
+    private ServerAddress scriptedServer(BiConsumer<Endpoint, WindowRequest> answer) {
         return peer.call((Worker worker) -> {
             worker.onActiveMessage(
                     WindowRequest.MESSAGE_ID,
                     message -> answer.accept(message.replyEndpoint(), WindowRequest.decode(message.header())));
             return new ServerAddress(
-                    worker.listen(new InetSocketAddress(Rig.HOST, 0), worker::accept)
+                    worker.listen(new InetSocketAddress(ShuffleFixture.HOST, 0), worker::accept)
                             .address(),
                     0);
         });

@@ -17,26 +17,26 @@ class MappedFilesTest {
     @Test
     void anEvictedFileStaysMappedUntilItsRelease() throws IOException {
         try (MappedFiles files = new MappedFiles(2)) {
-            MappedFiles.Mapping first = files.borrow(0, write("first", 1));
+            MappedFiles.Mapping first = files.acquire(0, write("first", 1));
             for (int index = 0; index < 5; index++) {
-                files.borrow(0, write("other" + index, 2)).release();
+                files.acquire(0, write("other" + index, 2)).release();
             }
-            assertThat(Rig.mappingsUnder(folder)).isEqualTo(3);
+            assertThat(ShuffleFixture.mappingsUnder(folder)).isEqualTo(3);
             assertThat(content(first)).containsExactly(1);
             first.release();
-            assertThat(Rig.mappingsUnder(folder)).isEqualTo(2);
+            assertThat(ShuffleFixture.mappingsUnder(folder)).isEqualTo(2);
         }
-        assertThat(Rig.mappingsUnder(folder)).isZero();
+        assertThat(ShuffleFixture.mappingsUnder(folder)).isZero();
     }
 
     @Test
     void aReplacedFileIsMappedAnew() throws IOException {
         try (MappedFiles files = new MappedFiles(2)) {
             Path file = write("data", 1);
-            files.borrow(0, file).release();
+            files.acquire(0, file).release();
             Files.move(write("next", 2), file, REPLACE_EXISTING);
 
-            MappedFiles.Mapping mapping = files.borrow(0, file);
+            MappedFiles.Mapping mapping = files.acquire(0, file);
 
             assertThat(content(mapping)).containsExactly(2);
             mapping.release();
@@ -44,15 +44,15 @@ class MappedFilesTest {
     }
 
     @Test
-    void forgettingAShuffleKeepsTheOthers() throws IOException {
+    void unmappingAShuffleKeepsTheOthers() throws IOException {
         try (MappedFiles files = new MappedFiles(2)) {
-            files.borrow(1, write("gone", 1)).release();
-            files.borrow(2, write("kept", 2)).release();
+            files.acquire(1, write("gone", 1)).release();
+            files.acquire(2, write("kept", 2)).release();
 
-            files.forget(1);
+            files.unmapShuffle(1);
 
-            assertThat(Rig.mappingsUnder(folder.resolve("gone"))).isZero();
-            assertThat(Rig.mappingsUnder(folder.resolve("kept"))).isOne();
+            assertThat(ShuffleFixture.mappingsUnder(folder.resolve("gone"))).isZero();
+            assertThat(ShuffleFixture.mappingsUnder(folder.resolve("kept"))).isOne();
         }
     }
 

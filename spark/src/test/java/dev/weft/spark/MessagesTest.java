@@ -32,13 +32,13 @@ class MessagesTest {
 
     @ParameterizedTest
     @CsvSource({"0, version", "20, skips -", "28, shuffle -", "32, map -", "40, partitions -", "44, until -"})
-    void aNegativeFieldOfARequestIsRefused(int offset, String complaint) {
+    void aNegativeFieldOfARequestIsRefused(int offset, String expectedMessage) {
         MemorySegment header = new WindowRequest(1, 2, 3, List.of(BLOCK)).encode();
         header.set(ValueLayout.JAVA_BYTE, offset, (byte) -1);
 
         assertThatIllegalArgumentException()
                 .isThrownBy(() -> WindowRequest.decode(header))
-                .withMessageContaining(complaint);
+                .withMessageContaining(expectedMessage);
     }
 
     @Test
@@ -55,14 +55,14 @@ class MessagesTest {
         var request = new WindowRequest(1, 2, 0, List.of(BLOCK, BLOCK));
         var reply = new WindowReply(2, List.of(WindowReply.MAX_BYTES + 1L, 0L));
 
-        assertThatIllegalArgumentException().isThrownBy(() -> reply.shares(request, WindowReply.MAX_BYTES));
+        assertThatIllegalArgumentException().isThrownBy(() -> reply.bytesPerBlock(request, WindowReply.MAX_BYTES));
     }
 
     @Test
-    void aRefusalIsShortAndHasNoControlCharacters() {
-        Refusal refusal = Refusal.decode(new Refusal(4, "a\nb" + "c".repeat(10_000)).encode());
+    void anErrorReplyIsShortAndHasNoControlCharacters() {
+        ErrorReply reply = ErrorReply.decode(new ErrorReply(4, "a\nb" + "c".repeat(10_000)).encode());
 
-        assertThat(refusal.requestId()).isEqualTo(4);
-        assertThat(refusal.reason()).startsWith("a?bc").hasSize(1024);
+        assertThat(reply.requestId()).isEqualTo(4);
+        assertThat(reply.reason()).startsWith("a?bc").hasSize(1024);
     }
 }

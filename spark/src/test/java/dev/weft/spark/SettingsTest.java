@@ -22,9 +22,9 @@ class SettingsTest {
                 "spark.ssl.rpc.enabled",
                 "spark.shuffle.service.enabled"
             })
-    void whatWeftWouldBypassIsAnObstacle(String key) {
-        assertThat(ShuffleSettings.obstacles(conf.set(key, "false"))).isEmpty();
-        assertThat(ShuffleSettings.obstacles(conf.set(key, "TRUE"))).containsExactly(key);
+    void aSettingThatWeftWouldBypassIsUnsupported(String key) {
+        assertThat(ShuffleSettings.unsupportedSettings(conf.set(key, "false"))).isEmpty();
+        assertThat(ShuffleSettings.unsupportedSettings(conf.set(key, "TRUE"))).containsExactly(key);
     }
 
     @Test

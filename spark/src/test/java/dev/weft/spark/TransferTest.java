@@ -1,6 +1,6 @@
 package dev.weft.spark;
 
-import static dev.weft.spark.Rig.name;
+import static dev.weft.spark.ShuffleFixture.name;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
@@ -28,138 +28,143 @@ class TransferTest {
     @TempDir
     Path folder;
 
-    private Rig rig;
+    private ShuffleFixture fixture;
 
     @BeforeEach
     void start() {
-        rig = new Rig(folder, transports);
+        fixture = new ShuffleFixture(folder, transports);
     }
 
     @AfterEach
     void stop() {
-        rig.close();
+        fixture.close();
     }
 
     @Test
     void blocksOfEverySizeArriveWholeAndAreCounted() throws Exception {
         int[] lengths = {0, 1, WINDOW - 1, 0, 100, 2 * WINDOW + 5, 70_000, 0};
-        rig.write(1, lengths);
+        fixture.write(1, lengths);
         List<String> names =
                 IntStream.range(0, lengths.length).mapToObj(i -> name(1, i)).toList();
 
-        rig.expect(rig.fetch(names), names);
+        fixture.expect(fixture.fetch(names), names);
 
         long total = IntStream.of(lengths).sum();
-        assertThat(rig.metrics.blocksFetched.getCount()).isEqualTo(lengths.length);
-        assertThat(rig.metrics.bytesFetched.getCount()).isEqualTo(total);
-        Rig.await("the server's count", () -> rig.metrics.bytesServed.getCount() == total);
+        assertThat(fixture.metrics.blocksFetched.getCount()).isEqualTo(lengths.length);
+        assertThat(fixture.metrics.bytesFetched.getCount()).isEqualTo(total);
+        ShuffleFixture.await("the server's count", () -> fixture.metrics.bytesServed.getCount() == total);
     }
 
     @Test
     void rangesOfPartitionsAndEmptyOutputsAreBlocks() throws Exception {
-        rig.write(1, 10, 20, 30, 40);
-        rig.write(2, 0);
+        fixture.write(1, 10, 20, 30, 40);
+        fixture.write(2, 0);
         List<String> ranges = List.of(name(1, 1) + "_4", name(1, 0) + "_2");
         List<String> empty = List.of(name(2, 0));
 
-        rig.expect(rig.fetch(ranges), ranges);
-        rig.expect(rig.fetch(empty), empty);
+        fixture.expect(fixture.fetch(ranges), ranges);
+        fixture.expect(fixture.fetch(empty), empty);
     }
 
     @Test
     void moreBlocksThanOneRequestHoldsShareOneMapping() throws Exception {
         int count = 2 * WindowRequest.MAX_BLOCKS + 1;
-        rig.write(1, new Random(1).ints(count, 0, 300).toArray());
+        fixture.write(1, new Random(1).ints(count, 0, 300).toArray());
         List<String> names = IntStream.range(0, count).mapToObj(i -> name(1, i)).toList();
 
-        rig.expect(rig.fetch(names), names);
+        fixture.expect(fixture.fetch(names), names);
 
-        assertThat(Rig.mappingsUnder(folder)).isEqualTo(1);
-        rig.server.forget(Rig.SHUFFLE);
-        Rig.await("unmapping", () -> Rig.mappingsUnder(folder) == 0);
+        assertThat(ShuffleFixture.mappingsUnder(folder)).isEqualTo(1);
+        fixture.server.unmapShuffle(ShuffleFixture.SHUFFLE);
+        ShuffleFixture.await("unmapping", () -> ShuffleFixture.mappingsUnder(folder) == 0);
     }
 
     @Test
     void moreFetchesThanTheServerAllowsWaitTheirTurn() throws Exception {
-        int count = 3 * ServedClient.MAX_OPEN_REQUESTS;
-        rig.write(1, new Random(2).ints(count, 1, 40_000).toArray());
+        int count = 3 * ClientConnection.MAX_OPEN_REQUESTS;
+        fixture.write(1, new Random(2).ints(count, 1, 40_000).toArray());
 
-        List<Outcomes> fetches = IntStream.range(0, count)
-                .mapToObj(i -> rig.fetch(List.of(name(1, i))))
+        List<RecordingListener> fetches = IntStream.range(0, count)
+                .mapToObj(i -> fixture.fetch(List.of(name(1, i))))
                 .toList();
 
         for (int i = 0; i < count; i++) {
-            rig.expect(fetches.get(i), List.of(name(1, i)));
+            fixture.expect(fetches.get(i), List.of(name(1, i)));
         }
     }
 
     @Test
     void aMissingBlockIsTheFirstToFailAndIsNotRetried() throws Exception {
-        rig.write(1, 500, 600);
+        fixture.write(1, 500, 600);
 
-        Outcomes outcomes = rig.fetch(List.of(name(1, 0), name(2, 0), name(1, 1)));
+        RecordingListener listener = fixture.fetch(List.of(name(1, 0), name(2, 0), name(1, 1)));
 
-        rig.expect(outcomes, List.of(name(1, 0)));
-        assertThat(outcomes.nextFailure(name(2, 0)))
+        fixture.expect(listener, List.of(name(1, 0)));
+        assertThat(listener.nextFailure(name(2, 0)))
                 .isNotInstanceOf(IOException.class)
                 .hasMessageContaining("2.index");
-        assertThat(outcomes.nextFailure(name(1, 1))).hasMessageContaining("2.index");
-        rig.expect(rig.fetch(List.of(name(1, 1))), List.of(name(1, 1)));
+        assertThat(listener.nextFailure(name(1, 1))).hasMessageContaining("2.index");
+        fixture.expect(fixture.fetch(List.of(name(1, 1))), List.of(name(1, 1)));
     }
 
     @Test
     void aDataFileShorterThanItsIndexIsRefused() throws Exception {
-        rig.write(1, 50_000);
-        Files.write(rig.file(1), new byte[100]);
+        fixture.write(1, 50_000);
+        Files.write(fixture.file(1), new byte[100]);
 
-        assertThat(rig.fetch(List.of(name(1, 0))).nextFailure(name(1, 0))).hasMessageContaining("cannot read");
+        assertThat(fixture.fetch(List.of(name(1, 0))).nextFailure(name(1, 0))).hasMessageContaining("cannot read");
     }
 
     @Test
     void anotherExecutorOnTheSamePortServesNothing() throws Exception {
-        rig.write(1, 10);
-        ServerAddress real = rig.server.address();
+        fixture.write(1, 10);
+        ServerAddress real = fixture.server.address();
 
-        Outcomes outcomes =
-                rig.fetch(rig.client, new ServerAddress(real.socket(), real.serverId() + 1), List.of(name(1, 0)));
+        RecordingListener listener = fixture.fetch(
+                fixture.client, new ServerAddress(real.socket(), real.serverId() + 1), List.of(name(1, 0)));
 
-        assertThat(outcomes.nextFailure(name(1, 0))).hasMessageContaining("another executor");
+        assertThat(listener.nextFailure(name(1, 0))).hasMessageContaining("another executor");
     }
 
     @Test
     void aServerThatStopsInTheMiddleOfABlockFailsTheRest() throws Exception {
-        rig.write(1, 10, 2 * WINDOW, 10);
-        Outcomes outcomes = new Outcomes();
+        fixture.write(1, 10, 2 * WINDOW, 10);
+        RecordingListener listener = new RecordingListener();
         BlockSink.Factory sinks = length -> {
             if (length > WINDOW) {
-                rig.server.close();
+                fixture.server.close();
             }
             return new BlockSink.InMemory(length);
         };
 
-        rig.client.fetch(
-                rig.server.address(),
-                new Fetch(List.of(name(1, 0), name(1, 1), name(1, 2)), outcomes, sinks, rig.disk, rig.metrics));
+        fixture.client.fetch(
+                fixture.server.address(),
+                new Fetch(
+                        List.of(name(1, 0), name(1, 1), name(1, 2)),
+                        listener,
+                        sinks,
+                        fixture.diskExecutor,
+                        fixture.metrics));
 
-        rig.expect(outcomes, List.of(name(1, 0)));
-        assertThat(outcomes.nextFailure(name(1, 1))).isInstanceOf(IOException.class);
-        assertThat(outcomes.nextFailure(name(1, 2))).isInstanceOf(IOException.class);
+        fixture.expect(listener, List.of(name(1, 0)));
+        assertThat(listener.nextFailure(name(1, 1))).isInstanceOf(IOException.class);
+        assertThat(listener.nextFailure(name(1, 2))).isInstanceOf(IOException.class);
     }
 
     @Test
     void closingTheClientEndsEveryFetchOnce() throws Exception {
-        rig.write(1, WINDOW / 8);
-        List<Outcomes> fetches = IntStream.range(0, 2 * WindowRequest.MAX_OPEN)
-                .mapToObj(_ -> rig.fetch(List.of(name(1, 0))))
+        fixture.write(1, WINDOW / 8);
+        List<RecordingListener> fetches = IntStream.range(0, 2 * WindowRequest.MAX_OPEN)
+                .mapToObj(_ -> fixture.fetch(List.of(name(1, 0))))
                 .toList();
-        Rig.await("the first window", () -> rig.metrics.bytesServed.getCount() > 0);
+        ShuffleFixture.await("the first window", () -> fixture.metrics.bytesServed.getCount() > 0);
 
-        rig.client.close();
+        fixture.client.close();
 
-        for (Outcomes outcomes : fetches) {
-            outcomes.releaseNext(name(1, 0));
-            assertThat(outcomes.unread()).isEmpty();
+        for (RecordingListener listener : fetches) {
+            listener.releaseNext(name(1, 0));
+            assertThat(listener.unread()).isEmpty();
         }
-        assertThat(rig.fetch(List.of(name(1, 0))).nextFailure(name(1, 0))).hasMessageContaining("closed");
+        assertThat(fixture.fetch(List.of(name(1, 0))).nextFailure(name(1, 0))).hasMessageContaining("closed");
     }
 }

@@ -1,6 +1,6 @@
 package dev.weft.spark;
 
-import static dev.weft.spark.Rig.name;
+import static dev.weft.spark.ShuffleFixture.name;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.weft.ConnectionRequest;
@@ -29,62 +29,66 @@ class WeftBlockStoreClientTest {
     private static final TransportConf CONF =
             new TransportConf("shuffle", new MapConfigProvider(Map.of("spark.shuffle.io.retryWait", "0s")));
 
-    /** What the driver answers, one question after another; then, that the executor is gone. */
+    /** The driver's successive answers to lookups. Once they run out, it says that the executor is gone. */
     private final Queue<ServerAddress> answers = new ConcurrentLinkedQueue<>();
 
     @TempDir
     Path folder;
 
-    private Rig rig;
+    private ShuffleFixture fixture;
     private WorkerThread rejecting;
     private WeftBlockStoreClient client;
 
     @BeforeEach
     void start() throws IOException {
-        rig = new Rig(folder, "all");
-        rejecting = WorkerThread.start(rig.context.newWorker());
-        rig.write(1, WindowReply.MAX_BYTES + 1000, 20);
+        fixture = new ShuffleFixture(folder, "all");
+        rejecting = WorkerThread.start(fixture.context.newWorker());
+        fixture.write(1, WindowReply.MAX_BYTES + 1000, 20);
         client = new WeftBlockStoreClient(
-                rig.client, (_, _) -> Optional.ofNullable(answers.poll()), CONF, rig.disk, rig.metrics);
+                fixture.client,
+                (_, _) -> Optional.ofNullable(answers.poll()),
+                CONF,
+                fixture.diskExecutor,
+                fixture.metrics);
     }
 
     @AfterEach
     void stop() {
         rejecting.close();
-        rig.close();
+        fixture.close();
     }
 
     @Test
     void theDriverIsAskedOnce() throws Exception {
-        answers.add(rig.server.address());
+        answers.add(fixture.server.address());
 
-        rig.expect(fetch(null), BLOCKS);
-        rig.expect(fetch(null), BLOCKS);
+        fixture.expect(fetch(null), BLOCKS);
+        fixture.expect(fetch(null), BLOCKS);
     }
 
     @Test
     void aBrokenConnectionIsRetried() throws Exception {
-        answers.addAll(List.of(brokenServer(), rig.server.address()));
+        answers.addAll(List.of(brokenServer(), fixture.server.address()));
 
-        rig.expect(fetch(null), BLOCKS);
+        fixture.expect(fetch(null), BLOCKS);
 
-        assertThat(rig.metrics.failedFetches.getCount()).isOne();
+        assertThat(fixture.metrics.failedFetches.getCount()).isOne();
     }
 
     @Test
     void retriesEndWhenTheDriverHasLostTheExecutor() throws Exception {
         answers.add(brokenServer());
 
-        Outcomes outcomes = fetch(null);
+        RecordingListener listener = fetch(null);
 
         for (String block : BLOCKS) {
-            assertThat(outcomes.nextFailure(block)).hasMessage("executor 3 is gone");
+            assertThat(listener.nextFailure(block)).hasMessage("executor 3 is gone");
         }
     }
 
     @Test
     void largeFetchesGoToTheFilesOfTheTask() throws Exception {
-        answers.add(rig.server.address());
+        answers.add(fixture.server.address());
         List<DownloadFile> registered = new ArrayList<>();
         DownloadFileManager downloads = new DownloadFileManager() {
             @Override
@@ -99,23 +103,24 @@ class WeftBlockStoreClientTest {
             }
         };
 
-        rig.expect(fetch(downloads), BLOCKS);
+        fixture.expect(fetch(downloads), BLOCKS);
 
         assertThat(registered)
                 .map(file -> Path.of(file.path()).toFile().length())
                 .containsExactly(WindowReply.MAX_BYTES + 1000L, 20L);
     }
 
-    private Outcomes fetch(DownloadFileManager downloads) {
-        Outcomes outcomes = new Outcomes();
-        client.fetchBlocks("host", 1, "3", BLOCKS.toArray(String[]::new), outcomes, downloads);
-        return outcomes;
+    private RecordingListener fetch(DownloadFileManager downloads) {
+        RecordingListener listener = new RecordingListener();
+        client.fetchBlocks("host", 1, "3", BLOCKS.toArray(String[]::new), listener, downloads);
+        return listener;
     }
 
-    /** Returns a server that turns every client away. */
+    /** Returns a server that rejects every client. */
     private ServerAddress brokenServer() {
         return new ServerAddress(
-                rejecting.call(worker -> worker.listen(new InetSocketAddress(Rig.HOST, 0), ConnectionRequest::reject)
+                rejecting.call(worker -> worker.listen(
+                                new InetSocketAddress(ShuffleFixture.HOST, 0), ConnectionRequest::reject)
                         .address()),
                 0);
     }

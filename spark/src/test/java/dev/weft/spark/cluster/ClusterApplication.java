@@ -10,7 +10,7 @@ import org.apache.spark.api.java.JavaSparkContext;
 import org.apache.spark.executor.ShuffleReadMetrics;
 import org.apache.spark.sql.SparkSession;
 
-/** The driver behind {@link ClusterTest}. It runs three contexts in turn, because starting its JVM is the dear part. */
+/** The driver behind {@link ClusterTest}. It runs three contexts in turn, because starting a JVM for each is slow. */
 public final class ClusterApplication {
     private ClusterApplication() {}
 

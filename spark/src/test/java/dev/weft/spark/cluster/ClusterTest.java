@@ -11,7 +11,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** Judges one run of {@link ClusterApplication}, whose executors are JVMs of their own. */
+/** Checks the results of one run of {@link ClusterApplication}, whose executors are separate JVMs. */
 @Tag("extended")
 class ClusterTest {
     private static Map<String, String> results;

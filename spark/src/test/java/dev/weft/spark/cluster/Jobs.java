@@ -39,7 +39,7 @@ final class Jobs {
                 .collect());
     }
 
-    /** Counts, so that taking a combiner for a value gives another answer. */
+    /** Counts the values of each key, so that mistaking a combiner for a value changes the result. */
     static String combine(JavaSparkContext spark, boolean onMapSide, boolean ordered) {
         JavaPairRDD<Integer, Long> counts = pairs(spark, 500)
                 .combineByKey(_ -> 1L, (count, _) -> count + 1, Long::sum, new HashPartitioner(2), onMapSide, null);

@@ -12,7 +12,7 @@ import org.apache.spark.executor.ShuffleReadMetrics;
 import org.apache.spark.scheduler.SparkListener;
 import org.apache.spark.scheduler.SparkListenerTaskEnd;
 
-/** Spark's own account of the tasks that end after this was made. */
+/** Sums Spark's own metrics over the tasks that end after this listener was created. */
 final class TaskTotals extends SparkListener {
     private final SparkContext spark;
     private final List<SparkListenerTaskEnd> tasks = new CopyOnWriteArrayList<>();

@@ -13,7 +13,7 @@ import org.apache.spark.network.buffer.ManagedBuffer;
 import org.apache.spark.network.shuffle.BlockFetchingListener;
 
 /** Records what a fetch reports, in order. */
-final class Outcomes implements BlockFetchingListener {
+final class RecordingListener implements BlockFetchingListener {
     private record Outcome(String name, Object result) {}
 
     private final BlockingQueue<Outcome> queue = new LinkedBlockingQueue<>();

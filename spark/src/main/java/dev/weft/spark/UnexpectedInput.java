@@ -7,10 +7,13 @@ import dev.weft.Worker;
 import java.lang.foreign.MemorySegment;
 
 /** The shuffle uses only active messages. Whatever else a peer sends would wait in the worker for ever. */
-final class StrayInput {
-    private StrayInput() {}
+final class UnexpectedInput {
+    private UnexpectedInput() {}
 
-    /** Discards the tagged messages that are here. A standing receive could be held up by half of a message. */
+    /**
+     * Discards the tagged messages that have arrived. A single receive that stayed posted would not do, because a peer
+     * could block it by sending only half of a message.
+     */
     static void discardTagged(Worker worker) {
         Request receive;
         do {

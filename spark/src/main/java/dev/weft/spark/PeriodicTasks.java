@@ -4,11 +4,11 @@ import dev.weft.Worker;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 
-/** A worker's periodic work: its owner's deadlines, and the discarding of stray messages. */
-final class Sweeps {
+/** A worker's periodic work: checking timeouts, and discarding unexpected messages. */
+final class PeriodicTasks {
     private static final long PERIOD_MILLIS = 1000;
 
-    private Sweeps() {}
+    private PeriodicTasks() {}
 
     /** Runs {@code checkDeadlines} as a callback once a second, until the worker closes. */
     static void start(Worker worker, Runnable checkDeadlines) {
@@ -17,9 +17,9 @@ final class Sweeps {
                     start(worker, checkDeadlines);
                     checkDeadlines.run();
                     try {
-                        StrayInput.discardTagged(worker);
+                        UnexpectedInput.discardTagged(worker);
                     } catch (IllegalStateException workerClosed) {
-                        // Its messages have gone with it.
+                        // Closing the worker has already discarded its messages.
                     }
                 });
     }

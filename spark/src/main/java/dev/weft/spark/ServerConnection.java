@@ -17,11 +17,11 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** The fetches from one server. Only the client's worker thread calls it. */
-final class Connection {
-    private static final Logger LOG = LoggerFactory.getLogger(Connection.class);
+/** A client's connection to one server, with the fetches from it. Only the client's worker thread calls it. */
+final class ServerConnection {
+    private static final Logger LOG = LoggerFactory.getLogger(ServerConnection.class);
 
-    private record Asked(Fetch fetch, WindowRequest request) {}
+    private record OpenRequest(Fetch fetch, WindowRequest request) {}
 
     private final Worker worker;
     private final ServerAddress server;
@@ -29,23 +29,23 @@ final class Connection {
     private final ByteBufAllocator allocator;
     private final Consumer<Fetch> resume;
     private final Queue<Fetch> waiting = new ArrayDeque<>();
-    private final Map<Long, Asked> asked = new HashMap<>();
+    private final Map<Long, OpenRequest> openRequests = new HashMap<>();
 
     private int receiving;
     private long lastRequestId;
     private long lastProgressNanos;
-    private boolean hasAnswered;
+    private boolean hasLoggedLanes;
     private @Nullable IOException failure;
 
     /** Starts connecting. {@code resume} gets, on any thread, each fetch that needs another window. */
-    Connection(Worker worker, ServerAddress server, ByteBufAllocator allocator, Consumer<Fetch> resume) {
+    ServerConnection(Worker worker, ServerAddress server, ByteBufAllocator allocator, Consumer<Fetch> resume) {
         this.worker = worker;
         this.server = server;
         this.allocator = allocator;
         this.resume = resume;
         endpoint = worker.connect(server.socket());
         endpoint.onDisconnect(status -> fail(status.toString()));
-        StrayInput.onStreamBytes(endpoint, () -> fail("protocol error: it sent stream bytes"));
+        UnexpectedInput.onStreamBytes(endpoint, () -> fail("protocol error: it sent stream bytes"));
     }
 
     Endpoint endpoint() {
@@ -61,32 +61,34 @@ final class Connection {
             lastProgressNanos = System.nanoTime();
         }
         waiting.add(fetch);
-        askWhileThereIsRoom();
+        sendWaitingRequests();
     }
 
-    /** Takes a window, or throws {@link IllegalArgumentException} if it is malformed. */
+    /** Starts receiving a window, or throws {@link IllegalArgumentException} if its header is malformed. */
     void onReply(ActiveMessage message) {
         WindowReply reply = WindowReply.decode(message.header());
-        int[] shares = reply.shares(find(reply.requestId()).request(), message.length());
+        int[] bytesPerBlock = reply.bytesPerBlock(find(reply.requestId()).request(), message.length());
         Fetch fetch = take(reply.requestId());
         ReceivedWindow window;
         try {
-            window = new ReceivedWindow(reply.blockLengths(), shares, allocator);
+            window = new ReceivedWindow(reply.blockLengths(), bytesPerBlock, allocator);
         } catch (OutOfMemoryError e) {
-            // Spark knows the pool's own error, and asks again when buffers have been freed.
+            // Spark recognises its pool's OutOfMemoryError, and fetches again once buffers have been freed.
             fetch.fail(e);
-            askWhileThereIsRoom();
+            sendWaitingRequests();
             return;
         }
         receiving++;
         message.receive(window.buffers(), worker.newRequest().onCompletion(done -> onReceived(done, fetch, window)));
     }
 
-    /** Takes a refusal, or throws {@link IllegalArgumentException} if it is malformed. */
-    void onRefusal(ActiveMessage message) {
-        Refusal refusal = Refusal.decode(message.header());
-        take(refusal.requestId()).fail(new IllegalStateException(server.socket() + " refused: " + refusal.reason()));
-        askWhileThereIsRoom();
+    /**
+     * Fails the fetch that the server refused, or throws {@link IllegalArgumentException} if the reply is malformed.
+     */
+    void onErrorReply(ActiveMessage message) {
+        ErrorReply reply = ErrorReply.decode(message.header());
+        take(reply.requestId()).fail(new IllegalStateException(server.socket() + " refused: " + reply.reason()));
+        sendWaitingRequests();
     }
 
     /** Gives up on a server that keeps its connection but has stopped answering. */
@@ -96,14 +98,14 @@ final class Connection {
         }
     }
 
-    /** Ends the connection and its fetches. Those that are receiving end when Weft has let go of their buffers. */
+    /** Ends the connection and its fetches. Those that are receiving end when Weft has released their buffers. */
     IOException fail(String reason) {
         if (failure == null) {
             failure = new IOException("Weft connection to " + server.socket() + " failed: " + reason);
         }
         IOException first = failure;
-        asked.values().forEach(each -> waiting.add(each.fetch()));
-        asked.clear();
+        openRequests.values().forEach(each -> waiting.add(each.fetch()));
+        openRequests.clear();
         while (!waiting.isEmpty()) {
             waiting.remove().fail(first);
         }
@@ -112,14 +114,14 @@ final class Connection {
     }
 
     private boolean isIdle() {
-        return asked.isEmpty() && receiving == 0;
+        return openRequests.isEmpty() && receiving == 0;
     }
 
-    private void askWhileThereIsRoom() {
-        while (!waiting.isEmpty() && asked.size() + receiving < WindowRequest.MAX_OPEN) {
+    private void sendWaitingRequests() {
+        while (!waiting.isEmpty() && openRequests.size() + receiving < WindowRequest.MAX_OPEN) {
             Fetch fetch = waiting.remove();
             WindowRequest request = fetch.nextRequest(server.serverId(), ++lastRequestId);
-            asked.put(request.requestId(), new Asked(fetch, request));
+            openRequests.put(request.requestId(), new OpenRequest(fetch, request));
             endpoint.sendActive(WindowRequest.MESSAGE_ID, request.encode(), MemorySegment.NULL)
                     .onCompletion(sent -> {
                         if (!sent.status().isOk()) {
@@ -129,8 +131,8 @@ final class Connection {
         }
     }
 
-    private Asked find(long requestId) {
-        Asked found = asked.get(requestId);
+    private OpenRequest find(long requestId) {
+        OpenRequest found = openRequests.get(requestId);
         if (found == null) {
             throw new IllegalArgumentException("request " + requestId + " is not waiting for an answer");
         }
@@ -139,10 +141,10 @@ final class Connection {
 
     private Fetch take(long requestId) {
         Fetch fetch = find(requestId).fetch();
-        asked.remove(requestId);
+        openRequests.remove(requestId);
         lastProgressNanos = System.nanoTime();
-        if (!hasAnswered) {
-            hasAnswered = true;
+        if (!hasLoggedLanes) {
+            hasLoggedLanes = true;
             LOG.info("Fetching shuffle blocks from {} over {}", server.socket(), endpoint.lanes());
         }
         return fetch;
@@ -153,7 +155,7 @@ final class Connection {
         if (done.status().isOk()) {
             lastProgressNanos = System.nanoTime();
             fetch.accept(window, () -> resume.accept(fetch));
-            askWhileThereIsRoom();
+            sendWaitingRequests();
         } else {
             window.close();
             fetch.fail(fail(done.status().toString()));

@@ -22,13 +22,13 @@ import java.util.concurrent.Executors;
 import java.util.function.BooleanSupplier;
 
 /** A server with map outputs in a folder, and a client. Closing checks that no buffer and no mapping is left. */
-final class Rig implements AutoCloseable {
+final class ShuffleFixture implements AutoCloseable {
     static final InetAddress HOST = InetAddress.getLoopbackAddress();
     static final int SHUFFLE = 7;
 
     final TransferMetrics metrics = new TransferMetrics();
     final UnpooledByteBufAllocator allocator = new UnpooledByteBufAllocator(true);
-    final ExecutorService disk = Executors.newFixedThreadPool(2);
+    final ExecutorService diskExecutor = Executors.newFixedThreadPool(2);
     final Context context;
     final BlockServer server;
     final BlockClient client;
@@ -37,10 +37,10 @@ final class Rig implements AutoCloseable {
     private final Map<Long, int[]> offsetsByMap = new ConcurrentHashMap<>();
     private final Map<Long, byte[]> bytesByMap = new ConcurrentHashMap<>();
 
-    Rig(Path folder, String transports) {
+    ShuffleFixture(Path folder, String transports) {
         this.folder = folder;
         context = Context.open(Config.defaults().with("NET_DEVICES", "lo").with("TLS", transports));
-        server = newServer(disk, Duration.ofMinutes(1));
+        server = newServer(diskExecutor, Duration.ofMinutes(1));
         client = new BlockClient(context, allocator, Duration.ofMinutes(1));
     }
 
@@ -86,26 +86,26 @@ final class Rig implements AutoCloseable {
     }
 
     /** Requires that the next outcomes are these blocks, with the bytes that were written. */
-    void expect(Outcomes outcomes, List<String> names) throws InterruptedException {
+    void expect(RecordingListener listener, List<String> names) throws InterruptedException {
         for (String name : names) {
             Block block = Block.parse(name);
             int[] offsets = offsetsByMap.get(block.mapId());
             byte[] expected = Arrays.copyOfRange(
                     bytesByMap.get(block.mapId()), offsets[block.startPartition()], offsets[block.endPartition()]);
-            assertThat(Arrays.mismatch(outcomes.nextBlock(name), expected))
+            assertThat(Arrays.mismatch(listener.nextBlock(name), expected))
                     .as("first wrong byte of " + name)
                     .isEqualTo(-1);
         }
     }
 
-    Outcomes fetch(List<String> names) {
+    RecordingListener fetch(List<String> names) {
         return fetch(client, server.address(), names);
     }
 
-    Outcomes fetch(BlockClient with, ServerAddress from, List<String> names) {
-        Outcomes outcomes = new Outcomes();
-        with.fetch(from, new Fetch(names, outcomes, BlockSink.InMemory::new, Runnable::run, metrics));
-        return outcomes;
+    RecordingListener fetch(BlockClient with, ServerAddress from, List<String> names) {
+        RecordingListener listener = new RecordingListener();
+        with.fetch(from, new Fetch(names, listener, BlockSink.InMemory::new, Runnable::run, metrics));
+        return listener;
     }
 
     private BlockLocator.Location locate(Block block) throws IOException {
@@ -121,7 +121,7 @@ final class Rig implements AutoCloseable {
     public void close() {
         client.close();
         server.close();
-        disk.close();
+        diskExecutor.close();
         context.close();
         assertThat(allocator.metric().usedDirectMemory() + allocator.metric().usedHeapMemory())
                 .as("bytes in buffers")

@@ -6,12 +6,15 @@ import java.util.ArrayDeque;
 import java.util.Queue;
 import org.jspecify.annotations.Nullable;
 
-/** One client's open requests at the server. Only {@link #isGone()} may be called outside the worker's thread. */
-final class ServedClient {
-    /** Looser than the client's limit, because a client may have its answer before we learn that it was sent. */
+/**
+ * A server's connection to one client, with its open requests. Only {@link #isDisconnected()} may be called outside the
+ * worker's thread.
+ */
+final class ClientConnection {
+    /** Higher than the client's own limit, because a client may have a reply before the server's send has completed. */
     static final int MAX_OPEN_REQUESTS = 4 * WindowRequest.MAX_OPEN;
 
-    /** Another client's request waits for at most so many of this one's. */
+    /** How many of one client's requests may be at the disk threads at once, so that it cannot starve other clients. */
     static final int MAX_READS = 8;
 
     final Endpoint endpoint;
@@ -20,9 +23,9 @@ final class ServedClient {
     private int reading;
     private int sending;
     private long lastProgressNanos;
-    private volatile boolean gone;
+    private volatile boolean disconnected;
 
-    ServedClient(Endpoint endpoint) {
+    ClientConnection(Endpoint endpoint) {
         this.endpoint = endpoint;
     }
 
@@ -56,17 +59,17 @@ final class ServedClient {
         lastProgressNanos = System.nanoTime();
     }
 
-    /** Tells whether answers have waited this long without the client fetching any. */
+    /** Tells whether replies have waited this long without the client fetching any. */
     boolean isStalledFor(Duration timeout) {
         return sending > 0 && System.nanoTime() - lastProgressNanos > timeout.toNanos();
     }
 
-    boolean isGone() {
-        return gone;
+    boolean isDisconnected() {
+        return disconnected;
     }
 
     void abort() {
-        gone = true;
+        disconnected = true;
         waiting.clear();
         endpoint.abort();
     }

@@ -12,18 +12,18 @@ import java.nio.ByteBuffer;
  * request id:8  reason in UTF-8
  * </pre>
  */
-record Refusal(long requestId, String reason) {
+record ErrorReply(long requestId, String reason) {
     static final int MESSAGE_ID = 3;
 
     private static final int MAX_REASON_BYTES = 1024;
 
-    /** Reads a peer's refusal, or throws {@link IllegalArgumentException}. The reason is safe to log. */
-    static Refusal decode(MemorySegment header) {
+    /** Reads a peer's error reply, or throws {@link IllegalArgumentException}. The reason is safe to log. */
+    static ErrorReply decode(MemorySegment header) {
         ByteBuffer in = header.asByteBuffer();
         if (in.remaining() < Long.BYTES) {
             throw new IllegalArgumentException("a refusal cannot have " + in.remaining() + " bytes");
         }
-        return new Refusal(in.getLong(), UTF_8.decode(in).toString().replaceAll("\\p{Cc}", "?"));
+        return new ErrorReply(in.getLong(), UTF_8.decode(in).toString().replaceAll("\\p{Cc}", "?"));
     }
 
     MemorySegment encode() {
