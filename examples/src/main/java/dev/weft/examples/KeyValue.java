@@ -63,7 +63,7 @@ public final class KeyValue {
         }
     }
 
-    /** This server receives no tagged message, so any that a confused client sends would stay for ever. */
+    /** This server posts no tagged receive, so a tagged message from a faulty client would be held for ever. */
     private static void discardTaggedMessages(Worker worker) {
         for (TaggedMessage stray; (stray = worker.claim(0, Worker.MASK_ANY)) != null; ) {
             stray.receive(MemorySegment.NULL);
@@ -85,7 +85,7 @@ public final class KeyValue {
 
     private static void client(Worker worker, InetSocketAddress address, List<String> keys) {
         Endpoint server = worker.connect(address);
-        server.flush().await(TIMEOUT); // Connected, or else it throws the reason.
+        server.flush().await(TIMEOUT); // Waits for the connection, and throws if it fails.
         byte[] regionKey = new byte[1024];
         long length = worker.receive(MemorySegment.ofArray(regionKey), REGION_KEY)
                 .await(TIMEOUT)

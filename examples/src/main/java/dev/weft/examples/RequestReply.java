@@ -23,15 +23,15 @@ import java.util.TreeMap;
 import java.util.function.BiConsumer;
 
 /**
- * Request and reply by active messages: the server turns text into capitals. Each header holds a call's number, so a
- * client can have many calls under way.
+ * Request and reply by active messages: the server turns text into capitals. Each header holds a request id, so a
+ * client can have many requests in flight.
  */
 public final class RequestReply {
     private static final int REQUEST = 1;
     private static final int REPLY = 2;
-    private static final int LONGEST_TEXT = 1 << 20;
-    private static final int CALL_OVERHEAD = 256;
-    private static final int MOST_OPEN_BYTES = 32 << 20;
+    private static final int MAX_TEXT_BYTES = 1 << 20;
+    private static final int REQUEST_OVERHEAD_BYTES = 256;
+    private static final int MAX_PENDING_BYTES = 32 << 20;
     private static final Duration TIMEOUT = Duration.ofMinutes(1);
 
     private RequestReply() {}
@@ -51,12 +51,12 @@ public final class RequestReply {
     static void server(InetSocketAddress address) {
         try (Context context = Context.open()) {
             Worker worker = context.newWorker();
-            Map<Endpoint, Long> openBytes = new HashMap<>();
-            worker.onActiveMessage(REQUEST, message -> serve(message, openBytes));
+            Map<Endpoint, Long> pendingBytes = new HashMap<>();
+            worker.onActiveMessage(REQUEST, message -> serve(message, pendingBytes));
             Listener listener = worker.listen(address, request -> {
                 Endpoint client = worker.accept(request);
-                openBytes.put(client, 0L);
-                client.onDisconnect(_ -> drop(client, openBytes));
+                pendingBytes.put(client, 0L);
+                client.onDisconnect(_ -> drop(client, pendingBytes));
             });
             IO.println("Listening on port " + listener.address().getPort());
             while (true) {
@@ -66,29 +66,29 @@ public final class RequestReply {
         }
     }
 
-    /** A call holds memory until its reply has left, so a client that never takes its replies has to go. */
-    private static void serve(ActiveMessage message, Map<Endpoint, Long> openBytes) {
+    /** A request holds memory until its reply is sent, so a client that never takes its replies is disconnected. */
+    private static void serve(ActiveMessage message, Map<Endpoint, Long> pendingBytes) {
         Endpoint client = message.replyEndpoint();
-        if (client == null || !openBytes.containsKey(client)) {
+        if (client == null || !pendingBytes.containsKey(client)) {
             return;
         }
-        long cost = CALL_OVERHEAD + Math.min(message.length(), LONGEST_TEXT);
-        if (openBytes.merge(client, cost, Long::sum) > MOST_OPEN_BYTES) {
-            drop(client, openBytes);
+        long cost = REQUEST_OVERHEAD_BYTES + Math.min(message.length(), MAX_TEXT_BYTES);
+        if (pendingBytes.merge(client, cost, Long::sum) > MAX_PENDING_BYTES) {
+            drop(client, pendingBytes);
             return;
         }
         read(
                 message,
-                (call, text) -> send(client, REPLY, call, text.toUpperCase(Locale.ROOT))
-                        .onCompletion(_ -> openBytes.computeIfPresent(client, (_, bytes) -> bytes - cost)));
+                (requestId, text) -> send(client, REPLY, requestId, text.toUpperCase(Locale.ROOT))
+                        .onCompletion(_ -> pendingBytes.computeIfPresent(client, (_, bytes) -> bytes - cost)));
     }
 
-    private static void drop(Endpoint client, Map<Endpoint, Long> openBytes) {
-        openBytes.remove(client);
+    private static void drop(Endpoint client, Map<Endpoint, Long> pendingBytes) {
+        pendingBytes.remove(client);
         client.abort();
     }
 
-    /** This server receives no tagged message, so any that a confused client sends would stay for ever. */
+    /** This server posts no tagged receive, so a tagged message from a faulty client would be held for ever. */
     private static void discardTaggedMessages(Worker worker) {
         for (TaggedMessage stray; (stray = worker.claim(0, Worker.MASK_ANY)) != null; ) {
             stray.receive(MemorySegment.NULL);
@@ -102,9 +102,9 @@ public final class RequestReply {
             worker.onActiveMessage(REPLY, message -> read(message, replies::put));
 
             Endpoint server = worker.connect(address);
-            server.flush().await(TIMEOUT); // Connected, or else it throws the reason.
-            for (int call = 0; call < texts.size(); call++) {
-                send(server, REQUEST, call, texts.get(call));
+            server.flush().await(TIMEOUT); // Waits for the connection, and throws if it fails.
+            for (int requestId = 0; requestId < texts.size(); requestId++) {
+                send(server, REQUEST, requestId, texts.get(requestId));
             }
             worker.await(
                     () -> replies.size() == texts.size() || !server.status().isOk(), TIMEOUT);
@@ -116,23 +116,23 @@ public final class RequestReply {
         }
     }
 
-    /** A handler may send but not wait, so each message gets arrays of its own. */
-    private static Request send(Endpoint peer, int id, int call, String text) {
+    /** A handler cannot wait for a send to free its buffer, so each message gets arrays of its own. */
+    private static Request send(Endpoint peer, int id, int requestId, String text) {
         return peer.sendActive(
-                id, MemorySegment.ofArray(new int[] {call}), MemorySegment.ofArray(text.getBytes(UTF_8)));
+                id, MemorySegment.ofArray(new int[] {requestId}), MemorySegment.ofArray(text.getBytes(UTF_8)));
     }
 
-    /** Small data came with the message and large data is still with the sender; {@code receive} serves both. */
+    /** Small data arrives with the message and large data waits at the sender; {@code receive} handles both. */
     private static void read(ActiveMessage message, BiConsumer<Integer, String> reader) {
-        if (message.headerLength() != Integer.BYTES || message.length() > LONGEST_TEXT) {
+        if (message.headerLength() != Integer.BYTES || message.length() > MAX_TEXT_BYTES) {
             message.reject(Status.REJECTED);
             return;
         }
-        int call = message.header().get(JAVA_INT_UNALIGNED, 0);
+        int requestId = message.header().get(JAVA_INT_UNALIGNED, 0);
         byte[] bytes = new byte[(int) message.length()];
         message.receive(MemorySegment.ofArray(bytes)).onCompletion(received -> {
             if (received.status().isOk()) {
-                reader.accept(call, new String(bytes, UTF_8));
+                reader.accept(requestId, new String(bytes, UTF_8));
             }
         });
     }

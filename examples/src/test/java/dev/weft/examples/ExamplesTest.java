@@ -57,8 +57,8 @@ class ExamplesTest {
             worker.onOtherActiveMessages(ActiveMessage::keep);
             Endpoint endpoint = worker.connect(addressOf(server));
             MemorySegment text = MemorySegment.ofArray(new byte[1 << 20]);
-            for (int call = 0; call < 100; call++) {
-                endpoint.sendActive(1, MemorySegment.ofArray(new int[] {call}), text);
+            for (int requestId = 0; requestId < 100; requestId++) {
+                endpoint.sendActive(1, MemorySegment.ofArray(new int[] {requestId}), text);
             }
 
             assertThat(worker.await(() -> endpoint.status().equals(Status.CONNECTION_RESET), Duration.ofMinutes(1)))
@@ -69,11 +69,11 @@ class ExamplesTest {
     /** A synchronous send ends only when its message has been taken. */
     @Test
     void serversThatRunForEverDiscardTaggedMessages() throws Exception {
-        try (Program calls = new Program("all", RequestReply.class, "server", 0);
+        try (Program requestReply = new Program("all", RequestReply.class, "server", 0);
                 Program table = new Program("all", KeyValue.class, "server", 0, "k=v");
                 Context context = Context.open()) {
             Worker worker = context.newWorker();
-            for (Program server : List.of(calls, table)) {
+            for (Program server : List.of(requestReply, table)) {
                 worker.connect(addressOf(server))
                         .sendSync(MemorySegment.ofArray(new byte[10]), 7)
                         .await(Duration.ofMinutes(1));

@@ -22,7 +22,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 class ManualTest {
     private static final Path MANUAL = Path.of("../docs/manual");
     private static final Pattern JAVA = Pattern.compile("^```java\n(.*?)^```$", Pattern.DOTALL | Pattern.MULTILINE);
-    private static final String FRAME = "// The frame";
+    private static final String TEMPLATE = "// The template";
     private static final String PROGRAM = """
             import dev.weft.*;
             import java.lang.foreign.*;
@@ -45,11 +45,11 @@ class ManualTest {
     @ParameterizedTest
     @ValueSource(strings = {"getting-started", "tagged", "active", "streams", "remote-memory", "completion"})
     void everyExampleOfAPageRuns(String page) throws Exception {
-        String frame = blocks(MANUAL.resolve("getting-started.md")).getFirst();
-        assertThat(frame).startsWith(FRAME);
+        String template = blocks(MANUAL.resolve("getting-started.md")).getFirst();
+        assertThat(template).startsWith(TEMPLATE);
         List<String> examples = blocks(MANUAL.resolve(page + ".md")).stream()
-                .filter(block -> !block.startsWith(FRAME))
-                .map(block -> "{\n" + frame.replace("// The example", block) + "}\n")
+                .filter(block -> !block.startsWith(TEMPLATE))
+                .map(block -> "{\n" + template.replace("// The example", block) + "}\n")
                 .toList();
         assertThat(examples).isNotEmpty().allMatch(example -> example.contains("assert "));
 
