@@ -14,6 +14,9 @@
     <file>
       <source>../LICENSE</source>
     </file>
+    <file>
+      <source>../NOTICE</source>
+    </file>
   </files>
   <dependencySets>
     <dependencySet>
