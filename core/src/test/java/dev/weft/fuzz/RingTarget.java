@@ -4,6 +4,7 @@ import dev.weft.Status;
 import dev.weft.WeftException;
 import dev.weft.internal.memory.Memory;
 import dev.weft.internal.os.Mappings;
+import dev.weft.internal.transport.ring.PageAllocator;
 import dev.weft.internal.transport.ring.RingLayout;
 import dev.weft.internal.transport.ring.RingReader;
 import dev.weft.internal.transport.ring.RingWriter;
@@ -21,8 +22,8 @@ public final class RingTarget {
     public static void fuzzerTestOneInput(byte[] bytes) {
         Memory.clear(BASE, RingLayout.RESIDENT_LENGTH);
         RingReader reader = new RingReader(OURS, THEIRS, RingReader::returnCredit);
-        RingWriter writer = new RingWriter(OURS, THEIRS, () -> {});
-        RingWriter peer = new RingWriter(THEIRS, OURS, () -> {});
+        RingWriter writer = new RingWriter(OURS, THEIRS, PageAllocator.PREALLOCATED);
+        RingWriter peer = new RingWriter(THEIRS, OURS, PageAllocator.PREALLOCATED);
         try {
             for (Input input = new Input(bytes); input.hasMore(); ) {
                 switch (input.next() % 5) {

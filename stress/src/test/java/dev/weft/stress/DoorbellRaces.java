@@ -36,11 +36,11 @@ public final class DoorbellRaces {
             return writers.mustRing(Doorbell.FRAME) || rungEarly;
         }
 
-        boolean wishAndLook() {
+        boolean armAndPoll() {
             ring.reader.hasFrame();
             ring.meet();
-            readers.wish(Doorbell.FRAME);
-            return ordering.settle() && ring.reader.hasFrame();
+            readers.arm(Doorbell.FRAME);
+            return ordering.fence() && ring.reader.hasFrame();
         }
     }
 
@@ -58,7 +58,7 @@ public final class DoorbellRaces {
 
         @Actor
         public void sleep(ZZ_Result result) {
-            result.r2 = race.wishAndLook();
+            result.r2 = race.armAndPoll();
         }
     }
 
@@ -66,7 +66,7 @@ public final class DoorbellRaces {
     @Outcome(id = "false, false", expect = FORBIDDEN, desc = "The wake-up is lost")
     @Outcome(expect = ACCEPTABLE, desc = "The reader is rung, or stays awake")
     @State
-    public static class OnlyTheSleeperPays {
+    public static class OnlyTheSleeperFences {
         static {
             Barriers.acceptGlobal();
             long start = System.nanoTime();
@@ -87,7 +87,7 @@ public final class DoorbellRaces {
 
         @Actor
         public void sleep(ZZ_Result result) {
-            result.r2 = race.wishAndLook();
+            result.r2 = race.armAndPoll();
         }
     }
 }

@@ -1,6 +1,7 @@
 package dev.weft.stress;
 
 import dev.weft.internal.memory.Memory;
+import dev.weft.internal.transport.ring.PageAllocator;
 import dev.weft.internal.transport.ring.RingLayout;
 import dev.weft.internal.transport.ring.RingLayout.Side;
 import dev.weft.internal.transport.ring.RingReader;
@@ -29,7 +30,7 @@ final class Ring {
         memory = Arena.ofAuto().allocate(length, 64);
         writing = layout.side(memory.address(), 0);
         reading = layout.side(memory.address(), 1);
-        writer = new RingWriter(writing, reading, () -> {});
+        writer = new RingWriter(writing, reading, PageAllocator.PREALLOCATED);
         reader = new RingReader(reading, writing, RingReader::returnCredit);
     }
 

@@ -7,17 +7,20 @@ import dev.weft.internal.io.linux.EpollEventLoop;
 import dev.weft.internal.io.linux.Throttle;
 import dev.weft.internal.io.linux.Watch;
 import dev.weft.internal.memory.Memory;
+import dev.weft.internal.memory.PeerMemory;
+import dev.weft.internal.memory.shared.ProcessMemory;
 import dev.weft.internal.os.Descriptors;
 import dev.weft.internal.os.Errno;
 import dev.weft.internal.os.Mappings;
 import dev.weft.internal.os.Sockets;
+import dev.weft.internal.transport.ring.PageAllocator;
+import dev.weft.internal.transport.ring.RingConnection;
 import dev.weft.internal.transport.ring.RingLane;
 import dev.weft.internal.transport.ring.RingLayout;
-import dev.weft.internal.transport.ring.Tether;
 import org.jspecify.annotations.Nullable;
 
 /** One lane's mapping and socket. A zero byte on the socket is a bell, and its hang-up is the peer's end or death. */
-final class Connection implements Tether, EpollEventLoop.Handler {
+final class Connection implements RingConnection, PageAllocator, EpollEventLoop.Handler {
     private static final long TRIM_INTERVAL_NANOS = 1_000_000_000;
 
     private final Office office;
@@ -28,7 +31,7 @@ final class Connection implements Tether, EpollEventLoop.Handler {
     private final Throttle hangUpChecks = new Throttle();
     private @Nullable Watch watch;
     private @Nullable Dial dial;
-    private int peerProcess;
+    private @Nullable PeerMemory peerMemory;
     private boolean hungUp;
 
     /**
@@ -44,7 +47,7 @@ final class Connection implements Tether, EpollEventLoop.Handler {
             Descriptors.close(socket);
             Mappings.unmap(base, layout.length());
         });
-        this.lane = office.lanes().add(layout, base, side, this);
+        this.lane = office.lanes().add(layout, base, side, this, this);
         this.trimming = office.poller().alarm(this::trim);
     }
 
@@ -76,7 +79,7 @@ final class Connection implements Tether, EpollEventLoop.Handler {
      */
     void start(int process) {
         dial = null;
-        peerProcess = process;
+        peerMemory = process == 0 ? null : new ProcessMemory(process);
         watch = office.poller().watch(socket, EpollEventLoop.READABLE, this);
     }
 
@@ -95,11 +98,11 @@ final class Connection implements Tether, EpollEventLoop.Handler {
                 break;
             }
         }
-        lane.wake();
+        lane.activate();
     }
 
     @Override
-    public void ring() {
+    public void ringDoorbell() {
         long result = Sockets.send(socket, office.bell(), 1);
         // A full socket has bells enough, and a hang-up is reported by reading.
         if (result < 0 && result != -Errno.EAGAIN && result != -Errno.EPIPE && result != -Errno.ECONNRESET) {
@@ -108,17 +111,28 @@ final class Connection implements Tether, EpollEventLoop.Handler {
     }
 
     @Override
-    public void onBulkAllocated() {
-        trimming.start(TRIM_INTERVAL_NANOS);
+    public void allocate(long address, int length) {
+        int result = Mappings.populate(address, length);
+        if (result < 0) {
+            throw new WeftException(Errno.status("cannot allocate " + length + " bytes of shared memory", result));
+        }
+        if (!trimming.isPending()) {
+            trimming.start(TRIM_INTERVAL_NANOS);
+        }
     }
 
     @Override
-    public int peerProcess() {
-        return peerProcess;
+    public void free(long address, int length) {
+        Mappings.discard(address, length);
     }
 
     @Override
-    public boolean isBroken() {
+    public @Nullable PeerMemory peerMemory() {
+        return peerMemory;
+    }
+
+    @Override
+    public boolean hasHungUp() {
         return hungUp || (hangUpChecks.isDue() && findHangUp());
     }
 

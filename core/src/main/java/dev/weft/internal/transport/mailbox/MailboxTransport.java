@@ -22,6 +22,7 @@ import dev.weft.internal.transport.Route;
 import dev.weft.internal.transport.Transport;
 import dev.weft.internal.transport.TransportAddress;
 import dev.weft.internal.transport.ring.Ordering;
+import dev.weft.internal.transport.ring.RingClock;
 import dev.weft.internal.transport.ring.RingLanes;
 import dev.weft.internal.transport.ring.RingLayout;
 import java.util.List;
@@ -69,7 +70,7 @@ public final class MailboxTransport implements Transport {
         int fragment = segment == Setting.AUTO ? DEFAULT_FRAGMENT_LENGTH : Integer.highestOneBit((int) segment);
         this.layout = new RingLayout(fragment * RingLayout.FRAGMENTS);
         this.host = host;
-        this.lanes = new RingLanes(NAME, Ordering.betweenThreads());
+        this.lanes = new RingLanes(NAME, Ordering.betweenThreads(), RingClock.SYSTEM);
         this.office = new Office(
                 poller, lanes, settings.log(), settings.get(Keys.CONNECT_TIMEOUT), Scratch.of(Office.SCRATCH_LENGTH));
         this.memory = poller.resources().add(office.scratch()::close);
@@ -143,7 +144,7 @@ public final class MailboxTransport implements Transport {
     @Override
     public boolean arm() {
         boolean idle = lanes.arm();
-        if (lanes.isUnsettled()) {
+        if (lanes.isFencePending()) {
             if (lookAgain == null) {
                 lookAgain = office.poller().alarm(() -> {});
             }

@@ -10,9 +10,9 @@ import java.lang.invoke.VarHandle;
  *
  * <pre>
  * the side that stops           its peer
- *   store the wishes              store a header, or credit
- *   Ordering.settle()             fence, unless the other side's barrier does that
- *   load the header and credit    load the wishes; if one is met, clear them and ring
+ *   store the events              store a header, or credit
+ *   Ordering.fence()             fence, unless the other side's barrier does that
+ *   load the header and credit    load the events; if one is met, clear them and ring
  * </pre>
  *
  * One of the two loads sees the other side's store, so no wake-up is lost.
@@ -24,25 +24,25 @@ public final class Doorbell {
     /** The wish to be woken for credit. */
     public static final int ROOM = 2;
 
-    private final long ownWishes;
-    private final long peerWishes;
-    private final long peerBarriers;
+    private final long ownArmedEvents;
+    private final long peerArmedEvents;
+    private final long peerUsesBarrier;
     private boolean fencing;
 
     public Doorbell(Side own, Side peer, Ordering ordering) {
-        ownWishes = own.block() + RingLayout.WISHES;
-        peerWishes = peer.block() + RingLayout.WISHES;
-        peerBarriers = peer.block() + RingLayout.BARRIERS;
+        ownArmedEvents = own.block() + RingLayout.ARMED_EVENTS;
+        peerArmedEvents = peer.block() + RingLayout.ARMED_EVENTS;
+        peerUsesBarrier = peer.block() + RingLayout.USES_BARRIER;
         fencing = ordering != Ordering.SAME_THREAD;
-        Memory.putLongRelease(own.block() + RingLayout.BARRIERS, ordering == Ordering.BARRIER ? 1 : 0);
+        Memory.putLongRelease(own.block() + RingLayout.USES_BARRIER, ordering == Ordering.BARRIER ? 1 : 0);
     }
 
-    /** Replaces this side's wishes, and returns false if they stand already. */
-    public boolean wish(int wishes) {
-        if (Memory.getLongAcquire(ownWishes) == wishes) {
+    /** Replaces this side's events, and returns false if they stand already. */
+    public boolean arm(int events) {
+        if (Memory.getLongAcquire(ownArmedEvents) == events) {
             return false;
         }
-        Memory.putLongRelease(ownWishes, wishes);
+        Memory.putLongRelease(ownArmedEvents, events);
         return true;
     }
 
@@ -50,8 +50,8 @@ public final class Doorbell {
     public boolean mustRing(int provided) {
         if (fencing) {
             VarHandle.fullFence();
-            fencing = !Barriers.isReachedByGlobal() || Memory.getLongAcquire(peerBarriers) != 1;
+            fencing = !Barriers.isReachedByGlobal() || Memory.getLongAcquire(peerUsesBarrier) != 1;
         }
-        return (Memory.getLongAcquire(peerWishes) & provided) != 0 && Memory.getAndSetLong(peerWishes, 0) != 0;
+        return (Memory.getLongAcquire(peerArmedEvents) & provided) != 0 && Memory.getAndSetLong(peerArmedEvents, 0) != 0;
     }
 }

@@ -20,7 +20,7 @@ public enum Ordering {
     }
 
     /** Settles all wishes so far. Returns false if a barrier was promised but is now denied. */
-    public boolean settle() {
+    public boolean fence() {
         VarHandle.fullFence();
         return this != BARRIER || Barriers.global();
     }

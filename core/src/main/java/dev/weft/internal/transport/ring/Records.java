@@ -21,7 +21,7 @@ final class Records {
     static final int HEADER = Long.BYTES;
 
     /** The longest body that lies in the ring itself. */
-    static final int INLINE_LIMIT = RingLayout.OVERHANG - HEADER;
+    static final int INLINE_LIMIT = RingLayout.TAIL_LENGTH - HEADER;
 
     static final int LONGEST_SPAN = span(SLOT, INLINE_LIMIT);
 

@@ -3,7 +3,6 @@ package dev.weft.internal.transport.ring;
 import dev.weft.Status;
 import dev.weft.WeftException;
 import dev.weft.internal.memory.PeerMemory;
-import dev.weft.internal.memory.shared.ProcessMemory;
 import dev.weft.internal.transport.FramePeeker;
 import dev.weft.internal.transport.Lane;
 import dev.weft.internal.transport.LaneEvents;
@@ -24,23 +23,23 @@ public final class RingLane extends Lane implements SharedMemory {
     private static final long BLOCKED_UNTIL_OPEN = -1;
 
     private final RingLanes lanes;
-    private final Tether tether;
+    private final RingConnection connection;
     private final RingWriter writer;
     private final RingReader reader;
     private final Doorbell doorbell;
-    private final Pacer pacer = new Pacer();
+    private final ReadBackoff backoff;
     private final int bulkLength;
-    private final Presence presence;
+    private final SharedStatus status;
     private @Nullable LaneEvents events;
-    private @Nullable Status ending;
+    private @Nullable Status endReason;
     private boolean open;
     private boolean paused;
     private boolean delivering;
     private boolean closed;
-    private boolean restDue;
+    private boolean backoffDue;
 
     /** Nothing but a frame can give {@link #progress()} work. Whatever could end that clears it. */
-    private boolean calm;
+    private boolean fastPath;
 
     /** The writer's credit when it first found no room. Any more is worth another try. */
     private long blockedAtCredit = NOT_BLOCKED;
@@ -48,43 +47,44 @@ public final class RingLane extends Lane implements SharedMemory {
     private long trafficAtSweep;
 
     /** How far it had read when the writer's last stretch began. */
-    private long readAtStretch = -1;
+    private long readAtWindow = -1;
 
     private long writtenAtDelivery;
 
     /** Whether {@link RingLanes} polls this lane. */
     boolean active;
 
-    RingLane(RingLanes lanes, Side own, Side peer, Tether tether) {
+    RingLane(RingLanes lanes, Side own, Side peer, RingConnection connection, PageAllocator pages) {
         this.lanes = lanes;
-        this.tether = tether;
-        this.writer = new RingWriter(own, peer, tether::onBulkAllocated);
+        this.connection = connection;
+        this.writer = new RingWriter(own, peer, pages);
         this.reader = new RingReader(own, peer, _ -> returnCredit());
         this.doorbell = new Doorbell(own, peer, lanes.ordering);
+        this.backoff = new ReadBackoff(lanes.clock);
         this.bulkLength = own.bulkLength();
-        this.presence = new Presence(own, peer);
+        this.status = new SharedStatus(own, peer);
     }
 
     /** Gives the lane room, once the peer is sure to get the memory. */
     public void open() {
-        open = !closed && ending == null;
-        wake();
+        open = !closed && endReason == null;
+        activate();
     }
 
     /** Has the lane polled again. */
-    public void wake() {
+    public void activate() {
         if (!active && !closed) {
-            doorbell.wish(0);
+            doorbell.arm(0);
             lanes.activate(this);
         }
     }
 
     /** Takes away the lane's room, and closes it once it has delivered what the ring holds. */
     public void end(Status reason) {
-        if (ending == null) {
-            ending = reason;
-            shut();
-            wake();
+        if (endReason == null) {
+            endReason = reason;
+            stopSending();
+            activate();
         }
     }
 
@@ -125,20 +125,20 @@ public final class RingLane extends Lane implements SharedMemory {
 
     @Override
     public long reserve(int frameId, int length) {
-        long body = writer.reserveAtOnce(frameId, length);
+        long body = writer.reserveInWindow(frameId, length);
         return body != 0 ? body : reserveWithChecks(frameId, length);
     }
 
     private long reserveWithChecks(int frameId, int length) {
         try {
             // A frame is usually answered, and room has to be watched for.
-            wake();
+            activate();
             long body = open ? writer.reserve(frameId, length) : 0;
             if (body == 0) {
                 blockedAtCredit = Math.min(blockedAtCredit, open ? writer.credit() : BLOCKED_UNTIL_OPEN);
-                calm = false;
-            } else if (length <= Records.INLINE_LIMIT && writer.clearAhead()) {
-                claimIfStreaming(length);
+                fastPath = false;
+            } else if (length <= Records.INLINE_LIMIT && writer.openWindow()) {
+                prefetchIfStreaming(length);
             }
             return body;
         } catch (WeftException failure) {
@@ -148,18 +148,18 @@ public final class RingLane extends Lane implements SharedMemory {
     }
 
     /** After a stretch of frames in one direction alone, more are likely to follow. */
-    private void claimIfStreaming(int length) {
+    private void prefetchIfStreaming(int length) {
         // Longer frames store to several lines in a row, and so overlap their misses by themselves.
-        if (length < Records.CACHE_LINE && readAtStretch == reader.position()) {
-            writer.claimAhead();
+        if (length < Records.CACHE_LINE && readAtWindow == reader.position()) {
+            writer.prefetchAhead();
         }
-        readAtStretch = reader.position();
+        readAtWindow = reader.position();
     }
 
-    private void shut() {
+    private void stopSending() {
         open = false;
-        calm = false;
-        writer.hold();
+        fastPath = false;
+        writer.closeWindow();
     }
 
     @Override
@@ -167,7 +167,7 @@ public final class RingLane extends Lane implements SharedMemory {
         if (!closed) {
             writer.commit();
             if (doorbell.mustRing(Doorbell.FRAME)) {
-                tether.ring();
+                connection.ringDoorbell();
             }
         }
         return true;
@@ -176,27 +176,27 @@ public final class RingLane extends Lane implements SharedMemory {
     /** Confirms nothing once the peer is gone, unless it closed after reading it all. */
     @Override
     public long confirmed() {
-        return !isPeerGone() || presence.peerLeftAfter(writer.position()) ? 0 : -1;
+        return !isPeerGone() || status.peerClosedAfter(writer.position()) ? 0 : -1;
     }
 
     @Override
     public boolean isPeerGone() {
-        return ending != null || presence.hasEitherLeft() || tether.isBroken();
+        return endReason != null || status.isEitherClosed() || connection.hasHungUp();
     }
 
     @Override
     public boolean hasPeerClosed() {
-        return presence.hasEitherLeft();
+        return status.isEitherClosed();
     }
 
     @Override
     public void showActivity() {
-        presence.showActivity();
+        status.showActivity();
     }
 
     @Override
     public long peerActivity() {
-        return presence.peerActivity();
+        return status.peerActivity();
     }
 
     @Override
@@ -207,68 +207,68 @@ public final class RingLane extends Lane implements SharedMemory {
     @Override
     public void resume() {
         paused = false;
-        wake();
+        activate();
     }
 
     @Override
     public @Nullable SharedMemory sharedMemory() {
-        return tether.peerProcess() == 0 ? null : this;
+        return connection.peerMemory() == null ? null : this;
     }
 
     @Override
     public PeerMemory peerMemory() {
-        return new ProcessMemory(tether.peerProcess());
+        return Objects.requireNonNull(connection.peerMemory());
     }
 
     @Override
     public void close() {
         if (!closed) {
             closed = true;
-            reader.allowPreview(false);
-            shut();
-            presence.leave(reader.position());
+            reader.allowPeek(false);
+            stopSending();
+            status.close(reader.position());
             lanes.remove(this);
             if (!delivering) {
-                tether.release();
+                connection.release();
             }
         }
     }
 
     /** Tells cheaply whether {@link #progress()} is worth a call. */
     boolean mayHaveWork() {
-        return !calm || reader.hasFrame();
+        return !fastPath || reader.hasFrame();
     }
 
     int progress() {
-        int work = calm ? deliver() : 0;
-        return calm || (restDue && work > 0) ? work : work + attend(work == 0);
+        int work = fastPath ? deliver() : 0;
+        return fastPath || (backoffDue && work > 0) ? work : work + progressSlowPath(work == 0);
     }
 
-    private int attend(boolean deliveryDue) {
+    private int progressSlowPath(boolean deliveryDue) {
         if (closed || events == null) {
             return 0;
         }
-        if (restDue) {
-            rest();
+        if (backoffDue) {
+            backOff();
         }
-        int work = deliveryDue && !paused && (reader.hasFrame() || ending != null) ? deliver() : 0;
+        int work = deliveryDue && !paused && (reader.hasFrame() || endReason != null) ? deliver() : 0;
         if (blockedAtCredit != NOT_BLOCKED && hasNewRoom()) {
             blockedAtCredit = NOT_BLOCKED;
             listener().onWritable();
             work++;
         }
-        calm = !closed && !paused && ending == null && blockedAtCredit == NOT_BLOCKED && !restDue;
+        fastPath = !closed && !paused && endReason == null && blockedAtCredit == NOT_BLOCKED && !backoffDue;
         return work;
     }
 
     /** It comes with the next call, so that the caller has what was delivered first. */
-    private void rest() {
-        restDue = false;
-        while (pacer.isResting(writer.position(), System.nanoTime()) && !lanes.hasWorkBesides(this)) {
-            Thread.onSpinWait();
+    private void backOff() {
+        backoffDue = false;
+        while (backoff.isRunning(writer.position()) && !lanes.hasWorkBesides(this)) {
+            lanes.clock.onSpinWait();
         }
         if (!reader.hasFrame()) {
-            pacer.onRestedInVain();
+            backoff.onNothingArrived();
         }
     }
 
@@ -278,17 +278,17 @@ public final class RingLane extends Lane implements SharedMemory {
             return false;
         }
         boolean room = blockedAtCredit != NOT_BLOCKED && hasNewRoom();
-        return room || (!paused && (reader.hasFrame() || ending != null));
+        return room || (!paused && (reader.hasFrame() || endReason != null));
     }
 
     /** Asks the peer to ring when there is work, and returns false if that request stands already. */
-    boolean wish() {
+    boolean arm() {
         return !closed
-                && doorbell.wish((paused ? 0 : Doorbell.FRAME) | (blockedAtCredit == NOT_BLOCKED ? 0 : Doorbell.ROOM));
+                && doorbell.arm((paused ? 0 : Doorbell.FRAME) | (blockedAtCredit == NOT_BLOCKED ? 0 : Doorbell.ROOM));
     }
 
     /** Tells whether no frame has passed since the last call. */
-    boolean wasQuiet() {
+    boolean wasIdle() {
         long before = trafficAtSweep;
         trafficAtSweep = reader.position() + writer.position();
         return trafficAtSweep == before;
@@ -301,37 +301,37 @@ public final class RingLane extends Lane implements SharedMemory {
     /** Takes the lane out of polling, or leaves it in. */
     void setActive(boolean polled) {
         active = polled;
-        writer.hold();
+        writer.closeWindow();
     }
 
     private int deliver() {
         long written = writer.position();
         int count = 0;
-        boolean dry = false;
+        boolean empty = false;
         delivering = true;
-        reader.allowPreview(false);
+        reader.allowPeek(false);
         try {
             do {
-                dry = !find();
-            } while (!dry && deliverFrame(++count));
+                empty = !find();
+            } while (!empty && deliverFrame(++count));
         } finally {
             delivering = false;
-            reader.allowPreview(!closed && !paused);
+            reader.allowPeek(!closed && !paused);
             if (closed) {
-                tether.release();
+                connection.release();
             }
         }
         if (open && written != writtenAtDelivery && written == writer.position()) {
             // The last delivery was answered, and this one not yet.
-            writer.claimNext();
+            writer.prefetchNext();
         }
         writtenAtDelivery = written;
-        if (pacer.isDue(reader.position()) && open && !reader.hasFrame()) {
+        if (backoff.isDue(reader.position()) && open && !reader.hasFrame()) {
             int span = Records.span(0, reader.length());
-            restDue = pacer.startsRest(reader.position(), span, writer.position(), System.nanoTime());
-            calm &= !restDue;
+            backoffDue = backoff.start(reader.position(), span, writer.position());
+            fastPath &= !backoffDue;
         }
-        return dry && ending != null ? count + finish(ending) : count;
+        return empty && endReason != null ? count + finish(endReason) : count;
     }
 
     /** Returns whether to go on. */
@@ -343,7 +343,7 @@ public final class RingLane extends Lane implements SharedMemory {
         }
         if (verdict == LaneEvents.REFUSED) {
             paused = true;
-            calm = false;
+            fastPath = false;
             return false;
         }
         reader.skip(length);
@@ -354,8 +354,8 @@ public final class RingLane extends Lane implements SharedMemory {
         try {
             return reader.find();
         } catch (WeftException corruption) {
-            ending = corruption.status();
-            shut();
+            endReason = corruption.status();
+            stopSending();
             return false;
         }
     }
@@ -366,12 +366,12 @@ public final class RingLane extends Lane implements SharedMemory {
         return 1;
     }
 
-    /** A lane that is ending gives none, so that its ring runs dry. */
+    /** A lane that is endReason gives none, so that its ring runs empty. */
     private void returnCredit() {
-        if (ending == null) {
+        if (endReason == null) {
             reader.returnCredit();
             if (doorbell.mustRing(Doorbell.ROOM)) {
-                tether.ring();
+                connection.ringDoorbell();
             }
         }
     }

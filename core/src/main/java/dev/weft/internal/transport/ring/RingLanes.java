@@ -4,7 +4,7 @@ import dev.weft.internal.transport.Suspension;
 import dev.weft.internal.transport.Transport;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.HashSet;
+import java.util.LinkedHashSet;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class RingLanes {
     /** This many lanes are cheaper to poll than to wake. */
-    private static final int FEW = 4;
+    private static final int ALWAYS_POLLED = 4;
 
     /** About a millisecond of polling, which dwarfs the cost of parking and of a bell. */
     private static final int POLLS_PER_SWEEP = 1 << 18;
@@ -23,17 +23,19 @@ public final class RingLanes {
 
     final String name;
     final Ordering ordering;
-    private final Set<RingLane> all = new HashSet<>();
+    final RingClock clock;
+    private final Set<RingLane> all = new LinkedHashSet<>();
     private final Suspension suspension = new Suspension();
-    private RingLane[] active = new RingLane[FEW];
+    private RingLane[] active = new RingLane[ALWAYS_POLLED];
     private int activeCount;
     private int pollsSinceSweep;
     private boolean someClosed;
-    private boolean unsettled;
+    private boolean fencePending;
 
-    public RingLanes(String name, Ordering ordering) {
+    public RingLanes(String name, Ordering ordering, RingClock clock) {
         this.name = name;
         this.ordering = ordering;
+        this.clock = clock;
     }
 
     /**
@@ -41,12 +43,12 @@ public final class RingLanes {
      *
      * @param side 0 for the side that dialled, and 1 for the other
      */
-    public RingLane add(RingLayout layout, long base, int side, Tether tether) {
-        RingLane lane = new RingLane(this, layout.side(base, side), layout.side(base, 1 - side), tether);
+    public RingLane add(RingLayout layout, long base, int side, RingConnection connection, PageAllocator pages) {
+        RingLane lane = new RingLane(this, layout.side(base, side), layout.side(base, 1 - side), connection, pages);
         all.add(lane);
         activate(lane);
         // Many new lanes bring the sweep forward, or connecting would take time with the square of their number.
-        pollsSinceSweep += activeCount > FEW ? POLLS_PER_SWEEP / NEW_LANES_PER_SWEEP : 0;
+        pollsSinceSweep += activeCount > ALWAYS_POLLED ? POLLS_PER_SWEEP / NEW_LANES_PER_SWEEP : 0;
         pollsSinceSweep = Math.min(pollsSinceSweep, POLLS_PER_SWEEP);
         return lane;
     }
@@ -63,11 +65,11 @@ public final class RingLanes {
         if (someClosed) {
             dropInactive();
         }
-        if (activeCount > FEW) {
+        if (activeCount > ALWAYS_POLLED) {
             pollsSinceSweep += activeCount;
             if (pollsSinceSweep >= POLLS_PER_SWEEP) {
                 pollsSinceSweep = 0;
-                parkQuietLanes();
+                suspendIdleLanes();
             }
         }
         return work;
@@ -84,15 +86,15 @@ public final class RingLanes {
             return false;
         }
         for (int index = 0; index < activeCount; index++) {
-            unsettled |= active[index].wish();
+            fencePending |= active[index].arm();
         }
-        settle();
+        fence();
         return !hasWorkBesides(null);
     }
 
     /** Tells whether the kernel denied the last barrier, so that a peer might have missed a wish. */
-    public boolean isUnsettled() {
-        return unsettled;
+    public boolean isFencePending() {
+        return fencePending;
     }
 
     /** Returns how many lanes each progress polls. */
@@ -131,25 +133,25 @@ public final class RingLanes {
         return false;
     }
 
-    private void settle() {
-        if (unsettled) {
-            unsettled = !ordering.settle();
+    private void fence() {
+        if (fencePending) {
+            fencePending = !ordering.fence();
         }
     }
 
-    private void parkQuietLanes() {
-        int quietFrom = activeCount;
+    private void suspendIdleLanes() {
+        int idleFrom = activeCount;
         for (int index = activeCount - 1; index >= 0; index--) {
             RingLane lane = active[index];
-            if (lane.wasQuiet()) {
-                unsettled |= lane.wish();
-                active[index] = active[--quietFrom];
-                active[quietFrom] = lane;
+            if (lane.wasIdle()) {
+                fencePending |= lane.arm();
+                active[index] = active[--idleFrom];
+                active[idleFrom] = lane;
             }
         }
-        settle();
-        for (int index = quietFrom; index < activeCount; index++) {
-            active[index].setActive(unsettled || active[index].hasWork());
+        fence();
+        for (int index = idleFrom; index < activeCount; index++) {
+            active[index].setActive(fencePending || active[index].hasWork());
         }
         dropInactive();
     }

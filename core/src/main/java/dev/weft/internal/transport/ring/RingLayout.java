@@ -1,7 +1,5 @@
 package dev.weft.internal.transport.ring;
 
-import dev.weft.internal.os.Mappings;
-
 /**
  * Where everything lies in the zeroed memory that two lanes share. Each side fills its own block, ring and bulk area.
  * In the other's it only clears wishes and defaces records that it has read.
@@ -31,22 +29,25 @@ public record RingLayout(int bulkLength) {
     public static final int SMALLEST_BULK = 256 * 1024;
     public static final int LARGEST_BULK = 32 * 1024 * 1024;
 
+    /** Bulk areas are aligned to this and allocated in steps of it. It is the largest page of any supported kernel. */
+    static final int ALLOCATION_UNIT = 64 * 1024;
+
     static final int RING_LENGTH = 32 * 1024;
-    static final int OVERHANG = 512;
+    static final int TAIL_LENGTH = 512;
 
     static final int RING_CREDIT = 0;
     static final int BULK_CREDIT = 8;
     static final int ACTIVITY = 16;
-    static final int WISHES = 128;
-    static final int BARRIERS = 136;
-    static final int FAREWELL = 144;
+    static final int ARMED_EVENTS = 128;
+    static final int USES_BARRIER = 136;
+    static final int CLOSED_POSITION = 144;
 
     private static final int BLOCK_LENGTH = 256;
     private static final int RINGS = 2 * BLOCK_LENGTH;
-    private static final int BULKS = 2 * Mappings.LARGEST_PAGE;
+    private static final int BULKS = 2 * ALLOCATION_UNIT;
 
     /** The length of the part that is always in use. */
-    public static final int RESIDENT_LENGTH = RINGS + 2 * (RING_LENGTH + OVERHANG);
+    public static final int RESIDENT_LENGTH = RINGS + 2 * (RING_LENGTH + TAIL_LENGTH);
 
     /** The addresses of what one side writes. */
     public record Side(long block, long ring, long bulk, int bulkLength) {
@@ -84,7 +85,7 @@ public record RingLayout(int bulkLength) {
     public Side side(long base, int index) {
         return new Side(
                 base + (long) index * BLOCK_LENGTH,
-                base + RINGS + (long) index * (RING_LENGTH + OVERHANG),
+                base + RINGS + (long) index * (RING_LENGTH + TAIL_LENGTH),
                 base + BULKS + (long) index * bulkLength,
                 bulkLength);
     }

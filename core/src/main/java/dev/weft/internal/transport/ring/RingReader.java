@@ -19,7 +19,7 @@ public final class RingReader extends FramePeeker {
     private final long ring;
     private final long credits;
     private final Consumer<RingReader> onCreditDue;
-    private boolean previewAllowed;
+    private boolean peekAllowed;
     private long position;
     private long creditDue = CREDIT_BATCH;
     private long bulkPosition;
@@ -65,26 +65,26 @@ public final class RingReader extends FramePeeker {
             body = locateBulk(slot);
         } else {
             body = slot + Records.HEADER;
-            fetchLines(slot, length);
+            prefetchLines(slot, length);
         }
         return true;
     }
 
     /** Starts the cache misses of a record's later lines, so that they overlap each other and the matching. */
-    private void fetchLines(long slot, int length) {
+    private void prefetchLines(long slot, int length) {
         for (int offset = Records.CACHE_LINE; offset < Records.HEADER + length; offset += Records.CACHE_LINE) {
             touched += Memory.getLong(slot + offset);
         }
     }
 
-    void allowPreview(boolean allowed) {
-        previewAllowed = allowed;
+    void allowPeek(boolean allowed) {
+        peekAllowed = allowed;
     }
 
     /** Shows only frames whose bodies lie in the ring itself. */
     @Override
     public int peek(int frameId) {
-        if (!previewAllowed) {
+        if (!peekAllowed) {
             return -1;
         }
         long at = position;

@@ -4,8 +4,6 @@ import dev.weft.Status;
 import dev.weft.WeftException;
 import dev.weft.internal.memory.Memory;
 import dev.weft.internal.memory.Segments;
-import dev.weft.internal.os.Errno;
-import dev.weft.internal.os.Mappings;
 import dev.weft.internal.transport.ring.RingLayout.Side;
 
 /** The only writer of one ring and its bulk area. It looks at the reader's credit only when it seems to lack room. */
@@ -13,7 +11,7 @@ public final class RingWriter {
     /** How many frames must fit in the allocated part of the bulk area for that part to be enough. */
     private static final int LIGHT_USE = 8;
 
-    private static final int CLAIM_LENGTH = 2048;
+    private static final int WINDOW_LENGTH = 2048;
 
     /**
      * A long body keeps away from the start of a page. Its source mostly lies at one, and a processor cannot use its
@@ -26,29 +24,28 @@ public final class RingWriter {
     private final Side own;
     private final long ring;
     private final long credits;
-    private final Runnable onBulkAllocated;
+    private final PageAllocator pages;
     private long position;
     private long lastPosition;
-    private long claimed;
+    private long prefetched;
     private long ringCredit;
     private long bulkPosition;
     private long bulkCredit;
     private int bulkAllocated;
     private long bulkPositionAtTrim;
     /** The header of the reserved frame, or 0. */
-    private long draft;
+    private long reservedHeader;
 
-    /** Up to here, {@link #reserveAtOnce} needs to ask nobody. */
-    private long clearUntil;
+    /** Up to here, {@link #reserveInWindow} needs to ask nobody. */
+    private long windowEnd;
 
     private long reservedBulkPosition;
 
-    /** @param onBulkAllocated is told when the bulk area starts to hold pages, so that {@link #trim} gets called */
-    public RingWriter(Side own, Side peer, Runnable onBulkAllocated) {
+    public RingWriter(Side own, Side peer, PageAllocator pages) {
         this.own = own;
         this.ring = own.ring();
         this.credits = peer.block();
-        this.onBulkAllocated = onBulkAllocated;
+        this.pages = pages;
     }
 
     /**
@@ -57,7 +54,7 @@ public final class RingWriter {
      * @throws WeftException if the reader's credit is impossible, or there is no memory
      */
     public long reserve(int frameId, int length) {
-        if (draft != 0) {
+        if (reservedHeader != 0) {
             abandon();
         }
         long needed = position + Records.span(position, length) - RingLayout.RING_LENGTH;
@@ -69,38 +66,38 @@ public final class RingWriter {
         }
         long body = length > Records.INLINE_LIMIT ? reserveBulk(length) : slot(position) + Records.HEADER;
         if (body != 0) {
-            draft = Records.header(position, frameId, length);
+            reservedHeader = Records.header(position, frameId, length);
         }
         return body;
     }
 
-    /** Reserves a short frame within the stretch that {@link #clearAhead} has allowed, or returns 0. */
-    long reserveAtOnce(int frameId, int length) {
+    /** Reserves a short frame within the stretch that {@link #openWindow} has allowed, or returns 0. */
+    long reserveInWindow(int frameId, int length) {
         long at = position;
-        if (length > Records.INLINE_LIMIT || at + Records.span(at, length) > clearUntil || draft != 0) {
+        if (length > Records.INLINE_LIMIT || at + Records.span(at, length) > windowEnd || reservedHeader != 0) {
             return 0;
         }
-        draft = Records.header(at, frameId, length);
+        reservedHeader = Records.header(at, frameId, length);
         return slot(at) + Records.HEADER;
     }
 
-    /** Allows {@link #reserveAtOnce} the next stretch, and returns false if it is still within the last. */
-    boolean clearAhead() {
-        if (position + Records.LONGEST_SPAN <= clearUntil) {
+    /** Allows {@link #reserveInWindow} the next stretch, and returns false if it is still within the last. */
+    boolean openWindow() {
+        if (position + Records.LONGEST_SPAN <= windowEnd) {
             return false;
         }
-        clearUntil = Math.min(position + CLAIM_LENGTH, ringCredit + RingLayout.RING_LENGTH);
+        windowEnd = Math.min(position + WINDOW_LENGTH, ringCredit + RingLayout.RING_LENGTH);
         return true;
     }
 
     /** Makes the next frame go through {@link #reserve}. */
-    void hold() {
-        clearUntil = 0;
+    void closeWindow() {
+        windowEnd = 0;
     }
 
     /** Shows the reserved frame to the reader. */
     public void commit() {
-        long header = draft;
+        long header = reservedHeader;
         if (header == 0) {
             throw new IllegalStateException("no frame is reserved");
         }
@@ -113,7 +110,7 @@ public final class RingWriter {
         }
         lastPosition = at;
         position = at + Records.span(at, length);
-        draft = 0;
+        reservedHeader = 0;
         Memory.putLongRelease(slot, header);
     }
 
@@ -121,21 +118,21 @@ public final class RingWriter {
      * Takes over the cache lines ahead, all at once. One by one, each would stall the sender for a whole miss, because a
      * send's other stores leave the processor no room to overlap them.
      */
-    void claimAhead() {
-        long end = Math.min(position + 2 * CLAIM_LENGTH, ringCredit + RingLayout.RING_LENGTH) & -Records.CACHE_LINE;
-        long line = Math.max(claimed, (position + 2 * Records.CACHE_LINE) & -Records.CACHE_LINE);
+    void prefetchAhead() {
+        long end = Math.min(position + 2 * WINDOW_LENGTH, ringCredit + RingLayout.RING_LENGTH) & -Records.CACHE_LINE;
+        long line = Math.max(prefetched, (position + 2 * Records.CACHE_LINE) & -Records.CACHE_LINE);
         for (; line < end; line += Records.CACHE_LINE) {
             Memory.putLong(slot(line) + Records.HEADER, 0);
         }
-        claimed = line;
+        prefetched = line;
     }
 
     /**
      * Starts taking over the cache line of the next frame, so that the miss overlaps the work that leads up to it. Not
      * if frames take several lines: the reader would take the first one back while the others are on their way.
      */
-    void claimNext() {
-        if (position - lastPosition <= Records.CACHE_LINE && position < clearUntil && draft == 0) {
+    void prefetchNext() {
+        if (position - lastPosition <= Records.CACHE_LINE && position < windowEnd && reservedHeader == 0) {
             Memory.putLong(slot(position) + Records.HEADER, 0);
         }
     }
@@ -172,7 +169,7 @@ public final class RingWriter {
     boolean trim() {
         readCredit();
         if (bulkPosition == bulkPositionAtTrim && bulkCredit == bulkPosition) {
-            Mappings.discard(own.bulk(), own.bulkLength());
+            pages.free(own.bulk(), own.bulkLength());
             bulkAllocated = 0;
             restartBulk();
         }
@@ -213,14 +210,8 @@ public final class RingWriter {
     }
 
     private void allocateBulk(int needed) {
-        int end = (needed + Mappings.LARGEST_PAGE - 1) & -Mappings.LARGEST_PAGE;
-        int result = Mappings.populate(own.bulk() + bulkAllocated, end - bulkAllocated);
-        if (result < 0) {
-            throw new WeftException(Errno.status("cannot allocate " + end + " bytes of shared memory", result));
-        }
-        if (bulkAllocated == 0) {
-            onBulkAllocated.run();
-        }
+        int end = (needed + RingLayout.ALLOCATION_UNIT - 1) & -RingLayout.ALLOCATION_UNIT;
+        pages.allocate(own.bulk() + bulkAllocated, end - bulkAllocated);
         bulkAllocated = end;
     }
 
@@ -236,7 +227,7 @@ public final class RingWriter {
 
     /** What was written for a frame that was never committed may lie where the reader will look for a header. */
     private void abandon() {
-        Records.scrub(own, position, Records.span(position, Records.length(draft)));
-        draft = 0;
+        Records.scrub(own, position, Records.span(position, Records.length(reservedHeader)));
+        reservedHeader = 0;
     }
 }

@@ -2,12 +2,15 @@ package dev.weft.internal.transport.self;
 
 import dev.weft.Status;
 import dev.weft.WeftException;
+import dev.weft.internal.memory.PeerMemory;
+import dev.weft.internal.memory.shared.ProcessMemory;
 import dev.weft.internal.os.Errno;
 import dev.weft.internal.os.Mappings;
+import dev.weft.internal.transport.ring.PageAllocator;
+import dev.weft.internal.transport.ring.RingConnection;
 import dev.weft.internal.transport.ring.RingLane;
 import dev.weft.internal.transport.ring.RingLanes;
 import dev.weft.internal.transport.ring.RingLayout;
-import dev.weft.internal.transport.ring.Tether;
 import dev.weft.internal.util.Cleanup;
 import java.lang.ref.Cleaner;
 
@@ -21,7 +24,7 @@ final class LanePair {
     private final RingLane accepted;
     private boolean halfClosed;
 
-    private final class End implements Tether {
+    private final class End implements RingConnection {
         private final boolean dialling;
 
         End(boolean dialling) {
@@ -29,16 +32,13 @@ final class LanePair {
         }
 
         @Override
-        public void ring() {
-            peer().wake();
+        public void ringDoorbell() {
+            peer().activate();
         }
 
         @Override
-        public void onBulkAllocated() {}
-
-        @Override
-        public int peerProcess() {
-            return (int) ProcessHandle.current().pid();
+        public PeerMemory peerMemory() {
+            return new ProcessMemory((int) ProcessHandle.current().pid());
         }
 
         @Override
@@ -63,8 +63,8 @@ final class LanePair {
             throw new WeftException(Errno.status("cannot map " + LAYOUT.length() + " bytes", base));
         }
         mapping = Cleanup.register(this, () -> Mappings.unmap(base, LAYOUT.length()));
-        dialled = lanes.add(LAYOUT, base, 0, new End(true));
-        accepted = lanes.add(LAYOUT, base, 1, new End(false));
+        dialled = lanes.add(LAYOUT, base, 0, new End(true), PageAllocator.PREALLOCATED);
+        accepted = lanes.add(LAYOUT, base, 1, new End(false), PageAllocator.PREALLOCATED);
         dialled.open();
         accepted.open();
     }

@@ -13,14 +13,14 @@ class RingFormatTest {
                         RingLayout.RING_CREDIT,
                         RingLayout.BULK_CREDIT,
                         RingLayout.ACTIVITY,
-                        RingLayout.WISHES,
-                        RingLayout.BARRIERS,
-                        RingLayout.FAREWELL))
+                        RingLayout.ARMED_EVENTS,
+                        RingLayout.USES_BARRIER,
+                        RingLayout.CLOSED_POSITION))
                 .containsExactly(0, 8, 16, 128, 136, 144);
     }
 
     @Test
-    void theWishes() {
+    void theArmedEvents() {
         assertThat(List.of(Doorbell.FRAME, Doorbell.ROOM)).containsExactly(1, 2);
     }
 }

@@ -27,7 +27,7 @@ class RingTest {
     private final long base = Mappings.mapPrivate(LAYOUT.length());
     private final Side writing = LAYOUT.side(base, 0);
     private final Side reading = LAYOUT.side(base, 1);
-    private final RingWriter writer = new RingWriter(writing, reading, () -> {});
+    private final RingWriter writer = new RingWriter(writing, reading, PageAllocator.PREALLOCATED);
     private final RingReader reader = new RingReader(reading, writing, RingReader::returnCredit);
 
     @AfterEach
@@ -115,7 +115,7 @@ class RingTest {
     @Test
     void staysInItsFirstPagesWhileTheReaderKeepsUp() {
         for (int index = 0; index < 1000; index++) {
-            assertThat(writer.reserve(1, 1000) + 1000).isLessThanOrEqualTo(writing.bulk() + Mappings.LARGEST_PAGE);
+            assertThat(writer.reserve(1, 1000) + 1000).isLessThanOrEqualTo(writing.bulk() + RingLayout.ALLOCATION_UNIT);
             writer.commit();
             assertThat(take()).hasSize(1000);
         }

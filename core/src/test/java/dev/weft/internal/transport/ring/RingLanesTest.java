@@ -3,6 +3,7 @@ package dev.weft.internal.transport.ring;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.weft.Status;
+import dev.weft.internal.memory.PeerMemory;
 import dev.weft.internal.os.Mappings;
 import dev.weft.internal.transport.LaneEvents;
 import dev.weft.internal.transport.ReceiveTarget;
@@ -12,25 +13,25 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
-class ParkingTest {
+class RingLanesTest {
     private static final RingLayout LAYOUT = new RingLayout(RingLayout.SMALLEST_BULK);
     private static final int PAIRS = 100;
 
     private final long base = Mappings.mapPrivate(PAIRS * LAYOUT.length());
-    private final RingLanes here = new RingLanes("ring", Ordering.FENCE);
-    private final RingLanes there = new RingLanes("ring", Ordering.FENCE);
+    private final RingLanes here = new RingLanes("ring", Ordering.FENCE, RingClock.SYSTEM);
+    private final RingLanes there = new RingLanes("ring", Ordering.FENCE, RingClock.SYSTEM);
     private final List<End> ends = new ArrayList<>();
 
-    private static final class End implements Tether, LaneEvents {
+    private static final class End implements RingConnection, LaneEvents {
         final RingLane lane;
         End peer;
-        int bells;
+        int doorbells;
         int frames;
         int writable;
         int verdict = CONSUMED;
 
         End(RingLanes lanes, long base, int side) {
-            lane = lanes.add(LAYOUT, base, side, this);
+            lane = lanes.add(LAYOUT, base, side, this, PageAllocator.PREALLOCATED);
             lane.bind(this);
             lane.open();
         }
@@ -40,9 +41,9 @@ class ParkingTest {
         }
 
         @Override
-        public void ring() {
-            peer.bells++;
-            peer.lane.wake();
+        public void ringDoorbell() {
+            peer.doorbells++;
+            peer.lane.activate();
         }
 
         @Override
@@ -62,15 +63,12 @@ class ParkingTest {
         }
 
         @Override
-        public int peerProcess() {
-            return 0;
+        public PeerMemory peerMemory() {
+            return null;
         }
 
         @Override
         public void onClosed(Status reason) {}
-
-        @Override
-        public void onBulkAllocated() {}
 
         @Override
         public void release() {}
@@ -99,56 +97,56 @@ class ParkingTest {
             here.progress();
         }
         assertThat(here.activeCount()).isOne();
-        assertThat(busy.bells).isZero();
+        assertThat(busy.doorbells).isZero();
     }
 
     @Test
-    void ringsOnceForAParkedLane() {
-        park();
+    void ringsOnceForASuspendedLane() {
+        suspendAll();
         for (End end : ends) {
             end.peer.send();
             end.peer.send();
         }
         here.progress();
-        assertThat(ends).allMatch(end -> end.bells == 1 && end.frames == 2);
+        assertThat(ends).allMatch(end -> end.doorbells == 1 && end.frames == 2);
     }
 
     @Test
-    void wakesAParkedWriterForRoom() {
+    void wakesASuspendedWriterForRoom() {
         End end = ends.getFirst();
         int sent = 0;
         while (end.send()) {
             sent++;
         }
-        park();
+        suspendAll();
         while (end.peer.frames < sent) {
             assertThat(there.progress()).isBetween(1, 64);
         }
         here.progress();
-        assertThat(end.bells).isOne();
+        assertThat(end.doorbells).isOne();
         assertThat(end.writable).isOne();
     }
 
     @Test
-    void resumesALaneThatWasParkedWhilePaused() {
+    void resumesALaneThatWasSuspendedWhilePaused() {
         End end = ends.getFirst();
         end.verdict = LaneEvents.REFUSED;
         end.peer.send();
-        park();
+        suspendAll();
         end.peer.send();
-        assertThat(end.bells).isZero();
+        assertThat(end.doorbells).isZero();
 
         end.verdict = LaneEvents.CONSUMED;
         end.lane.resume();
         assertThat(here.progress()).isEqualTo(2);
     }
 
-    private void park() {
+    private void suspendAll() {
         while (here.activeCount() > 0 && !Thread.currentThread().isInterrupted()) {
             here.progress();
             if (here.activeCount() < PAIRS && here.activeCount() > 0) {
-                // A few lanes are never parked, so bring the others back until all are quiet together.
-                ends.forEach(end -> end.lane.wake());
+                // A few lanes are never suspended, so bring the others back until all are idle together.
+                ends.forEach(end -> end.lane.activate());
             }
         }
     }
