@@ -4,19 +4,19 @@ import org.jspecify.annotations.Nullable;
 
 /** What peers may do to a {@link Region}. Immutable. */
 public final class Access {
-    /** Gets. */
+    /** Allows gets. */
     public static final Access READ = new Access(1);
 
-    /** Puts. */
+    /** Allows puts. */
     public static final Access WRITE = new Access(2);
 
-    /** Atomics, fetching or not. */
+    /** Allows atomics, whether or not they fetch a value. */
     public static final Access ATOMIC = new Access(4);
 
-    /** Gets and puts. */
+    /** Allows gets and puts. */
     public static final Access READ_WRITE = READ.with(WRITE);
 
-    /** Gets, puts and atomics. */
+    /** Allows gets, puts and atomics. */
     public static final Access ALL = READ_WRITE.with(ATOMIC);
 
     private final int bits;
@@ -25,7 +25,7 @@ public final class Access {
         this.bits = bits;
     }
 
-    /** Returns the permissions of both. */
+    /** Returns the union of these permissions and the other's. */
     public Access with(Access other) {
         return new Access(bits | other.bits);
     }

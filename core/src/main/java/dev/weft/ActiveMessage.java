@@ -6,19 +6,19 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * An active message, as its handler sees it. The object and its views belong to Weft, and are valid only on the
- * handler's thread until it returns. One from {@link #keep()} stays valid, and serves the worker's one thread at a
- * time.
+ * handler's thread until it returns. The result of {@link #keep()} stays valid, and is used by one thread at a time, as
+ * its worker is.
  *
- * <p>Small data arrives with the message. Large data stays with the sender until {@link #receive} fetches it, which
- * works for both kinds. Data that the handler neither receives nor keeps is dropped, and the send succeeds. A send that
- * waits to be fetched fails with {@link Status#REJECTED} if the handler throws, and with
- * {@link Status#INVALID_PARAMETER} if there is none.
+ * <p>Small data arrives with the message (eager). Large data stays with the sender (rendezvous) until {@link #receive}
+ * fetches it; that method works in both cases. If the handler neither receives the data nor keeps the message, the data
+ * is dropped and the send succeeds. A rendezvous send fails with {@link Status#REJECTED} if the handler throws, and
+ * with {@link Status#INVALID_PARAMETER} if there is no handler.
  */
 public sealed interface ActiveMessage permits Delivery {
-    /** The longest header, which is native UCX's limit over TCP. */
+    /** The maximum header length, which is native UCX's limit over TCP. */
     int MAX_HEADER_LENGTH = 8140;
 
-    /** Returns the id that it was sent to. */
+    /** Returns the handler id that the message was sent to. */
     int id();
 
     /** Returns the length of the header. */
@@ -27,7 +27,7 @@ public sealed interface ActiveMessage permits Delivery {
     /** Returns a read-only view of the header, aligned to 8 bytes. */
     MemorySegment header();
 
-    /** Copies the whole header. Unlike a view, this allocates nothing. */
+    /** Copies the whole header. Unlike {@link #header()}, this allocates nothing. */
     void copyHeader(MemorySegment target, long offset);
 
     /** Returns the length of the data. */
@@ -37,10 +37,10 @@ public sealed interface ActiveMessage permits Delivery {
     boolean isDataHere();
 
     /**
-     * Returns a read-only view of the data, aligned to 8 bytes. A send may outlast the handler, so to pass the data on,
-     * take the view from {@link #keep()}.
+     * Returns a read-only view of the data, aligned to 8 bytes. To forward the data, take the view from the result of
+     * {@link #keep()}, because the send may still be running after the handler returns.
      *
-     * @throws IllegalStateException if it has to be fetched
+     * @throws IllegalStateException if the data has to be fetched
      */
     MemorySegment data();
 
@@ -49,7 +49,8 @@ public sealed interface ActiveMessage permits Delivery {
 
     /**
      * Copies or fetches the data; completion proves that it is in the buffer. A range that is too short gives
-     * {@link Status#TRUNCATED}. Data can be fetched only once, and gives {@link Status#CANCELLED} if its sender has cancelled.
+     * {@link Status#TRUNCATED}. Data can be fetched only once. If the sender has cancelled the send, the fetch ends
+     * with {@link Status#CANCELLED}.
      */
     void receive(MemorySegment buffer, long offset, long length, Request request);
 
@@ -57,21 +58,26 @@ public sealed interface ActiveMessage permits Delivery {
     void receive(SegmentList buffers, Request request);
 
     /**
-     * Declines data that has to be fetched, and ends the send; {@link Status#OK} just drops it. Only the status's
-     * {@linkplain Status#code() code} travels, so the sender sees what {@link Status#ofCode} makes of it. It does
-     * nothing if the data is here, or was fetched or declined before.
+     * Rejects data that has to be fetched, and completes the send with this status; {@link Status#OK} drops the data
+     * without an error. Only the status's {@linkplain Status#code() code} is transmitted, so the sender sees the result
+     * of {@link Status#ofCode}. It does nothing if the data came with the message, or has already been fetched or
+     * rejected.
      *
      * @throws IllegalArgumentException for {@link Status#IN_PROGRESS}
      */
     void reject(Status status);
 
-    /** Returns the endpoint that leads back to the sender, if the sender named one. */
+    /**
+     * Returns the endpoint that leads back to the sender, or null unless the sender {@linkplain ActiveOptions#REPLY
+     * asked for that}.
+     */
     @Nullable
     Endpoint replyEndpoint();
 
     /**
-     * Returns this message in a form that outlives the handler. It copies what is here, for the collector to free.
-     * Data that has to be fetched keeps its sender waiting until the result is received or rejected.
+     * Returns a copy of this message that stays valid after the handler returns. It holds the header and any data that
+     * came with the message, and the garbage collector frees it. If the data has to be fetched, the send stays
+     * unfinished until the copy is received or rejected.
      */
     ActiveMessage keep();
 }

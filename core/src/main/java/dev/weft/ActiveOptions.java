@@ -18,12 +18,15 @@ public final class ActiveOptions {
         this.rendezvous = rendezvous;
     }
 
-    /** Sends the data with the message whatever its size, unless it needs fragments and a Weft peer has no room. */
+    /**
+     * Sends the data with the message whatever its size, unless it needs several frames and the receiver is a Weft peer
+     * that has no room for it.
+     */
     public ActiveOptions withEager() {
         return new ActiveOptions(reply, true, false);
     }
 
-    /** Leaves the data for the handler to fetch, whatever its size. */
+    /** Leaves the data with the sender until the handler fetches it, whatever its size. */
     public ActiveOptions withRendezvous() {
         return new ActiveOptions(reply, false, true);
     }

@@ -1,7 +1,7 @@
 package dev.weft;
 
 /**
- * An atomic operation with one operand, on a little-endian word. Those of 32 bits use the operand's low half.
+ * An atomic operation with one operand, on a little-endian word. The 32-bit operations use the low half of the operand.
  * Immutable. Compare by identity; later releases may add operations.
  */
 public final class Atomic {

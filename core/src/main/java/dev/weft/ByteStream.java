@@ -4,12 +4,13 @@ import dev.weft.internal.protocol.stream.LinkStream;
 import java.lang.foreign.MemorySegment;
 
 /**
- * An endpoint's ordered bytes, in both directions. The boundaries between sends are not kept. Bytes that arrived before
- * the peer finished, closed or failed are received first; after them receives fail, with {@link Status#END_OF_STREAM}
- * if the end was orderly.
+ * An endpoint's ordered byte stream, in both directions. As in TCP, the boundaries between sends are not preserved.
+ * Bytes that arrived before the peer finished, closed or failed are received first; later receives fail, with
+ * {@link Status#END_OF_STREAM} if the stream ended gracefully.
  *
- * <p>It serves its worker's one thread at a time. A buffer is Weft's until its request is done. A send's completion
- * proves only that the buffer is free; a receive's, that {@link Request#length()} bytes are in it.
+ * <p>Only one thread at a time may use it, as for its worker. A buffer belongs to Weft until its request is done. A
+ * completed send proves only that the buffer can be reused. A completed receive proves that {@link Request#length()}
+ * bytes are in the buffer.
  */
 public sealed interface ByteStream permits LinkStream {
     /** Sends bytes. */
@@ -25,29 +26,33 @@ public sealed interface ByteStream permits LinkStream {
     Request receive(MemorySegment buffer);
 
     /**
-     * Receives at least one byte, and as many as are here. With a length of 0 it takes nothing, and completes when
-     * there is something to receive.
+     * Receives at least one byte, and as many as have arrived and fit. With a length of 0 it consumes nothing, and
+     * completes when there is something to receive.
      */
     void receive(MemorySegment buffer, long offset, long length, Request request);
 
     /** Receives at least one byte, scattered over several buffers. */
     void receive(SegmentList buffers, Request request);
 
-    /** Fills the buffer. */
+    /** Receives until the buffer is full. */
     Request receiveFully(MemorySegment buffer);
 
-    /** Fills the range. If it fails or is cancelled, its length tells how many bytes were placed. */
+    /**
+     * Receives until the range is full. If the request fails or is cancelled, its {@link Request#length()} tells how
+     * many bytes it received.
+     */
     void receiveFully(MemorySegment buffer, long offset, long length, Request request);
 
-    /** Fills several buffers. */
+    /** Receives until all the buffers are full. */
     void receiveFully(SegmentList buffers, Request request);
 
     /** Returns how many bytes a receive could take now. */
     long available();
 
     /**
-     * Ends this direction after the earlier sends, and leaves the other open. Completion does not prove that the peer
-     * has seen the end. With a native peer it gives {@link Status#UNSUPPORTED}.
+     * Half-closes the stream: ends the outgoing direction after the earlier sends, and leaves the incoming one open.
+     * Completion does not prove that the peer has seen the end. With a native UCX peer it fails with
+     * {@link Status#UNSUPPORTED}.
      */
     Request finish();
 }

@@ -6,8 +6,8 @@ import java.util.List;
 
 /**
  * Collects outcomes in the order of completion, successes and errors alike. It grows as needed and loses nothing. An
- * entry is a copy, and proves that its request and buffer are free. The queue serves its worker's one thread at a time,
- * and can still be read after the worker has closed.
+ * entry is a copy of the outcome, and proves that its request and buffer can be reused. Only one thread at a time may
+ * use the queue, as for its worker. It can still be read after the worker has closed.
  */
 public sealed interface CompletionQueue permits EntryQueue {
     /**
@@ -17,8 +17,8 @@ public sealed interface CompletionQueue permits EntryQueue {
     List<Completion> read();
 
     /**
-     * Takes the next batch as {@link #read()} does, and waits for one if need be. It is empty if the time ran out or
-     * the worker was woken.
+     * Takes the next batch as {@link #read()} does, but waits for an entry if there is none. The batch is empty if the
+     * timeout expired or {@link Worker#wakeUp()} was called.
      *
      * @throws WeftException with {@link Status#INTERRUPTED} if the thread is interrupted
      */

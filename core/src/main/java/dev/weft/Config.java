@@ -20,15 +20,15 @@ import org.jspecify.annotations.Nullable;
  * }
  *
  * <p>A key may be written in any case, with dots for underscores, and without its {@code UCX_} or {@code WEFT_}. Keys
- * that only native UCX knows are accepted, and have no effect on Weft's own transports. A value that native UCX
- * starts with is accepted too. If Weft has to adjust it, opening a context logs a warning.
+ * that only native UCX knows are accepted, and have no effect on Weft's own transports. Any value that native UCX
+ * tolerates at start-up is accepted too. If Weft has to adjust such a value, opening a context logs a warning.
  */
 public final class Config {
     private static final Config DEFAULTS = new Config(Assignments.NONE);
 
     private final Assignments assignments;
 
-    /** One setting, described for people. Immutable. */
+    /** One setting with its value and help text. Immutable. */
     public static final class Entry {
         private final Setting<?> setting;
         private final String value;
@@ -58,7 +58,7 @@ public final class Config {
             return origin;
         }
 
-        /** Returns the value that holds if none is given. */
+        /** Returns the value that applies if none is given. */
         public String defaultValue() {
             return setting.defaultText();
         }
@@ -89,8 +89,8 @@ public final class Config {
     }
 
     /**
-     * Reads the settings around this process, and logs a warning for each unknown key and for each line of a file
-     * that is malformed or ambiguous. Later sources win:
+     * Reads the settings from this process's environment, and logs a warning for each unknown key and for each line of
+     * a file that is malformed or ambiguous. Later sources win:
      *
      * <ol>
      *   <li>{@code ucx.conf} in {@code /etc/ucx}, {@code $HOME}, {@code $UCX_CONFIG_DIR} and the working directory;
@@ -98,7 +98,7 @@ public final class Config {
      *   <li>system properties, such as {@code -DUCX_TLS=tcp} or {@code -Ducx.tls=tcp}.
      * </ol>
      *
-     * @throws IllegalArgumentException if a value that wins is wrong
+     * @throws IllegalArgumentException if a value is invalid, and no later source overrides it
      */
     public static Config fromEnvironment() {
         List<String> warnings = new ArrayList<>();
@@ -112,7 +112,8 @@ public final class Config {
     /**
      * Returns a copy with one setting changed.
      *
-     * @throws IllegalArgumentException if the key is unknown or the value is wrong; it names the nearest valid one
+     * @throws IllegalArgumentException if the key is unknown or the value is invalid; the message suggests the closest
+     *     valid one
      */
     public Config with(String key, String value) {
         return new Config(assignments.with(key, value));
@@ -121,7 +122,7 @@ public final class Config {
     /**
      * Returns a copy changed by the {@code KEY=value} lines of a file in the format of {@code ucx.conf}.
      *
-     * @throws IllegalArgumentException if a line is malformed or ambiguous, or holds an unknown key or a wrong value
+     * @throws IllegalArgumentException if a line is malformed or ambiguous, or holds an unknown key or an invalid value
      */
     public Config withFile(Path file) throws IOException {
         return new Config(assignments.withFile(file));
@@ -130,13 +131,13 @@ public final class Config {
     /**
      * Returns a setting's value as it was written, or else its default.
      *
-     * @throws IllegalArgumentException if the key is unknown, or is only native UCX's and was not given
+     * @throws IllegalArgumentException if the key is unknown, or if only native UCX uses it and it was not set
      */
     public String get(String key) {
         return assignments.valueOf(key);
     }
 
-    /** Returns what was given rather than left to default, by full name. It includes keys for native UCX only. */
+    /** Returns the values that were set explicitly, by full key. It includes keys that only native UCX uses. */
     public Map<String, String> given() {
         return assignments.values();
     }

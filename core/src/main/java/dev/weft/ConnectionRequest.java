@@ -4,17 +4,21 @@ import dev.weft.internal.wireup.WaitingClient;
 import java.net.InetSocketAddress;
 
 /**
- * A client waiting at a listener, to be answered once. Any thread may read it and {@linkplain #reject() reject} it;
- * {@link Worker#accept} is a call on the accepting worker, and needs that worker's turn. It is rejected if the
- * listener's handler throws before it has answered, or after {@code WEFT_CONNECT_TIMEOUT}.
+ * A client's request to connect to a {@link Listener}, which must be accepted or rejected once. Any thread may read it
+ * and {@linkplain #reject() reject} it. {@link Worker#accept} is a call on the accepting worker, so it must not overlap
+ * another thread's use of that worker. The request is rejected automatically if the listener's handler throws before
+ * answering it, or after {@code WEFT_CONNECT_TIMEOUT}.
  */
 public sealed interface ConnectionRequest permits WaitingClient {
     /** Returns the client's socket address. */
     InetSocketAddress remoteAddress();
 
-    /** Returns the id that the client chose to show, or 0. */
+    /** Returns the id that the client set with {@link EndpointOptions#withClientId}, or 0. */
     long clientId();
 
-    /** Turns the client away; its endpoint fails with {@link Status#REJECTED}. It does nothing if already answered. */
+    /**
+     * Rejects the client, whose endpoint fails with {@link Status#REJECTED}. It does nothing if the request has been
+     * answered.
+     */
     void reject();
 }

@@ -5,7 +5,7 @@ import java.time.Duration;
 
 /**
  * Counts completions, when their number is all that matters. A request that has been counted is done, and its buffer
- * free. The counter serves its worker's one thread at a time.
+ * can be reused. Only one thread at a time may use the counter, as for its worker.
  */
 public sealed interface Counter permits Tally {
     /** Returns how many operations succeeded. */
@@ -15,11 +15,12 @@ public sealed interface Counter permits Tally {
     long errors();
 
     /**
-     * Makes progress until there are {@code threshold} successes. Once there are, it returns true whatever has failed.
+     * Makes progress until there are {@code threshold} successes. Once the threshold is reached it returns true, even
+     * if other operations have failed.
      *
-     * @return false if the time ran out first
-     * @throws WeftException with the first error that no earlier wait has reported, which counts as reporting all
-     *     errors so far; or with {@link Status#INTERRUPTED}. Other operations may still own their buffers
+     * @return false if the timeout expired first
+     * @throws WeftException with the first error that no earlier wait has reported, after which all errors so far count
+     *     as reported; or with {@link Status#INTERRUPTED}. Other operations may still own their buffers
      */
     boolean await(long threshold, Duration timeout);
 }

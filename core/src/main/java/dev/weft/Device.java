@@ -3,7 +3,7 @@ package dev.weft;
 import dev.weft.internal.transport.DeviceReport;
 import java.util.Optional;
 
-/** One way of reaching peers from this process, usable or not. Immutable. */
+/** A transport and one of its devices, whether or not the context can use them. Immutable. */
 public sealed interface Device permits DeviceReport {
     /** Returns the transport's name, such as {@code tcp}. */
     String transport();
@@ -11,6 +11,6 @@ public sealed interface Device permits DeviceReport {
     /** Returns the device's name, such as {@code eth0}. */
     String name();
 
-    /** Returns why it is not in use and what would change that, or nothing if it is in use. */
+    /** Returns why the device is not in use and how to enable it, or an empty value if it is in use. */
     Optional<String> problem();
 }

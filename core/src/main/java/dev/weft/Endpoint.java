@@ -9,21 +9,22 @@ import java.util.Optional;
 import java.util.function.Consumer;
 
 /**
- * One end of a connection. Operations start in the order of their calls and are never refused: what cannot go at once
- * waits, and {@link #pendingBytes()} tells when to slow down. Tagged or stream sends that the peer has no room for keep
- * their own order, and let other operations pass. Once the endpoint has ended, they fail with its
- * {@link #status()}.
+ * One end of a connection. Operations start in the order of their calls, and are never refused: those that cannot be
+ * sent at once are queued, and {@link #pendingBytes()} tells when to slow down. Tagged or stream sends that the peer
+ * has no room for stay in order among themselves, but other operations may overtake them. Once the endpoint has ended,
+ * operations fail with its {@link #status()}.
  *
- * <p>It serves its worker's one thread at a time. A buffer is Weft's until its request is done. Unless a send says
- * more, its completion proves only that the buffer is free.
+ * <p>Only one thread at a time may use it, as for its worker. A buffer belongs to Weft until its request is done.
+ * Unless a method says more, a completed send proves only that the buffer can be reused.
  */
 public sealed interface Endpoint permits DefaultEndpoint {
     /** Sends a tagged message. */
     Request send(MemorySegment buffer, long tag);
 
     /**
-     * Sends a tagged message. Completion proves only that the buffer is free again. A large message completes only
-     * after the peer has posted its receive, and so may any while the peer has no room for this endpoint.
+     * Sends a tagged message. Completion proves only that the buffer can be reused. The send of a large message
+     * completes only after the peer has posted a matching receive. The same can happen at any size while the peer has
+     * no room for this endpoint's messages.
      */
     void send(MemorySegment buffer, long offset, long length, long tag, Request request);
 
@@ -39,12 +40,15 @@ public sealed interface Endpoint permits DefaultEndpoint {
     /** Gathers several buffers into one tagged message, and completes only when a receive has matched it. */
     void sendSync(SegmentList buffers, long tag, Request request);
 
-    /** Sends an active message that names this endpoint for replies. {@link MemorySegment#NULL} is an empty part. */
+    /**
+     * Sends an active message with {@link ActiveOptions#REPLY}. Pass {@link MemorySegment#NULL} for an empty header or
+     * empty data.
+     */
     Request sendActive(int id, MemorySegment header, MemorySegment data);
 
     /**
-     * Sends an active message to the peer's handler for {@code id}. Completion proves that header and data are free
-     * again; for a message that the peer has to fetch, also that it was fetched or dropped.
+     * Sends an active message to the peer's handler for {@code id}. Completion proves that the header and the data can
+     * be reused. If the peer has to fetch the data (rendezvous), it also proves that the data was fetched or dropped.
      *
      * @param header at most {@link ActiveMessage#MAX_HEADER_LENGTH} bytes
      */
@@ -66,14 +70,15 @@ public sealed interface Endpoint permits DefaultEndpoint {
     /**
      * Opens a Weft peer's region by its {@link Region#key()}.
      *
-     * @throws IllegalArgumentException if the key is damaged, or is native UCX's and so holds no range
+     * @throws IllegalArgumentException if the key is malformed, or comes from native UCX, whose keys hold no address
+     *     range
      */
     RemoteRegion remoteRegion(byte[] key);
 
     /**
      * Opens a range of a peer's memory, with a key from Weft or from native UCX.
      *
-     * @throws IllegalArgumentException if the key is damaged
+     * @throws IllegalArgumentException if the key is malformed
      */
     RemoteRegion remoteRegion(byte[] key, long address, long length);
 
@@ -82,13 +87,20 @@ public sealed interface Endpoint permits DefaultEndpoint {
 
     /**
      * Completes when the endpoint is connected, earlier puts, gets and atomics are done at the peer, and earlier sends
-     * would reach it even if this process died. Not covered is a tagged or active send whose data the peer has yet to
-     * fetch: a large one, or any when the peer is short of room. Its own request is not done either. Flushes finish in order, and later operations never delay one.
-     * It fails if the peer refused one of the puts or atomics since the flush before.
+     * would reach the peer even if this process died.
+     *
+     * <p>It does not cover a tagged or active send whose data the peer has yet to fetch, and whose own request is
+     * therefore not done. That is any large send, and a send of any size while the peer is short of room.
+     *
+     * <p>Flushes complete in order, and later operations never delay one. A flush fails if the peer refused a put or an
+     * atomic since the previous flush.
      */
     void flush(Request request);
 
-    /** Makes earlier puts, gets and atomics take effect before any later operation. It proves no completion. */
+    /**
+     * Makes earlier puts, gets and atomics take effect before any later operation. It does not wait for them to
+     * complete.
+     */
     void fence();
 
     /** Returns the payload bytes of the sends and puts that have not completed. */
@@ -101,19 +113,20 @@ public sealed interface Endpoint permits DefaultEndpoint {
     Status status();
 
     /**
-     * Sets the callback for the end of the connection, even if that has happened already. Only one handler ever runs,
-     * once: a new one replaces the old, and never runs if the old one has. None runs after {@link #close()} or
-     * {@link #abort()}. An ended endpoint holds only its unread stream bytes, until it is closed or unreachable.
+     * Sets the handler that runs when the connection ends, or has already ended. At most one handler runs, and only
+     * once: a new handler replaces the old one, and never runs if the old one has run. No handler runs after
+     * {@link #close()} or {@link #abort()}. An ended endpoint holds only its unread stream bytes, until it is closed or
+     * becomes unreachable.
      *
-     * <p>Through a listener, the peer's graceful close ends the connection. For an endpoint that was connected by
-     * worker address it does not, because this side may go on sending.
+     * <p>A graceful close by the peer ends a connection that was made through a listener. It does not end one that was
+     * made by worker address, because this side may continue to send.
      */
     void onDisconnect(Consumer<Status> handler);
 
-    /** Returns the names of the transports in use, or nothing before the endpoint is connected. */
+    /** Returns the names of the transports in use, or an empty list before the endpoint is connected. */
     List<String> lanes();
 
-    /** Returns, by transport or route, why each that would have been preferred is not in use. */
+    /** Returns each transport or route that would have been preferred, with the reason why it is not in use. */
     Map<String, String> rejectedLanes();
 
     /** Returns this end's socket address, for a connection made through a listener. */
@@ -122,21 +135,23 @@ public sealed interface Endpoint permits DefaultEndpoint {
     /** Returns the other end's socket address, for a connection made through a listener. */
     Optional<InetSocketAddress> remoteAddress();
 
-    /** Returns a snapshot of counts by name. */
+    /** Returns a snapshot of this endpoint's counters, by name. */
     Map<String, Long> statistics();
 
     /**
-     * Closes gracefully: finishes every earlier operation, flushes and disconnects. Success proves that all that was
-     * sent reaches the peer even if this process halts, but not that the peer's program has received it. Stream bytes
-     * that are unread here are dropped. The endpoint is freed whatever the outcome; if nothing moves for
-     * {@code WEFT_CLOSE_TIMEOUT}, that is {@link Status#TIMED_OUT}. Calling it again returns the same request, so do not reuse that.
+     * Closes gracefully: finishes every earlier operation, flushes and disconnects. Success proves that everything sent
+     * reaches the peer even if this process halts, but not that the peer's program has received it. Unread incoming
+     * stream bytes are dropped.
+     *
+     * <p>The endpoint is freed whatever the outcome. The close fails with {@link Status#TIMED_OUT} if it makes no
+     * progress for {@code WEFT_CLOSE_TIMEOUT}. Calling it again returns the same request, so do not reuse that request.
      */
     Request close();
 
     /**
      * Closes at once. Unfinished operations end with {@link Status#CANCELLED}, and the peer sees a reset. After a
-     * {@link #close()} has completed, it does nothing. If an RDMA device is using a region for this endpoint, it waits up to
-     * 2 s for the device to release that.
+     * {@link #close()} has completed, it does nothing. If an RDMA device is using a region for this endpoint, it waits
+     * up to 2 s for the device to release the region.
      */
     void abort();
 }

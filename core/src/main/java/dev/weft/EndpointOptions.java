@@ -4,12 +4,12 @@ import java.net.InetSocketAddress;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** How an endpoint is made. Immutable. */
+/** Options for connecting or accepting an endpoint. Immutable. */
 public final class EndpointOptions {
-    /** UCX's default error mode, loopback allowed, and no limit but the worker's. */
+    /** UCX's default error mode, loopback allowed, and no receive limit other than the worker's. */
     public static final EndpointOptions DEFAULT = new EndpointOptions(false, true, Long.MAX_VALUE, null, 0);
 
-    private static final long SMALLEST_RECEIVE_LIMIT = 16 * 1024;
+    private static final long MIN_RECEIVE_LIMIT = 16 * 1024;
 
     private final boolean peerErrorMode;
     private final boolean loopback;
@@ -31,37 +31,38 @@ public final class EndpointOptions {
     }
 
     /**
-     * Chooses the error mode that a native peer is told, which must equal its own: {@code UCP_ERR_HANDLING_MODE_PEER}
-     * or {@code NONE}. Weft handles peer failure either way.
+     * Chooses the error handling mode that is sent to a native UCX peer: {@code UCP_ERR_HANDLING_MODE_PEER} if enabled,
+     * and otherwise {@code NONE}. It must equal the peer's own mode. Weft handles peer failure in either mode.
      */
     public EndpointOptions withPeerErrorMode(boolean enabled) {
         return new EndpointOptions(enabled, loopback, receiveLimit, localAddress, clientId);
     }
 
     /**
-     * Chooses whether an endpoint to its own worker is its own peer. If not, such endpoints pair up: the first with the
-     * second, the third with the fourth.
+     * Chooses whether an endpoint that connects to its own worker is connected to itself. If not, such endpoints form
+     * pairs: the first with the second, the third with the fourth, and so on.
      */
     public EndpointOptions withLoopback(boolean enabled) {
         return new EndpointOptions(peerErrorMode, enabled, receiveLimit, localAddress, clientId);
     }
 
     /**
-     * Holds the peer back once about this many of its bytes wait here unreceived, as a socket's receive buffer does.
+     * Makes the peer's sends wait once about this many of its bytes have arrived and not been received, as a socket's
+     * receive buffer does.
      *
      * @param bytes at least 16 KiB
      */
     public EndpointOptions withReceiveLimit(long bytes) {
-        if (bytes < SMALLEST_RECEIVE_LIMIT) {
+        if (bytes < MIN_RECEIVE_LIMIT) {
             throw new IllegalArgumentException(
-                    "a receive limit must be at least " + SMALLEST_RECEIVE_LIMIT + " bytes, not " + bytes);
+                    "a receive limit must be at least " + MIN_RECEIVE_LIMIT + " bytes, not " + bytes);
         }
         return new EndpointOptions(peerErrorMode, loopback, bytes, localAddress, clientId);
     }
 
     /**
-     * Calls a listener from this address; port 0 picks a free one. If it cannot be bound, the endpoint fails, with
-     * {@link Status#BUSY} if it is taken. Other ways of connecting ignore it.
+     * Binds to this local address when connecting to a listener; port 0 picks a free port. If the address cannot be
+     * bound, the endpoint fails, with {@link Status#BUSY} if it is in use. Other ways of connecting ignore this option.
      */
     public EndpointOptions withLocalAddress(InetSocketAddress address) {
         if (address.isUnresolved()) {

@@ -20,7 +20,7 @@ public final class OperationKind {
     /** The receiving of an active message's data. */
     public static final OperationKind ACTIVE_RECEIVE = new OperationKind("active receive");
 
-    /** A stream send, or the finishing of a stream. */
+    /** A stream send, or {@link ByteStream#finish()}. */
     public static final OperationKind STREAM_SEND = new OperationKind("stream send");
 
     /** A stream receive. */
@@ -32,10 +32,10 @@ public final class OperationKind {
     /** A get. */
     public static final OperationKind GET = new OperationKind("get");
 
-    /** An atomic, fetching or not. */
+    /** An atomic, whether or not it fetches a value. */
     public static final OperationKind ATOMIC = new OperationKind("atomic");
 
-    /** A peer's put with data into local memory. */
+    /** A peer's {@link RemoteRegion#putWithData} into local memory. */
     public static final OperationKind REMOTE_WRITE = new OperationKind("remote write");
 
     /** A flush. */

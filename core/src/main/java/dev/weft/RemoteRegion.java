@@ -4,16 +4,16 @@ import dev.weft.internal.protocol.rma.RegionHandle;
 import java.lang.foreign.MemorySegment;
 
 /**
- * A peer's memory, reached through one endpoint by offset. It serves its worker's one thread at a time, and a buffer is
- * Weft's until its request is done. The completion of a get or of an atomic that fetches proves that it has happened;
- * for a put or an update, only a {@linkplain Endpoint#flush() flush} does.
+ * A peer's memory, accessed by offset through one endpoint. Only one thread at a time may use it, as for its worker,
+ * and a buffer belongs to Weft until its request is done. The completion of a get or a fetching atomic proves that it
+ * took effect. For a put or an update, only a {@linkplain Endpoint#flush() flush} proves that.
  *
- * <p>A forbidden access touches nothing, and fails with {@link Status#OUT_OF_BOUNDS}, {@link Status#ACCESS_DENIED} or
+ * <p>A forbidden access has no effect, and fails with {@link Status#OUT_OF_BOUNDS}, {@link Status#ACCESS_DENIED} or
  * {@link Status#REGION_CLOSED}. A put or an update may have completed before the peer refuses it; then the next flush
  * fails instead. If an RDMA device refuses it, the endpoint ends as well.
  *
- * <p>An atomic on a word whose address is not a multiple of its size fails with {@link Status#INVALID_PARAMETER}. One
- * of 32 bits truncates its operand, and sign-extends the {@linkplain Request#value() value} that it fetches.
+ * <p>An atomic on a word whose address is not a multiple of its size fails with {@link Status#INVALID_PARAMETER}. A
+ * 32-bit atomic truncates its operand, and sign-extends the {@linkplain Request#value() value} that it fetches.
  */
 public sealed interface RemoteRegion extends AutoCloseable permits RegionHandle {
     /** Returns the peer's address of offset 0. */
@@ -22,7 +22,10 @@ public sealed interface RemoteRegion extends AutoCloseable permits RegionHandle 
     /** Returns the length. */
     long length();
 
-    /** Tells whether the memory is mapped here, so that operations need no progress by its owner. It is false until the endpoint has connected. */
+    /**
+     * Tells whether the memory is mapped into this process, so that operations need no progress by its owner. It is
+     * false until the endpoint has connected.
+     */
     boolean isDirect();
 
     /** Writes to the peer's memory. */
@@ -31,19 +34,20 @@ public sealed interface RemoteRegion extends AutoCloseable permits RegionHandle 
     /** Writes a range to the peer's memory. */
     void put(MemorySegment source, long offset, long length, long remoteOffset, Request request);
 
-    /** Writes to the peer's memory, and tells it so. */
+    /** Writes to the peer's memory, and notifies the peer. */
     Request putWithData(MemorySegment source, long remoteOffset, long data);
 
     /**
-     * Writes to the peer's memory and, once the bytes are readable there, adds an entry with {@code data} to its
-     * {@link Worker#remoteCompletions()}. With a native peer it gives {@link Status#UNSUPPORTED}, and writes nothing.
+     * Writes to the peer's memory and, once the bytes are readable there, adds an entry with {@code data} to the peer's
+     * {@link Worker#remoteCompletions()}. With a native UCX peer it fails with {@link Status#UNSUPPORTED}, and writes
+     * nothing.
      */
     void putWithData(MemorySegment source, long offset, long length, long remoteOffset, long data, Request request);
 
     /** Reads the peer's memory. */
     Request get(MemorySegment target, long remoteOffset);
 
-    /** Reads the peer's memory. Completion proves that the bytes are here. */
+    /** Reads the peer's memory. Completion proves that the bytes are in the target. */
     void get(MemorySegment target, long offset, long length, long remoteOffset, Request request);
 
     /** Changes a word atomically. */
@@ -52,25 +56,25 @@ public sealed interface RemoteRegion extends AutoCloseable permits RegionHandle 
     /** Changes a word atomically. */
     void update(Atomic operation, long remoteOffset, long operand, Request request);
 
-    /** Changes a word atomically, and fetches its earlier value. */
+    /** Changes a word atomically, and fetches its previous value. */
     Request fetch(Atomic operation, long remoteOffset, long operand);
 
-    /** Changes a word atomically, and fetches its earlier {@link Request#value()}. */
+    /** Changes a word atomically, and fetches its previous value into {@link Request#value()}. */
     void fetch(Atomic operation, long remoteOffset, long operand, Request request);
 
-    /** Replaces a 32-bit word if it is as expected, and fetches its earlier value. */
+    /** Replaces a 32-bit word if it equals {@code expected}, and fetches its previous value. */
     Request compareAndSwap32(long remoteOffset, int expected, int replacement);
 
-    /** Replaces a 32-bit word if it is as expected, and fetches its earlier value. */
+    /** Replaces a 32-bit word if it equals {@code expected}, and fetches its previous value. */
     void compareAndSwap32(long remoteOffset, int expected, int replacement, Request request);
 
-    /** Replaces a 64-bit word if it is as expected, and fetches its earlier value. */
+    /** Replaces a 64-bit word if it equals {@code expected}, and fetches its previous value. */
     Request compareAndSwap64(long remoteOffset, long expected, long replacement);
 
-    /** Replaces a 64-bit word if it is as expected, and fetches its earlier value. */
+    /** Replaces a 64-bit word if it equals {@code expected}, and fetches its previous value. */
     void compareAndSwap64(long remoteOffset, long expected, long replacement, Request request);
 
-    /** Lets go of the peer's memory. Operations already started go on; new ones throw. */
+    /** Releases this handle to the peer's memory. Operations that have started continue; starting a new one throws. */
     @Override
     void close();
 }

@@ -10,40 +10,46 @@ import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** A future that ends with its request and no sooner, so that a done future always means a free buffer. */
+/**
+ * A future that completes only when its request does, so that a completed future always means that the buffer can be
+ * reused.
+ */
 final class RequestFuture extends WorkerTask<Completion> {
-    /** The worker answers in microseconds, unless a callback blocks it. That must not hang those who give up. */
-    private static final long ANSWER_NANOS = TimeUnit.SECONDS.toNanos(1);
+    /**
+     * How long a cancel waits for the worker. That takes microseconds, unless a callback blocks the worker, which must
+     * not hang the caller.
+     */
+    private static final long CANCEL_TIMEOUT_NANOS = TimeUnit.SECONDS.toNanos(1);
 
     private final Worker worker;
-    private final Thread driver;
+    private final Thread workerThread;
     private final RequestWatcher watcher;
     private final Function<? super Worker, ? extends Request> operation;
 
     // Only the worker's callbacks touch these two.
-    private @Nullable Request running;
-    private @Nullable Throwable withdrawal;
+    private @Nullable Request request;
+    private @Nullable Throwable cancelReason;
 
     RequestFuture(
             Worker worker,
-            Thread driver,
+            Thread workerThread,
             RequestWatcher watcher,
             Function<? super Worker, ? extends Request> operation) {
         this.worker = worker;
-        this.driver = driver;
+        this.workerThread = workerThread;
         this.watcher = watcher;
         this.operation = operation;
     }
 
     @Override
-    void begin() {
-        running = Objects.requireNonNull(operation.apply(worker), "the operation returned no request");
-        watcher.watch(running, this);
+    void start() {
+        request = Objects.requireNonNull(operation.apply(worker), "the operation returned no request");
+        watcher.watch(request, this);
     }
 
-    /** Lets go of the request, which its owner may reuse as soon as any future of it completes. */
+    /** Drops the reference to the request, which its owner may reuse as soon as any future of it completes. */
     void detach() {
-        running = null;
+        request = null;
     }
 
     void finish(Completion outcome) {
@@ -51,91 +57,91 @@ final class RequestFuture extends WorkerTask<Completion> {
         if (status.isOk()) {
             var _ = super.complete(outcome);
         } else if (outcome.kind().equals(OperationKind.STREAM_RECEIVE) && outcome.length() > 0) {
-            // These bytes have left the stream, which a plain "cancelled" or "timed out" would hide.
+            // These bytes have been consumed from the stream, and a plain "cancelled" or "timed out" would hide that.
             fail(new WeftException(status.withDetail(
                     (status.detail() + " after " + outcome.length() + " bytes were received").strip())));
         } else {
-            fail(withdrawal != null && status.equals(Status.CANCELLED) ? withdrawal : new WeftException(status));
+            fail(cancelReason != null && status.equals(Status.CANCELLED) ? cancelReason : new WeftException(status));
         }
     }
 
     @Override
     public boolean cancel(boolean mayInterruptIfRunning) {
-        withdrawAndWait(new CancellationException());
+        cancelAndWait(new CancellationException());
         return isCancelled();
     }
 
-    /** This is how {@code orTimeout} ends a future, so it too must go by way of the request. */
+    /** Cancels the request instead of completing the future, because {@code orTimeout} calls this method. */
     @Override
     public boolean completeExceptionally(Throwable reason) {
         Objects.requireNonNull(reason, "reason");
-        if (preempt(reason)) {
+        if (failIfNotStarted(reason)) {
             return true;
         }
-        var _ = askToWithdraw(reason);
+        var _ = scheduleCancel(reason);
         return false;
     }
 
     @Override
     public boolean complete(Completion outcome) {
-        throw notByHand();
+        throw manualCompletionUnsupported();
     }
 
     @Override
     public CompletableFuture<Completion> completeAsync(Supplier<? extends Completion> supplier) {
-        throw notByHand();
+        throw manualCompletionUnsupported();
     }
 
     @Override
     public CompletableFuture<Completion> completeAsync(Supplier<? extends Completion> supplier, Executor executor) {
-        throw notByHand();
+        throw manualCompletionUnsupported();
     }
 
     @Override
     public CompletableFuture<Completion> completeOnTimeout(Completion outcome, long timeout, TimeUnit unit) {
-        throw notByHand();
+        throw manualCompletionUnsupported();
     }
 
     @Override
     public void obtrudeValue(Completion outcome) {
-        throw notByHand();
+        throw manualCompletionUnsupported();
     }
 
     @Override
     public void obtrudeException(Throwable reason) {
-        throw notByHand();
+        throw manualCompletionUnsupported();
     }
 
-    private static UnsupportedOperationException notByHand() {
+    private static UnsupportedOperationException manualCompletionUnsupported() {
         return new UnsupportedOperationException(
                 "only its operation completes this future, since it owns a buffer until then; use cancel or orTimeout");
     }
 
-    /** Cancels the operation, and waits for the worker's answer but not the peer's. */
-    void withdrawAndWait(Throwable reason) {
-        if (isDone() || preempt(reason)) {
+    /** Cancels the operation, and waits until the worker has tried that. It does not wait for the peer. */
+    void cancelAndWait(Throwable reason) {
+        if (isDone() || failIfNotStarted(reason)) {
             return;
         }
-        if (Thread.currentThread().equals(driver) && running != null) {
-            withdraw(reason);
+        if (Thread.currentThread().equals(workerThread) && request != null) {
+            cancelRequest(reason);
         } else {
-            Waiting.uninterruptibly(
-                    askToWithdraw(reason), Thread.currentThread().equals(driver) ? 0 : ANSWER_NANOS);
+            BlockingWaits.uninterruptibly(
+                    scheduleCancel(reason), Thread.currentThread().equals(workerThread) ? 0 : CANCEL_TIMEOUT_NANOS);
         }
     }
 
-    private CompletableFuture<?> askToWithdraw(Throwable reason) {
+    private CompletableFuture<?> scheduleCancel(Throwable reason) {
         try {
-            return CompletableFuture.runAsync(() -> withdraw(reason), worker);
+            return CompletableFuture.runAsync(() -> cancelRequest(reason), worker);
         } catch (RejectedExecutionException closed) {
             return this; // Closing cancels every request.
         }
     }
 
-    private void withdraw(Throwable reason) {
-        if (running != null && withdrawal == null) {
-            withdrawal = reason;
-            watcher.cancel(running);
+    private void cancelRequest(Throwable reason) {
+        if (request != null && cancelReason == null) {
+            cancelReason = reason;
+            watcher.cancel(request);
         }
     }
 }

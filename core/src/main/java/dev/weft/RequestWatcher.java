@@ -7,7 +7,7 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Passes the outcome of each request of a {@link WorkerThread} to its futures. There may be several, because
+ * Passes the outcome of each request of a {@link WorkerThread} to its futures. A request may have several, because
  * {@link Endpoint#close()} gives every caller the same request. Only the worker's callbacks use it.
  */
 final class RequestWatcher {
@@ -20,7 +20,7 @@ final class RequestWatcher {
     }
 
     void cancel(Request request) {
-        // With a callback set, even a cancel that succeeds at once would show only in a later progress.
+        // With a callback set, even a cancel that succeeds at once would become visible only in a later progress call.
         request.onCompletion(null);
         try {
             request.cancel();
@@ -46,7 +46,7 @@ final class RequestWatcher {
         }
     }
 
-    /** A copy that any thread may read, however the request is reused. */
+    /** An immutable copy of an outcome, which stays valid when the request is reused. */
     record Outcome(
             Status status,
             OperationKind kind,

@@ -15,10 +15,10 @@ public final class SegmentList {
     private int count;
     private long byteSize;
 
-    /** Makes an empty list. */
+    /** Creates an empty list. */
     public SegmentList() {}
 
-    /** Makes a list of whole segments. */
+    /** Creates a list of whole segments. */
     public static SegmentList of(MemorySegment... segments) {
         SegmentList list = new SegmentList();
         for (MemorySegment segment : segments) {

@@ -4,9 +4,9 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * How an operation or an endpoint fares. Immutable. Two statuses are {@linkplain #equals equal} if they are of the same
- * kind, whatever their {@linkplain #detail() details}, so compare with {@code equals}, not {@code ==}. Later releases
- * may add kinds.
+ * The state or result of an operation or an endpoint. Immutable. Two statuses are {@linkplain #equals equal} if they
+ * are of the same kind, whatever their {@linkplain #detail() details}, so compare with {@code equals}, not {@code ==}.
+ * Later releases may add kinds.
  */
 public final class Status {
     /** Success. */
@@ -48,16 +48,16 @@ public final class Status {
     /** The address is in use. */
     public static final Status BUSY = new Status(-15, "busy");
 
-    /** The request was cancelled, or its endpoint or worker was closed here. */
+    /** The request was cancelled, or its endpoint or worker was closed locally. */
     public static final Status CANCELLED = new Status(-16, "cancelled");
 
     /** The waiting thread was interrupted. */
     public static final Status INTERRUPTED = new Status(-16, "interrupted");
 
-    /** The access reaches outside the region. */
+    /** The access extends outside the region. */
     public static final Status OUT_OF_BOUNDS = new Status(-19, "out of bounds");
 
-    /** A wait, a connect or a close ran out of time. */
+    /** A wait, a connect or a close timed out. */
     public static final Status TIMED_OUT = new Status(-20, "timed out");
 
     /** A limit was reached; the detail names it. */
@@ -66,25 +66,25 @@ public final class Status {
     /** The peer or the transport cannot do this. */
     public static final Status UNSUPPORTED = new Status(-22, "unsupported");
 
-    /** The listener or the handler said no. */
+    /** The listener rejected the connection, or the handler rejected the message. */
     public static final Status REJECTED = new Status(-23, "rejected");
 
-    /** The endpoint has been closed here. */
+    /** The endpoint has been closed locally. */
     public static final Status NOT_CONNECTED = new Status(-24, "not connected");
 
     /** Nothing listens at the address. */
     public static final Status CONNECTION_REFUSED = new Status(-24, "connection refused");
 
-    /** The peer died or aborted. A native peer's orderly close looks the same. */
+    /** The peer died or aborted. A native UCX peer's graceful close looks the same. */
     public static final Status CONNECTION_RESET = new Status(-25, "connection reset");
 
-    /** A Weft peer closed gracefully, and all that it sent has arrived. */
+    /** A Weft peer closed gracefully, and everything that it sent has arrived. */
     public static final Status CLOSED_BY_PEER = new Status(-25, "closed by peer");
 
-    /** The peer ended its stream in good order, and every byte has been received. */
+    /** The peer ended its stream gracefully, and every byte has been received. */
     public static final Status END_OF_STREAM = new Status(-25, "end of stream");
 
-    /** The peer's host has been silent for too long. */
+    /** The peer's host has not responded for too long. */
     public static final Status PEER_TIMED_OUT = new Status(-80, "peer timed out");
 
     private static final List<Status> BY_CODE = List.of(
@@ -123,7 +123,7 @@ public final class Status {
     }
 
     /**
-     * Returns the status for one of UCX's codes. Where several share a code, it is the most general.
+     * Returns the status for one of UCX's codes. Where several statuses share a code, it returns the most general.
      *
      * @param code from -128 to 1
      */
@@ -146,11 +146,11 @@ public final class Status {
 
     /** Tells whether this is {@link #OK}. */
     public boolean isOk() {
-        // The first test is enough for most, and costs no load.
+        // The identity test decides the common case without loading a field.
         return this == OK || code == 0;
     }
 
-    /** Returns what happened in this case, for people to read. It may be empty. */
+    /** Returns a human-readable description of this particular case. It may be empty. */
     public String detail() {
         return detail;
     }

@@ -4,9 +4,11 @@ import dev.weft.internal.protocol.tag.ClaimedMessage;
 import java.lang.foreign.MemorySegment;
 
 /**
- * A message that {@link Worker#claim} took out of matching. Only this handle can receive it, and it must, once. It
- * serves its worker's one thread at a time. A buffer is Weft's until its request is done, and success proves that the
- * message is in it. If its sender cancels it first, receiving it gives {@link Status#CANCELLED}.
+ * A message that {@link Worker#claim} has removed from tag matching. It must be received exactly once, and only this
+ * handle can receive it. If the sender cancels it first, the receive ends with {@link Status#CANCELLED}.
+ *
+ * <p>Only one thread at a time may use the handle, as for its worker. A buffer belongs to Weft until its request is
+ * done, and success proves that the message is in it.
  */
 public sealed interface TaggedMessage permits ClaimedMessage {
     /** Returns the tag that it was sent with. */

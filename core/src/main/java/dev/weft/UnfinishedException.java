@@ -5,9 +5,10 @@ import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A wait gave up, but its operation goes on and <em>still owns its buffer</em>. Wait again, {@linkplain
- * Request#cancel() cancel} it, or {@linkplain Endpoint#abort() abort} its endpoint. It is no {@link WeftException}, so
- * that code which frees a buffer on failure cannot catch it by mistake. Any thread may use it.
+ * A wait timed out or was interrupted, but its operation continues and <em>still owns its buffer</em>. Wait again,
+ * {@linkplain Request#cancel() cancel} it, or {@linkplain Endpoint#abort() abort} its endpoint. It is not a
+ * {@link WeftException}, so that code which frees a buffer on failure cannot catch it by mistake. Any thread may use
+ * it.
  */
 public final class UnfinishedException extends RuntimeException {
     private static final long serialVersionUID = 1;
@@ -16,7 +17,7 @@ public final class UnfinishedException extends RuntimeException {
     private final transient @Nullable Status reason;
     private final transient @Nullable CompletableFuture<Completion> outcome;
 
-    /** Makes an exception for a wait on a {@link Request}. */
+    /** Creates an exception for a wait on a {@link Request}. */
     public UnfinishedException(Status reason) {
         this(reason, null);
     }
@@ -30,16 +31,16 @@ public final class UnfinishedException extends RuntimeException {
     }
 
     /**
-     * Returns why the wait gave up, such as {@link Status#TIMED_OUT} or {@link Status#INTERRUPTED}. After
-     * deserialization it is the general status for its code.
+     * Returns why the wait ended, such as {@link Status#TIMED_OUT} or {@link Status#INTERRUPTED}. After deserialization
+     * it is the general status for its code.
      */
     public Status reason() {
         return reason != null ? reason : Status.ofCode(code);
     }
 
     /**
-     * Returns the future that completes when an operation of {@link WorkerThread#await} has ended. There is none after
-     * a wait on a {@link Request}, which tells that itself, nor after deserialization.
+     * Returns the future that completes when an operation of {@link WorkerThread#await} has ended. The result is empty
+     * after a wait on a {@link Request}, which can be asked directly, and after deserialization.
      */
     public Optional<CompletableFuture<Completion>> outcome() {
         return Optional.ofNullable(outcome);

@@ -3,8 +3,8 @@ package dev.weft;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A {@link Status} other than success. From a wait for one operation, it means that the operation has ended and its
- * buffer is free. Any thread may use it.
+ * Reports a {@link Status} other than success. When a wait for one operation throws it, the operation has ended and its
+ * buffer can be reused. Any thread may use it.
  */
 public final class WeftException extends RuntimeException {
     private static final long serialVersionUID = 1;
@@ -12,14 +12,14 @@ public final class WeftException extends RuntimeException {
     private final int code;
     private final transient @Nullable Status status;
 
-    /** Makes an exception whose message is the status. */
+    /** Creates an exception whose message is the status. */
     public WeftException(Status status) {
         super(status.toString());
         this.code = status.code();
         this.status = status;
     }
 
-    /** Returns the status. After deserialization it is the general one for its code. */
+    /** Returns the status. After deserialization it is the general status for its code. */
     public Status status() {
         return status != null ? status : Status.ofCode(code);
     }

@@ -11,12 +11,12 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Owns endpoints, matches tagged messages and moves all their data. Nothing happens outside its calls, so keep calling
- * {@link #progress()} or one of the waits. It serves one thread at a time: only {@link #execute} and {@link #wakeUp()}
- * may overlap another thread's call.
+ * Owns endpoints, matches tagged messages and moves all their data. It works only during calls to it, so keep calling
+ * {@link #progress()} or one of the waits. Only one thread at a time may use it, except that {@link #execute} and
+ * {@link #wakeUp()} may overlap another thread's call.
  *
- * <p>A receive's buffer is Weft's until its request is done, which it may be when the call returns. Success proves that
- * the message is in the buffer.
+ * <p>A receive's buffer belongs to Weft until its request is done, which may already be so when the call returns.
+ * Success proves that the message is in the buffer.
  */
 public sealed interface Worker extends Executor, AutoCloseable permits DefaultWorker {
     /** The mask that compares every bit of a tag. */
@@ -26,8 +26,8 @@ public sealed interface Worker extends Executor, AutoCloseable permits DefaultWo
     long MASK_ANY = 0L;
 
     /**
-     * Does the work that is ready, and runs callbacks. It waits for nothing but what a callback waits for, such as an
-     * {@link Endpoint#abort() abort} on RDMA.
+     * Does the work that is ready, and runs callbacks. It does not block unless a callback does, for example in
+     * {@link Endpoint#abort()} on RDMA.
      *
      * @return zero if there was nothing to do
      * @throws IllegalStateException if called from a callback
@@ -35,24 +35,26 @@ public sealed interface Worker extends Executor, AutoCloseable permits DefaultWo
     int progress();
 
     /**
-     * Makes progress until something happens, {@link #wakeUp()} is called or the time is up. Like every wait, it spins
-     * briefly and then sleeps.
+     * Makes progress until something happens, {@link #wakeUp()} is called or the timeout expires. Like every wait, it
+     * spins briefly and then sleeps.
      *
-     * @return false if the time ran out first
-     * @throws WeftException with {@link Status#INTERRUPTED} if the thread is interrupted; its flag stays set
+     * @return false if the timeout expired first
+     * @throws WeftException with {@link Status#INTERRUPTED} if the thread is interrupted; its interrupt flag stays set
      */
     boolean awaitProgress(Duration timeout);
 
     /**
-     * Makes progress until a condition holds. It is tested whenever something has happened, and after a wake-up.
+     * Makes progress until a condition holds. The condition is tested whenever something has happened, and after a
+     * wake-up.
      *
-     * @return false if the time ran out first
-     * @throws WeftException with {@link Status#INTERRUPTED} if the thread is interrupted; its flag stays set
+     * @return false if the timeout expired first
+     * @throws WeftException with {@link Status#INTERRUPTED} if the thread is interrupted; its interrupt flag stays set
      */
     boolean await(BooleanSupplier condition, Duration timeout);
 
     /**
-     * Prepares for sleeping on {@link #descriptor()} in another event loop. Arm again after any other call.
+     * Prepares for sleeping on {@link #descriptor()} in another event loop. Arm again after any other call on the
+     * worker.
      *
      * @return true if the descriptor will become readable when there is work; false if there is work now, so call
      *     {@link #progress()} and try again
@@ -63,14 +65,15 @@ public sealed interface Worker extends Executor, AutoCloseable permits DefaultWo
     int descriptor();
 
     /**
-     * Ends the present {@link #awaitProgress}, {@link CompletionQueue#read(Duration)} or sleep after {@link #arm()}, or
-     * else the next. Other waits only test their conditions again. Any thread may call it, even after closing.
+     * Ends the current {@link #awaitProgress}, {@link CompletionQueue#read(Duration)} or sleep after {@link #arm()}. If
+     * there is none, it ends the next one. Other waits only test their conditions again. Any thread may call it, even
+     * after the worker is closed.
      */
     void wakeUp();
 
     /**
      * Runs a task as a callback of a later {@link #progress()}, and wakes the worker. Any thread may call it. Tasks run
-     * in order; those left when the worker closes run then.
+     * in order; any that are still queued when the worker closes run during the close.
      *
      * @throws java.util.concurrent.RejectedExecutionException if the worker is closed
      */
@@ -78,7 +81,8 @@ public sealed interface Worker extends Executor, AutoCloseable permits DefaultWo
     void execute(Runnable task);
 
     /**
-     * Returns the address that peers can {@linkplain #connect(WorkerAddress) connect} to, and starts accepting them.
+     * Returns the address that peers can {@linkplain #connect(WorkerAddress) connect} to, and starts accepting such
+     * connections.
      */
     WorkerAddress address();
 
@@ -98,7 +102,7 @@ public sealed interface Worker extends Executor, AutoCloseable permits DefaultWo
 
     /**
      * Starts connecting to a listener. The endpoint takes operations at once; a {@linkplain Endpoint#flush() flush}
-     * tells when it is connected, or why not.
+     * completes when it is connected, or fails with the reason.
      */
     Endpoint connect(InetSocketAddress listener);
 
@@ -106,30 +110,35 @@ public sealed interface Worker extends Executor, AutoCloseable permits DefaultWo
     Endpoint connect(InetSocketAddress listener, EndpointOptions options);
 
     /**
-     * Starts connecting to a worker. This worker's n-th endpoint to that one pairs with its n-th endpoint to this one,
-     * whichever is made first. The other side need not make one.
+     * Starts connecting to a worker. The n-th endpoint from this worker to that one is paired with the n-th endpoint
+     * from that worker to this one, whichever is created first. The other worker need not create an endpoint at all.
      */
     Endpoint connect(WorkerAddress worker);
 
     /** Starts connecting to a worker, with options. */
     Endpoint connect(WorkerAddress worker, EndpointOptions options);
 
-    /** Makes a request for the full forms of this worker's operations. It starts out done. */
+    /**
+     * Creates a reusable request, for the operations of this worker that take one (the full forms). It is initially
+     * done.
+     */
     Request newRequest();
 
     /** Receives the earliest message with exactly this tag, from any peer. */
     Request receive(MemorySegment buffer, long tag);
 
-    /** Receives the earliest message whose tag agrees with {@code tag} in every bit of {@code mask}. */
+    /** Receives the earliest message whose tag equals {@code tag} in every bit of {@code mask}. */
     Request receive(MemorySegment buffer, long tag, long mask);
 
     /**
-     * Receives the earliest message whose tag agrees with {@code tag} in every bit of {@code mask}. Completion reports
-     * its tag and length. A message that is too long is consumed, and gives {@link Status#TRUNCATED}. Until it is
-     * matched, a receive outlives any peer. If its arena or region closes, it fails and leaves the message to the next receive.
+     * Receives the earliest message whose tag equals {@code tag} in every bit of {@code mask}. Completion reports its
+     * tag and length. A message that is too long is consumed, and gives {@link Status#TRUNCATED}. A peer's failure does
+     * not affect a receive that has not matched. If the buffer's arena or region is closed, the receive fails and
+     * leaves the message to the next receive.
      *
-     * <p>If a sender cancels the message that it has matched, it waits again in its place, and the bytes beyond its final
-     * length may have changed. If that could break the order of matching, it fails with {@link Status#CANCELLED}.
+     * <p>If the receive has matched a message that the sender then cancels, it waits again at its original position in
+     * the posting order. Bytes of the buffer beyond the length that it finally reports may then have changed. If
+     * waiting again could break the order of matching, it fails with {@link Status#CANCELLED} instead.
      */
     void receive(MemorySegment buffer, long offset, long length, long tag, long mask, Request request);
 
@@ -137,14 +146,18 @@ public sealed interface Worker extends Executor, AutoCloseable permits DefaultWo
     void receive(SegmentList buffers, long tag, long mask, Request request);
 
     /**
-     * Looks for the message that a receive would take now. It makes no progress, and the message stays. One that its sender
-     * keeps for lack of room here is found by a later probe, after some progress.
+     * Looks for the message that a receive would take now. It makes no progress, and does not consume the message. A
+     * message that is still with its sender, because this worker had no room for it, is found by a later probe, after
+     * some progress.
      *
-     * @param result completed with the message's tag and whole length if there is one, and otherwise left alone
+     * @param result completed with the message's tag and whole length if there is one, and otherwise unchanged
      */
     boolean probe(long tag, long mask, Request result);
 
-    /** Takes the message that a receive would take now, for receiving later, or returns null. It makes no progress. */
+    /**
+     * Removes the message that a receive would take now from tag matching, and returns a handle to receive it later, or
+     * null if there is no such message. It makes no progress.
+     */
     @Nullable
     TaggedMessage claim(long tag, long mask);
 
@@ -157,23 +170,25 @@ public sealed interface Worker extends Executor, AutoCloseable permits DefaultWo
     /** Sets the handler for every id that has none of its own, or removes it if null. */
     void onOtherActiveMessages(@Nullable Consumer<ActiveMessage> handler);
 
-    /** Makes a queue whose reads return up to {@code batchSize} entries. */
+    /** Creates a queue whose reads return up to {@code batchSize} entries. */
     CompletionQueue newCompletionQueue(int batchSize);
 
     /**
-     * Returns the queue that gets an entry for each {@link RemoteRegion#putWithData} that a peer aims at this worker.
-     * Each unread entry holds some of that peer's credit, so a queue that is never read stalls the peer in the end.
+     * Returns the queue that gets an entry for each {@link RemoteRegion#putWithData} that a peer sends to this worker.
+     * Each unread entry uses some of that peer's flow-control credit, so a queue that is never read eventually stalls
+     * the peer.
      */
     CompletionQueue remoteCompletions();
 
-    /** Makes a counter at zero. */
+    /** Creates a counter that starts at zero. */
     Counter newCounter();
 
     /**
      * Counts the accesses to a region that this worker serves. Gets and fetching atomics are reads; puts and other
-     * atomics are writes. Peers' accesses to a counted region are never direct, so they need this worker's progress.
+     * atomics are writes. Peers never access a counted region {@linkplain RemoteRegion#isDirect() directly}, so their
+     * operations need this worker's progress.
      *
-     * @throws IllegalStateException if the region's key has been taken already
+     * @throws IllegalStateException if the region's key has already been obtained
      */
     void countRemoteAccess(Region region, Counter reads, Counter writes);
 
@@ -186,15 +201,16 @@ public sealed interface Worker extends Executor, AutoCloseable permits DefaultWo
      */
     void flush(Request request);
 
-    /** Fences every endpoint. It orders nothing between endpoints. */
+    /** Fences every endpoint. It does not order operations on different endpoints. */
     void fence();
 
-    /** Returns a snapshot of counts by name, over this worker's life. */
+    /** Returns a snapshot of this worker's counters since it was created, by name. */
     Map<String, Long> statistics();
 
     /**
-     * Aborts all endpoints, cancels all requests and runs their callbacks. To have data delivered, close its endpoint
-     * first. From a callback, it takes effect when {@link #progress()} returns. Closing twice is harmless.
+     * Aborts all endpoints, cancels all requests and runs their callbacks. To have pending data delivered,
+     * {@linkplain Endpoint#close() close} the endpoints first. If called from a callback, it takes effect when
+     * {@link #progress()} returns. Closing twice is harmless.
      */
     @Override
     void close();

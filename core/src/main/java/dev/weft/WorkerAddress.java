@@ -4,7 +4,7 @@ import java.util.Arrays;
 import java.util.HexFormat;
 import org.jspecify.annotations.Nullable;
 
-/** A worker's address in UCX's format, to be carried to its peers by any means. Immutable. */
+/** A worker's address in UCX's format, which the application passes to peers out of band. Immutable. */
 public final class WorkerAddress {
     private final byte[] bytes;
 
@@ -13,9 +13,9 @@ public final class WorkerAddress {
     }
 
     /**
-     * Copies the address of a Weft or native UCX worker, unchecked. {@link Worker#connect(WorkerAddress)} throws
-     * {@link IllegalArgumentException} if it is damaged, and ignores bytes after its end. Those are kept here, and
-     * count in {@link #equals} and {@link #toBytes()}.
+     * Copies the address of a Weft or native UCX worker, without checking it. {@link Worker#connect(WorkerAddress)}
+     * throws {@link IllegalArgumentException} if the address is malformed, and ignores any bytes after its end. This
+     * object keeps such bytes, and they count in {@link #equals} and {@link #toBytes()}.
      */
     public static WorkerAddress of(byte[] bytes) {
         return new WorkerAddress(bytes.clone());

@@ -22,18 +22,18 @@ import org.jspecify.annotations.Nullable;
  * }
  * }
  *
- * <p>Any thread may call this class. Use the worker, and all that is made from it, only inside the functions given to
- * it and in the worker's callbacks. They run on the background thread, each caller's in order, and must not block.
- * Buffers must be accessible to that thread, which rules out the caller's confined arenas. The thread sleeps while
- * there is nothing to do.
+ * <p>Any thread may call this class. Use the worker, and the objects made from it, only inside the functions that are
+ * passed to this class and in the worker's callbacks. These run on the background thread and must not block. Each
+ * caller's functions run in the order of its calls. Buffers must be accessible to that thread, which rules out the
+ * caller's confined arenas. The thread sleeps while there is nothing to do.
  */
 public final class WorkerThread implements Executor, AutoCloseable {
     private static final AtomicInteger THREAD_NUMBER = new AtomicInteger();
-    private static final Duration LONGEST_SLEEP = Duration.ofHours(1);
+    private static final Duration MAX_SLEEP = Duration.ofHours(1);
     private static final long RETRY_NANOS = TimeUnit.MICROSECONDS.toNanos(50);
 
-    /** An operation that is past cancelling is mostly about to end. */
-    private static final long WITHDRAWAL_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
+    /** How long to wait for an operation that could not be cancelled. Most such operations are about to end. */
+    private static final long CANCEL_GRACE_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
 
     private final Worker worker;
     private final Thread thread;
@@ -45,10 +45,12 @@ public final class WorkerThread implements Executor, AutoCloseable {
         this.thread = Thread.ofPlatform()
                 .name("weft-worker-" + THREAD_NUMBER.incrementAndGet())
                 .daemon()
-                .unstarted(this::drive);
+                .unstarted(this::runLoop);
     }
 
-    /** Takes a worker over for good, and starts a daemon thread for it. Close the result before the context. */
+    /**
+     * Takes permanent ownership of a worker, and starts a daemon thread for it. Close the result before the context.
+     */
     public static WorkerThread start(Worker worker) {
         WorkerThread started = new WorkerThread(Objects.requireNonNull(worker, "worker"));
         started.thread.start();
@@ -56,28 +58,30 @@ public final class WorkerThread implements Executor, AutoCloseable {
     }
 
     /**
-     * Starts an operation. The future completes only when the buffer is free again: with the outcome, with a
+     * Starts an operation. The future completes only when the buffer can be reused: with the outcome, with a
      * {@link WeftException} for a failure, or with what the function threw. Stages that are not {@code Async} may run
      * on the background thread.
      *
-     * <p>{@code cancel} and {@code orTimeout} {@linkplain Request#cancel() cancel the request}. Where that is too late,
-     * {@code cancel} returns false and the future stays open until the operation has ended. So it
-     * may yet succeed, and no message is lost. On a stage derived from this future, neither affects the request.
-     * Methods that would force an outcome, such as {@code complete}, throw {@link UnsupportedOperationException}.
+     * <p>{@code cancel} and {@code orTimeout} {@linkplain Request#cancel() cancel the request}. If it is too late for
+     * that, {@code cancel} returns false and the future stays incomplete until the operation has ended. The operation
+     * may therefore still succeed, and no message is lost. Calling either method on a stage derived from this future
+     * does not affect the request. Methods that would force an outcome, such as {@code complete}, throw
+     * {@link UnsupportedOperationException}.
      *
-     * @param operation returns its request, whose {@linkplain Request#onCompletion callback} is then replaced
+     * @param operation starts the operation and returns its request, whose {@linkplain Request#onCompletion callback}
+     *     is then replaced
      */
     public CompletableFuture<Completion> submit(Function<? super Worker, ? extends Request> operation) {
-        return launch(operation);
+        return enqueueOperation(operation);
     }
 
     /**
-     * Starts an operation, and blocks until it has ended. If the time runs out or the thread is interrupted, it cancels
-     * the operation; should that succeed all the same, its outcome is returned. The interrupt flag stays set. With a
-     * timeout of zero or less, the operation may never start.
+     * Starts an operation, and blocks until it has ended. If the timeout expires or the thread is interrupted, it
+     * cancels the operation. If the operation succeeds despite that, its outcome is returned. The interrupt flag stays
+     * set. With a timeout of zero or less, the operation may never start.
      *
      * @throws WeftException with the operation's status if it failed, or with {@link Status#TIMED_OUT} or
-     *     {@link Status#INTERRUPTED} if it was cancelled; the buffer is free again
+     *     {@link Status#INTERRUPTED} if it was cancelled; the buffer can be reused
      * @throws UnfinishedException if it could not be cancelled, and so <em>still owns its buffer</em>
      * @throws IllegalStateException if called on the background thread
      */
@@ -87,29 +91,29 @@ public final class WorkerThread implements Executor, AutoCloseable {
         if (Thread.currentThread().isInterrupted()) {
             throw new WeftException(Status.INTERRUPTED);
         }
-        RequestFuture future = launch(operation);
-        if (!Waiting.interruptibly(future, timeoutNanos)) {
+        RequestFuture future = enqueueOperation(operation);
+        if (!BlockingWaits.interruptibly(future, timeoutNanos)) {
             Status reason = Thread.currentThread().isInterrupted()
                     ? Status.INTERRUPTED
                     : Status.TIMED_OUT.withDetail("not done after " + timeout);
-            future.withdrawAndWait(new WeftException(reason));
-            if (!Waiting.uninterruptibly(future, WITHDRAWAL_NANOS)) {
+            future.cancelAndWait(new WeftException(reason));
+            if (!BlockingWaits.uninterruptibly(future, CANCEL_GRACE_NANOS)) {
                 throw new UnfinishedException(reason, future);
             }
         }
-        return Waiting.result(future);
+        return BlockingWaits.result(future);
     }
 
     /**
-     * Runs a function on the background thread, and returns its result or throws what it threw. It is for whatever
-     * makes no request, such as connecting, probing and setting handlers. On that thread itself, it runs at once.
+     * Runs a function on the background thread, and returns its result or throws what it threw. Use it for calls that
+     * return no request, such as connecting, probing and setting handlers. On that thread itself, it runs at once.
      *
-     * @throws WeftException without having run it, with {@link Status#INTERRUPTED} if the caller is interrupted first,
-     *     or with {@link Status#CANCELLED} if this is closed
+     * @throws WeftException without having run the function: with {@link Status#INTERRUPTED} if the caller is
+     *     interrupted first, or with {@link Status#CANCELLED} if this is closed
      */
     public <T extends @Nullable Object> T call(Function<? super Worker, T> function) {
         Objects.requireNonNull(function, "function");
-        if (isCurrent()) {
+        if (inBackgroundThread()) {
             return function.apply(worker);
         }
         if (Thread.currentThread().isInterrupted()) {
@@ -117,20 +121,20 @@ public final class WorkerThread implements Executor, AutoCloseable {
         }
         WorkerTask<T> task = new WorkerTask<>() {
             @Override
-            void begin() {
+            void start() {
                 complete(function.apply(worker));
             }
         };
         enqueue(task);
-        if (!Waiting.interruptibly(task, Long.MAX_VALUE)) {
-            task.preempt(new WeftException(Status.INTERRUPTED));
+        if (!BlockingWaits.interruptibly(task, Long.MAX_VALUE)) {
+            task.failIfNotStarted(new WeftException(Status.INTERRUPTED));
         }
-        return Waiting.result(task);
+        return BlockingWaits.result(task);
     }
 
     /**
      * Runs a task on the background thread, later and as a callback of the worker. A task that is accepted runs even if
-     * this is closed meanwhile.
+     * this object is closed meanwhile.
      *
      * @throws RejectedExecutionException if this is closed
      */
@@ -144,20 +148,20 @@ public final class WorkerThread implements Executor, AutoCloseable {
     }
 
     /**
-     * {@linkplain Worker#close() Closes the worker}, which ends every unfinished operation with
-     * {@link Status#CANCELLED}, as it does later ones. It returns when the background thread has ended, unless that is
-     * the caller. Closing twice is harmless.
+     * {@linkplain Worker#close() Closes the worker}, which ends every unfinished or later operation with
+     * {@link Status#CANCELLED}. It waits for the background thread to end, unless called on that thread. Closing twice
+     * is harmless.
      */
     @Override
     public void close() {
         closing = true;
         worker.wakeUp();
-        if (!isCurrent()) {
-            Waiting.join(thread);
+        if (!inBackgroundThread()) {
+            BlockingWaits.join(thread);
         }
     }
 
-    private RequestFuture launch(Function<? super Worker, ? extends Request> operation) {
+    private RequestFuture enqueueOperation(Function<? super Worker, ? extends Request> operation) {
         RequestFuture future =
                 new RequestFuture(worker, thread, watcher, Objects.requireNonNull(operation, "operation"));
         enqueue(future);
@@ -168,13 +172,13 @@ public final class WorkerThread implements Executor, AutoCloseable {
         try {
             worker.execute(() -> {
                 if (closing) {
-                    task.preempt(closed());
+                    task.failIfNotStarted(closed());
                 } else {
                     task.run();
                 }
             });
         } catch (RejectedExecutionException e) {
-            task.preempt(closed());
+            task.failIfNotStarted(closed());
         }
     }
 
@@ -182,29 +186,29 @@ public final class WorkerThread implements Executor, AutoCloseable {
         return new WeftException(Status.CANCELLED.withDetail("the worker is closed"));
     }
 
-    private void drive() {
+    private void runLoop() {
         try {
             while (!closing) {
-                step();
+                runOnce();
             }
         } finally {
-            // Also after an error: nobody may be left waiting for a thread that is gone.
+            // Close after an error too, so that no caller waits for a thread that has ended.
             closing = true;
             closeWorker();
         }
     }
 
-    private void step() {
-        // The flag means nothing to this thread, and left set by a callback it would end every sleep.
+    private void runOnce() {
+        // Clear the interrupt flag. If a callback left it set, it would end every sleep at once.
         Thread.interrupted();
         try {
-            worker.awaitProgress(LONGEST_SLEEP);
+            worker.awaitProgress(MAX_SLEEP);
         } catch (WeftException e) {
             if (!e.status().equals(Status.INTERRUPTED)) {
                 throw e;
             }
         } catch (IllegalStateException e) {
-            // Either somebody closed the worker, or a stray call got in between two of ours and will soon be out.
+            // Either the worker was closed directly, or another thread is using it by mistake and will soon return.
             if (isWorkerClosed()) {
                 closing = true;
             } else {
@@ -233,12 +237,12 @@ public final class WorkerThread implements Executor, AutoCloseable {
         }
     }
 
-    private boolean isCurrent() {
+    private boolean inBackgroundThread() {
         return Thread.currentThread().equals(thread);
     }
 
     private void requireOtherThread() {
-        if (isCurrent()) {
+        if (inBackgroundThread()) {
             throw new IllegalStateException(
                     "await would block " + thread.getName() + ", which it waits for; use submit");
         }

@@ -9,11 +9,11 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import org.jspecify.annotations.Nullable;
 
-/** The ways in which a {@link WorkerThread}'s callers block. They park, and leave an interrupt's flag set. */
-final class Waiting {
-    private Waiting() {}
+/** The blocking waits of a {@link WorkerThread}'s callers. They park the thread, and preserve its interrupt flag. */
+final class BlockingWaits {
+    private BlockingWaits() {}
 
-    /** Waits for a future, the time or an interrupt, and tells whether the future is done. */
+    /** Waits for the future, the timeout or an interrupt, and tells whether the future is done. */
     static boolean interruptibly(Future<?> future, long nanos) {
         try {
             future.get(nanos, TimeUnit.NANOSECONDS);
@@ -25,7 +25,7 @@ final class Waiting {
         return future.isDone();
     }
 
-    /** Waits for a future or the time, and tells whether the future is done. */
+    /** Waits for the future or the timeout, and tells whether the future is done. */
     static boolean uninterruptibly(Future<?> future, long nanos) {
         long start = System.nanoTime();
         boolean interrupted = false;
@@ -33,7 +33,7 @@ final class Waiting {
             interrupted |= Thread.interrupted();
             interruptibly(future, left);
         }
-        restore(interrupted);
+        restoreInterrupt(interrupted);
         return future.isDone();
     }
 
@@ -61,10 +61,10 @@ final class Waiting {
                 interrupted = true;
             }
         }
-        restore(interrupted);
+        restoreInterrupt(interrupted);
     }
 
-    private static void restore(boolean interrupted) {
+    private static void restoreInterrupt(boolean interrupted) {
         if (interrupted) {
             Thread.currentThread().interrupt();
         }
