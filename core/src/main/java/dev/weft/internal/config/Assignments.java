@@ -10,7 +10,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.TreeMap;
 
-/** The values that were given, each checked on the way in, and where each came from. Immutable. */
+/** The validated values that were set explicitly, and the origin of each. Immutable. */
 public final class Assignments {
     public static final Assignments NONE = new Assignments(Map.of(), Map.of());
 
@@ -42,7 +42,7 @@ public final class Assignments {
     Assignments with(Assignment assignment) {
         String name = Catalog.resolve(assignment.key());
         if (name == null) {
-            throw new IllegalArgumentException(assignment.unknownKey());
+            throw new IllegalArgumentException(assignment.unknownKeyMessage());
         }
         String value = assignment.value().strip();
         Setting<?> setting = Catalog.find(name);
@@ -50,8 +50,8 @@ public final class Assignments {
             try {
                 // The warnings are logged when a context opens, since a later value may yet replace this one.
                 setting.parse(value, new ArrayList<>());
-            } catch (IllegalArgumentException wrong) {
-                throw new IllegalArgumentException(assignment.wrongValue(setting, wrong.getMessage()));
+            } catch (IllegalArgumentException invalid) {
+                throw new IllegalArgumentException(assignment.invalidValueMessage(setting, invalid.getMessage()));
             }
         }
         Map<String, String> newValues = new TreeMap<>(values);
@@ -70,7 +70,7 @@ public final class Assignments {
     public String valueOf(String key) {
         String name = Catalog.resolve(key);
         if (name == null) {
-            throw new IllegalArgumentException(new Assignment(key, "", "code").unknownKey());
+            throw new IllegalArgumentException(new Assignment(key, "", "code").unknownKeyMessage());
         }
         String value = values.get(name);
         if (value != null) {

@@ -7,7 +7,7 @@ import java.util.Locale;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** Every declared setting, and the ways to spell its name. */
+/** The registry of all settings. It resolves each accepted spelling of a key to the full name. */
 public final class Catalog {
     static final List<SettingGroup> GROUPS = List.of(Keys.GROUP, TcpKeys.GROUP, MailboxKeys.GROUP, VerbsKeys.GROUP);
 
@@ -36,13 +36,13 @@ public final class Catalog {
 
     /** Returns the full name of the setting, Weft's or native UCX's, that a key stands for; or null if none. */
     static @Nullable String resolve(String key) {
-        for (String name : readings(key)) {
+        for (String name : candidateNames(key)) {
             if (BY_NAME.containsKey(name)) {
                 return name;
             }
         }
-        // Only now, because a family of native keys may cover the bare name of one of Weft's.
-        for (String name : readings(key)) {
+        // Native keys come second, because one of their prefixes may also match the short name of a Weft setting.
+        for (String name : candidateNames(key)) {
             if (NativeKeys.contains(name)) {
                 return name;
             }
@@ -54,7 +54,7 @@ public final class Catalog {
     static @Nullable String nearest(String key) {
         List<String> names = new ArrayList<>(BY_NAME.keySet());
         names.addAll(NativeKeys.names());
-        // Prefixes are left out, both so that the wrong one is forgiven and so that they do not pass for likeness.
+        // Compare without prefixes, so that a wrong prefix is forgiven and a shared one does not count as similarity.
         List<String> stems = names.stream().map(Catalog::stem).toList();
         String stem = stem(canonical(key));
         String nearest = stems.stream()
@@ -69,7 +69,7 @@ public final class Catalog {
         return stem(name).length() < name.length();
     }
 
-    private static List<String> readings(String key) {
+    private static List<String> candidateNames(String key) {
         String name = canonical(key);
         return hasPrefix(name) ? List.of(name) : List.of(PREFIXES.get(0) + name, PREFIXES.get(1) + name);
     }

@@ -14,7 +14,10 @@ final class Choice<T> implements Syntax<T> {
         this.description = description;
     }
 
-    /** UCX's booleans. They lack {@code true} and {@code false}, and a setting should read the same in both. */
+    /**
+     * UCX's booleans. UCX refuses {@code true} and {@code false}, so Weft does too: a value must mean the same in both
+     * libraries.
+     */
     static Choice<Boolean> yesOrNo() {
         return new Choice<Boolean>("y or n").means(true, "y", "yes", "on", "1").means(false, "n", "no", "off", "0");
     }
@@ -33,14 +36,14 @@ final class Choice<T> implements Syntax<T> {
         if (meaning != null) {
             return meaning;
         }
-        String meant = switch (word) {
+        String intended = switch (word) {
             case "true" -> "yes";
             case "false" -> "no";
             case "warning" -> "warn";
             default -> word;
         };
         throw new IllegalArgumentException(
-                "There is no such choice." + Spelling.hint(Spelling.nearest(meant, meanings.keySet())));
+                "There is no such choice." + Spelling.hint(Spelling.nearest(intended, meanings.keySet())));
     }
 
     @Override

@@ -15,7 +15,10 @@ import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** Reads {@code ucx.conf}, however an editor saved it. What is malformed or ambiguous is reported with its line. */
+/**
+ * Reads {@code ucx.conf}, tolerating byte-order marks, UTF-16 and typographic quotes. A malformed or ambiguous line is
+ * reported with its number.
+ */
 final class ConfigFile {
     private static final int MAX_BYTES = 1 << 20;
 
@@ -28,7 +31,7 @@ final class ConfigFile {
 
     private static final Pattern TRAILING_COMMENT = Pattern.compile("\\s[#;]");
 
-    /** With these, native UCX limits the rest of a section to one kind of machine, and tunes itself for it. */
+    /** With these keys, native UCX restricts the rest of a section to one kind of machine. Weft skips such sections. */
     private static final List<String> CONDITIONS = List.of("cpu vendor", "cpu model", "product name");
 
     private final String name;
@@ -41,7 +44,9 @@ final class ConfigFile {
         this.name = name;
     }
 
-    /** Returns the lines that can be read, as native UCX goes on with them. The others are described in {@code problems}. */
+    /**
+     * Returns the valid lines, since native UCX uses them too. Each invalid line adds a message to {@code problems}.
+     */
     static List<Assignment> read(Path file, List<String> problems) throws IOException {
         try (InputStream input = Files.newInputStream(file)) {
             byte[] bytes = input.readNBytes(MAX_BYTES + 1);
@@ -57,16 +62,16 @@ final class ConfigFile {
         for (String line : decode(bytes).lines().toList()) {
             try {
                 readLine(line.strip());
-            } catch (IllegalArgumentException wrong) {
-                problems.add(String.valueOf(wrong.getMessage()));
+            } catch (IllegalArgumentException invalid) {
+                problems.add(String.valueOf(invalid.getMessage()));
             }
         }
         return assignments;
     }
 
     private static String decode(byte[] bytes) {
-        boolean wide = bytes.length >= 2 && ((bytes[0] == -1 && bytes[1] == -2) || (bytes[0] == -2 && bytes[1] == -1));
-        return new String(bytes, wide ? UTF_16 : UTF_8)
+        boolean utf16 = bytes.length >= 2 && ((bytes[0] == -1 && bytes[1] == -2) || (bytes[0] == -2 && bytes[1] == -1));
+        return new String(bytes, utf16 ? UTF_16 : UTF_8)
                 .replaceAll("[\\x{FEFF}\\x{200B}\\x1A]", "") // byte-order mark, zero-width space, DOS's end of file
                 .replaceAll("\\h", " ")
                 .replaceAll("[\\x{201C}\\x{201D}]", "\"")

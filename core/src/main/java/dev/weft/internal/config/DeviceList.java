@@ -12,13 +12,13 @@ public final class DeviceList {
     /** UCX's name for the one device of each shared-memory transport, and of {@code self}. */
     static final String MEMORY = "memory";
 
-    static final Syntax<DeviceList> NETWORK = new Reader(false);
-    static final Syntax<DeviceList> IN_MEMORY = new Reader(true);
+    static final Syntax<DeviceList> NETWORK = new Parser(false);
+    static final Syntax<DeviceList> IN_MEMORY = new Parser(true);
 
     private final boolean inverted;
     private final List<Item> items = new ArrayList<>();
 
-    private DeviceList(Items list, List<String> warnings) {
+    private DeviceList(NameList list, List<String> warnings) {
         inverted = list.inverted();
         for (String name : list.names()) {
             items.add(Item.parse(name, warnings));
@@ -40,7 +40,7 @@ public final class DeviceList {
         return !inverted && allows(device);
     }
 
-    /** Lists the items that ask for a device and match none of these. */
+    /** Lists the items that request a device and match none of those present. */
     List<String> missingFrom(Collection<String> present) {
         List<String> missing = new ArrayList<>();
         for (Item item : items) {
@@ -101,16 +101,16 @@ public final class DeviceList {
         }
     }
 
-    private record Reader(boolean inMemory) implements Syntax<DeviceList> {
+    private record Parser(boolean inMemory) implements Syntax<DeviceList> {
         @Override
         public DeviceList parse(String text, List<String> warnings) {
-            DeviceList list = new DeviceList(Items.parse(text, warnings), warnings);
+            DeviceList list = new DeviceList(NameList.parse(text, warnings), warnings);
             List<String> unknown = inMemory ? list.missingFrom(List.of(MEMORY)) : List.of();
             for (String name : unknown) {
-                String complaint = TransportList.isName(name)
+                String problem = TransportList.isName(name)
                         ? "'" + name + "' is a transport, which UCX_TLS selects, and not a device."
                         : "There is no device '" + name + "'.";
-                warnings.add(complaint + Spelling.hint(MEMORY));
+                warnings.add(problem + Spelling.hint(MEMORY));
             }
             return list;
         }

@@ -25,8 +25,8 @@ public final class Keys {
             "UCX_RNDV_THRESH",
             "auto",
             new Threshold(),
-            "The size from which a message waits for its receiver (rendezvous) instead of being sent at once."
-                    + " Of intra:SIZE,inter:SIZE the lower applies.");
+            "The size from which a message waits for its receive (rendezvous) instead of being sent at once."
+                    + " With intra:SIZE,inter:SIZE the lower size applies.");
 
     public static final Setting<Long> ZCOPY_THRESH = GROUP.declare(
             "UCX_ZCOPY_THRESH",
@@ -38,14 +38,15 @@ public final class Keys {
             "UCX_CM_USE_ALL_DEVICES",
             "y",
             Choice.yesOrNo(),
-            "Whether a connection made through a listener may move to another device than the one dialled.");
+            "Whether a connection made through a listener may move to a device other than the one that it connected to.");
 
     public static final Setting<Long> RECEIVE_BUDGET = GROUP.declare(
             "WEFT_RECEIVE_BUDGET",
             "256m",
             Quantity.size().atLeast("64k").orInfinite(),
-            "The memory that one worker spends on messages that nobody has received yet. A sender waits once it has its share."
-                    + " The workers that do not set it also share a third of the JVM's largest heap.");
+            "The memory that one worker may use for messages that have not been received yet. A peer's sends wait once"
+                    + " it has used its share. Workers that use the default are also limited, together, to a third of"
+                    + " the JVM's maximum heap size.");
 
     public static final Setting<Long> CONNECT_TIMEOUT = GROUP.declare(
             "WEFT_CONNECT_TIMEOUT", "60s", timeout(), "How long an endpoint may take to connect before it fails.");
@@ -57,7 +58,7 @@ public final class Keys {
             "WEFT_PEER_TIMEOUT",
             "30s",
             timeout(),
-            "How long a peer's host may be unreachable before the endpoint fails. A paused process does not count.");
+            "How long a peer's host may be unreachable before the endpoint fails. A paused process on a reachable host never times out.");
 
     public static final Setting<Long> SPIN_TIME = GROUP.declare(
             "WEFT_SPIN_TIME", "50us", Quantity.time().orInfinite(), "How long a wait polls before it sleeps.");
@@ -75,7 +76,7 @@ public final class Keys {
     public static final Setting<Boolean> PROTO_INFO = GROUP.declare(
             "UCX_PROTO_INFO",
             "n",
-            new ProtocolInfo(),
+            new ProtocolInfoSyntax(),
             "Whether to log the lane and protocols that each endpoint chooses.");
 
     public static final Setting<Boolean> WARN_UNUSED_ENV_VARS = GROUP.declareNonFatal(

@@ -7,37 +7,39 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A quantity that native UCX reads too. It uses {@code sscanf}, which takes signs and exponents and ignores what follows,
- * and it checks few ranges. Such a value is read as it is there, moved into Weft's range, and warned of.
+ * A quantity that native UCX parses too. UCX uses {@code sscanf}, which accepts signs and exponents and ignores
+ * trailing text, and it checks few ranges. Weft parses such a value as UCX does, clamps it to Weft's range, and warns.
  */
 final class LenientQuantity implements Syntax<Long> {
-    /** The number and the unit. Compiled on first use, which most processes never reach. */
-    private static final class Forms {
+    /**
+     * Patterns for the number and the unit. A holder class compiles them lazily, since most processes never need them.
+     */
+    private static final class Patterns {
         static final Pattern SIZE = Pattern.compile("(?s)([+-]?\\d++)(?:([bkmgt])(?:b.*)?)?");
         static final Pattern COUNT = Pattern.compile("(?s)([+-]?\\d++)().*");
         static final Pattern TIME = Pattern.compile("(?s)([+-]?(?:0x\\p{XDigit}++(?:\\.\\p{XDigit}*+)?(?:p[+-]?\\d++)?"
                 + "|(?:\\d++\\.?\\d*+|\\.\\d++)(?:e[+-]?\\d++)?|inf(?:inity)?|nan))(?:e[+-]?)?([ms]?$|[mun]s).*");
     }
 
-    /** Native UCX keeps {@code auto} in an unsigned size or count as this number. */
+    /** Native UCX stores {@code auto} in an unsigned size or count as this number. */
     private static final double NATIVE_AUTO = -2;
 
     private final Quantity strict;
-    private final boolean takesInfinity;
+    private final boolean acceptsInfinity;
 
-    LenientQuantity(Quantity strict, boolean takesInfinity) {
+    LenientQuantity(Quantity strict, boolean acceptsInfinity) {
         this.strict = strict;
-        this.takesInfinity = takesInfinity;
+        this.acceptsInfinity = acceptsInfinity;
     }
 
     @Override
     public Long parse(String text, List<String> warnings) {
         try {
             return strict.parse(text);
-        } catch (IllegalArgumentException wrong) {
+        } catch (IllegalArgumentException invalid) {
             Long scanned = scan(text.toLowerCase(Locale.ROOT));
-            if (scanned == null || (!takesInfinity && (scanned == Setting.INFINITE || scanned == Setting.AUTO))) {
-                throw wrong;
+            if (scanned == null || (!acceptsInfinity && (scanned == Setting.INFINITE || scanned == Setting.AUTO))) {
+                throw invalid;
             }
             String nearest = strict.nearestTo(scanned);
             warnings.add("'" + text + "' counts as " + nearest + ". Expected " + describe() + ".");
@@ -56,9 +58,9 @@ final class LenientQuantity implements Syntax<Long> {
             return Setting.INFINITE;
         }
         Matcher parts = (switch (strict.kind()) {
-                    case SIZE -> Forms.SIZE;
-                    case TIME -> Forms.TIME;
-                    case COUNT -> Forms.COUNT;
+                    case SIZE -> Patterns.SIZE;
+                    case TIME -> Patterns.TIME;
+                    case COUNT -> Patterns.COUNT;
                 })
                 .matcher(text);
         if (!parts.matches()) {

@@ -11,27 +11,27 @@ import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Weft's log, for any thread. Messages may quote a peer, so they are escaped and cut short. The logging system, which
- * takes tens of milliseconds to start, is not touched until there is something to say. If it fails, the message
- * goes to standard error and the caller goes on.
+ * Weft's log, for any thread. Messages may quote a peer, so they are escaped and truncated. The logging system takes
+ * tens of milliseconds to start, so it is initialized only for the first message. If it fails, the message goes to
+ * standard error and the caller continues.
  */
 public final class Log {
     static final String NAME = "dev.weft";
-    static final long QUIET_NANOS = 10_000_000_000L;
+    static final long RATE_LIMIT_NANOS = 10_000_000_000L;
     static final int MAX_KEYS = 256;
     static final int MAX_LENGTH = 4096;
 
     private final Level threshold;
     private final @Nullable LongSupplier clock;
-    private final Set<String> said = new HashSet<>();
-    private final Map<String, Repeats> repeats = new HashMap<>();
+    private final Set<String> warnedKeys = new HashSet<>();
+    private final Map<String, RateLimit> rateLimits = new HashMap<>();
     private volatile @Nullable Logger logger;
 
     Log(Level threshold) {
         this(threshold, null);
     }
 
-    /** A null clock means the system's, and spares each JVM the start-up cost of a lambda. */
+    /** A null clock means {@link System#nanoTime()}, which avoids the start-up cost of a lambda. */
     Log(Level threshold, @Nullable LongSupplier clock) {
         this.threshold = threshold;
         this.clock = clock;
@@ -49,29 +49,29 @@ public final class Log {
     public void warnOnce(String key, String message) {
         boolean first;
         synchronized (this) {
-            first = said.size() < MAX_KEYS && said.add(key);
+            first = warnedKeys.size() < MAX_KEYS && warnedKeys.add(key);
         }
         if (first) {
             warn(message);
         }
     }
 
-    /** Warns at most once in ten seconds for each key, and then says how many were left out. */
+    /** Warns at most once in ten seconds for each key, and reports how many warnings were suppressed. */
     public void warnRarely(String key, String message) {
         long now = clock == null ? System.nanoTime() : clock.getAsLong();
-        long skipped;
+        long suppressed;
         synchronized (this) {
             // Keys beyond the limit share one entry, so that a flood of them is bounded too.
-            String bounded = repeats.size() < MAX_KEYS || repeats.containsKey(key) ? key : "";
-            Repeats last = repeats.get(bounded);
-            if (last != null && now - last.saidAtNanos < QUIET_NANOS) {
-                last.skipped++;
+            String bounded = rateLimits.size() < MAX_KEYS || rateLimits.containsKey(key) ? key : "";
+            RateLimit last = rateLimits.get(bounded);
+            if (last != null && now - last.loggedAtNanos < RATE_LIMIT_NANOS) {
+                last.suppressed++;
                 return;
             }
-            skipped = last == null ? 0 : last.skipped;
-            repeats.put(bounded, new Repeats(now));
+            suppressed = last == null ? 0 : last.suppressed;
+            rateLimits.put(bounded, new RateLimit(now));
         }
-        warn(skipped == 0 ? message : message + " (and " + skipped + " more like it since the last report)");
+        warn(suppressed == 0 ? message : message + " (and " + suppressed + " more like it since the last report)");
     }
 
     public void info(String message) {
@@ -92,7 +92,9 @@ public final class Log {
         return isEnabled(Level.DEBUG);
     }
 
-    /** Makes text safe to print as one line: it can neither forge a record nor steer a terminal. */
+    /**
+     * Makes text safe to print as one line: it can neither forge a log record nor send control sequences to a terminal.
+     */
     public static String escape(String text) {
         int length = Math.min(text.length(), MAX_LENGTH);
         StringBuilder safe = new StringBuilder(length);
@@ -125,21 +127,23 @@ public final class Log {
                 backend = System.getLogger(NAME);
                 logger = backend;
             }
-            // Most logging set-ups drop debug records, yet whoever set UCX_LOG_LEVEL=debug expects to see them.
+            // Most logging configurations drop debug records, but a user who set UCX_LOG_LEVEL=debug expects to see
+            // them.
             backend.log(level == Level.DEBUG && !backend.isLoggable(level) ? Level.INFO : level, text, cause);
         } catch (RuntimeException | Error broken) {
-            // The logging system opens files as it starts, and the news may be that descriptors have run out.
+            // The logging system opens files as it starts, which fails if this very message reports that descriptors
+            // have run out.
             System.err.println(
                     NAME + " " + level + ": " + text + (cause == null ? "" : ": " + escape(cause.toString())));
         }
     }
 
-    private static final class Repeats {
-        final long saidAtNanos;
-        long skipped;
+    private static final class RateLimit {
+        final long loggedAtNanos;
+        long suppressed;
 
-        Repeats(long saidAtNanos) {
-            this.saidAtNanos = saidAtNanos;
+        RateLimit(long loggedAtNanos) {
+            this.loggedAtNanos = loggedAtNanos;
         }
     }
 }

@@ -8,7 +8,7 @@ public final class MailboxKeys {
             "UCX_MM_SEG_SIZE",
             "auto",
             Quantity.size().atLeast("8k").atMost("1m").orAuto().lenient(),
-            "The pieces in which long messages travel, rounded down to a power of two. The side that connects decides.");
+            "The fragment size for long messages, rounded down to a power of two. The connecting side's value applies.");
 
     private MailboxKeys() {}
 }

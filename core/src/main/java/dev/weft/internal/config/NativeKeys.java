@@ -4,10 +4,13 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.StringTokenizer;
 
-/** The keys that native UCX, releases 1.13 to 1.22, knows and Weft has no use for. One environment can serve both. */
+/**
+ * The keys that native UCX, releases 1.13 to 1.22, knows and Weft ignores. Accepting them lets both libraries share one
+ * environment.
+ */
 final class NativeKeys {
-    /** Drivers and memory hooks. They have hundreds of keys that vary by build, so all are let through. */
-    private static final List<String> FAMILIES = prefixed("""
+    /** The prefixes of drivers and memory hooks. They have hundreds of keys that vary by build, so any is accepted. */
+    private static final List<String> PREFIXES = prefixed("""
             CMA_ CUDA_ DC_ EFA_ GAUDI_ GDR_ GGA_ IB_ KNEM_ MEM_ MLX5_ POSIX_ RC_ RCACHE_ RDMA_ ROCM_ SM_
             SRD_ SYSV_ UD_ UGNI_ XPMEM_ ZE_
             """);
@@ -54,8 +57,8 @@ final class NativeKeys {
     private NativeKeys() {}
 
     static boolean contains(String name) {
-        for (String family : FAMILIES) {
-            if (name.startsWith(family)) {
+        for (String prefix : PREFIXES) {
+            if (name.startsWith(prefix)) {
                 return true;
             }
         }

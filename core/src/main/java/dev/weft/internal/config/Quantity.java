@@ -18,15 +18,15 @@ final class Quantity implements Syntax<Long> {
     }
 
     private final Kind kind;
-    private final @Nullable String least;
-    private final @Nullable String most;
-    private final List<String> words;
+    private final @Nullable String minimum;
+    private final @Nullable String maximum;
+    private final List<String> keywords;
 
-    private Quantity(Kind kind, @Nullable String least, @Nullable String most, List<String> words) {
+    private Quantity(Kind kind, @Nullable String minimum, @Nullable String maximum, List<String> keywords) {
         this.kind = kind;
-        this.least = least;
-        this.most = most;
-        this.words = words;
+        this.minimum = minimum;
+        this.maximum = maximum;
+        this.keywords = keywords;
     }
 
     static Quantity size() {
@@ -42,11 +42,11 @@ final class Quantity implements Syntax<Long> {
     }
 
     Quantity atLeast(String bound) {
-        return new Quantity(kind, bound, most, words);
+        return new Quantity(kind, bound, maximum, keywords);
     }
 
     Quantity atMost(String bound) {
-        return new Quantity(kind, least, bound, words);
+        return new Quantity(kind, minimum, bound, keywords);
     }
 
     /** Also accepts {@code auto}, as {@link Setting#AUTO}. */
@@ -60,12 +60,12 @@ final class Quantity implements Syntax<Long> {
     }
 
     private Quantity or(String word) {
-        List<String> more = new ArrayList<>(words);
+        List<String> more = new ArrayList<>(keywords);
         more.add(word);
-        return new Quantity(kind, least, most, more);
+        return new Quantity(kind, minimum, maximum, more);
     }
 
-    /** Also accepts, with a warning, what native UCX would start with. Every {@code UCX_} quantity needs it. */
+    /** Also accepts, with a warning, any value that native UCX tolerates. Every {@code UCX_} quantity needs it. */
     Syntax<Long> lenient() {
         return new LenientQuantity(this, true);
     }
@@ -79,19 +79,19 @@ final class Quantity implements Syntax<Long> {
         return kind;
     }
 
-    /** Spells the valid value that is nearest to this one. */
+    /** Returns the text of the valid value that is nearest to this one. */
     String nearestTo(long value) {
         if (value == Setting.AUTO) {
-            return words.contains("auto") ? "auto" : nearestTo(Setting.INFINITE);
+            return keywords.contains("auto") ? "auto" : nearestTo(Setting.INFINITE);
         }
-        if (value == Setting.INFINITE && words.contains("inf")) {
+        if (value == Setting.INFINITE && keywords.contains("inf")) {
             return "inf";
         }
-        if (least != null && value < amount(least)) {
-            return least;
+        if (minimum != null && value < amount(minimum)) {
+            return minimum;
         }
-        if (most != null && value > amount(most)) {
-            return most;
+        if (maximum != null && value > amount(maximum)) {
+            return maximum;
         }
         return Math.min(value, UNBOUNDED) + (kind == Kind.TIME ? "ns" : "");
     }
@@ -103,11 +103,11 @@ final class Quantity implements Syntax<Long> {
 
     long parse(String text) {
         String lower = text.toLowerCase(Locale.ROOT);
-        if (words.contains(lower)) {
+        if (keywords.contains(lower)) {
             return lower.equals("auto") ? Setting.AUTO : Setting.INFINITE;
         }
         long value = amount(lower);
-        if ((least != null && value < amount(least)) || value > (most == null ? UNBOUNDED : amount(most))) {
+        if ((minimum != null && value < amount(minimum)) || value > (maximum == null ? UNBOUNDED : amount(maximum))) {
             throw new IllegalArgumentException("It is out of range.");
         }
         return value;
@@ -123,7 +123,7 @@ final class Quantity implements Syntax<Long> {
         String unit = text.substring(end).strip();
         int point = number.indexOf('.');
         if (number.isEmpty() || number.equals(".") || point != number.lastIndexOf('.')) {
-            String word = text.startsWith("inf") && words.contains("inf") ? "inf" : Spelling.nearest(text, words);
+            String word = text.startsWith("inf") && keywords.contains("inf") ? "inf" : Spelling.nearest(text, keywords);
             throw new IllegalArgumentException("It is not a valid number." + Spelling.hint(word));
         }
         if (point >= 0 && kind != Kind.TIME) {
@@ -143,13 +143,13 @@ final class Quantity implements Syntax<Long> {
         }
     }
 
-    /** Mends {@code 8kk}, {@code 8KiB}, {@code 5sec} and {@code 5msec}. */
+    /** Suggests a valid spelling for text such as {@code 8kk}, {@code 8KiB}, {@code 5sec} or {@code 5msec}. */
     private @Nullable String withShorterUnit(String number, String unit) {
         // "millis" also starts with the m of minutes.
-        String meant = unit.startsWith("milli") ? "ms" : unit.startsWith("micro") ? "us" : unit;
-        for (int length = Math.min(2, meant.length()); length > 0; length--) {
-            if (scale(meant.substring(0, length)) != UNKNOWN_UNIT) {
-                return number + meant.substring(0, length);
+        String intended = unit.startsWith("milli") ? "ms" : unit.startsWith("micro") ? "us" : unit;
+        for (int length = Math.min(2, intended.length()); length > 0; length--) {
+            if (scale(intended.substring(0, length)) != UNKNOWN_UNIT) {
+                return number + intended.substring(0, length);
             }
         }
         return null;
@@ -187,12 +187,12 @@ final class Quantity implements Syntax<Long> {
                     case TIME -> "a time (ns, us, ms, s, m)";
                     case COUNT -> "a whole number";
                 });
-        if (least != null) {
-            text.append(most == null ? " of at least " + least : " from " + least + " to " + most);
-        } else if (most != null) {
-            text.append(" of at most ").append(most);
+        if (minimum != null) {
+            text.append(maximum == null ? " of at least " + minimum : " from " + minimum + " to " + maximum);
+        } else if (maximum != null) {
+            text.append(" of at most ").append(maximum);
         }
-        for (String word : words) {
+        for (String word : keywords) {
             text.append(", or ").append(word);
         }
         return text.toString();

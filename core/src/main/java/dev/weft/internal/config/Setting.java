@@ -4,7 +4,7 @@ import java.util.List;
 
 /** The one declaration of a setting: parsing, help and the manual all come from it. */
 public final class Setting<T> {
-    /** What {@code auto} means in a size, time or count: the reader picks the value. */
+    /** What {@code auto} means in a size, time or count: the code that uses the setting picks the value. */
     public static final long AUTO = -1;
 
     /** What {@code inf} means in a size, time or count. */

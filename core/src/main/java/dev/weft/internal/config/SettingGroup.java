@@ -18,9 +18,9 @@ final class SettingGroup {
         return setting;
     }
 
-    /** Declares a setting whose wrong value does not stop native UCX, and so must not stop Weft. */
+    /** Declares a setting whose invalid value does not stop native UCX, and so must not stop Weft. */
     <T> Setting<T> declareNonFatal(String name, String defaultText, Syntax<T> syntax, String description) {
-        return declare(name, defaultText, new DefaultIfWrong<>(syntax, defaultText), description);
+        return declare(name, defaultText, new DefaultOnError<>(syntax, defaultText), description);
     }
 
     String title() {

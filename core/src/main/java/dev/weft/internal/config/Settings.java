@@ -25,7 +25,8 @@ public final class Settings {
                 adjustments.add(describe(setting) + ": " + String.join(" ", new LinkedHashSet<>(warnings)));
             }
         }
-        // Native UCX sends less by default, so a native peer may run with just its receive segment lowered like ours.
+        // Native UCX's default send size is small, so an environment may lower only the receive size. A native peer in
+        // that environment has the lowered size too, and must not be sent more.
         if (!config.given().containsKey(TcpKeys.TX_SEG_SIZE.name())) {
             values.put(TcpKeys.TX_SEG_SIZE, Math.min(get(TcpKeys.TX_SEG_SIZE), get(TcpKeys.RX_SEG_SIZE)));
         }
@@ -58,20 +59,20 @@ public final class Settings {
         return (T) value;
     }
 
-    /** Returns {@code NAME=value} as the user wrote it, for a message that blames a setting. */
+    /** Returns {@code NAME=value} as the user wrote it, for a message that names a setting as the cause. */
     public String describe(Setting<?> setting) {
         return setting.name() + "=" + text(setting);
     }
 
     /** Tells whether a transport may be used: {@code self}, {@code mailbox}, {@code tcp}, {@code uct/NAME} and so on. */
     public boolean selects(String transport) {
-        return excluder(transport) == null;
+        return excludingSetting(transport) == null;
     }
 
-    /** Returns which setting rules a transport out, as a reason for people, or null if none does. */
+    /** Returns a message that names the setting which excludes a transport, or null if none does. */
     public @Nullable String whyExcluded(String transport) {
-        Setting<?> excluder = excluder(transport);
-        return excluder == null ? null : "excluded by " + describe(excluder);
+        Setting<?> excludingSetting = excludingSetting(transport);
+        return excludingSetting == null ? null : "excluded by " + describe(excludingSetting);
     }
 
     /** Lists the drivers of native UCX that {@code UCX_TLS} asks for by name or alias, such as {@code dc_mlx5}. */
@@ -96,7 +97,7 @@ public final class Settings {
         }
     }
 
-    /** Logs what was passed over while the environment was read, unless the settings ask for silence. */
+    /** Logs what was ignored while the environment was read, unless {@code UCX_WARN_UNUSED_ENV_VARS} is off. */
     public static void warnOfUnused(Config config, List<String> warnings) {
         Settings settings = new Settings(config);
         if (settings.get(Keys.WARN_UNUSED_ENV_VARS)) {
@@ -104,7 +105,7 @@ public final class Settings {
         }
     }
 
-    private @Nullable Setting<?> excluder(String transport) {
+    private @Nullable Setting<?> excludingSetting(String transport) {
         if (!get(Keys.TLS).selects(transport)) {
             return Keys.TLS;
         }

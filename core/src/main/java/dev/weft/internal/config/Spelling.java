@@ -3,7 +3,7 @@ package dev.weft.internal.config;
 import java.util.Collection;
 import org.jspecify.annotations.Nullable;
 
-/** Finds what a mistyped word was meant to be. */
+/** Suggests corrections for mistyped words. */
 final class Spelling {
     private Spelling() {}
 
@@ -23,12 +23,12 @@ final class Spelling {
         return nearest;
     }
 
-    /** Returns a question to append to a complaint, or nothing if there is no suggestion. */
+    /** Returns a question to append to an error message, or an empty string if there is no suggestion. */
     static String hint(@Nullable String suggestion) {
         return suggestion == null ? "" : " Did you mean " + suggestion + "?";
     }
 
-    /** Counts insertions, deletions, replacements and swaps of neighbours. */
+    /** Returns the edit distance, counting insertions, deletions, replacements and swaps of neighbours. */
     private static int distance(String from, String to) {
         int[][] edits = new int[from.length() + 1][to.length() + 1];
         for (int i = 0; i <= from.length(); i++) {

@@ -9,13 +9,13 @@ import java.util.Map;
 import java.util.Properties;
 import java.util.TreeSet;
 
-/** The places outside a program that settings come from. */
+/** Reads settings from {@code ucx.conf} files, environment variables and system properties. */
 public final class Surroundings {
     private static final String FILE_NAME = "ucx.conf";
     private static final String DIRECTORY_VARIABLE = "UCX_CONFIG_DIR";
 
     /** Variables with our prefixes that belong to scripts, installers and environment modules. */
-    private static final List<String> NOT_SETTINGS = Items.split(
+    private static final List<String> NOT_SETTINGS = NameList.split(
             DIRECTORY_VARIABLE + ",UCX_HOME,UCX_DIR,UCX_ROOT,UCX_PATH,UCX_PREFIX,UCX_VERSION,WEFT_HOME,WEFT_JAVA_OPTS");
 
     private static final String NATIVE_INSTALLATION = "WEFT_UCX_";
@@ -37,26 +37,29 @@ public final class Surroundings {
         return new Surroundings("/etc/ucx", ".", System.getenv(), System.getProperties());
     }
 
-    /** Reads files, then variables, then properties. What is passed over is described in {@code warnings}. */
+    /**
+     * Reads files, then variables, then properties. Each key or line that is ignored adds a message to
+     * {@code warnings}.
+     */
     public Assignments read(List<String> warnings) {
         List<Assignment> found = new ArrayList<>();
         readFiles(found, warnings);
         readVariables(found);
         readProperties(found);
 
-        // Like native UCX, it never looks at a value that a later one replaces.
-        Map<String, Assignment> winners = new LinkedHashMap<>();
+        // As in native UCX, a value that a later source overrides is never validated.
+        Map<String, Assignment> effective = new LinkedHashMap<>();
         for (Assignment assignment : found) {
             String name = Catalog.resolve(assignment.key());
             if (name == null) {
-                warnings.add(assignment.unknownKey());
+                warnings.add(assignment.unknownKeyMessage());
             } else {
-                winners.put(name, assignment);
+                effective.put(name, assignment);
             }
         }
         Assignments assignments = Assignments.NONE;
-        for (Assignment winner : winners.values()) {
-            assignments = assignments.with(winner);
+        for (Assignment last : effective.values()) {
+            assignments = assignments.with(last);
         }
         return assignments;
     }

@@ -6,7 +6,10 @@ import java.util.List;
 public final class TcpKeys {
     static final SettingGroup GROUP = new SettingGroup("TCP");
 
-    /** Native UCX overruns its buffer if a frame is too long. It needs more than this least size, so none is raised. */
+    /**
+     * Native UCX overruns its buffer if a frame is too long, so the minimum is below any size that it can run with.
+     * Weft thus never raises a size that a native peer also uses.
+     */
     private static final Syntax<Long> SEGMENT =
             Quantity.size().atLeast("128").atMost("1g").lenientIfFinite();
 
@@ -17,15 +20,15 @@ public final class TcpKeys {
             "UCX_TCP_TX_SEG_SIZE",
             "64k",
             SEGMENT,
-            "The longest frame that is sent. A native peer's UCX_TCP_RX_SEG_SIZE must be at least this. If not set, it"
-                    + " is at most UCX_TCP_RX_SEG_SIZE. To a Weft peer it is at least 8k, and headers come on top.");
+            "The longest frame that is sent. A native peer's UCX_TCP_RX_SEG_SIZE must be at least this. The default is"
+                    + " capped at UCX_TCP_RX_SEG_SIZE. For a Weft peer the size is at least 8k, and excludes headers.");
 
     public static final Setting<Long> RX_SEG_SIZE = GROUP.declare(
             "UCX_TCP_RX_SEG_SIZE",
             "64k",
             SEGMENT,
-            "The longest frame that is accepted, though 8k always is. It must be at least a native peer's own segment"
-                    + " sizes.");
+            "The longest frame that is accepted; frames of up to 8k always are. It must be at least a native peer's"
+                    + " own segment sizes.");
 
     public static final Setting<PortRange> PORT_RANGE = GROUP.declare(
             "UCX_TCP_PORT_RANGE", "0", PortRange.SYNTAX, "The ports that a worker may listen on; 0 means any.");
@@ -33,7 +36,7 @@ public final class TcpKeys {
     public static final Setting<List<String>> AF_PRIO = GROUP.declare(
             "UCX_TCP_AF_PRIO",
             "inet,inet6",
-            new Preference("inet", "inet6"),
+            new PreferenceList("inet", "inet6"),
             "The address families that may be used, the preferred one first.");
 
     public static final Setting<Boolean> BRIDGE_ENABLE = GROUP.declareNonFatal(
@@ -49,8 +52,8 @@ public final class TcpKeys {
             "WEFT_TCP_GATHER",
             "y",
             Choice.yesOrNo(),
-            "Whether Nagle's algorithm may join small sends that are awaited one by one, back to back. It is used"
-                    + " only with a Weft peer that acknowledges at once, so the last of them waits for a round trip at most.");
+            "Whether Nagle's algorithm may merge consecutive small sends when each is awaited before the next. It is"
+                    + " used only with a Weft peer that acknowledges at once, so it delays a send by one round trip at most.");
 
     public static final Setting<Long> SNDBUF =
             GROUP.declare("UCX_TCP_SNDBUF", "auto", SOCKET_BUFFER, "The kernel's send buffer (SO_SNDBUF).");
@@ -62,7 +65,7 @@ public final class TcpKeys {
             "UCX_TCP_KEEPIDLE",
             "auto",
             Quantity.time().orAuto().orInfinite().lenient(),
-            "The silence before the first keepalive probe. auto follows WEFT_PEER_TIMEOUT; inf sends none.");
+            "The idle time before the first keepalive probe. auto follows WEFT_PEER_TIMEOUT; inf sends none.");
 
     public static final Setting<Long> KEEPINTVL = GROUP.declare(
             "UCX_TCP_KEEPINTVL",
@@ -74,18 +77,18 @@ public final class TcpKeys {
             "UCX_TCP_KEEPCNT",
             "auto",
             Quantity.count().atLeast("1").atMost("127").orAuto().orInfinite().lenient(),
-            "The unanswered keepalive probes that fail a connection. auto follows WEFT_PEER_TIMEOUT; inf sends none.");
+            "The number of unanswered keepalive probes that fails a connection. auto follows WEFT_PEER_TIMEOUT; inf sends none.");
 
-    /** Room for headers between Weft peers, so that a message of one segment leaves no sliver for a packet of its own. */
+    /** Extra room for headers between Weft peers, so that a message of exactly one segment needs no second frame. */
     private static final int HEADER_ROOM = 64;
 
-    /** Weft peers count on this much for the longest header of an active message. */
-    private static final int LEAST_BETWEEN_WEFT_PEERS = 8192;
+    /** Weft peers need this much for the longest header of an active message. */
+    private static final int MIN_WEFT_SEGMENT_SIZE = 8192;
 
     private TcpKeys() {}
 
     /** Returns the longest body between Weft peers that a segment size allows. */
     public static int withHeaders(long segmentSize) {
-        return Math.toIntExact(Math.max(segmentSize, LEAST_BETWEEN_WEFT_PEERS) + HEADER_ROOM);
+        return Math.toIntExact(Math.max(segmentSize, MIN_WEFT_SEGMENT_SIZE) + HEADER_ROOM);
     }
 }

@@ -6,7 +6,7 @@ import java.util.Locale;
 import java.util.Map;
 
 /**
- * A message size at which the protocol changes. UCX can take one for peers on this host and one for the rest, as in
+ * A message size at which the protocol changes. UCX accepts one size for peers on this host and one for the rest, as in
  * {@code intra:8k,inter:auto}. Weft has a single threshold, and takes the lowest size given.
  */
 final class Threshold implements Syntax<Long> {
@@ -21,10 +21,11 @@ final class Threshold implements Syntax<Long> {
             return SIZE.parse(text, warnings);
         }
         Map<String, String> sizes = new HashMap<>();
-        for (String item : Items.split(text.toLowerCase(Locale.ROOT))) {
+        for (String item : NameList.split(text.toLowerCase(Locale.ROOT))) {
             int colon = item.indexOf(':');
-            String scope =
-                    colon < 0 ? ANY_SCOPE : Items.oneOf(item.substring(0, colon).strip(), SCOPES);
+            String scope = colon < 0
+                    ? ANY_SCOPE
+                    : NameList.oneOf(item.substring(0, colon).strip(), SCOPES);
             String replaced =
                     sizes.put(scope, item.substring(colon + 1).split(":", -1)[0].strip());
             if (replaced != null) {

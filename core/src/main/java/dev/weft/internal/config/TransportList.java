@@ -7,30 +7,31 @@ import java.util.Locale;
 import java.util.Set;
 
 /**
- * The meaning of {@code UCX_TLS}. Aliases expand to UCX's transports, as they do there. The mailbox stands in for both
- * {@code posix} and {@code sysv}, so either selects it, and it takes both to exclude it.
+ * The meaning of {@code UCX_TLS}. Aliases expand to UCX's transports, as they do there. The mailbox replaces both
+ * {@code posix} and {@code sysv}, so either name selects it, and only excluding both excludes it.
  */
 public final class TransportList {
     private static final String UCT = "uct/";
     private static final String AUXILIARY = ":aux";
 
     /** UCX's transports for which Weft has its own. Native UCX's driver is used only when named as uct/NAME. */
-    private static final List<String> BUILT_IN = Items.split("self,tcp,posix,sysv,rc_verbs");
+    private static final List<String> BUILT_IN = NameList.split("self,tcp,posix,sysv,rc_verbs");
 
     private static final List<String> UCT_ONLY =
-            Items.split("rc_mlx5,dc_mlx5,ud_mlx5,ud_verbs,gga_mlx5,srd,ugni_smsg,ugni_rdma,ugni_udt");
+            NameList.split("rc_mlx5,dc_mlx5,ud_mlx5,ud_verbs,gga_mlx5,srd,ugni_smsg,ugni_rdma,ugni_udt");
 
     /** Copy engines, GPU transports and connection managers. They are valid, and select nothing. */
-    private static final List<String> IDLE = Items.split("cma,knem,xpmem,sockcm,rdmacm,cuda_copy,cuda_ipc,gdr_copy,"
-            + "rocm_copy,rocm_ipc,rocm_gdr,ze_copy,ze_ipc,ze_gdr,gaudi_gdr,rc_gda");
+    private static final List<String> IGNORED =
+            NameList.split("cma,knem,xpmem,sockcm,rdmacm,cuda_copy,cuda_ipc,gdr_copy,"
+                    + "rocm_copy,rocm_ipc,rocm_gdr,ze_copy,ze_ipc,ze_gdr,gaudi_gdr,rc_gda");
 
     private static final List<String> ALIASES =
-            Items.split("mailbox,sm,shm,mm,rc,rc_v,rc_x,dc,dc_x,ud,ud_v,ud_x,ib,gga,ugni,cuda,rocm,ze,gaudi");
+            NameList.split("mailbox,sm,shm,mm,rc,rc_v,rc_x,dc,dc_x,ud,ud_v,ud_x,ib,gga,ugni,cuda,rocm,ze,gaudi");
 
     static final Syntax<TransportList> SYNTAX = new Syntax<>() {
         @Override
         public TransportList parse(String text, List<String> warnings) {
-            return new TransportList(Items.parse(text.toLowerCase(Locale.ROOT), warnings), warnings);
+            return new TransportList(NameList.parse(text.toLowerCase(Locale.ROOT), warnings), warnings);
         }
 
         @Override
@@ -42,11 +43,11 @@ public final class TransportList {
     private final boolean inverted;
     private final Set<String> listed = new LinkedHashSet<>();
 
-    private TransportList(Items list, List<String> warnings) {
+    private TransportList(NameList list, List<String> warnings) {
         inverted = list.inverted();
         boolean anyKnown = false;
         for (String name : list.names()) {
-            // These only help native UCX to set up other transports, so the name is checked and no more.
+            // Native UCX uses an auxiliary transport only to set up others, so Weft only validates the name.
             boolean auxiliary = name.endsWith(AUXILIARY);
             List<String> transports =
                     expand(auxiliary ? name.substring(0, name.length() - AUXILIARY.length()) : name, warnings);
@@ -96,7 +97,7 @@ public final class TransportList {
         List<String> names = new ArrayList<>(BUILT_IN);
         names.addAll(withAliases ? ALIASES : List.of("mailbox"));
         names.addAll(UCT_ONLY);
-        names.addAll(IDLE);
+        names.addAll(IGNORED);
         return names;
     }
 
@@ -110,7 +111,7 @@ public final class TransportList {
         String name = item.substring(literal ? 1 : 0);
         List<String> known = names(!literal);
         if (!known.contains(name)) {
-            warnings.add(Items.unknown(name, known));
+            warnings.add(NameList.unknownMessage(name, known));
             return List.of();
         }
         return switch (name) {

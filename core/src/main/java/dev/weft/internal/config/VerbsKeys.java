@@ -8,7 +8,7 @@ public final class VerbsKeys {
             "UCX_IB_GID_INDEX",
             "auto",
             Quantity.count().atMost("255").orAuto().lenient(),
-            "The port's address to use. auto prefers RoCE v2, and then IPv4.");
+            "The index of the port's address (GID) to use. auto prefers RoCE v2, and then IPv4.");
 
     public static final Setting<Long> SERVICE_LEVEL = GROUP.declareNonFatal(
             "UCX_IB_SL", "auto", Quantity.count().atMost("15").orAuto().lenient(), "The service level. auto means 0.");
@@ -29,19 +29,19 @@ public final class VerbsKeys {
             "UCX_RC_RETRY_COUNT",
             "7",
             Quantity.count().atMost("7").lenient(),
-            "How often a packet is sent again before its endpoint fails.");
+            "How many times a packet is sent again before its endpoint fails.");
 
     public static final Setting<Long> RECEIVE_BUFFERS = GROUP.declare(
             "WEFT_RDMA_RECEIVE_BUFFERS",
             "512",
             Quantity.count().atLeast("64").atMost("16384"),
-            "The pinned 8 KiB buffers in which one worker receives on one port, from all peers.");
+            "The number of pinned 8 KiB receive buffers for each worker and port, shared by all peers.");
 
     public static final Setting<Long> SEND_BUFFERS = GROUP.declare(
             "WEFT_RDMA_SEND_BUFFERS",
             "256",
             Quantity.count().atLeast("8").atMost("16384"),
-            "The pinned 8 KiB buffers from which one worker sends on one port, to all peers.");
+            "The number of pinned 8 KiB send buffers for each worker and port, shared by all peers.");
 
     public static final Setting<Long> PROBE_TIMEOUT = GROUP.declare(
             "WEFT_RDMA_PROBE_TIMEOUT",

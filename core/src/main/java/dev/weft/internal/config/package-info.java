@@ -1,4 +1,4 @@
-/** Settings, each declared once, and the log that names them. */
+/** The declaration and parsing of settings, and Weft's log. */
 @NullMarked
 package dev.weft.internal.config;
 

@@ -4,11 +4,13 @@ import dev.weft.Status;
 import dev.weft.internal.memory.Memory;
 
 /**
- * Ends a send that waits for its receiver. ANNOUNCE_ACK is UCX's ATS.
+ * Completes a send that waits for its receiver. The receiver sends SYNC_ACK (UCX's EAGER_SYNC_ACK) when a receive has
+ * matched a synchronous eager message. It sends ANNOUNCE_ACK (UCX's ATS) in a rendezvous, when it has read the data
+ * from the sender's memory or wants none of it.
  *
  * <pre>
  * SYNC_ACK      0: request id (8)   8: status (1)
- * ANNOUNCE_ACK  0: request id (8)   8: status (1)   9: the announced length (8), which a peer may leave out
+ * ANNOUNCE_ACK  0: request id (8)   8: status (1)   9: the length in the RTS (8), which a peer may omit
  * </pre>
  */
 public final class AckFrame {

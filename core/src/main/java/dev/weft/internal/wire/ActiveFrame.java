@@ -3,8 +3,11 @@ package dev.weft.internal.wire;
 import dev.weft.internal.memory.Memory;
 
 /**
- * An active message that travels with its data. The word holds the handler's id (2), flags (2) and the length of the
- * user's header (4). The other fixed fields have 8 bytes, and those after the data are found from the end.
+ * An eager active message: UCX's AM_SINGLE, AM_SINGLE_REPLY, AM_FIRST and AM_MIDDLE. The sender uses an ONLY frame if
+ * the message fits in one, and otherwise a FIRST frame followed by MIDDLE frames.
+ *
+ * <p>The <em>word</em> holds the handler's id (2), flags (2) and the length of the user's header (4). The other fixed
+ * fields have 8 bytes each. Those after the data are the <em>footer</em>, and are located from the end of the frame.
  *
  * <pre>
  * ACTIVE_ONLY        word, data, header
@@ -28,7 +31,7 @@ public final class ActiveFrame {
         return id | (reply ? REPLY_FLAG : 0) | (long) headerLength << 32;
     }
 
-    /** Sets the reply flag to what the frame's id says, which is what counts. */
+    /** Overrides the reply flag, for frames whose id already says whether a reply endpoint is named. */
     public static long withReply(long word, boolean reply) {
         return reply ? word | REPLY_FLAG : word & ~REPLY_FLAG;
     }
@@ -45,7 +48,7 @@ public final class ActiveFrame {
         return word >>> 32;
     }
 
-    /** Reads the word, and checks that the frame holds the header that it promises. */
+    /** Reads the word, and checks that the frame holds a user header of the length that the word gives. */
     public static long readWord(long body, int length, int footerLength) {
         Fields.require(length, HEADER, "an active message");
         long word = Memory.getLong(body);

@@ -10,8 +10,8 @@ import org.jspecify.annotations.Nullable;
  * A worker's address, or the part of it that a connection message carries.
  *
  * @param uuid 0 in a connection message
- * @param clientId what a client shows to a listener, or 0
- * @param entries all transports but the {@code weft} mark
+ * @param clientId the id that a client passes to a listener, or 0
+ * @param entries the transports, without the {@link WeftEntry}
  * @param weft present if the worker is Weft
  */
 public record Address(

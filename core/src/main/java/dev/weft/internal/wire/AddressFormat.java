@@ -14,8 +14,9 @@ import dev.weft.internal.transport.TransportAddress;
  *         for each lane:  length (1)   endpoint address   lane (1)
  * </pre>
  *
- * The top bit of a length or lane byte ends its list. Which optional fields are present depends on where the address
- * travels, and the bytes do not say: hence a pair of methods for each place. Parsing throws {@link MalformedException}.
+ * The top bit of a length or lane byte ends its list. Which optional fields are present depends on the message that
+ * carries the address, and is not encoded in the address itself. So each {@link Kind} has its own methods to parse and
+ * pack. Parsing throws {@link MalformedException}.
  */
 public final class AddressFormat {
     static final int TCP = TransportAddress.checksum("tcp");
@@ -27,18 +28,18 @@ public final class AddressFormat {
     static final int LAST = 0x80;
     static final int HAS_LANES = 0x40;
     static final int DEVICE_LENGTH_MASK = 0x1F;
-    static final int PORT_LENGTH_MASK = 0x3F;
+    static final int INTERFACE_LENGTH_MASK = 0x3F;
     static final int LANE_MASK = 0x3F;
 
-    /** Where an address travels. */
-    enum Place {
+    /** What carries an address. */
+    enum Kind {
         WORKER("a worker address"),
         WIREUP("the address in a wire-up message"),
-        CALL("the address in a connection message");
+        CONNECTION_MESSAGE("the address in a connection message");
 
         final String description;
 
-        Place(String description) {
+        Kind(String description) {
             this.description = description;
         }
     }
@@ -47,39 +48,39 @@ public final class AddressFormat {
 
     /** Reads an address that an application was given. */
     public static Address parseWorker(byte[] bytes) {
-        return new AddressReader(bytes, Place.WORKER, false).read();
+        return new AddressReader(bytes, Kind.WORKER, false).read();
     }
 
     /** Reads the address in a WIREUP frame. */
     public static Address parseWireup(byte[] bytes) {
-        return new AddressReader(bytes, Place.WIREUP, true).read();
+        return new AddressReader(bytes, Kind.WIREUP, true).read();
     }
 
     /**
-     * Reads the address in a connection message. Only some releases and settings put a resource byte there, so both
-     * readings are tried, and one that ends where the message does is preferred.
+     * Reads the address in a connection message. Only some releases and settings put a resource byte there, so it is
+     * parsed both ways, and the one that consumes exactly the whole message wins.
      */
-    public static Address parseCall(byte[] bytes) {
-        AddressReader withResource = new AddressReader(bytes, Place.CALL, true);
+    public static Address parseConnectionMessage(byte[] bytes) {
+        AddressReader withResource = new AddressReader(bytes, Kind.CONNECTION_MESSAGE, true);
         if (withResource.fitsExactly()) {
             return withResource.read();
         }
-        AddressReader without = new AddressReader(bytes, Place.CALL, false);
+        AddressReader without = new AddressReader(bytes, Kind.CONNECTION_MESSAGE, false);
         return without.fitsExactly() ? without.read() : withResource.read();
     }
 
     /** Writes an address for an application. Endpoint addresses and the client id are left out. */
     public static byte[] packWorker(Address address) {
-        return AddressWriter.write(address, Place.WORKER);
+        return AddressWriter.write(address, Kind.WORKER);
     }
 
     /** Writes the address in a WIREUP frame. The client id is left out. */
     public static byte[] packWireup(Address address) {
-        return AddressWriter.write(address, Place.WIREUP);
+        return AddressWriter.write(address, Kind.WIREUP);
     }
 
     /** Writes the address in a connection message. The uuid and the device addresses are left out. */
-    public static byte[] packCall(Address address) {
-        return AddressWriter.write(address, Place.CALL);
+    public static byte[] packConnectionMessage(Address address) {
+        return AddressWriter.write(address, Kind.CONNECTION_MESSAGE);
     }
 }

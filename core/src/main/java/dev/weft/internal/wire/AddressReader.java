@@ -5,52 +5,55 @@ import static dev.weft.internal.wire.AddressFormat.HAS_LANES;
 import static dev.weft.internal.wire.AddressFormat.HEADER_CLIENT_ID;
 import static dev.weft.internal.wire.AddressFormat.HEADER_NAME;
 import static dev.weft.internal.wire.AddressFormat.HEADER_UUID;
+import static dev.weft.internal.wire.AddressFormat.INTERFACE_LENGTH_MASK;
 import static dev.weft.internal.wire.AddressFormat.LANE_MASK;
 import static dev.weft.internal.wire.AddressFormat.LAST;
 import static dev.weft.internal.wire.AddressFormat.NO_DEVICES;
-import static dev.weft.internal.wire.AddressFormat.PORT_LENGTH_MASK;
 import static dev.weft.internal.wire.AddressFormat.TCP;
 
 import dev.weft.internal.memory.MemoryDomain;
 import dev.weft.internal.transport.TransportAddress;
 import dev.weft.internal.wire.Address.Entry;
 import dev.weft.internal.wire.Address.LaneAddress;
-import dev.weft.internal.wire.AddressFormat.Place;
+import dev.weft.internal.wire.AddressFormat.Kind;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** One way of reading a packed address; {@link AddressFormat} has the layout. */
+/**
+ * Parses a packed address, assuming either that it has resource bytes or that it has none; {@link AddressFormat} has
+ * the layout.
+ */
 final class AddressReader {
     private static final int NO_TRANSPORTS = 0x80;
     private static final int DOMAIN_MASK = 0x7F;
     private static final int HAS_PATHS = 0x40;
     private static final int HAS_SYSTEM_DEVICE = 0x20;
     private static final int TCP_PORT_BYTES = 2;
-    /** Twice what native UCX takes. It bounds the routes that one address can make us try. */
-    private static final int MOST_ENTRIES = 256;
+    /** Twice native UCX's limit. It bounds the number of routes that one address can make a worker try. */
+    private static final int MAX_ENTRIES = 256;
 
     private final ByteBuffer input;
-    private final Place place;
+    private final Kind kind;
     private final boolean hasResourceBytes;
     private final List<Entry> entries = new ArrayList<>();
     private boolean versionTwo;
-    private @Nullable WeftEntry mark;
+    private @Nullable WeftEntry weftEntry;
 
-    AddressReader(byte[] bytes, Place place, boolean hasResourceBytes) {
+    AddressReader(byte[] bytes, Kind kind, boolean hasResourceBytes) {
         this.input = ByteBuffer.wrap(bytes).order(ByteOrder.LITTLE_ENDIAN);
-        this.place = place;
+        this.kind = kind;
         this.hasResourceBytes = hasResourceBytes;
     }
 
-    /** Tells whether this reading is sound and leaves no byte over. */
+    /** Tells whether the address parses without an error and without bytes left over. */
     boolean fitsExactly() {
         try {
             read();
             return !input.hasRemaining();
-        } catch (MalformedException wrongReading) {
+        } catch (MalformedException malformed) {
             return false;
         }
     }
@@ -59,14 +62,14 @@ final class AddressReader {
     Address read() {
         input.rewind();
         entries.clear();
-        mark = null;
+        weftEntry = null;
 
         int flags = readHeader();
         // Releases before 1.12 send the uuid without its flag.
-        boolean hasUuid = (flags & HEADER_UUID) != 0 || (!versionTwo && place != Place.CALL);
+        boolean hasUuid = (flags & HEADER_UUID) != 0 || (!versionTwo && kind != Kind.CONNECTION_MESSAGE);
         long uuid = hasUuid ? readLong("uuid") : 0;
         long clientId = (flags & HEADER_CLIENT_ID) != 0 ? readLong("client id") : 0;
-        if ((flags & HEADER_NAME) != 0 && place != Place.CALL) {
+        if ((flags & HEADER_NAME) != 0 && kind != Kind.CONNECTION_MESSAGE) {
             skip(readByte("name"), "name");
         }
         require(1, "device list");
@@ -78,7 +81,7 @@ final class AddressReader {
                 last = readDevice();
             } while (!last);
         }
-        return new Address(uuid, clientId, List.copyOf(entries), mark);
+        return new Address(uuid, clientId, List.copyOf(entries), weftEntry);
     }
 
     private int readHeader() {
@@ -95,9 +98,9 @@ final class AddressReader {
     private boolean readDevice() {
         int domainByte = readByte("memory domain");
         // Up to release 1.18, version 1 has flags above the index.
-        int domain = widen(domainByte, versionTwo ? DOMAIN_MASK : MemoryDomain.INDEX_LIMIT - 1, "memory domain");
+        int domain = readExtended(domainByte, versionTwo ? DOMAIN_MASK : MemoryDomain.INDEX_LIMIT - 1, "memory domain");
         int lengthByte = readByte("device address");
-        int length = widen(lengthByte, DEVICE_LENGTH_MASK, "device address");
+        int length = readExtended(lengthByte, DEVICE_LENGTH_MASK, "device address");
         skip(Integer.bitCount(lengthByte & (HAS_PATHS | HAS_SYSTEM_DEVICE)), "device attributes");
         byte[] device = readBytes(length, "device address");
         boolean lastTransport = (domainByte & NO_TRANSPORTS) != 0;
@@ -113,7 +116,8 @@ final class AddressReader {
         int checksum = Short.toUnsignedInt(input.getShort());
         skip((versionTwo ? 8 : 16) + (hasResourceBytes ? 1 : 0), "transport attributes");
         int lengthByte = readByte("interface address");
-        byte[] port = readBytes(widen(lengthByte, PORT_LENGTH_MASK, "interface address"), "interface address");
+        byte[] port =
+                readBytes(readExtended(lengthByte, INTERFACE_LENGTH_MASK, "interface address"), "interface address");
         if (checksum == TCP && port.length != TCP_PORT_BYTES) {
             throw malformed("gives a TCP port of " + port.length + " bytes instead of " + TCP_PORT_BYTES);
         }
@@ -121,9 +125,9 @@ final class AddressReader {
 
         WeftEntry found = checksum == WeftEntry.CHECKSUM ? WeftEntry.parse(port) : null;
         if (found != null) {
-            mark = found;
-        } else if (entries.size() == MOST_ENTRIES) {
-            throw malformed("lists more than " + MOST_ENTRIES + " transports");
+            weftEntry = found;
+        } else if (entries.size() == MAX_ENTRIES) {
+            throw malformed("lists more than " + MAX_ENTRIES + " transports");
         } else {
             entries.add(new Entry(new TransportAddress(checksum, device, port, domain, 0), lanes));
         }
@@ -145,7 +149,7 @@ final class AddressReader {
     }
 
     /** Returns the value under a mask. In version 2, all ones there mean that the value is in the next byte. */
-    private int widen(int packed, int mask, String field) {
+    private int readExtended(int packed, int mask, String field) {
         return versionTwo && (packed & mask) == mask ? readByte(field) : packed & mask;
     }
 
@@ -178,7 +182,7 @@ final class AddressReader {
         }
     }
 
-    private MalformedException malformed(String fault) {
-        return new MalformedException(place.description + " " + fault);
+    private MalformedException malformed(String problem) {
+        return new MalformedException(kind.description + " " + problem);
     }
 }

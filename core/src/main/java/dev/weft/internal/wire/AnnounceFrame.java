@@ -3,7 +3,8 @@ package dev.weft.internal.wire;
 import dev.weft.internal.memory.Memory;
 
 /**
- * Offers a message whose data stays with the sender: UCX's RTS.
+ * UCX's RTS (ready to send). The sender starts a rendezvous with it: it describes a message whose data stays with the
+ * sender until the receiver asks for it or reads it.
  *
  * <pre>
  * 0: tag, or active message word (8)   8: endpoint id (8)   16: request id (8)   24: address (8), or 0
@@ -64,13 +65,13 @@ public final class AnnounceFrame {
         return RemoteKey.parse(Memory.getBytes(body + HEADER, length - HEADER));
     }
 
-    /** Adds to a written frame where its data is, with a whole key. */
+    /** Adds the data's address and a whole packed key to a frame that has been written. */
     public static void writeSource(long body, long address, byte[] key) {
         Memory.putLong(body + 24, address);
         Memory.putBytes(body + HEADER, key);
     }
 
-    /** Adds to a written frame where its data is, with a key of one part. */
+    /** Adds the data's address and the key of one memory domain to a frame that has been written. */
     public static void writeSource(long body, long address, int domain, byte[] part) {
         Memory.putLong(body + 24, address);
         RemoteKey.write(body + HEADER, domain, part);

@@ -3,12 +3,13 @@ package dev.weft.internal.wire;
 import dev.weft.internal.memory.Memory;
 
 /**
- * An atomic operation on a word of 4 or 8 bytes, and its answer if it fetches.
+ * UCX's ATOMIC_REQ and ATOMIC_REP. The initiator sends ATOMIC for an operation on a word of 4 or 8 bytes. The target
+ * answers with ATOMIC_REPLY if the operation fetches, and otherwise with WRITE_ACK.
  *
  * <pre>
  * ATOMIC        0: address (8)   8: endpoint id (8)   16: request id (8), 0 if nothing is fetched
  *               24: width (1)   25: operation (1)   26: operand, or the expected word and its replacement
- * ATOMIC_REPLY  0: request id (8)   8: the earlier word
+ * ATOMIC_REPLY  0: request id (8)   8: the previous word
  * </pre>
  */
 public final class AtomicFrame {

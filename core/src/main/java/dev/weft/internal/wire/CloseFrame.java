@@ -3,7 +3,8 @@ package dev.weft.internal.wire;
 import dev.weft.internal.memory.Memory;
 
 /**
- * Tells a Weft peer that the endpoint has been flushed and closed.
+ * Weft only. An endpoint sends it in a graceful close, after its flush, so that the peer can tell the close from a
+ * crash.
  *
  * <pre>
  * 0: how many of the peer's frames have been read on this lane (8)

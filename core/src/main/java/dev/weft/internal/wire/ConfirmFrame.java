@@ -3,8 +3,9 @@ package dev.weft.internal.wire;
 import dev.weft.internal.memory.Memory;
 
 /**
- * Answers the ANNOUNCE_ACK of a message that the receiver could read from the sender's memory. What was read counts only
- * now, because until then the sender might have withdrawn the message and reused its buffer.
+ * Weft only. The sender answers an ANNOUNCE_ACK with READ_CONFIRM if the receiver could read the message from the
+ * sender's memory. The receive succeeds only then, because until then the sender might have cancelled the send and
+ * reused its buffer.
  *
  * <pre>
  * 0: sender's request id (8)   8: 1 if the buffer was still usable (1)

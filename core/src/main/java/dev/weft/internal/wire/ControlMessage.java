@@ -9,7 +9,8 @@ import java.nio.ByteOrder;
 import java.util.Arrays;
 
 /**
- * What a client says to a listener, and the server's answer: the private data of a connection message.
+ * The private data of a connection message, which UCX calls sockaddr data. A client sends one on the control connection
+ * to a listener, and the server answers with one when it accepts.
  *
  * <pre>
  * version 1    0: sender's endpoint id (8)   8: error mode (1)         9: 02 00   11: address
@@ -31,7 +32,7 @@ public record ControlMessage(long endpointId, int headerVersion, int errorMode, 
     /**
      * Reads the private data.
      *
-     * @throws MalformedException if it is no connection message of a known version
+     * @throws MalformedException if it is not a connection message of a known version
      */
     public static ControlMessage parse(byte[] bytes) {
         require(bytes, COMMON_BYTES);
@@ -50,12 +51,12 @@ public record ControlMessage(long endpointId, int headerVersion, int errorMode, 
                 ByteBuffer.wrap(bytes).order(ByteOrder.LITTLE_ENDIAN).getLong(),
                 version,
                 version == 1 ? WireupMessage.knownMode(header & MODE_MASK, "a connection message") : modeOf(header),
-                AddressFormat.parseCall(Arrays.copyOfRange(bytes, headerBytes(version), bytes.length)));
+                AddressFormat.parseConnectionMessage(Arrays.copyOfRange(bytes, headerBytes(version), bytes.length)));
     }
 
     /** Returns the private data. */
     public byte[] toBytes() {
-        byte[] packed = AddressFormat.packCall(address);
+        byte[] packed = AddressFormat.packConnectionMessage(address);
         ByteBuffer output = ByteBuffer.allocate(headerBytes(headerVersion) + packed.length)
                 .order(ByteOrder.LITTLE_ENDIAN)
                 .putLong(endpointId);

@@ -3,11 +3,13 @@ package dev.weft.internal.wire;
 import dev.weft.internal.memory.Memory;
 
 /**
- * Flow control between Weft peers. Both ends work out the same cost for each frame that the receiver may have to hold.
+ * Weft only: flow control. Both ends compute the same cost for each frame that the receiver may have to buffer. The
+ * receiver sends CREDIT to grant more credit, or to change the sender's limits. The sender sends CREDIT_REQUEST when it
+ * has too little, and CREDIT_RETURN when its unused credit has expired.
  *
  * <pre>
- * CREDIT          0: the total cost that may be sent, since the start (8)   8: the dearest eager message (8)
- *                 with {@link Feature#FAIR_SHARES}, 16: flags (4)   20: how many returns have arrived (4)
+ * CREDIT          0: the total cost that may be sent, since the start (8)   8: the highest cost of an eager message (8)
+ *                 with {@link Feature#FAIR_SHARES}, 16: flags (4)   20: how many CREDIT_RETURN frames have arrived (4)
  * CREDIT_RETURN   0: the total cost that the sender keeps, since the start (8)
  * CREDIT_REQUEST  0: the cost that the sender waits for (8)   8: 1 if that is stream data (1)
  * </pre>
@@ -24,14 +26,14 @@ public final class CreditFrame {
     /** A sender that is held back may also use its credit for stream bytes. */
     public static final int STREAM_OPEN = 2;
 
-    /** The cost of a message's bookkeeping, and of a put, get or atomic that is owed an answer. */
+    /** The cost of a message's bookkeeping, and of a put, get or atomic whose reply has not been sent. */
     public static final int BASE_COST = 256;
 
     private CreditFrame() {}
 
-    /** Returns the cost of a message that carries these bytes. The eighth pays for rounding up its buffer. */
-    public static long cost(long carried) {
-        return BASE_COST + carried + (carried >>> 3);
+    /** Returns the cost of a message with this many bytes. The extra eighth covers the rounding up of its buffer. */
+    public static long cost(long payloadLength) {
+        return BASE_COST + payloadLength + (payloadLength >>> 3);
     }
 
     public static long readLimit(long body, int length) {

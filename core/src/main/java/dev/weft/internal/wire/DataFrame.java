@@ -3,7 +3,8 @@ package dev.weft.internal.wire;
 import dev.weft.internal.memory.Memory;
 
 /**
- * A piece of the data that a request has asked for: DATA in a rendezvous, or GET_REPLY.
+ * A fragment of requested data. In a rendezvous, the sender answers READY with DATA frames (UCX's RNDV_DATA). The
+ * target of a get answers with GET_REPLY frames (UCX's GET_REP).
  *
  * <pre>
  * 0: request id (8)   8: offset (8)   16: data

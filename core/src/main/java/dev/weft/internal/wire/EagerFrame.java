@@ -3,7 +3,9 @@ package dev.weft.internal.wire;
 import dev.weft.internal.memory.Memory;
 
 /**
- * A tagged message that travels with its data. Fields have 8 bytes, and data follows the header.
+ * An eager tagged message: UCX's EAGER_ONLY, EAGER_FIRST, EAGER_MIDDLE, EAGER_SYNC_ONLY and EAGER_SYNC_FIRST. The
+ * sender uses an ONLY frame if the message fits in one, and otherwise a FIRST frame followed by MIDDLE frames. The SYNC
+ * frames start a synchronous send. Each field has 8 bytes, and the data follows the header.
  *
  * <pre>
  * EAGER_ONLY    tag

@@ -3,7 +3,8 @@ package dev.weft.internal.wire;
 import dev.weft.internal.memory.Memory;
 
 /**
- * The frames whose header only names an endpoint. WRITE_ACK is UCX's CMPL, the answer to a put or a plain atomic.
+ * The frames whose header is only an endpoint id. STREAM (UCX's STREAM_DATA) carries the bytes of a stream send.
+ * WRITE_ACK (UCX's CMPL) is the target's answer to a put, or to an atomic that fetches nothing.
  *
  * <pre>
  * STREAM     0: endpoint id (8)   8: data

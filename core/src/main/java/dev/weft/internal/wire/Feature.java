@@ -5,10 +5,12 @@ package dev.weft.internal.wire;
  * only if both have its bit, and unknown bits are ignored.
  */
 public final class Feature {
-    /** Unused credit lapses, and a sender that is held back keeps its tagged messages until they are asked for. */
+    /**
+     * Unused credit expires, and a sender that is held back keeps its tagged messages until the receiver asks for them.
+     */
     public static final int FAIR_SHARES = 1;
 
-    /** An announced send is withdrawn without an answer, and a direct read of it counts only once confirmed. */
+    /** WITHDRAW needs no answer, and a direct read of a message succeeds only with a READ_CONFIRM. */
     public static final int WITHDRAWAL = 2;
 
     /** A TCP lane acknowledges at once when its peer asks for that, so that its peer may use Nagle's algorithm. */
@@ -17,7 +19,7 @@ public final class Feature {
     /** Endpoints by worker address are paired beyond the 65,535 that a wire-up message can number. */
     public static final int WIDE_SEQUENCES = 8;
 
-    /** All that this release has. */
+    /** Every feature that this release supports. */
     public static final int ALL = FAIR_SHARES | WITHDRAWAL | PROMPT_ACKS | WIDE_SEQUENCES;
 
     private Feature() {}

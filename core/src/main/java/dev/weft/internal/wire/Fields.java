@@ -2,10 +2,10 @@ package dev.weft.internal.wire;
 
 import dev.weft.internal.memory.Memory;
 
-/** The checks that all frames share. After {@link #require}, reading a fixed field cannot leave the body. */
+/** The checks that all frames share. After {@link #require}, reading a fixed field cannot run past the body. */
 final class Fields {
     /** Far beyond any real memory, and small enough that sums of lengths cannot overflow. */
-    private static final long LONGEST = 1L << 56;
+    private static final long MAX_LENGTH = 1L << 56;
 
     private Fields() {}
 
@@ -22,7 +22,7 @@ final class Fields {
     /** Reads a length or an offset. */
     static long length(long address) {
         long value = Memory.getLong(address);
-        if (value < 0 || value > LONGEST) {
+        if (value < 0 || value > MAX_LENGTH) {
             throw new MalformedException("a frame gives the impossible length " + Long.toUnsignedString(value));
         }
         return value;

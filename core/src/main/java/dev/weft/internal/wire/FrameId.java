@@ -1,6 +1,6 @@
 package dev.weft.internal.wire;
 
-/** The ids of UCP's frames, and from 64 those that only Weft peers exchange. */
+/** The ids of UCP's frames, which UCX calls active message ids. Those from 64 are exchanged only between Weft peers. */
 public final class FrameId {
     public static final int WIREUP = 1;
     public static final int EAGER_ONLY = 2;
@@ -35,10 +35,10 @@ public final class FrameId {
 
     public static final int WITHDRAW = 67;
 
-    /** No body: the sender's stream has ended. */
+    /** Has no body. The sender half-closes its stream with it. */
     public static final int STREAM_END = 68;
 
-    /** Laid out as {@link #PUT}, but not answered: the put goes on. */
+    /** Laid out as {@link #PUT}, but not answered, because more frames of the same put follow. */
     public static final int PUT_PART = 69;
 
     public static final int PUT_NOTICE = 70;

@@ -3,7 +3,7 @@ package dev.weft.internal.wire;
 import dev.weft.internal.memory.Memory;
 
 /**
- * Asks for bytes of a region.
+ * UCX's GET_REQ. The initiator of a get sends it to ask for bytes of a region, which come back in GET_REPLY frames.
  *
  * <pre>
  * 0: address (8)   8: length (8)   16: endpoint id (8)   24: request id (8)   32: memory type (4)

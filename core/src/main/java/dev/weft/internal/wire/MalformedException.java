@@ -2,7 +2,7 @@ package dev.weft.internal.wire;
 
 import dev.weft.Status;
 
-/** Bytes from a peer break their format or the protocol. It costs that peer its connection, and nothing else. */
+/** Bytes from a peer violate their format or the protocol. It ends that peer's connection, and affects no other. */
 public final class MalformedException extends IllegalArgumentException {
     private static final long serialVersionUID = 1;
 

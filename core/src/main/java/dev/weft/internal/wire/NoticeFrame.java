@@ -3,10 +3,11 @@ package dev.weft.internal.wire;
 import dev.weft.internal.memory.Memory;
 
 /**
- * Ends a put with completion data between Weft peers, after its bytes. It is answered as a put is.
+ * Weft only. The initiator of a put with completion data sends PUT_NOTICE after the put's bytes. The target answers it
+ * as it answers a put.
  *
  * <pre>
- * 0: address (8)   8: length (8)   16: the data (8)
+ * 0: address (8)   8: length (8)   16: completion data (8)
  * </pre>
  */
 public final class NoticeFrame {

@@ -3,10 +3,11 @@ package dev.weft.internal.wire;
 import dev.weft.internal.memory.Memory;
 
 /**
- * Bytes for a region: PUT or PUT_PART.
+ * UCX's PUT, and Weft's PUT_PART. The initiator of a put sends the bytes for a region in them. The target answers each
+ * PUT with a WRITE_ACK, and does not answer a PUT_PART.
  *
  * <pre>
- * 0: address (8)   8: endpoint id (8)   16: memory type (4), 0 for the host's   20: data
+ * 0: address (8)   8: endpoint id (8)   16: memory type (4), 0 for host memory   20: data
  * </pre>
  */
 public final class PutFrame {

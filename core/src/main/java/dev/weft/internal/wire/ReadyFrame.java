@@ -3,7 +3,8 @@ package dev.weft.internal.wire;
 import dev.weft.internal.memory.Memory;
 
 /**
- * Asks for an announced message's data: UCX's RTR. A Weft receiver with a short buffer asks a Weft sender for less.
+ * UCX's RTR (ready to receive). The receiver sends it once a receive has matched an RTS, to ask for the data. Between
+ * Weft peers, a receiver whose buffer is too short asks only for what fits.
  *
  * <pre>
  * 0: sender's request id (8)   8: receiver's request id (8)   16: address (8), 0 from Weft

@@ -5,7 +5,8 @@ import dev.weft.internal.memory.Memory;
 import java.util.List;
 
 /**
- * Tells a Weft peer that the data or answer that it awaits will not come. UCX has no such frame.
+ * Weft only. It is sent in place of the data or the answer that the peer waits for, when an access is forbidden or a
+ * transfer cannot go on.
  *
  * <pre>
  * 0: request id (8), or 0 in place of the next WRITE_ACK   8: reason (1), an index of REASONS

@@ -13,7 +13,8 @@ import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The key of a region. Weft's starts as UCX's key, which is all that native UCX reads.
+ * A region's remote key (UCX's packed rkey). It starts with UCX's layout, which is all that native UCX reads, and
+ * continues with Weft's fields.
  *
  * <pre>
  * UCX    0: memory domains (8), a bit for each   8: memory type (1)   9: for each domain, a length (1) and its part
@@ -50,11 +51,11 @@ public record RemoteKey(
             int memoryType = Byte.toUnsignedInt(input.get());
             Map<Integer, byte[]> parts = new TreeMap<>();
             for (; domains != 0; domains &= domains - 1) {
-                parts.put(Long.numberOfTrailingZeros(domains), readCounted(input));
+                parts.put(Long.numberOfTrailingZeros(domains), readLengthPrefixed(input));
             }
             boolean weft = input.remaining() >= Integer.BYTES && input.getInt() == MAGIC;
             return new RemoteKey(memoryType, parts, weft ? readRange(input) : null);
-        } catch (BufferUnderflowException cutShort) {
+        } catch (BufferUnderflowException truncated) {
             throw new MalformedException("the remote key is cut short after " + bytes.length + " bytes");
         }
     }
@@ -64,14 +65,14 @@ public record RemoteKey(
         int permissions = input.get();
         long address = input.getLong();
         long length = input.getLong();
-        byte[] ticket = readCounted(input);
+        byte[] ticket = readLengthPrefixed(input);
         if (version == 0 || (address | length | address + length) < 0) {
             throw new MalformedException("the remote key is damaged: its version or range is impossible");
         }
         return new Range(address, length, access(permissions), ticket);
     }
 
-    private static byte[] readCounted(ByteBuffer input) {
+    private static byte[] readLengthPrefixed(ByteBuffer input) {
         byte[] bytes = new byte[Byte.toUnsignedInt(input.get())];
         input.get(bytes);
         return bytes;
@@ -108,7 +109,7 @@ public record RemoteKey(
                 .array();
     }
 
-    /** Returns the length of a key in a frame, which has one part and nothing of Weft's. */
+    /** Returns the length of a key in a frame, which has the part of one domain and none of Weft's fields. */
     public static int length(byte[] part) {
         return NATIVE_LENGTH + 1 + part.length;
     }
@@ -120,7 +121,10 @@ public record RemoteKey(
         Memory.putBytes(key + NATIVE_LENGTH + 1, part);
     }
 
-    /** Returns where a domain's part has its length byte in a key of at most this length, or 0 if there is none. */
+    /**
+     * Returns the address of the length byte of a domain's part, in a key of at most this length, or 0 if it has no
+     * such part.
+     */
     public static long findPart(long key, int length, int domain) {
         if (length < NATIVE_LENGTH) {
             return 0;

@@ -7,20 +7,20 @@ import java.nio.ByteOrder;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The address entry by which one Weft worker knows another. Native UCX ignores it.
+ * The address entry that identifies a worker as Weft's, and lists its features. Native UCX ignores it.
  *
  * <pre>
  * 0: magic "WEFT" (4)   4: version (1)   5: flags (1)   6: uuid (8)   14: frame limit (4)   18: features (4)
  * 22: sequence (4), left out if 0
  * </pre>
  *
- * Release 1 ends the mark before the features, and so has none. A later version may append fields, and must speak version
- * 1 to a peer that shows it.
+ * Release 1's entry ends before the features, which therefore read as 0. A later version may append fields, and must
+ * use version 1 with a peer whose entry has that version.
  *
- * @param frameLimit the longest body that the worker takes whole
- * @param controlCarriesData flag 1, in a connection message: the listener's socket may become the data lane
+ * @param frameLimit the longest frame body that the worker accepts
+ * @param controlCarriesData flag 1, in a connection message: the control connection may become the data lane
  * @param features the {@link Feature} bits that the worker understands
- * @param sequence in a wire-up request, the number that its own field is too narrow for; otherwise 0
+ * @param sequence in a wire-up request, the sequence number if it does not fit in the request's own field; otherwise 0
  */
 public record WeftEntry(long uuid, int frameLimit, boolean controlCarriesData, int features, int sequence) {
     public static final int CHECKSUM = TransportAddress.checksum("weft");
@@ -34,7 +34,10 @@ public record WeftEntry(long uuid, int frameLimit, boolean controlCarriesData, i
         this(uuid, frameLimit, controlCarriesData, features, 0);
     }
 
-    /** Returns the mark in an entry's interface address, or null if another transport just shares the checksum. */
+    /**
+     * Parses an entry's interface address. It returns null for another transport that happens to have the same
+     * checksum.
+     */
     static @Nullable WeftEntry parse(byte[] bytes) {
         ByteBuffer buffer = ByteBuffer.wrap(bytes).order(ByteOrder.LITTLE_ENDIAN);
         if (bytes.length < FEATURES_OFFSET || buffer.getInt(0) != MAGIC || bytes[4] == 0) {

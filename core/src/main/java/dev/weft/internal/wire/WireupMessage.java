@@ -5,13 +5,15 @@ import java.nio.ByteOrder;
 import java.util.Arrays;
 
 /**
- * The body of a WIREUP frame, by which two endpoints learn each other's ids and addresses.
+ * The body of UCX's WIREUP frame. Two endpoints exchange these while they connect, to learn each other's ids and
+ * addresses.
  *
  * <pre>
  * 0: type (1)   1: error mode (1)   2: sequence (2)   4: sender's id (8)   12: receiver's id (8)   20: address
  * </pre>
  *
- * @param sequence which of the sender's endpoints to this worker it is, from 0 to 65535; unused behind a listener
+ * @param sequence the number of this endpoint among the sender's endpoints to this worker, from 0 to 65535; unused in a
+ *     connection through a listener
  * @param receiverId 0 if the sender does not know it
  */
 public record WireupMessage(int type, int errorMode, int sequence, long senderId, long receiverId, Address address) {
@@ -25,7 +27,7 @@ public record WireupMessage(int type, int errorMode, int sequence, long senderId
 
     public static final int MODE_NONE = 0;
     public static final int MODE_PEER = 1;
-    /** Parsed, so that a peer that asks for it can be refused by name. */
+    /** Parsed, so that the refusal of a peer that asks for it can name the mode. */
     public static final int MODE_FAILOVER = 2;
 
     /** The sequence of an endpoint that has no number, or whose number is in its {@link WeftEntry}. */
@@ -36,7 +38,7 @@ public record WireupMessage(int type, int errorMode, int sequence, long senderId
     /**
      * Reads a frame's body.
      *
-     * @throws MalformedException if it is no wire-up message of a known type
+     * @throws MalformedException if it is not a wire-up message of a known type
      */
     public static WireupMessage parse(byte[] body) {
         if (body.length < HEADER_BYTES) {
@@ -59,10 +61,10 @@ public record WireupMessage(int type, int errorMode, int sequence, long senderId
 
     /** Returns the number of the sender's endpoint, or a negative one if it has none. */
     public int fullSequence() {
-        WeftEntry mark = address.weft();
+        WeftEntry weftEntry = address.weft();
         return sequence != NO_SEQUENCE
                 ? sequence
-                : mark != null && mark.sequence() >= NO_SEQUENCE ? mark.sequence() : -1;
+                : weftEntry != null && weftEntry.sequence() >= NO_SEQUENCE ? weftEntry.sequence() : -1;
     }
 
     /** Returns the frame's body. */

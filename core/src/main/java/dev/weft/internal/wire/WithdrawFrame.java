@@ -3,8 +3,9 @@ package dev.weft.internal.wire;
 import dev.weft.internal.memory.Memory;
 
 /**
- * Takes back an announcement between Weft peers. With {@link Feature#WITHDRAWAL} it is final, and has no answer. Without,
- * it is only for a tagged message, and is answered by a cancelling ANNOUNCE_ACK if that is still unmatched.
+ * Weft only. The sender cancels a rendezvous with it, after the RTS. With {@link Feature#WITHDRAWAL} it is final, and
+ * has no answer. Without that feature it is only for a tagged message, and the receiver answers with a cancelling
+ * ANNOUNCE_ACK if no receive has matched the message.
  *
  * <pre>
  * 0: tag (8)   8: sender's request id (8)

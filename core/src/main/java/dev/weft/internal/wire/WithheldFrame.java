@@ -3,12 +3,14 @@ package dev.weft.internal.wire;
 import dev.weft.internal.memory.Memory;
 
 /**
- * The frames by which a receiver finds a tagged message among those that a held-back sender keeps. None takes credit,
- * since none is stored. After TAKE the message counts as announced.
+ * Weft only. A sender that flow control holds back keeps its tagged messages, and these frames let the receiver find
+ * one of them. The sender sends WITHHELD for each message that it keeps. The receiver sends QUERY on behalf of a
+ * receive or a probe, and the sender answers with QUERY_REPLY. The receiver then sends TAKE, after which the message is
+ * treated as if it had arrived in an RTS. None of these frames uses credit, since none is buffered.
  *
  * <pre>
- * WITHHELD     0: tag (8)   8: request id (8)   16: length (8)    the sender has begun to keep this message
- * QUERY        0: tag (8)   8: mask (8)                           one at a time
+ * WITHHELD     0: tag (8)   8: request id (8)   16: length (8)
+ * QUERY        0: tag (8)   8: mask (8); only one query is outstanding at a time
  * QUERY_REPLY  as WITHHELD: the earliest match, or request id 0
  * TAKE         0: request id (8)
  * </pre>

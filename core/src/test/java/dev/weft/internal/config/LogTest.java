@@ -18,7 +18,7 @@ class LogTest {
     private final Log log = new Log(Level.WARNING, nowNanos::get);
 
     @Test
-    void aPeersTextCannotForgeALineOrSteerATerminal() {
+    void aPeersTextCannotForgeALineOrControlATerminal() {
         log.warn("peer\nSEVERE: \033[2J" + Character.toString(0x202E) + "é {0}");
 
         assertThat(captured.messages()).containsExactly("peer\\u000aSEVERE: \\u001b[2J\\u202eé {0}");
@@ -50,7 +50,7 @@ class LogTest {
     }
 
     @Test
-    void aBrokenLoggingSystemCostsNeitherTheCallerNorTheMessage() {
+    void aBrokenLoggingSystemNeitherThrowsNorLosesTheMessage() {
         ByteArrayOutputStream printed = new ByteArrayOutputStream();
         PrintStream standardError = System.err;
         System.setErr(new PrintStream(printed, true, UTF_8));
@@ -70,7 +70,7 @@ class LogTest {
     }
 
     @Test
-    void warnOnceSpeaksOnceForEachKey() {
+    void warnOnceLogsOnceForEachKey() {
         log.warnOnce("a", "first");
         log.warnOnce("a", "second");
         log.warnOnce("b", "third");
@@ -79,11 +79,11 @@ class LogTest {
     }
 
     @Test
-    void warnRarelyCountsWhatItLeftOut() {
+    void warnRarelyCountsSuppressedWarnings() {
         for (int i = 0; i < 1000; i++) {
             log.warnRarely("stray", "stray connection");
         }
-        nowNanos.addAndGet(Log.QUIET_NANOS);
+        nowNanos.addAndGet(Log.RATE_LIMIT_NANOS);
         log.warnRarely("stray", "stray connection");
 
         assertThat(captured.messages())

@@ -64,7 +64,7 @@ class SurroundingsTest {
     }
 
     @Test
-    void scenario25_whatIsMeantForOthersPassesInSilence() {
+    void scenario25_keysOfOtherProgramsAreIgnoredSilently() {
         Map<String, String> nativeOnly = Map.of(
                 "UCX_IB_GID_INDEX", "3",
                 "UCX_ERROR_SIGNALS", "",
@@ -83,7 +83,7 @@ class SurroundingsTest {
     }
 
     @Test
-    void asInNativeUcxABadLineIsPassedOverAndTheLastValueAloneCounts() throws IOException {
+    void asInNativeUcxABadLineIsSkippedAndOnlyTheLastValueCounts() throws IOException {
         Path file = write("working", "UCX_TLS=sm\nnonsense\nUCX_TLS=tcp\nUCX_RNDV_THRESH=8kk");
         environment.put("UCX_RNDV_THRESH", "8k");
 

@@ -101,7 +101,8 @@ class ValueSyntaxTest {
             UCX_PROTO_INFO       | *tag*                | y           | counts as y
             UCX_PROTO_INFO       | false                | n           | counts as n
             """)
-    void whatNativeUcxStartsWithIsAdjustedWithOneWarning(String key, String value, String meaning, String warning) {
+    void aValueThatNativeUcxToleratesIsAdjustedWithOneWarning(
+            String key, String value, String meaning, String warning) {
         Setting<?> setting = Catalog.find(key);
         try (CapturedLog log = new CapturedLog()) {
             Object adjusted = parse(setting, value);
@@ -156,7 +157,7 @@ class ValueSyntaxTest {
             UCX_TLS                | \\sm                 | There is no 'sm'
             UCX_TLS                | ""                   | empty
             """)
-    void scenario25_aWrongValueIsReportedWithItsKeyAndTheWayOut(String key, String value, String advice) {
+    void scenario25_anInvalidValueIsReportedWithItsKeyAndAHint(String key, String value, String advice) {
         assertThatIllegalArgumentException()
                 .isThrownBy(() -> Config.defaults().with(key, value))
                 .withMessageContaining(key + "=" + value + " (code)")

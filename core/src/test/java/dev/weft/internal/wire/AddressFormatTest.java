@@ -18,8 +18,8 @@ import org.junit.jupiter.api.Test;
 class AddressFormatTest {
     private static final int TCP = 0x19CF;
     private static final String OUR_ATTRIBUTES = "17b75138 180d8f4e acc52737 00032300";
-    private static final String OUR_MARK = "57454654 01 01 0807060504030201 00000100 05000000";
-    private static final WeftEntry MARK = new WeftEntry(0x0102030405060708L, 65536, true, 5);
+    private static final String WEFT_ENTRY_BYTES = "57454654 01 01 0807060504030201 00000100 05000000";
+    private static final WeftEntry WEFT_ENTRY = new WeftEntry(0x0102030405060708L, 65536, true, 5);
     private static final Entry PAIRED = new Entry(
             new TransportAddress(TCP, hex("0002c0000201"), hex("a295")),
             List.of(new LaneAddress(1, hex("a2950300000000000000"))));
@@ -53,7 +53,7 @@ class AddressFormatTest {
     }
 
     @Test
-    void keepsUnknownTransportsAndOneThatOnlySharesTheMarksChecksum() {
+    void keepsUnknownTransportsAndOneThatOnlySharesTheWeftChecksum() {
         String attributes = "00".repeat(16);
         Address address = AddressFormat.parseWorker(
                 hex("20 0100000000000000 01 81 77 a7d3" + attributes + "01 11 6cc9" + attributes + "81 22"));
@@ -65,15 +65,17 @@ class AddressFormatTest {
 
     @Test
     void writesTheseExactBytes() {
-        Address address = new Address(0x0102030405060708L, 0, List.of(PAIRED), MARK);
+        Address address = new Address(0x0102030405060708L, 0, List.of(PAIRED), WEFT_ENTRY);
         String start = "20 0807060504030201 00 06 0002c0000201 cf19" + OUR_ATTRIBUTES;
         String paired = "c3 c2 a295 0a a2950300000000000000 81";
-        String mark = "01 80 6cc9" + OUR_ATTRIBUTES;
+        String weftEntry = "01 80 6cc9" + OUR_ATTRIBUTES;
 
-        assertThat(AddressFormat.packWorker(address)).isEqualTo(hex(start + "82 a295" + mark + "96" + OUR_MARK));
-        assertThat(AddressFormat.packWireup(address)).isEqualTo(hex(start + paired + mark + "d7 96" + OUR_MARK));
-        assertThat(AddressFormat.packCall(address))
-                .isEqualTo(hex("00 00 00 cf19" + OUR_ATTRIBUTES + paired + mark + "97 96" + OUR_MARK));
+        assertThat(AddressFormat.packWorker(address))
+                .isEqualTo(hex(start + "82 a295" + weftEntry + "96" + WEFT_ENTRY_BYTES));
+        assertThat(AddressFormat.packWireup(address))
+                .isEqualTo(hex(start + paired + weftEntry + "d7 96" + WEFT_ENTRY_BYTES));
+        assertThat(AddressFormat.packConnectionMessage(address))
+                .isEqualTo(hex("00 00 00 cf19" + OUR_ATTRIBUTES + paired + weftEntry + "97 96" + WEFT_ENTRY_BYTES));
         assertThat(AddressFormat.packWireup(Address.empty(1))).isEqualTo(hex("20 0100000000000000 ff"));
     }
 
@@ -81,26 +83,26 @@ class AddressFormatTest {
     void putsTcpEntriesFirstInTheirOrder() {
         Entry mailbox = entry(0x1234, "aa".repeat(30), "bb".repeat(61));
         Entry second = entry(TCP, "0002c0000202", "0001");
-        byte[] packed = AddressFormat.packWireup(new Address(7, 0, List.of(mailbox, PAIRED, second), MARK));
+        byte[] packed = AddressFormat.packWireup(new Address(7, 0, List.of(mailbox, PAIRED, second), WEFT_ENTRY));
         assertThat(AddressFormat.parseWireup(packed))
                 .usingRecursiveComparison()
-                .isEqualTo(new Address(7, 0, List.of(PAIRED, second, mailbox), MARK));
+                .isEqualTo(new Address(7, 0, List.of(PAIRED, second, mailbox), WEFT_ENTRY));
     }
 
     @Test
-    void carriesACallWithAClientIdAndNoTcpEntry() {
-        Address address = new Address(0, -5, List.of(entry(0x1234, "", "bbcc")), MARK);
-        assertThat(AddressFormat.parseCall(AddressFormat.packCall(address)))
+    void carriesAConnectionMessageWithAClientIdAndNoTcpEntry() {
+        Address address = new Address(0, -5, List.of(entry(0x1234, "", "bbcc")), WEFT_ENTRY);
+        assertThat(AddressFormat.parseConnectionMessage(AddressFormat.packConnectionMessage(address)))
                 .usingRecursiveComparison()
                 .isEqualTo(address);
     }
 
     @Test
-    void tellsTheTwoReadingsOfACallApartForEveryPort() {
+    void detectsTheResourceByteOfAConnectionMessageForEveryPort() {
         for (int number = 0; number <= 0xFFFF; number++) {
             String port = HexFormat.of().toHexDigits((short) number);
             for (String resource : List.of("", "00")) {
-                Address address = AddressFormat.parseCall(hex(
+                Address address = AddressFormat.parseConnectionMessage(hex(
                         "00 00 80" + TCP_ATTRIBUTES + resource + "c2" + port + "0a" + port + "0300000000000000 81"));
                 assertThat(address.entries().getFirst().lanes().getFirst().bytes())
                         .isEqualTo(hex(port + "0300000000000000"));

@@ -21,17 +21,17 @@ class ConnectionMessagesTest {
     private static final long NATIVE_UUID = 0x9f811ab7ebf1ac24L;
 
     @Test
-    void readsTheCallsOfBothReleases() {
-        assertThat(ControlMessage.parse(hex(NativeVectors.CALL_1_22)))
+    void readsTheConnectionMessagesOfBothReleases() {
+        assertThat(ControlMessage.parse(hex(NativeVectors.CONNECTION_MESSAGE_1_22)))
                 .usingRecursiveComparison()
                 .isEqualTo(new ControlMessage(NATIVE_ID, 2, MODE_NONE, paired(0, "", "a295", "0300")));
-        assertThat(ControlMessage.parse(hex(NativeVectors.CALL_1_13)))
+        assertThat(ControlMessage.parse(hex(NativeVectors.CONNECTION_MESSAGE_1_13)))
                 .usingRecursiveComparison()
                 .isEqualTo(new ControlMessage(0x7fd1eed55000L, 1, MODE_NONE, paired(0, "", "89ed", "0300")));
     }
 
     @Test
-    void writesAndReadsEachCallHeader() {
+    void writesAndReadsEachHeaderVersion() {
         Address none = Address.empty(0);
         Map.of(
                         "000200", new ControlMessage(0x1001, 1, MODE_NONE, none),
@@ -63,8 +63,8 @@ class ConnectionMessagesTest {
 
     @Test
     void refusesEveryTruncation() {
-        assertTruncationsFail(NativeVectors.CALL_1_22, ControlMessage::parse);
-        assertTruncationsFail(NativeVectors.CALL_1_13, ControlMessage::parse);
+        assertTruncationsFail(NativeVectors.CONNECTION_MESSAGE_1_22, ControlMessage::parse);
+        assertTruncationsFail(NativeVectors.CONNECTION_MESSAGE_1_13, ControlMessage::parse);
         assertTruncationsFail(NativeVectors.WIREUP_REQUEST, WireupMessage::parse);
     }
 

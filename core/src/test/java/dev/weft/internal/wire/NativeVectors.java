@@ -12,9 +12,9 @@ final class NativeVectors {
     static final String WORKER_1_13 = "20 15236b2ef7c7d400 20 92" + LOOPBACK + "00000000" + TCP_ATTRIBUTES + "82 89ed";
     static final String WORKER_IPV4 = "20 a3c2a08655a70f7a 00 06 0002c0000201" + TCP_ATTRIBUTES + "82 dc47 86 80";
 
-    static final String CALL_1_22 =
+    static final String CONNECTION_MESSAGE_1_22 =
             "00c004ce457f0000 20 00 00 80" + TCP_ATTRIBUTES + "00 c2 a295 0a a2950300000000000000 81";
-    static final String CALL_1_13 =
+    static final String CONNECTION_MESSAGE_1_13 =
             "0050d5eed17f0000 00 0200 00 20 80" + TCP_ATTRIBUTES + "c2 89ed 0a 89ed0300000000000000 81";
 
     static final String WIREUP_REQUEST = "01 00 ffff 00c004ce457f0000 0110000000000000 20 24acf1ebb71a819f 00 0e"

@@ -96,7 +96,7 @@ class PrivateFormatsTest {
     }
 
     @Test
-    void aLaterMarkMayHaveMoreFlagsAndFields() {
+    void aLaterWeftEntryMayHaveMoreFlagsAndFields() {
         String rest = "0700000000000000" + "00000100" + "05000080" + "aabbcc";
 
         assertThat(WeftEntry.parse(HexFormat.of().parseHex("57454654" + "02" + "ff" + rest)))
@@ -185,13 +185,13 @@ class PrivateFormatsTest {
     }
 
     @Test
-    void theCostThatBothEndsWorkOut() {
+    void theCreditCostOfAMessage() {
         assertThat(CreditFrame.cost(0)).isEqualTo(256);
         assertThat(CreditFrame.cost(1001)).isEqualTo(256 + 1001 + 125);
     }
 
     @Test
-    void theMarkInAnAddress() {
+    void theWeftEntryInAnAddress() {
         assertThat(WeftEntry.CHECKSUM).isEqualTo(0xC96C);
         assertThat(HexFormat.of().formatHex(new WeftEntry(7, 65536, true, Feature.ALL).toBytes()))
                 .isEqualTo("57454654" + "01" + "01" + "0700000000000000" + "00000100" + "0f000000");
@@ -200,7 +200,7 @@ class PrivateFormatsTest {
     }
 
     @Test
-    void theMarkOfRelease1HasNoFeatures() {
+    void theWeftEntryOfRelease1HasNoFeatures() {
         assertThat(WeftEntry.parse(HexFormat.of().parseHex("57454654" + "01" + "01" + "0700000000000000" + "00000100")))
                 .isEqualTo(new WeftEntry(7, 65536, true, 0));
     }

@@ -4,20 +4,22 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 
-/** The syntax of a few words in order of preference. Native UCX starts without those that it does not know. */
-final class Preference implements Syntax<List<String>> {
+/**
+ * The syntax of a few words in order of preference. An unknown word is only a warning, because native UCX ignores it.
+ */
+final class PreferenceList implements Syntax<List<String>> {
     private final List<String> choices;
 
-    Preference(String... choices) {
+    PreferenceList(String... choices) {
         this.choices = List.of(choices);
     }
 
     @Override
     public List<String> parse(String text, List<String> warnings) {
         List<String> chosen = new ArrayList<>();
-        for (String word : Items.split(text.toLowerCase(Locale.ROOT))) {
+        for (String word : NameList.split(text.toLowerCase(Locale.ROOT))) {
             if (!choices.contains(word)) {
-                warnings.add(Items.unknown(word, choices));
+                warnings.add(NameList.unknownMessage(word, choices));
             } else if (!chosen.contains(word)) {
                 chosen.add(word);
             }

@@ -8,13 +8,15 @@ import java.util.StringTokenizer;
 /**
  * A list in UCX's syntax: {@code all}, or names between commas, or {@code ^} and the names to leave out.
  *
- * @param inverted whether everything but the names is meant; {@code all} leaves out nothing
+ * @param inverted whether the names are excluded; {@code all} is an inverted list with no names
  */
-record Items(boolean inverted, List<String> names) {
+record NameList(boolean inverted, List<String> names) {
     private static final String ALL_STANDS_ALONE = "The word 'all' must stand alone.";
 
-    /** A misplaced word or sign is part of a name to native UCX, so it stays in the list and matches nothing. */
-    static Items parse(String text, List<String> warnings) {
+    /**
+     * Native UCX treats a misplaced {@code all} or {@code ^} as a name, so it stays in the list and matches nothing.
+     */
+    static NameList parse(String text, List<String> warnings) {
         boolean inverted = text.startsWith("^");
         List<String> names = split(text.substring(inverted ? 1 : 0));
         if (!names.isEmpty() && names.getFirst().equalsIgnoreCase("all")) {
@@ -24,7 +26,7 @@ record Items(boolean inverted, List<String> names) {
             if (inverted) {
                 warnings.add("^all counts as all.");
             }
-            return new Items(true, List.of());
+            return new NameList(true, List.of());
         }
         for (String name : names) {
             if (name.equalsIgnoreCase("all")) {
@@ -35,7 +37,7 @@ record Items(boolean inverted, List<String> names) {
                 warnings.add("Names must be separated by commas.");
             }
         }
-        return new Items(inverted, names);
+        return new NameList(inverted, names);
     }
 
     /** Splits at commas, and drops spaces around items and empty items. */
@@ -50,15 +52,15 @@ record Items(boolean inverted, List<String> names) {
         return List.copyOf(items);
     }
 
-    /** Returns the word if it is among the choices, and otherwise complains, with the nearest choice. */
+    /** Returns the word if it is among the choices, and otherwise throws with the closest choice as a hint. */
     static String oneOf(String word, Collection<String> choices) {
         if (!choices.contains(word)) {
-            throw new IllegalArgumentException(unknown(word, choices));
+            throw new IllegalArgumentException(unknownMessage(word, choices));
         }
         return word;
     }
 
-    static String unknown(String word, Collection<String> choices) {
+    static String unknownMessage(String word, Collection<String> choices) {
         return "There is no '" + word + "'." + Spelling.hint(Spelling.nearest(word, choices));
     }
 }

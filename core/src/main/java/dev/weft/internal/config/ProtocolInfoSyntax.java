@@ -2,8 +2,11 @@ package dev.weft.internal.config;
 
 import java.util.List;
 
-/** The syntax of {@code UCX_PROTO_INFO}. Native UCX takes any other text for a glob that picks which tables to print. */
-final class ProtocolInfo implements Syntax<Boolean> {
+/**
+ * The syntax of {@code UCX_PROTO_INFO}. Native UCX treats any text but a boolean as a glob that selects the tables to
+ * print.
+ */
+final class ProtocolInfoSyntax implements Syntax<Boolean> {
     private final Choice<Boolean> words = Choice.yesOrNo().means(true, "used").means(false, "auto", "");
 
     @Override
