@@ -16,8 +16,8 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 
 /**
- * Work of a size that takes a second if it grows linearly, and far longer than a test may run if it grows with the square.
- * None of this depends on the transport, so the worker talks to itself.
+ * Workloads that take a second in linear time, and exceed the test's timeout in quadratic time. None depends on the
+ * transport, so the worker connects to itself.
  */
 @Timeout(value = 60, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
 class LinearGrowthTest {

@@ -19,7 +19,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** Many threads at one worker: right through a {@link WorkerThread}, and an exception without one. */
+/** Many threads use one worker. That works through a {@link WorkerThread}, and throws an exception without one. */
 class SharedWorkerTest {
     private static final Duration LONG = Duration.ofMinutes(1);
     private static final int PLATFORM_THREADS = 16;

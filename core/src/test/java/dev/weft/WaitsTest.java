@@ -76,7 +76,7 @@ class WaitsTest {
     }
 
     @Test
-    void aCallbacksRefusedWaitDoesNotEndTheOneThatItRunsIn() {
+    void aWaitRefusedInACallbackDoesNotEndTheOuterWait() {
         List<Throwable> refusals = new ArrayList<>();
         worker.execute(() -> refusals.add(catchThrowable(() -> counter.await(0, LONG))));
         worker.receive(word(0), 1).countIn(counter);

@@ -211,7 +211,7 @@ class WorkerThreadTest {
             peer.awaitProgress(SHORT);
         }
 
-        // The peer makes no progress now, so it can neither match the message nor give it back.
+        // The peer makes no progress now, so it can neither match the message nor acknowledge a cancel.
         UnfinishedException unfinished = catchThrowableOfType(
                 UnfinishedException.class,
                 () -> thread.await(_ -> toPeer.sendSync(word(2), TAG), Duration.ofSeconds(1)));

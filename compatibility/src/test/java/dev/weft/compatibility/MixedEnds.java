@@ -14,8 +14,9 @@ import org.junit.jupiter.api.extension.BeforeTestExecutionCallback;
 import org.junit.jupiter.api.extension.ExtensionContext;
 
 /**
- * Gives each case of release 1's suite an end on each release, and checks that it got them. A case's contexts take the
- * releases in turn: the first is the sender's, the second the receiver's, and a third is another peer of the receiver.
+ * Runs each case of release 1's suite with one end on each release, and checks that it did. A case's contexts alternate
+ * between the releases: the first is the sender's, the second the receiver's, and a third is another peer of the
+ * receiver.
  */
 public final class MixedEnds implements BeforeEachCallback, BeforeTestExecutionCallback {
     /** The configuration parameter that names the {@link Role} which is on the current code. */

@@ -25,7 +25,10 @@ import java.security.SecureClassLoader;
  * </ul>
  */
 final class TwoReleasesLoader extends SecureClassLoader {
-    /** It is as long as the name that it replaces, so a class file stays valid when its bytes are replaced. */
+    /**
+     * The new name of release 1's internal package. It is as long as the name that it replaces, so a class file stays
+     * valid when its bytes are replaced.
+     */
     static final String RELOCATED = "dev.weft.release1";
 
     static final String SUITE = "dev.weft.conformance";

@@ -28,7 +28,7 @@ class ActiveMessageTest extends ConnectedRig {
 
     private final List<ActiveMessage> kept = new ArrayList<>();
 
-    @Conformance(variants = {OWN_THRESHOLD, NEVER_RENDEZVOUS})
+    @Conformance(variants = {DEFAULT_THRESHOLD, NEVER_RENDEZVOUS})
     void headerAndDataOfEveryLengthArrive() {
         int[] headerLengths = {0, 1, 24, 300, ActiveMessage.MAX_HEADER_LENGTH};
         for (int index = 0; index < LENGTHS.size(); index++) {

@@ -19,7 +19,7 @@ import dev.weft.Worker;
 import java.lang.foreign.MemorySegment;
 import java.lang.management.ManagementFactory;
 
-/** Small operations in their full form allocate nothing once the compiler has seen enough of them. */
+/** Small operations in their full form allocate nothing once the JIT has compiled them. */
 class AllocationTest extends ConnectedRig {
     private static final ThreadMXBean THREADS = (ThreadMXBean) ManagementFactory.getThreadMXBean();
     private static final int BATCH = 1000;
@@ -156,7 +156,7 @@ class AllocationTest extends ConnectedRig {
         }
     }
 
-    /** Repeats until a whole batch allocates nothing, since no test can tell when the compiler will be done. */
+    /** Repeats until a whole batch allocates nothing, since no test can tell when the JIT will be done. */
     private void assertAllocatesNothing(Runnable round) {
         long start = System.nanoTime();
         long allocated;

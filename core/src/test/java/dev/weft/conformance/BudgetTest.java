@@ -28,9 +28,9 @@ class BudgetTest extends ConnectedRig {
         for (int length : List.of(8, 3000, MEDIUM)) {
             int total = (int) (3 * BUDGET / Math.max(length, 200));
             List<Request> sends = flood(out, total, length);
-            // On a slow device, a few quiet rounds do not show that the flood has arrived.
+            // On a slow device, a few idle progress calls do not show that the flood has arrived.
             until(() -> log.messages().stream().anyMatch(message -> message.contains("WEFT_RECEIVE_BUDGET")));
-            settleWithin(BUDGET);
+            assertSettlesWithin(BUDGET);
             assertThat(sends.getLast().isDone()).isFalse();
             receiveFlood(receiver, total, length);
             succeed(sends);
@@ -45,7 +45,7 @@ class BudgetTest extends ConnectedRig {
     void aReceiveFindsItsMessageBehindAFlood() {
         List<Request> sends = flood(out, 60, MEDIUM);
         assertCarries(out, receiver);
-        settleWithin(BUDGET);
+        assertSettlesWithin(BUDGET);
         assertThat(count(out, "sentRendezvous")).isPositive();
         receiveFlood(receiver, 60, MEDIUM);
         succeed(sends);
@@ -56,7 +56,7 @@ class BudgetTest extends ConnectedRig {
         Region region = servedRegion(8);
         List<Request> outbound = flood(out, 40, MEDIUM);
         List<Request> inbound = flood(back, 40, MEDIUM);
-        settleWithin(BUDGET);
+        assertSettlesWithin(BUDGET);
         succeed(reach(region).fetch(Atomic.ADD_64, 0, 1), out.flush(), back.flush());
         receiveFlood(sender, 40, MEDIUM);
         receiveFlood(receiver, 40, MEDIUM);
@@ -74,7 +74,7 @@ class BudgetTest extends ConnectedRig {
                 sends.add(endpoint.send(message, TAG));
             }
         }
-        settleWithin(BUDGET);
+        assertSettlesWithin(BUDGET);
         MemorySegment buffer = blank(message.byteSize());
         sends.forEach(_ -> succeed(receiver.receive(buffer, TAG)));
         succeed(sends);
@@ -87,7 +87,7 @@ class BudgetTest extends ConnectedRig {
         List<Request> fetches = new ArrayList<>();
         receiver.onActiveMessage(1, arrived -> fetches.add(arrived.receive(buffer)));
         Request send = out.send(message, TAG);
-        settleWithin(BUDGET);
+        assertSettlesWithin(BUDGET);
         succeed(receiver.receive(buffer, TAG), send);
         assertBytes(buffer, message);
 
@@ -114,7 +114,7 @@ class BudgetTest extends ConnectedRig {
         MemorySegment bytes = pattern(3 * limit, 1);
         Request send = from.stream().send(bytes);
         until(() -> to.stream().available() > 0);
-        settleWithin(limit);
+        assertSettlesWithin(limit);
         assertThat(send.isDone()).isFalse();
         assertThat(from.pendingBytes()).isGreaterThanOrEqualTo(limit);
 
@@ -123,8 +123,8 @@ class BudgetTest extends ConnectedRig {
         assertBytes(buffer, bytes);
     }
 
-    /** With no receives, what is held only grows, so it is enough to look at the end. */
-    private void settleWithin(long limit) {
+    /** With no receives, the buffered bytes only grow, so it is enough to check them at the end. */
+    private void assertSettlesWithin(long limit) {
         settle();
         assertThat(count(receiver, "heldBytes")).isLessThanOrEqualTo(limit);
         assertThat(count(sender, "heldBytes")).isLessThanOrEqualTo(limit);

@@ -80,7 +80,7 @@ class CancelTest extends ConnectedRig {
         assertThat(out.pendingBytes()).isLessThanOrEqualTo(pending + Long.BYTES);
 
         resume(receiver);
-        receiveFilling(filled);
+        receiveQueuedSends(filled);
         succeed(kept, receiver.receive(word(0), 2), out.flush());
         assertThat(receiver.claim(0, Worker.MASK_ANY)).isNull();
         assertThat(back.stream().available()).isZero();

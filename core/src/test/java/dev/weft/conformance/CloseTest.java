@@ -56,7 +56,7 @@ class CloseTest extends ConnectedRig {
         settle();
         assertThat(close.isDone()).isFalse();
         resume(receiver);
-        receiveFilling(sends.size() - 1);
+        receiveQueuedSends(sends.size() - 1);
         succeed(close);
         close(sender);
         assertThat(succeed(receiver.receive(blank(MEDIUM), TAG)).length()).isEqualTo(MEDIUM);

@@ -27,7 +27,7 @@ import java.util.List;
 import java.util.stream.IntStream;
 
 class CompletionTest extends ConnectedRig {
-    private static final Duration MOMENT = Duration.ofMillis(2);
+    private static final Duration SHORT_TIMEOUT = Duration.ofMillis(2);
 
     @Conformance
     void aNewRequestIsDoneAndABusyOneCannotBeReused() {
@@ -90,7 +90,7 @@ class CompletionTest extends ConnectedRig {
     @Conformance
     void awaitThrowsAFailureAndATimeoutLeavesTheRequestPosted() {
         Request receive = receiver.receive(blank(4), TAG);
-        assertThat(receive.awaitDone(MOMENT)).isFalse();
+        assertThat(receive.awaitDone(SHORT_TIMEOUT)).isFalse();
         assertThatExceptionOfType(UnfinishedException.class)
                 .isThrownBy(() -> receive.await(Duration.ZERO))
                 .matches(unfinished -> unfinished.reason().equals(Status.TIMED_OUT));
@@ -167,7 +167,7 @@ class CompletionTest extends ConnectedRig {
         back.stream().receive(word(0)).reportTo(queue);
         settle();
         assertThat(queue.read()).isEmpty();
-        assertThat(queue.read(MOMENT)).isEmpty();
+        assertThat(queue.read(SHORT_TIMEOUT)).isEmpty();
         receiver.wakeUp();
         assertThat(queue.read(ChronoUnit.FOREVER.getDuration())).isEmpty();
 
@@ -192,7 +192,7 @@ class CompletionTest extends ConnectedRig {
         for (int tag = 1; tag <= 2; tag++) {
             receiver.receive(word(0), tag).countIn(counter);
         }
-        assertThat(counter.await(1, MOMENT)).isFalse();
+        assertThat(counter.await(1, SHORT_TIMEOUT)).isFalse();
         succeed(out.send(word(1), 1));
         assertThat(counter.await(1, Setup.PATIENCE)).isTrue();
 

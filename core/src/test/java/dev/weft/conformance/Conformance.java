@@ -16,7 +16,7 @@ import org.junit.jupiter.api.extension.ExtendWith;
     /** The ways to connect that it applies to. */
     Setup.Way[] by() default {Setup.Way.LISTENER, Setup.Way.ADDRESS};
 
-    /** Whether it needs two workers, which the transport {@code self} cannot join. */
+    /** Whether it needs two separate workers, which the transport {@code self} cannot connect. */
     boolean apart() default false;
 
     /** The only transports that it applies to, or none for all. */
@@ -25,6 +25,6 @@ import org.junit.jupiter.api.extension.ExtendWith;
     /** Settings for its contexts, as {@code NAME=value}. */
     String[] settings() default {};
 
-    /** Settings of which each gets a run of its own. */
+    /** Alternative settings; the test runs once with each. */
     String[] variants() default {};
 }

@@ -19,12 +19,12 @@ import java.util.stream.IntStream;
 abstract class ConnectedRig extends Rig {
     static final long TAG = 0x8123_4567_89AB_CDEFL;
 
-    /** Both sides of the word, cache line, frame and segment sizes that transports choose. */
+    /** Lengths just below and above the word, cache line, frame and segment sizes that transports choose. */
     static final List<Integer> LENGTHS = List.of(
             0, 1, 7, 8, 9, 16, 17, 56, 57, 240, 248, 249, 1000, 2047, 2048, 8176, 8184, 8185, 8192, 8193, 16_377,
             65_520, 65_528, 65_529, 65_537, 262_145, 1_048_579);
 
-    static final String OWN_THRESHOLD = "UCX_RNDV_THRESH=auto";
+    static final String DEFAULT_THRESHOLD = "UCX_RNDV_THRESH=auto";
     static final String NEVER_RENDEZVOUS = "UCX_RNDV_THRESH=inf";
     static final String ALWAYS_RENDEZVOUS = "UCX_RNDV_THRESH=0";
 
@@ -62,12 +62,14 @@ abstract class ConnectedRig extends Rig {
         assertBytes(buffer, message);
     }
 
-    /** Opens blank memory of the receiver's, which it has to serve by making progress. */
+    /** Registers blank memory at the receiver. Each access to it needs the receiver's progress. */
     Region servedRegion(long length) {
         return receiverContext.register(blank(length), Access.ALL);
     }
 
-    /** Opens blank memory of the receiver's of each kind: served, and mapped by the peer where that is possible. */
+    /**
+     * Returns two blank regions of the receiver: a registered one, and an allocated one that the peer maps if it can.
+     */
     List<Region> regionsOfEachKind(long length) {
         Region allocated = receiverContext.allocate(length, Access.ALL);
         allocated.memory().fill(Payloads.BLANK);
@@ -81,7 +83,7 @@ abstract class ConnectedRig extends Rig {
     /**
      * Pauses the receiver, and fills the lane with puts, which unlike messages need hardly any credit.
      *
-     * @return some sends that wait behind them; the n-th holds the pattern of seed n
+     * @return some sends that are queued behind the puts; the n-th holds the pattern of seed n
      */
     List<Request> fillLane(Endpoint endpoint) {
         MemorySegment filler = blank(4L * LARGE);
@@ -99,7 +101,7 @@ abstract class ConnectedRig extends Rig {
     }
 
     /** Receives and checks what {@link #fillLane} sent. */
-    void receiveFilling(int count) {
+    void receiveQueuedSends(int count) {
         MemorySegment buffer = blank(MEDIUM);
         for (int index = 0; index < count; index++) {
             succeed(receiver.receive(buffer, TAG));

@@ -90,7 +90,7 @@ class DeliveryProofTest extends ConnectedRig {
         close(visitor);
         until(() -> count(host, "endpoints") == 0);
 
-        // A connect that nobody answers shows that the timeout has passed since.
+        // Waiting for an unanswered connect to time out ensures that the connect timeout has passed.
         Worker silent = newWorker(senderContext);
         pause(silent);
         Request unanswered = own(host.connect(silent.address())).flush();
@@ -126,7 +126,7 @@ class DeliveryProofTest extends ConnectedRig {
                 .count();
     }
 
-    /** The many gets have the copy compiled, which changes how the JVM reports a fault. */
+    /** The many gets make the JIT compile the copy, which changes how the JVM reports a fault. */
     @Conformance(by = Setup.Way.ADDRESS, only = "mailbox")
     void aGetFromAFileThatHasShrunkFails() throws IOException {
         Path file = Files.write(folder.resolve("data"), new byte[8192]);

@@ -24,12 +24,12 @@ import java.util.Random;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 
-/** What one peer's flood, silence or departure means for the others, and for its own later messages. */
+/** How a peer that floods, is idle or disconnects affects other peers, and its own later messages. */
 class FairShareTest extends ConnectedRig {
     private static final String SMALL_BUDGET = "WEFT_RECEIVE_BUDGET=1m";
-    private static final long UNWANTED = 0xBAD;
+    private static final long UNMATCHED_TAG = 0xBAD;
 
-    /** More messages than the small budget could hold even as announcements. */
+    /** More messages than the small budget could hold even as rendezvous headers (RTS). */
     private static final int FLOOD = 5000;
 
     @Conformance(settings = SMALL_BUDGET, by = Setup.Way.LISTENER)
@@ -52,7 +52,7 @@ class FairShareTest extends ConnectedRig {
             succeed(receiver.receive(blank(4096), 1));
         }
         for (; completed > 0; completed--) {
-            succeed(receiver.receive(word(0), UNWANTED));
+            succeed(receiver.receive(word(0), UNMATCHED_TAG));
         }
     }
 
@@ -63,7 +63,7 @@ class FairShareTest extends ConnectedRig {
             flooded.addAll(flood(connect(sender, receiver).client()));
         }
         Endpoint late = connect(sender, receiver).client();
-        flooded.forEach(_ -> succeed(receiver.receive(word(0), UNWANTED)));
+        flooded.forEach(_ -> succeed(receiver.receive(word(0), UNMATCHED_TAG)));
         until(() -> count(receiver, "promisedBytes") == 0);
         succeed(late.send(pattern(MEDIUM, 1), TAG));
     }
@@ -223,11 +223,11 @@ class FairShareTest extends ConnectedRig {
         });
     }
 
-    /** Sends until the sender is held back. The flush passes the messages that it keeps. */
+    /** Sends until the sender is held back. The flush overtakes the sends that are withheld. */
     private List<Request> flood(Endpoint endpoint) {
         MemorySegment message = word(0);
         List<Request> sends = IntStream.range(0, FLOOD)
-                .mapToObj(_ -> endpoint.send(message, UNWANTED))
+                .mapToObj(_ -> endpoint.send(message, UNMATCHED_TAG))
                 .toList();
         succeed(endpoint.flush());
         // A flush does not prove that the peer has read anything, but an answered access does.

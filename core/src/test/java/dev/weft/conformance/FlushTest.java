@@ -80,7 +80,7 @@ class FlushTest extends ConnectedRig {
         }
         succeed(out.flush());
         close(sender);
-        receiveFilling(5);
+        receiveQueuedSends(5);
     }
 
     @Conformance(apart = true)
@@ -90,7 +90,7 @@ class FlushTest extends ConnectedRig {
         settle();
         assertThat(flush.isDone()).isFalse();
         resume(receiver);
-        receiveFilling(sends.size());
+        receiveQueuedSends(sends.size());
         succeed(flush);
         assertThat(sends).allMatch(Request::isDone);
     }
@@ -164,7 +164,7 @@ class FlushTest extends ConnectedRig {
         }
     }
 
-    /** Where the flag is mapped directly, only the fence keeps it from overtaking the data that goes by frames. */
+    /** Where the flag is mapped directly, only the fence keeps it from overtaking the data that is sent in frames. */
     @Conformance
     void aFenceHoldsAcrossDirectAndServedRegions_U10() {
         Region data = servedRegion(LARGE);

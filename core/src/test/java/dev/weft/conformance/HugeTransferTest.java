@@ -23,31 +23,31 @@ import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.io.TempDir;
 
-/** Lengths on both sides of 31 bits and beyond 32. It needs about 4 GiB of memory. */
+/** Transfers just below and above 2 GiB, and above 4 GiB. It needs about 4 GiB of memory. */
 @Tag("extended")
 class HugeTransferTest extends ConnectedRig {
     private static final List<Long> HUGE = List.of((1L << 31) - 1, 1L << 31, (1L << 32) + 1);
-    private static final long ROOM = HUGE.getLast() + 1;
+    private static final long BUFFER_SIZE = HUGE.getLast() + 1;
 
-    /** A prime, so that marks fall on every position within a frame. */
-    private static final long MARK_DISTANCE = 1_000_003;
+    /** A prime, so that the marker bytes fall on every position within a frame. */
+    private static final long MARKER_DISTANCE = 1_000_003;
 
     private static Arena arena;
     private static MemorySegment source;
     private static MemorySegment target;
 
-    /** The source is a sparse file, so only its marks take up memory or disk. */
+    /** The source is a sparse file, so only its marker bytes take up memory or disk. */
     @BeforeAll
     static void mapBuffers(@TempDir Path folder) throws IOException {
         arena = Arena.ofShared();
         try (FileChannel zeros = FileChannel.open(folder.resolve("source"), CREATE_NEW, READ, WRITE)) {
-            source = zeros.map(FileChannel.MapMode.READ_WRITE, 0, ROOM, arena);
+            source = zeros.map(FileChannel.MapMode.READ_WRITE, 0, BUFFER_SIZE, arena);
         }
-        for (long offset = 0; offset + Long.BYTES < ROOM; offset += MARK_DISTANCE) {
+        for (long offset = 0; offset + Long.BYTES < BUFFER_SIZE; offset += MARKER_DISTANCE) {
             source.set(ValueLayout.JAVA_LONG_UNALIGNED, offset, ~offset);
         }
         HUGE.forEach(length -> source.set(ValueLayout.JAVA_BYTE, length - 1, (byte) 0x5A));
-        target = arena.allocate(ROOM);
+        target = arena.allocate(BUFFER_SIZE);
     }
 
     @AfterAll

@@ -16,7 +16,7 @@ class KeySecrecyTest extends ConnectedRig {
     private static final byte[] EMPTY_KEY = new byte[9];
 
     @Conformance(only = Setup.MEMORY, by = Setup.Way.LISTENER)
-    void oneAddressSaysNothingOfTheNext() {
+    void oneAddressDoesNotPredictTheNext() {
         long[] addresses =
                 LongStream.range(0, 1000).map(_ -> servedRegion(8).address()).toArray();
         // Each of these bits is as likely set as not. The bounds are ten standard deviations away.
@@ -46,7 +46,7 @@ class KeySecrecyTest extends ConnectedRig {
     }
 
     @Conformance
-    void lateAccessesToClosedRegionsAreNoGuesses() {
+    void lateAccessesToClosedRegionsDoNotCountAsGuesses() {
         for (int round = 0; round < 300; round++) {
             Region region = servedRegion(8);
             RemoteRegion remote = reach(region);

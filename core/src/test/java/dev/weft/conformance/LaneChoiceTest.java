@@ -14,20 +14,20 @@ class LaneChoiceTest extends Rig {
     private static final String EVERYTHING = "UCX_TLS=self,mailbox,tcp";
 
     @Conformance(only = Setup.TCP)
-    void twoWorkersOnOneHostTakeTheMailboxUnasked() {
+    void twoWorkersOnOneHostUseTheMailboxByDefault() {
         Pair pair = join(newWorker(newContext(EVERYTHING)), newWorker(newContext(EVERYTHING)));
         assertThat(pair.client().lanes()).containsExactly("mailbox");
         assertThat(pair.server().lanes()).containsExactly("mailbox");
     }
 
     @Conformance(only = Setup.TCP)
-    void aWorkerReachesItselfWithoutLeavingIt() {
+    void aWorkerReachesItselfThroughTheSelfTransport() {
         Worker worker = newWorker(newContext(EVERYTHING));
         assertThat(join(worker, worker).client().lanes()).containsExactly("self");
     }
 
     @Conformance(only = Setup.TCP)
-    void anEndpointSaysWhyTheMailboxWasTurnedDown() {
+    void anEndpointSaysWhyTheMailboxWasRejected() {
         Worker flexible = newWorker(newContext(EVERYTHING));
         Endpoint limitedByPeer = join(flexible, receiver).client();
         assertThat(limitedByPeer.lanes()).containsExactly("tcp");
@@ -72,9 +72,9 @@ class LaneChoiceTest extends Rig {
     }
 
     @Conformance(only = Setup.MAILBOX, by = Setup.Way.LISTENER, settings = "UCX_TLS=sm,tcp")
-    void theSocketThatAServerClosesForABetterLaneIsNoRejectedLane() {
+    void aControlConnectionClosedForABetterLaneIsNotListedAsRejected() {
         for (int round = 0; round < 20; round++) {
-            // A client that has slept asks the kernel first, and so sees the socket close before it reads the answer.
+            // A client that has slept polls its sockets first, and so sees the socket close before it reads the answer.
             Endpoint client =
                     startConnecting(sender, receiver, EndpointOptions.DEFAULT).client();
             until(() -> {

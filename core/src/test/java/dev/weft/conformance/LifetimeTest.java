@@ -28,7 +28,7 @@ import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 
-/** Memory that goes away under an operation, and memory that an operation must let go of. */
+/** Memory that is freed during an operation, and memory that a finished operation must not keep reachable. */
 class LifetimeTest extends ConnectedRig {
     @Conformance(apart = true)
     void noOperationThatWaitsSendsTheZeroesOfAClosedRegion() {
@@ -47,7 +47,7 @@ class LifetimeTest extends ConnectedRig {
                 reach(target).put(memory, 0));
         source.close();
         resume(receiver);
-        receiveFilling(filled);
+        receiveQueuedSends(filled);
         waiting.forEach(request -> expect(request, Status.INVALID_BUFFER));
         assertCarries(out, receiver);
         assertThat(receiver.claim(0, Worker.MASK_ANY)).isNull();

@@ -65,7 +65,7 @@ class ListenerTest extends Rig {
     }
 
     @Conformance(by = LISTENER)
-    void theHandlerMayAcceptAndSpeakFirst() {
+    void theHandlerMayAcceptAndSendFirst() {
         Listener listener = receiver.listen(
                 setup.anyPort(), request -> own(receiver.accept(request)).send(word(42), 7));
         own(sender.connect(listener.address()));
@@ -136,7 +136,7 @@ class ListenerTest extends Rig {
     }
 
     @Conformance(by = LISTENER)
-    void closingRejectsWhoWaitsAndSparesWhoWasAccepted() {
+    void closingRejectsPendingRequestsAndKeepsAcceptedEndpoints() {
         Listener listener = listen(receiver);
         Endpoint accepted = own(sender.connect(listener.address()));
         own(receiver.accept(nextRequest()));
@@ -163,7 +163,8 @@ class ListenerTest extends Rig {
     @Conformance(by = LISTENER, apart = true)
     void anUnansweredRequestIsRejectedInTime() {
         Worker impatient = newWorker(newContext("WEFT_CONNECT_TIMEOUT=20ms"));
-        // The same timeout covers a client that is slow to introduce itself, which is merely cut off.
+        // The same timeout covers a client that is slow to send its request. Such a client is disconnected rather than
+        // rejected.
         until(() -> {
             Request connected = own(sender.connect(listen(impatient).address())).flush();
             until(connected::isDone);

@@ -184,10 +184,10 @@ class MisuseTest extends ConnectedRig {
         List<String> ran = new ArrayList<>();
         CompletionQueue queue = receiver.newCompletionQueue(4);
         Pair doomed = connect(sender, receiver);
-        receiver.onActiveMessage(1, _ -> misbehave(ran, "handler"));
-        receiver.receive(word(0), TAG).reportTo(queue).onCompletion(_ -> misbehave(ran, "completion"));
-        receiver.execute(() -> misbehave(ran, "task"));
-        doomed.server().onDisconnect(_ -> misbehave(ran, "failure"));
+        receiver.onActiveMessage(1, _ -> recordAndThrow(ran, "handler"));
+        receiver.receive(word(0), TAG).reportTo(queue).onCompletion(_ -> recordAndThrow(ran, "completion"));
+        receiver.execute(() -> recordAndThrow(ran, "task"));
+        doomed.server().onDisconnect(_ -> recordAndThrow(ran, "failure"));
         doomed.client().abort();
         succeed(out.send(word(1), TAG));
         expect(out.sendActive(1, MemorySegment.NULL, pattern(LARGE, 1)), Status.REJECTED);
@@ -228,7 +228,7 @@ class MisuseTest extends ConnectedRig {
         assertThatIllegalStateException().isThrownBy(receiver::progress);
     }
 
-    private static void misbehave(List<String> ran, String name) {
+    private static void recordAndThrow(List<String> ran, String name) {
         ran.add(name);
         throw new Swallowed.Deliberate();
     }

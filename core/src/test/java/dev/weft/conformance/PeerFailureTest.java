@@ -82,7 +82,7 @@ class PeerFailureTest extends ConnectedRig {
 
     @Conformance(
             apart = true,
-            variants = {OWN_THRESHOLD, NEVER_RENDEZVOUS})
+            variants = {DEFAULT_THRESHOLD, NEVER_RENDEZVOUS})
     void aHalfReceivedMessageFailsItsReceive() {
         int length = 24 << 20;
         MemorySegment buffer = blank(length);

@@ -27,7 +27,7 @@ class PendingQueueTest extends ConnectedRig {
         assertThat(count(out, "pendingBytes")).isEqualTo(out.pendingBytes());
 
         resume(receiver);
-        receiveFilling(sends.size());
+        receiveQueuedSends(sends.size());
         succeed(sends);
         assertThat(out.pendingBytes()).isZero();
         assertThat(count(out, "pendingOperations")).isZero();
@@ -44,7 +44,7 @@ class PendingQueueTest extends ConnectedRig {
             }
         }
         resume(receiver);
-        receiveFilling(sends.size());
+        receiveQueuedSends(sends.size());
         succeed(sends);
         assertThat(late).hasSizeGreaterThan(2);
         MemorySegment buffer = word(-1);
@@ -80,7 +80,7 @@ class PendingQueueTest extends ConnectedRig {
         until(() -> sender.progress() == 0 && sender.arm());
 
         resume(receiver);
-        receiveFilling(stalled.size());
+        receiveQueuedSends(stalled.size());
     }
 
     @Conformance(apart = true)
@@ -102,7 +102,7 @@ class PendingQueueTest extends ConnectedRig {
         assertThat(completions.successes() + completions.errors()).isEqualTo(purged.size());
         assertThat(doomed.pendingBytes()).isZero();
         resume(receiver);
-        receiveFilling(spared.size());
+        receiveQueuedSends(spared.size());
         succeed(spared);
     }
 
@@ -122,6 +122,6 @@ class PendingQueueTest extends ConnectedRig {
         succeed(sync, rendezvous, get);
         succeed(receives);
         assertBytes(fetched, pattern(LARGE, 3));
-        receiveFilling(filling.size());
+        receiveQueuedSends(filling.size());
     }
 }

@@ -30,7 +30,7 @@ class RegionSendTest extends ConnectedRig {
     /** More than a receiver copies in one progress call. */
     private static final int HUGE = 20 << 20;
 
-    @Conformance(variants = {OWN_THRESHOLD, ALWAYS_RENDEZVOUS})
+    @Conformance(variants = {DEFAULT_THRESHOLD, ALWAYS_RENDEZVOUS})
     void everyLengthArrivesWholeInEveryKindOfBuffer() {
         MemorySegment memory = region(LENGTHS.getLast() + 3L).memory();
         Request scattered = receiver.newRequest();
@@ -50,7 +50,7 @@ class RegionSendTest extends ConnectedRig {
         }
     }
 
-    @Conformance(only = Setup.MAILBOX, settings = OWN_THRESHOLD)
+    @Conformance(only = Setup.MAILBOX, settings = DEFAULT_THRESHOLD)
     void theReceiverCopiesByItselfButWaitsForTheSendersConfirmation() {
         MemorySegment memory = region(HUGE).memory();
         List<ActiveMessage> kept = new ArrayList<>();
@@ -91,7 +91,7 @@ class RegionSendTest extends ConnectedRig {
     }
 
     @Conformance
-    void aShortBufferGetsTheStart() {
+    void aShortBufferGetsThePrefix() {
         MemorySegment message = region(LARGE).memory();
         MemorySegment buffer = blank(LARGE);
         Request receive = receiver.receive(buffer.asSlice(0, MEDIUM), TAG);
@@ -101,7 +101,7 @@ class RegionSendTest extends ConnectedRig {
     }
 
     @Conformance(only = Setup.MAILBOX)
-    void aBufferThatTheSenderHasTakenBackIsNeverDelivered() {
+    void aSendAbortedDuringTheCopyIsNeverDelivered() {
         MemorySegment message = region(HUGE).memory();
         Request send = out.send(message, TAG);
         awaitArrival(TAG);
@@ -113,13 +113,13 @@ class RegionSendTest extends ConnectedRig {
     }
 
     @Conformance(only = Setup.MAILBOX)
-    void norIsOneThatItTookBackBeforeTheReceiverHeardOfIt() {
+    void aSendAbortedBeforeTheCopyIsNeverDelivered() {
         MemorySegment message = region(Setup.RENDEZVOUS_THRESHOLD).memory();
         out.send(message, TAG);
         awaitArrival(TAG);
         out.abort();
         fill(message, 2);
-        // One piece would finish within the call.
+        // A message of one chunk would be copied within the call.
         expect(receiver.receive(blank(1000), TAG), Status.CONNECTION_RESET);
     }
 

@@ -118,7 +118,7 @@ class RegionTest extends ConnectedRig {
     @Conformance
     void anAccessOutOfBoundsTouchesNothing() {
         for (Region region : regionsOfEachKind(MEDIUM + 1)) {
-            // The second claims more than there is, so only the owner's own check can stop it.
+            // The second handle claims a longer range than the region has, so only the owner's own check can stop it.
             RemoteRegion exaggerated = out.remoteRegion(region.key(), region.address(), 4L * MEDIUM);
             for (RemoteRegion remote : List.of(reach(region), exaggerated)) {
                 MemorySegment buffer = blank(MEDIUM);
@@ -140,10 +140,10 @@ class RegionTest extends ConnectedRig {
             Region served = receiverContext.register(blank(24).fill((byte) 0), access);
             for (Region region : List.of(served, receiverContext.allocate(24, access))) {
                 RemoteRegion remote = reach(region);
-                expect(remote.get(blank(8), 0), verdict(access, Access.READ));
-                expect(remote.fetch(Atomic.ADD_64, 0, 1), verdict(access, Access.ATOMIC));
-                expectRefusal(remote.update(Atomic.ADD_64, 8, 1), verdict(access, Access.ATOMIC));
-                expectRefusal(remote.put(word(1), 16), verdict(access, Access.WRITE));
+                expect(remote.get(blank(8), 0), expectedStatus(access, Access.READ));
+                expect(remote.fetch(Atomic.ADD_64, 0, 1), expectedStatus(access, Access.ATOMIC));
+                expectRefusal(remote.update(Atomic.ADD_64, 8, 1), expectedStatus(access, Access.ATOMIC));
+                expectRefusal(remote.put(word(1), 16), expectedStatus(access, Access.WRITE));
                 long atomic = access.allows(Access.ATOMIC) ? 1 : 0;
                 assertThat(region.memory().toArray(ValueLayout.JAVA_LONG))
                         .containsExactly(atomic, atomic, access.allows(Access.WRITE) ? 1 : 0);
@@ -238,7 +238,7 @@ class RegionTest extends ConnectedRig {
         succeed(out.flush());
     }
 
-    private static Status verdict(Access granted, Access needed) {
+    private static Status expectedStatus(Access granted, Access needed) {
         return granted.allows(needed) ? Status.OK : Status.ACCESS_DENIED;
     }
 }

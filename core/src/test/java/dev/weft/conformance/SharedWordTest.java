@@ -30,7 +30,7 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** Atomics stay atomic when processes that map a word and processes that are served by its owner change it at once. */
+/** Atomics stay atomic when some processes change a word through a mapping while others change it through its owner. */
 @Tag("extended")
 class SharedWordTest {
     private static final int ADDS = 1_000_000;
@@ -119,7 +119,7 @@ class SharedWordTest {
                     remote.fetch(Atomic.ADD_64, WORD, 1, request);
                 }
                 if (remote.isDirect() && index % 2000 == 0) {
-                    // Left at full speed, it would be finished before the served ones had really begun.
+                    // At full speed, a process that maps the word would finish before the others had begun.
                     worker.awaitProgress(Duration.ofMillis(1));
                 }
             }

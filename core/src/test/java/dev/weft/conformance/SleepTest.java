@@ -25,19 +25,19 @@ import java.util.stream.IntStream;
 /** Waits never time out here, so a lost wake-up shows as a test that does not end. */
 class SleepTest extends ConnectedRig {
     private static final Duration FOREVER = ChronoUnit.FOREVER.getDuration();
-    private static final Duration MOMENT = Duration.ofMillis(2);
+    private static final Duration SHORT_TIMEOUT = Duration.ofMillis(2);
     private static final String NO_SPINNING = "WEFT_SPIN_TIME=0";
 
     @Conformance
     void anIdleWaitTimesOut() {
         settle();
-        until(() -> !receiver.awaitProgress(MOMENT));
-        assertThat(receiver.await(() -> false, MOMENT)).isFalse();
+        until(() -> !receiver.awaitProgress(SHORT_TIMEOUT));
+        assertThat(receiver.await(() -> false, SHORT_TIMEOUT)).isFalse();
         assertThat(receiver.await(() -> true, Duration.ZERO)).isTrue();
     }
 
     @Conformance
-    void aWakeUpEndsThePresentWaitOrTheNext_U18() {
+    void aWakeUpEndsTheCurrentWaitOrTheNext_U18() {
         settle();
         receiver.wakeUp();
         assertThat(receiver.awaitProgress(FOREVER)).isTrue();
@@ -133,18 +133,17 @@ class SleepTest extends ConnectedRig {
             arm(receiver);
             succeed(out.send(word(1), TAG));
             do {
-                assertThat(Descriptors.isReadable(receiver.descriptor(), Setup.PATIENCE))
+                assertThat(Poll.isReadable(receiver.descriptor(), Setup.PATIENCE))
                         .isTrue();
                 arm(receiver);
             } while (!receive.isDone());
         }
         until(() -> {
             arm(receiver);
-            return !Descriptors.isReadable(receiver.descriptor(), Duration.ZERO);
+            return !Poll.isReadable(receiver.descriptor(), Duration.ZERO);
         });
         receiver.wakeUp();
-        assertThat(Descriptors.isReadable(receiver.descriptor(), Setup.PATIENCE))
-                .isTrue();
+        assertThat(Poll.isReadable(receiver.descriptor(), Setup.PATIENCE)).isTrue();
     }
 
     @Conformance(
@@ -157,7 +156,7 @@ class SleepTest extends ConnectedRig {
             receiver.progress();
             succeed(out.send(word(1), TAG));
             while (!receive.isDone()) {
-                assertThat(!receiver.arm() || Descriptors.isReadable(receiver.descriptor(), Setup.PATIENCE))
+                assertThat(!receiver.arm() || Poll.isReadable(receiver.descriptor(), Setup.PATIENCE))
                         .isTrue();
                 receiver.progress();
             }

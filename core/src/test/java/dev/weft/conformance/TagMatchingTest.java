@@ -23,7 +23,7 @@ import java.util.ArrayList;
 import java.util.List;
 
 class TagMatchingTest extends ConnectedRig {
-    private static final int CROWD = 100_000;
+    private static final int MANY = 100_000;
 
     @Conformance
     void aMaskComparesOnlyItsBits_U1() {
@@ -180,39 +180,41 @@ class TagMatchingTest extends ConnectedRig {
     void anExactTagIsFoundAmongAHundredThousandReceives() {
         MemorySegment buffer = word(0);
         Counter received = receiver.newCounter();
-        for (long index = 0; index < CROWD; index++) {
-            receiver.receive(buffer, crowdTag(index)).countIn(received);
+        for (long index = 0; index < MANY; index++) {
+            receiver.receive(buffer, highBitsTag(index)).countIn(received);
         }
         Request send = sender.newRequest();
-        int rounds = 2 * CROWD;
+        int rounds = 2 * MANY;
         for (long round = 1; round <= rounds; round++) {
-            Request latest = receiver.receive(buffer, crowdTag(CROWD + round));
-            out.send(buffer, 0, 0, crowdTag(CROWD + round), send);
+            Request latest = receiver.receive(buffer, highBitsTag(MANY + round));
+            out.send(buffer, 0, 0, highBitsTag(MANY + round), send);
             until(() -> latest.isDone() && send.isDone());
         }
         assertThat(received.successes()).isZero();
-        for (long index = CROWD - 1; index >= 0; index--) {
-            out.send(buffer, crowdTag(index));
+        for (long index = MANY - 1; index >= 0; index--) {
+            out.send(buffer, highBitsTag(index));
         }
-        until(() -> received.successes() == CROWD);
+        until(() -> received.successes() == MANY);
     }
 
     @Conformance(by = Setup.Way.ADDRESS, only = Setup.SELF)
     void anExactTagIsFoundAmongAHundredThousandMessages() {
-        for (long index = 0; index < CROWD; index++) {
-            out.send(word(index), crowdTag(index));
+        for (long index = 0; index < MANY; index++) {
+            out.send(word(index), highBitsTag(index));
         }
-        until(() -> count(receiver, "unexpectedMessages") == CROWD);
+        until(() -> count(receiver, "unexpectedMessages") == MANY);
         MemorySegment buffer = word(-1);
-        for (long index = CROWD - 1; index >= 0; index--) {
-            Request receive = receiver.receive(buffer, crowdTag(index));
+        for (long index = MANY - 1; index >= 0; index--) {
+            Request receive = receiver.receive(buffer, highBitsTag(index));
             until(receive::isDone);
             assertThat(wordIn(buffer)).isEqualTo(index);
         }
     }
 
-    /** Tags that differ only in their high half, as those of MPI and Spark do, which a poor hash would pile up. */
-    private static long crowdTag(long index) {
+    /**
+     * Tags that differ only in their high half, as those of MPI and Spark do, which would collide under a poor hash.
+     */
+    private static long highBitsTag(long index) {
         return index << Integer.SIZE;
     }
 

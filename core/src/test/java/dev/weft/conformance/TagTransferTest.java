@@ -20,7 +20,7 @@ import java.util.List;
 import java.util.Map;
 
 class TagTransferTest extends ConnectedRig {
-    @Conformance(variants = {OWN_THRESHOLD, NEVER_RENDEZVOUS, ALWAYS_RENDEZVOUS})
+    @Conformance(variants = {DEFAULT_THRESHOLD, NEVER_RENDEZVOUS, ALWAYS_RENDEZVOUS})
     void everyLengthArrivesWholeExpectedOrNot_Q1() {
         for (int length : LENGTHS) {
             MemorySegment message = pattern(length, length);

@@ -17,11 +17,13 @@ import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
 import java.util.List;
 
-/** A receive may take a message that still lies in shared memory, and must then do just what matching would. */
+/**
+ * A receive may take a message directly from the shared-memory ring. The result must be that of ordinary tag matching.
+ */
 class WaitingFrameTest extends ConnectedRig {
     @Conformance(only = Setup.MAILBOX)
     void aReceiveTakesAWaitingMessageWithoutProgress() {
-        fallBehind();
+        fillLastPostedReceive();
         out.send(pattern(SMALL, 1), TAG);
         MemorySegment buffer = blank(SMALL + 1);
         Counter counter = receiver.newCounter();
@@ -39,8 +41,8 @@ class WaitingFrameTest extends ConnectedRig {
     }
 
     @Conformance(only = Setup.MAILBOX)
-    void aSynchronousSendHearsOfIt() {
-        fallBehind();
+    void aSynchronousSendIsAcknowledged() {
+        fillLastPostedReceive();
         Request send = out.sendSync(word(5), TAG);
         MemorySegment buffer = word(0);
         pause(receiver);
@@ -50,8 +52,8 @@ class WaitingFrameTest extends ConnectedRig {
     }
 
     @Conformance(only = Setup.MAILBOX)
-    void itOvertakesNoEarlierReceiveOrMessage() {
-        fallBehind();
+    void aDirectReceiveOvertakesNoEarlierReceiveOrMessage() {
+        fillLastPostedReceive();
         MemorySegment first = word(0);
         MemorySegment second = word(0);
         Request early = receiver.receive(first, TAG);
@@ -68,8 +70,8 @@ class WaitingFrameTest extends ConnectedRig {
     }
 
     @Conformance(only = Setup.MAILBOX)
-    void anotherTagAShortBufferAndAClosedArenaFareAsUsual() {
-        fallBehind();
+    void anotherTagAShortBufferAndAClosedArenaBehaveAsUsual() {
+        fillLastPostedReceive();
         out.send(word(1), TAG);
         Request other = receiver.receive(word(0), ~TAG);
         other.cancel();
@@ -91,7 +93,7 @@ class WaitingFrameTest extends ConnectedRig {
 
     @Conformance(only = Setup.MAILBOX)
     void aHandlerThatReceivesDoesNotDisturbItsLane() {
-        fallBehind();
+        fillLastPostedReceive();
         MemorySegment buffer = word(0);
         List<Request> receives = new ArrayList<>();
         receiver.onActiveMessage(1, _ -> receives.add(receiver.receive(buffer, TAG)));
@@ -104,9 +106,9 @@ class WaitingFrameTest extends ConnectedRig {
     }
 
     @Conformance(only = Setup.MAILBOX)
-    void aFloodShutsOutNoOtherPeer() {
+    void aFloodStarvesNoOtherPeer() {
         Endpoint second = connect(newWorker(senderContext), receiver).client();
-        fallBehind();
+        fillLastPostedReceive();
         second.send(word(0), ~TAG);
         Request request = receiver.newRequest();
         int received = 0;
@@ -118,8 +120,8 @@ class WaitingFrameTest extends ConnectedRig {
         assertThat(request.tag()).isEqualTo(~TAG);
     }
 
-    /** Has the lane fill the last posted receive. */
-    private void fallBehind() {
+    /** Makes the lane fill the last posted receive, after which a new receive looks in the ring first. */
+    private void fillLastPostedReceive() {
         succeed(receiver.receive(word(0), TAG), out.send(word(0), TAG));
     }
 }

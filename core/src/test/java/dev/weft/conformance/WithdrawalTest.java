@@ -17,7 +17,7 @@ import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
 import java.util.List;
 
-/** Cancelling a send that has been announced needs nothing of the peer, and the message is then never received. */
+/** Cancelling a rendezvous send after its RTS needs no progress by the peer, and the message is then never received. */
 class WithdrawalTest extends ConnectedRig {
     @Conformance
     void anUnmatchedMessageLeavesThePeer() {
@@ -42,7 +42,7 @@ class WithdrawalTest extends ConnectedRig {
         }
     }
 
-    @Conformance(variants = {OWN_THRESHOLD, ALWAYS_RENDEZVOUS})
+    @Conformance(variants = {DEFAULT_THRESHOLD, ALWAYS_RENDEZVOUS})
     void aReceiveThatHadMatchedKeepsItsPlaceAndGetsTheNextMessage_U11() {
         for (MemorySegment source : sources(4L * LARGE)) {
             for (long mask : List.of(Worker.MASK_EXACT, 0xFFL)) {

@@ -1,8 +1,8 @@
 package dev.weft.failures;
 
-import static dev.weft.failures.Trial.config;
-import static dev.weft.failures.Trial.eventually;
-import static dev.weft.failures.Trial.size;
+import static dev.weft.failures.ProcessFixture.config;
+import static dev.weft.failures.ProcessFixture.eventually;
+import static dev.weft.failures.ProcessFixture.size;
 import static dev.weft.testing.ChildJvm.PATIENCE;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -24,30 +24,33 @@ import java.util.function.BooleanSupplier;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
-/** Memory that goes away in mid-transfer. It is large enough to be unmapped when freed, so a late access would fault. */
+/**
+ * Buffers that are freed in mid-transfer. They are large enough to be unmapped when freed, so a late access would
+ * fault.
+ */
 @Tag("extended")
 class BufferLifetimeTest {
     private static final int LENGTH = 64 << 20;
-    private static final byte FILLING = 4;
+    private static final byte FILL_BYTE = 4;
 
     @RegisterExtension
-    final Trial trial = new Trial();
+    final ProcessFixture fixture = new ProcessFixture();
 
-    private Worker near;
-    private Worker far;
+    private Worker localWorker;
+    private Worker remoteWorker;
     private Context context;
     private Endpoint endpoint;
 
-    @Trial.OnEachTransportBothWays
+    @ProcessFixture.OnEachTransportWithFlag
     void scenario4_anArenaClosedInMidTransferFailsItsRequest(String transport, boolean receiving) {
         connect(transport);
         Arena doomed = Arena.ofShared();
         MemorySegment source =
-                (receiving ? Arena.ofAuto() : doomed).allocate(LENGTH).fill(FILLING);
+                (receiving ? Arena.ofAuto() : doomed).allocate(LENGTH).fill(FILL_BYTE);
         MemorySegment target = (receiving ? doomed : Arena.ofAuto()).allocate(LENGTH);
-        Request receive = far.receive(target, 4);
+        Request receive = remoteWorker.receive(target, 4);
         Request send = endpoint.send(source, 4);
-        drive(() -> target.get(ValueLayout.JAVA_BYTE, 0) == FILLING);
+        drive(() -> target.get(ValueLayout.JAVA_BYTE, 0) == FILL_BYTE);
 
         doomed.close();
         drive(() -> send.isDone() && receive.isDone());
@@ -56,16 +59,16 @@ class BufferLifetimeTest {
         assertThat(receive.status().isOk()).isFalse();
     }
 
-    @Trial.OnEachTransport
+    @ProcessFixture.OnEachTransport
     void scenario4_aRegionClosedAndFreedDuringAGetFailsIt(String transport) {
         connect(transport);
         int length = size(LENGTH, 256 << 20);
         MemorySegment target = Arena.ofAuto().allocate(length);
         Request get;
         try (Arena arena = Arena.ofShared();
-                Region region = context.register(arena.allocate(length).fill(FILLING), Access.READ)) {
+                Region region = context.register(arena.allocate(length).fill(FILL_BYTE), Access.READ)) {
             get = endpoint.remoteRegion(region.key()).get(target, 0);
-            drive(() -> target.get(ValueLayout.JAVA_BYTE, 0) == FILLING);
+            drive(() -> target.get(ValueLayout.JAVA_BYTE, 0) == FILL_BYTE);
         }
 
         drive(get::isDone);
@@ -73,14 +76,14 @@ class BufferLifetimeTest {
         assertThat(get.status()).isEqualTo(Status.REGION_CLOSED);
     }
 
-    @Trial.OnEachTransport
+    @ProcessFixture.OnEachTransport
     void scenario4_directBuffersLiveAsLongAsTheirTransferAndNoLonger(String transport) {
         connect(transport);
         List<WeakReference<ByteBuffer>> buffers = new ArrayList<>();
         List<Status> outcomes = new ArrayList<>();
-        far.receive(direct(buffers), 4).onCompletion(done -> outcomes.add(done.status()));
-        endpoint.send(direct(buffers).fill(FILLING), 4).onCompletion(done -> outcomes.add(done.status()));
-        drive(() -> buffers.getFirst().get().get(0) == FILLING);
+        remoteWorker.receive(direct(buffers), 4).onCompletion(done -> outcomes.add(done.status()));
+        endpoint.send(direct(buffers).fill(FILL_BYTE), 4).onCompletion(done -> outcomes.add(done.status()));
+        drive(() -> buffers.getFirst().get().get(0) == FILL_BYTE);
 
         System.gc();
         assertThat(buffers).noneMatch(buffer -> buffer.refersTo(null));
@@ -100,10 +103,10 @@ class BufferLifetimeTest {
     }
 
     private void connect(String transport) {
-        context = trial.context(config(transport));
-        far = context.newWorker();
-        near = trial.worker(transport);
-        endpoint = near.connect(far.address());
+        context = fixture.context(config(transport));
+        remoteWorker = context.newWorker();
+        localWorker = fixture.worker(transport);
+        endpoint = localWorker.connect(remoteWorker.address());
     }
 
     /** One thread drives both workers, so that a transfer stands still between the steps of a test. */
@@ -111,8 +114,8 @@ class BufferLifetimeTest {
         long deadline = System.nanoTime() + PATIENCE.toNanos();
         while (!condition.getAsBoolean()) {
             assertThat(deadline - System.nanoTime()).as("time left").isPositive();
-            near.progress();
-            far.progress();
+            localWorker.progress();
+            remoteWorker.progress();
         }
     }
 }

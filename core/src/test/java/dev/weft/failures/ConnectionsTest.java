@@ -1,12 +1,12 @@
 package dev.weft.failures;
 
-import static dev.weft.failures.Trial.ask;
-import static dev.weft.failures.Trial.count;
-import static dev.weft.failures.Trial.eventually;
-import static dev.weft.failures.Trial.launch;
-import static dev.weft.failures.Trial.report;
-import static dev.weft.failures.Trial.size;
-import static dev.weft.failures.Usage.MIB;
+import static dev.weft.failures.ProcessFixture.ask;
+import static dev.weft.failures.ProcessFixture.count;
+import static dev.weft.failures.ProcessFixture.eventually;
+import static dev.weft.failures.ProcessFixture.launch;
+import static dev.weft.failures.ProcessFixture.report;
+import static dev.weft.failures.ProcessFixture.size;
+import static dev.weft.failures.ResourceUsage.MIB;
 import static dev.weft.testing.ChildJvm.PATIENCE;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -25,19 +25,19 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
-/** Connections in great numbers: one after another, all at once, and crossing. */
+/** Many connections: one after another, all at once, and in both directions at the same time. */
 @Tag("extended")
 class ConnectionsTest {
     @RegisterExtension
-    final Trial trial = new Trial();
+    final ProcessFixture fixture = new ProcessFixture();
 
-    @Trial.OnEachTransportBothWays
+    @ProcessFixture.OnEachTransportWithFlag
     void connectingAndClosingLeavesMemoryAndDescriptorsFlat(String transport, boolean byListener) {
-        ChildJvm server = trial.start(Usage.withHeap(32, launch(Peer.class, transport)));
-        ChildJvm client = trial.start(Usage.withHeap(32, launch(Client.class, transport)));
+        ChildJvm server = fixture.start(ResourceUsage.withHeap(32, launch(PeerProcess.class, transport)));
+        ChildJvm client = fixture.start(ResourceUsage.withHeap(32, launch(Client.class, transport)));
         String target = ask(server, byListener ? "listen" : "address");
         ask(client, "churn " + target + " 300");
-        Map<ChildJvm, Usage> before = Map.of(server, settled(server), client, settled(client));
+        Map<ChildJvm, ResourceUsage> before = Map.of(server, settledUsage(server), client, settledUsage(client));
 
         int rounds = size(1_000, 10_000);
         for (int done = 0; done < rounds; done += 1_000) {
@@ -46,7 +46,7 @@ class ConnectionsTest {
 
         for (ChildJvm side : List.of(server, client)) {
             eventually(() -> {
-                Usage growth = settled(side).minus(before.get(side));
+                ResourceUsage growth = settledUsage(side).minus(before.get(side));
                 assertThat(growth.descriptors()).as("descriptors").isNotPositive();
                 assertThat(growth.heap()).as("heap").isLessThan(MIB / 2);
                 assertThat(growth.resident()).as("resident").isLessThan(16 * MIB);
@@ -63,28 +63,28 @@ class ConnectionsTest {
 
     @Test
     void oneWorkerServesThousandsOfTcpEndpoints() {
-        ChildJvm server = trial.start(Usage.withHeap(128, launch(Peer.class, "tcp")));
-        ChildJvm client = trial.start(launch(Client.class, "tcp"));
+        ChildJvm server = fixture.start(ResourceUsage.withHeap(128, launch(PeerProcess.class, "tcp")));
+        ChildJvm client = fixture.start(launch(Client.class, "tcp"));
         String port = ask(server, "listen");
-        Usage before = Usage.of(server);
+        ResourceUsage before = ResourceUsage.of(server);
         int endpoints = size(500, 5_000);
 
         ask(client, "crowd " + port + " " + endpoints);
 
-        Usage growth = Usage.of(server).minus(before);
+        ResourceUsage growth = ResourceUsage.of(server).minus(before);
         assertThat(count(server, "endpoints")).isEqualTo(endpoints);
         assertThat(growth.descriptors()).isBetween((long) endpoints, endpoints + 4L);
         assertThat(growth.heap() + growth.resident()).isLessThan(16 * MIB + endpoints * 16L * 1024);
         client.kill();
         eventually(() -> assertThat(ask(server, "failures")).isEqualTo(Integer.toString(endpoints)));
-        eventually(() -> assertThat(Usage.of(server).minus(before).descriptors())
+        eventually(() -> assertThat(ResourceUsage.of(server).minus(before).descriptors())
                 .isLessThanOrEqualTo(growth.descriptors() - endpoints));
         report(endpoints + " TCP endpoints cost their server " + growth);
     }
 
-    @Trial.OnEachTransport
+    @ProcessFixture.OnEachTransport
     void scenario13_crossedConnectsKeepEveryStreamApartAndLeaveNoSocket_E4(String transport) {
-        List<ChildJvm> ranks = Stream.generate(() -> trial.start(launch(Client.class, transport)))
+        List<ChildJvm> ranks = Stream.generate(() -> fixture.start(launch(Client.class, transport)))
                 .limit(size(4, 8))
                 .toList();
         String addresses = ranks.stream().map(rank -> ask(rank, "address")).collect(Collectors.joining(" "));
@@ -101,34 +101,34 @@ class ConnectionsTest {
         eventually(() -> assertThat(ranks.stream().map(ChildJvm::socketCount)).isEqualTo(sockets));
     }
 
-    private static Usage settled(ChildJvm peer) {
+    private static ResourceUsage settledUsage(ChildJvm peer) {
         eventually(() -> assertThat(count(peer, "endpoints")).as("endpoints").isZero());
-        return Usage.of(peer);
+        return ResourceUsage.of(peer);
     }
 
-    static final class Client extends Peer {
+    static final class Client extends PeerProcess {
         private static final int MESSAGES = 4;
-        private final Echo echo = new Echo(worker);
+        private final EchoProtocol echo = new EchoProtocol(worker);
 
         public static void main(String[] arguments) {
             new Client().run();
         }
 
         @Override
-        Object obey(String[] words) {
+        Object handleCommand(String[] words) {
             return switch (words[0]) {
-                case "churn" -> churn(words[1], Integer.parseInt(words[2]));
-                case "crowd" -> crowd(words[1], Integer.parseInt(words[2]));
+                case "churn" -> connectAndClose(words[1], Integer.parseInt(words[2]));
+                case "crowd" -> connectMany(words[1], Integer.parseInt(words[2]));
                 case "cross" ->
-                    cross(
+                    connectToAllRanks(
                             Integer.parseInt(words[1]),
                             Integer.parseInt(words[2]),
                             List.of(words).subList(3, words.length));
-                default -> super.obey(words);
+                default -> super.handleCommand(words);
             };
         }
 
-        private long churn(String target, int rounds) {
+        private long connectAndClose(String target, int rounds) {
             for (int round = 0; round < rounds; round++) {
                 Endpoint server = connect(target);
                 echo.exchange(server, echo.nextLength(64 * 1024));
@@ -137,18 +137,18 @@ class ConnectionsTest {
             return echo.count();
         }
 
-        private long crowd(String target, int count) {
-            List<Endpoint> crowd =
+        private long connectMany(String target, int count) {
+            List<Endpoint> connectMany =
                     Stream.generate(() -> connect(target)).limit(count).toList();
             worker.flush().await(PATIENCE);
             for (int pass = 0; pass < 3; pass++) {
-                crowd.forEach(server -> echo.exchange(server, echo.nextLength(64 * 1024)));
+                connectMany.forEach(server -> echo.exchange(server, echo.nextLength(64 * 1024)));
             }
             return echo.count();
         }
 
-        /** Opens two endpoints to each other rank, and returns how many streams brought what they should. */
-        private int cross(int round, int rank, List<String> addresses) {
+        /** Opens two endpoints to each other rank, and returns how many streams delivered the expected bytes. */
+        private int connectToAllRanks(int round, int rank, List<String> addresses) {
             Map<Endpoint, int[]> expected = new LinkedHashMap<>();
             for (int slot = 0; slot < 2 * addresses.size(); slot++) {
                 int other = slot / 2;

@@ -1,7 +1,7 @@
 package dev.weft.failures;
 
-import static dev.weft.failures.Trial.ask;
-import static dev.weft.failures.Trial.launch;
+import static dev.weft.failures.ProcessFixture.ask;
+import static dev.weft.failures.ProcessFixture.launch;
 import static dev.weft.testing.ChildJvm.PATIENCE;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -20,32 +20,32 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 
 /** Operations that complete without the peer, and without a progress call, must still notice that it was killed. */
 class DeadOwnerTest {
-    /** Enough for the checks to be throttled. */
+    /** Enough operations for the liveness checks to be rate-limited. */
     private static final int MANY = 200;
 
     @RegisterExtension
-    final Trial trial = new Trial();
+    final ProcessFixture fixture = new ProcessFixture();
 
     private final MemorySegment buffer = Arena.ofAuto().allocate(64);
     private ChildJvm owner;
     private Endpoint endpoint;
 
-    /** Answers {@code key} with that of a new region. */
-    static final class Owner extends Peer {
+    /** Answers the command {@code key} with the key of a new region. */
+    static final class Owner extends PeerProcess {
         public static void main(String[] arguments) {
             new Owner().run();
         }
 
         @Override
-        Object obey(String[] words) {
+        Object handleCommand(String[] words) {
             return words[0].equals("key")
                     ? HexFormat.of()
                             .formatHex(context.allocate(4096, Access.ALL).key())
-                    : super.obey(words);
+                    : super.handleCommand(words);
         }
     }
 
-    @Trial.OnEachTransport
+    @ProcessFixture.OnEachTransport
     void aRareFlushFailsAtOnce(String transport) {
         connect(transport);
         owner.kill();
@@ -55,7 +55,7 @@ class DeadOwnerTest {
         });
     }
 
-    /** Over TCP the peer itself confirms each frame, so a flush with nothing new to cover is rightly done. */
+    /** Over TCP the peer itself confirms each frame, so a flush with nothing new to cover correctly succeeds. */
     @Test
     void aLoopOfFlushesOnTheMailboxEnds() {
         connect("mailbox");
@@ -63,19 +63,19 @@ class DeadOwnerTest {
         assertLoopEnds(() -> endpoint.flush().await(PATIENCE));
     }
 
-    @Trial.OnEachTransport
+    @ProcessFixture.OnEachTransport
     void aLoopOfPutsEnds(String transport) {
         RemoteRegion region = region(transport);
         assertLoopEnds(() -> region.put(buffer, 0).await(PATIENCE));
     }
 
-    @Trial.OnEachTransport
+    @ProcessFixture.OnEachTransport
     void aLoopOfGetsEnds(String transport) {
         RemoteRegion region = region(transport);
         assertLoopEnds(() -> region.get(buffer, 0).await(PATIENCE));
     }
 
-    @Trial.OnEachTransport
+    @ProcessFixture.OnEachTransport
     void aWaitForALockEnds(String transport) {
         RemoteRegion region = region(transport);
         assertLoopEnds(() -> region.compareAndSwap64(0, 1, 2).await(PATIENCE));
@@ -87,8 +87,8 @@ class DeadOwnerTest {
     }
 
     private void connect(String transport) {
-        owner = trial.start(launch(Owner.class, transport));
-        endpoint = Peer.connect(trial.worker(transport), ask(owner, "listen"));
+        owner = fixture.start(launch(Owner.class, transport));
+        endpoint = PeerProcess.connect(fixture.worker(transport), ask(owner, "listen"));
         endpoint.flush().await(PATIENCE);
         assertThat(endpoint.lanes()).containsExactly(transport);
     }

@@ -1,8 +1,8 @@
 package dev.weft.failures;
 
-import static dev.weft.failures.Trial.ask;
-import static dev.weft.failures.Trial.eventually;
-import static dev.weft.failures.Trial.launch;
+import static dev.weft.failures.ProcessFixture.ask;
+import static dev.weft.failures.ProcessFixture.eventually;
+import static dev.weft.failures.ProcessFixture.launch;
 import static dev.weft.testing.ChildJvm.PATIENCE;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -26,35 +26,35 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 /** Contexts that become unreachable without being closed. */
 class ForgottenCloseTest {
     @RegisterExtension
-    final Trial trial = new Trial();
+    final ProcessFixture fixture = new ProcessFixture();
 
-    @Trial.OnEachTransport
+    @ProcessFixture.OnEachTransport
     void descriptorsAndMappingsComeBack(String transport) {
-        ChildJvm child = trial.start(launch(Forgetful.class, transport));
-        long before = Usage.of(child).descriptors();
+        ChildJvm child = fixture.start(launch(LeakingPeer.class, transport));
+        long before = ResourceUsage.of(child).descriptors();
         ask(child, "use 10");
 
         eventually(() -> {
-            assertThat(Usage.of(child).descriptors()).isEqualTo(before);
+            assertThat(ResourceUsage.of(child).descriptors()).isEqualTo(before);
             assertThat(ask(child, "mappings")).isEqualTo("0");
         });
     }
 
-    @Trial.OnEachTransport
+    @ProcessFixture.OnEachTransport
     void anEndpointAloneKeepsItsWorkerAndThenThePeerSeesAReset(String transport) {
-        Worker worker = trial.worker(transport);
-        ChildJvm child = trial.start(launch(Forgetful.class, transport));
-        Endpoint endpoint = Trial.accept(worker, child);
+        Worker worker = fixture.worker(transport);
+        ChildJvm child = fixture.start(launch(LeakingPeer.class, transport));
+        Endpoint endpoint = ProcessFixture.accept(worker, child);
         eventually(() -> {
             worker.await(() -> false, Duration.ofMillis(10));
             assertThat(child.output()).contains("connect:");
         });
-        Usage.of(child);
-        Usage.of(child);
+        ResourceUsage.of(child);
+        ResourceUsage.of(child);
         ask(child, "sendAndForget");
 
         eventually(() -> {
-            Usage.of(child);
+            ResourceUsage.of(child);
             worker.await(() -> !endpoint.status().isOk(), Duration.ofMillis(10));
             assertThat(endpoint.status()).isEqualTo(Status.CONNECTION_RESET);
         });
@@ -63,13 +63,13 @@ class ForgottenCloseTest {
         assertThat(word).containsExactly(42);
     }
 
-    static final class Forgetful extends Peer {
+    static final class LeakingPeer extends PeerProcess {
         public static void main(String[] arguments) {
-            new Forgetful().run();
+            new LeakingPeer().run();
         }
 
         @Override
-        Object obey(String[] words) {
+        Object handleCommand(String[] words) {
             return switch (words[0]) {
                 case "use" -> {
                     for (int count = Integer.parseInt(words[1]); count > 0; count--) {
@@ -89,20 +89,25 @@ class ForgottenCloseTest {
                             .status();
                 }
                 case "mappings" -> mappings();
-                default -> super.obey(words);
+                default -> super.handleCommand(words);
             };
         }
 
-        /** Leaves handlers that refer to their worker, lanes, a request unanswered and a call that is half made. */
+        /**
+         * Leaves behind lanes, handlers that refer to their worker, an unanswered connection request and a half-made
+         * control connection.
+         */
         private static void use() {
             Context context = Context.open();
             Worker server = context.newWorker();
             Worker client = context.newWorker();
-            Echo.serve(server);
+            EchoProtocol.serve(server);
             List<ConnectionRequest> unanswered = new ArrayList<>();
-            client.connect(server.listen(Trial.ANY_PORT, unanswered::add).address());
+            client.connect(
+                    server.listen(ProcessFixture.ANY_PORT, unanswered::add).address());
             List<Endpoint> endpoints = List.of(
-                    client.connect(server.listen(Trial.ANY_PORT, server::accept).address()),
+                    client.connect(server.listen(ProcessFixture.ANY_PORT, server::accept)
+                            .address()),
                     client.connect(server.address()));
             endpoints.forEach(endpoint -> endpoint.send(MemorySegment.ofArray(new byte[100]), 1));
             while (unanswered.isEmpty() || server.statistics().get("unexpectedMessages") < endpoints.size()) {

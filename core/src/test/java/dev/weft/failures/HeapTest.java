@@ -11,11 +11,12 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 /** Default budgets, which share one heap. */
 class HeapTest {
     @RegisterExtension
-    final Trial trial = new Trial();
+    final ProcessFixture fixture = new ProcessFixture();
 
-    @Trial.OnEachTransport
+    @ProcessFixture.OnEachTransport
     void floodsAtManyWorkersAreHeldBackBeforeTheHeapIsFull(String transport) {
-        trial.start(Usage.withHeap(64, Trial.launch(Flooder.class, transport))).expect("all held back");
+        fixture.start(ResourceUsage.withHeap(64, ProcessFixture.launch(Flooder.class, transport)))
+                .expect("all held back");
     }
 
     static final class Flooder {
@@ -29,7 +30,7 @@ class HeapTest {
                     Request send;
                     do {
                         send = endpoint.send(message, 1);
-                        // A flush passes a send only if the receiver has no room for it.
+                        // A flush overtakes a send only if the receiver has no room for it.
                         for (Request flush = send.isDone() ? send : endpoint.flush(); !flush.isDone(); ) {
                             sender.progress();
                             receiver.progress();

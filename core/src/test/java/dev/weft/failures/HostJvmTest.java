@@ -1,7 +1,7 @@
 package dev.weft.failures;
 
-import static dev.weft.failures.Trial.launch;
-import static dev.weft.failures.Trial.size;
+import static dev.weft.failures.ProcessFixture.launch;
+import static dev.weft.failures.ProcessFixture.size;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.weft.Config;
@@ -32,15 +32,15 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
-/** Weft as a guest in somebody's JVM. */
+/** Weft embedded in an application's JVM, which it must not disturb. */
 @Tag("extended")
 class HostJvmTest {
     @RegisterExtension
-    final Trial trial = new Trial();
+    final ProcessFixture fixture = new ProcessFixture();
 
     @Test
     void scenario1_contextsLeaveSignalsToTheJvm() {
-        ChildJvm child = trial.start(ChildJvm.of(Signals.class, Integer.toString(size(20, 100)))
+        ChildJvm child = fixture.start(ChildJvm.of(Signals.class, Integer.toString(size(20, 100)))
                 .through("env", "--default-signal=HUP")
                 .setting("UCX_ERROR_SIGNALS", ""));
 
@@ -51,9 +51,9 @@ class HostJvmTest {
         assertThat(child.output()).contains("shutdown hook ran").doesNotContain("UCX_ERROR_SIGNALS");
     }
 
-    @Trial.OnEachTransport
+    @ProcessFixture.OnEachTransport
     void scenario2_twoCopiesTalkWithoutLibrariesOrATemporaryDirectory(String transport) {
-        ChildJvm child = trial.start(launch(TwoCopies.class, transport).option("-Djava.io.tmpdir=/proc"));
+        ChildJvm child = fixture.start(launch(TwoCopies.class, transport).option("-Djava.io.tmpdir=/proc"));
 
         assertThat(child.expect("lanes")).isEqualTo("[" + transport + "]");
         assertThat(child.expect("libraries")).contains("libjvm").doesNotContain("libuc", "libnuma", "(deleted)");
@@ -62,7 +62,7 @@ class HostJvmTest {
 
     @Test
     void scenario2_deniedNativeAccessNamesTheFlag() {
-        ChildJvm child = trial.start(ChildJvm.of(Denied.class).option("--illegal-native-access=deny"));
+        ChildJvm child = fixture.start(ChildJvm.of(Denied.class).option("--illegal-native-access=deny"));
 
         assertThat(child.expect("refused")).contains("--enable-native-access=dev.weft");
     }
@@ -88,8 +88,8 @@ class HostJvmTest {
                 try (Context context =
                         Context.open(Config.fromEnvironment().with("UCX_TLS", round % 2 == 0 ? "mailbox" : "tcp"))) {
                     Worker worker = context.newWorker();
-                    Echo.serve(worker);
-                    new Echo(worker).exchange(worker.connect(worker.address()), 100_000);
+                    EchoProtocol.serve(worker);
+                    new EchoProtocol(worker).exchange(worker.connect(worker.address()), 100_000);
                     System.gc();
                 }
             }
@@ -142,7 +142,7 @@ class HostJvmTest {
             try (Context context = Context.open()) {
                 Worker worker = context.newWorker();
                 Endpoint endpoint = worker.connect(WorkerAddress.of((byte[]) server.get()));
-                new Echo(worker).exchange(endpoint, Echo.LONGEST);
+                new EchoProtocol(worker).exchange(endpoint, EchoProtocol.MAX_LENGTH);
                 IO.println("lanes " + endpoint.lanes());
                 IO.println("libraries "
                         + Files.readAllLines(Path.of("/proc/self/maps")).stream()
@@ -159,7 +159,7 @@ class HostJvmTest {
         @Override
         public byte[] get() {
             Worker worker = Context.open().newWorker();
-            Echo.serve(worker);
+            EchoProtocol.serve(worker);
             byte[] address = worker.address().toBytes();
             Thread.ofPlatform().daemon().start(() -> worker.await(() -> false, Duration.ofDays(1)));
             return address;

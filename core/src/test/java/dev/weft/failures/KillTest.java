@@ -1,13 +1,13 @@
 package dev.weft.failures;
 
-import static dev.weft.failures.Trial.ask;
-import static dev.weft.failures.Trial.await;
-import static dev.weft.failures.Trial.config;
-import static dev.weft.failures.Trial.count;
-import static dev.weft.failures.Trial.eventually;
-import static dev.weft.failures.Trial.launch;
-import static dev.weft.failures.Trial.report;
-import static dev.weft.failures.Trial.size;
+import static dev.weft.failures.ProcessFixture.ask;
+import static dev.weft.failures.ProcessFixture.await;
+import static dev.weft.failures.ProcessFixture.config;
+import static dev.weft.failures.ProcessFixture.count;
+import static dev.weft.failures.ProcessFixture.eventually;
+import static dev.weft.failures.ProcessFixture.launch;
+import static dev.weft.failures.ProcessFixture.report;
+import static dev.weft.failures.ProcessFixture.size;
 import static dev.weft.testing.ChildJvm.PATIENCE;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -36,21 +36,21 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 @Tag("extended")
 class KillTest {
     @RegisterExtension
-    final Trial trial = new Trial();
+    final ProcessFixture fixture = new ProcessFixture();
 
     @Test
     void scenario5_killsAtRandomMomentsHarmNoOtherClient() {
         List<String> transports = List.of("mailbox", "tcp");
-        ChildJvm server = trial.start(Usage.withHeap(64, launch(Peer.class, "mailbox,tcp")));
+        ChildJvm server = fixture.start(ResourceUsage.withHeap(64, launch(PeerProcess.class, "mailbox,tcp")));
         String port = ask(server, "listen");
         List<ChildJvm> steady = transports.stream()
-                .map(transport -> trial.start(launch(Client.class, transport)))
+                .map(transport -> fixture.start(launch(Client.class, transport)))
                 .toList();
         for (ChildJvm client : steady) {
             client.tell("load " + port + " 1 2000");
             client.expect("flowing");
         }
-        Usage before = Usage.of(server);
+        ResourceUsage before = ResourceUsage.of(server);
 
         Random random = new Random(5);
         int kills = size(12, 200);
@@ -80,21 +80,22 @@ class KillTest {
             echoes += Long.parseLong(client.expect("load:"));
         }
         eventually(() -> {
-            assertThat(Usage.of(server).descriptors()).isEqualTo(before.descriptors());
+            assertThat(ResourceUsage.of(server).descriptors()).isEqualTo(before.descriptors());
             assertThat(List.of("activeRequests", "heldBytes", "buffersInUse"))
                     .allSatisfy(name -> assertThat(count(server, name)).as(name).isZero());
         });
         report(kills + " kills, " + ask(server, "failures") + " of them after the accept, beside " + echoes
-                + " checked echoes; the server grew by " + Usage.of(server).minus(before));
+                + " checked echoes; the server grew by "
+                + ResourceUsage.of(server).minus(before));
     }
 
-    @Trial.OnEachTransportBothWays
+    @ProcessFixture.OnEachTransportWithFlag
     void scenario6_aHalfReceivedMessageFailsAndIsFreed(String transport, boolean posted) {
-        // With the default budget, so long a message would be announced instead.
-        Worker worker = trial.context(config(transport).with("WEFT_RECEIVE_BUDGET", "1g"))
+        // With the default budget, a message this long would use a rendezvous instead.
+        Worker worker = fixture.context(config(transport).with("WEFT_RECEIVE_BUDGET", "1g"))
                 .newWorker();
-        ChildJvm sender = trial.start(launch(Client.class, transport).setting("UCX_RNDV_THRESH", "inf"));
-        Endpoint endpoint = Trial.accept(worker, sender);
+        ChildJvm sender = fixture.start(launch(Client.class, transport).setting("UCX_RNDV_THRESH", "inf"));
+        Endpoint endpoint = ProcessFixture.accept(worker, sender);
         MemorySegment buffer = Arena.ofAuto().allocate(Client.HUGE);
         Request receive = posted ? worker.receive(buffer, 6) : null;
 
@@ -117,14 +118,14 @@ class KillTest {
                 .containsEntry("buffersInUse", 0L);
     }
 
-    @Trial.OnEachTransport
+    @ProcessFixture.OnEachTransport
     void scenario7_aSleeperWakesWithTheDeath(String transport) {
-        Worker worker = trial.worker(transport);
+        Worker worker = fixture.worker(transport);
         long longest = 0;
         int kills = size(1, 10);
         for (int kill = 0; kill < kills; kill++) {
-            ChildJvm victim = trial.start(launch(Peer.class, transport));
-            Endpoint endpoint = Trial.accept(worker, victim);
+            ChildJvm victim = fixture.start(launch(PeerProcess.class, transport));
+            Endpoint endpoint = ProcessFixture.accept(worker, victim);
             victim.expect("connect:");
             CompletableFuture<Long> killedAt = CompletableFuture.supplyAsync(
                     () -> {
@@ -148,14 +149,14 @@ class KillTest {
 
     @Test
     void scenario8_peerErrorModeKeepsSharedMemoryAndSeesTheDeath_U22() {
-        ChildJvm server = trial.start(ChildJvm.of(Peer.class));
+        ChildJvm server = fixture.start(ChildJvm.of(PeerProcess.class));
         InetSocketAddress listener =
-                new InetSocketAddress(Trial.ANY_PORT.getAddress(), Integer.parseInt(ask(server, "listen")));
-        Worker worker = trial.worker("all");
+                new InetSocketAddress(ProcessFixture.ANY_PORT.getAddress(), Integer.parseInt(ask(server, "listen")));
+        Worker worker = fixture.worker("all");
         Endpoint endpoint = worker.connect(listener, EndpointOptions.DEFAULT.withPeerErrorMode(true));
         List<Status> failures = new ArrayList<>();
         endpoint.onDisconnect(failures::add);
-        new Echo(worker).exchange(endpoint, 100);
+        new EchoProtocol(worker).exchange(endpoint, 100);
         assertThat(endpoint.lanes()).containsExactly("mailbox");
         Request unmatched = endpoint.sendSync(MemorySegment.NULL, 8);
 
@@ -166,7 +167,7 @@ class KillTest {
         assertThat(failures).containsExactly(Status.CONNECTION_RESET);
     }
 
-    static final class Client extends Peer {
+    static final class Client extends PeerProcess {
         static final int HUGE = 64 << 20;
 
         public static void main(String[] arguments) {
@@ -174,26 +175,26 @@ class KillTest {
         }
 
         @Override
-        Object obey(String[] words) {
+        Object handleCommand(String[] words) {
             return switch (words[0]) {
                 case "load" -> load(words[1], Integer.parseInt(words[2]), Long.parseLong(words[3]));
                 case "huge" ->
                     endpoint.send(Arena.global().allocate(HUGE).fill((byte) 6), 6)
                             .status();
-                default -> super.obey(words);
+                default -> super.handleCommand(words);
             };
         }
 
         /** Has messages echoed until the next command, and returns their number. */
         private long load(String server, int burst, long pauseMicros) {
-            Echo echo = new Echo(worker);
+            EchoProtocol echo = new EchoProtocol(worker);
             IO.println("connecting");
             Endpoint echoing = connect(server);
             echo.exchange(echoing, 8);
             IO.println("flowing");
             while (!worker.await(this::hasCommand, Duration.ofNanos(1000 * pauseMicros))) {
                 for (int count = 0; count < burst; count++) {
-                    echo.exchange(echoing, echo.nextLength(Echo.LONGEST));
+                    echo.exchange(echoing, echo.nextLength(EchoProtocol.MAX_LENGTH));
                 }
             }
             return echo.count();

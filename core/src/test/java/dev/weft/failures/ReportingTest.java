@@ -1,8 +1,8 @@
 package dev.weft.failures;
 
-import static dev.weft.failures.Trial.await;
-import static dev.weft.failures.Trial.config;
-import static dev.weft.failures.Trial.launch;
+import static dev.weft.failures.ProcessFixture.await;
+import static dev.weft.failures.ProcessFixture.config;
+import static dev.weft.failures.ProcessFixture.launch;
 import static dev.weft.testing.ChildJvm.PATIENCE;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -34,19 +34,19 @@ import org.junit.jupiter.api.io.TempDir;
 @Tag("extended")
 class ReportingTest {
     @RegisterExtension
-    final Trial trial = new Trial();
+    final ProcessFixture fixture = new ProcessFixture();
 
-    @Trial.OnEachTransport
+    @ProcessFixture.OnEachTransport
     void aRecordingShowsConnectLaneLimitAndFailureOnceEach(String transport, @TempDir Path directory)
             throws IOException {
-        Worker worker = trial.context(config(transport).with("WEFT_RECEIVE_BUDGET", "64k"))
+        Worker worker = fixture.context(config(transport).with("WEFT_RECEIVE_BUDGET", "64k"))
                 .newWorker();
-        ChildJvm peer = trial.start(launch(Flooder.class, transport));
+        ChildJvm peer = fixture.start(launch(Flooder.class, transport));
         Path file = directory.resolve("weft.jfr");
         try (Recording recording = new Recording();
                 CapturedLog log = new CapturedLog()) {
             recording.start();
-            Endpoint endpoint = Trial.accept(worker, peer);
+            Endpoint endpoint = ProcessFixture.accept(worker, peer);
             for (int flood = 0; flood < 2; flood++) {
                 peer.tell("flood");
                 await(worker, () -> worker.statistics().get("heldBytes") > 16 * 1024);
@@ -71,12 +71,14 @@ class ReportingTest {
     }
 
     @Test
-    void scenario21_strayCallsNeitherFloodTheLogNorWriteInIt() throws IOException {
-        Worker worker = trial.worker("tcp");
+    void scenario21_strayConnectionsNeitherFloodTheLogNorForgeRecords() throws IOException {
+        Worker worker = fixture.worker("tcp");
         List<ConnectionRequest> requests = new ArrayList<>();
-        InetSocketAddress address = worker.listen(Trial.ANY_PORT, requests::add).address();
+        InetSocketAddress address =
+                worker.listen(ProcessFixture.ANY_PORT, requests::add).address();
         byte[] text = "\r\nSEVERE: forged\033[2J".repeat(4).getBytes(StandardCharsets.US_ASCII);
-        // A call starts with its length, padded to 16 bytes. With that right, the text gets as far as the parser.
+        // A connection message starts with its length, padded to 16 bytes. With a correct length, the text reaches the
+        // parser.
         ByteBuffer call = ByteBuffer.allocate(16 + text.length)
                 .order(ByteOrder.LITTLE_ENDIAN)
                 .putLong(0, text.length)
@@ -113,7 +115,7 @@ class ReportingTest {
         return named.getFirst();
     }
 
-    static final class Flooder extends Peer {
+    static final class Flooder extends PeerProcess {
         static final int MESSAGES = 500;
         static final int LENGTH = 500;
 
@@ -122,9 +124,9 @@ class ReportingTest {
         }
 
         @Override
-        Object obey(String[] words) {
+        Object handleCommand(String[] words) {
             if (!words[0].equals("flood")) {
-                return super.obey(words);
+                return super.handleCommand(words);
             }
             for (int message = 0; message < MESSAGES; message++) {
                 endpoint.send(Arena.ofAuto().allocate(LENGTH), 0);

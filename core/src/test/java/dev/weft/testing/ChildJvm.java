@@ -16,19 +16,22 @@ import java.util.concurrent.TimeUnit;
 
 /** A JVM on the tests' class path, driven by lines of text. Its standard error is mixed into its output. */
 public final class ChildJvm implements AutoCloseable {
-    /** How long a child may take to say what is expected, on a loaded machine. */
+    /** How long a child may take to print an expected line, on a loaded machine. */
     public static final Duration PATIENCE = Duration.ofSeconds(90);
 
     private final Process process;
     private final Thread reader;
 
-    /** Ends with an empty value. */
+    /** The lines that no test has read yet. An empty value marks the end of the output. */
     private final BlockingQueue<Optional<String>> unread = new LinkedBlockingQueue<>();
 
     @SuppressWarnings("JdkObsolete") // Two threads use it.
     private final StringBuffer transcript = new StringBuffer();
 
-    /** What to start. Settings of the test's own environment are not passed on, and only loopback is used. */
+    /**
+     * Describes a child JVM to start. Settings of the test's own environment are not passed on, and only loopback is
+     * used.
+     */
     public static final class Launch {
         private final Class<?> main;
         private final List<String> arguments;

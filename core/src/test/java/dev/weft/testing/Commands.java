@@ -4,7 +4,7 @@ import java.nio.charset.StandardCharsets;
 import java.util.List;
 import java.util.concurrent.Callable;
 
-/** Runs programs for tests. One that is missing or fails, fails the test. */
+/** Runs programs for tests. A program that is missing or fails makes the test fail. */
 public final class Commands {
     private Commands() {}
 

@@ -56,7 +56,7 @@ public final class Namespace implements AutoCloseable {
                 + " | grep -Eq 'state (UP|UNKNOWN)' && exit; sleep 0.02; done; exit 1");
     }
 
-    /** Drops this share of the packets that arrive on an interface, without a word to the sender. 0 heals it. */
+    /** Silently drops this share of the packets that arrive on an interface. 0 stops the dropping. */
     public void dropIncoming(String device, int percent) {
         String some = percent < 100 ? " numgen random mod 100 < " + percent : "";
         run("nft 'flush ruleset; add table inet loss; add chain inet loss in { type filter hook input priority 0; };"
@@ -70,7 +70,7 @@ public final class Namespace implements AutoCloseable {
         return Commands.run(command);
     }
 
-    /** Returns the words to put before a command so that it runs inside. */
+    /** Returns the prefix that makes a command run inside this namespace. */
     public List<String> entry() {
         if (!holder.isAlive()) {
             throw new IllegalStateException("the namespace is closed");

@@ -58,7 +58,7 @@ public final class Payloads {
         long[] cuts = {0, 0, Math.min(1, length / 7), length / 7, length / 2, length / 2, length, length};
         SegmentList list = new SegmentList();
         for (int index = 1; index < cuts.length; index++) {
-            // The ranges lie in different slices, so that code which takes them for one segment goes wrong.
+            // The ranges lie in different slices, so that code which mistakes them for one segment fails.
             long start = cuts[index - 1];
             list.add(segment.asSlice(start / 2), start - start / 2, cuts[index] - start);
         }

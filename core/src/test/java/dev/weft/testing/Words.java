@@ -3,7 +3,7 @@ package dev.weft.testing;
 import dev.weft.Atomic;
 import java.util.List;
 
-/** What atomics should do to a 64-bit word. Those of 32 bits work on its low half. */
+/** A reference model of atomics on a 64-bit word. The 32-bit operations work on its low half. */
 public final class Words {
     /** Every operation. */
     public static final List<Atomic> ATOMICS = List.of(
@@ -32,15 +32,15 @@ public final class Words {
             case "SWAP_32", "SWAP_64" -> operand;
             default -> throw new AssertionError(operation);
         };
-        return isNarrow(operation) ? (word & ~LOW_HALF) | (result & LOW_HALF) : result;
+        return is32Bit(operation) ? (word & ~LOW_HALF) | (result & LOW_HALF) : result;
     }
 
     /** Returns the value that the operation fetches. */
     public static long fetched(Atomic operation, long word) {
-        return isNarrow(operation) ? (int) word : word;
+        return is32Bit(operation) ? (int) word : word;
     }
 
-    private static boolean isNarrow(Atomic operation) {
+    private static boolean is32Bit(Atomic operation) {
         return operation.toString().endsWith("32");
     }
 }

@@ -25,10 +25,10 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /**
- * The processes and workers of one test, which end with it. A test has a short size, and a full one under
- * {@code -Dweft.full=true}.
+ * Starts the child JVMs and contexts of one test, and closes them after it. Tests run at a small size, or at their full
+ * size with {@code -Dweft.full=true}.
  */
-final class Trial implements AfterEachCallback {
+final class ProcessFixture implements AfterEachCallback {
     static final InetSocketAddress ANY_PORT = new InetSocketAddress(InetAddress.getLoopbackAddress(), 0);
 
     /** Runs a test once for each transport between processes, whose name is its argument. */
@@ -37,16 +37,18 @@ final class Trial implements AfterEachCallback {
     @ValueSource(strings = {"mailbox", "tcp"})
     @interface OnEachTransport {}
 
-    /** As {@link OnEachTransport}, and for each once with a second argument of true and once with false. */
+    /**
+     * Like {@link OnEachTransport}, but runs twice for each transport: with true and with false as the second argument.
+     */
     @Retention(RetentionPolicy.RUNTIME)
     @ParameterizedTest
     @CsvSource({"mailbox,true", "mailbox,false", "tcp,true", "tcp,false"})
-    @interface OnEachTransportBothWays {}
+    @interface OnEachTransportWithFlag {}
 
     private final Deque<AutoCloseable> open = new ArrayDeque<>();
 
-    static int size(int brief, int full) {
-        return Boolean.getBoolean("weft.full") ? full : brief;
+    static int size(int small, int full) {
+        return Boolean.getBoolean("weft.full") ? full : small;
     }
 
     static Config config(String transport) {
@@ -57,7 +59,7 @@ final class Trial implements AfterEachCallback {
         return ChildJvm.of(main).setting("UCX_TLS", transport);
     }
 
-    /** Gives a {@link Peer} a command, and returns its answer. */
+    /** Sends a command to a {@link PeerProcess}, and returns its answer. */
     static String ask(ChildJvm peer, String command) {
         peer.tell(command);
         return peer.expect(command.split(" ", 2)[0] + ":");
@@ -85,7 +87,7 @@ final class Trial implements AfterEachCallback {
 
     static void await(Worker worker, BooleanSupplier condition) {
         if (!worker.await(condition, PATIENCE)) {
-            throw new AssertionError("waited in vain, with " + worker.statistics());
+            throw new AssertionError("the condition did not hold in time, with " + worker.statistics());
         }
     }
 
@@ -110,7 +112,7 @@ final class Trial implements AfterEachCallback {
         return context(config(transport)).newWorker();
     }
 
-    /** Has a {@link Peer} connect to a new listener of this worker, and returns this end. */
+    /** Has a {@link PeerProcess} connect to a new listener of this worker, and returns this end. */
     static Endpoint accept(Worker worker, ChildJvm peer) {
         List<Endpoint> accepted = new ArrayList<>();
         Listener listener = worker.listen(ANY_PORT, request -> accepted.add(worker.accept(request)));

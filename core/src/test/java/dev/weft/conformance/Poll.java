@@ -8,9 +8,9 @@ import java.lang.foreign.ValueLayout;
 import java.lang.invoke.MethodHandle;
 import java.time.Duration;
 
-/** Calls {@code poll}, as a foreign event loop would. */
+/** Calls {@code poll}, as an application's own event loop would. */
 @SuppressWarnings("restricted")
-final class Descriptors {
+final class Poll {
     private static final short POLLIN = 1;
     private static final MethodHandle POLL = Linker.nativeLinker()
             .downcallHandle(
@@ -18,7 +18,7 @@ final class Descriptors {
                     FunctionDescriptor.of(
                             ValueLayout.JAVA_INT, ValueLayout.ADDRESS, ValueLayout.JAVA_LONG, ValueLayout.JAVA_INT));
 
-    private Descriptors() {}
+    private Poll() {}
 
     static boolean isReadable(int descriptor, Duration timeout) {
         try (Arena arena = Arena.ofConfined()) {

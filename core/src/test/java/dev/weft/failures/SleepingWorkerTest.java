@@ -1,10 +1,10 @@
 package dev.weft.failures;
 
-import static dev.weft.failures.Trial.ask;
-import static dev.weft.failures.Trial.config;
-import static dev.weft.failures.Trial.launch;
-import static dev.weft.failures.Trial.report;
-import static dev.weft.failures.Trial.size;
+import static dev.weft.failures.ProcessFixture.ask;
+import static dev.weft.failures.ProcessFixture.config;
+import static dev.weft.failures.ProcessFixture.launch;
+import static dev.weft.failures.ProcessFixture.report;
+import static dev.weft.failures.ProcessFixture.size;
 import static dev.weft.testing.ChildJvm.PATIENCE;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -26,22 +26,23 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
-/** Workers that sleep: they cost nothing, miss nothing, and share cores. */
+/** Sleeping workers use no processor time, miss no wake-up, and can share cores. */
 @Tag("extended")
-class SleepingTest {
+class SleepingWorkerTest {
     @RegisterExtension
-    final Trial trial = new Trial();
+    final ProcessFixture fixture = new ProcessFixture();
 
-    @Trial.OnEachTransport
+    @ProcessFixture.OnEachTransport
     void scenario22_noWakeUpIsLost_U19(String transport) {
         // Without spinning every wait sleeps, and without keepalive nothing else would end it.
-        ChildJvm server = trial.start(
-                launch(Peer.class, transport).setting("WEFT_SPIN_TIME", "0").setting("WEFT_PEER_TIMEOUT", "inf"));
-        Worker worker = trial.context(
+        ChildJvm server = fixture.start(launch(PeerProcess.class, transport)
+                .setting("WEFT_SPIN_TIME", "0")
+                .setting("WEFT_PEER_TIMEOUT", "inf"));
+        Worker worker = fixture.context(
                         config(transport).with("WEFT_SPIN_TIME", "0").with("WEFT_PEER_TIMEOUT", "inf"))
                 .newWorker();
-        Endpoint endpoint = Peer.connect(worker, ask(server, "listen"));
-        Echo echo = new Echo(worker);
+        Endpoint endpoint = PeerProcess.connect(worker, ask(server, "listen"));
+        EchoProtocol echo = new EchoProtocol(worker);
         echo.exchange(endpoint, 8);
         Random random = new Random(22);
         long longest = 0;
@@ -55,7 +56,7 @@ class SleepingTest {
                 while (System.nanoTime() - start < 0) {
                     Thread.onSpinWait();
                 }
-                int length = echo.nextLength(round % 100 == 0 ? Echo.LONGEST : 16 * 1024);
+                int length = echo.nextLength(round % 100 == 0 ? EchoProtocol.MAX_LENGTH : 16 * 1024);
                 echo.exchange(endpoint, length, random.nextInt(8) == 0 ? fromOutside : Runnable::run);
                 longest = Math.max(longest, System.nanoTime() - start);
             }
@@ -67,12 +68,12 @@ class SleepingTest {
         report(transport + ": the slowest of " + rounds + " sleeping round trips took " + longest / 1000 + " us");
     }
 
-    @Trial.OnEachTransport
+    @ProcessFixture.OnEachTransport
     void anIdleWorkerUsesNextToNoProcessor(String transport) throws InterruptedException {
-        ChildJvm server = trial.start(launch(Peer.class, transport));
-        Worker worker = trial.worker(transport);
-        Endpoint endpoint = Peer.connect(worker, ask(server, "listen"));
-        new Echo(worker).exchange(endpoint, Echo.LONGEST);
+        ChildJvm server = fixture.start(launch(PeerProcess.class, transport));
+        Worker worker = fixture.worker(transport);
+        Endpoint endpoint = PeerProcess.connect(worker, ask(server, "listen"));
+        new EchoProtocol(worker).exchange(endpoint, EchoProtocol.MAX_LENGTH);
         Duration window = Duration.ofSeconds(size(2, 20));
 
         Duration before = server.processorTime();
@@ -84,9 +85,9 @@ class SleepingTest {
                 + " s");
     }
 
-    @Trial.OnEachTransport
+    @ProcessFixture.OnEachTransport
     void moreWorkersThanCoresPassATokenAround(String transport) throws Exception {
-        Context context = trial.context(config(transport));
+        Context context = fixture.context(config(transport));
         int seats = Math.min(8 * Runtime.getRuntime().availableProcessors(), 128);
         int laps = size(200, 5_000);
         List<Worker> workers = Stream.generate(context::newWorker).limit(seats).toList();

@@ -14,25 +14,25 @@ import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 
 /**
- * A worker in a child JVM that serves {@link Echo} and sleeps when idle. It answers each line of its standard input with
+ * A worker in a child JVM that serves {@link EchoProtocol} and sleeps when idle. It answers each line of its standard input with
  * {@code COMMAND: ANSWER}. Commands run outside callbacks, so they may wait; subclasses add their own.
  */
-class Peer {
+class PeerProcess {
     final Context context = Context.open();
     final Worker worker = context.newWorker();
     private final Queue<String> commands = new ConcurrentLinkedQueue<>();
     private long accepted;
     private long failures;
 
-    /** The latest that {@code connect} made. */
+    /** The endpoint of the latest {@code connect} command. */
     Endpoint endpoint;
 
     public static void main(String[] arguments) {
-        new Peer().run();
+        new PeerProcess().run();
     }
 
     final void run() {
-        Echo.serve(worker);
+        EchoProtocol.serve(worker);
         Thread.ofPlatform().daemon().start(() -> {
             for (String line = IO.readln(); line != null; line = IO.readln()) {
                 commands.add(line);
@@ -43,7 +43,7 @@ class Peer {
         while (true) {
             worker.await(this::hasCommand, Duration.ofDays(1));
             String[] words = commands.remove().split(" ", -1);
-            IO.println(words[0] + ": " + obey(words));
+            IO.println(words[0] + ": " + handleCommand(words));
         }
     }
 
@@ -51,10 +51,10 @@ class Peer {
         return !commands.isEmpty();
     }
 
-    Object obey(String[] words) {
+    Object handleCommand(String[] words) {
         return switch (words[0]) {
             case "listen" ->
-                worker.listen(Trial.ANY_PORT, this::accept).address().getPort();
+                worker.listen(ProcessFixture.ANY_PORT, this::accept).address().getPort();
             case "address" -> "@" + worker.address();
             case "connect" -> {
                 endpoint = connect(words[1]);
@@ -64,7 +64,7 @@ class Peer {
             case "accepted" -> accepted;
             case "failures" -> failures;
             case "statistic" -> worker.statistics().get(words[1]);
-            case "usage" -> Usage.measure().toLine();
+            case "usage" -> ResourceUsage.measure().toLine();
             default -> throw new IllegalArgumentException("no command is called " + words[0]);
         };
     }
@@ -73,11 +73,11 @@ class Peer {
         return connect(worker, target);
     }
 
-    /** Connects to what another peer has answered to {@code listen} or {@code address}. */
+    /** Connects to the port or address with which another peer answered {@code listen} or {@code address}. */
     static Endpoint connect(Worker worker, String target) {
         return target.startsWith("@")
                 ? worker.connect(WorkerAddress.of(HexFormat.of().parseHex(target.substring(1))))
-                : worker.connect(new InetSocketAddress(Trial.ANY_PORT.getAddress(), Integer.parseInt(target)));
+                : worker.connect(new InetSocketAddress(ProcessFixture.ANY_PORT.getAddress(), Integer.parseInt(target)));
     }
 
     private void accept(ConnectionRequest request) {

@@ -12,22 +12,22 @@ import java.lang.foreign.ValueLayout;
 import java.util.SplittableRandom;
 import java.util.concurrent.Executor;
 
-/** Sends active messages of seeded noise, and checks that each comes back whole, as a tagged message. */
-final class Echo {
-    static final int LONGEST = 1 << 20;
+/** Sends active messages of seeded random bytes, and checks that each comes back whole, as a tagged message. */
+final class EchoProtocol {
+    static final int MAX_LENGTH = 1 << 20;
     private static final int ID = 1;
 
     private final Worker worker;
     private final SplittableRandom random = new SplittableRandom(4);
-    private final MemorySegment noise = Arena.ofAuto().allocate(2L * LONGEST);
-    private final MemorySegment inbox = Arena.ofAuto().allocate(LONGEST);
+    private final MemorySegment randomBytes = Arena.ofAuto().allocate(2L * MAX_LENGTH);
+    private final MemorySegment receiveBuffer = Arena.ofAuto().allocate(MAX_LENGTH);
     private long number;
 
-    Echo(Worker worker) {
+    EchoProtocol(Worker worker) {
         this.worker = worker;
-        byte[] bytes = new byte[2 * LONGEST];
+        byte[] bytes = new byte[2 * MAX_LENGTH];
         random.nextBytes(bytes);
-        noise.copyFrom(MemorySegment.ofArray(bytes));
+        randomBytes.copyFrom(MemorySegment.ofArray(bytes));
     }
 
     static void serve(Worker worker) {
@@ -43,7 +43,7 @@ final class Echo {
         });
     }
 
-    /** Returns a length below {@code limit}; short ones are likelier, so that every protocol has its share. */
+    /** Returns a length below {@code limit}; short ones are likelier, so that every protocol is exercised. */
     int nextLength(int limit) {
         return random.nextInt(1 + ((limit - 1) >> random.nextInt(16)));
     }
@@ -52,15 +52,15 @@ final class Echo {
         exchange(server, length, Runnable::run);
     }
 
-    /** Makes one round trip, and leaves starting its send to {@code sender}. */
+    /** Makes one round trip, whose send is started by {@code sender}. */
     void exchange(Endpoint server, int length, Executor sender) {
         MemorySegment header = MemorySegment.ofArray(new long[] {++number});
-        MemorySegment data = noise.asSlice(random.nextInt(LONGEST), length);
+        MemorySegment data = randomBytes.asSlice(random.nextInt(MAX_LENGTH), length);
         Request answer = worker.newRequest();
-        worker.receive(inbox, 0, LONGEST, 0, Worker.MASK_ANY, answer);
+        worker.receive(receiveBuffer, 0, MAX_LENGTH, 0, Worker.MASK_ANY, answer);
         sender.execute(() -> server.sendActive(ID, header, data, 0, length, ActiveOptions.REPLY, worker.newRequest()));
         answer.await(PATIENCE);
-        if (answer.tag() != number || inbox.asSlice(0, answer.length()).mismatch(data) >= 0) {
+        if (answer.tag() != number || receiveBuffer.asSlice(0, answer.length()).mismatch(data) >= 0) {
             throw new AssertionError("echo " + number + " of " + length + " bytes came back as " + answer.tag() + " of "
                     + answer.length());
         }

@@ -1,12 +1,12 @@
 package dev.weft.failures;
 
-import static dev.weft.failures.Trial.await;
-import static dev.weft.failures.Trial.config;
-import static dev.weft.failures.Trial.count;
-import static dev.weft.failures.Trial.eventually;
-import static dev.weft.failures.Trial.launch;
-import static dev.weft.failures.Trial.report;
-import static dev.weft.failures.Trial.size;
+import static dev.weft.failures.ProcessFixture.await;
+import static dev.weft.failures.ProcessFixture.config;
+import static dev.weft.failures.ProcessFixture.count;
+import static dev.weft.failures.ProcessFixture.eventually;
+import static dev.weft.failures.ProcessFixture.launch;
+import static dev.weft.failures.ProcessFixture.report;
+import static dev.weft.failures.ProcessFixture.size;
 import static dev.weft.testing.ChildJvm.PATIENCE;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -27,24 +27,24 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 
 /** Closing and cancelling, against another process. */
 @Tag("extended")
-class EndingTest {
+class CloseAndCancelTest {
     private static final int LENGTH = 1000;
     private static final int LARGE = 16 << 20;
     private static final int RACED = 64 * 1024;
 
     /** A tag bit that the child's receives never match. */
-    private static final long UNWANTED = 1L << 62;
+    private static final long UNMATCHED_BIT = 1L << 62;
 
     @RegisterExtension
-    final Trial trial = new Trial();
+    final ProcessFixture fixture = new ProcessFixture();
 
-    @Trial.OnEachTransportBothWays
+    @ProcessFixture.OnEachTransportWithFlag
     void scenario10_aHaltStraightAfterCloseLosesNoTail_U20(String transport, boolean byListener) {
         for (int run = 0; run < size(1, 5); run++) {
-            Worker worker = trial.worker(transport);
-            ChildJvm sender = trial.start(launch(Child.class, transport));
+            Worker worker = fixture.worker(transport);
+            ChildJvm sender = fixture.start(launch(Child.class, transport));
             if (byListener) {
-                Trial.accept(worker, sender);
+                ProcessFixture.accept(worker, sender);
             } else {
                 sender.tell("connect @" + worker.address());
             }
@@ -65,11 +65,11 @@ class EndingTest {
         }
     }
 
-    @Trial.OnEachTransportBothWays
+    @ProcessFixture.OnEachTransportWithFlag
     void scenario11_whatArrivedOutlivesTheEndWhichTellsACloseFromACrash(String transport, boolean orderly) {
-        Worker worker = trial.worker(transport);
-        ChildJvm sender = trial.start(launch(Child.class, transport));
-        Endpoint endpoint = Trial.accept(worker, sender);
+        Worker worker = fixture.worker(transport);
+        ChildJvm sender = fixture.start(launch(Child.class, transport));
+        Endpoint endpoint = ProcessFixture.accept(worker, sender);
         List<Status> ends = new ArrayList<>();
         endpoint.onDisconnect(ends::add);
         sender.tell("send 10");
@@ -89,11 +89,11 @@ class EndingTest {
         assertThat(end.status()).isEqualTo(orderly ? Status.END_OF_STREAM : Status.CONNECTION_RESET);
     }
 
-    @Trial.OnEachTransport
+    @ProcessFixture.OnEachTransport
     void scenario12_aSendThatNobodyReceivesAndAStreamReceiveAreCancelled(String transport) {
-        Worker worker = trial.worker(transport);
-        ChildJvm peer = trial.start(launch(Child.class, transport));
-        Endpoint endpoint = Trial.accept(worker, peer);
+        Worker worker = fixture.worker(transport);
+        ChildJvm peer = fixture.start(launch(Child.class, transport));
+        Endpoint endpoint = ProcessFixture.accept(worker, peer);
         List<Status> outcomes = new ArrayList<>();
         List<Request> requests =
                 List.of(endpoint.send(filled(LARGE, 12), 12), endpoint.stream().receive(filled(1, 0)));
@@ -103,18 +103,18 @@ class EndingTest {
 
         requests.forEach(Request::cancel);
         await(worker, () -> outcomes.size() >= 2);
-        new Echo(worker).exchange(endpoint, 8);
+        new EchoProtocol(worker).exchange(endpoint, 8);
 
         assertThat(outcomes).containsExactly(Status.CANCELLED, Status.CANCELLED);
         assertThat(count(peer, "unexpectedMessages")).isZero();
     }
 
-    @Trial.OnEachTransport
+    @ProcessFixture.OnEachTransport
     void scenario12_bothEndsAgreeOnWhoWonARaceOfCancelAndMatch(String transport) {
         Worker worker =
-                trial.context(config(transport).with("UCX_RNDV_THRESH", "1k")).newWorker();
-        ChildJvm peer = trial.start(launch(Child.class, transport));
-        Endpoint endpoint = Trial.accept(worker, peer);
+                fixture.context(config(transport).with("UCX_RNDV_THRESH", "1k")).newWorker();
+        ChildJvm peer = fixture.start(launch(Child.class, transport));
+        Endpoint endpoint = ProcessFixture.accept(worker, peer);
         peer.tell("take");
         Random random = new Random(12);
         MemorySegment buffer = filled(RACED, 0);
@@ -124,7 +124,8 @@ class EndingTest {
         int rounds = size(500, 5_000);
 
         for (long number = 1; number <= rounds; number++) {
-            endpoint.send(buffer.fill((byte) number), 0, RACED, number % 10 == 0 ? number | UNWANTED : number, send);
+            endpoint.send(
+                    buffer.fill((byte) number), 0, RACED, number % 10 == 0 ? number | UNMATCHED_BIT : number, send);
             send.onCompletion(done -> outcomes.add(done.status()));
             send.awaitDone(number % 10 == 1 ? PATIENCE : Duration.ofNanos(random.nextInt(300_000)));
             send.cancel();
@@ -153,19 +154,19 @@ class EndingTest {
         return Arena.ofAuto().allocate(length).fill((byte) value);
     }
 
-    static final class Child extends Peer {
+    static final class Child extends PeerProcess {
         public static void main(String[] arguments) {
             new Child().run();
         }
 
         @Override
-        Object obey(String[] words) {
+        Object handleCommand(String[] words) {
             return switch (words[0]) {
                 case "send" -> send(Integer.parseInt(words[1]));
                 case "leave" -> haltAfter(endpoint.close());
                 case "crash" -> haltAfter(endpoint.flush());
-                case "take" -> take();
-                default -> super.obey(words);
+                case "take" -> receiveUntilTagZero();
+                default -> super.handleCommand(words);
             };
         }
 
@@ -185,14 +186,14 @@ class EndingTest {
         }
 
         /** Receives after random pauses until tag 0, and returns the tags of the messages that were intact. */
-        private List<Long> take() {
+        private List<Long> receiveUntilTagZero() {
             Random random = new Random(21);
             List<Long> tags = new ArrayList<>();
             MemorySegment buffer = filled(RACED, 0);
             Request receive = worker.newRequest();
             while (true) {
                 worker.await(() -> false, Duration.ofNanos(random.nextInt(600_000)));
-                worker.receive(buffer, 0, RACED, 0, UNWANTED, receive);
+                worker.receive(buffer, 0, RACED, 0, UNMATCHED_BIT, receive);
                 long tag = receive.await(PATIENCE).tag();
                 if (tag == 0) {
                     return tags;

@@ -11,13 +11,13 @@ import java.util.Arrays;
 import java.util.stream.Stream;
 
 /**
- * What a process holds after a collection.
+ * A process's memory and descriptors after a garbage collection.
  *
  * @param heap live bytes
  * @param resident bytes, according to the kernel
  * @param descriptors all but those of ordinary files, which the JVM opens as it loads classes
  */
-record Usage(long heap, long resident, long descriptors) {
+record ResourceUsage(long heap, long resident, long descriptors) {
     static final long MIB = 1 << 20;
 
     /** Makes the whole heap resident from the start, so that {@link #resident} changes only with native memory. */
@@ -28,17 +28,17 @@ record Usage(long heap, long resident, long descriptors) {
                 .option("-XX:MarkSweepDeadRatio=0");
     }
 
-    static Usage of(ChildJvm peer) {
-        return parse(Trial.ask(peer, "usage"));
+    static ResourceUsage of(ChildJvm peer) {
+        return parse(ProcessFixture.ask(peer, "usage"));
     }
 
-    static Usage parse(String line) {
+    static ResourceUsage parse(String line) {
         long[] values =
                 Arrays.stream(line.split(" ", -1)).mapToLong(Long::parseLong).toArray();
-        return new Usage(values[0], values[1], values[2]);
+        return new ResourceUsage(values[0], values[1], values[2]);
     }
 
-    static Usage measure() {
+    static ResourceUsage measure() {
         System.gc();
         long heap = ManagementFactory.getMemoryPoolMXBeans().stream()
                 .filter(pool -> pool.getType() == MemoryType.HEAP)
@@ -48,10 +48,10 @@ record Usage(long heap, long resident, long descriptors) {
                 Stream<Path> links = Files.list(Path.of("/proc/self/fd"))) {
             String resident =
                     status.filter(line -> line.startsWith("VmRSS:")).findFirst().orElseThrow();
-            return new Usage(
+            return new ResourceUsage(
                     heap,
                     1024 * Long.parseLong(resident.replaceAll("\\D", "")),
-                    links.filter(Usage::isSpecial).count());
+                    links.filter(ResourceUsage::isNotOrdinaryFile).count());
         } catch (IOException failure) {
             throw new UncheckedIOException(failure);
         }
@@ -61,8 +61,8 @@ record Usage(long heap, long resident, long descriptors) {
         return heap + " " + resident + " " + descriptors;
     }
 
-    Usage minus(Usage before) {
-        return new Usage(heap - before.heap, resident - before.resident, descriptors - before.descriptors);
+    ResourceUsage minus(ResourceUsage before) {
+        return new ResourceUsage(heap - before.heap, resident - before.resident, descriptors - before.descriptors);
     }
 
     @Override
@@ -70,7 +70,7 @@ record Usage(long heap, long resident, long descriptors) {
         return "heap %,d KiB, resident %,d KiB, %d descriptors".formatted(heap / 1024, resident / 1024, descriptors);
     }
 
-    private static boolean isSpecial(Path link) {
+    private static boolean isNotOrdinaryFile(Path link) {
         try {
             String target = Files.readSymbolicLink(link).toString();
             return !target.startsWith("/") || target.startsWith("/memfd:");

@@ -1,12 +1,12 @@
 package dev.weft.failures;
 
-import static dev.weft.failures.Trial.ask;
-import static dev.weft.failures.Trial.count;
-import static dev.weft.failures.Trial.eventually;
-import static dev.weft.failures.Trial.launch;
-import static dev.weft.failures.Trial.report;
-import static dev.weft.failures.Trial.size;
-import static dev.weft.failures.Usage.MIB;
+import static dev.weft.failures.ProcessFixture.ask;
+import static dev.weft.failures.ProcessFixture.count;
+import static dev.weft.failures.ProcessFixture.eventually;
+import static dev.weft.failures.ProcessFixture.launch;
+import static dev.weft.failures.ProcessFixture.report;
+import static dev.weft.failures.ProcessFixture.size;
+import static dev.weft.failures.ResourceUsage.MIB;
 import static dev.weft.testing.ChildJvm.PATIENCE;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -25,27 +25,27 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 
 /** Memory under sustained traffic and under floods, as the collector and the kernel count it. */
 @Tag("extended")
-class GrowthTest {
+class MemoryGrowthTest {
     private static final long BUDGET = 256 * MIB;
 
     @RegisterExtension
-    final Trial trial = new Trial();
+    final ProcessFixture fixture = new ProcessFixture();
 
-    @Trial.OnEachTransport
+    @ProcessFixture.OnEachTransport
     void scenario3_pingPongsLeaveMemoryFlat(String transport) {
-        ChildJvm child =
-                trial.start(Usage.withHeap(64, launch(Player.class, transport)).option("-XX:TieredStopAtLevel=4"));
+        ChildJvm child = fixture.start(
+                ResourceUsage.withHeap(64, launch(TrafficPeer.class, transport)).option("-XX:TieredStopAtLevel=4"));
         int batch = transport.equals("tcp") ? 50_000 : 1_000_000;
         int batches = size(1, transport.equals("tcp") ? 20 : 50);
         ask(child, "rally " + batch);
-        Usage before = Usage.of(child);
+        ResourceUsage before = ResourceUsage.of(child);
 
         for (int done = 0; done < batches; done++) {
             ask(child, "rally " + batch);
         }
 
         eventually(() -> {
-            Usage growth = Usage.of(child).minus(before);
+            ResourceUsage growth = ResourceUsage.of(child).minus(before);
             assertThat(growth.heap()).as("heap").isLessThan(256 * 1024);
             assertThat(growth.resident())
                     .as("resident, with what the compiler keeps")
@@ -54,15 +54,15 @@ class GrowthTest {
         });
     }
 
-    @Trial.OnEachTransportBothWays
+    @ProcessFixture.OnEachTransportWithFlag
     void scenario14_aFloodIsHeldBackReportedOnceAndGivenBack_M1(String transport, boolean tiny) {
         int length = tiny ? 8 : 4096;
         int messages = tiny ? size(1_100_000, 10_000_000) : size(100_000, 400_000);
-        ChildJvm receiver = trial.start(Usage.withHeap(400, launch(Player.class, transport))
+        ChildJvm receiver = fixture.start(ResourceUsage.withHeap(400, launch(TrafficPeer.class, transport))
                 .setting("WEFT_RECEIVE_BUDGET", Long.toString(BUDGET)));
-        ChildJvm sender = trial.start(launch(Player.class, transport).option("-Xmx512m"));
+        ChildJvm sender = fixture.start(launch(TrafficPeer.class, transport).option("-Xmx512m"));
         ask(sender, "connect " + ask(receiver, "listen"));
-        Usage before = Usage.of(receiver);
+        ResourceUsage before = ResourceUsage.of(receiver);
 
         sender.tell("flood " + messages + " " + length);
         eventually(() -> assertThat(receiver.output()).contains("WEFT_RECEIVE_BUDGET"));
@@ -72,7 +72,7 @@ class GrowthTest {
             assertThat(count(receiver, "unexpectedMessages")).isEqualTo(waiting);
         });
         long waiting = count(receiver, "unexpectedMessages");
-        Usage peak = Usage.of(receiver).minus(before);
+        ResourceUsage peak = ResourceUsage.of(receiver).minus(before);
         assertThat(sender.output()).as("the sender is held back").doesNotContain("flood:");
         assertThat(count(receiver, "heldBytes")).isBetween(BUDGET / 3, BUDGET * 3 / 8);
         assertThat(peak.heap() + peak.resident()).as("%s", peak).isLessThan(BUDGET / 2);
@@ -83,36 +83,36 @@ class GrowthTest {
         assertThat(count(receiver, "heldBytes")).isZero();
         assertThat(receiver.output()).containsOnlyOnce("WEFT_RECEIVE_BUDGET");
         eventually(() -> {
-            Usage left = Usage.of(receiver).minus(before);
+            ResourceUsage left = ResourceUsage.of(receiver).minus(before);
             assertThat(left.heap() + left.resident()).as("%s", left).isLessThan(BUDGET / 6);
             report("%s, %d messages of %d bytes: %d waited in %s; afterwards %s"
                     .formatted(transport, messages, length, waiting, peak, left));
         });
     }
 
-    static final class Player extends Peer {
+    static final class TrafficPeer extends PeerProcess {
         /** Far more unfinished sends than the receiver has room for. */
         private static final int WINDOW = 300_000;
 
         public static void main(String[] arguments) {
-            new Player().run();
+            new TrafficPeer().run();
         }
 
         @Override
-        Object obey(String[] words) {
+        Object handleCommand(String[] words) {
             return switch (words[0]) {
-                case "rally" -> rally(Integer.parseInt(words[1]));
+                case "rally" -> pingPong(Integer.parseInt(words[1]));
                 case "flood" -> flood(Integer.parseInt(words[1]), Integer.parseInt(words[2]));
                 case "drain" -> drain(Integer.parseInt(words[1]), Integer.parseInt(words[2]));
-                default -> super.obey(words);
+                default -> super.handleCommand(words);
             };
         }
 
         private Worker partner;
         private Endpoint back;
 
-        /** One thread plays both sides, with the short forms, each of which makes a request. */
-        private int rally(int rounds) {
+        /** One thread drives both workers. It uses the short forms, which allocate a request for each operation. */
+        private int pingPong(int rounds) {
             if (partner == null) {
                 partner = context.newWorker();
                 endpoint = worker.connect(partner.address());
@@ -122,9 +122,9 @@ class GrowthTest {
             MemorySegment in = Arena.ofAuto().allocate(Long.BYTES);
             for (long round = 1; round <= rounds; round++) {
                 out.set(ValueLayout.JAVA_LONG, 0, round);
-                pass(endpoint.send(out, 3), partner.receive(in, 3));
+                transfer(endpoint.send(out, 3), partner.receive(in, 3));
                 out.fill((byte) 0);
-                pass(back.send(in, 3), worker.receive(out, 3));
+                transfer(back.send(in, 3), worker.receive(out, 3));
                 if (out.get(ValueLayout.JAVA_LONG, 0) != round) {
                     throw new AssertionError("round " + round + " came back wrong");
                 }
@@ -132,7 +132,7 @@ class GrowthTest {
             return rounds;
         }
 
-        private void pass(Request send, Request receive) {
+        private void transfer(Request send, Request receive) {
             while (!send.isDone() || !receive.isDone()) {
                 worker.progress();
                 partner.progress();
