@@ -1,15 +1,19 @@
 package dev.weft.stress;
 
 import static org.openjdk.jcstress.annotations.Expect.ACCEPTABLE;
+import static org.openjdk.jcstress.annotations.Expect.ACCEPTABLE_INTERESTING;
 import static org.openjdk.jcstress.annotations.Expect.FORBIDDEN;
 
 import dev.weft.internal.memory.Barriers;
 import dev.weft.internal.transport.ring.Doorbell;
 import dev.weft.internal.transport.ring.Ordering;
+import dev.weft.internal.transport.ring.Recheck;
+import java.util.function.BooleanSupplier;
 import org.openjdk.jcstress.annotations.Actor;
 import org.openjdk.jcstress.annotations.JCStressTest;
 import org.openjdk.jcstress.annotations.Outcome;
 import org.openjdk.jcstress.annotations.State;
+import org.openjdk.jcstress.infra.results.ZZZ_Result;
 import org.openjdk.jcstress.infra.results.ZZ_Result;
 
 /** U19: a writer against a reader that is going to sleep. Either the writer rings, or the reader sees the frame. */
@@ -18,12 +22,10 @@ public final class DoorbellRaces {
 
     private static final class Race {
         private final Ring ring = new Ring(Ring.FIRST_RECORDS);
-        private final Ordering ordering;
         private final Doorbell writers;
         private final Doorbell readers;
 
         Race(Ordering ordering) {
-            this.ordering = ordering;
             writers = new Doorbell(ring.writing, ring.reading, ordering);
             readers = new Doorbell(ring.reading, ring.writing, ordering);
         }
@@ -36,11 +38,20 @@ public final class DoorbellRaces {
             return writers.mustRing(Doorbell.FRAME) || rungEarly;
         }
 
-        boolean armAndPoll() {
+        boolean armAndPoll(BooleanSupplier fence) {
             ring.reader.hasFrame();
             ring.meet();
             readers.arm(Doorbell.FRAME);
-            return ordering.fence() && ring.reader.hasFrame();
+            return fence.getAsBoolean() && ring.reader.hasFrame();
+        }
+
+        /** The recheck comes after the whole delay, and so would also see a frame that this sees earlier. */
+        boolean recheck() {
+            long start = System.nanoTime();
+            while (!ring.reader.hasFrame() && System.nanoTime() - start < Recheck.DELAY_NANOS) {
+                Thread.onSpinWait();
+            }
+            return ring.reader.hasFrame();
         }
     }
 
@@ -58,24 +69,18 @@ public final class DoorbellRaces {
 
         @Actor
         public void sleep(ZZ_Result result) {
-            result.r2 = race.armAndPoll();
+            result.r2 = race.armAndPoll(Ordering.FENCE::fence);
         }
     }
 
+    /** The writer has no fence, and the barrier is the reliable one that works within a process. */
     @JCStressTest
     @Outcome(id = "false, false", expect = FORBIDDEN, desc = "The wake-up is lost")
     @Outcome(expect = ACCEPTABLE, desc = "The reader is rung, or stays awake")
     @State
-    public static class OnlyTheSleeperFences {
+    public static class LocalBarrier {
         static {
-            Barriers.acceptGlobal();
-            long start = System.nanoTime();
-            while (!Barriers.isReachedByGlobal()) {
-                if (System.nanoTime() - start > 10_000_000_000L) {
-                    throw new IllegalStateException("this test needs the membarrier system call");
-                }
-                Thread.onSpinWait();
-            }
+            awaitRegistration();
         }
 
         private final Race race = new Race(Ordering.BARRIER);
@@ -87,7 +92,44 @@ public final class DoorbellRaces {
 
         @Actor
         public void sleep(ZZ_Result result) {
-            result.r2 = race.armAndPoll();
+            result.r2 = race.armAndPoll(Barriers::local);
+        }
+    }
+
+    /** The writer has no fence, and the barrier is the one between processes, which the kernel may skip. */
+    @JCStressTest
+    @Outcome(id = "false, false, false", expect = FORBIDDEN, desc = "The wake-up is lost")
+    @Outcome(id = "false, false, true", expect = ACCEPTABLE_INTERESTING, desc = "Only the recheck finds the frame")
+    @Outcome(expect = ACCEPTABLE, desc = "The reader is rung, or stays awake")
+    @State
+    public static class GlobalBarrierAndRecheck {
+        static {
+            awaitRegistration();
+        }
+
+        private final Race race = new Race(Ordering.BARRIER);
+
+        @Actor
+        public void write(ZZZ_Result result) {
+            result.r1 = race.sendAndRing();
+        }
+
+        @Actor
+        public void sleep(ZZZ_Result result) {
+            result.r2 = race.armAndPoll(Ordering.BARRIER::fence);
+            result.r3 = race.recheck();
+        }
+    }
+
+    /** A writer leaves out its fence only once its process has registered for global barriers. */
+    private static void awaitRegistration() {
+        Barriers.registerForGlobal();
+        long start = System.nanoTime();
+        while (!Barriers.isRegisteredForGlobal() || !Barriers.enableLocal()) {
+            if (System.nanoTime() - start > 10_000_000_000L) {
+                throw new IllegalStateException("this test needs the membarrier system call");
+            }
+            Thread.onSpinWait();
         }
     }
 }

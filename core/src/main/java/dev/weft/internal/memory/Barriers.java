@@ -6,8 +6,16 @@ import java.lang.foreign.MemorySegment;
 
 /**
  * Asymmetric fences, by {@code membarrier}: the rare side of a race makes other threads execute a full fence, so that
- * the frequent side needs none. A local barrier reaches this process; a global one reaches every process that has
- * registered for it. Any thread may call any method.
+ * the frequent side needs none. Any thread may call any method.
+ *
+ * <p>A local barrier ({@code PRIVATE_EXPEDITED}) reaches every thread of this process. The kernel picks the processors
+ * to interrupt by the tasks that they are running, so it is reliable.
+ *
+ * <p>A global barrier ({@code GLOBAL_EXPEDITED}) should reach every process that has registered for it, but <b>may skip
+ * one</b>. Since Linux 5.4 the kernel picks processors by a cached flag, which it refreshes only when a processor
+ * switches address spaces. The flag is wrong on a processor that was idle during the registration, and on one where a
+ * thread of the process has just exited. A process can neither detect nor prevent that, so a caller must also be
+ * correct, if slower, when the barrier has no effect.
  */
 public final class Barriers {
     private static final MemorySegment SYSCALL = Libc.function("syscall");
@@ -19,8 +27,13 @@ public final class Barriers {
     private static final int LOCAL = 8;
     private static final int REGISTER_LOCAL = 16;
 
-    private static boolean globalRequested;
-    private static volatile boolean reachedByGlobal;
+    private enum Registration {
+        NOT_REQUESTED,
+        REQUESTED,
+        REGISTERED
+    }
+
+    private static volatile Registration globalRegistration = Registration.NOT_REQUESTED;
 
     /** Registers on first use. */
     private static final class Local {
@@ -50,31 +63,33 @@ public final class Barriers {
     }
 
     /** Starts registering for the global barriers of others, on a short-lived thread because it is slow. */
-    public static synchronized void acceptGlobal() {
-        if (!globalRequested) {
-            globalRequested = true;
+    public static synchronized void registerForGlobal() {
+        if (globalRegistration == Registration.NOT_REQUESTED) {
+            globalRegistration = Registration.REQUESTED;
             Thread registration = new Thread(null, null, "weft-membarrier", 0, false) {
                 @Override
                 public void run() {
-                    reachedByGlobal = call(REGISTER_GLOBAL) == 0;
+                    if (call(REGISTER_GLOBAL) == 0) {
+                        globalRegistration = Registration.REGISTERED;
+                    }
                 }
             };
             registration.setDaemon(true);
             try {
                 registration.start();
             } catch (OutOfMemoryError noThread) {
-                // Until it is registered, this process just goes on with its own fences.
-                globalRequested = false;
+                // An unregistered process executes its own fences, which is only slower.
+                globalRegistration = Registration.NOT_REQUESTED;
             }
         }
     }
 
-    /** Tells whether {@link #acceptGlobal()} has taken effect. */
-    public static boolean isReachedByGlobal() {
-        return reachedByGlobal;
+    /** Tells whether {@link #registerForGlobal()} has taken effect. */
+    public static boolean isRegisteredForGlobal() {
+        return globalRegistration == Registration.REGISTERED;
     }
 
-    /** Fences every thread of every registered process. Returns false if that is denied. */
+    /** Fences the threads of registered processes, though it may skip some. Returns false if it is denied. */
     public static boolean global() {
         return call(GLOBAL) == 0;
     }
@@ -85,6 +100,6 @@ public final class Barriers {
     }
 
     private static int call(int command) {
-        return MEMBARRIER < 0 ? -1 : Libc.callInt(SYSCALL, MEMBARRIER, command, 0, 0, 0);
+        return Libc.callInt(SYSCALL, MEMBARRIER, command, 0, 0, 0);
     }
 }

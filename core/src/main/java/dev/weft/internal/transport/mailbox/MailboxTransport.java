@@ -35,15 +35,12 @@ public final class MailboxTransport implements Transport {
     private static final String DEVICE = "memory";
     private static final int DEFAULT_FRAGMENT_LENGTH = 32 * 1024;
 
-    /** How soon to look again, when a barrier has failed and a bell might stay silent. */
-    private static final long UNSETTLED_NANOS = 1_000_000;
-
     private final Office office;
     private final RingLanes lanes;
     private final Fabric.Host host;
     private final RingLayout layout;
     private final Resources.Entry memory;
-    private EpollEventLoop.@Nullable Alarm lookAgain;
+    private final EpollEventLoop.Alarm recheck;
     private @Nullable Reception reception;
     private boolean closed;
 
@@ -70,11 +67,12 @@ public final class MailboxTransport implements Transport {
         int fragment = segment == Setting.AUTO ? DEFAULT_FRAGMENT_LENGTH : Integer.highestOneBit((int) segment);
         this.layout = new RingLayout(fragment * RingLayout.FRAGMENTS);
         this.host = host;
-        this.lanes = new RingLanes(NAME, Ordering.betweenThreads(), RingClock.SYSTEM);
+        this.recheck = poller.alarm(this::onRecheckDue);
+        this.lanes = new RingLanes(NAME, Ordering.betweenThreads(), RingClock.SYSTEM, recheck::start);
         this.office = new Office(
                 poller, lanes, settings.log(), settings.get(Keys.CONNECT_TIMEOUT), Scratch.of(Office.SCRATCH_LENGTH));
         this.memory = poller.resources().add(office.scratch()::close);
-        Barriers.acceptGlobal();
+        Barriers.registerForGlobal();
     }
 
     /** Tells whether the settings and the kernel allow this transport. */
@@ -143,14 +141,7 @@ public final class MailboxTransport implements Transport {
 
     @Override
     public boolean arm() {
-        boolean idle = lanes.arm();
-        if (lanes.isFencePending()) {
-            if (lookAgain == null) {
-                lookAgain = office.poller().alarm(() -> {});
-            }
-            lookAgain.start(UNSETTLED_NANOS);
-        }
-        return idle;
+        return lanes.arm();
     }
 
     @Override
@@ -162,11 +153,13 @@ public final class MailboxTransport implements Transport {
         if (reception != null) {
             reception.close();
         }
-        if (lookAgain != null) {
-            lookAgain.cancel();
-        }
+        recheck.cancel();
         lanes.close();
         memory.release();
+    }
+
+    private void onRecheckDue() {
+        lanes.onTimer();
     }
 
     private static WeftException unreachable(String why) {

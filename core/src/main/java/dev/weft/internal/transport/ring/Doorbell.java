@@ -9,35 +9,38 @@ import java.lang.invoke.VarHandle;
  * Decides when a side that has stopped polling must be woken.
  *
  * <pre>
- * the side that stops           its peer
- *   store the events              store a header, or credit
- *   Ordering.fence()             fence, unless the other side's barrier does that
- *   load the header and credit    load the events; if one is met, clear them and ring
+ * the side that stops polling     its peer
+ *   store the armed events          store a header, or credit
+ *   Ordering.fence()                fence, unless the other side uses Ordering.BARRIER
+ *   load the header and credit      load the armed events; if this one is armed, clear them and ring
  * </pre>
  *
- * One of the two loads sees the other side's store, so no wake-up is lost.
+ * With a fence on each side, one of the two loads sees the other side's store, so no wake-up is lost. A fence for each
+ * frame would cost much of the rate of short messages, so where it can, the side that stops fences both with a barrier.
  */
 public final class Doorbell {
-    /** The wish to be woken for a frame. */
+    /** The event that a frame has arrived. */
     public static final int FRAME = 1;
 
-    /** The wish to be woken for credit. */
+    /** The event that credit has arrived. */
     public static final int ROOM = 2;
 
     private final long ownArmedEvents;
     private final long peerArmedEvents;
-    private final long peerUsesBarrier;
+    private final long peerRechecks;
     private boolean fencing;
 
     public Doorbell(Side own, Side peer, Ordering ordering) {
         ownArmedEvents = own.block() + RingLayout.ARMED_EVENTS;
         peerArmedEvents = peer.block() + RingLayout.ARMED_EVENTS;
-        peerUsesBarrier = peer.block() + RingLayout.USES_BARRIER;
+        peerRechecks = peer.block() + RingLayout.RECHECKS;
         fencing = ordering != Ordering.SAME_THREAD;
-        Memory.putLongRelease(own.block() + RingLayout.USES_BARRIER, ordering == Ordering.BARRIER ? 1 : 0);
+        int usesBarrier = ordering == Ordering.BARRIER ? 1 : 0;
+        Memory.putLongRelease(own.block() + RingLayout.USES_BARRIER, usesBarrier);
+        Memory.putLongRelease(own.block() + RingLayout.RECHECKS, usesBarrier);
     }
 
-    /** Replaces this side's events, and returns false if they stand already. */
+    /** Sets the events for which the peer must ring, and returns false if exactly these are armed already. */
     public boolean arm(int events) {
         if (Memory.getLongAcquire(ownArmedEvents) == events) {
             return false;
@@ -46,12 +49,13 @@ public final class Doorbell {
         return true;
     }
 
-    /** Tells whether the peer must be rung, now that this side has provided a {@link #FRAME} or {@link #ROOM}. */
-    public boolean mustRing(int provided) {
+    /** Tells whether to ring the peer, now that this side has caused the event {@link #FRAME} or {@link #ROOM}. */
+    public boolean mustRing(int event) {
         if (fencing) {
             VarHandle.fullFence();
-            fencing = !Barriers.isReachedByGlobal() || Memory.getLongAcquire(peerUsesBarrier) != 1;
+            // A release 1 peer uses the barrier without a recheck, so only this fence makes its sleep safe.
+            fencing = !Barriers.isRegisteredForGlobal() || Memory.getLongAcquire(peerRechecks) != 1;
         }
-        return (Memory.getLongAcquire(peerArmedEvents) & provided) != 0 && Memory.getAndSetLong(peerArmedEvents, 0) != 0;
+        return (Memory.getLongAcquire(peerArmedEvents) & event) != 0 && Memory.getAndSetLong(peerArmedEvents, 0) != 0;
     }
 }

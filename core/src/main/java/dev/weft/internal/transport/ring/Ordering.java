@@ -3,23 +3,23 @@ package dev.weft.internal.transport.ring;
 import dev.weft.internal.memory.Barriers;
 import java.lang.invoke.VarHandle;
 
-/** What one side does between making a wish at a {@link Doorbell} and looking at the ring once more. */
+/** How one side orders arming its {@link Doorbell} before its last poll of the ring. */
 public enum Ordering {
-    /** Nothing: one thread drives both sides. */
+    /** No ordering is needed, because one thread drives both sides. */
     SAME_THREAD,
 
-    /** It fences itself, and so must its peer after every frame. */
+    /** This side executes a fence, and so must its peer after every frame. */
     FENCE,
 
-    /** It also fences its peer, which then needs no fence of its own once it has registered. */
+    /** This side issues a global barrier and schedules a {@link Recheck}, so its peer needs no fence. */
     BARRIER;
 
-    /** Returns the best ordering that this process is allowed between threads. */
+    /** Returns the cheapest ordering between threads that the kernel allows this process. */
     public static Ordering betweenThreads() {
         return Barriers.supportsGlobal() ? BARRIER : FENCE;
     }
 
-    /** Settles all wishes so far. Returns false if a barrier was promised but is now denied. */
+    /** Orders all arming so far before later loads. Returns false if the kernel has begun to deny the barrier. */
     public boolean fence() {
         VarHandle.fullFence();
         return this != BARRIER || Barriers.global();

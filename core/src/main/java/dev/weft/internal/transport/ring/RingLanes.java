@@ -6,6 +6,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.LinkedHashSet;
 import java.util.Set;
+import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -26,16 +27,26 @@ public final class RingLanes {
     final RingClock clock;
     private final Set<RingLane> all = new LinkedHashSet<>();
     private final Suspension suspension = new Suspension();
+    private final Recheck recheck;
     private RingLane[] active = new RingLane[ALWAYS_POLLED];
     private int activeCount;
     private int pollsSinceSweep;
     private boolean someClosed;
     private boolean fencePending;
 
+    /** Creates one with an ordering other than {@link Ordering#BARRIER}, which needs no timer. */
     public RingLanes(String name, Ordering ordering, RingClock clock) {
+        this(name, ordering, clock, _ -> {
+            throw new IllegalStateException("Ordering.BARRIER needs a timer");
+        });
+    }
+
+    /** @param timer is given a delay in nanoseconds, after which it wakes the worker and calls {@link #onTimer()} */
+    public RingLanes(String name, Ordering ordering, RingClock clock, LongConsumer timer) {
         this.name = name;
         this.ordering = ordering;
         this.clock = clock;
+        this.recheck = new Recheck(timer);
     }
 
     /**
@@ -88,13 +99,16 @@ public final class RingLanes {
         for (int index = 0; index < activeCount; index++) {
             fencePending |= active[index].arm();
         }
-        fence();
+        if (fencePending) {
+            fence();
+            scheduleRecheck();
+        }
         return !hasWorkBesides(null);
     }
 
-    /** Tells whether the kernel denied the last barrier, so that a peer might have missed a wish. */
-    public boolean isFencePending() {
-        return fencePending;
+    /** Runs the {@link Recheck} that is due. */
+    public void onTimer() {
+        recheck.onTimer();
     }
 
     /** Returns how many lanes each progress polls. */
@@ -133,9 +147,14 @@ public final class RingLanes {
         return false;
     }
 
+    /** If the kernel denies the barrier, the fence stays pending and is tried again. */
     private void fence() {
-        if (fencePending) {
-            fencePending = !ordering.fence();
+        fencePending = !ordering.fence();
+    }
+
+    private void scheduleRecheck() {
+        if (ordering == Ordering.BARRIER) {
+            recheck.schedule();
         }
     }
 
@@ -149,10 +168,20 @@ public final class RingLanes {
                 active[idleFrom] = lane;
             }
         }
-        fence();
-        for (int index = idleFrom; index < activeCount; index++) {
-            active[index].setActive(fencePending || active[index].hasWork());
+        if (idleFrom == activeCount) {
+            return;
         }
+        if (fencePending) {
+            fence();
+        }
+        for (int index = idleFrom; index < activeCount; index++) {
+            RingLane lane = active[index];
+            lane.setActive(fencePending || lane.hasWork());
+            if (!lane.active && ordering == Ordering.BARRIER) {
+                recheck.add(lane);
+            }
+        }
+        scheduleRecheck();
         dropInactive();
     }
 

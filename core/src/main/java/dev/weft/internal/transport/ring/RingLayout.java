@@ -1,26 +1,34 @@
 package dev.weft.internal.transport.ring;
 
 /**
- * Where everything lies in the zeroed memory that two lanes share. Each side fills its own block, ring and bulk area.
- * In the other's it only clears wishes and defaces records that it has read.
+ * The layout of the zeroed memory that two lanes share. Each side writes its own control block, ring and bulk area. In
+ * the peer's it only clears the armed events and {@linkplain Records#scrub scrubs} records that it has read.
  *
  * <pre>
- *       0  block of side 0      block:   0  ring credit (8)     how far it has read the other's ring
- *     256  block of side 1               8  bulk credit (8)     how far it has read the other's bulk area
- *     512  ring of side 0               16  activity (8)        grows while it copies from the other's regions
- *  33,792  ring of side 1              128  wishes (8)          what it wants a bell for; the other side clears them
- *                                      136  barriers (8)        1 if it issues a global barrier after each wish
- *                                    144  farewell (8)        once it has closed, 1 more than how far it had read
- * 131,072  bulk area of side 0
- *     ...  bulk area of side 1  ring:  32 KiB of {@link Records}, and 512 bytes into which the last one may overhang
+ *       0  control block of side 0 (256 bytes)
+ *     256  control block of side 1
+ *     512  ring of side 0: 32 KiB of {@link Records}, and a tail of 512 bytes into which the last one may extend
+ *  33,792  ring of side 1
+ * 131,072  bulk area of side 0, for bodies that are too long for the ring
+ *     ...  bulk area of side 1
+ *
+ * A control block has these 8-byte words:
+ *       0  ring credit       how far this side has read the peer's ring
+ *       8  bulk credit       how far it has read the peer's bulk area
+ *      16  activity          grows while it copies from the peer's regions
+ *     128  armed events      the events for which it wants the {@link Doorbell} rung
+ *     136  uses barrier      1 if it issues a global barrier after arming
+ *     144  closed position   0 while open; then 1 more than how far it had read
+ *     152  rechecks          1 if a {@link Recheck} follows each barrier; release 1 leaves it 0
  * </pre>
  *
- * Only long frames touch a bulk area, so an idle pair holds just the first 68 KiB.
+ * The peer reads the words from 128 on for every frame, so they keep clear of the cache lines that credit is written
+ * to. Only long frames touch a bulk area, so an idle pair holds just the first 68 KiB.
  *
  * @param bulkLength of each bulk area: a power of two within the limits below
  */
 public record RingLayout(int bulkLength) {
-    /** Changes with this layout, with {@link Records} and with the {@link Doorbell}'s rules. */
+    /** Changes with any incompatible change to this layout, to {@link Records} or to the {@link Doorbell}. */
     public static final int VERSION = 1;
 
     /** How many fragments of a long message fit in a bulk area. */
@@ -41,6 +49,7 @@ public record RingLayout(int bulkLength) {
     static final int ARMED_EVENTS = 128;
     static final int USES_BARRIER = 136;
     static final int CLOSED_POSITION = 144;
+    static final int RECHECKS = 152;
 
     private static final int BLOCK_LENGTH = 256;
     private static final int RINGS = 2 * BLOCK_LENGTH;
@@ -81,7 +90,7 @@ public record RingLayout(int bulkLength) {
         return BULKS + 2L * bulkLength;
     }
 
-    /** Locates side 0, which dialled, or side 1 in memory that starts at {@code base}. */
+    /** Locates side 0, which connected, or side 1, which accepted, in memory that starts at {@code base}. */
     public Side side(long base, int index) {
         return new Side(
                 base + (long) index * BLOCK_LENGTH,

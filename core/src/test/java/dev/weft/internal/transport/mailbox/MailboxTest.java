@@ -20,6 +20,8 @@ import dev.weft.internal.transport.LaneProbe.Frame;
 import dev.weft.internal.transport.PeerAddress;
 import dev.weft.internal.transport.Station;
 import dev.weft.internal.transport.TransportAddress;
+import dev.weft.internal.transport.ring.Doorbell;
+import dev.weft.internal.transport.ring.Recheck;
 import dev.weft.internal.transport.ring.RingLayout;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
@@ -33,6 +35,7 @@ import org.junit.jupiter.api.Test;
 /** Every test also checks that all descriptors and mappings are returned. */
 class MailboxTest {
     private static final RingLayout LAYOUT = new RingLayout(RingLayout.SMALLEST_BULK);
+    private static final int ARMED_EVENTS = 128;
     private static final byte[] GREETING = Greeting.of(LAYOUT).toBytes();
 
     private long descriptorsBefore;
@@ -120,6 +123,32 @@ class MailboxTest {
         assertThat(damaged.far().frames).containsExactly(Frame.of(1, pattern(1, 8)));
         assertThat(damaged.far().end).isEqualTo(Status.PROTOCOL_ERROR);
         assertCarries(sound);
+    }
+
+    @Test
+    void u19_aSleeperFindsAFrameWhoseWriterMissedTheArmedDoorbell() {
+        LaneProbe.Pair pair = client.connect(server);
+        server.settle();
+        // This is what the writer sees if the kernel's barrier skips its processor.
+        long armedEvents = LAYOUT.side(newMappings().getFirst(), 1).block() + ARMED_EVENTS;
+        assertThat(Memory.getAndSetLong(armedEvents, 0)).isEqualTo(Doorbell.FRAME);
+        assertThat(pair.near().offer(1, pattern(1, 8))).isTrue();
+
+        server.sleep();
+        server.sleepUntil(() -> !pair.far().frames.isEmpty());
+    }
+
+    @Test
+    void u19_theDoorbellWakesASleeperAfterTheRecheckHasPassed() {
+        LaneProbe.Pair pair = client.connect(server);
+        server.settle();
+        long armedAt = System.nanoTime();
+        await(() -> System.nanoTime() - armedAt > 3 * Recheck.DELAY_NANOS, server);
+        server.settle();
+        assertThat(pair.near().offer(1, pattern(1, 8))).isTrue();
+
+        server.sleep();
+        server.sleepUntil(() -> !pair.far().frames.isEmpty());
     }
 
     @Test

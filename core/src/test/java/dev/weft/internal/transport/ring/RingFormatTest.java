@@ -15,8 +15,9 @@ class RingFormatTest {
                         RingLayout.ACTIVITY,
                         RingLayout.ARMED_EVENTS,
                         RingLayout.USES_BARRIER,
-                        RingLayout.CLOSED_POSITION))
-                .containsExactly(0, 8, 16, 128, 136, 144);
+                        RingLayout.CLOSED_POSITION,
+                        RingLayout.RECHECKS))
+                .containsExactly(0, 8, 16, 128, 136, 144, 152);
     }
 
     @Test

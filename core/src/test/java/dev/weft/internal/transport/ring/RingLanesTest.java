@@ -10,7 +10,6 @@ import dev.weft.internal.transport.ReceiveTarget;
 import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
 class RingLanesTest {
@@ -18,8 +17,9 @@ class RingLanesTest {
     private static final int PAIRS = 100;
 
     private final long base = Mappings.mapPrivate(PAIRS * LAYOUT.length());
-    private final RingLanes here = new RingLanes("ring", Ordering.FENCE, RingClock.SYSTEM);
+    private final List<Long> timers = new ArrayList<>();
     private final RingLanes there = new RingLanes("ring", Ordering.FENCE, RingClock.SYSTEM);
+    private RingLanes here;
     private final List<End> ends = new ArrayList<>();
 
     private static final class End implements RingConnection, LaneEvents {
@@ -29,6 +29,7 @@ class RingLanesTest {
         int frames;
         int writable;
         int verdict = CONSUMED;
+        boolean losesDoorbells;
 
         End(RingLanes lanes, long base, int side) {
             lane = lanes.add(LAYOUT, base, side, this, PageAllocator.PREALLOCATED);
@@ -42,8 +43,10 @@ class RingLanesTest {
 
         @Override
         public void ringDoorbell() {
-            peer.doorbells++;
-            peer.lane.activate();
+            if (!losesDoorbells) {
+                peer.doorbells++;
+                peer.lane.activate();
+            }
         }
 
         @Override
@@ -74,8 +77,8 @@ class RingLanesTest {
         public void release() {}
     }
 
-    @BeforeEach
-    void connect() {
+    private void connect(Ordering ordering) {
+        here = new RingLanes("ring", ordering, RingClock.SYSTEM, timers::add);
         for (int index = 0; index < PAIRS; index++) {
             End end = new End(here, base + index * LAYOUT.length(), 0);
             end.peer = new End(there, base + index * LAYOUT.length(), 1);
@@ -91,6 +94,7 @@ class RingLanesTest {
 
     @Test
     void pollsOnlyTheBusyLaneAndNeverRingsForIt() {
+        connect(Ordering.FENCE);
         End busy = ends.get(PAIRS / 2);
         while (here.activeCount() == PAIRS) {
             busy.peer.send();
@@ -102,6 +106,7 @@ class RingLanesTest {
 
     @Test
     void ringsOnceForASuspendedLane() {
+        connect(Ordering.FENCE);
         suspendAll();
         for (End end : ends) {
             end.peer.send();
@@ -113,6 +118,7 @@ class RingLanesTest {
 
     @Test
     void wakesASuspendedWriterForRoom() {
+        connect(Ordering.FENCE);
         End end = ends.getFirst();
         int sent = 0;
         while (end.send()) {
@@ -129,6 +135,7 @@ class RingLanesTest {
 
     @Test
     void resumesALaneThatWasSuspendedWhilePaused() {
+        connect(Ordering.FENCE);
         End end = ends.getFirst();
         end.verdict = LaneEvents.REFUSED;
         end.peer.send();
@@ -139,6 +146,69 @@ class RingLanesTest {
         end.verdict = LaneEvents.CONSUMED;
         end.lane.resume();
         assertThat(here.progress()).isEqualTo(2);
+    }
+
+    @Test
+    void u19_theRecheckFindsAFrameOnASuspendedLaneWhoseDoorbellWasLost() {
+        connect(Ordering.BARRIER);
+        suspendAll();
+        End end = ends.getFirst();
+        end.peer.losesDoorbells = true;
+        end.peer.send();
+        assertThat(here.progress()).isZero();
+
+        runTimers();
+        assertThat(here.activeCount()).isOne();
+        here.progress();
+        assertThat(end.frames).isOne();
+    }
+
+    @Test
+    void u19_theRecheckFindsRoomOnASuspendedLaneWhoseDoorbellWasLost() {
+        connect(Ordering.BARRIER);
+        End end = ends.getFirst();
+        while (end.send()) {}
+        suspendAll();
+        end.peer.losesDoorbells = true;
+        while (there.progress() > 0) {}
+        assertThat(here.progress()).isZero();
+
+        runTimers();
+        here.progress();
+        assertThat(end.writable).isOne();
+    }
+
+    @Test
+    void u19_eachArmingIsFollowedByAFullDelayAndThenTheTimerStops() {
+        connect(Ordering.BARRIER);
+        assertThat(here.arm()).isTrue();
+        ends.getFirst().peer.send();
+        assertThat(ends.getFirst().doorbells).isOne();
+        here.progress();
+        assertThat(here.arm()).isTrue();
+
+        assertThat(runTimers()).isEqualTo(2);
+        assertThat(here.arm()).isTrue();
+        assertThat(timers).isEmpty();
+    }
+
+    @Test
+    void fencesNeedNoTimer() {
+        connect(Ordering.FENCE);
+        assertThat(here.arm()).isTrue();
+        suspendAll();
+        assertThat(timers).isEmpty();
+    }
+
+    /** Returns how many timers ran, one after the other. */
+    private int runTimers() {
+        int count = 0;
+        for (; !timers.isEmpty(); count++) {
+            assertThat(timers).containsExactly(Recheck.DELAY_NANOS);
+            timers.clear();
+            here.onTimer();
+        }
+        return count;
     }
 
     private void suspendAll() {
