@@ -1,29 +1,46 @@
 package dev.weft.internal.io;
 
-/** A worker's clock, timers and sleep. Only {@link #wakeUp()} is for any thread. */
+/**
+ * A worker's clock and timers, the readiness of its {@linkplain ByteChannel channels}, and its sleep. Only {@link
+ * #wakeUp()} may be called from any thread.
+ */
 public interface EventLoop {
-    /** A task that is due later. */
+    /** A task that can be scheduled again and again without allocating. It runs from inside {@link #poll()}. */
     interface Timer {
-        /** Drops the task, if it has not run. */
+        /** Makes the task due after this delay, replacing any earlier start. {@code Long.MAX_VALUE} means never. */
+        void start(long delayNanos);
+
+        boolean isPending();
+
         void cancel();
     }
 
     /** Reads a monotonic clock. */
     long nanoTime();
 
-    /** Runs a task once, from a later {@link #poll()}. A delay of {@code Long.MAX_VALUE} means never. */
-    Timer schedule(long delayNanos, Runnable task);
+    /** Returns a timer that has not been started. */
+    Timer newTimer(Runnable task);
+
+    /** Returns a new timer that has been {@linkplain Timer#start started}. */
+    default Timer schedule(long delayNanos, Runnable task) {
+        Timer timer = newTimer(task);
+        timer.start(delayNanos);
+        return timer;
+    }
 
     /**
-     * Serves ready descriptors and due timers, and returns zero if there were none. It is part of every progress call,
-     * so it looks only now and then, but always after {@link #arm()}.
+     * Serves ready channels and due timers, and returns zero if there were none. Every progress call polls, so to save
+     * system calls a loop may skip most polls. It never skips the one after {@link #arm()} or {@link #pollSoon()}.
      */
     int poll();
 
-    /** Tells whether polling can wait a little longer. If not, the next poll looks. */
+    /** Keeps the next poll from being skipped, because an event is expected. */
+    default void pollSoon() {}
+
+    /** Tells whether the caller may put off polling a little longer. If not, the next poll is not skipped. */
     boolean canWait();
 
-    /** Makes {@link #descriptor()} readable as soon as there is something to poll. Returns false if there is now. */
+    /** Prepares to sleep, so that any later event wakes the sleeper. Returns false if there is something to poll now. */
     boolean arm();
 
     /** Blocks after {@link #arm()} until there is something to poll, the thread is interrupted or the time is up. */
@@ -32,9 +49,12 @@ public interface EventLoop {
     /** Lets other threads have the processor, in a wait that spins. */
     void relax();
 
-    int descriptor();
+    /** Returns what {@code Worker.descriptor()} gives to the user: it is readable whenever a sleep would end. */
+    default int descriptor() {
+        throw new UnsupportedOperationException("this event loop has no descriptor");
+    }
 
-    /** Makes the descriptor readable until the next poll. It does nothing after {@link #close()}. */
+    /** Ends a sleep, or prevents the next one until a poll. It does nothing after {@link #close()}. */
     void wakeUp();
 
     void close();

@@ -11,12 +11,11 @@ import org.jspecify.annotations.Nullable;
 /** One worker's native buffers, for data that waits. There are eight sizes to each doubling, so at most 1/8 is waste. */
 public final class BufferPool {
     private static final int SMALLEST = 64;
-    private static final int LARGEST_POOLED = 1 << 20;
-    private static final long MOST_SPARE_BYTES = 16L << 20;
+
     private static final int STEP_BITS = 3;
 
-    /** A backlog of this size is a flood. Its pages go back to the kernel once all but a small share has drained. */
-    private static final long FLOOD_BYTES = 32L << 20;
+    /** Once this much was in use and all but a small share has come back, freed pages are returned to the kernel. */
+    private static final long TRIM_THRESHOLD_BYTES = 32L << 20;
 
     private static final int DRAINED_SHARE = 64;
 
@@ -27,26 +26,39 @@ public final class BufferPool {
     public static final class Block extends QueueNode {
         public final long address;
         public final long capacity;
+        private final boolean pooled;
 
         /** The next spare of its size, or the next block of a {@link ByteQueue}. */
         @Nullable
         Block following;
 
-        private Block(long address, long capacity) {
+        private Block(long address, long capacity, boolean pooled) {
+            this.pooled = pooled;
             this.address = address;
             this.capacity = capacity;
         }
     }
 
-    private final @Nullable Block[] spares = new Block[sizeClass(LARGEST_POOLED) + 1];
+    private final int largestPooled;
+    private final long mostSpareBytes;
+    private final @Nullable Block[] spares;
     private final IntrusiveQueue<Block> all = new IntrusiveQueue<>();
     private long spareBytes;
     private int inUse;
+    private int exactInUse;
     private long bytesInUse;
     private long peakBytes;
 
-    /** Makes one whose blocks are freed with it, if it is never closed. */
+    /** Makes one for data of any length. */
     public BufferPool() {
+        this(1 << 20, 16L << 20);
+    }
+
+    /** Makes one that keeps spare blocks up to these limits. If it is never closed, its blocks are freed with it. */
+    public BufferPool(int largestPooled, long mostSpareBytes) {
+        this.largestPooled = largestPooled;
+        this.mostSpareBytes = mostSpareBytes;
+        spares = new Block[sizeClass(roundUp(largestPooled)) + 1];
         IntrusiveQueue<Block> blocks = all;
         Cleanup.register(this, () -> free(blocks));
     }
@@ -59,28 +71,43 @@ public final class BufferPool {
 
     /** Returns a block of at least this length, or throws a {@link WeftException} if memory has run out. */
     public Block take(long length) {
-        if (length > LARGEST_POOLED) {
-            return allocate(length);
+        Block block = tryTake(length);
+        if (block == null) {
+            throw new WeftException(Status.NO_MEMORY.withDetail("cannot allocate " + length + " bytes"));
+        }
+        return block;
+    }
+
+    /** Returns a block of exactly this length, which is freed when it is given back; or null if memory has run out. */
+    public @Nullable Block tryTakeExact(long length) {
+        return allocate(length, false);
+    }
+
+    /** Returns a block of at least this length, or null if memory has run out. */
+    public @Nullable Block tryTake(long length) {
+        if (length > largestPooled) {
+            return tryTakeExact(length);
         }
         int capacity = roundUp((int) length);
         int sizeClass = sizeClass(capacity);
         Block block = spares[sizeClass];
         if (block == null) {
-            return allocate(capacity);
+            return allocate(capacity, true);
         }
         spares[sizeClass] = block.following;
         block.following = null;
         spareBytes -= capacity + BLOCK_OVERHEAD;
-        return lend(block);
+        return markInUse(block);
     }
 
     public void give(Block block) {
         inUse--;
         bytesInUse -= block.capacity;
-        if (block.capacity > LARGEST_POOLED || spareBytes >= MOST_SPARE_BYTES) {
+        if (!block.pooled || spareBytes >= mostSpareBytes) {
+            exactInUse -= block.pooled ? 0 : 1;
             block.unlink();
             Memory.free(block.address);
-            trimAfterFlood();
+            trimAfterPeak();
             return;
         }
         int sizeClass = sizeClass((int) block.capacity);
@@ -93,34 +120,41 @@ public final class BufferPool {
         return inUse;
     }
 
+    /** Counts the blocks in use that can be kept as spares, which leaves out those of an exact length. */
+    public int pooledInUse() {
+        return inUse - exactInUse;
+    }
+
     /** Frees every block, in use or not. */
     public void close() {
         free(all);
         Arrays.fill(spares, null);
         inUse = 0;
+        exactInUse = 0;
         bytesInUse = 0;
-        trimAfterFlood();
+        trimAfterPeak();
     }
 
-    private Block allocate(long capacity) {
+    private @Nullable Block allocate(long capacity, boolean pooled) {
         long address = Memory.allocate(capacity);
         if (address == 0) {
-            throw new WeftException(Status.NO_MEMORY.withDetail("cannot allocate " + capacity + " bytes"));
+            return null;
         }
-        Block block = new Block(address, capacity);
+        Block block = new Block(address, capacity, pooled);
         all.add(block);
-        return lend(block);
+        exactInUse += pooled ? 0 : 1;
+        return markInUse(block);
     }
 
-    private Block lend(Block block) {
+    private Block markInUse(Block block) {
         inUse++;
         bytesInUse += block.capacity;
         peakBytes = Math.max(peakBytes, bytesInUse);
         return block;
     }
 
-    private void trimAfterFlood() {
-        if (peakBytes >= FLOOD_BYTES && bytesInUse <= peakBytes / DRAINED_SHARE) {
+    private void trimAfterPeak() {
+        if (peakBytes >= TRIM_THRESHOLD_BYTES && bytesInUse <= peakBytes / DRAINED_SHARE) {
             peakBytes = bytesInUse;
             Memory.trim();
         }

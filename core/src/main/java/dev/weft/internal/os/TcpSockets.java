@@ -5,7 +5,7 @@ import dev.weft.internal.memory.Memory;
 import java.lang.foreign.MemorySegment;
 import java.nio.charset.StandardCharsets;
 
-/** TCP's options, and what the kernel knows of a connection. An option that a kernel lacks is passed over. */
+/** TCP's options, and what the kernel knows of a connection. An option that a kernel lacks is ignored. */
 public final class TcpSockets {
     /** The memory that {@link #silenceMillis} needs. */
     public static final int INFO_SCRATCH_LENGTH = 64;
@@ -37,7 +37,7 @@ public final class TcpSockets {
 
     private TcpSockets() {}
 
-    public static void sendWithoutDelay(int socket, boolean enabled) {
+    public static void setNoDelay(int socket, boolean enabled) {
         Sockets.setOption(socket, IPPROTO_TCP, TCP_NODELAY, enabled ? 1 : 0);
     }
 
@@ -71,13 +71,13 @@ public final class TcpSockets {
         Sockets.setOption(socket, Sockets.SOL_SOCKET, SO_KEEPALIVE, 1);
     }
 
-    /** Bounds the time between retransmissions and window probes, from Linux 6.15. It is from 1,000 to 120,000. */
-    public static void limitBackoff(int socket, int millis) {
-        Sockets.setOption(socket, IPPROTO_TCP, TCP_RTO_MAX_MS, millis);
+    /** Bounds the time between retransmissions and window probes, from Linux 6.15. The kernel takes 1 to 120 s. */
+    public static void limitBackoff(int socket, long millis) {
+        Sockets.setOption(socket, IPPROTO_TCP, TCP_RTO_MAX_MS, Math.clamp(millis, 1_000, 120_000));
     }
 
     /** Picks Reno, which every process may use and which never paces its output. */
-    public static void sendUnpaced(int socket) {
+    public static void disablePacing(int socket) {
         Sockets.setOption(socket, IPPROTO_TCP, TCP_CONGESTION, "reno".getBytes(StandardCharsets.US_ASCII));
     }
 
@@ -108,12 +108,6 @@ public final class TcpSockets {
     /** Drops the input that has arrived, without copying it, and returns what {@code recv} does. */
     public static long discardInput(int socket) {
         return Sockets.receive(socket, 0, DISCARD_LENGTH, Sockets.MSG_TRUNC);
-    }
-
-    /** Closes a socket in good order: with unread input, the kernel would reset it and drop its unsent output. */
-    public static void close(int socket) {
-        discardInput(socket);
-        Descriptors.close(socket);
     }
 
     private static int count(int socket, int request, long scratch) {

@@ -36,10 +36,27 @@ final class MemoryLoop implements EventLoop {
     }
 
     @Override
-    public Timer schedule(long delayNanos, Runnable action) {
-        Task task = new Task(after(delayNanos), taskCount++, action);
-        tasks.add(task);
-        return () -> tasks.remove(task);
+    public Timer newTimer(Runnable action) {
+        return new Timer() {
+            private Task task;
+
+            @Override
+            public void start(long delayNanos) {
+                cancel();
+                task = new Task(after(delayNanos), taskCount++, action);
+                tasks.add(task);
+            }
+
+            @Override
+            public boolean isPending() {
+                return tasks.contains(task);
+            }
+
+            @Override
+            public void cancel() {
+                tasks.remove(task);
+            }
+        };
     }
 
     @Override

@@ -1,27 +1,28 @@
 package dev.weft.internal.io.linux;
 
 import dev.weft.WeftException;
+import dev.weft.internal.io.EventLoop;
 import dev.weft.internal.os.Descriptors;
 import dev.weft.internal.os.Errno;
 import dev.weft.internal.os.Sockets;
 
 /**
  * Accepts connections on a listening socket, which it owns. When the process is out of descriptors the socket stays
- * readable, so it rests between attempts, and the connections wait in the backlog.
+ * readable, so it pauses between attempts, and the connections wait in the backlog.
  */
 public final class Acceptor implements EpollEventLoop.Handler, Runnable {
     private static final int BATCH = 32;
-    private static final long REST_NANOS = 100_000_000;
+    private static final long BACKOFF_NANOS = 100_000_000;
 
     /** What an acceptor reports, from inside {@link EpollEventLoop#poll()}. No method throws. */
     public interface Events {
         /** Hands over a non-blocking socket. */
         void onAccepted(int socket);
 
-        /** Says why nothing can be accepted for now, naming the limit. It is called once for each such spell. */
+        /** Says why nothing can be accepted for now, naming the limit. It is called once each time that begins. */
         void onStalled(String reason);
 
-        /** Tells whether another connection is welcome now. While not, the acceptor rests. */
+        /** Tells whether another connection can be taken now. While not, the acceptor pauses. */
         default boolean hasRoom() {
             return true;
         }
@@ -30,7 +31,7 @@ public final class Acceptor implements EpollEventLoop.Handler, Runnable {
     private final int socket;
     private final Events events;
     private final Watch watch;
-    private final EpollEventLoop.Alarm rest;
+    private final EventLoop.Timer backoff;
     private boolean stalled;
     private boolean closed;
 
@@ -39,12 +40,12 @@ public final class Acceptor implements EpollEventLoop.Handler, Runnable {
      *
      * @throws WeftException if the socket cannot be watched, which closes it
      */
-    public Acceptor(EpollEventLoop poller, int socket, Events events) {
+    public Acceptor(EpollEventLoop loop, int socket, Events events) {
         this.socket = socket;
         this.events = events;
-        this.rest = poller.alarm(this);
+        this.backoff = loop.newTimer(this);
         try {
-            this.watch = poller.watch(socket, EpollEventLoop.READABLE, this).owning(Descriptors::close);
+            this.watch = loop.watch(socket, EpollEventLoop.READABLE, this).owning(Descriptors::close);
         } catch (WeftException failure) {
             Descriptors.close(socket);
             throw failure;
@@ -53,7 +54,7 @@ public final class Acceptor implements EpollEventLoop.Handler, Runnable {
 
     @Override
     public void onReady(int ready) {
-        for (int count = 0; count < BATCH && !closed && !rest.isPending(); count++) {
+        for (int count = 0; count < BATCH && !closed && !backoff.isPending(); count++) {
             if (!events.hasRoom()) {
                 rest();
                 return;
@@ -78,11 +79,11 @@ public final class Acceptor implements EpollEventLoop.Handler, Runnable {
     public void rest() {
         if (!closed) {
             watch.change(0);
-            rest.start(REST_NANOS);
+            backoff.start(BACKOFF_NANOS);
         }
     }
 
-    /** Ends a rest. */
+    /** Accepts again after a pause. */
     @Override
     public void run() {
         watch.change(EpollEventLoop.READABLE);
@@ -92,7 +93,7 @@ public final class Acceptor implements EpollEventLoop.Handler, Runnable {
     public void close() {
         if (!closed) {
             closed = true;
-            rest.cancel();
+            backoff.cancel();
             watch.forget();
             Descriptors.close(socket);
         }

@@ -51,7 +51,7 @@ final class CoarseClock {
             for (long left = TICK_NANOS; left > 0; left = TICK_NANOS - (System.nanoTime() - start)) {
                 park(left);
             }
-            // In the other order, a request that follows the new count could be cleared without its tick.
+            // Clear first: otherwise a request made after reading the new count could be erased without its tick.
             requested = false;
             ticks++;
         }

@@ -15,8 +15,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * One epoll instance for all of a worker's descriptors, with its timers and its wake-up.
  *
- * <p>A shared-memory round trip takes less than one system call, so most polls only count down. The clock is read once
- * in a stride of polls, and the kernel is asked once in an interval.
+ * <p>A shared-memory round trip takes less than one system call, so most polls only count down. The clock is read at most every
+ * {@value #LONGEST_STRIDE} polls while they come fast, and {@code epoll_wait} is called once in 50 microseconds unless it found events.
  */
 public final class EpollEventLoop implements EventLoop {
     public static final int READABLE = Epoll.IN;
@@ -28,7 +28,7 @@ public final class EpollEventLoop implements EventLoop {
     /** An error or a hang-up, which is reported with any interest. */
     public static final int BROKEN = Epoll.ERROR | Epoll.HANGUP;
 
-    private static final long LOOK_INTERVAL_NANOS = 50_000;
+    private static final long POLL_INTERVAL_NANOS = 50_000;
     private static final int LONGEST_STRIDE = 32;
     private static final long WAKE_TOKEN = -1;
     private static final long TIMER_TOKEN = -2;
@@ -38,13 +38,8 @@ public final class EpollEventLoop implements EventLoop {
         void onReady(int events);
     }
 
-    /** A timer that can be started again without allocating. */
-    public interface Alarm extends Timer {
-        /** Makes the task due after this delay, instead of any earlier start. */
-        void start(long delayNanos);
-
-        boolean isPending();
-    }
+    /** The former name of {@link EventLoop.Timer}. */
+    public interface Alarm extends Timer {}
 
     private final Epoll epoll;
     private final Signal wake;
@@ -60,11 +55,11 @@ public final class EpollEventLoop implements EventLoop {
     private int[] freeSlots = new int[0];
     private int freeCount;
     private int generation;
-    private @Nullable Sleeper sleeper;
+    private @Nullable EpollWaiter waiter;
     private int countdown;
     private int stride = 1;
     private long lastClock;
-    private long nextLook;
+    private long nextPoll;
     private long timerDeadline = Timers.NEVER;
     private boolean armed;
     private boolean closed;
@@ -113,7 +108,7 @@ public final class EpollEventLoop implements EventLoop {
         return resources;
     }
 
-    /** Returns the worker's native memory, of which what remains is freed with the poller. */
+    /** Returns the worker's native memory, of which what remains is freed with the loop. */
     public Allocator allocator() {
         return allocator;
     }
@@ -137,13 +132,18 @@ public final class EpollEventLoop implements EventLoop {
         return watch;
     }
 
-    /** Makes the next poll ask the kernel. A transport that waits for a descriptor may call it in every progress. */
+    /** The former name of {@link #pollSoon()}. */
     public void lookSoon() {
-        countdown = 0;
-        nextLook = 0;
+        pollSoon();
     }
 
-    /** Returns a timer that has not been started. */
+    @Override
+    public void pollSoon() {
+        countdown = 0;
+        nextPoll = 0;
+    }
+
+    /** The former name of {@link #newTimer}. */
     public Alarm alarm(Runnable task) {
         return timers.new Entry(this, task);
     }
@@ -154,10 +154,8 @@ public final class EpollEventLoop implements EventLoop {
     }
 
     @Override
-    public Timer schedule(long delayNanos, Runnable task) {
-        Alarm alarm = alarm(task);
-        alarm.start(delayNanos);
-        return alarm;
+    public Timer newTimer(Runnable task) {
+        return timers.new Entry(this, task);
     }
 
     @Override
@@ -167,26 +165,27 @@ public final class EpollEventLoop implements EventLoop {
 
     @Override
     public boolean canWait() {
-        if (elapsed() < nextLook && !woken.get()) {
+        if (elapsed() < nextPoll && !woken.get()) {
             return true;
         }
         countdown = 0;
         return false;
     }
 
+    /** Reads the clock, adapts the stride to how fast polls come, and asks the kernel if the interval is over. */
     private int pollByClock() {
         long now = elapsed();
-        stride = now - lastClock < LOOK_INTERVAL_NANOS ? Math.min(2 * stride, LONGEST_STRIDE) : 1;
+        stride = now - lastClock < POLL_INTERVAL_NANOS ? Math.min(2 * stride, LONGEST_STRIDE) : 1;
         countdown = stride;
         lastClock = now;
-        if (closed || (now < nextLook && !woken.get())) {
+        if (closed || (now < nextPoll && !woken.get())) {
             return 0;
         }
         armed = false;
-        nextLook = now + LOOK_INTERVAL_NANOS;
+        nextPoll = now + POLL_INTERVAL_NANOS;
         int served = serveDescriptors() + timers.run(now);
         if (served > 0) {
-            lookSoon();
+            pollSoon();
         }
         return served;
     }
@@ -196,7 +195,8 @@ public final class EpollEventLoop implements EventLoop {
         for (int index = 0; index < count && !closed; index++) {
             long token = epoll.token(index);
             if (token == WAKE_TOKEN) {
-                // In the other order, this could swallow the write of a wake-up that then counts as outstanding.
+                // Clear the eventfd before the flag. Otherwise a wake-up between the two would be erased with the
+                // flag left set, and no later wake-up would write the eventfd.
                 wake.clear();
                 woken.set(false);
             } else if (token == TIMER_TOKEN) {
@@ -214,7 +214,7 @@ public final class EpollEventLoop implements EventLoop {
 
     @Override
     public boolean arm() {
-        lookSoon();
+        pollSoon();
         if (closed || woken.get() || timers.nextDeadline() <= elapsed()) {
             return false;
         }
@@ -228,11 +228,11 @@ public final class EpollEventLoop implements EventLoop {
         if (closed || timeoutNanos <= 0) {
             return;
         }
-        if (sleeper == null) {
-            sleeper = new Sleeper(epoll, this);
+        if (waiter == null) {
+            waiter = new EpollWaiter(epoll, this);
         }
-        sleeper.sleep(timeoutNanos);
-        lookSoon();
+        waiter.sleep(timeoutNanos);
+        pollSoon();
     }
 
     @Override
@@ -269,15 +269,15 @@ public final class EpollEventLoop implements EventLoop {
             }
             closed = true;
         }
-        if (sleeper != null) {
-            sleeper.close();
+        if (waiter != null) {
+            waiter.close();
         }
         timers.clear();
         Arrays.fill(watches, null);
         own.release();
     }
 
-    /** Counts from this poller's creation, so that deadlines compare without overflow. */
+    /** Counts from this loop's creation, so that deadlines compare without overflow. */
     long elapsed() {
         return System.nanoTime() - origin;
     }

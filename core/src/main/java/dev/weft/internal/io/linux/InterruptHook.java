@@ -11,11 +11,11 @@ import java.util.Set;
  * selectors, so this poses as one, with no channels.
  */
 final class InterruptHook extends AbstractSelector {
-    private final EpollEventLoop poller;
+    private final EpollEventLoop loop;
 
-    InterruptHook(EpollEventLoop poller) {
+    InterruptHook(EpollEventLoop loop) {
         super(null);
-        this.poller = poller;
+        this.loop = loop;
     }
 
     void enter() {
@@ -28,7 +28,7 @@ final class InterruptHook extends AbstractSelector {
 
     @Override
     public Selector wakeup() {
-        poller.wakeUp();
+        loop.wakeUp();
         return this;
     }
 

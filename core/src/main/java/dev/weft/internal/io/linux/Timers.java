@@ -2,7 +2,7 @@ package dev.weft.internal.io.linux;
 
 import java.util.Arrays;
 
-/** A binary heap of tasks by deadline. Each knows its place, so that cancelling one frees it at once. */
+/** A binary heap of tasks by deadline. Each knows its index, so that cancelling one removes it at once. */
 final class Timers {
     static final long NEVER = Long.MAX_VALUE;
 
@@ -12,21 +12,21 @@ final class Timers {
 
     /** A task that may be started again and again, so that a periodic one allocates nothing. */
     final class Entry implements EpollEventLoop.Alarm {
-        private final EpollEventLoop poller;
+        private final EpollEventLoop loop;
         private final Runnable task;
         private long deadline;
         private long order;
-        private int place = -1;
+        private int index = -1;
 
-        Entry(EpollEventLoop poller, Runnable task) {
-            this.poller = poller;
+        Entry(EpollEventLoop loop, Runnable task) {
+            this.loop = loop;
             this.task = task;
         }
 
         @Override
         public void start(long delayNanos) {
             cancel();
-            long now = poller.elapsed();
+            long now = loop.elapsed();
             if (delayNanos >= NEVER - now) {
                 return;
             }
@@ -35,27 +35,27 @@ final class Timers {
             if (size == heap.length) {
                 heap = Arrays.copyOf(heap, 2 * size);
             }
-            settle(this, size++);
-            poller.onTimerStarted();
+            sift(this, size++);
+            loop.onTimerStarted();
         }
 
         @Override
         public boolean isPending() {
-            return place >= 0;
+            return index >= 0;
         }
 
         @Override
-        @SuppressWarnings("NullAway") // Only the places below the size are read.
+        @SuppressWarnings("NullAway") // Only the slots below the size are read.
         public void cancel() {
-            if (place < 0) {
+            if (index < 0) {
                 return;
             }
-            int hole = place;
+            int hole = index;
             Entry last = heap[--size];
             heap[size] = null;
-            place = -1;
+            index = -1;
             if (hole < size) {
-                settle(last, hole);
+                sift(last, hole);
             }
         }
 
@@ -88,7 +88,7 @@ final class Timers {
     }
 
     /** Moves a hole up or down until the entry fits in it. */
-    private void settle(Entry entry, int start) {
+    private void sift(Entry entry, int start) {
         int hole = start;
         while (hole > 0 && entry.precedes(heap[(hole - 1) / 2])) {
             hole = fill(hole, (hole - 1) / 2);
@@ -103,12 +103,12 @@ final class Timers {
             hole = fill(hole, child);
         }
         heap[hole] = entry;
-        entry.place = hole;
+        entry.index = hole;
     }
 
     private int fill(int hole, int from) {
         heap[hole] = heap[from];
-        heap[hole].place = hole;
+        heap[hole].index = hole;
         return from;
     }
 }

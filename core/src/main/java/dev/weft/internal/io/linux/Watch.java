@@ -7,11 +7,11 @@ import org.jspecify.annotations.Nullable;
 
 /** A {@link EpollEventLoop}'s interest in one descriptor. Readiness is reported for as long as it lasts. */
 public final class Watch {
-    private final EpollEventLoop poller;
+    private final EpollEventLoop loop;
     private final EpollEventLoop.Handler handler;
     final int descriptor;
 
-    /** The slot in the poller's table, under a generation that tells this watch from the slot's earlier ones. */
+    /** The slot in the loop's table, under a generation that tells this watch from the slot's earlier ones. */
     final long token;
 
     private Resources.@Nullable Entry ownership;
@@ -19,8 +19,8 @@ public final class Watch {
     private boolean suspended;
     private boolean forgotten;
 
-    Watch(EpollEventLoop poller, int descriptor, long token, int interest, EpollEventLoop.Handler handler) {
-        this.poller = poller;
+    Watch(EpollEventLoop loop, int descriptor, long token, int interest, EpollEventLoop.Handler handler) {
+        this.loop = loop;
         this.descriptor = descriptor;
         this.token = token;
         this.interest = interest;
@@ -34,7 +34,7 @@ public final class Watch {
      */
     public Watch owning(IntConsumer close) {
         int owned = descriptor;
-        ownership = poller.resources().add(() -> close.accept(owned));
+        ownership = loop.resources().add(() -> close.accept(owned));
         return this;
     }
 
@@ -42,12 +42,12 @@ public final class Watch {
     public void change(int events) {
         if (events != interest && !forgotten) {
             interest = events;
-            poller.modify(this, mask(events));
+            loop.modify(this, mask(events));
         }
     }
 
     /**
-     * As {@link #change}, but without interest the descriptor leaves the poller. The kernel then has nobody to tell of
+     * As {@link #change}, but without interest the descriptor is removed from epoll. The kernel then has no epoll entry to wake for
      * each packet, which saves a twentieth of a round trip on loopback. Do not mix the two on one watch.
      *
      * @return 0, or a negated errno if the descriptor could not come back
@@ -58,12 +58,12 @@ public final class Watch {
             return 0;
         }
         if (suspended) {
-            int result = poller.restore(this, events);
+            int result = loop.restore(this, events);
             if (result < 0) {
                 return result;
             }
         } else {
-            poller.suspend(this);
+            loop.suspend(this);
         }
         suspended = !suspended;
         interest = events;
@@ -77,11 +77,11 @@ public final class Watch {
             if (ownership != null) {
                 ownership.forget();
             }
-            poller.remove(this);
+            loop.remove(this);
         }
     }
 
-    /** The kernel reports a hang-up whatever the mask, so a watch without interest lets it do so only once. */
+    /** The kernel reports a hang-up whatever the mask, so a watch without interest is one-shot, or it would spin. */
     static int mask(int events) {
         return events == 0 ? Epoll.ONE_SHOT : events;
     }

@@ -25,7 +25,7 @@ final class MailboxProvider implements Provider {
     }
 
     @Override
-    public Transport open(Site site) {
-        return new MailboxTransport(settings, site.poller(), site.host());
+    public Transport open(Environment environment) {
+        return new MailboxTransport(settings, environment.loop(), environment.host());
     }
 }

@@ -33,6 +33,6 @@ public interface Plugin {
             Settings settings,
             String driver,
             Fabric.Host host,
-            EpollEventLoop poller,
+            EpollEventLoop loop,
             ConnectionManager connectionManager);
 }

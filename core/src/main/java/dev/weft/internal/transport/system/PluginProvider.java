@@ -62,13 +62,13 @@ final class PluginProvider implements Provider {
     }
 
     @Override
-    public Transport open(Site site) {
+    public Transport open(Environment environment) {
         return Objects.requireNonNull(plugin)
                 .open(
                         settings,
                         driver,
-                        site.host(),
-                        site.poller(),
-                        site.network().connectionManager());
+                        environment.host(),
+                        environment.loop(),
+                        environment.tcp().connectionManager());
     }
 }

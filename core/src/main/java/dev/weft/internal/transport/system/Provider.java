@@ -6,13 +6,13 @@ import dev.weft.internal.io.linux.EpollEventLoop;
 import dev.weft.internal.memory.MemoryDomain;
 import dev.weft.internal.transport.Fabric;
 import dev.weft.internal.transport.Transport;
-import dev.weft.internal.transport.tcp.Network;
+import dev.weft.internal.transport.tcp.TcpStack;
 import java.util.List;
 
 /** One kind of transport, for all workers of a context. To add a transport, add one to {@link SystemFabric}'s list. */
 interface Provider {
     /** What a worker's transports are made from. */
-    record Site(Fabric.Host host, EpollEventLoop poller, Network network) {}
+    record Environment(Fabric.Host host, EpollEventLoop loop, TcpStack tcp) {}
 
     /** Returns the name that {@code UCX_TLS} selects. */
     String name();
@@ -30,5 +30,5 @@ interface Provider {
      *
      * @throws WeftException whose detail says why this worker must do without it
      */
-    Transport open(Site site);
+    Transport open(Environment environment);
 }

@@ -22,7 +22,7 @@ final class SelfProvider implements Provider {
     }
 
     @Override
-    public Transport open(Site site) {
-        return new SelfTransport(site.host());
+    public Transport open(Environment environment) {
+        return new SelfTransport(environment.host());
     }
 }

@@ -4,13 +4,14 @@ import dev.weft.Device;
 import dev.weft.WeftException;
 import dev.weft.internal.config.Settings;
 import dev.weft.internal.io.linux.EpollEventLoop;
+import dev.weft.internal.io.linux.LinuxChannelFactory;
+import dev.weft.internal.io.linux.LinuxHost;
 import dev.weft.internal.memory.MemoryDomain;
-import dev.weft.internal.os.Entropy;
 import dev.weft.internal.transport.DeviceReport;
 import dev.weft.internal.transport.Fabric;
 import dev.weft.internal.transport.Transport;
-import dev.weft.internal.transport.tcp.Network;
 import dev.weft.internal.transport.tcp.NetworkDevices;
+import dev.weft.internal.transport.tcp.TcpStack;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.LinkedHashMap;
@@ -20,17 +21,17 @@ import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** Makes each worker's event loop, switchboard and transports, from one survey of the host's devices. */
+/** Makes each worker's event loop, connection manager and transports, from one discovery of the host's devices. */
 public final class SystemFabric implements Fabric.Factory {
     private final Settings settings;
     private final NetworkDevices interfaces;
     private final List<Provider> providers = new ArrayList<>();
     private final List<Device> devices;
 
-    /** Surveys the host, and warns of each device that the settings name and it lacks. */
+    /** Discovers the devices, and warns of each device that the settings name and it lacks. */
     public SystemFabric(Settings settings) {
         this.settings = settings;
-        interfaces = new NetworkDevices(settings);
+        interfaces = new NetworkDevices(settings, LinuxHost.INSTANCE);
         providers.addAll(List.of(new SelfProvider(), new MailboxProvider(settings), new VerbsProvider(settings)));
         providers.addAll(PluginProvider.named(settings));
         providers.add(new TcpProvider(interfaces));
@@ -52,7 +53,7 @@ public final class SystemFabric implements Fabric.Factory {
 
     @Override
     public long newSeed() {
-        return Entropy.nextLong();
+        return LinuxHost.INSTANCE.randomLong();
     }
 
     @Override
@@ -64,7 +65,7 @@ public final class SystemFabric implements Fabric.Factory {
     public List<MemoryDomain> domains() {
         Set<MemoryDomain> domains = new LinkedHashSet<>();
         for (Provider provider : providers) {
-            if (obstacle(provider.name()) == null) {
+            if (whyUnusable(provider.name()) == null) {
                 domains.addAll(provider.domains());
             }
         }
@@ -73,31 +74,32 @@ public final class SystemFabric implements Fabric.Factory {
 
     @Override
     public Fabric open(Fabric.Host host) {
-        EpollEventLoop poller = new EpollEventLoop();
-        Provider.Site site = new Provider.Site(host, poller, new Network(settings, interfaces, poller, host));
+        EpollEventLoop loop = new EpollEventLoop();
+        Provider.Environment environment = new Provider.Environment(
+                host, loop, new TcpStack(interfaces, loop, new LinuxChannelFactory(loop), host));
         List<Transport> transports = new ArrayList<>();
         Map<String, String> unavailable = new LinkedHashMap<>();
         for (Provider provider : providers) {
-            String obstacle = obstacle(provider.name());
-            if (obstacle != null) {
-                unavailable.put(provider.name(), obstacle);
+            String whyUnusable = whyUnusable(provider.name());
+            if (whyUnusable != null) {
+                unavailable.put(provider.name(), whyUnusable);
                 continue;
             }
             try {
-                transports.add(provider.open(site));
+                transports.add(provider.open(environment));
             } catch (WeftException failure) {
                 unavailable.put(provider.name(), failure.status().detail());
             }
         }
         return new Fabric(
-                poller,
+                loop,
                 List.copyOf(transports),
                 Collections.unmodifiableMap(unavailable),
-                site.network().connectionManager());
+                environment.tcp().connectionManager());
     }
 
     /** Returns why no worker can use a transport, or null. */
-    private @Nullable String obstacle(String transport) {
+    private @Nullable String whyUnusable(String transport) {
         String excluded = settings.whyExcluded(transport);
         if (excluded != null) {
             return excluded;

@@ -2,11 +2,11 @@ package dev.weft.internal.transport.system;
 
 import dev.weft.Device;
 import dev.weft.internal.transport.Transport;
-import dev.weft.internal.transport.tcp.Network;
 import dev.weft.internal.transport.tcp.NetworkDevices;
+import dev.weft.internal.transport.tcp.TcpStack;
 import java.util.List;
 
-/** TCP, on the network that every worker has for its switchboard. */
+/** TCP, on the stack that every worker has for its connection manager. */
 final class TcpProvider implements Provider {
     private final NetworkDevices interfaces;
 
@@ -16,7 +16,7 @@ final class TcpProvider implements Provider {
 
     @Override
     public String name() {
-        return Network.NAME;
+        return TcpStack.NAME;
     }
 
     @Override
@@ -25,7 +25,7 @@ final class TcpProvider implements Provider {
     }
 
     @Override
-    public Transport open(Site site) {
-        return site.network().transport();
+    public Transport open(Environment environment) {
+        return environment.tcp().transport();
     }
 }

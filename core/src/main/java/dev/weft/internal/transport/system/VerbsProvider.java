@@ -31,7 +31,7 @@ final class VerbsProvider implements Provider {
     }
 
     @Override
-    public Transport open(Site site) {
-        return devices.open(site.poller(), site.network().connectionManager(), site.host());
+    public Transport open(Environment environment) {
+        return devices.open(environment.loop(), environment.tcp().connectionManager(), environment.host());
     }
 }

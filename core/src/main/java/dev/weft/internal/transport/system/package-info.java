@@ -1,4 +1,4 @@
-/** The real world's fabric: this host's event loop and the transports that the settings select. */
+/** The fabric of a real process: this host's event loop and the transports that the settings select. */
 @NullMarked
 package dev.weft.internal.transport.system;
 

@@ -5,7 +5,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Both sides of the exchange that proves delivery: an empty PUT_REQ, and the PUT_ACK that the peer sends once it has
- * taken every earlier frame. Acknowledgements are cumulative, so however many are owed, one frame pays them.
+ * taken every earlier frame. Acknowledgements are cumulative, so however many are owed, one frame answers them all.
  */
 final class Confirmations {
     private static final long[] NONE = {};
@@ -29,25 +29,25 @@ final class Confirmations {
         return requestOwed || ackOwed;
     }
 
-    /** Asks for a request, unless one already covers this position. */
-    void want(long position) {
+    /** Schedules a request, unless an earlier one covers this position. */
+    void request(long position) {
         requestOwed |= position > requested;
     }
 
     /** Adds the owed frames, as far as they fit. */
-    void pay(Outbox outbox, long position) {
-        long body = ackOwed ? outbox.reserve(TcpFrames.PUT_ACK, TcpFrames.PUT_ACK_LENGTH) : 0;
+    void writeTo(OutboundBuffer output, long position) {
+        long body = ackOwed ? output.reserve(TcpFrames.PUT_ACK, TcpFrames.PUT_ACK_LENGTH) : 0;
         if (body != 0) {
             Memory.putInt(body, ackSequence);
-            outbox.commit();
+            output.commit();
             ackOwed = false;
         }
-        body = requestOwed ? outbox.reserve(TcpFrames.PUT_REQUEST, TcpFrames.PUT_REQUEST_LENGTH) : 0;
+        body = requestOwed ? output.reserve(TcpFrames.PUT_REQUEST, TcpFrames.PUT_REQUEST_LENGTH) : 0;
         if (body != 0) {
             Memory.putLong(body, 0);
             Memory.putLong(body + TcpFrames.PUT_DATA_LENGTH_OFFSET, 0);
             Memory.putInt(body + TcpFrames.PUT_SEQUENCE_OFFSET, nextSequence);
-            outbox.commit();
+            output.commit();
             remember(position);
             requestOwed = false;
         }

@@ -1,5 +1,6 @@
 package dev.weft.internal.transport.tcp;
 
+import dev.weft.WeftException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.util.HashMap;
@@ -7,20 +8,20 @@ import java.util.Map;
 
 /** A worker's data ports, each opened when it is first needed. */
 final class DataPorts {
-    private final Network network;
+    private final TcpStack stack;
 
-    /** By text, because equal link-local addresses may be on different interfaces. */
+    /** Keyed by text, because equal link-local addresses may be on different interfaces. */
     private final Map<String, DataPort> byAddress = new HashMap<>();
 
-    DataPorts(Network network) {
-        this.network = network;
+    DataPorts(TcpStack stack) {
+        this.stack = stack;
     }
 
     /** @throws WeftException if it cannot be opened */
     DataPort on(InetAddress local) {
         DataPort port = byAddress.get(local.getHostAddress());
         if (port == null) {
-            port = new DataPort(network, local);
+            port = new DataPort(stack, local);
             byAddress.put(local.getHostAddress(), port);
         }
         return port;
@@ -31,7 +32,7 @@ final class DataPorts {
     }
 
     /**
-     * Returns what a numbered socket gives as our listening address. Native UCX uses it only to tell diallers apart, so
+     * Returns what a numbered socket gives as our listening address. Native UCX uses it only to tell connecting peers apart, so
      * a worker that listens nowhere gives the socket's own.
      */
     InetSocketAddress nameFor(InetSocketAddress socket) {

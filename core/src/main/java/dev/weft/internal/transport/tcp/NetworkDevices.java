@@ -5,15 +5,14 @@ import dev.weft.WeftException;
 import dev.weft.internal.config.Keys;
 import dev.weft.internal.config.Settings;
 import dev.weft.internal.config.TcpKeys;
-import dev.weft.internal.os.Interfaces;
+import dev.weft.internal.io.Host;
+import dev.weft.internal.io.HostInterface;
 import dev.weft.internal.transport.DeviceReport;
-import java.io.File;
 import java.net.Inet6Address;
 import java.net.InetAddress;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** The host's network interfaces, as the settings judge them. One context's workers share it, from any thread. */
@@ -24,13 +23,13 @@ public final class NetworkDevices {
      * @param published the address that workers listen on, or null if there is none
      * @param problem why it is not used
      */
-    record Card(Interfaces.Interface source, @Nullable InetAddress published, Optional<String> problem) {
+    record Candidate(HostInterface source, @Nullable InetAddress published, Optional<String> problem) {
         String name() {
             return source.name();
         }
 
         boolean has(InetAddress address) {
-            for (Interfaces.Subnet subnet : source.subnets()) {
+            for (HostInterface.Subnet subnet : source.subnets()) {
                 if (subnet.address().equals(address)) {
                     return true;
                 }
@@ -39,89 +38,85 @@ public final class NetworkDevices {
         }
     }
 
-    private final Settings settings;
-    private final Supplier<List<Interfaces.Interface>> lister;
-    private @Nullable List<Card> cards;
+    final Settings settings;
+    final Host host;
+    private @Nullable List<Candidate> candidates;
 
-    /** Looks at nothing yet. */
-    public NetworkDevices(Settings settings) {
-        this(settings, Interfaces::list);
-    }
-
-    NetworkDevices(Settings settings, Supplier<List<Interfaces.Interface>> lister) {
+    /** Lists the interfaces on first use. */
+    public NetworkDevices(Settings settings, Host host) {
         this.settings = settings;
-        this.lister = lister;
+        this.host = host;
     }
 
     /** Lists every interface, usable or not. */
     public List<Device> report() {
         List<Device> devices = new ArrayList<>();
         try {
-            for (Card card : cards()) {
-                devices.add(new DeviceReport(Network.NAME, card.name(), card.problem()));
+            for (Candidate candidate : candidates()) {
+                devices.add(new DeviceReport(TcpStack.NAME, candidate.name(), candidate.problem()));
             }
         } catch (WeftException failure) {
             devices.add(
-                    DeviceReport.unusable(Network.NAME, "any", failure.status().detail()));
+                    DeviceReport.unusable(TcpStack.NAME, "any", failure.status().detail()));
         }
         return devices;
     }
 
     /** Returns the interfaces as they were last seen, with loopback last. */
-    synchronized List<Card> cards() {
-        return cards == null ? refresh() : cards;
+    synchronized List<Candidate> candidates() {
+        return candidates == null ? refresh() : candidates;
     }
 
     /** Returns the interface that has this address, as last seen. */
     @Nullable
-    Card owner(InetAddress local) {
-        for (Card card : cards()) {
-            if (card.has(local)) {
-                return card;
+    Candidate owner(InetAddress local) {
+        for (Candidate candidate : candidates()) {
+            if (candidate.has(local)) {
+                return candidate;
             }
         }
         return null;
     }
 
-    /** Returns why the settings forbid data from this local address, or null. A bridge that is on the way is fine. */
+    /** Returns why the settings forbid data from this local address, or null. Being a bridge is no such reason. */
     @Nullable
     String whyExcluded(InetAddress local) {
-        String excluded = settings.whyExcluded(Network.NAME);
+        String excluded = settings.whyExcluded(TcpStack.NAME);
         if (excluded != null) {
             return excluded;
         }
         if (!settings.get(TcpKeys.AF_PRIO).contains(familyName(local))) {
             return familyName(local) + " is excluded by " + settings.describe(TcpKeys.AF_PRIO);
         }
-        Card card = owner(local);
-        if (card == null) {
+        Candidate candidate = owner(local);
+        if (candidate == null) {
             refresh();
-            card = owner(local);
+            candidate = owner(local);
         }
-        String name = card == null ? local.getHostAddress() : card.name();
+        String name = candidate == null ? local.getHostAddress() : candidate.name();
         return settings.allowsNetworkDevice(name)
                 ? null
                 : name + " is excluded by " + settings.describe(Keys.NET_DEVICES);
     }
 
-    private synchronized List<Card> refresh() {
-        List<Card> others = new ArrayList<>();
-        List<Card> loopback = new ArrayList<>();
-        for (Interfaces.Interface source : lister.get()) {
+    private synchronized List<Candidate> refresh() {
+        List<Candidate> others = new ArrayList<>();
+        List<Candidate> loopback = new ArrayList<>();
+        for (HostInterface source : host.interfaces()) {
             String problem = problem(source);
-            Card card =
-                    new Card(source, problem == null ? preferredAddress(source) : null, Optional.ofNullable(problem));
-            (source.loopback() ? loopback : others).add(card);
+            Candidate candidate = new Candidate(
+                    source, problem == null ? preferredAddress(source) : null, Optional.ofNullable(problem));
+            (source.loopback() ? loopback : others).add(candidate);
         }
         others.addAll(loopback);
-        cards = List.copyOf(others);
-        return cards;
+        candidates = List.copyOf(others);
+        return candidates;
     }
 
-    /** Leaves out IPv6 link-local addresses: an entry cannot say which link is meant, so only calls use them. */
-    private @Nullable InetAddress preferredAddress(Interfaces.Interface source) {
+    /** Leaves out IPv6 link-local addresses: an entry cannot say which link is meant, so only control connections use them. */
+    private @Nullable InetAddress preferredAddress(HostInterface source) {
         for (String family : settings.get(TcpKeys.AF_PRIO)) {
-            for (Interfaces.Subnet subnet : source.subnets()) {
+            for (HostInterface.Subnet subnet : source.subnets()) {
                 InetAddress address = subnet.address();
                 if (familyName(address).equals(family) && !needsScope(address)) {
                     return address;
@@ -131,7 +126,7 @@ public final class NetworkDevices {
         return null;
     }
 
-    private @Nullable String problem(Interfaces.Interface source) {
+    private @Nullable String problem(HostInterface source) {
         String name = source.name();
         if (!settings.allowsNetworkDevice(name)) {
             return "excluded by " + settings.describe(Keys.NET_DEVICES);
@@ -147,14 +142,14 @@ public final class NetworkDevices {
         }
         boolean wanted = settings.get(TcpKeys.BRIDGE_ENABLE)
                 || settings.get(Keys.NET_DEVICES).names(name);
-        if (!wanted && new File("/sys/class/net/" + name, "bridge").exists()) {
+        if (!wanted && host.isBridge(name)) {
             return "it is a bridge; name it in " + Keys.NET_DEVICES + " or set " + TcpKeys.BRIDGE_ENABLE + "=y";
         }
         return null;
     }
 
-    private boolean hasPermittedFamily(Interfaces.Interface source) {
-        for (Interfaces.Subnet subnet : source.subnets()) {
+    private boolean hasPermittedFamily(HostInterface source) {
+        for (HostInterface.Subnet subnet : source.subnets()) {
             if (settings.get(TcpKeys.AF_PRIO).contains(familyName(subnet.address()))) {
                 return true;
             }

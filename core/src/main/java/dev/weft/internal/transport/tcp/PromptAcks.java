@@ -1,21 +1,26 @@
 package dev.weft.internal.transport.tcp;
 
+import dev.weft.internal.io.EventLoop;
 import dev.weft.internal.memory.Memory;
-import dev.weft.internal.os.TcpSockets;
 import org.jspecify.annotations.Nullable;
 
-/** The receiving side of {@link Gathering}: acknowledges input soon, since the peer's kernel holds more until then. */
+/**
+ * The receiving side of {@link NagleControl}. While the peer asks for it, input is acknowledged without TCP's usual
+ * delay, because the peer's kernel holds further bytes until then.
+ */
 final class PromptAcks {
-    /** Each acknowledgement releases a packet, so a lane that is being polled lets this much gather between two. */
+    /** Each acknowledgement releases a packet, so a lane that is being polled leaves this long for the packet to fill. */
     private static final long INTERVAL_NANOS = 200_000;
 
-    private final long scratch;
+    private final EventLoop loop;
+    private final LaneSocket socket;
     private boolean wanted;
     private boolean owed;
     private long lastNanos;
 
-    PromptAcks(long scratch) {
-        this.scratch = scratch;
+    PromptAcks(EventLoop loop, LaneSocket socket) {
+        this.loop = loop;
+        this.socket = socket;
     }
 
     /** Takes the peer's ACK_MODE. Returns what is wrong with it, or null. */
@@ -32,18 +37,18 @@ final class PromptAcks {
         owed = wanted;
     }
 
-    /** For a lane that is sure of another turn, or else of a call of {@link #send}. */
-    void sendIfDue(int socket) {
-        if (owed && System.nanoTime() - lastNanos >= INTERVAL_NANOS) {
-            send(socket);
+    /** May put the acknowledgement off, so the lane must get another turn or call {@link #send}. */
+    void sendIfDue() {
+        if (owed && loop.nanoTime() - lastNanos >= INTERVAL_NANOS) {
+            send();
         }
     }
 
-    void send(int socket) {
-        if (owed && socket >= 0) {
+    void send() {
+        if (owed && !socket.isClosed()) {
             owed = false;
-            lastNanos = System.nanoTime();
-            TcpSockets.acknowledgeNow(socket, scratch);
+            lastNanos = loop.nanoTime();
+            socket.channel().acknowledgeNow();
         }
     }
 }

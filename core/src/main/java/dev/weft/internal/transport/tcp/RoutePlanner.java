@@ -2,9 +2,11 @@ package dev.weft.internal.transport.tcp;
 
 import dev.weft.Status;
 import dev.weft.WeftException;
-import dev.weft.internal.os.Interfaces;
+import dev.weft.internal.io.HostIdentity;
+import dev.weft.internal.io.HostInterface;
 import dev.weft.internal.transport.PeerAddress;
 import dev.weft.internal.transport.TransportAddress;
+import dev.weft.internal.util.SocketAddresses;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.util.ArrayList;
@@ -12,32 +14,24 @@ import java.util.Comparator;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** Chooses which of one peer's addresses to dial, and in what order. */
+/** Chooses which of one peer's addresses to connect to, and in what order. */
 final class RoutePlanner {
     /** How promising an address is, best first. */
-    enum Nearness {
+    enum Distance {
         LOOPBACK,
         SAME_SUBNET,
         ROUTED
     }
 
-    /** @param source the local address to dial from, or null for the kernel's choice */
-    record Plan(InetSocketAddress target, @Nullable InetAddress source, Nearness nearness) {}
-
-    /** The kernel's routing table. */
-    interface Routing {
-        /** Returns the local address that reaches a target, or null if none does. */
-        @Nullable
-        InetAddress sourceFor(InetSocketAddress target);
-    }
+    /** @param source the local address to connect from, or null for the system's choice */
+    record Plan(InetSocketAddress target, @Nullable InetAddress source, Distance distance) {}
 
     private final NetworkDevices devices;
-    private final Routing routing;
+
     private final List<String> refusals = new ArrayList<>();
 
-    RoutePlanner(NetworkDevices devices, Routing routing) {
+    RoutePlanner(NetworkDevices devices) {
         this.devices = devices;
-        this.routing = routing;
     }
 
     /** @throws WeftException if there is no way, with the reason for each address */
@@ -48,14 +42,14 @@ final class RoutePlanner {
         for (TcpEntry entry : entries) {
             String refusal = consider(entry, elsewhere, plans);
             if (refusal != null) {
-                refusals.add(Failures.describe(entry.address()) + ": " + refusal);
+                refusals.add(SocketAddresses.describe(entry.address()) + ": " + refusal);
             }
         }
         if (plans.isEmpty()) {
             String detail = refusals.isEmpty() ? "the peer's address has no tcp entry" : String.join(", ", refusals);
             throw new WeftException(Status.UNREACHABLE.withDetail(detail));
         }
-        plans.sort(Comparator.comparing(Plan::nearness));
+        plans.sort(Comparator.comparing(Plan::distance));
         return plans;
     }
 
@@ -74,13 +68,13 @@ final class RoutePlanner {
         return entries;
     }
 
-    /** A loopback entry settles it. Without one, a neighbour is a peer that has only addresses of ours. */
+    /** Tells whether the peer is on another host. Its loopback entry says so, or else an address that is not ours. */
     private boolean isElsewhere(List<TcpEntry> entries) {
         boolean foreign = false;
         for (TcpEntry entry : entries) {
             HostIdentity owner = entry.owner();
             if (owner != null) {
-                return !owner.isOurs();
+                return !owner.isSameAs(devices.host.identity());
             }
             foreign |= devices.owner(entry.address().getAddress()) == null;
         }
@@ -91,34 +85,34 @@ final class RoutePlanner {
     private @Nullable String consider(TcpEntry entry, boolean elsewhere, List<Plan> plans) {
         InetSocketAddress target = entry.address();
         InetAddress host = target.getAddress();
-        NetworkDevices.Card own = devices.owner(host);
+        NetworkDevices.Candidate own = devices.owner(host);
         if (elsewhere && entry.owner() != null) {
             return "it is the loopback of another host or network namespace";
         }
         if (elsewhere && own != null) {
             return "the peer is elsewhere, but here that is the address of " + own.name();
         }
-        InetAddress source = entry.owner() != null ? host : routing.sourceFor(target);
+        InetAddress source = entry.owner() != null ? host : devices.host.sourceFor(target);
         if (source == null) {
             return "there is no route to it";
         }
         String objection = devices.whyExcluded(source);
-        InetAddress neighbour = neighbourOf(host);
+        InetAddress onSubnet = localAddressOnSubnetOf(host);
         if (objection == null) {
-            Nearness nearness = neighbour != null ? Nearness.SAME_SUBNET : Nearness.ROUTED;
-            plans.add(new Plan(target, null, entry.owner() != null ? Nearness.LOOPBACK : nearness));
-        } else if (neighbour != null && devices.whyExcluded(neighbour) == null) {
-            plans.add(new Plan(target, neighbour, Nearness.SAME_SUBNET));
+            Distance distance = onSubnet != null ? Distance.SAME_SUBNET : Distance.ROUTED;
+            plans.add(new Plan(target, null, entry.owner() != null ? Distance.LOOPBACK : distance));
+        } else if (onSubnet != null && devices.whyExcluded(onSubnet) == null) {
+            plans.add(new Plan(target, onSubnet, Distance.SAME_SUBNET));
             return null;
         }
         return objection;
     }
 
     /** Returns the address of a usable interface on the same subnet as a host. */
-    private @Nullable InetAddress neighbourOf(InetAddress host) {
-        for (NetworkDevices.Card card : devices.cards()) {
-            for (Interfaces.Subnet subnet : card.source().subnets()) {
-                if (card.published() != null && subnet.contains(host)) {
+    private @Nullable InetAddress localAddressOnSubnetOf(InetAddress host) {
+        for (NetworkDevices.Candidate candidate : devices.candidates()) {
+            for (HostInterface.Subnet subnet : candidate.source().subnets()) {
+                if (candidate.published() != null && subnet.contains(host)) {
                     return subnet.address();
                 }
             }

@@ -1,38 +1,50 @@
 package dev.weft.internal.transport.tcp;
 
-import dev.weft.internal.io.linux.EpollEventLoop;
+import dev.weft.internal.io.EventLoop;
 import dev.weft.internal.transport.Suspension;
 import java.util.ArrayDeque;
 
 /**
- * Decides when each of a worker's lanes reads and writes.
+ * Gives a worker's lanes their turns to read and to write.
  *
- * <p>The few lanes that were busy lately are <em>hot</em>: progress calls read them directly, which saves the
- * call that would ask whether to. The others wait for the poller. A <em>round</em> is the time from one drain to the
- * next, and a lane that sends more than once in a round coalesces.
+ * <p>A <em>round</em> is the time from one {@link #drain()} to the next. Frames that a lane holds back during a round
+ * leave at its end, in one system call. Up to {@value #POLLING_SLOTS} lanes are {@linkplain ReadPolicy polled} in every
+ * round, and the others get a read turn when the event loop reports input.
  */
 final class Scheduler {
-    static final int HOT_LANES = 4;
+    static final int POLLING_SLOTS = 4;
 
-    /** The reads without input after which a lane cools: about a millisecond of spinning. */
-    static final int PATIENCE = 2048;
+    /** The rounds without input after which polling ends: about a millisecond of spinning. */
+    static final int IDLE_ROUNDS = 2048;
 
     /** One read can bring 20,000 frames, which would keep the other lanes waiting for a millisecond. */
     static final int FRAMES_PER_SHARED_TURN = 128;
 
-    private final EpollEventLoop poller;
-    private final ArrayDeque<TcpLane> readers = new ArrayDeque<>();
-    private final ArrayDeque<Writing> writers = new ArrayDeque<>();
-    private final ArrayDeque<Writing> latecomers = new ArrayDeque<>();
+    /** A lane's input. */
+    interface Reader {
+        /** Reads and delivers, and returns zero if there was nothing to do. */
+        int takeReadTurn();
+
+        /** Takes the place of a turn when the worker is about to sleep. */
+        void prepareToSleep();
+    }
+
+    private final EventLoop loop;
+    private final ArrayDeque<Reader> readers = new ArrayDeque<>();
+    private final ArrayDeque<FrameWriter> writers = new ArrayDeque<>();
+    private final ArrayDeque<FrameWriter> deferredWriters = new ArrayDeque<>();
     private final Suspension suspension = new Suspension();
-    private int hotCount;
-    private int crowdedCalls;
+    private int polledLanes;
+
+    /** How many more rounds ask the event loop every time, for the sake of a lane that found no polling slot. */
+    private int eagerPollRounds;
+
     private long round;
     private boolean progressing;
     private boolean contended;
 
-    Scheduler(EpollEventLoop poller) {
-        this.poller = poller;
+    Scheduler(EventLoop loop) {
+        this.loop = loop;
     }
 
     long round() {
@@ -44,19 +56,19 @@ final class Scheduler {
         return progressing;
     }
 
-    void addReader(TcpLane lane) {
-        readers.add(lane);
+    void addReader(Reader reader) {
+        readers.add(reader);
         suspension.resume();
     }
 
-    void addWriter(Writing writing) {
-        writers.add(writing);
+    void addWriter(FrameWriter writer) {
+        writers.add(writer);
         suspension.resume();
     }
 
     /** Has a lane write at the start of the next progress call, or before sleeping. */
-    void addLatecomer(Writing writing) {
-        latecomers.add(writing);
+    void addDeferredWriter(FrameWriter writer) {
+        deferredWriters.add(writer);
         suspension.resume();
     }
 
@@ -66,39 +78,39 @@ final class Scheduler {
     }
 
     /**
-     * Gives out a hot place. Each costs every progress call a read, so only the first is for a lane that is not busy.
-     * If there is none, the poller looks on every call for a while instead.
+     * Returns whether a lane may be polled. Each polled lane costs every progress call a read, so a lane that is not
+     * busy gets a slot only if all are free.
      */
-    boolean takeHotPlace(boolean busy) {
-        if (hotCount >= (busy ? HOT_LANES : 1)) {
-            crowdedCalls = PATIENCE;
+    boolean takePollingSlot(boolean busy) {
+        if (polledLanes >= (busy ? POLLING_SLOTS : 1)) {
+            eagerPollRounds = IDLE_ROUNDS;
             suspension.resume();
             return false;
         }
-        hotCount++;
+        polledLanes++;
         return true;
     }
 
-    void leaveHotPlace() {
-        hotCount--;
+    void releasePollingSlot() {
+        polledLanes--;
     }
 
     boolean suspend(Runnable onWake) {
         return suspension.suspendIf(
-                crowdedCalls == 0 && readers.isEmpty() && writers.isEmpty() && latecomers.isEmpty(), onWake);
+                eagerPollRounds == 0 && readers.isEmpty() && writers.isEmpty() && deferredWriters.isEmpty(), onWake);
     }
 
     int progress() {
         progressing = true;
-        if (crowdedCalls > 0) {
-            crowdedCalls--;
-            poller.lookSoon();
+        if (eagerPollRounds > 0) {
+            eagerPollRounds--;
+            loop.pollSoon();
         }
-        hurryLatecomers();
+        endDeferrals();
         int work = writers.isEmpty() ? 0 : serveWriters();
-        contended = readers.size() > 1 || crowdedCalls > 0;
+        contended = readers.size() > 1 || eagerPollRounds > 0;
         for (int left = readers.size(); left > 0 && !readers.isEmpty(); left--) {
-            work += readers.remove().takeReadingTurn();
+            work += readers.remove().takeReadTurn();
         }
         return work;
     }
@@ -107,8 +119,9 @@ final class Scheduler {
         int work = 0;
         if (!writers.isEmpty()) {
             work = serveWriters();
-            // What the events of that pass sent must leave too, but its own events can wait, or this might never end.
-            writeAll();
+            // Those turns report onWritable, which may send more. That must leave too, but without further reports, or
+            // this might never end.
+            flushWriters();
         }
         progressing = false;
         round++;
@@ -116,9 +129,9 @@ final class Scheduler {
     }
 
     boolean arm() {
-        hurryLatecomers();
-        writeAll();
-        crowdedCalls = 0;
+        endDeferrals();
+        flushWriters();
+        eagerPollRounds = 0;
         for (int left = readers.size(); left > 0; left--) {
             readers.remove().prepareToSleep();
         }
@@ -128,12 +141,12 @@ final class Scheduler {
     void close() {
         readers.clear();
         writers.clear();
-        latecomers.clear();
+        deferredWriters.clear();
     }
 
-    private void hurryLatecomers() {
-        while (!latecomers.isEmpty()) {
-            latecomers.remove().hurry();
+    private void endDeferrals() {
+        while (!deferredWriters.isEmpty()) {
+            deferredWriters.remove().endDeferral();
         }
     }
 
@@ -145,9 +158,9 @@ final class Scheduler {
         return work;
     }
 
-    private void writeAll() {
+    private void flushWriters() {
         for (int left = writers.size(); left > 0; left--) {
-            writers.remove().writeQuietly();
+            writers.remove().takeSilentTurn();
         }
     }
 }

@@ -1,8 +1,8 @@
 package dev.weft.internal.transport.tcp;
 
-import dev.weft.internal.os.InetSockets;
-import dev.weft.internal.os.Sockets;
+import dev.weft.internal.io.HostIdentity;
 import dev.weft.internal.transport.TransportAddress;
+import dev.weft.internal.util.SocketAddresses;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.nio.ByteBuffer;
@@ -21,20 +21,20 @@ import org.jspecify.annotations.Nullable;
  * @param owner whose loopback interface it is on, or null if it is on another
  */
 record TcpEntry(InetSocketAddress address, @Nullable HostIdentity owner) {
-    static final int CHECKSUM = TransportAddress.checksum(Network.NAME);
+    static final int CHECKSUM = TransportAddress.checksum(TcpStack.NAME);
 
     private static final int LOOPBACK = 1;
     private static final int PREFIX_LENGTH = 2;
 
-    static TransportAddress encode(InetSocketAddress address) {
+    static TransportAddress encode(InetSocketAddress address, HostIdentity identity) {
         InetAddress host = address.getAddress();
         boolean loopback = host.isLoopbackAddress();
         ByteBuffer device = ByteBuffer.allocate(PREFIX_LENGTH + (loopback ? 2 * Long.BYTES : host.getAddress().length))
                 .order(ByteOrder.LITTLE_ENDIAN)
                 .put((byte) (loopback ? LOOPBACK : 0))
-                .put((byte) InetSockets.family(host));
+                .put((byte) SocketAddresses.family(host));
         if (loopback) {
-            device.putLong(HostIdentity.OURS.host()).putInt(HostIdentity.OURS.namespace());
+            device.putLong(identity.host()).putInt(identity.namespace());
         } else {
             device.put(host.getAddress());
         }
@@ -50,24 +50,24 @@ record TcpEntry(InetSocketAddress address, @Nullable HostIdentity owner) {
     /** Returns null if the entry is damaged. */
     static @Nullable TcpEntry decode(byte[] device, int port) {
         int family = device.length < PREFIX_LENGTH ? 0 : device[1];
-        if (port == 0 || (family != Sockets.AF_INET && family != Sockets.AF_INET6)) {
+        if (port == 0 || (family != SocketAddresses.AF_INET && family != SocketAddresses.AF_INET6)) {
             return null;
         }
-        byte[] host = new byte[family == Sockets.AF_INET ? 4 : 16];
+        byte[] host = new byte[family == SocketAddresses.AF_INET ? 4 : 16];
         ByteBuffer rest = ByteBuffer.wrap(device).order(ByteOrder.LITTLE_ENDIAN).position(PREFIX_LENGTH);
         if ((device[0] & LOOPBACK) != 0) {
             HostIdentity owner = readIdentity(rest);
-            host[0] = (byte) (family == Sockets.AF_INET ? 127 : 0);
+            host[0] = (byte) (family == SocketAddresses.AF_INET ? 127 : 0);
             host[host.length - 1] = 1;
             return owner == null
                     ? null
-                    : new TcpEntry(new InetSocketAddress(InetSockets.address(host, 0), port), owner);
+                    : new TcpEntry(new InetSocketAddress(SocketAddresses.address(host, 0), port), owner);
         }
         if (rest.remaining() < host.length) {
             return null;
         }
         rest.get(host);
-        InetAddress address = InetSockets.address(host, 0);
+        InetAddress address = SocketAddresses.address(host, 0);
         return address.isAnyLocalAddress() || address.isMulticastAddress()
                 ? null
                 : new TcpEntry(new InetSocketAddress(address, port), null);

@@ -1,16 +1,17 @@
 package dev.weft.internal.transport.tcp;
 
 import dev.weft.internal.memory.Memory;
-import dev.weft.internal.memory.Scratch;
-import dev.weft.internal.os.InetSockets;
+import dev.weft.internal.util.SocketAddresses;
 import java.net.InetSocketAddress;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
 
 /**
  * The framing of a data socket, and the frames that concern the socket itself.
  *
  * <pre>
  * frame      id (1) | body length (4) | body
- * greeting   magic (8) | CONN request
+ * hello      magic (8) | CONN request
  * CONN       event (4), and in a request: keyed (1) | key or number (8) | the sender's listening sockaddr
  * PUT_REQ    address (8) | data length (8) | sequence number (4)
  * PUT_ACK    sequence number (4)
@@ -42,9 +43,9 @@ final class TcpFrames {
     static final int PUT_ACK_LENGTH = 4;
     static final int ACK_MODE_LENGTH = 1;
 
-    static final int GREETING_BODY_OFFSET = Long.BYTES + HEADER_LENGTH;
-    static final int SHORTEST_GREETING = GREETING_BODY_OFFSET + ADDRESS_OFFSET + InetSockets.IPV4_LENGTH;
-    static final int LONGEST_GREETING = GREETING_BODY_OFFSET + ADDRESS_OFFSET + InetSockets.IPV6_LENGTH;
+    static final int HELLO_BODY_OFFSET = Long.BYTES + HEADER_LENGTH;
+    static final int SHORTEST_HELLO = HELLO_BODY_OFFSET + ADDRESS_OFFSET + SocketAddresses.IPV4_LENGTH;
+    static final int LONGEST_HELLO = HELLO_BODY_OFFSET + ADDRESS_OFFSET + SocketAddresses.IPV6_LENGTH;
 
     private TcpFrames() {}
 
@@ -73,16 +74,18 @@ final class TcpFrames {
         return id >= CONNECTION && id <= ACK_MODE;
     }
 
-    static byte[] greeting(boolean keyed, long key, InetSocketAddress listening) {
-        try (Scratch scratch = Scratch.of(LONGEST_GREETING)) {
-            long body = scratch.address() + GREETING_BODY_OFFSET;
-            int length = ADDRESS_OFFSET + InetSockets.put(body + ADDRESS_OFFSET, listening);
-            Memory.putLong(scratch.address(), MAGIC);
-            putHeader(scratch.address() + Long.BYTES, CONNECTION, length);
-            Memory.putInt(body, REQUEST);
-            Memory.putByte(body + KEYED_OFFSET, keyed ? 1 : 0);
-            Memory.putLong(body + KEY_OFFSET, key);
-            return Memory.getBytes(scratch.address(), GREETING_BODY_OFFSET + length);
-        }
+    /** Returns the first bytes that the connecting side sends. */
+    static byte[] hello(boolean keyed, long key, InetSocketAddress listening) {
+        byte[] address = SocketAddresses.encode(listening);
+        return ByteBuffer.allocate(HELLO_BODY_OFFSET + ADDRESS_OFFSET + address.length)
+                .order(ByteOrder.LITTLE_ENDIAN)
+                .putLong(MAGIC)
+                .put((byte) CONNECTION)
+                .putInt(ADDRESS_OFFSET + address.length)
+                .putInt(REQUEST)
+                .put((byte) (keyed ? 1 : 0))
+                .putLong(key)
+                .put(address)
+                .array();
     }
 }

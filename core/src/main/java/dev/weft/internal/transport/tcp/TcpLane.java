@@ -1,73 +1,70 @@
 package dev.weft.internal.transport.tcp;
 
 import dev.weft.Status;
-import dev.weft.WeftException;
-import dev.weft.internal.io.linux.EpollEventLoop;
-import dev.weft.internal.io.linux.Watch;
-import dev.weft.internal.os.Errno;
-import dev.weft.internal.os.Sockets;
-import dev.weft.internal.os.TcpSockets;
+import dev.weft.internal.io.ByteChannel;
 import dev.weft.internal.transport.Lane;
 import dev.weft.internal.transport.LaneEvents;
 import dev.weft.internal.transport.ZeroCopy;
 import java.lang.foreign.MemorySegment;
 import java.util.Objects;
-import org.jspecify.annotations.Nullable;
 
 /** A lane on one socket. It exists before the socket does, and has no room until both ends have agreed to use it. */
-final class TcpLane extends Lane implements ZeroCopy, EpollEventLoop.Handler {
-    private static final int LANDING_LIMIT = 4 * 1024 * 1024;
-    private static final int LEND_THRESHOLD = 32 * 1024;
+final class TcpLane extends Lane implements ZeroCopy, ByteChannel.Handler, Scheduler.Reader, FrameDecoder.Handler {
+    private static final int DIRECT_FRAME_LIMIT = 4 * 1024 * 1024;
+    private static final int ZERO_COPY_THRESHOLD = 32 * 1024;
     private static final long RENDEZVOUS_THRESHOLD = 256 * 1024;
 
-    private final Network network;
-    private final Inbox inbox;
-    private final Writing writing;
-    private final Reading reading;
+    private final TcpStack stack;
+    private final ReadPolicy readPolicy;
+    private final LaneSocket socket;
+    private final FrameDecoder decoder;
+    private final FrameWriter writer;
+    private final Handshake handshake;
     private final Confirmations confirmations = new Confirmations();
     private final PromptAcks acks;
-    private final Opening opening;
-    private final Liveness.Pulse pulse;
-    private LaneEvents events = Unbound.EVENTS;
-    private @Nullable Watch watch;
-    private int socket = -1;
+    private LaneEvents events = NoEvents.INSTANCE;
     private int frameLimit;
-    private int landingLimit;
+    private int directFrameLimit;
 
-    /** Why the lane will end, once what has arrived is delivered. Nothing is written any more. */
-    private @Nullable Status failure;
+    TcpLane(TcpStack stack) {
+        this.stack = stack;
+        readPolicy = new ReadPolicy(this, stack.scheduler, stack.loop);
+        socket = new LaneSocket(stack, this, readPolicy);
+        decoder = new FrameDecoder(this, stack.newBuffer(), stack.options.receiveLimit);
+        writer = new FrameWriter(stack, socket, confirmations);
+        handshake = new Handshake(stack, socket, writer);
+        acks = new PromptAcks(stack.loop, socket);
+        frameLimit = stack.options.sendLimit;
+        directFrameLimit = frameLimit;
+        stack.lanes.add(this);
+    }
 
-    private boolean closed;
+    Handshake handshake() {
+        return handshake;
+    }
 
-    TcpLane(Network network) {
-        this.network = network;
-        inbox = new Inbox(this, network.pool, network.vectors, network.options.receiveLimit);
-        reading = new Reading(this, network.scheduler);
-        acks = new PromptAcks(network.scratch());
-        opening = new Opening(this, network);
-        writing = new Writing(this, network, confirmations);
-        pulse = network.liveness.new Pulse(this);
-        frameLimit = network.options.sendLimit;
-        landingLimit = frameLimit;
-        network.lanes.add(this);
+    LaneSocket socket() {
+        return socket;
     }
 
     @Override
     public String name() {
-        return Network.NAME;
+        return TcpStack.NAME;
     }
 
     @Override
     public void bind(LaneEvents events) {
         this.events = events;
+        decoder.bind(events);
+        writer.bind(events);
     }
 
     @Override
     public void configureForWeftPeer(int peerFrameLimit, boolean promptAcks) {
-        frameLimit = Math.clamp(peerFrameLimit, SMALLEST_FRAME_LIMIT, network.options.sendLimitToWeft);
-        landingLimit = Math.max(frameLimit, LANDING_LIMIT);
-        if (promptAcks && network.options.gathers) {
-            writing.allowGathering();
+        frameLimit = Math.clamp(peerFrameLimit, SMALLEST_FRAME_LIMIT, stack.options.sendLimitToWeft);
+        directFrameLimit = Math.max(frameLimit, DIRECT_FRAME_LIMIT);
+        if (promptAcks && stack.options.allowsNagle) {
+            writer.allowNagle();
         }
     }
 
@@ -88,52 +85,52 @@ final class TcpLane extends Lane implements ZeroCopy, EpollEventLoop.Handler {
 
     @Override
     public int zeroCopyThreshold() {
-        return LEND_THRESHOLD;
+        return ZERO_COPY_THRESHOLD;
     }
 
     @Override
     public int directFrameLimit() {
-        return landingLimit;
+        return directFrameLimit;
     }
 
     @Override
     public long reserve(int frameId, int length) {
         Objects.checkIndex(length, frameLimit + 1);
-        return writing.reserve(frameId, length);
+        return writer.reserve(frameId, length);
     }
 
     @Override
     public boolean commit() {
-        return writing.commit();
+        return writer.commit();
     }
 
     @Override
     public void commitDeferred() {
-        writing.commitDeferred();
+        writer.commitDeferred();
     }
 
     @Override
     public boolean commitZeroCopy(MemorySegment payload, long offset, int length, long epoch) {
         Objects.checkFromIndexSize(offset, length, payload.byteSize());
-        if (!payload.isNative() || length > landingLimit - writing.reservedLength()) {
-            throw new IllegalArgumentException("cannot lend " + length + " bytes of " + payload);
+        if (!payload.isNative() || length > directFrameLimit - writer.reservedLength()) {
+            throw new IllegalArgumentException("cannot send " + length + " bytes of " + payload + " without copying");
         }
-        return writing.lend(payload, offset, length, epoch);
+        return writer.commitZeroCopy(payload, offset, length, epoch);
     }
 
     @Override
     public void detachPayload() {
-        writing.returnLent();
+        writer.detachPayload();
     }
 
     @Override
     public long position() {
-        return writing.position();
+        return writer.position();
     }
 
     @Override
     public long released() {
-        return writing.released();
+        return writer.released();
     }
 
     @Override
@@ -143,132 +140,60 @@ final class TcpLane extends Lane implements ZeroCopy, EpollEventLoop.Handler {
 
     @Override
     public void confirm() {
-        confirmations.want(writing.position());
-        writing.demand();
+        confirmations.request(writer.position());
+        writer.requestTurn();
     }
 
     @Override
     public void resume() {
-        if (inbox.isPaused() && !closed) {
-            inbox.resume();
-            reading.demand();
-            updateInterest();
+        if (socket.isInputPaused() && !socket.isClosed()) {
+            socket.setInputPaused(false);
+            readPolicy.requestTurn();
+            socket.updateInterest();
         }
     }
 
     @Override
     public void close() {
-        if (closed) {
-            return;
+        if (!socket.isClosed()) {
+            writer.flushBeforeClose();
+            free(true);
         }
-        writing.payLastDebts();
-        free(true);
     }
 
     @Override
     public void onReady(int ready) {
-        if ((ready & ~EpollEventLoop.READABLE) != 0) {
-            writing.onSocketWritable();
+        if ((ready & ByteChannel.WRITABLE) != 0 && socket.onWritable()) {
+            writer.requestTurn();
         }
-        if ((ready & ~EpollEventLoop.WRITABLE) != 0 && !inbox.isPaused()) {
-            reading.demand();
-        }
-    }
-
-    LaneEvents events() {
-        return events;
-    }
-
-    Opening opening() {
-        return opening;
-    }
-
-    int socket() {
-        return socket;
-    }
-
-    /** Takes a connected socket, on which the stream starts with a preamble. */
-    void attach(int connected, byte[] preamble) {
-        socket = connected;
-        try {
-            watch = network.poller
-                    .watch(connected, EpollEventLoop.READABLE, this)
-                    .owning(TcpSockets::close);
-        } catch (WeftException refused) {
-            fail(refused.status());
-            return;
-        }
-        network.options.tuneConnected(connected);
-        writing.begin(preamble);
-    }
-
-    /** Lets the user send. */
-    void open() {
-        writing.open();
-    }
-
-    /** Ends the lane from a later progress call, after the frames that have arrived. */
-    void fail(Status reason) {
-        if (failure == null && !closed) {
-            failure = reason;
-            writing.stop();
-            opening.close();
-            if (socket >= 0) {
-                Sockets.shutDownOutput(socket);
-            }
-            updateInterest();
-            reading.demand();
+        if ((ready & ByteChannel.READABLE) != 0 && !socket.isInputPaused()) {
+            readPolicy.requestTurn();
         }
     }
 
-    /** Ends the lane now. Only for a reading turn. */
-    void end(Status reason) {
-        if (!closed) {
-            LaneEvents listener = events;
-            free(reason.equals(Status.INVALID_BUFFER));
-            listener.onClosed(reason);
-        }
-    }
-
-    void onViolation(String what) {
-        end(Status.PROTOCOL_ERROR.withDetail(opening.peer() + " sent " + what));
-    }
-
-    void onSocketFrame(int id, long body, int length) {
-        String violation = switch (id) {
-            case TcpFrames.CONNECTION -> opening.onConnectionFrame(body, length);
-            case TcpFrames.PUT_REQUEST -> confirmations.onRequest(body, length);
-            case TcpFrames.PUT_ACK -> confirmations.onAck(body, length);
-            case TcpFrames.ACK_MODE -> acks.onModeFrame(body, length);
-            default -> null;
-        };
-        if (violation != null) {
-            onViolation(violation);
-        } else if (id != TcpFrames.KEEPALIVE && id != TcpFrames.ACK_MODE) {
-            writing.onSocketFrame(id == TcpFrames.PUT_ACK);
-        }
-    }
-
-    int takeReadingTurn() {
-        if (!reading.startTurn()) {
+    @Override
+    public int takeReadTurn() {
+        if (!readPolicy.startTurn()) {
             return 0;
         }
-        if (closed || inbox.isPaused()) {
-            cool();
+        if (socket.isClosed() || socket.isInputPaused()) {
+            stopPolling();
             return 0;
         }
-        long result = socket < 0 ? Inbox.END : inbox.turn(socket, network.scheduler.framesPerTurn());
+        long result =
+                socket.hasChannel() ? decoder.readAndDeliver(socket.channel(), stack.scheduler.framesPerTurn()) : 0;
+        Status failure = socket.failure();
         if (result > 0) {
             afterInput();
         } else if (failure != null) {
             end(failure);
-        } else if (!Errno.isTransient(result)) {
-            end(Failures.ofConnection(opening.peer(), result));
+        } else if (result < 0) {
+            end(Failures.ofTransfer(socket.channel(), result, socket.peer()));
         } else {
-            if (reading.onNoInput()) {
-                acks.sendIfDue(socket);
+            if (readPolicy.onNoInput()) {
+                acks.sendIfDue();
             } else {
-                cool();
+                stopPolling();
             }
             return 0;
         }
@@ -276,69 +201,87 @@ final class TcpLane extends Lane implements ZeroCopy, EpollEventLoop.Handler {
     }
 
     private void afterInput() {
-        if (closed || inbox.isPaused()) {
-            cool();
+        if (socket.isClosed() || socket.isInputPaused()) {
+            stopPolling();
             return;
         }
         acks.onInput();
-        boolean hot = reading.onInput();
-        if (inbox.hasBacklog() || failure != null) {
-            reading.demand();
-        } else if (hot) {
-            acks.sendIfDue(socket);
+        boolean polled = readPolicy.onInput();
+        if (decoder.hasBacklog() || socket.failure() != null) {
+            readPolicy.requestTurn();
+        } else if (polled) {
+            acks.sendIfDue();
         } else {
-            acks.send(socket);
-            inbox.rest();
+            acks.send();
+            decoder.trim();
         }
-        updateInterest();
+        socket.updateInterest();
     }
 
-    void prepareToSleep() {
-        reading.prepareToSleep();
-        cool();
+    @Override
+    public void prepareToSleep() {
+        readPolicy.prepareToSleep();
+        stopPolling();
     }
 
-    private void cool() {
-        reading.cool();
-        acks.send(socket);
-        inbox.rest();
-        updateInterest();
+    /** Leaves the lane to the event loop, with nothing owed and no more memory than it needs. */
+    private void stopPolling() {
+        readPolicy.stopPolling();
+        acks.send();
+        decoder.trim();
+        socket.updateInterest();
     }
 
-    /** Notes that the socket has been written to, after which an answer is likely unless the peer is not reading. */
-    void onWritten(boolean allTaken) {
-        pulse.follow();
-        if (allTaken && !inbox.isPaused()) {
-            reading.warm();
-        }
+    @Override
+    public void onRefused() {
+        socket.setInputPaused(true);
     }
 
-    void updateInterest() {
-        if (watch != null) {
-            boolean deaf = inbox.isPaused() || reading.isMuted();
-            int result = watch.changeOrSuspend(
-                    (deaf ? 0 : EpollEventLoop.READABLE) | (writing.isBlocked() ? EpollEventLoop.WRITABLE : 0));
-            if (result < 0) {
-                fail(Errno.status("cannot watch the socket to " + opening.peer(), result));
+    @Override
+    public void onSocketFrame(int id, long body, int length) {
+        if (id == TcpFrames.CONNECTION) {
+            Status reason = handshake.onConnectionFrame(body, length);
+            if (reason != null) {
+                end(reason);
             }
+            return;
+        }
+        String violation = switch (id) {
+            case TcpFrames.PUT_REQUEST -> confirmations.onRequest(body, length);
+            case TcpFrames.PUT_ACK -> confirmations.onAck(body, length);
+            case TcpFrames.ACK_MODE -> acks.onModeFrame(body, length);
+            default -> null;
+        };
+        if (violation != null) {
+            onViolation(violation);
+        } else if (id == TcpFrames.PUT_REQUEST) {
+            writer.requestTurn();
+        } else if (id == TcpFrames.PUT_ACK) {
+            writer.announceWritable();
         }
     }
 
-    /** Closes without a word to anybody. If {@code linger}, the socket stays until its output has arrived. */
-    void free(boolean linger) {
-        closed = true;
-        events = Unbound.EVENTS;
-        network.lanes.remove(this);
-        opening.close();
-        reading.cool();
-        inbox.close();
-        writing.close();
-        if (watch != null) {
-            watch.forget();
+    @Override
+    public void onViolation(String what) {
+        end(Failures.violation(socket.peer(), what));
+    }
+
+    /** Ends the lane and reports that, which only a read turn may do. */
+    private void end(Status reason) {
+        if (!socket.isClosed()) {
+            LaneEvents listener = events;
+            // After a bad buffer the connection itself is sound, so the frames before it must still arrive.
+            free(reason.equals(Status.INVALID_BUFFER));
+            listener.onClosed(reason);
         }
-        if (socket >= 0) {
-            network.retire(socket, linger);
-            socket = -1;
-        }
+    }
+
+    private void free(boolean linger) {
+        events = NoEvents.INSTANCE;
+        stack.lanes.remove(this);
+        handshake.cancel();
+        decoder.close();
+        writer.close();
+        socket.close(linger);
     }
 }

@@ -2,37 +2,43 @@ package dev.weft.internal.transport.tcp;
 
 import dev.weft.Status;
 import dev.weft.WeftException;
-import dev.weft.internal.os.InetSockets;
+import dev.weft.internal.io.HostIdentity;
 import dev.weft.internal.transport.Lane;
 import dev.weft.internal.transport.SocketPairing;
 import dev.weft.internal.transport.TransportAddress;
+import dev.weft.internal.util.SocketAddresses;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.Arrays;
 
-/** A keyed socket. Each side publishes {@code port (2, big-endian) | key (8)}, and the lower address dials. */
+/**
+ * Arranges a {@linkplain Handshake keyed} socket. Each side publishes {@code port (2, big-endian) | key (8)}, and the
+ * side with the lower address connects.
+ */
 final class TcpPairing implements SocketPairing {
     private static final int ENDPOINT_LENGTH = Short.BYTES + Long.BYTES;
 
     private final TcpLane lane;
     private final DataPort port;
+    private final HostIdentity identity;
     private final InetSocketAddress local;
     private final long key;
     private int peerPort;
     private long peerKey;
 
-    TcpPairing(Network network, DataPort port) {
-        lane = new TcpLane(network);
+    TcpPairing(TcpStack stack, DataPort port) {
+        lane = new TcpLane(stack);
         this.port = port;
+        identity = stack.host.identity();
         local = port.address();
-        key = lane.opening().expect(port);
+        key = lane.handshake().offerKey(port);
     }
 
     @Override
     public TransportAddress address() {
-        return TcpEntry.encode(local);
+        return TcpEntry.encode(local, identity);
     }
 
     @Override
@@ -57,18 +63,18 @@ final class TcpPairing implements SocketPairing {
         port.keep();
         peerPort = TcpEntry.port(peerEndpoint);
         peerKey = keyOf(peerEndpoint);
-        if (!lane.opening().isExpecting()) {
+        if (!lane.handshake().isKeyOnOffer()) {
             return;
         }
         InetSocketAddress target = new InetSocketAddress(locate(peer.device(), host), peerPort);
-        if (dials(target)) {
-            lane.opening().connect(target, peerKey, local);
+        if (shouldConnect(target)) {
+            lane.handshake().connectKeyed(target, peerKey, local);
         } else {
-            lane.opening().await(target);
+            lane.handshake().await(target);
         }
     }
 
-    /** Once native UCX has dialled, it reports the key that it dialled with. */
+    /** Once native UCX has connected, it publishes the key that it connected with, which is ours. */
     @Override
     public boolean isKeptBy(byte[] peerEndpoint) {
         return peerEndpoint.length == ENDPOINT_LENGTH
@@ -85,16 +91,16 @@ final class TcpPairing implements SocketPairing {
                 throw new WeftException(Status.PROTOCOL_ERROR.withDetail("the peer's tcp device address is damaged"));
             }
             HostIdentity owner = entry.owner();
-            if (owner != null && !owner.isOurs()) {
+            if (owner != null && !owner.isSameAs(identity)) {
                 throw new WeftException(Status.UNREACHABLE.withDetail(
                         "the peer offers the loopback of another host or network namespace"));
             }
-            // The call's address is the one that knows its scope.
+            // Prefer the control connection's form of the address, which has the IPv6 scope.
             address = entry.address().getAddress().equals(host)
                     ? host
                     : entry.address().getAddress();
         }
-        if (InetSockets.family(address) != InetSockets.family(local.getAddress())) {
+        if (SocketAddresses.family(address) != SocketAddresses.family(local.getAddress())) {
             throw new WeftException(Status.UNREACHABLE.withDetail("the peer's " + address.getHostAddress()
                     + " is not of the same family as our " + local.getAddress().getHostAddress()));
         }
@@ -102,7 +108,7 @@ final class TcpPairing implements SocketPairing {
     }
 
     /** The keys decide only if a worker pairs with itself. */
-    private boolean dials(InetSocketAddress target) {
+    private boolean shouldConnect(InetSocketAddress target) {
         int order = Arrays.compareUnsigned(
                 local.getAddress().getAddress(), target.getAddress().getAddress());
         if (order == 0) {

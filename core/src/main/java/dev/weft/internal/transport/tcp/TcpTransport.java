@@ -2,12 +2,12 @@ package dev.weft.internal.transport.tcp;
 
 import dev.weft.Status;
 import dev.weft.WeftException;
-import dev.weft.internal.os.InetSockets;
 import dev.weft.internal.transport.Lane;
 import dev.weft.internal.transport.PeerAddress;
 import dev.weft.internal.transport.Route;
 import dev.weft.internal.transport.Transport;
 import dev.weft.internal.transport.TransportAddress;
+import dev.weft.internal.util.SocketAddresses;
 import java.net.InetAddress;
 import java.util.ArrayList;
 import java.util.List;
@@ -15,30 +15,30 @@ import java.util.List;
 /** TCP between workers that know each other's addresses. */
 final class TcpTransport implements Transport {
     /** How long an address may be silent while another remains to be tried: enough for three lost SYNs. */
-    private static final long IMPATIENCE_NANOS = 5_000_000_000L;
+    private static final long FALLBACK_NANOS = 5_000_000_000L;
 
-    private final Network network;
+    private final TcpStack stack;
     private final Scheduler scheduler;
 
     private final class TcpRoute implements Route {
         private final RoutePlanner.Plan plan;
-        private final long answerNanos;
+        private final long timeoutNanos;
 
-        TcpRoute(RoutePlanner.Plan plan, long answerNanos) {
+        TcpRoute(RoutePlanner.Plan plan, long timeoutNanos) {
             this.plan = plan;
-            this.answerNanos = answerNanos;
+            this.timeoutNanos = timeoutNanos;
         }
 
         @Override
         public String description() {
-            return Network.NAME + " " + Failures.describe(plan.target());
+            return TcpStack.NAME + " " + SocketAddresses.describe(plan.target());
         }
 
         @Override
         public Lane connect() {
-            TcpLane lane = new TcpLane(network);
+            TcpLane lane = new TcpLane(stack);
             try {
-                lane.opening().connect(plan.target(), plan.source(), answerNanos);
+                lane.handshake().connectNumbered(plan.target(), plan.source(), timeoutNanos);
             } catch (WeftException failure) {
                 lane.close();
                 throw failure;
@@ -47,29 +47,30 @@ final class TcpTransport implements Transport {
         }
     }
 
-    TcpTransport(Network network) {
-        this.network = network;
-        this.scheduler = network.scheduler;
+    TcpTransport(TcpStack stack) {
+        this.stack = stack;
+        this.scheduler = stack.scheduler;
     }
 
     @Override
     public String name() {
-        return Network.NAME;
+        return TcpStack.NAME;
     }
 
     @Override
     public List<TransportAddress> addresses() {
         List<TransportAddress> entries = new ArrayList<>();
         Status failure = null;
-        for (NetworkDevices.Card card : network.devices.cards()) {
-            InetAddress local = card.published();
+        for (NetworkDevices.Candidate candidate : stack.devices.candidates()) {
+            InetAddress local = candidate.published();
             try {
                 if (local != null) {
-                    entries.add(TcpEntry.encode(network.ports.on(local).keep().address()));
+                    entries.add(TcpEntry.encode(stack.ports.on(local).keep().address(), stack.host.identity()));
                 }
             } catch (WeftException refused) {
                 failure = refused.status();
-                network.log.warnRarely("tcp port", "Peers cannot dial " + card.name() + ": " + failure.detail());
+                stack.log.warnRarely(
+                        "tcp port", "Peers cannot connect to " + candidate.name() + ": " + failure.detail());
             }
         }
         if (entries.isEmpty()) {
@@ -83,8 +84,8 @@ final class TcpTransport implements Transport {
 
     @Override
     public List<Route> routes(PeerAddress peer) {
-        List<RoutePlanner.Plan> plans = new RoutePlanner(network.devices, InetSockets::sourceFor).plan(peer);
-        long share = Math.min(IMPATIENCE_NANOS, network.options.connectTimeout / (plans.size() + 1));
+        List<RoutePlanner.Plan> plans = new RoutePlanner(stack.devices).plan(peer);
+        long share = Math.min(FALLBACK_NANOS, stack.options.connectTimeout / (plans.size() + 1));
         List<Route> routes = new ArrayList<>();
         for (RoutePlanner.Plan plan : plans) {
             routes.add(new TcpRoute(plan, routes.size() == plans.size() - 1 ? Long.MAX_VALUE : share));
@@ -114,6 +115,6 @@ final class TcpTransport implements Transport {
 
     @Override
     public void close() {
-        network.close();
+        stack.close();
     }
 }

@@ -27,32 +27,31 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** The bytes on a data socket, against a script that plays native UCX. */
 class DataSocketTest {
-    static final String GREETING =
-            MAGIC + frame(32, "01000000 00 0000000000000000 0200 a295 7f000001 0000000000000000");
+    static final String HELLO = MAGIC + frame(32, "01000000 00 0000000000000000 0200 a295 7f000001 0000000000000000");
     static final String ACK = frame(32, "02000000");
 
-    private final Site site = new Site();
+    private final TcpFixture fixture = new TcpFixture();
     private RawSocket raw;
     private LaneProbe probe;
 
     @AfterEach
     void close() {
-        site.close();
+        fixture.close();
     }
 
     @Test
-    void diallerNumbersFromTwoToThe62AndWaitsForTheAck() {
-        RawSocket.Server server = site.listen();
-        String listening =
-                "0200 %04x 7f000001 0000000000000000".formatted(site.dataPort().getPort());
+    void clientNumbersFromTwoToThe62AndWaitsForTheAck() {
+        RawSocket.Server server = fixture.listen();
+        String listening = "0200 %04x 7f000001 0000000000000000"
+                .formatted(fixture.dataPort().getPort());
         for (String number : List.of("0000000000000040", "0100000000000040")) {
-            probe = site.station.connect(server.asPeer());
+            probe = fixture.station.connect(server.asPeer());
             raw = server.accept();
             raw.expect(MAGIC + frame(32, "01000000 00" + number + listening));
             assertThat(probe.offer(2, new byte[1])).isFalse();
 
             raw.write(ACK);
-            site.await(() -> probe.writableCount > 0);
+            fixture.await(() -> probe.writableCount > 0);
             assertThat(probe.offer(2, RawSocket.bytes("4d00000000000000 00010203")))
                     .isTrue();
             raw.expect("02 0c000000 4d00000000000000 00010203");
@@ -62,13 +61,14 @@ class DataSocketTest {
     @ParameterizedTest
     @ValueSource(
             strings = {"0200a2957f0000010000000000000000", "0a00a295000000000000000000000000000000000000000100000000"})
-    void acceptsAGreetingAndFramesInAnyPieces(String address) {
-        raw = site.call(site.dataPort());
+    void acceptsAHelloAndFramesInAnyPieces(String address) {
+        raw = fixture.connect(fixture.dataPort());
         raw.trickle(MAGIC + frame(32, "01000000 00 0700000000000000" + address));
         raw.trickle(frame(35, "") + frame(2, "0102") + frame(35, "ffff") + frame(127, ""));
         raw.expect(ACK);
-        site.await(() -> site.station.accepted.getFirst().frames.size() == 2);
-        assertThat(site.station.accepted.getFirst().frames).containsExactly(new Frame(2, "0102"), new Frame(127, ""));
+        fixture.await(() -> fixture.station.accepted.getFirst().frames.size() == 2);
+        assertThat(fixture.station.accepted.getFirst().frames)
+                .containsExactly(new Frame(2, "0102"), new Frame(127, ""));
     }
 
     @Test
@@ -86,22 +86,22 @@ class DataSocketTest {
         }
         assertThat(probe.lane.confirmed()).isZero();
         for (int sequence : new int[] {0, 6, 9}) {
-            int news = probe.writableCount;
+            int announced = probe.writableCount;
             raw.write(putAck(sequence));
-            site.await(() -> probe.writableCount > news);
+            fixture.await(() -> probe.writableCount > announced);
             assertThat(probe.lane.confirmed()).isEqualTo(positions[sequence]);
         }
     }
 
     @Test
-    void paysAFloodOfRequestsWithOneAckOnceThereIsRoom() {
+    void answersAFloodOfRequestsWithOneAckOnceThereIsRoom() {
         accept();
         List<Frame> sent = probe.fill(60_000);
         for (int sequence = 0; sequence < 5_000; sequence++) {
             raw.write(putRequest(sequence));
         }
         raw.write(frame(2, ""));
-        site.await(() -> probe.frames.size() == 1);
+        fixture.await(() -> probe.frames.size() == 1);
 
         raw.readBytes(sent.size() * 60_005);
         raw.expect(putAck(4_999));
@@ -161,7 +161,7 @@ class DataSocketTest {
         assertThat(probe.end).isEqualTo(Status.PROTOCOL_ERROR);
         assertThat(probe.end.detail()).contains("127.0.0.1", detail);
         bystander.write(putRequest(0)).expect(putAck(0));
-        assertThat(site.network().pool.taken()).isZero();
+        assertThat(fixture.stack().pool.pooledInUse()).isZero();
     }
 
     @Test
@@ -170,7 +170,7 @@ class DataSocketTest {
         raw.write(frame(2, "01") + frame(2, "02")).reset();
         assertThat(probe.offer(2, new byte[1])).isTrue();
 
-        site.await(() -> probe.end != null);
+        fixture.await(() -> probe.end != null);
         assertThat(probe.frames).containsExactly(new Frame(2, "01"), new Frame(2, "02"));
         assertThat(probe.end).isEqualTo(Status.CONNECTION_RESET);
     }
@@ -183,23 +183,23 @@ class DataSocketTest {
         raw.write(frame(2, "01"));
         probe.close();
         raw.write(frame(2, "02"));
-        site.station.settle();
+        fixture.station.settle();
 
         raw.readBytes((int) released);
         raw.expectEnd();
-        site.await(() -> site.network().lingerers.isEmpty());
+        fixture.await(() -> fixture.stack().lingering.isEmpty());
     }
 
     @Test
     void writesALoneFrameAtOnceAndABurstTogether() {
         accept();
-        site.station.settle();
+        fixture.station.settle();
         assertThat(List.of(commit(), commit(), commit())).containsExactly(true, false, false);
-        site.station.progress();
+        fixture.station.progress();
         assertThat(probe.hasReleasedAll()).isTrue();
 
         assertThat(commit()).as("the first frame after a burst").isFalse();
-        site.station.progress();
+        fixture.station.progress();
         assertThat(commit()).as("a lone frame after a lone frame").isTrue();
         raw.expect(frame(2, "").repeat(5));
     }
@@ -207,17 +207,17 @@ class DataSocketTest {
     @Test
     void stopsHoldingFramesForASenderThatAwaitsEach() {
         accept();
-        site.station.settle();
+        fixture.station.settle();
         int frames = 3000;
         int held = 0;
         for (int sent = 0; sent < frames; sent++) {
             if (!commit()) {
                 held++;
-                site.station.progress();
+                fixture.station.progress();
             }
         }
         assertThat(held).isBetween(1, frames / 100);
-        // With no further progress, so what the kernel has gathered must leave by itself.
+        // With no further progress, so what the kernel holds back must leave by itself.
         raw.expect(frame(2, "").repeat(frames));
     }
 
@@ -235,26 +235,26 @@ class DataSocketTest {
     }
 
     @Test
-    void aLentSegmentThatIsFreedEndsTheLaneAndNotTheJvm() {
+    void aZeroCopySegmentThatIsFreedEndsTheLaneAndNotTheJvm() {
         accept();
         probe.lane.configureForWeftPeer(65_536, false);
         try (Arena arena = Arena.ofConfined()) {
-            lendUntilFull(arena.allocate(1 << 20));
+            sendZeroCopyUntilFull(arena.allocate(1 << 20));
         }
         raw.readBytes((int) probe.lane.released() - RawSocket.bytes(ACK).length);
-        site.await(() -> probe.end != null);
+        fixture.await(() -> probe.end != null);
         assertThat(probe.end).isEqualTo(Status.INVALID_BUFFER);
     }
 
     @ParameterizedTest
     @ValueSource(ints = {40_000, 4 << 20})
-    void aReturnedPayloadArrivesWholeThoughItsSegmentIsGone(int length) {
+    void aDetachedPayloadArrivesWholeThoughItsSegmentIsGone(int length) {
         accept();
         probe.lane.configureForWeftPeer(65_536, false);
         byte[] bytes = LaneProbe.pattern(length, length);
         int frames;
         try (Arena arena = Arena.ofConfined()) {
-            frames = lendUntilFull(arena.allocateFrom(ValueLayout.JAVA_BYTE, bytes));
+            frames = sendZeroCopyUntilFull(arena.allocateFrom(ValueLayout.JAVA_BYTE, bytes));
             probe.lane.zeroCopy().detachPayload();
         }
         probe.lane.confirm();
@@ -270,25 +270,25 @@ class DataSocketTest {
 
     @ParameterizedTest
     @ValueSource(booleans = {false, true})
-    void theZeroesOfAClosedRegionAreNeverSent(boolean returned) {
+    void theZeroesOfAClosedRegionAreNeverSent(boolean detached) {
         accept();
         probe.lane.configureForWeftPeer(65_536, false);
         OwnedMemory region = OwnedMemory.allocate(1 << 20, false);
-        lendUntilFull(region.memory().fill((byte) 1));
+        sendZeroCopyUntilFull(region.memory().fill((byte) 1));
         long released = probe.lane.released();
         region.close();
-        if (returned) {
+        if (detached) {
             probe.lane.zeroCopy().detachPayload();
         }
 
         raw.readBytes((int) released - RawSocket.bytes(ACK).length);
         raw.expectEnd();
-        site.await(() -> probe.end != null);
+        fixture.await(() -> probe.end != null);
         assertThat(probe.end).isEqualTo(Status.INVALID_BUFFER);
     }
 
     @Test
-    void aRegionThatClosesJustBeforeItIsLentIsNotSent() {
+    void aRegionThatClosesJustBeforeItIsCommittedIsNotSent() {
         accept();
         OwnedMemory region = OwnedMemory.allocate(40_000, false);
         long epoch = ClosedMemory.epoch();
@@ -298,12 +298,12 @@ class DataSocketTest {
         assertThat(probe.lane.zeroCopy().commitZeroCopy(region.memory(), 0, 40_000, epoch))
                 .isFalse();
         raw.expectEnd();
-        site.await(() -> probe.end != null);
+        fixture.await(() -> probe.end != null);
         assertThat(probe.end).isEqualTo(Status.INVALID_BUFFER);
     }
 
     /** Returns the number of frames, of which the lane holds the last. */
-    private int lendUntilFull(MemorySegment payload) {
+    private int sendZeroCopyUntilFull(MemorySegment payload) {
         int frames = 0;
         do {
             frames++;
@@ -313,16 +313,16 @@ class DataSocketTest {
     }
 
     @Test
-    void aLandingWhoseSegmentIsFreedGoesOnByCopying() {
+    void aReceiveTargetWhoseSegmentIsFreedGoesOnByCopying() {
         accept();
         int length = 1 << 20;
         Arena arena = Arena.ofConfined();
         Sink sink = new Sink(arena.allocate(length));
         probe.lane.bind(sink);
         raw.write(header(12, length + 16)).write(new byte[16]);
-        site.await(() -> sink.asked);
+        fixture.await(() -> sink.asked);
         raw.write(new byte[length / 2]);
-        site.await(() -> sink.placed == length / 2);
+        fixture.await(() -> sink.placed == length / 2);
         arena.close();
 
         raw.write(new byte[length / 2]).write(putRequest(0)).expect(putAck(0));
@@ -336,31 +336,31 @@ class DataSocketTest {
             accept();
             peers.add(raw.write(header(2, 2) + "%02x".formatted(index)));
         }
-        site.station.settle();
-        assertThat(site.network().pool.taken()).isLessThan(20);
+        fixture.station.settle();
+        assertThat(fixture.stack().pool.pooledInUse()).isLessThan(20);
 
         peers.forEach(peer -> peer.write("ff"));
         for (int index = 0; index < 100; index++) {
-            List<Frame> frames = site.station.accepted.get(index).frames;
-            site.await(() -> !frames.isEmpty());
+            List<Frame> frames = fixture.station.accepted.get(index).frames;
+            fixture.await(() -> !frames.isEmpty());
             assertThat(frames).containsExactly(new Frame(2, "%02xff".formatted(index)));
         }
-        assertThat(site.network().pool.taken()).isZero();
+        assertThat(fixture.stack().pool.pooledInUse()).isZero();
     }
 
     @Test
-    void aLaneThatWasHotForLongStillWakesASleeperAndASpinner() {
+    void aLaneThatWasPolledForLongStillWakesASleeperAndASpinner() {
         accept();
         for (boolean sleeps : new boolean[] {true, false}) {
             for (int round = 0; round < 100; round++) {
                 raw.write(putRequest(round)).expect(putAck(round));
             }
             if (sleeps) {
-                site.station.settle();
+                fixture.station.settle();
                 raw.write(putRequest(0));
-                site.station.sleep();
+                fixture.station.sleep();
             } else {
-                Station.await(() -> site.station.transport.suspend(() -> {}), site.station);
+                Station.await(() -> fixture.station.transport.suspend(() -> {}), fixture.station);
                 raw.write(putRequest(0));
             }
             raw.expect(putAck(0));
@@ -368,15 +368,15 @@ class DataSocketTest {
     }
 
     @Test
-    void anUnhurriedFrameOutlastsItsRoundUnlessSomethingElseLeaves() {
+    void aDeferredFrameOutlastsItsRoundUnlessSomethingElseLeaves() {
         accept();
         probe.verdict = () -> {
             assertThat(probe.lane.reserve(2, 0)).isNotZero();
             probe.lane.commitDeferred();
             return LaneEvents.CONSUMED;
         };
-        List<Runnable> company = List.of(this::commit, site.station::progress, site.station::arm);
-        for (Runnable next : company) {
+        List<Runnable> triggers = List.of(this::commit, fixture.station::progress, fixture.station::arm);
+        for (Runnable next : triggers) {
             receiveOne("");
             assertThat(probe.hasReleasedAll()).isFalse();
             next.run();
@@ -390,13 +390,13 @@ class DataSocketTest {
     private void receiveOne(String after) {
         probe.frames.clear();
         raw.write(frame(2, "") + after);
-        Station.await(() -> !probe.frames.isEmpty(), site.station);
+        Station.await(() -> !probe.frames.isEmpty(), fixture.station);
     }
 
     private void accept() {
-        raw = site.call(site.dataPort()).write(GREETING);
+        raw = fixture.connect(fixture.dataPort()).write(HELLO);
         raw.expect(ACK);
-        probe = site.station.accepted.getLast();
+        probe = fixture.station.accepted.getLast();
     }
 
     private boolean commit() {
@@ -412,7 +412,7 @@ class DataSocketTest {
         return frame(34, "%08x".formatted(Integer.reverseBytes(sequence)));
     }
 
-    /** Lands one frame, and counts how its bytes came. */
+    /** Is the receive target of one frame, and counts how its bytes came. */
     private static final class Sink implements LaneEvents, ReceiveTarget {
         private final MemorySegment segment;
         boolean asked;

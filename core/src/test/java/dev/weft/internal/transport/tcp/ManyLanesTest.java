@@ -17,30 +17,30 @@ class ManyLanesTest {
 
     @Test
     void oneWorkerServesFiveThousandLanesThatHoldLittleWhileIdle() {
-        try (Site server = new Site();
-                Site client = new Site()) {
+        try (TcpFixture server = new TcpFixture();
+                TcpFixture client = new TcpFixture()) {
             PeerAddress peer = server.station.asPeer();
             long heapBefore = heapInUse();
-            List<LaneProbe> dialled = new ArrayList<>();
+            List<LaneProbe> connected = new ArrayList<>();
             for (int index = 0; index < COUNT; index++) {
-                dialled.add(client.station.connect(peer));
+                connected.add(client.station.connect(peer));
                 client.station.progress();
                 server.station.progress();
             }
-            for (LaneProbe near : dialled) {
+            for (LaneProbe near : connected) {
                 Station.await(() -> near.offer(2, new byte[8]), client.station, server.station);
             }
             assertThat(server.station.accepted).hasSize(COUNT);
             for (LaneProbe far : server.station.accepted) {
                 Station.await(() -> !far.frames.isEmpty() && far.offer(3, new byte[8]), client.station, server.station);
             }
-            for (LaneProbe near : dialled) {
+            for (LaneProbe near : connected) {
                 Station.await(() -> !near.frames.isEmpty(), client.station, server.station);
             }
             server.station.settle();
             client.station.settle();
 
-            assertThat(server.network().pool.taken() + client.network().pool.taken())
+            assertThat(server.stack().pool.pooledInUse() + client.stack().pool.pooledInUse())
                     .isZero();
             assertThat((heapInUse() - heapBefore) / (2 * COUNT)).isLessThan(4096);
         }

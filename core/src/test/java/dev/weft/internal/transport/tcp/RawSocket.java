@@ -2,6 +2,7 @@ package dev.weft.internal.transport.tcp;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.weft.internal.io.linux.LinuxHost;
 import dev.weft.internal.transport.PeerAddress;
 import java.io.IOException;
 import java.net.InetSocketAddress;
@@ -13,22 +14,22 @@ import java.util.HexFormat;
 import java.util.List;
 import java.util.concurrent.Callable;
 
-/** A scripted peer, in hexadecimal. It progresses the site under test while it waits. */
+/** A scripted peer, in hexadecimal. It progresses the fixture under test while it waits. */
 final class RawSocket implements AutoCloseable {
     static final String MAGIC = "78563412bebafeca";
 
-    private final Site site;
+    private final TcpFixture fixture;
     private final SocketChannel channel;
 
     /** A listening socket on loopback. */
     static final class Server implements AutoCloseable {
-        private final Site site;
+        private final TcpFixture fixture;
         private final ServerSocketChannel channel;
-        private SocketChannel caller;
+        private SocketChannel accepted;
 
-        Server(Site site) {
-            this.site = site;
-            channel = unchecked(() -> ServerSocketChannel.open().bind(new InetSocketAddress(Site.LOOPBACK, 0)));
+        Server(TcpFixture fixture) {
+            this.fixture = fixture;
+            channel = unchecked(() -> ServerSocketChannel.open().bind(new InetSocketAddress(TcpFixture.LOOPBACK, 0)));
             unchecked(() -> channel.configureBlocking(false));
         }
 
@@ -37,15 +38,15 @@ final class RawSocket implements AutoCloseable {
         }
 
         PeerAddress asPeer() {
-            return new PeerAddress(1, false, List.of(TcpEntry.encode(address())));
+            return new PeerAddress(1, false, List.of(TcpEntry.encode(address(), LinuxHost.INSTANCE.identity())));
         }
 
         RawSocket accept() {
-            site.await(() -> {
-                caller = unchecked(channel::accept);
-                return caller != null;
+            fixture.await(() -> {
+                accepted = unchecked(channel::accept);
+                return accepted != null;
             });
-            return site.own(new RawSocket(site, caller));
+            return fixture.own(new RawSocket(fixture, accepted));
         }
 
         @Override
@@ -57,15 +58,15 @@ final class RawSocket implements AutoCloseable {
         }
     }
 
-    private RawSocket(Site site, SocketChannel channel) {
-        this.site = site;
+    private RawSocket(TcpFixture fixture, SocketChannel channel) {
+        this.fixture = fixture;
         this.channel = channel;
         unchecked(() -> channel.configureBlocking(false));
         unchecked(() -> channel.setOption(StandardSocketOptions.TCP_NODELAY, true));
     }
 
-    static RawSocket connect(Site site, InetSocketAddress address) {
-        return new RawSocket(site, unchecked(() -> SocketChannel.open(address)));
+    static RawSocket connect(TcpFixture fixture, InetSocketAddress address) {
+        return new RawSocket(fixture, unchecked(() -> SocketChannel.open(address)));
     }
 
     static String frame(int id, String body) {
@@ -96,22 +97,22 @@ final class RawSocket implements AutoCloseable {
     RawSocket write(byte[] bytes) {
         ByteBuffer buffer = ByteBuffer.wrap(bytes);
         unchecked(() -> channel.write(buffer));
-        site.await(
+        fixture.await(
                 () -> !buffer.hasRemaining() || (unchecked(() -> channel.write(buffer)) > 0 && !buffer.hasRemaining()));
         return this;
     }
 
-    /** Writes one byte at a time, and lets the site look at each. */
+    /** Writes one byte at a time, and lets the fixture look at each. */
     void trickle(String hex) {
         for (byte single : bytes(hex)) {
             write(new byte[] {single});
-            site.station.settle();
+            fixture.station.settle();
         }
     }
 
     byte[] readBytes(int length) {
         ByteBuffer buffer = ByteBuffer.allocate(length);
-        site.await(() -> unchecked(() -> channel.read(buffer)) < 0 || !buffer.hasRemaining());
+        fixture.await(() -> unchecked(() -> channel.read(buffer)) < 0 || !buffer.hasRemaining());
         assertThat(buffer.remaining())
                 .as("bytes missing at the end of the stream")
                 .isZero();
@@ -138,7 +139,7 @@ final class RawSocket implements AutoCloseable {
     }
 
     void expectEnd() {
-        site.await(this::hasEnded);
+        fixture.await(this::hasEnded);
     }
 
     /** Closes with a reset, as the kernel does for a process that dies with unread input. */

@@ -2,7 +2,6 @@ package dev.weft.internal.transport.tcp;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.weft.internal.os.TcpSockets;
 import dev.weft.internal.transport.LaneProbe;
 import dev.weft.internal.transport.Station;
 import java.util.ArrayList;
@@ -14,8 +13,8 @@ import org.junit.jupiter.api.Test;
 class SchedulingTest {
     private static final byte[] WORD = new byte[8];
 
-    private final Site server = new Site();
-    private final Site client = new Site();
+    private final TcpFixture server = new TcpFixture();
+    private final TcpFixture client = new TcpFixture();
 
     @AfterEach
     void close() {
@@ -36,8 +35,7 @@ class SchedulingTest {
             exchange(pair);
             send(pair.near(), pair.far());
             server.station.settle();
-            assertThat(TcpSockets.unacknowledged(near.socket(), client.network().scratch()))
-                    .isZero();
+            assertThat(near.socket().channel().unacknowledgedBytes()).isZero();
         }
     }
 
@@ -60,17 +58,17 @@ class SchedulingTest {
     }
 
     @Test
-    void lanesThatSpeakOnceLeaveTheHotPlacesToBusyOnes() {
+    void lanesThatSpeakOnceLeaveThePollingSlotsToBusyOnes() {
         List<LaneProbe.Pair> quiet = new ArrayList<>();
-        while (quiet.size() < 2 * Scheduler.HOT_LANES) {
+        while (quiet.size() < 2 * Scheduler.POLLING_SLOTS) {
             quiet.add(client.station.connect(server.station));
         }
         server.station.settle();
         quiet.forEach(this::exchange);
 
-        Scheduler scheduler = server.network().scheduler;
-        for (int place = 1; place < Scheduler.HOT_LANES; place++) {
-            assertThat(scheduler.takeHotPlace(true)).isTrue();
+        Scheduler scheduler = server.stack().scheduler;
+        for (int place = 1; place < Scheduler.POLLING_SLOTS; place++) {
+            assertThat(scheduler.takePollingSlot(true)).isTrue();
         }
     }
 

@@ -17,12 +17,12 @@ import org.junit.jupiter.params.provider.ValueSource;
 class StrayInputTest {
     private static final String HTTP = "474554202f6865616c746820485454502f312e310d0a0d0a";
 
-    private final List<CallProbe> calls = new ArrayList<>();
-    private Site site;
+    private final List<ControlProbe> connections = new ArrayList<>();
+    private TcpFixture fixture;
 
     @AfterEach
     void close() {
-        site.close();
+        fixture.close();
     }
 
     @ParameterizedTest
@@ -35,71 +35,71 @@ class StrayInputTest {
                 MAGIC + "20 04000000 02000000",
                 MAGIC + "20 1d000000 02000000 00 0000000000000000 0200 a295 7f000001 0000000000000000"
             })
-    void s21_theDataPortDropsWhatIsNoGreeting(String input) {
-        site = new Site();
-        site.call(site.dataPort()).write(input).expectEnd();
-        assertThat(site.station.accepted).isEmpty();
-        assertThat(site.network().pool.taken()).isZero();
-        site.call(site.dataPort()).write(DataSocketTest.GREETING).expect(DataSocketTest.ACK);
+    void s21_theDataPortDropsWhatIsNoHello(String input) {
+        fixture = new TcpFixture();
+        fixture.connect(fixture.dataPort()).write(input).expectEnd();
+        assertThat(fixture.station.accepted).isEmpty();
+        assertThat(fixture.stack().pool.pooledInUse()).isZero();
+        fixture.connect(fixture.dataPort()).write(DataSocketTest.HELLO).expect(DataSocketTest.ACK);
     }
 
     @Test
-    void s21_aGreetingCutAnywhereLeavesNothingBehind() {
-        site = new Site();
-        for (int digits = 0; digits < DataSocketTest.GREETING.length(); digits += 2) {
-            RawSocket stray = site.call(site.dataPort()).write(DataSocketTest.GREETING.substring(0, digits));
-            site.await(() -> !site.network().greetings.isEmpty());
+    void s21_aHelloCutAnywhereLeavesNothingBehind() {
+        fixture = new TcpFixture();
+        for (int digits = 0; digits < DataSocketTest.HELLO.length(); digits += 2) {
+            RawSocket stray = fixture.connect(fixture.dataPort()).write(DataSocketTest.HELLO.substring(0, digits));
+            fixture.await(() -> !fixture.stack().helloReaders.isEmpty());
             stray.close();
-            site.await(() -> site.network().greetings.isEmpty());
+            fixture.await(() -> fixture.stack().helloReaders.isEmpty());
         }
-        assertThat(site.station.accepted).isEmpty();
+        assertThat(fixture.station.accepted).isEmpty();
     }
 
     @ParameterizedTest
     @ValueSource(strings = {HTTP, "0108000000000000", "ffffffffffffffff 0000000000000000"})
     void s21_aListenerDropsAnOversizedMessage(String input) {
-        site = new Site();
-        site.call(listen()).write(input).expectEnd();
-        assertThat(calls.getFirst().messages).isEmpty();
-        assertThat(calls.getFirst().end).isEqualTo(Status.PROTOCOL_ERROR);
+        fixture = new TcpFixture();
+        fixture.connect(listen()).write(input).expectEnd();
+        assertThat(connections.getFirst().messages).isEmpty();
+        assertThat(connections.getFirst().end).isEqualTo(Status.PROTOCOL_ERROR);
     }
 
     @Test
-    void s21_silentCallersTimeOutWhileTheWorkerSleeps() {
-        site = new Site("WEFT_CONNECT_TIMEOUT", "200ms");
+    void s21_silentClientsTimeOutWhileTheWorkerSleeps() {
+        fixture = new TcpFixture("WEFT_CONNECT_TIMEOUT", "200ms");
         InetSocketAddress listener = listen();
-        RawSocket talker = site.call(listener).write("00".repeat(16));
-        RawSocket data = site.call(site.dataPort()).write(MAGIC);
-        RawSocket mumbler = site.call(listener).write("08");
-        site.station.sleepUntil(() -> data.hasEnded() && mumbler.hasEnded());
+        RawSocket complete = fixture.connect(listener).write("00".repeat(16));
+        RawSocket data = fixture.connect(fixture.dataPort()).write(MAGIC);
+        RawSocket partial = fixture.connect(listener).write("08");
+        fixture.station.sleepUntil(() -> data.hasEnded() && partial.hasEnded());
 
-        assertThat(calls.get(1).end).isEqualTo(Status.TIMED_OUT);
-        assertThat(talker.hasEnded()).isFalse();
+        assertThat(connections.get(1).end).isEqualTo(Status.TIMED_OUT);
+        assertThat(complete.hasEnded()).isFalse();
     }
 
     @Test
-    void s21_aCrowdOfSilentCallersIsBoundedAndAPeerStillGetsIn() {
-        site = new Site("WEFT_CONNECT_TIMEOUT", "4s", "UCX_LOG_LEVEL", "error");
-        int seats = site.network().waitingRoom.seats();
-        for (int index = 0; index < seats + 3; index++) {
-            site.call(site.dataPort());
-            site.station.progress();
+    void s21_aCrowdOfSilentClientsIsBoundedAndAPeerStillGetsIn() {
+        fixture = new TcpFixture("WEFT_CONNECT_TIMEOUT", "4s", "UCX_LOG_LEVEL", "error");
+        int capacity = fixture.stack().pendingAccepts.capacity();
+        for (int index = 0; index < capacity + 3; index++) {
+            fixture.connect(fixture.dataPort());
+            fixture.station.progress();
         }
-        site.call(site.dataPort()).write(DataSocketTest.GREETING);
-        site.station.sleepUntil(() -> {
-            assertThat(site.network().greetings).hasSizeLessThanOrEqualTo(seats);
-            return !site.station.accepted.isEmpty();
+        fixture.connect(fixture.dataPort()).write(DataSocketTest.HELLO);
+        fixture.station.sleepUntil(() -> {
+            assertThat(fixture.stack().helloReaders).hasSizeLessThanOrEqualTo(capacity);
+            return !fixture.station.accepted.isEmpty();
         });
     }
 
     @Test
-    void diallingAServerThatIsNotUcxFailsClearly() {
-        site = new Site("WEFT_CONNECT_TIMEOUT", "1s");
-        RawSocket.Server server = site.listen();
-        LaneProbe greeted = site.station.connect(server.asPeer());
+    void connectingToAServerThatIsNotUcxFailsClearly() {
+        fixture = new TcpFixture("WEFT_CONNECT_TIMEOUT", "1s");
+        RawSocket.Server server = fixture.listen();
+        LaneProbe greeted = fixture.station.connect(server.asPeer());
         server.accept().write("32323020736d74700d0a");
-        LaneProbe ignored = site.station.connect(server.asPeer());
-        site.station.sleepUntil(() -> greeted.end != null && ignored.end != null);
+        LaneProbe ignored = fixture.station.connect(server.asPeer());
+        fixture.station.sleepUntil(() -> greeted.end != null && ignored.end != null);
 
         assertThat(greeted.end).isEqualTo(Status.PROTOCOL_ERROR);
         assertThat(ignored.end).isEqualTo(Status.TIMED_OUT);
@@ -107,8 +107,10 @@ class StrayInputTest {
     }
 
     private InetSocketAddress listen() {
-        return site.connectionManager()
-                .listen(new InetSocketAddress(Site.LOOPBACK, 0), call -> calls.add(new CallProbe(call)))
+        return fixture.connectionManager()
+                .listen(
+                        new InetSocketAddress(TcpFixture.LOOPBACK, 0),
+                        connection -> connections.add(new ControlProbe(connection)))
                 .address();
     }
 }

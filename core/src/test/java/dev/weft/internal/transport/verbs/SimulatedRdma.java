@@ -6,13 +6,15 @@ import dev.weft.Status;
 import dev.weft.WeftException;
 import dev.weft.internal.config.Settings;
 import dev.weft.internal.io.linux.EpollEventLoop;
+import dev.weft.internal.io.linux.LinuxChannelFactory;
+import dev.weft.internal.io.linux.LinuxHost;
 import dev.weft.internal.memory.MemoryDomain;
 import dev.weft.internal.os.Entropy;
 import dev.weft.internal.os.VerbsLayout;
 import dev.weft.internal.transport.Fabric;
 import dev.weft.internal.transport.Transport;
-import dev.weft.internal.transport.tcp.Network;
 import dev.weft.internal.transport.tcp.NetworkDevices;
+import dev.weft.internal.transport.tcp.TcpStack;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -84,7 +86,7 @@ public final class SimulatedRdma implements Hardware {
     public Fabric.Factory newHost(Config config) {
         Settings settings = Settings.of(config);
         VerbsDevices devices = new VerbsDevices(settings, this);
-        NetworkDevices interfaces = new NetworkDevices(settings);
+        NetworkDevices interfaces = new NetworkDevices(settings, LinuxHost.INSTANCE);
         return new Fabric.Factory() {
             @Override
             public long newSeed() {
@@ -104,7 +106,7 @@ public final class SimulatedRdma implements Hardware {
             @Override
             public Fabric open(Fabric.Host host) {
                 EpollEventLoop poller = new EpollEventLoop();
-                Network network = new Network(settings, interfaces, poller, host);
+                TcpStack network = new TcpStack(interfaces, poller, new LinuxChannelFactory(poller), host);
                 Transport rdma = devices.open(poller, network.connectionManager(), host);
                 List<Transport> all = settings.selects("tcp") ? List.of(rdma, network.transport()) : List.of(rdma);
                 return new Fabric(poller, all, Map.of(), network.connectionManager());

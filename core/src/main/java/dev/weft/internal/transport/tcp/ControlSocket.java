@@ -1,0 +1,157 @@
+package dev.weft.internal.transport.tcp;
+
+import dev.weft.Status;
+import dev.weft.WeftException;
+import dev.weft.internal.io.ByteChannel;
+import dev.weft.internal.memory.Memory;
+import dev.weft.internal.memory.Scratch;
+import dev.weft.internal.util.SocketAddresses;
+import java.net.InetSocketAddress;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.util.Arrays;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Frames the messages of a control connection. It belongs to no worker, and keeps what is half read or half written on
+ * the heap, so that it can move between workers.
+ *
+ * <pre>
+ * data length (8) | status (1) | padding (7) | data
+ * </pre>
+ */
+final class ControlSocket {
+    private static final int LONGEST_DATA = 2048;
+    private static final int STATUS_OFFSET = 8;
+    private static final int HEADER_LENGTH = 16;
+    private static final byte[] NOTHING = {};
+
+    /** One whole message. */
+    @SuppressWarnings("ArrayRecordComponent")
+    record Message(int status, byte[] data) {}
+
+    private enum Output {
+        OPEN,
+        /** The direction ends once the unwritten bytes are out. */
+        FINISHING,
+        FINISHED
+    }
+
+    final InetSocketAddress remote;
+    private InetSocketAddress local = new InetSocketAddress(0);
+
+    /** Null until it is connected, and after it is closed. */
+    private @Nullable ByteChannel channel;
+
+    private byte[] input = NOTHING;
+    private byte[] unwritten = NOTHING;
+    private Output output = Output.OPEN;
+
+    ControlSocket(InetSocketAddress remote) {
+        this.remote = remote;
+    }
+
+    void attach(ByteChannel connected, InetSocketAddress from) {
+        channel = connected;
+        local = from;
+    }
+
+    ByteChannel channel() {
+        return Objects.requireNonNull(channel);
+    }
+
+    InetSocketAddress local() {
+        return local;
+    }
+
+    /** Returns the bytes that the channel has not taken yet. */
+    byte[] unwritten() {
+        return unwritten;
+    }
+
+    void add(int status, byte[] data) {
+        if (data.length > LONGEST_DATA) {
+            throw new IllegalArgumentException(
+                    "a connection message has up to " + LONGEST_DATA + " bytes, not " + data.length);
+        }
+        unwritten = ByteBuffer.allocate(unwritten.length + HEADER_LENGTH + data.length)
+                .order(ByteOrder.LITTLE_ENDIAN)
+                .put(unwritten)
+                .putLong(data.length)
+                .putLong(status & 0xFF)
+                .put(data)
+                .array();
+    }
+
+    void finish() {
+        if (output == Output.OPEN) {
+            output = Output.FINISHING;
+        }
+    }
+
+    /** Writes what it can. An error only drops the output: {@link #read} reports it, after the messages that came first. */
+    void write() {
+        if (channel == null) {
+            return;
+        }
+        if (unwritten.length > 0) {
+            try (Scratch bytes = Scratch.of(unwritten.length)) {
+                Memory.putBytes(bytes.address(), unwritten);
+                long count = channel.write(bytes.address(), unwritten.length);
+                unwritten = count < 0 ? NOTHING : Arrays.copyOfRange(unwritten, (int) count, unwritten.length);
+            }
+        }
+        if (output == Output.FINISHING && unwritten.length == 0) {
+            output = Output.FINISHED;
+            channel.shutdownOutput();
+        }
+    }
+
+    /**
+     * Reads up to the end of one message, and returns it if it is whole. It never reads ahead, because the bytes that
+     * follow may be a lane's.
+     *
+     * @throws WeftException if the connection has ended, or the peer is no UCX
+     */
+    @Nullable
+    Message read() {
+        for (int missing = missing(); missing > 0; missing = missing()) {
+            try (Scratch bytes = Scratch.of(missing)) {
+                long count = channel().read(bytes.address(), missing);
+                if (count == 0) {
+                    return null;
+                }
+                if (count < 0) {
+                    throw new WeftException(Failures.ofTransfer(channel(), count, SocketAddresses.describe(remote)));
+                }
+                input = ByteBuffer.allocate(input.length + (int) count)
+                        .put(input)
+                        .put(Memory.getBytes(bytes.address(), (int) count))
+                        .array();
+            }
+        }
+        Message message = new Message(input[STATUS_OFFSET], Arrays.copyOfRange(input, HEADER_LENGTH, input.length));
+        input = NOTHING;
+        return message;
+    }
+
+    private int missing() {
+        long length = input.length < Long.BYTES
+                ? 0
+                : ByteBuffer.wrap(input).order(ByteOrder.LITTLE_ENDIAN).getLong();
+        if (length < 0 || length > LONGEST_DATA) {
+            throw new WeftException(Status.PROTOCOL_ERROR.withDetail(SocketAddresses.describe(remote)
+                    + " does not speak UCX's protocol: it announced a connection message of "
+                    + Long.toUnsignedString(length) + " bytes, and the limit is " + LONGEST_DATA));
+        }
+        return HEADER_LENGTH + (int) length - input.length;
+    }
+
+    void close() {
+        if (channel != null) {
+            channel.close();
+            channel = null;
+        }
+    }
+}

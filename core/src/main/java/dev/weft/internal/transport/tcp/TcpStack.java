@@ -1,0 +1,121 @@
+package dev.weft.internal.transport.tcp;
+
+import dev.weft.WeftException;
+import dev.weft.internal.config.Log;
+import dev.weft.internal.io.ByteChannel;
+import dev.weft.internal.io.ChannelFactory;
+import dev.weft.internal.io.EventLoop;
+import dev.weft.internal.io.Host;
+import dev.weft.internal.memory.BufferPool;
+import dev.weft.internal.transport.ConnectionManager;
+import dev.weft.internal.transport.Fabric;
+import dev.weft.internal.transport.Lane;
+import dev.weft.internal.transport.Transport;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Consumer;
+
+/** One worker's TCP state, which its transport and its connection manager share. */
+public final class TcpStack {
+    /** The transport's name. */
+    public static final String NAME = "tcp";
+
+    /** Native UCX counts its sockets from 0 and merges those with equal numbers, so it never merges one of ours. */
+    private static final long FIRST_NUMBER = 1L << 62;
+
+    /** One system call can move this much, however short the frames are. */
+    private static final int SMALLEST_BUFFER = 256 * 1024;
+
+    /** Room for the socket's own frames, and for the header of the longest body. */
+    private static final int BUFFER_MARGIN = 256;
+
+    final TcpOptions options;
+    final NetworkDevices devices;
+    final Host host;
+    final EventLoop loop;
+    final ChannelFactory channels;
+    final Consumer<Lane> acceptor;
+    final Log log;
+    final Scheduler scheduler;
+    final BufferPool pool;
+    final LivenessMonitor liveness;
+    final PendingAccepts pendingAccepts;
+    final DataPorts ports = new DataPorts(this);
+
+    // What is open. The sets keep their order, so that a simulation repeats exactly.
+    final Set<TcpLane> lanes = new LinkedHashSet<>();
+    final Set<TcpControlConnection> controlConnections = new LinkedHashSet<>();
+    final Set<TcpListenSocket> listenSockets = new LinkedHashSet<>();
+    final Set<HelloReader> helloReaders = new LinkedHashSet<>();
+    final Set<LingeringClose> lingering = new LinkedHashSet<>();
+
+    private final int bufferCapacity;
+    private long nextNumber = FIRST_NUMBER;
+    private boolean closed;
+
+    /** Opens no socket yet. */
+    public TcpStack(NetworkDevices devices, EventLoop loop, ChannelFactory channels, Fabric.Host worker) {
+        this.devices = devices;
+        this.loop = loop;
+        this.channels = channels;
+        options = new TcpOptions(devices.settings);
+        host = devices.host;
+        acceptor = worker.acceptor();
+        log = devices.settings.log();
+        scheduler = new Scheduler(loop);
+        bufferCapacity =
+                Math.max(SMALLEST_BUFFER, Math.max(options.sendLimitToWeft, options.receiveLimit)) + BUFFER_MARGIN;
+        // The pool rounds a length up by as much as an eighth.
+        pool = new BufferPool(bufferCapacity, (long) SocketBuffer.SHARED_BLOCKS * bufferCapacity * 9 / 8);
+        liveness = new LivenessMonitor(loop, options.peerTimeout);
+        pendingAccepts = new PendingAccepts(loop, host.socketLimit(), options.connectTimeout);
+    }
+
+    /** Returns the transport, which moves the frames of every lane here. Closing it closes the whole stack. */
+    public Transport transport() {
+        return new TcpTransport(this);
+    }
+
+    /** Returns the connection manager. Closing it closes the whole stack. */
+    public ConnectionManager connectionManager() {
+        return new TcpConnectionManager(this);
+    }
+
+    long nextNumber() {
+        return nextNumber++;
+    }
+
+    SocketBuffer newBuffer() {
+        return new SocketBuffer(pool, bufferCapacity);
+    }
+
+    /** Closes a lane's channel once its output has arrived. */
+    void closeAfterOutput(ByteChannel channel) {
+        if (!closed && channel.hasUndeliveredOutput()) {
+            channel.deregister();
+            try {
+                lingering.add(new LingeringClose(this, channel));
+                return;
+            } catch (WeftException refused) {
+                log.debug("Closing a socket with output in flight: " + refused.getMessage());
+            }
+        }
+        channel.close();
+    }
+
+    void close() {
+        if (closed) {
+            return;
+        }
+        closed = true;
+        List.copyOf(listenSockets).forEach(TcpListenSocket::close);
+        List.copyOf(helloReaders).forEach(HelloReader::close);
+        List.copyOf(controlConnections).forEach(TcpControlConnection::close);
+        List.copyOf(lanes).forEach(TcpLane::close);
+        List.copyOf(lingering).forEach(LingeringClose::close);
+        liveness.close();
+        scheduler.close();
+        pool.close();
+    }
+}
