@@ -1,18 +1,24 @@
 package dev.weft.bench;
 
 import dev.weft.bench.contender.Contender;
-import dev.weft.bench.contender.Rig;
+import dev.weft.bench.contender.Testbed;
+import dev.weft.bench.measure.Result;
+import dev.weft.bench.measure.Schedule;
+import dev.weft.bench.measure.Suite;
+import dev.weft.bench.measure.SuiteRunner;
+import dev.weft.bench.measure.Verdict;
+import dev.weft.bench.report.Docs;
 import dev.weft.bench.report.Table;
-import dev.weft.bench.turns.Comparison;
-import dev.weft.bench.turns.ComparisonRunner;
 import java.io.IOException;
 import java.io.PrintWriter;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.Callable;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
@@ -22,11 +28,22 @@ import picocli.CommandLine.Option;
 /** What {@code bin/bench} runs, inside its network namespace. */
 @Command(
         name = "bench",
-        description = "Runs Weft beside its rivals, pinned and in turns, and writes CSV and charts.",
-        footer = {"%nOne ratio, quickly:", "  bin/bench --case shm/tag_lat/8 --with ucx --runs 3 --seconds 0.3"})
+        description = "Compares Weft with a rival, or with another commit, by giving them alternating turns.",
+        exitCodeOnExecutionException = 4,
+        exitCodeListHeading = "%nExit status:%n",
+        exitCodeList = {
+            "0:No case is below its target.",
+            "1:A case is below its target, beyond noise.",
+            "2:The command line is wrong.",
+            "3:Noise hides whether a case meets its target. Give it more --seconds.",
+            "4:A case could not be measured."
+        })
 public final class Bench implements Callable<Integer> {
-    private final PrintWriter out = new PrintWriter(System.out, true, System.out.charset());
-    private final PrintWriter err = new PrintWriter(System.err, true, System.err.charset());
+    /** A build may be this much slower than the commit that it is compared with. */
+    private static final double LEAST_RATIO_AGAINST_COMMIT = 0.97;
+
+    private final PrintWriter out = new PrintWriter(System.out, true, StandardCharsets.UTF_8);
+    private final PrintWriter err = new PrintWriter(System.err, true, StandardCharsets.UTF_8);
     private final Path checkout =
             Path.of(System.getProperty("weft.checkout", "")).toAbsolutePath();
 
@@ -36,24 +53,23 @@ public final class Bench implements Callable<Integer> {
     @Option(
             names = "--against",
             paramLabel = "COMMIT",
-            description = "Compare this build with that commit's, by turns.")
+            description = "Compare with that commit's Weft instead of the suite's rival. The target is 0.97x.")
     @Nullable
     String commit;
+
+    @Option(names = "--seconds", description = "The most time for a case, on average (default: ${DEFAULT-VALUE}).")
+    int seconds = 24;
+
+    @Option(names = "--runs", description = "The fewest runs for a case (default: ${DEFAULT-VALUE}).")
+    int runs = 3;
 
     @Option(names = "--cpus", paramLabel = "CPU", split = ",", description = "The client's and the server's processor.")
     List<Integer> processors = new ArrayList<>();
 
-    @Option(names = "--out", paramLabel = "FOLDER", description = "Where results go (bench/target/results).")
-    @Nullable
-    Path folder;
+    @Option(names = "--write-docs", description = "Put the results in docs/performance.md and docs/headline.svg.")
+    boolean writesDocs;
 
-    @Option(names = "--add", description = "Pool the runs with those in the folder, instead of replacing their cases.")
-    boolean addsRuns;
-
-    @Option(names = "--report", description = "Measure nothing: print the folder's table, and draw its charts again.")
-    boolean reports;
-
-    @Option(names = "--list", description = "Only list the cases that would run, and their contenders.")
+    @Option(names = "--list", description = "Only list the cases, of all suites if none is named.")
     boolean lists;
 
     @Option(
@@ -71,116 +87,76 @@ public final class Bench implements Callable<Integer> {
     @Override
     public Integer call() throws IOException, InterruptedException {
         try {
-            if (commit != null || selection.suiteNames.contains(Comparisons.FAIRNESS)) {
-                return compare(selection.narrow(comparison())) ? 0 : 1;
-            }
-            List<Heat> heats = selection.plan(Catalog.SUITES, Catalog.CONTENDERS);
+            List<Suite> all = Suites.all(checkout);
             if (lists) {
-                heats.forEach(this::list);
+                for (Suite suite :
+                        selection.choose(all, all.stream().map(Suite::name).toList())) {
+                    suite.cases().forEach(each -> out.printf("%-10s %s%n", suite.name(), each.id()));
+                }
                 return 0;
             }
-            Archive archive = new Archive(resultsFolder());
-            if (reports) {
-                report(archive);
-                return 0;
+            if (seconds < 0 || runs < 1) {
+                throw new IllegalArgumentException("--seconds must be at least 0, and --runs at least 1");
             }
-            return run(withoutTheMissing(heats), archive) ? 0 : 1;
-        } catch (IllegalArgumentException e) {
-            err.println("bench: " + e.getMessage());
+            if (writesDocs && (commit != null || selection.changesCases())) {
+                throw new IllegalArgumentException("--write-docs takes whole suites, against their own rivals");
+            }
+            List<Suite> suites = new ArrayList<>();
+            for (Suite suite : selection.choose(all, List.of(Suites.HEADLINE))) {
+                suites.add(commit == null ? suite : against(commit, suite));
+            }
+            return switch (measure(suites)) {
+                case OK -> 0;
+                case SLOWER -> 1;
+                case UNCLEAR -> 3;
+                case FAILED -> 4;
+            };
+        } catch (IllegalArgumentException wrong) {
+            err.println("bench: " + wrong.getMessage());
             return 2;
         }
     }
 
-    private Comparison comparison() throws IOException {
-        if (selection.suiteNames.size() + (commit == null ? 0 : 1) > 1 || reports || addsRuns) {
-            throw new IllegalArgumentException("--against and fairness take no other suite, --report or --add");
+    /** {@code bin/bench} has built the commit, while it still had the network. */
+    private static Suite against(String commit, Suite suite) throws IOException {
+        Contender other = suite.subject().withBuild("at " + commit, Path.of(System.getProperty("weft.against")));
+        return new Suite(suite.name(), suite.subject(), other, LEAST_RATIO_AGAINST_COMMIT, suite.cases());
+    }
+
+    /** Returns the worst verdict. */
+    private Verdict measure(List<Suite> suites) throws IOException, InterruptedException {
+        List<Integer> pair = Machine.twoProcessors(processors);
+        Path folder = Files.createDirectories(checkout.resolve("bench/target/last-run"));
+        Testbed testbed = new Testbed(checkout, folder, pair.getFirst(), pair.getLast());
+        out.println(Machine.describe() + "; pinned to " + pair);
+        List<Verdict> verdicts = new ArrayList<>();
+        try (PrintWriter csv = new PrintWriter(Files.newBufferedWriter(folder.resolve("turns.csv")), true)) {
+            csv.println(SuiteRunner.CSV_HEADER);
+            SuiteRunner runner = new SuiteRunner(testbed, new Schedule(Duration.ofSeconds(seconds), runs), err, csv);
+            for (Suite suite : suites) {
+                List<Result> results = runner.measure(suite);
+                results.forEach(each -> verdicts.add(each.verdict()));
+                report(suite, results);
+            }
         }
-        // bin/bench has built the commit, while it still had the network.
-        return commit == null
-                ? Comparisons.fairness()
-                : Comparisons.against(commit, Path.of(System.getProperty("weft.against")));
+        return Collections.max(verdicts);
     }
 
-    private boolean compare(Comparison comparison) throws IOException, InterruptedException {
-        if (lists) {
-            comparison.groups().stream()
-                    .flatMap(List::stream)
-                    .forEach(each -> out.println(each.workload().id()));
-            return true;
+    private void report(Suite suite, List<Result> results) throws IOException {
+        out.printf(
+                "%n%s: the speed of '%s' over '%s', with 95%% confidence intervals.%s%n%n%s",
+                suite.name(),
+                suite.subject().name(),
+                suite.baseline().name(),
+                suite.leastRatio() > 0 ? " The target is " + suite.leastRatio() + "x." : "",
+                Table.of(suite, results));
+        if (writesDocs && results.stream().noneMatch(each -> each.verdict() == Verdict.FAILED)) {
+            Docs docs = new Docs(checkout.resolve("docs"));
+            docs.writeMachine(Machine.describe());
+            docs.writeTable(suite, results);
+            if (suite.name().equals(Suites.HEADLINE)) {
+                docs.writeChart(results);
+            }
         }
-        List<Integer> pair = twoProcessors();
-        out.println(describeMachine(pair));
-        Rig rig = new Rig(
-                checkout,
-                scratch(),
-                pair.getFirst(),
-                pair.getLast(),
-                comparison.effort().seconds());
-        return new ComparisonRunner(comparison, rig, out, err).run();
-    }
-
-    private void report(Archive archive) throws IOException {
-        if (archive.results.entries().isEmpty()) {
-            throw new IllegalArgumentException("there are no results in " + archive.folder);
-        }
-        archive.save();
-        Table.print(archive.results.entries(), out);
-    }
-
-    private boolean run(List<Heat> heats, Archive archive) throws IOException, InterruptedException {
-        List<Integer> pair = twoProcessors();
-        String machine = describeMachine(pair);
-        archive.claimFor(machine);
-        Path scratch = scratch();
-        out.println(machine);
-        return new Tournament(
-                        seconds -> new Rig(checkout, scratch, pair.getFirst(), pair.getLast(), seconds),
-                        archive,
-                        addsRuns,
-                        out,
-                        err)
-                .run(heats);
-    }
-
-    private List<Integer> twoProcessors() throws IOException {
-        List<Integer> pair = processors.isEmpty() ? Machine.twoProcessors() : processors;
-        if (pair.size() != 2 || pair.getFirst().equals(pair.getLast())) {
-            throw new IllegalArgumentException("--cpus takes two different processors, such as 0,1");
-        }
-        return pair;
-    }
-
-    private static String describeMachine(List<Integer> pair) throws IOException {
-        return Machine.describe() + "; pinned to " + pair;
-    }
-
-    private Path resultsFolder() {
-        return folder != null ? folder : checkout.resolve("bench/target/results");
-    }
-
-    private Path scratch() throws IOException {
-        return Files.createDirectories(resultsFolder().toAbsolutePath().resolve("last-run"));
-    }
-
-    private List<Heat> withoutTheMissing(List<Heat> heats) {
-        heats.stream()
-                .flatMap(heat -> heat.contenders().stream())
-                .distinct()
-                .forEach(each -> each.lack()
-                        .ifPresent(lack -> err.println("left out " + each.name() + ", which needs " + lack)));
-        return heats.stream()
-                .map(heat -> new Heat(
-                        heat.suite(),
-                        heat.cases(),
-                        heat.contenders().stream()
-                                .filter(each -> each.lack().isEmpty())
-                                .toList(),
-                        heat.effort()))
-                .toList();
-    }
-
-    private void list(Heat heat) {
-        String contenders = heat.contenders().stream().map(Contender::name).collect(Collectors.joining(" "));
-        out.printf("%-11s %-26s %s%n", heat.suite().name(), heat.name(), contenders);
     }
 }

@@ -11,9 +11,15 @@ import java.util.stream.Stream;
 final class Machine {
     private Machine() {}
 
-    /** Picks two processors that this process may use, on different cores if there are such. */
-    static List<Integer> twoProcessors() throws IOException {
+    /** Checks the user's two processors, or else picks two, on different cores if there are such. */
+    static List<Integer> twoProcessors(List<Integer> chosen) throws IOException {
         List<Integer> allowed = parseList(field("/proc/self/status", "Cpus_allowed_list"));
+        if (!chosen.isEmpty()) {
+            if (chosen.size() != 2 || chosen.getFirst().equals(chosen.getLast()) || !allowed.containsAll(chosen)) {
+                throw new IllegalArgumentException("--cpus takes two different processors out of " + allowed);
+            }
+            return chosen;
+        }
         if (allowed.size() < 2) {
             throw new IllegalArgumentException(
                     "both ends spin, so two processors are needed; there is only " + allowed);
@@ -31,7 +37,7 @@ final class Machine {
     }
 
     static String describe() throws IOException {
-        return field("/proc/cpuinfo", "model name") + ", "
+        return field("/proc/cpuinfo", "model name") + " (family " + field("/proc/cpuinfo", "cpu family") + "), "
                 + Runtime.getRuntime().availableProcessors() + " processors, "
                 + System.getProperty("os.arch") + ", Linux " + System.getProperty("os.version") + ", Java "
                 + Runtime.version();

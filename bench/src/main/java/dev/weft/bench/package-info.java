@@ -1,4 +1,4 @@
-/** Side-by-side benchmarks. A further contender or suite is one class, and one line in {@code Catalog}. */
+/** The command line of {@code bin/bench}, and its suites. */
 @NullMarked
 package dev.weft.bench;
 

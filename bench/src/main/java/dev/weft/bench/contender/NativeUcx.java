@@ -1,35 +1,26 @@
 package dev.weft.bench.contender;
 
+import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.HashMap;
 import java.util.List;
-import java.util.Objects;
-import java.util.Optional;
+import java.util.Map;
 
-/** ucx_perftest 1.22, as installed. */
-public class NativeUcx extends Perftest {
-    public static final String NAME = "ucx";
-
-    static final Path PREFIX = Path.of(Objects.requireNonNullElse(
-            System.getenv("WEFT_UCX_1_22"),
-            Objects.requireNonNullElse(System.getenv("HOME"), "") + "/.cache/weft/ucx-1.22.0"));
-    private static final Path PROGRAM = PREFIX.resolve("bin/ucx_perftest");
+/** Native UCX, driven by {@code src/main/c/ucx_peer.c}, which {@code bin/bench} compiles. */
+public record NativeUcx(String name, Map<String, String> settings) implements Contender {
+    static final Path PREFIX = Path.of(System.getProperty("weft.ucx", ""));
 
     @Override
-    public String name() {
-        return NAME;
-    }
-
-    @Override
-    public Optional<String> lack() {
-        return Files.isExecutable(PROGRAM)
-                ? Optional.empty()
-                : Optional.of("UCX 1.22: run 'micromamba create -c conda-forge -p " + PREFIX
-                        + " ucx=1.22.0', or set WEFT_UCX_1_22 to where it is installed");
-    }
-
-    @Override
-    List<String> program(Rig rig) {
-        return List.of(PROGRAM.toString());
+    public Instance start(Case measured, Testbed testbed) throws IOException {
+        Path program = testbed.checkout().resolve("bench/target/ucx_peer");
+        if (!Files.isExecutable(program)) {
+            throw new IOException("this needs cc and UCX 1.22: run 'micromamba create -c conda-forge -p " + PREFIX
+                    + " ucx=1.22.0', or set WEFT_UCX_1_22 to where it is installed");
+        }
+        Map<String, String> environment = new HashMap<>(settings);
+        // UCX's warnings must not be read as answers.
+        environment.put("UCX_LOG_FILE", "stderr");
+        return new ProcessPair(name, List.of(program.toString()), null, environment, measured, testbed);
     }
 }

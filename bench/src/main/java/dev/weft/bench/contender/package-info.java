@@ -1,4 +1,4 @@
-/** The libraries that are compared, and the processes that they run in. */
+/** Starts the processes of each side of a comparison, and tells them when to run. */
 @NullMarked
 package dev.weft.bench.contender;
 

@@ -1,30 +1,87 @@
 package dev.weft.bench.report;
 
-import dev.weft.bench.model.Results;
-import java.io.PrintWriter;
+import dev.weft.bench.contender.Case;
+import dev.weft.bench.measure.Estimate;
+import dev.weft.bench.measure.HostState;
+import dev.weft.bench.measure.Result;
+import dev.weft.bench.measure.Suite;
+import dev.weft.bench.measure.Verdict;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
-/** Results as text, with a count of the verdicts. */
+/** A suite's results in Markdown, padded so that a terminal shows them well too. An empty column is left out. */
 public final class Table {
-    private Table() {}
+    /** With fewer runs in a state, its interval is too wide to say anything. */
+    private static final int LEAST_RUNS_IN_STATE = 3;
 
-    public static void print(List<Results.Entry> entries, PrintWriter out) {
-        out.println(Row.TABLE_HEADING);
-        for (Results.Entry entry : entries) {
-            List<Row> rows = Row.of(entry);
-            rows.forEach(row -> out.println(row.toTableLine(row.equals(rows.getFirst()))));
-        }
-        out.printf(
-                "%nA ratio above 1 means that Weft is better. Targets met: %d; unclear: %d; missed: %d.%n",
-                count(entries, Row.Verdict.MET),
-                count(entries, Row.Verdict.UNCLEAR),
-                count(entries, Row.Verdict.MISSED));
+    private final List<Result> results;
+    private final List<List<String>> columns = new ArrayList<>();
+
+    private Table(List<Result> results) {
+        this.results = results;
     }
 
-    private static long count(List<Results.Entry> entries, Row.Verdict verdict) {
-        return entries.stream()
-                .flatMap(entry -> Row.of(entry).stream())
-                .mapToLong(row -> row.countTargets(verdict))
-                .sum();
+    public static String of(Suite suite, List<Result> results) {
+        String sides = suite.subject().name() + " / " + suite.baseline().name();
+        Table table = new Table(results);
+        table.add("Case", result -> "`" + result.measured().id() + "`");
+        table.add("Runs", result -> String.valueOf(result.runCount()));
+        table.add("Ratio", result -> ratio(result.overall()));
+        table.add(
+                "Verdict",
+                result -> suite.leastRatio() > 0 || result.verdict() == Verdict.FAILED
+                        ? result.verdict().name().toLowerCase(Locale.ROOT)
+                        : "");
+        table.add(sides, result -> sides(result.measured(), result.overall()));
+        for (HostState state : HostState.values()) {
+            String name = state == HostState.FAST ? "Fast state" : "Slow state";
+            table.add(name + ": ratio", result -> ratio(in(state, result)));
+            table.add(sides, result -> sides(result.measured(), in(state, result)));
+        }
+        return table.toMarkdown();
+    }
+
+    private static Optional<Result.Figures> in(HostState state, Result result) {
+        return result.in(state).filter(figures -> figures.ratio().runs() >= LEAST_RUNS_IN_STATE);
+    }
+
+    private static String ratio(Optional<Result.Figures> figures) {
+        if (figures.isEmpty()) {
+            return "";
+        }
+        Estimate ratio = figures.get().ratio();
+        String format = ratio.runs() < 2 ? "%.2fx" : ratio.value() < 10 ? "%.2fx (%.2f–%.2f)" : "%.1fx (%.1f–%.1f)";
+        return String.format(Locale.ROOT, format, ratio.value(), ratio.low(), ratio.high());
+    }
+
+    private static String sides(Case measured, Optional<Result.Figures> figures) {
+        return figures.map(each -> Metric.format(measured, each.subjectNanos()) + " / "
+                        + Metric.format(measured, each.baselineNanos()) + " " + Metric.of(measured).unit)
+                .orElse("");
+    }
+
+    private void add(String heading, Function<Result, String> cell) {
+        List<String> cells = results.stream().map(cell).toList();
+        if (!cells.stream().allMatch(String::isEmpty)) {
+            int width = cells.stream().mapToInt(String::length).reduce(heading.length(), Math::max);
+            columns.add(Stream.concat(Stream.of(heading, "-".repeat(width)), cells.stream())
+                    .map(text -> text + " ".repeat(width - text.length()))
+                    .toList());
+        }
+    }
+
+    private String toMarkdown() {
+        StringBuilder text = new StringBuilder();
+        for (int line = 0; line < columns.getFirst().size(); line++) {
+            int index = line;
+            text.append(
+                    columns.stream().map(column -> column.get(index)).collect(Collectors.joining(" | ", "| ", " |\n")));
+        }
+        return text.toString();
     }
 }

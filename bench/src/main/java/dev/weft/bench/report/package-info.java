@@ -1,4 +1,4 @@
-/** Tables, CSV and charts. */
+/** Tables and the chart. */
 @NullMarked
 package dev.weft.bench.report;
 

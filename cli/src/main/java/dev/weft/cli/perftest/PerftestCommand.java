@@ -3,6 +3,7 @@ package dev.weft.cli.perftest;
 import dev.weft.Config;
 import dev.weft.cli.Failure;
 import dev.weft.cli.Main;
+import dev.weft.cli.Pinning;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.Writer;

@@ -1,0 +1,17 @@
+package dev.weft.bench.contender;
+
+import java.io.IOException;
+
+/** A contender's processes in one run. Outside their turns they use no processor time. */
+public interface Instance extends AutoCloseable {
+    /** Waits until the processes have started, and connects them. */
+    default void connect() throws IOException, InterruptedException {}
+
+    default void warmUp() throws IOException, InterruptedException {}
+
+    /** Returns the nanoseconds that one message, or one job, took. */
+    double takeTurn() throws IOException, InterruptedException;
+
+    @Override
+    default void close() {}
+}

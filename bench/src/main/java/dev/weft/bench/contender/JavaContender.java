@@ -1,0 +1,113 @@
+package dev.weft.bench.contender;
+
+import dev.weft.bench.peer.CrowdMain;
+import dev.weft.bench.peer.Library;
+import dev.weft.bench.peer.PeerMain;
+import java.io.File;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+
+/**
+ * A pair of JVMs that run {@link PeerMain}.
+ *
+ * @param library {@link Library#WEFT} also runs the Netty cases, on Weft's Netty transport
+ * @param isCrowded whether the server also has idle and stalled clients
+ */
+public record JavaContender(
+        String name, Library library, List<Path> classPath, Map<String, String> environment, boolean isCrowded)
+        implements Contender {
+    static final String JAVA =
+            Path.of(System.getProperty("java.home"), "bin", "java").toString();
+
+    private static final List<String> JVM_OPTIONS = List.of(
+            "--enable-native-access=ALL-UNNAMED",
+            // Background compilation is a race, after which equal JVMs can differ by a third in message rate.
+            "-Xbatch",
+            // The smallest heap that leaves Weft's default receive budget at its full size.
+            "-Xmx1g",
+            // A killed JVM would leave its file of performance counters behind.
+            "-XX:-UsePerfData",
+            // The JVM's warnings must not be read as answers.
+            "-Xlog:disable",
+            "-Xlog:all=warning:stderr");
+
+    private static final List<String> NETTY_OPTIONS =
+            List.of("--sun-misc-unsafe-memory-access=allow", "-Dio.netty.leakDetection.level=disabled");
+
+    private static final List<String> AERON_OPTIONS = List.of(
+            "--add-opens=java.base/jdk.internal.misc=ALL-UNNAMED",
+            "--add-opens=java.base/java.util.zip=ALL-UNNAMED",
+            "-Dagrona.disable.bounds.checks=true",
+            "-Daeron.pre.touch.mapped.memory=true",
+            "-Daeron.term.buffer.sparse.file=false");
+
+    private static final List<String> MEASURED_MODULES = List.of("core", "netty", "jucx");
+
+    public static JavaContender of(String name, Library library) {
+        List<Path> classPath = List.of(System.getProperty("java.class.path").split(File.pathSeparator)).stream()
+                .map(Path::of)
+                .toList();
+        return new JavaContender(name, library, classPath, Map.of(), false);
+    }
+
+    public JavaContender crowded() {
+        return new JavaContender(name, library, classPath, environment, true);
+    }
+
+    /** Returns the same programs on JUCX's own jar, whose classes hide weft-jucx's, and on native UCX. */
+    public JavaContender onNativeJucx(Path jar) {
+        List<Path> path = new ArrayList<>(classPath);
+        path.addFirst(jar);
+        // UCX must leave SIGSEGV to the JVM.
+        Map<String, String> settings =
+                Map.of("LD_LIBRARY_PATH", NativeUcx.PREFIX.resolve("lib").toString(), "UCX_ERROR_SIGNALS", "");
+        return new JavaContender(name, library, path, settings, isCrowded);
+    }
+
+    @Override
+    public Contender withBuild(String otherName, Path checkout) throws IOException {
+        List<Path> path = new ArrayList<>(classPath);
+        for (String module : MEASURED_MODULES) {
+            try (var built = Files.list(checkout.resolve(module).resolve("target"))) {
+                Path jar = built.filter(file -> isJarOf(module, file))
+                        .findFirst()
+                        .orElseThrow(() -> new IOException(checkout + " has no jar of weft-" + module));
+                path.replaceAll(entry -> isJarOf(module, entry) ? jar : entry);
+                if (!path.contains(jar)) {
+                    throw new IOException("the class path has no jar of weft-" + module + " to replace");
+                }
+            }
+        }
+        return new JavaContender(otherName, library, path, environment, isCrowded);
+    }
+
+    @Override
+    public Instance start(Case measured, Testbed testbed) throws IOException {
+        Library used = library == Library.WEFT && measured.operation().isNetty() ? Library.NETTY_WEFT : library;
+        List<String> crowd = isCrowded ? command(CrowdMain.class, used) : null;
+        return new ProcessPair(name, command(PeerMain.class, used), crowd, environment, measured, testbed);
+    }
+
+    private List<String> command(Class<?> main, Library used) {
+        List<String> command = new ArrayList<>(List.of(JAVA));
+        command.addAll(JVM_OPTIONS);
+        command.addAll(
+                switch (used) {
+                    case WEFT, JUCX -> List.of();
+                    case NETTY_WEFT, NETTY_EPOLL -> NETTY_OPTIONS;
+                    case AERON -> AERON_OPTIONS;
+                });
+        String path = classPath.stream().map(Path::toString).collect(Collectors.joining(File.pathSeparator));
+        command.addAll(List.of("-cp", path, main.getName(), used.name()));
+        return command;
+    }
+
+    private static boolean isJarOf(String module, Path file) {
+        return String.valueOf(file.getFileName()).matches("weft-" + module + "-.*(?<!-tests)\\.jar");
+    }
+}

@@ -1,0 +1,153 @@
+package dev.weft.bench.contender;
+
+import dev.weft.bench.peer.CrowdMain;
+import dev.weft.bench.peer.Traffic;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** A client and a server that take the commands of {@link dev.weft.bench.peer.PeerMain}, and perhaps a crowd. */
+final class ProcessPair implements Instance {
+    private static final Duration TURN = Duration.ofMillis(50);
+
+    /** Each turn starts with this much untimed traffic, which wakes both ends and refills their caches. */
+    private static final Duration LEAD_IN = Duration.ofMillis(3);
+
+    private static final Duration WARM_UP_TURN = Duration.ofMillis(10);
+    private static final Duration LONGEST_WARM_UP = Duration.ofSeconds(3);
+
+    /** The warm-up ends after this many turns in a row without compiling. */
+    private static final int QUIET_TURNS = 6;
+
+    /** The code that reads the commands is compiled too, a small method now and then. */
+    private static final long IGNORED_COMPILE_MILLIS = 1;
+
+    private static final int MOST_ATTEMPTS = 4;
+
+    private final String name;
+    private final Map<String, String> environment;
+    private final Testbed testbed;
+    private final @Nullable List<String> crowdCommand;
+    private final List<ChildProcess> processes = new ArrayList<>();
+    private final ChildProcess server;
+    private final ChildProcess client;
+    private long compileMillis;
+
+    ProcessPair(
+            String name,
+            List<String> program,
+            @Nullable List<String> crowdCommand,
+            Map<String, String> settings,
+            Case measured,
+            Testbed testbed)
+            throws IOException {
+        this.name = name;
+        this.crowdCommand = crowdCommand;
+        this.testbed = testbed;
+        environment = new HashMap<>(measured.transport().environment());
+        environment.putAll(settings);
+        Traffic traffic = Traffic.of(measured.operation(), Math.toIntExact(measured.size()));
+        server = startPeer(program, "server", testbed.serverProcessor(), traffic);
+        client = startPeer(program, "client", testbed.clientProcessor(), traffic);
+    }
+
+    @Override
+    public void connect() throws IOException, InterruptedException {
+        try {
+            if (crowdCommand != null) {
+                String ports = server.ask("crowd-ports");
+                server.ask("resume");
+                start("crowd", crowdCommand).ask("join " + ports);
+                server.ask("pause");
+            }
+            String serverAddress = server.ask("address");
+            server.tell("connect " + client.ask("address"));
+            client.ask("connect " + serverAddress);
+            server.answer();
+        } catch (IOException failure) {
+            throw withErrorOutput(failure);
+        }
+    }
+
+    @Override
+    public void warmUp() throws IOException, InterruptedException {
+        long start = System.nanoTime();
+        for (int quiet = 0; quiet < QUIET_TURNS && System.nanoTime() - start < LONGEST_WARM_UP.toNanos(); ) {
+            run(WARM_UP_TURN);
+            quiet = hasCompiled() ? 0 : quiet + 1;
+        }
+    }
+
+    /** A turn in which either JVM stopped to compile is taken again. */
+    @Override
+    public double takeTurn() throws IOException, InterruptedException {
+        for (int attempt = 1; ; attempt++) {
+            double nanos = run(TURN);
+            if (!hasCompiled() || attempt == MOST_ATTEMPTS) {
+                checkCrowd();
+                return nanos;
+            }
+        }
+    }
+
+    @Override
+    public void close() {
+        processes.forEach(ChildProcess::close);
+    }
+
+    private double run(Duration length) throws IOException, InterruptedException {
+        try {
+            server.ask("resume");
+            String nanos = client.ask("turn " + LEAD_IN.toNanos() + " " + length.toNanos());
+            server.ask("pause");
+            return Double.parseDouble(nanos);
+        } catch (IOException failure) {
+            throw withErrorOutput(failure);
+        }
+    }
+
+    /** Tells whether either end has compiled anything since the last call. */
+    private boolean hasCompiled() throws IOException, InterruptedException {
+        long before = compileMillis;
+        compileMillis = Long.parseLong(server.ask("compile-time")) + Long.parseLong(client.ask("compile-time"));
+        return compileMillis - before > IGNORED_COMPILE_MILLIS;
+    }
+
+    /** A server that had lost its crowd would be faster, and the case would pass for the wrong reason. */
+    private void checkCrowd() throws IOException, InterruptedException {
+        if (crowdCommand != null) {
+            String expected = CrowdMain.IDLE_CLIENTS + " " + CrowdMain.STALLED_CLIENTS;
+            String found = server.ask("crowd-count");
+            if (!found.equals(expected)) {
+                throw withErrorOutput(
+                        new IOException("the server's idle and stalled clients number " + found + ", not " + expected));
+            }
+        }
+    }
+
+    private IOException withErrorOutput(IOException failure) throws IOException {
+        StringBuilder message = new StringBuilder(String.valueOf(failure.getMessage()));
+        for (ChildProcess each : processes) {
+            message.append(each.errorOutput());
+        }
+        return new IOException(message.toString(), failure);
+    }
+
+    private ChildProcess startPeer(List<String> program, String role, int processor, Traffic traffic)
+            throws IOException {
+        List<String> command = new ArrayList<>(program);
+        command.addAll(List.of(role, String.valueOf(processor)));
+        command.addAll(traffic.toArguments());
+        return start(role, command);
+    }
+
+    private ChildProcess start(String role, List<String> command) throws IOException {
+        ChildProcess process = new ChildProcess(name + " " + role, command, environment, testbed);
+        processes.add(process);
+        return process;
+    }
+}

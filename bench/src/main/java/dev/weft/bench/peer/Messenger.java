@@ -1,0 +1,10 @@
+package dev.weft.bench.peer;
+
+/** One end of a connection that is driven by polling. A process loads one implementation, so calls are inlined. */
+interface Messenger {
+    /** Writes the next message and sends it, once there is room. */
+    void send(boolean flagged);
+
+    /** Checks what has arrived, or else makes progress. Returns whether a flagged message has arrived. */
+    boolean poll();
+}

@@ -1,0 +1,65 @@
+package dev.weft.bench.peer;
+
+import dev.weft.cli.Pinning;
+import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** A client that spins on its caller's thread. */
+final class PollingClient implements Client {
+    private final Connector connector;
+    private final int processor;
+    private final boolean isPingPong;
+    private final int batch;
+    private @Nullable Messenger messenger;
+
+    PollingClient(Connector connector, Traffic traffic, int processor) {
+        this.connector = connector;
+        this.processor = processor;
+        isPingPong = traffic.operation().isPingPong();
+        batch = traffic.batch();
+    }
+
+    @Override
+    public String address() {
+        return connector.address();
+    }
+
+    /** Pins this thread last, since the threads that the library starts would inherit its affinity. */
+    @Override
+    public void connect(String peerAddress) {
+        messenger = connector.connect(peerAddress);
+        Pinning.pin(List.of(processor));
+    }
+
+    @Override
+    public long run(long deadlineNanos) {
+        Messenger connected = Objects.requireNonNull(messenger);
+        long sent = 1;
+        do {
+            sendBatch(connected);
+            sent += batch;
+        } while (System.nanoTime() - deadlineNanos < 0);
+        roundTrip(connected);
+        return isPingPong ? 2 * sent : sent;
+    }
+
+    /** A method of its own, so that it gets an ordinary compilation and not an on-stack replacement. */
+    private void sendBatch(Messenger connected) {
+        for (int count = 0; count < batch; count++) {
+            if (isPingPong) {
+                roundTrip(connected);
+            } else {
+                connected.send(false);
+            }
+        }
+    }
+
+    private static void roundTrip(Messenger connected) {
+        connected.send(true);
+        boolean answered;
+        do {
+            answered = connected.poll();
+        } while (!answered);
+    }
+}

@@ -1,0 +1,14 @@
+package dev.weft.bench.peer;
+
+import java.util.concurrent.ExecutionException;
+import java.util.function.Function;
+
+/** The end that checks each message and answers the flagged ones. It starts paused, and then uses no processor time. */
+interface Server extends Peer {
+    void resume();
+
+    void pause() throws InterruptedException, ExecutionException;
+
+    /** May be called only while the server is paused. */
+    String askCrowd(Function<Crowd, String> question) throws InterruptedException, ExecutionException;
+}

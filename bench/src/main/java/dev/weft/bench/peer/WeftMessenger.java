@@ -1,0 +1,138 @@
+package dev.weft.bench.peer;
+
+import dev.weft.Access;
+import dev.weft.ActiveMessage;
+import dev.weft.ActiveOptions;
+import dev.weft.Context;
+import dev.weft.Endpoint;
+import dev.weft.Request;
+import dev.weft.WeftException;
+import dev.weft.Worker;
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
+import java.util.stream.Stream;
+
+/** Weft's core API: a window of reused requests in each direction. */
+final class WeftMessenger implements Messenger {
+    static final long TAG = 1;
+
+    private static final int ACTIVE_ID = 1;
+
+    private final Worker worker;
+    private final Endpoint endpoint;
+    private final Protocol protocol;
+    private final long size;
+    private final Payload payload;
+    private final Request[] sends;
+    private final Request[] receives;
+    private final MemorySegment outgoing;
+    private final MemorySegment incoming;
+    private int nextSend;
+    private int nextReceive;
+    private boolean flagHasArrived;
+
+    private enum Protocol {
+        TAGGED,
+        ACTIVE,
+        STREAM;
+
+        static Protocol of(Operation operation) {
+            return switch (operation) {
+                case TAG_LAT, TAG_BW, REGION_BW -> TAGGED;
+                case UCP_AM_LAT, UCP_AM_BW -> ACTIVE;
+                case STREAM_BW -> STREAM;
+                default -> throw new IllegalArgumentException("the core API cannot run " + operation.id());
+            };
+        }
+    }
+
+    WeftMessenger(Context context, Worker worker, Endpoint endpoint, Traffic traffic) {
+        this.worker = worker;
+        this.endpoint = endpoint;
+        protocol = Protocol.of(traffic.operation());
+        size = traffic.size();
+        payload = new Payload(traffic.size());
+        sends = Stream.generate(worker::newRequest).limit(traffic.window()).toArray(Request[]::new);
+        receives = Stream.generate(worker::newRequest).limit(traffic.window()).toArray(Request[]::new);
+        Arena arena = Arena.ofConfined();
+        incoming = traffic.allocateWindow(arena);
+        outgoing = traffic.operation() == Operation.REGION_BW
+                ? context.allocate(incoming.byteSize(), Access.READ).memory()
+                : traffic.allocateWindow(arena);
+        if (protocol == Protocol.ACTIVE) {
+            worker.onActiveMessage(ACTIVE_ID, this::onActiveMessage);
+        } else {
+            for (int slot = 0; slot < receives.length; slot++) {
+                receive(slot);
+            }
+        }
+    }
+
+    @Override
+    public void send(boolean flagged) {
+        Request request = sends[nextSend];
+        while (!hasSucceeded(request)) {
+            worker.progress();
+        }
+        long offset = nextSend * size;
+        payload.write(outgoing, offset, flagged);
+        switch (protocol) {
+            case TAGGED -> endpoint.send(outgoing, offset, size, TAG, request);
+            case ACTIVE ->
+                endpoint.sendActive(
+                        ACTIVE_ID, MemorySegment.NULL, outgoing, offset, size, ActiveOptions.NO_REPLY, request);
+            case STREAM -> endpoint.stream().send(outgoing, offset, size, request);
+        }
+        nextSend = after(nextSend);
+    }
+
+    /** Progress comes only once the completed receives are posted again, so that messages do not arrive unexpected. */
+    @Override
+    public boolean poll() {
+        if (protocol != Protocol.ACTIVE && hasSucceeded(receives[nextReceive])) {
+            take(incoming, nextReceive * size);
+            receive(nextReceive);
+            nextReceive = after(nextReceive);
+        } else {
+            worker.progress();
+        }
+        boolean flagged = flagHasArrived;
+        flagHasArrived = false;
+        return flagged;
+    }
+
+    private void receive(int slot) {
+        if (protocol == Protocol.TAGGED) {
+            worker.receive(incoming, slot * size, size, TAG, Worker.MASK_EXACT, receives[slot]);
+        } else {
+            endpoint.stream().receiveFully(incoming, slot * size, size, receives[slot]);
+        }
+    }
+
+    /** A worker only logs what a handler throws, so a wrong message must end the process here. */
+    private void onActiveMessage(ActiveMessage message) {
+        try {
+            take(message.data(), 0);
+        } catch (IllegalStateException wrong) {
+            Commands.fail(wrong);
+        }
+    }
+
+    private void take(MemorySegment buffer, long offset) {
+        flagHasArrived |= payload.check(buffer, offset);
+    }
+
+    private int after(int slot) {
+        return slot + 1 == sends.length ? 0 : slot + 1;
+    }
+
+    static boolean hasSucceeded(Request request) {
+        if (!request.isDone()) {
+            return false;
+        }
+        if (!request.status().isOk()) {
+            throw new WeftException(request.status());
+        }
+        return true;
+    }
+}

@@ -1,5 +1,0 @@
-/** The same loops for every Java library. These classes run in the two child JVMs. */
-@NullMarked
-package dev.weft.bench.pipe;
-
-import org.jspecify.annotations.NullMarked;
