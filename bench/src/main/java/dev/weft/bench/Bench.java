@@ -58,7 +58,7 @@ public final class Bench implements Callable<Integer> {
     String commit;
 
     @Option(names = "--seconds", description = "The most time for a case, on average (default: ${DEFAULT-VALUE}).")
-    int seconds = 24;
+    int seconds = 25;
 
     @Option(names = "--runs", description = "The fewest runs for a case (default: ${DEFAULT-VALUE}).")
     int runs = 3;
@@ -119,7 +119,7 @@ public final class Bench implements Callable<Integer> {
 
     /** {@code bin/bench} has built the commit, while it still had the network. */
     private static Suite against(String commit, Suite suite) throws IOException {
-        Contender other = suite.subject().withBuild("at " + commit, Path.of(System.getProperty("weft.against")));
+        Contender other = suite.subject().withBuild(commit, Path.of(System.getProperty("weft.against")));
         return new Suite(suite.name(), suite.subject(), other, LEAST_RATIO_AGAINST_COMMIT, suite.cases());
     }
 

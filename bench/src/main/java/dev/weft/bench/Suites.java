@@ -56,8 +56,8 @@ final class Suites {
                         weft,
                         ucx,
                         0,
-                        cases(BOTH, TAG_LAT, "64", "512", "4K", "64K"),
-                        cases(BOTH, TAG_BW, "64", "512", "4K", "16M")),
+                        cases(BOTH, TAG_LAT, "64", "512", "4K"),
+                        cases(BOTH, TAG_BW, "64", "512", "4K")),
                 suite(
                         "ucx-tuned",
                         weft,

@@ -16,6 +16,7 @@ import java.util.concurrent.TimeUnit;
 /** A process that answers each command with one line. Closing kills it, and what it has started. */
 final class ChildProcess implements AutoCloseable {
     private static final Duration TIMEOUT = Duration.ofSeconds(30);
+    private static final long EXIT_SECONDS = 5;
 
     private final String name;
     private final Path log;
@@ -28,7 +29,7 @@ final class ChildProcess implements AutoCloseable {
     ChildProcess(String name, List<String> commandLine, Map<String, String> environment, Testbed testbed)
             throws IOException {
         this.name = name;
-        log = testbed.logs().resolve(name.replaceAll("\\W", "-") + ".log");
+        log = testbed.scratch().resolve(name.replaceAll("\\W", "-") + ".log");
         ProcessBuilder builder = new ProcessBuilder(commandLine).redirectError(log.toFile());
         builder.environment().putAll(environment);
         process = builder.start();
@@ -67,6 +68,16 @@ final class ChildProcess implements AutoCloseable {
     String errorOutput() throws IOException {
         String text = Files.readString(log);
         return text.isEmpty() ? "" : "\n" + name + ":\n" + text.indent(4);
+    }
+
+    /** Ends its input, and gives it some time to exit by itself. */
+    void awaitExit() {
+        try {
+            commands.close();
+        } catch (IOException ended) {
+            return;
+        }
+        process.onExit().completeOnTimeout(process, EXIT_SECONDS, TimeUnit.SECONDS).join();
     }
 
     @Override

@@ -7,7 +7,10 @@ public interface Instance extends AutoCloseable {
     /** Waits until the processes have started, and connects them. */
     default void connect() throws IOException, InterruptedException {}
 
-    default void warmUp() throws IOException, InterruptedException {}
+    /** Runs briefly, and tells whether the JIT had little to compile. */
+    default boolean takeWarmUpTurn() throws IOException, InterruptedException {
+        return true;
+    }
 
     /** Returns the nanoseconds that one message, or one job, took. */
     double takeTurn() throws IOException, InterruptedException;

@@ -11,6 +11,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /**
  * A pair of JVMs that run {@link PeerMain}.
@@ -49,7 +50,7 @@ public record JavaContender(
     private static final List<String> MEASURED_MODULES = List.of("core", "netty", "jucx");
 
     public static JavaContender of(String name, Library library) {
-        List<Path> classPath = List.of(System.getProperty("java.class.path").split(File.pathSeparator)).stream()
+        List<Path> classPath = Stream.of(System.getProperty("java.class.path").split(File.pathSeparator))
                 .map(Path::of)
                 .toList();
         return new JavaContender(name, library, classPath, Map.of(), false);
@@ -73,7 +74,7 @@ public record JavaContender(
     public Contender withBuild(String otherName, Path checkout) throws IOException {
         List<Path> path = new ArrayList<>(classPath);
         for (String module : MEASURED_MODULES) {
-            try (var built = Files.list(checkout.resolve(module).resolve("target"))) {
+            try (Stream<Path> built = Files.list(checkout.resolve(module).resolve("target"))) {
                 Path jar = built.filter(file -> isJarOf(module, file))
                         .findFirst()
                         .orElseThrow(() -> new IOException(checkout + " has no jar of weft-" + module));
@@ -89,13 +90,21 @@ public record JavaContender(
     @Override
     public Instance start(Case measured, Testbed testbed) throws IOException {
         Library used = library == Library.WEFT && measured.operation().isNetty() ? Library.NETTY_WEFT : library;
-        List<String> crowd = isCrowded ? command(CrowdMain.class, used) : null;
-        return new ProcessPair(name, command(PeerMain.class, used), crowd, environment, measured, testbed);
+        // The first client writes an archive of its classes as it exits, which halves the start of every later JVM.
+        Path archive = testbed.scratch()
+                .resolve("%s-%s-%x.jsa".formatted(used, measured.transport(), classPath.hashCode()));
+        ProcessPair.Programs programs = new ProcessPair.Programs(
+                command(PeerMain.class, used, archive),
+                isCrowded ? command(CrowdMain.class, used, archive) : null,
+                environment,
+                !Files.exists(archive));
+        return new ProcessPair(name, programs, measured, testbed);
     }
 
-    private List<String> command(Class<?> main, Library used) {
+    private List<String> command(Class<?> main, Library used, Path archive) {
         List<String> command = new ArrayList<>(List.of(JAVA));
         command.addAll(JVM_OPTIONS);
+        command.addAll(List.of("-XX:+AutoCreateSharedArchive", "-XX:SharedArchiveFile=" + archive));
         command.addAll(
                 switch (used) {
                     case WEFT, JUCX -> List.of();

@@ -17,51 +17,48 @@ final class ProcessPair implements Instance {
     /** Each turn starts with this much untimed traffic, which wakes both ends and refills their caches. */
     private static final Duration LEAD_IN = Duration.ofMillis(3);
 
-    private static final Duration WARM_UP_TURN = Duration.ofMillis(10);
-    private static final Duration LONGEST_WARM_UP = Duration.ofSeconds(3);
+    private static final Duration WARM_UP_TURN = Duration.ofMillis(15);
 
-    /** The warm-up ends after this many turns in a row without compiling. */
-    private static final int QUIET_TURNS = 6;
+    /** Rarely used methods go on being compiled for many seconds, so a turn counts as quiet up to this much. */
+    private static final long QUIET_COMPILE_MILLIS = 3;
 
-    /** The code that reads the commands is compiled too, a small method now and then. */
-    private static final long IGNORED_COMPILE_MILLIS = 1;
+    private static final int MOST_ATTEMPTS = 3;
 
-    private static final int MOST_ATTEMPTS = 4;
+    /**
+     * @param peer the command of both ends, without its role and traffic
+     * @param crowd the command of the server's crowd, if it has one
+     * @param letsClientExit whether the client has work to do at its exit, and so must not be killed
+     */
+    record Programs(
+            List<String> peer, @Nullable List<String> crowd, Map<String, String> environment, boolean letsClientExit) {}
 
     private final String name;
+    private final Programs programs;
     private final Map<String, String> environment;
     private final Testbed testbed;
-    private final @Nullable List<String> crowdCommand;
     private final List<ChildProcess> processes = new ArrayList<>();
     private final ChildProcess server;
     private final ChildProcess client;
     private long compileMillis;
 
-    ProcessPair(
-            String name,
-            List<String> program,
-            @Nullable List<String> crowdCommand,
-            Map<String, String> settings,
-            Case measured,
-            Testbed testbed)
-            throws IOException {
+    ProcessPair(String name, Programs programs, Case measured, Testbed testbed) throws IOException {
         this.name = name;
-        this.crowdCommand = crowdCommand;
+        this.programs = programs;
         this.testbed = testbed;
         environment = new HashMap<>(measured.transport().environment());
-        environment.putAll(settings);
-        Traffic traffic = Traffic.of(measured.operation(), Math.toIntExact(measured.size()));
-        server = startPeer(program, "server", testbed.serverProcessor(), traffic);
-        client = startPeer(program, "client", testbed.clientProcessor(), traffic);
+        environment.putAll(programs.environment());
+        Traffic traffic = Traffic.of(measured.operation(), measured.size());
+        server = startPeer("server", testbed.serverProcessor(), traffic);
+        client = startPeer("client", testbed.clientProcessor(), traffic);
     }
 
     @Override
     public void connect() throws IOException, InterruptedException {
         try {
-            if (crowdCommand != null) {
+            if (programs.crowd() != null) {
                 String ports = server.ask("crowd-ports");
                 server.ask("resume");
-                start("crowd", crowdCommand).ask("join " + ports);
+                start("crowd", programs.crowd()).ask("join " + ports);
                 server.ask("pause");
             }
             String serverAddress = server.ask("address");
@@ -74,12 +71,9 @@ final class ProcessPair implements Instance {
     }
 
     @Override
-    public void warmUp() throws IOException, InterruptedException {
-        long start = System.nanoTime();
-        for (int quiet = 0; quiet < QUIET_TURNS && System.nanoTime() - start < LONGEST_WARM_UP.toNanos(); ) {
-            run(WARM_UP_TURN);
-            quiet = hasCompiled() ? 0 : quiet + 1;
-        }
+    public boolean takeWarmUpTurn() throws IOException, InterruptedException {
+        run(WARM_UP_TURN);
+        return !hasCompiled();
     }
 
     /** A turn in which either JVM stopped to compile is taken again. */
@@ -96,6 +90,9 @@ final class ProcessPair implements Instance {
 
     @Override
     public void close() {
+        if (programs.letsClientExit()) {
+            client.awaitExit();
+        }
         processes.forEach(ChildProcess::close);
     }
 
@@ -110,16 +107,16 @@ final class ProcessPair implements Instance {
         }
     }
 
-    /** Tells whether either end has compiled anything since the last call. */
+    /** Tells whether either end has spent time compiling since the last call. */
     private boolean hasCompiled() throws IOException, InterruptedException {
         long before = compileMillis;
         compileMillis = Long.parseLong(server.ask("compile-time")) + Long.parseLong(client.ask("compile-time"));
-        return compileMillis - before > IGNORED_COMPILE_MILLIS;
+        return compileMillis - before > QUIET_COMPILE_MILLIS;
     }
 
     /** A server that had lost its crowd would be faster, and the case would pass for the wrong reason. */
     private void checkCrowd() throws IOException, InterruptedException {
-        if (crowdCommand != null) {
+        if (programs.crowd() != null) {
             String expected = CrowdMain.IDLE_CLIENTS + " " + CrowdMain.STALLED_CLIENTS;
             String found = server.ask("crowd-count");
             if (!found.equals(expected)) {
@@ -137,9 +134,9 @@ final class ProcessPair implements Instance {
         return new IOException(message.toString(), failure);
     }
 
-    private ChildProcess startPeer(List<String> program, String role, int processor, Traffic traffic)
+    private ChildProcess startPeer(String role, int processor, Traffic traffic)
             throws IOException {
-        List<String> command = new ArrayList<>(program);
+        List<String> command = new ArrayList<>(programs.peer());
         command.addAll(List.of(role, String.valueOf(processor)));
         command.addAll(traffic.toArguments());
         return start(role, command);

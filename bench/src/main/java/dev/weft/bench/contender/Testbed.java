@@ -6,6 +6,6 @@ import java.nio.file.Path;
  * Where contenders run.
  *
  * @param checkout the folder that holds {@code bin/bench}
- * @param logs the folder for each process's standard error
+ * @param scratch an empty folder, for files such as each process's standard error
  */
-public record Testbed(Path checkout, Path logs, int clientProcessor, int serverProcessor) {}
+public record Testbed(Path checkout, Path scratch, int clientProcessor, int serverProcessor) {}

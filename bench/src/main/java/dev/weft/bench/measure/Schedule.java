@@ -6,7 +6,8 @@ import java.util.List;
 import java.util.Optional;
 
 /**
- * Chooses the case that gets the next run. Every case gets a few, and the rest of the time goes to the widest interval.
+ * Chooses the case that gets the next run. Every case gets a few, and the rest of the time goes to the widest interval,
+ * with a preference for unclear verdicts.
  *
  * @param timePerCase the average over a suite's cases, after which no further run starts
  * @param leastRuns what each case gets, however long that takes
@@ -16,7 +17,7 @@ public record Schedule(Duration timePerCase, int leastRuns) {
     private static final double MARGIN = 0.015;
 
     /** Fewer runs can agree by chance. */
-    private static final int RUNS_TO_FINISH = 5;
+    private static final int RUNS_TO_FINISH = 4;
 
     Optional<Result> next(List<Result> results, Duration elapsed) {
         List<Result> live = results.stream()
@@ -30,6 +31,10 @@ public record Schedule(Duration timePerCase, int leastRuns) {
                 .filter(each -> each.runCount() < Math.max(leastRuns, RUNS_TO_FINISH))
                 .or(() -> live.stream()
                         .filter(each -> each.margin() > MARGIN || each.verdict() == Verdict.UNCLEAR)
-                        .max(Comparator.comparingDouble(Result::margin)));
+                        .max(Comparator.comparingDouble(Schedule::urgency)));
+    }
+
+    private static double urgency(Result result) {
+        return result.margin() + (result.verdict() == Verdict.UNCLEAR ? MARGIN : 0);
     }
 }

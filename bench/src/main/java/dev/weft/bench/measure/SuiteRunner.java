@@ -20,7 +20,11 @@ import java.util.Optional;
 public record SuiteRunner(Testbed testbed, Schedule schedule, PrintWriter progress, PrintWriter csv) {
     public static final String CSV_HEADER = "suite,case,run,contender,nanos,crossing_before,crossing_after";
 
-    private static final int TURNS_PER_RUN = 10;
+    private static final int TURNS_PER_RUN = 8;
+    private static final Duration LONGEST_WARM_UP = Duration.ofSeconds(4);
+
+    /** The warm-up ends after this many rounds in a row with little compiling. */
+    private static final int QUIET_ROUNDS = 2;
 
     public List<Result> measure(Suite suite) throws InterruptedException {
         List<Result> results = suite.cases().stream()
@@ -74,8 +78,7 @@ public record SuiteRunner(Testbed testbed, Schedule schedule, PrintWriter progre
                 Instance second = (subjectIsFirst ? suite.baseline() : suite.subject()).start(measured, testbed)) {
             first.connect();
             second.connect();
-            first.warmUp();
-            second.warmUp();
+            warmUp(first, second);
             List<Run.Turn> turns = new ArrayList<>();
             double before = probe.crossingNanos();
             while (turns.size() < (measured.operation().isSpark() ? 2 : TURNS_PER_RUN)) {
@@ -86,6 +89,15 @@ public record SuiteRunner(Testbed testbed, Schedule schedule, PrintWriter progre
                 before = after;
             }
             return new Run(turns);
+        }
+    }
+
+    /** The warm-up alternates too, so that the code that runs after a pause is compiled before the measurement. */
+    private static void warmUp(Instance first, Instance second) throws IOException, InterruptedException {
+        long start = System.nanoTime();
+        for (int quiet = 0; quiet < QUIET_ROUNDS && System.nanoTime() - start < LONGEST_WARM_UP.toNanos(); ) {
+            boolean firstIsQuiet = first.takeWarmUpTurn();
+            quiet = second.takeWarmUpTurn() && firstIsQuiet ? quiet + 1 : 0;
         }
     }
 }

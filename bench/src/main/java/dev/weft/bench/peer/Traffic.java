@@ -13,9 +13,14 @@ import java.util.List;
  */
 public record Traffic(Operation operation, int size, int window, int batch) {
     private static final int PAGE = 4096;
+    private static final int LARGEST_SIZE = 256 << 20;
 
     /** The window is perftest's 32, but smaller for long messages, so that their buffers stay in the caches. */
-    public static Traffic of(Operation operation, int size) {
+    public static Traffic of(Operation operation, long bytes) {
+        if (bytes > LARGEST_SIZE) {
+            throw new IllegalArgumentException("a message may have at most " + (LARGEST_SIZE >> 20) + " MiB");
+        }
+        int size = (int) bytes;
         return operation.isPingPong()
                 ? new Traffic(operation, size, 1, Math.clamp((64 << 10) / size, 1, 16))
                 : new Traffic(
