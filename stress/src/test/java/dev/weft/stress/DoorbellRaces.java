@@ -33,14 +33,14 @@ public final class DoorbellRaces {
         boolean sendAndRing() {
             // The first frame is always fenced, and finds out whether the later ones must be.
             boolean rungEarly = writers.mustRing(Doorbell.FRAME);
-            ring.meet();
+            ring.awaitOtherActor();
             ring.offer(8, 1);
             return writers.mustRing(Doorbell.FRAME) || rungEarly;
         }
 
         boolean armAndPoll(BooleanSupplier fence) {
             ring.reader.hasFrame();
-            ring.meet();
+            ring.awaitOtherActor();
             readers.arm(Doorbell.FRAME);
             return fence.getAsBoolean() && ring.reader.hasFrame();
         }

@@ -38,7 +38,7 @@ final class Ring {
      * Waits a little for the other actor. A race here lasts one cache miss, and actors that merely walk the same array of
      * states are hardly ever that close.
      */
-    void meet() {
+    void awaitOtherActor() {
         arrivals.incrementAndGet();
         for (int spins = 0; spins < LONGEST_WAIT && arrivals.get() < 2; spins++) {
             Thread.onSpinWait();

@@ -27,14 +27,14 @@ public final class RingRaces {
 
         @Actor
         public void write() {
-            ring.meet();
+            ring.awaitOtherActor();
             ring.offer(120, 1);
             ring.offer(16, 2);
         }
 
         @Actor
         public void read(JJ_Result result) {
-            ring.meet();
+            ring.awaitOtherActor();
             result.r1 = ring.take();
             result.r2 = ring.take();
         }
@@ -63,7 +63,7 @@ public final class RingRaces {
 
         @Actor
         public void write(JZ_Result result) {
-            ring.meet();
+            ring.awaitOtherActor();
             for (int attempt = 0; attempt < 2 * FRAMES_PER_CREDIT; attempt++) {
                 result.r2 |= ring.offer(LENGTH, 2);
             }
@@ -71,7 +71,7 @@ public final class RingRaces {
 
         @Actor
         public void read(JZ_Result result) {
-            ring.meet();
+            ring.awaitOtherActor();
             result.r1 = ring.take();
         }
     }

@@ -13,7 +13,7 @@ import java.nio.ByteOrder;
  */
 @SuppressWarnings("restricted")
 public final class Memory {
-    /** A constant, so that the compiler folds its checks away. */
+    /** All of the address space. It is a constant, so that the compiler removes its checks. */
     static final MemorySegment ALL = MemorySegment.NULL.reinterpret(Long.MAX_VALUE);
 
     private static final VarHandle BYTE = ValueLayout.JAVA_BYTE.varHandle();
@@ -25,14 +25,16 @@ public final class Memory {
     private static final MemorySegment FREE = Libc.function("free");
     private static final MemorySegment TRIM = Libc.optionalFunction("malloc_trim");
 
-    /** No address has higher bits. Saying so lets the compiler drop a bounds check, and its trap, from each access. */
+    /**
+     * No address has higher bits. Masking tells the compiler so, and it then drops the bounds check from each access.
+     */
     private static final long ADDRESS = Long.MAX_VALUE >>> 1;
 
     private static final long ALIGNED_ADDRESS = ADDRESS & -Long.BYTES;
 
     /**
-     * Neither the JDK's copy nor a critical downcall has a safepoint, so every thread that needs one waits for them. A
-     * longer copy than this is cut into pieces.
+     * A longer copy than this is cut into pieces. Neither the JDK's copy nor a critical downcall has a safepoint, so a
+     * garbage collection would stall every other thread until the copy ended.
      */
     static final long LONGEST_COPY = 1 << 20;
 

@@ -6,7 +6,7 @@ import dev.weft.WeftException;
 /** Zeroed native memory for the structures that system calls take. */
 public record Scratch(long address) implements AutoCloseable {
     /**
-     * Allocates it.
+     * Allocates it, to be freed by {@link #close()}.
      *
      * @throws WeftException if there is no memory
      */

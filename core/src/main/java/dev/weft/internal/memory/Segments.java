@@ -15,35 +15,45 @@ import java.nio.ByteOrder;
 import java.util.Objects;
 
 /**
- * Copies between users' segments and Weft's {@link Memory}, which must not overlap. A copy throws what the JDK throws for
- * a segment that is closed, confined to another thread, too short or read-only. A long copy lets safepoints in, so
+ * Copies between users' segments and Weft's {@link Memory}, which must not overlap. A copy throws what the JDK throws
+ * for a segment that is closed, confined to another thread, too short or read-only. A long copy allows safepoints, so
  * another thread may close a shared arena when part of it is done.
+ *
+ * <p>Native segments of confined and automatic arenas are copied by the C library, and so are long sources in shared
+ * arenas. All others are copied by the JDK. The short paths are close to the compiler's limits for inlining.
  */
 public final class Segments {
-    /** Casting to the exact class keeps an access fast after other code has mixed heap and native segments. */
+    /**
+     * Once a JVM has used both heap and native segments, the JDK's shared access code checks the kind at each access.
+     * Branching on the exact class and casting to it lets the compiler specialise each branch again.
+     */
     private static final Class<? extends MemorySegment> NATIVE = Memory.ALL.getClass();
 
     private static final Class<? extends MemorySegment> BYTES =
             MemorySegment.ofArray(new byte[0]).getClass();
 
-    /** Keeping such an arena open during a call takes two atomic instructions, and makes closing it throw meanwhile. */
+    /**
+     * The class of a shared arena's scope. Holding such an arena open during a downcall takes two atomic instructions,
+     * and makes closing it throw meanwhile.
+     */
     private static final Class<?> SHARED = Arena.ofShared().scope().getClass();
 
-    /** Memory that is named by its address may be a file, whose shrinking only the JDK's copy survives. */
+    /** A global segment may be a mapped file. If that shrinks, the JDK's copy throws, but the C library's crashes. */
     private static final MemorySegment.Scope GLOBAL = Arena.global().scope();
 
     private static final VarHandle WORD =
             ValueLayout.JAVA_LONG_UNALIGNED.withOrder(ByteOrder.LITTLE_ENDIAN).varHandle();
 
-    /** From here on, the C library's copy into memory that another core has read is worth that. */
+    /** From this length on, the C library's faster copy outweighs the cost of holding a shared arena open. */
     public static final int BLOCK = 4096;
 
     /**
-     * The C library's copy has less overhead than the JDK's, and knows the instruction for overwriting whole cache lines.
-     * The JDK's loop first fetches each line from the core that read it last. It is linked on first use.
+     * {@code memmove} has less overhead than the JDK's copy, and overwrites whole cache lines without reading them,
+     * where the JDK's loop first fetches each line from the core that read it last. Linking a downcall slows start-up,
+     * so this class does it on first use.
      */
     @SuppressWarnings("restricted")
-    private static final class Move {
+    private static final class Memmove {
         /** The extra argument keeps a segment's arena open during the call. */
         static final MethodHandle CALL = Linker.nativeLinker()
                 .downcallHandle(
@@ -76,9 +86,9 @@ public final class Segments {
 
     private static void readNative(MemorySegment source, long offset, long target, long length) {
         if (isOnePiece(length)
-                && (isPlain(source) || (length >= BLOCK && source.scope().getClass() == SHARED))) {
+                && (isCheapToHold(source) || (length >= BLOCK && source.scope().getClass() == SHARED))) {
             checkRange(source, offset, length);
-            move(target, source.address() + offset, length, source);
+            memmove(target, source.address() + offset, length, source);
         } else if (length > Memory.LONGEST_COPY) {
             readInPieces(source, offset, target, length);
         } else {
@@ -87,9 +97,9 @@ public final class Segments {
     }
 
     private static void writeNative(long source, MemorySegment target, long offset, long length) {
-        if (isOnePiece(length) && isPlain(target) && !target.isReadOnly()) {
+        if (isOnePiece(length) && isCheapToHold(target) && !target.isReadOnly()) {
             checkRange(target, offset, length);
-            move(target.address() + offset, source, length, target);
+            memmove(target.address() + offset, source, length, target);
         } else if (length > Memory.LONGEST_COPY) {
             writeInPieces(source, target, offset, length);
         } else {
@@ -154,7 +164,7 @@ public final class Segments {
         return Long.compareUnsigned(length - 1, Memory.LONGEST_COPY) < 0;
     }
 
-    private static boolean isPlain(MemorySegment segment) {
+    private static boolean isCheapToHold(MemorySegment segment) {
         MemorySegment.Scope scope = segment.scope();
         return scope != GLOBAL && scope.getClass() != SHARED;
     }
@@ -168,9 +178,9 @@ public final class Segments {
         }
     }
 
-    private static void move(long target, long source, long length, MemorySegment held) {
+    private static void memmove(long target, long source, long length, MemorySegment held) {
         try {
-            Move.CALL.invokeExact(target, source, length, held);
+            Memmove.CALL.invokeExact(target, source, length, held);
         } catch (RuntimeException | Error unchecked) {
             throw unchecked;
         } catch (Throwable impossible) {

@@ -11,8 +11,8 @@ public final class Descriptors {
     static final int NONBLOCKING_PRIVATE = 0x800 | 0x80000;
 
     /**
-     * What sockets leave free. A JVM that cannot open a file fails to load classes, time zones and its logging, and
-     * remembers such a failure for good.
+     * How many descriptors below the limit sockets leave free. A JVM that cannot open a file fails to load classes,
+     * time zones and its logging, and never retries.
      */
     private static final int RESERVE = 8;
 
@@ -41,7 +41,9 @@ public final class Descriptors {
         return Libc.callLong(WRITE, descriptor, address, length, 0, 0, 0);
     }
 
-    /** Tells whether the next descriptor would come out of the reserve. The kernel always gives out the lowest. */
+    /**
+     * Tells whether the next descriptor would come out of the reserve. The kernel always allocates the lowest free one.
+     */
     static boolean areScarce(int anyOpen) {
         int next = Libc.callInt(FCNTL, anyOpen, F_DUPFD_CLOEXEC, 0, 0, 0);
         close(next);

@@ -43,12 +43,12 @@ public final class Errno {
 
     private Errno() {}
 
-    /** Tells whether a result only means "not now". */
+    /** Tells whether a result only means that the call should be tried again later. */
     public static boolean isTransient(long result) {
         return result == -EAGAIN || result == -EINTR;
     }
 
-    /** Describes an error number of either sign. If it means a limit, the text names it and how to raise it. */
+    /** Describes an error number of either sign. If a limit was reached, the text names it and how to raise it. */
     public static String text(long result) {
         int number = (int) Math.abs(result);
         return switch (number) {

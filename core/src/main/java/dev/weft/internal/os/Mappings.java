@@ -9,7 +9,7 @@ import java.util.function.Consumer;
 /** Maps and unmaps pages. A negative result is a negated {@code errno}. The constants hold on both architectures. */
 @SuppressWarnings("restricted")
 public final class Mappings {
-    /** The largest page size of any supported kernel. Shared layouts align to it, so that they need not ask. */
+    /** The largest page size of any supported kernel. Shared layouts align to it, so that they suit every kernel. */
     public static final int LARGEST_PAGE = 64 * 1024;
 
     private static final MemorySegment MMAP = Libc.function("mmap");
@@ -54,7 +54,7 @@ public final class Mappings {
         return MemorySegment.ofAddress(address).reinterpret(length, Arena.ofAuto(), new Unmapper(address, length));
     }
 
-    /** Lets go of what a range maps by putting private zeroes in its place, so that a late access is harmless. */
+    /** Replaces a mapping with private zeroed pages, so that a late access is harmless. */
     public static void detach(MemorySegment mapping) {
         long start = mapping.address() & -PAGE;
         long length = mapping.address() - start + mapping.byteSize();
@@ -66,8 +66,8 @@ public final class Mappings {
     }
 
     /**
-     * Allocates the pages of a range now, when a shortage is a result and not a signal. Kernels before 5.14 cannot, and
-     * allocate at the first touch.
+     * Allocates the pages of a range now, so that a shortage is an error here and not a {@code SIGBUS} later. Kernels
+     * before 5.14 cannot, and allocate at the first access.
      */
     public static int populate(long address, long length) {
         int result = Libc.callInt(MADVISE, address, length, POPULATE_WRITE, 0, 0);

@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
  * negated {@code errno}. The constants and {@code struct statx} are the same on both architectures.
  */
 public final class MemoryFiles {
-    /** What tells one regular file from all others. */
+    /** Identifies a regular file on this host. */
     public record Identity(long device, long inode) {}
 
     private static final MemorySegment FTRUNCATE = Libc.function("ftruncate");
@@ -88,8 +88,9 @@ public final class MemoryFiles {
     }
 
     /**
-     * Opens the file behind another process's descriptor, if it is the expected one. The number may have been reused for
-     * a device or a pipe, which merely opening could disturb, so the file is first pinned and identified.
+     * Opens the file behind another process's descriptor, if it is the expected one. The number may have been reused
+     * for a device or a pipe, on which opening has side effects, so the file is first opened with {@code O_PATH} and
+     * identified.
      */
     public static int openFrom(int process, int descriptor, Identity expected, boolean writable) {
         int pinned = open("/proc/" + process + "/fd/" + descriptor, OPEN_PATH);

@@ -7,7 +7,8 @@ import java.lang.foreign.MemorySegment;
 
 /**
  * Socket calls, by raw address. Every socket is non-blocking and closed on exec, and no call raises {@code SIGPIPE}. A
- * failure is a negated {@link Errno}; {@code EMFILE} comes a few descriptors before the limit. The constants and layouts are the same on x86-64 and aarch64.
+ * failure is a negated {@link Errno}; {@code EMFILE} comes a few descriptors before the limit. The constants and
+ * layouts are the same on x86-64 and aarch64.
  */
 public final class Sockets {
     public static final int AF_UNIX = 1;

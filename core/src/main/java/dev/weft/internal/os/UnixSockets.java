@@ -13,20 +13,20 @@ import org.jspecify.annotations.Nullable;
  */
 public final class UnixSockets {
     /**
-     * Who made the other end of a socket, in this process's namespaces.
+     * The owner of the other end of a socket, as seen from this process's namespaces.
      *
      * @param process 0 if it is not visible here
      */
     public record Credentials(int process, int user) {}
 
     /**
-     * What one read brought.
+     * The outcome of one read.
      *
      * @param result the number of bytes, or a failure
-     * @param descriptor the first one that came along, or -1; any others have been closed
-     * @param truncated whether the kernel dropped descriptors, as it does at this process's limit
+     * @param descriptor the first descriptor that was passed, or -1; any others have been closed
+     * @param truncated whether the kernel dropped descriptors, as it does when this process is at its limit
      */
-    public record Parcel(long result, int descriptor, boolean truncated) {}
+    public record Received(long result, int descriptor, boolean truncated) {}
 
     private static final MemorySegment GETEUID = Libc.function("geteuid");
     private static final int SO_PEERCRED = 17;
@@ -64,14 +64,14 @@ public final class UnixSockets {
         }
     }
 
-    /** Connects at once or not at all. {@code EAGAIN} means that the listener's backlog is full. */
+    /** Connects without blocking, and leaves no attempt pending. {@code EAGAIN} means that the backlog is full. */
     public static int connect(int socket, String name) {
         try (Scratch address = addressOf(name)) {
             return Sockets.connect(socket, address.address(), NAME_OFFSET + name.length());
         }
     }
 
-    /** Returns null if the kernel does not tell. */
+    /** Returns the peer's credentials, or null if the kernel does not give them. */
     public static @Nullable Credentials peer(int socket) {
         try (Scratch scratch = Scratch.of(CREDENTIALS_LENGTH + Integer.BYTES)) {
             long value = scratch.address();
@@ -100,18 +100,18 @@ public final class UnixSockets {
         }
     }
 
-    /** Reads into an array. The caller owns the descriptor that came along. */
-    public static Parcel receive(int socket, byte[] bytes) {
+    /** Reads into an array. The caller must close a descriptor that was passed. */
+    public static Received receive(int socket, byte[] bytes) {
         try (Scratch scratch = Scratch.of(BYTES + bytes.length)) {
             long message = scratch.address();
             prepare(message, bytes.length, CONTROL_LENGTH);
             long result = Sockets.receiveMessage(socket, message);
             if (result < 0) {
-                return new Parcel(result, -1, false);
+                return new Received(result, -1, false);
             }
             System.arraycopy(Memory.getBytes(message + BYTES, bytes.length), 0, bytes, 0, bytes.length);
             boolean truncated = (Sockets.messageFlags(message) & Sockets.MSG_CTRUNC) != 0;
-            return new Parcel(result, takeDescriptor(message), truncated);
+            return new Received(result, takeDescriptor(message), truncated);
         }
     }
 

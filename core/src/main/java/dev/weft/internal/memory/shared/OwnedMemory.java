@@ -24,21 +24,21 @@ import java.util.concurrent.ThreadLocalRandom;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Memory whose life Weft controls. Closing lets go of the pages but keeps the address range until no segment refers to
- * it, so a late access from any thread or process is harmless. Any thread may call it.
+ * A region's memory that Weft has allocated or mapped. Closing frees the pages but keeps the address range until no
+ * segment refers to it, so a late access from any thread or process is harmless. Any thread may call it.
  */
 public final class OwnedMemory {
     private final MemorySegment mapping;
     private final MemorySegment memory;
-    private final @Nullable Ticket ticket;
+    private final @Nullable Locator locator;
     private final Cleaner.@Nullable Cleanable descriptor;
     private boolean closed;
 
-    private OwnedMemory(MemorySegment mapping, long headerLength, @Nullable Ticket ticket) {
+    private OwnedMemory(MemorySegment mapping, long headerLength, @Nullable Locator locator) {
         this.mapping = mapping;
         this.memory = mapping.asSlice(headerLength);
-        this.ticket = ticket;
-        descriptor = ticket == null ? null : closeWhenUnreachable(this, ticket.descriptor());
+        this.locator = locator;
+        descriptor = locator == null ? null : closeWhenUnreachable(this, locator.descriptor());
     }
 
     private static Cleaner.Cleanable closeWhenUnreachable(OwnedMemory owner, int file) {
@@ -46,7 +46,7 @@ public final class OwnedMemory {
     }
 
     /**
-     * Allocates zeroed memory, which other processes can attach if a {@code memfd} is to be had.
+     * Allocates zeroed memory, which other processes can attach unless no {@code memfd} is available.
      *
      * @throws WeftException with {@code NO_MEMORY} if the system refuses that much
      */
@@ -54,8 +54,9 @@ public final class OwnedMemory {
         if (length < 0) {
             throw new IllegalArgumentException("cannot allocate " + length + " bytes");
         }
-        // The kernel grants a memfd of any length, but judges a private mapping; so ask for that first.
-        long total = Header.LENGTH + length;
+        // The kernel creates a memfd of any length, but checks a private mapping against the available memory. So make
+        // a private mapping first, to refuse an impossible length now and not at a later access.
+        long total = RegionHeader.LENGTH + length;
         long address = total < 0 ? -Errno.ENOMEM : Mappings.mapPrivate(total);
         if (address < 0) {
             throw new WeftException(Status.NO_MEMORY.withDetail(
@@ -63,7 +64,7 @@ public final class OwnedMemory {
         }
         OwnedMemory shared = allocateShared(total, peersMayWrite);
         if (shared == null) {
-            return new OwnedMemory(Mappings.unmapWhenUnreachable(address, total), Header.LENGTH, null);
+            return new OwnedMemory(Mappings.unmapWhenUnreachable(address, total), RegionHeader.LENGTH, null);
         }
         Mappings.unmap(address, total);
         return shared;
@@ -71,7 +72,7 @@ public final class OwnedMemory {
 
     private static @Nullable OwnedMemory allocateShared(long total, boolean peersMayWrite) {
         int file = MemoryFiles.create("weft-region", total);
-        // Each shared region keeps its descriptor, and connections need theirs more.
+        // Each shared region holds a descriptor, so leave half of them to connections, which cannot do without.
         if (file < 0 || file >= Descriptors.limit() / 2) {
             Descriptors.close(file);
             return null;
@@ -86,10 +87,10 @@ public final class OwnedMemory {
             return null;
         }
         // The token tells files apart when inode numbers repeat. It is no secret: the kernel checks who may attach.
-        Ticket ticket = new Ticket(file, identity, ThreadLocalRandom.current().nextLong());
-        Memory.putLong(address + Header.TOKEN, ticket.token());
-        Memory.putLongRelease(address + Header.STATE, Header.OPEN);
-        return new OwnedMemory(Mappings.unmapWhenUnreachable(address, total), Header.LENGTH, ticket);
+        Locator locator = new Locator(file, identity, ThreadLocalRandom.current().nextLong());
+        Memory.putLong(address + RegionHeader.TOKEN, locator.token());
+        Memory.putLongRelease(address + RegionHeader.STATE, RegionHeader.OPEN);
+        return new OwnedMemory(Mappings.unmapWhenUnreachable(address, total), RegionHeader.LENGTH, locator);
     }
 
     /**
@@ -118,7 +119,7 @@ public final class OwnedMemory {
         return memory;
     }
 
-    /** Returns allocated memory as a segment of its own, and runs an action once neither that nor a slice is reachable. */
+    /** Returns allocated memory as a new segment, and runs an action once neither it nor a slice is reachable. */
     public MemorySegment share(Runnable whenUnreachable) {
         Arena arena = Arena.ofAuto();
         MemorySegment mapped = memory;
@@ -134,7 +135,7 @@ public final class OwnedMemory {
 
     /** Returns what {@link PeerMemory#attach} needs, or no bytes if this memory cannot be shared. */
     public byte[] ticket() {
-        return ticket == null ? new byte[0] : ticket.toBytes();
+        return locator == null ? new byte[0] : locator.toBytes();
     }
 
     /**
@@ -149,7 +150,7 @@ public final class OwnedMemory {
         ClosedMemory.add(mapping);
         if (descriptor != null) {
             // A full fence: a peer that reads a freed page must then see the revocation.
-            Memory.getAndSetLong(mapping.address() + Header.STATE, Header.REVOKED);
+            Memory.getAndSetLong(mapping.address() + RegionHeader.STATE, RegionHeader.REVOKED);
             Mappings.discard(mapping.address(), mapping.byteSize());
             descriptor.clean();
         }

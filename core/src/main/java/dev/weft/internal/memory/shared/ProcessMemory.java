@@ -15,19 +15,19 @@ import org.jspecify.annotations.Nullable;
  * @param process its id, as this process sees it
  */
 public record ProcessMemory(int process) implements PeerMemory {
-    /** A JVM does not survive running out of mappings, of which Linux allows 65,530 by default. */
+    /** Limits the mappings of this process: a JVM crashes if it runs out, and Linux allows 65,530 by default. */
     private static final Semaphore READ_MAPPINGS = new Semaphore(4096);
 
     @Override
     public @Nullable PeerRegion attach(byte[] locator, long length, boolean writable) {
-        long header = Ticket.redeem(process, locator, length, writable);
+        long header = Locator.map(process, locator, length, writable);
         if (header == 0) {
             return null;
         }
-        MemorySegment mapping = Mappings.unmapWhenUnreachable(header, Header.LENGTH + length);
-        MemorySegment bytes = mapping.asSlice(Header.LENGTH);
+        MemorySegment mapping = Mappings.unmapWhenUnreachable(header, RegionHeader.LENGTH + length);
+        MemorySegment bytes = mapping.asSlice(RegionHeader.LENGTH);
         return new PeerRegion(
-                writable ? bytes : bytes.asReadOnly(), header + Header.STATE, () -> Mappings.detach(mapping));
+                writable ? bytes : bytes.asReadOnly(), header + RegionHeader.STATE, () -> Mappings.detach(mapping));
     }
 
     @Override
@@ -35,14 +35,14 @@ public record ProcessMemory(int process) implements PeerMemory {
         if (!READ_MAPPINGS.tryAcquire()) {
             return null;
         }
-        long header = Ticket.redeem(process, locator, length, false);
+        long header = Locator.map(process, locator, length, false);
         if (header == 0) {
             READ_MAPPINGS.release();
             return null;
         }
-        MemorySegment bytes = Memory.view(header + Header.LENGTH, length, Arena.global());
-        return new PeerRegion(bytes.asReadOnly(), header + Header.STATE, () -> {
-            Mappings.unmap(header, Header.LENGTH + length);
+        MemorySegment bytes = Memory.view(header + RegionHeader.LENGTH, length, Arena.global());
+        return new PeerRegion(bytes.asReadOnly(), header + RegionHeader.STATE, () -> {
+            Mappings.unmap(header, RegionHeader.LENGTH + length);
             READ_MAPPINGS.release();
         });
     }

@@ -7,13 +7,9 @@ import dev.weft.internal.config.Keys;
 import dev.weft.internal.config.MailboxKeys;
 import dev.weft.internal.config.Setting;
 import dev.weft.internal.config.Settings;
-import dev.weft.internal.io.Resources;
 import dev.weft.internal.io.linux.EpollEventLoop;
+import dev.weft.internal.io.linux.UnixSocket;
 import dev.weft.internal.memory.Barriers;
-import dev.weft.internal.memory.Scratch;
-import dev.weft.internal.os.Descriptors;
-import dev.weft.internal.os.Errno;
-import dev.weft.internal.os.UnixSockets;
 import dev.weft.internal.transport.DeviceReport;
 import dev.weft.internal.transport.Fabric;
 import dev.weft.internal.transport.Lane;
@@ -35,13 +31,12 @@ public final class MailboxTransport implements Transport {
     private static final String DEVICE = "memory";
     private static final int DEFAULT_FRAGMENT_LENGTH = 32 * 1024;
 
-    private final Office office;
+    private final MailboxContext context;
     private final RingLanes lanes;
     private final Fabric.Host host;
     private final RingLayout layout;
-    private final Resources.Entry memory;
-    private final EpollEventLoop.Alarm recheck;
-    private @Nullable Reception reception;
+    private final EpollEventLoop.Alarm recheckTimer;
+    private @Nullable MailboxAcceptor acceptor;
     private boolean closed;
 
     private final class MailboxRoute implements Route {
@@ -53,25 +48,23 @@ public final class MailboxTransport implements Transport {
 
         @Override
         public String description() {
-            return NAME + " @" + Greeting.socketName(uuid);
+            return NAME + " @" + Handshake.socketName(uuid);
         }
 
         @Override
         public Lane connect() {
-            return Dial.start(office, uuid, layout);
+            return MailboxConnector.connect(context, uuid, layout);
         }
     }
 
-    public MailboxTransport(Settings settings, EpollEventLoop poller, Fabric.Host host) {
+    public MailboxTransport(Settings settings, EpollEventLoop loop, Fabric.Host host) {
         long segment = settings.get(MailboxKeys.SEG_SIZE);
         int fragment = segment == Setting.AUTO ? DEFAULT_FRAGMENT_LENGTH : Integer.highestOneBit((int) segment);
         this.layout = new RingLayout(fragment * RingLayout.FRAGMENTS);
         this.host = host;
-        this.recheck = poller.alarm(this::onRecheckDue);
-        this.lanes = new RingLanes(NAME, Ordering.betweenThreads(), RingClock.SYSTEM, recheck::start);
-        this.office = new Office(
-                poller, lanes, settings.log(), settings.get(Keys.CONNECT_TIMEOUT), Scratch.of(Office.SCRATCH_LENGTH));
-        this.memory = poller.resources().add(office.scratch()::close);
+        this.recheckTimer = loop.alarm(this::onRecheckDue);
+        this.lanes = new RingLanes(NAME, Ordering.betweenThreads(), RingClock.SYSTEM, recheckTimer::start);
+        this.context = new MailboxContext(loop, lanes, settings.log(), settings.get(Keys.CONNECT_TIMEOUT));
         Barriers.registerForGlobal();
     }
 
@@ -79,20 +72,19 @@ public final class MailboxTransport implements Transport {
     public static Device probe(Settings settings) {
         String problem = settings.whyExcluded(NAME);
         if (problem == null) {
-            problem = deniedCall();
+            problem = whyUnavailable();
         }
         return problem == null ? DeviceReport.usable(NAME, DEVICE) : DeviceReport.unusable(NAME, DEVICE, problem);
     }
 
-    private static @Nullable String deniedCall() {
+    private static @Nullable String whyUnavailable() {
         try {
-            Descriptors.close(Dial.createMemory(new RingLayout(RingLayout.SMALLEST_BULK)));
+            MailboxConnector.createMemory(new RingLayout(RingLayout.SMALLEST_BULK)).close();
+            UnixSocket.checkAvailable();
+            return null;
         } catch (WeftException failure) {
             return failure.status().detail();
         }
-        int socket = UnixSockets.open();
-        Descriptors.close(socket);
-        return socket < 0 ? "cannot open a Unix socket: " + Errno.text(socket) : null;
     }
 
     @Override
@@ -102,10 +94,10 @@ public final class MailboxTransport implements Transport {
 
     @Override
     public List<TransportAddress> addresses() {
-        if (reception == null) {
-            reception = new Reception(office, host);
+        if (acceptor == null) {
+            acceptor = new MailboxAcceptor(context, host);
         }
-        return List.of(Greeting.of(layout).toAddress());
+        return List.of(Handshake.of(layout).toAddress());
     }
 
     @Override
@@ -113,10 +105,10 @@ public final class MailboxTransport implements Transport {
         if (!peer.weft()) {
             throw unreachable("the peer is native UCX, which has no mailbox");
         }
-        int version = Greeting.FOREIGN;
+        int version = Handshake.NO_VERSION;
         for (TransportAddress address : peer.addresses()) {
-            if (address.checksum() == Greeting.CHECKSUM) {
-                int offered = Greeting.parse(address.port()).version();
+            if (address.checksum() == Handshake.CHECKSUM) {
+                int offered = Handshake.parse(address.port()).version();
                 if (offered == RingLayout.VERSION) {
                     return List.of(new MailboxRoute(peer.uuid()));
                 }
@@ -124,7 +116,7 @@ public final class MailboxTransport implements Transport {
             }
         }
         throw unreachable(
-                version == Greeting.FOREIGN
+                version == Handshake.NO_VERSION
                         ? "the peer offers no mailbox"
                         : "the peer's mailbox has version " + version + ", and this one " + RingLayout.VERSION);
     }
@@ -150,12 +142,11 @@ public final class MailboxTransport implements Transport {
             return;
         }
         closed = true;
-        if (reception != null) {
-            reception.close();
+        if (acceptor != null) {
+            acceptor.close();
         }
-        recheck.cancel();
+        recheckTimer.cancel();
         lanes.close();
-        memory.release();
     }
 
     private void onRecheckDue() {

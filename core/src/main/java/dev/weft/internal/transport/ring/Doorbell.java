@@ -58,4 +58,9 @@ public final class Doorbell {
         }
         return (Memory.getLongAcquire(peerArmedEvents) & event) != 0 && Memory.getAndSetLong(peerArmedEvents, 0) != 0;
     }
+
+    /** Tells whether {@link #mustRing} still executes a fence. */
+    boolean isFencing() {
+        return fencing;
+    }
 }

@@ -4,7 +4,7 @@ import dev.weft.WeftException;
 
 /** Backs a bulk area with pages only while it is in use. */
 public interface PageAllocator {
-    /** For memory whose pages all exist already. */
+    /** For memory that is always safe to write and is never trimmed. */
     PageAllocator PREALLOCATED = new PageAllocator() {
         @Override
         public void allocate(long address, int length) {}

@@ -4,16 +4,16 @@ import dev.weft.internal.memory.Memory;
 import dev.weft.internal.transport.ring.RingLayout.Side;
 
 /**
- * The records in a ring. A short one fills a 32-byte slot, so two share a cache line. A longer one takes the rest of its
- * last line too, so that each of a series starts a line and touches as few as it can.
+ * The format of the records in a ring. A short one fills a 32-byte slot, so two share a cache line. A longer one is
+ * padded to the end of its last line, so that each of a series starts a line and touches as few lines as possible.
  *
  * <pre>
  * 0: frame id (1)   1: body length (3)   4: stamp (4)   8: the body, or a long body's position in the bulk area (8)
  * </pre>
  *
  * Positions count bytes and never wrap. The header is stored last, as one word, and its stamp is the number of its slot
- * since the lane began, plus one. So the reader knows a new header from an old one, and nobody clears the ring. Only a
- * body's leftovers could pass for a header, and {@link #scrub} defaces those few.
+ * since the lane began, plus one. So the reader can tell a new header from an old one, and nobody clears the ring. Only
+ * the remains of an old body could be mistaken for a header, and {@link #scrub} prevents that.
  */
 final class Records {
     static final int SLOT = 32;
@@ -38,7 +38,10 @@ final class Records {
         return (word ^ stamp(position)) >>> Integer.SIZE == 0;
     }
 
-    /** Returns the length in a header with this position and id. Any other word gives more than a length can be, unsigned. */
+    /**
+     * Returns the body length if the word is a header with this position and id. Any other word gives a value that is
+     * larger, unsigned, than any length, so one comparison checks all three fields.
+     */
     static long lengthIf(long position, int frameId, long word) {
         return Long.rotateRight(word ^ header(position, frameId, 0), Byte.SIZE);
     }
@@ -53,7 +56,8 @@ final class Records {
 
     /** Returns how much of the ring a record takes. */
     static int span(long position, int length) {
-        // With a branch for the commonest, the next record's address need not wait for this one's header.
+        // The commonest case is a branch, so that the processor can predict the next record's address before this
+        // header has been loaded.
         if (length <= SLOT - HEADER || length > INLINE_LIMIT) {
             return SLOT;
         }
@@ -65,7 +69,7 @@ final class Records {
         return (length + CACHE_LINE - 1) & -CACHE_LINE;
     }
 
-    /** Makes sure that no slot after the first of a record passes for a header, if it were at this position. */
+    /** Inverts any word in a record's later slots that would be a valid header if the record were at this position. */
     static void scrub(Side side, long position, int span) {
         for (int offset = SLOT; offset < span; offset += SLOT) {
             long slot = side.slot(position + offset);
@@ -76,7 +80,7 @@ final class Records {
         }
     }
 
-    /** Returns the upper half of the header at the start of a slot. */
+    /** Returns the stamp of the record at a position, in the upper half of a word. */
     private static long stamp(long position) {
         return (position + SLOT) << (Integer.SIZE - SLOT_SHIFT);
     }

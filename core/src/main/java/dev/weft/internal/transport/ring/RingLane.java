@@ -11,12 +11,20 @@ import dev.weft.internal.transport.ring.RingLayout.Side;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
-/** A lane over shared memory. A committed frame is already where the peer reads it, so nothing is ever held back. */
+/**
+ * A lane over shared memory. A committed frame is already where the peer reads it, so nothing is ever held back.
+ *
+ * <p>The methods that run for each frame are close to the compiler's limits for inlining, so rare cases have methods of
+ * their own, and the state is in flags that one comparison tests.
+ */
 public final class RingLane extends Lane implements SharedMemory {
-    /** Frames in one progress, so that a flood starves neither other lanes nor the caller. */
+    /** The most frames that one progress call delivers, so that a flood starves neither other lanes nor the caller. */
     private static final int BATCH = 64;
 
-    /** A rendezvous copies as often as eager fragments do, so it only spares holding a long unexpected message. */
+    /**
+     * A rendezvous through the ring copies as often as eager fragments do. It only avoids buffering a long unexpected
+     * message, so the threshold is high.
+     */
     private static final long RENDEZVOUS_THRESHOLD = 256 * 1024;
 
     private static final long NOT_BLOCKED = Long.MAX_VALUE;
@@ -31,22 +39,28 @@ public final class RingLane extends Lane implements SharedMemory {
     private final int bulkLength;
     private final SharedStatus status;
     private @Nullable LaneEvents events;
+
+    /** Why the lane will close once it has delivered what the ring holds, or null while it works. */
     private @Nullable Status endReason;
     private boolean open;
+
+    /** Whether the listener has refused a frame, and not yet called {@link #resume()}. */
     private boolean paused;
+
+    /** Whether the listener is reading the memory, so that a close must not release it yet. */
     private boolean delivering;
     private boolean closed;
     private boolean backoffDue;
 
-    /** Nothing but a frame can give {@link #progress()} work. Whatever could end that clears it. */
+    /** Whether only a new frame can give {@link #progress()} work. Anything else that needs attention clears it. */
     private boolean fastPath;
 
-    /** The writer's credit when it first found no room. Any more is worth another try. */
+    /** The writer's credit when it first found no room. Any more credit is reported as room. */
     private long blockedAtCredit = NOT_BLOCKED;
 
     private long trafficAtSweep;
 
-    /** How far it had read when the writer's last stretch began. */
+    /** The reader's position when the writer last opened a window. */
     private long readAtWindow = -1;
 
     private long writtenAtDelivery;
@@ -65,13 +79,13 @@ public final class RingLane extends Lane implements SharedMemory {
         this.status = new SharedStatus(own, peer);
     }
 
-    /** Gives the lane room, once the peer is sure to get the memory. */
+    /** Allows sending, once the peer is sure to get the memory. */
     public void open() {
         open = !closed && endReason == null;
         activate();
     }
 
-    /** Has the lane polled again. */
+    /** Disarms the doorbell of a suspended lane, and has the lane polled again. */
     public void activate() {
         if (!active && !closed) {
             doorbell.arm(0);
@@ -79,7 +93,7 @@ public final class RingLane extends Lane implements SharedMemory {
         }
     }
 
-    /** Takes away the lane's room, and closes it once it has delivered what the ring holds. */
+    /** Stops sending, and closes the lane once it has delivered what the ring holds. */
     public void end(Status reason) {
         if (endReason == null) {
             endReason = reason;
@@ -88,7 +102,7 @@ public final class RingLane extends Lane implements SharedMemory {
         }
     }
 
-    /** Gives back the bulk area if it was idle since the last call, and returns whether to call again later. */
+    /** Frees the bulk area's pages if it was idle since the last call, and returns whether to call again later. */
     public boolean trim() {
         try {
             return open && writer.trim();
@@ -131,7 +145,7 @@ public final class RingLane extends Lane implements SharedMemory {
 
     private long reserveWithChecks(int frameId, int length) {
         try {
-            // A frame is usually answered, and room has to be watched for.
+            // A lane that sends must be polled, for the likely reply and for credit.
             activate();
             long body = open ? writer.reserve(frameId, length) : 0;
             if (body == 0) {
@@ -147,7 +161,7 @@ public final class RingLane extends Lane implements SharedMemory {
         }
     }
 
-    /** After a stretch of frames in one direction alone, more are likely to follow. */
+    /** If nothing was received during the last window, this side is streaming and more frames are likely to follow. */
     private void prefetchIfStreaming(int length) {
         // Longer frames store to several lines in a row, and so overlap their misses by themselves.
         if (length < Records.CACHE_LINE && readAtWindow == reader.position()) {
@@ -173,7 +187,7 @@ public final class RingLane extends Lane implements SharedMemory {
         return true;
     }
 
-    /** Confirms nothing once the peer is gone, unless it closed after reading it all. */
+    /** Every frame is confirmed at once. None is once the peer is gone, unless it read them all before it closed. */
     @Override
     public long confirmed() {
         return !isPeerGone() || status.peerClosedAfter(writer.position()) ? 0 : -1;
@@ -261,7 +275,7 @@ public final class RingLane extends Lane implements SharedMemory {
         return work;
     }
 
-    /** It comes with the next call, so that the caller has what was delivered first. */
+    /** Runs in the progress call after the one that decided on it, so that the caller gets its frames first. */
     private void backOff() {
         backoffDue = false;
         while (backoff.isRunning(writer.position()) && !lanes.hasWorkBesides(this)) {
@@ -281,7 +295,7 @@ public final class RingLane extends Lane implements SharedMemory {
         return room || (!paused && (reader.hasFrame() || endReason != null));
     }
 
-    /** Asks the peer to ring when there is work, and returns false if that request stands already. */
+    /** Arms the doorbell for what the lane is waiting for, and returns false if it is armed for that already. */
     boolean arm() {
         return !closed
                 && doorbell.arm((paused ? 0 : Doorbell.FRAME) | (blockedAtCredit == NOT_BLOCKED ? 0 : Doorbell.ROOM));
@@ -298,7 +312,7 @@ public final class RingLane extends Lane implements SharedMemory {
         return closed;
     }
 
-    /** Takes the lane out of polling, or leaves it in. */
+    /** Sets whether it is polled. Closing the window makes the next send activate a suspended lane. */
     void setActive(boolean polled) {
         active = polled;
         writer.closeWindow();
@@ -322,7 +336,7 @@ public final class RingLane extends Lane implements SharedMemory {
             }
         }
         if (open && written != writtenAtDelivery && written == writer.position()) {
-            // The last delivery was answered, and this one not yet.
+            // The last delivery was answered, so this one probably will be too.
             writer.prefetchNext();
         }
         writtenAtDelivery = written;
@@ -334,7 +348,7 @@ public final class RingLane extends Lane implements SharedMemory {
         return empty && endReason != null ? count + finish(endReason) : count;
     }
 
-    /** Returns whether to go on. */
+    /** Returns whether to deliver another frame. */
     private boolean deliverFrame(int number) {
         int length = reader.length();
         int verdict = listener().onFrame(reader.frameId(), reader.body(), length);
@@ -366,7 +380,7 @@ public final class RingLane extends Lane implements SharedMemory {
         return 1;
     }
 
-    /** A lane that is endReason gives none, so that its ring runs empty. */
+    /** A lane that is ending returns no credit, so that the peer cannot keep its ring from emptying. */
     private void returnCredit() {
         if (endReason == null) {
             reader.returnCredit();

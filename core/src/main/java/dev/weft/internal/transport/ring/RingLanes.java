@@ -10,14 +10,14 @@ import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One transport's lanes. Only the active ones are polled. Once there are more than a few, those that fall quiet are
- * parked behind their doorbells, so that they cost the busy ones nothing.
+ * One transport's lanes. Only the active ones are polled. Once there are more than a few, a periodic sweep arms the
+ * doorbells of the idle ones and suspends them, so that they cost the busy ones nothing.
  */
 public final class RingLanes {
-    /** This many lanes are cheaper to poll than to wake. */
+    /** Up to this many lanes are cheaper to poll than to wake, so they are never suspended. */
     private static final int ALWAYS_POLLED = 4;
 
-    /** About a millisecond of polling, which dwarfs the cost of parking and of a bell. */
+    /** About a millisecond of polling, which is far more than suspending and waking a lane cost. */
     private static final int POLLS_PER_SWEEP = 1 << 18;
 
     private static final int NEW_LANES_PER_SWEEP = 32;
@@ -32,6 +32,8 @@ public final class RingLanes {
     private int activeCount;
     private int pollsSinceSweep;
     private boolean someClosed;
+
+    /** Whether a doorbell has been armed since the last successful fence. */
     private boolean fencePending;
 
     /** Creates one with an ordering other than {@link Ordering#BARRIER}, which needs no timer. */
@@ -50,15 +52,15 @@ public final class RingLanes {
     }
 
     /**
-     * Makes a lane, which has no room until it is {@linkplain RingLane#open() opened}.
+     * Creates a lane, which has no room until it is {@linkplain RingLane#open() opened}.
      *
-     * @param side 0 for the side that dialled, and 1 for the other
+     * @param side 0 for the side that connected, and 1 for the side that accepted
      */
     public RingLane add(RingLayout layout, long base, int side, RingConnection connection, PageAllocator pages) {
         RingLane lane = new RingLane(this, layout.side(base, side), layout.side(base, 1 - side), connection, pages);
         all.add(lane);
         activate(lane);
-        // Many new lanes bring the sweep forward, or connecting would take time with the square of their number.
+        // New lanes bring the next sweep forward, or connecting many would take quadratic time.
         pollsSinceSweep += activeCount > ALWAYS_POLLED ? POLLS_PER_SWEEP / NEW_LANES_PER_SWEEP : 0;
         pollsSinceSweep = Math.min(pollsSinceSweep, POLLS_PER_SWEEP);
         return lane;
@@ -91,7 +93,7 @@ public final class RingLanes {
         return suspension.suspendIf(activeCount == 0, onWake);
     }
 
-    /** Asks every peer to ring when there is work. Returns false if there is work now. */
+    /** Arms the doorbell of every active lane, with one fence for all. Returns false if there is work now. */
     public boolean arm() {
         if (hasWorkBesides(null)) {
             return false;
@@ -132,7 +134,7 @@ public final class RingLanes {
         suspension.resume();
     }
 
-    /** The lane leaves the active ones later, because they may be being polled. */
+    /** The lane is dropped from the active array later, because that may be being iterated. */
     void remove(RingLane lane) {
         all.remove(lane);
         someClosed = true;

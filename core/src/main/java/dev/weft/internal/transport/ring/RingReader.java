@@ -12,7 +12,10 @@ import java.util.function.Consumer;
  * checked, so a body always lies inside the shared memory.
  */
 public final class RingReader extends FramePeeker {
-    /** A writer that lacks room has filled far more than this, so it always gets credit in the end. */
+    /**
+     * Credit is returned in batches, because each return makes the writer miss a cache line. A blocked writer has
+     * filled far more than one batch, so it always gets credit in the end.
+     */
     private static final int CREDIT_BATCH = RingLayout.RING_LENGTH / 4;
 
     private final Side peer;
@@ -26,11 +29,11 @@ public final class RingReader extends FramePeeker {
     private long header;
     private long body;
 
-    /** Keeps the compiler from dropping a load. */
+    /** The sum of the words that {@link #prefetchLines} loads, so that the compiler cannot drop those loads. */
     @SuppressWarnings("UnusedVariable")
     private long touched;
 
-    /** @param onCreditDue is told by {@link #skip} when to call {@link #returnCredit} */
+    /** @param onCreditDue is called by {@link #skip} when it is time for {@link #returnCredit} */
     public RingReader(Side own, Side peer, Consumer<RingReader> onCreditDue) {
         this.onCreditDue = onCreditDue;
         this.peer = peer;
@@ -45,7 +48,7 @@ public final class RingReader extends FramePeeker {
     }
 
     /**
-     * Looks at the oldest frame, and returns false if there is none.
+     * Reads and checks the header of the oldest frame, and returns false if there is none.
      *
      * @throws WeftException if its record is corrupt
      */
@@ -70,7 +73,7 @@ public final class RingReader extends FramePeeker {
         return true;
     }
 
-    /** Starts the cache misses of a record's later lines, so that they overlap each other and the matching. */
+    /** Loads a record's later cache lines, so that their misses overlap each other and the tag matching. */
     private void prefetchLines(long slot, int length) {
         for (int offset = Records.CACHE_LINE; offset < Records.HEADER + length; offset += Records.CACHE_LINE) {
             touched += Memory.getLong(slot + offset);
@@ -81,7 +84,10 @@ public final class RingReader extends FramePeeker {
         peekAllowed = allowed;
     }
 
-    /** Shows only frames whose bodies lie in the ring itself. */
+    /**
+     * Lets a receive that is posted behind its message take the frame itself, without being queued and matched. Only
+     * frames whose bodies lie in the ring are shown.
+     */
     @Override
     public int peek(int frameId) {
         if (!peekAllowed) {

@@ -6,16 +6,20 @@ import dev.weft.internal.memory.Memory;
 import dev.weft.internal.memory.Segments;
 import dev.weft.internal.transport.ring.RingLayout.Side;
 
-/** The only writer of one ring and its bulk area. It looks at the reader's credit only when it seems to lack room. */
+/**
+ * The only writer of one ring and its bulk area. It caches the reader's credit, and reads it again only when it seems
+ * to lack room, because that is a cache miss.
+ */
 public final class RingWriter {
-    /** How many frames must fit in the allocated part of the bulk area for that part to be enough. */
+    /** The allocated part of the bulk area is reused, instead of grown, if it holds this many frames of a length. */
     private static final int LIGHT_USE = 8;
 
+    /** The window is the stretch of the ring in which short frames are reserved without any further check. */
     private static final int WINDOW_LENGTH = 2048;
 
     /**
-     * A long body keeps away from the start of a page. Its source mostly lies at one, and a processor cannot use its
-     * fast copy for a target just above its source in the page.
+     * How far a long body is moved from the start of a page. Its source usually starts a page, and a processor cannot
+     * use its fast copy when the target's offset in its page is just above the source's.
      */
     private static final int SKEW = 256;
 
@@ -33,10 +37,11 @@ public final class RingWriter {
     private long bulkCredit;
     private int bulkAllocated;
     private long bulkPositionAtTrim;
+
     /** The header of the reserved frame, or 0. */
     private long reservedHeader;
 
-    /** Up to here, {@link #reserveInWindow} needs to ask nobody. */
+    /** The position at which the window ends, or 0 if it is closed. */
     private long windowEnd;
 
     private long reservedBulkPosition;
@@ -71,7 +76,7 @@ public final class RingWriter {
         return body;
     }
 
-    /** Reserves a short frame within the stretch that {@link #openWindow} has allowed, or returns 0. */
+    /** The fast path of reserving: it takes a short frame that fits in the window, and otherwise returns 0. */
     long reserveInWindow(int frameId, int length) {
         long at = position;
         if (length > Records.INLINE_LIMIT || at + Records.span(at, length) > windowEnd || reservedHeader != 0) {
@@ -81,7 +86,7 @@ public final class RingWriter {
         return slot(at) + Records.HEADER;
     }
 
-    /** Allows {@link #reserveInWindow} the next stretch, and returns false if it is still within the last. */
+    /** Opens the next window, and returns false if the present one still has room for any short frame. */
     boolean openWindow() {
         if (position + Records.LONGEST_SPAN <= windowEnd) {
             return false;
@@ -95,7 +100,7 @@ public final class RingWriter {
         windowEnd = 0;
     }
 
-    /** Shows the reserved frame to the reader. */
+    /** Publishes the reserved frame to the reader. */
     public void commit() {
         long header = reservedHeader;
         if (header == 0) {
@@ -115,8 +120,8 @@ public final class RingWriter {
     }
 
     /**
-     * Takes over the cache lines ahead, all at once. One by one, each would stall the sender for a whole miss, because a
-     * send's other stores leave the processor no room to overlap them.
+     * Prefetches the cache lines ahead for writing, by storing to them all at once. Missed one by one, each would stall
+     * the sender in full, because a send's other stores fill the store buffer and keep the misses from overlapping.
      */
     void prefetchAhead() {
         long end = Math.min(position + 2 * WINDOW_LENGTH, ringCredit + RingLayout.RING_LENGTH) & -Records.CACHE_LINE;
@@ -128,8 +133,9 @@ public final class RingWriter {
     }
 
     /**
-     * Starts taking over the cache line of the next frame, so that the miss overlaps the work that leads up to it. Not
-     * if frames take several lines: the reader would take the first one back while the others are on their way.
+     * Prefetches the next frame's cache line for writing, so that the miss overlaps the caller's work on its reply.
+     * This is skipped if the last frame took several lines: the polling reader would take the first line back while the
+     * others were still on their way.
      */
     void prefetchNext() {
         if (position - lastPosition <= Records.CACHE_LINE && position < windowEnd && reservedHeader == 0) {
@@ -186,7 +192,7 @@ public final class RingWriter {
         int skew = length < Segments.BLOCK ? 0 : SKEW;
         long end = (bulkPosition & (capacity - 1)) + skew + length;
         if (end > bulkAllocated && length <= bulkAllocated / LIGHT_USE) {
-            // A lane whose reader keeps up goes round the pages that it has, instead of taking more.
+            // If the reader keeps up, reuse the pages that are allocated instead of allocating more.
             readCredit();
             if (bulkCredit == bulkPosition) {
                 restartBulk();
@@ -225,7 +231,7 @@ public final class RingWriter {
         return (at + own.bulkLength() - 1) & -own.bulkLength();
     }
 
-    /** What was written for a frame that was never committed may lie where the reader will look for a header. */
+    /** Forgets a reservation that was never committed. Its body may lie where the reader will look for a header. */
     private void abandon() {
         Records.scrub(own, position, Records.span(position, Records.length(reservedHeader)));
         reservedHeader = 0;

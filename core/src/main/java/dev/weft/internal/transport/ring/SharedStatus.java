@@ -4,13 +4,13 @@ import dev.weft.internal.memory.Memory;
 import dev.weft.internal.transport.ring.RingLayout.Side;
 import java.lang.invoke.VarHandle;
 
-/** What the two sides see of each other without a frame: that one is at work, or has closed. */
+/** The words of the control blocks by which each side shows, without a frame, that it is active or has closed. */
 final class SharedStatus {
     private final long own;
     private final long peer;
     private long activity;
 
-    /** After leaving, the memory is gone, and this is the peer's farewell as it was then. */
+    /** The peer's closed position when this side closed. The memory may be unmapped after that. */
     private long lastPeerClosedPosition;
 
     private boolean closed;
@@ -39,12 +39,13 @@ final class SharedStatus {
         return peerClosedPosition() > position;
     }
 
-    /** Says that this side has closed, and how far it had read. */
+    /** Publishes that this side has closed, and how far it had read. */
     void close(long position) {
         lastPeerClosedPosition = peerClosedPosition();
         closed = true;
         Memory.putLongRelease(own + RingLayout.CLOSED_POSITION, position + 1);
-        // A peer that is reading a send's buffer must see this before anything that the user writes there.
+        // A peer that is copying from a send's buffer must see the close before anything that the user then writes
+        // there.
         VarHandle.storeStoreFence();
     }
 

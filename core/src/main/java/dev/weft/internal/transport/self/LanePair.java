@@ -3,9 +3,8 @@ package dev.weft.internal.transport.self;
 import dev.weft.Status;
 import dev.weft.WeftException;
 import dev.weft.internal.memory.PeerMemory;
+import dev.weft.internal.memory.shared.Mapping;
 import dev.weft.internal.memory.shared.ProcessMemory;
-import dev.weft.internal.os.Errno;
-import dev.weft.internal.os.Mappings;
 import dev.weft.internal.transport.ring.PageAllocator;
 import dev.weft.internal.transport.ring.RingConnection;
 import dev.weft.internal.transport.ring.RingLane;
@@ -16,19 +15,19 @@ import java.lang.ref.Cleaner;
 
 /** The two ends of a worker's connection to itself, and the memory between them. */
 final class LanePair {
-    /** One core does both copies, so the bulk area should stay in its cache. That is too little to give back. */
+    /** One core does both copies, so a small bulk area stays in its cache. It is too small to be worth trimming. */
     private static final RingLayout LAYOUT = new RingLayout(RingLayout.SMALLEST_BULK);
 
     private final Cleaner.Cleanable mapping;
-    private final RingLane dialled;
+    private final RingLane connected;
     private final RingLane accepted;
     private boolean halfClosed;
 
     private final class End implements RingConnection {
-        private final boolean dialling;
+        private final boolean connecting;
 
-        End(boolean dialling) {
-            this.dialling = dialling;
+        End(boolean connecting) {
+            this.connecting = connecting;
         }
 
         @Override
@@ -52,25 +51,23 @@ final class LanePair {
         }
 
         private RingLane peer() {
-            return dialling ? accepted : dialled;
+            return connecting ? accepted : connected;
         }
     }
 
     /** @throws WeftException if there is no memory */
     LanePair(RingLanes lanes) {
-        long base = Mappings.mapPrivate(LAYOUT.length());
-        if (base < 0) {
-            throw new WeftException(Errno.status("cannot map " + LAYOUT.length() + " bytes", base));
-        }
-        mapping = Cleanup.register(this, () -> Mappings.unmap(base, LAYOUT.length()));
-        dialled = lanes.add(LAYOUT, base, 0, new End(true), PageAllocator.PREALLOCATED);
+        Mapping memory = Mapping.anonymous(LAYOUT.length());
+        long base = memory.address();
+        mapping = Cleanup.register(this, memory::close);
+        connected = lanes.add(LAYOUT, base, 0, new End(true), PageAllocator.PREALLOCATED);
         accepted = lanes.add(LAYOUT, base, 1, new End(false), PageAllocator.PREALLOCATED);
-        dialled.open();
+        connected.open();
         accepted.open();
     }
 
-    RingLane dialled() {
-        return dialled;
+    RingLane connected() {
+        return connected;
     }
 
     RingLane accepted() {

@@ -32,7 +32,7 @@ public final class SelfTransport implements Transport {
         public Lane connect() {
             LanePair pair = new LanePair(lanes);
             unaccepted.add(pair.accepted());
-            return pair.dialled();
+            return pair.connected();
         }
     }
 

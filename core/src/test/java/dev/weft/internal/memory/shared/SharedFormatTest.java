@@ -12,21 +12,21 @@ class SharedFormatTest {
     private static final String FIELDS = "09000000" + "0201000000000000" + "0403000000000000" + "0605000000000000";
 
     @Test
-    void theTicket() {
-        Ticket ticket = new Ticket(9, new Identity(0x0102, 0x0304), 0x0506);
+    void theLocator() {
+        Locator locator = new Locator(9, new Identity(0x0102, 0x0304), 0x0506);
 
-        assertThat(HexFormat.of().formatHex(ticket.toBytes())).isEqualTo("01" + FIELDS);
-        assertThat(Ticket.parse(HexFormat.of().parseHex("01" + FIELDS))).isEqualTo(ticket);
+        assertThat(HexFormat.of().formatHex(locator.toBytes())).isEqualTo("01" + FIELDS);
+        assertThat(Locator.parse(HexFormat.of().parseHex("01" + FIELDS))).isEqualTo(locator);
     }
 
     @Test
-    void aLaterTicketMapsNothing() {
-        assertThat(Ticket.parse(HexFormat.of().parseHex("02" + FIELDS))).isNull();
+    void aLocatorOfALaterVersionMapsNothing() {
+        assertThat(Locator.parse(HexFormat.of().parseHex("02" + FIELDS))).isNull();
     }
 
     @Test
     void theHeader() {
-        assertThat(List.of(Header.TOKEN, Header.STATE, Header.LENGTH)).containsExactly(0, 8, 65_536);
-        assertThat(List.of(Header.REVOKED, Header.OPEN)).containsExactly(0L, 1L);
+        assertThat(List.of(RegionHeader.TOKEN, RegionHeader.STATE, RegionHeader.LENGTH)).containsExactly(0, 8, 65_536);
+        assertThat(List.of(RegionHeader.REVOKED, RegionHeader.OPEN)).containsExactly(0L, 1L);
     }
 }

@@ -79,7 +79,7 @@ class SharedMemoryTest {
     }
 
     @Test
-    void aStaleTicketDoesNotReachTheNextRegion() {
+    void aStaleLocatorDoesNotReachTheNextRegion() {
         OwnedMemory old = OwnedMemory.allocate(LENGTH, true);
         old.close();
         OwnedMemory next = OwnedMemory.allocate(LENGTH, true);
@@ -89,7 +89,7 @@ class SharedMemoryTest {
     }
 
     @Test
-    void attachesNothingButWhatTheTicketSays() {
+    void attachesNothingButWhatTheLocatorSays() {
         OwnedMemory owned = OwnedMemory.allocate(LENGTH, true);
         for (int index = 0; index < owned.ticket().length; index++) {
             byte[] damaged = owned.ticket();
@@ -129,7 +129,7 @@ class SharedMemoryTest {
     @Test
     void unmapsOnceNothingRefersToTheMemory() {
         OwnedMemory owned = OwnedMemory.allocate(LENGTH, true);
-        String inode = " " + Ticket.parse(owned.ticket()).file().inode() + " ";
+        String inode = " " + Locator.parse(owned.ticket()).file().inode() + " ";
         assertThat(new ProcessMemory(PROCESS).attach(owned.ticket(), LENGTH, true))
                 .isNotNull();
         assertThat(isMapped(inode)).isTrue();

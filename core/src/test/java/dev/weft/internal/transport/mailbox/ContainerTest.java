@@ -21,7 +21,7 @@ import org.junit.jupiter.api.io.TempDir;
 class ContainerTest {
     private static String deny;
 
-    /** What each side found when it was the one to dial, and whether the child may issue barriers. */
+    /** What each side found when it connected, and whether the child may issue barriers. */
     private record Reports(String parent, String child, boolean barriers) {
         List<String> both() {
             return List.of(parent, child);
@@ -41,43 +41,43 @@ class ContainerTest {
     @Test
     void scenario15_needsNoRoomInDevShm() {
         String fill = "mount -t tmpfs -o size=4k full /dev/shm && echo > /dev/shm/filler && exec \"$@\"";
-        assertDirectMailbox(meet("unshare", "--mount", "sh", "-c", fill, "sh"));
+        assertDirectMailbox(runWithChild("unshare", "--mount", "sh", "-c", fill, "sh"));
     }
 
     @Test
     void scenario16_needsNoCrossMemoryAttach() {
-        assertDirectMailbox(meet(deny, "process_vm_readv", deny, "process_vm_writev"));
+        assertDirectMailbox(runWithChild(deny, "process_vm_readv", deny, "process_vm_writev"));
     }
 
     @Test
     void scenario17_crossesIpcNamespaces() {
-        assertDirectMailbox(meet("unshare", "--ipc"));
+        assertDirectMailbox(runWithChild("unshare", "--ipc"));
     }
 
     @Test
     void scenario17_crossesPidNamespacesWithoutUsingAForeignPid() {
-        Reports reports = meet("unshare", "--pid", "--fork", "--mount-proc");
+        Reports reports = runWithChild("unshare", "--pid", "--fork", "--mount-proc");
         assertThat(reports.parent()).startsWith("[mailbox] direct");
         assertThat(reports.child()).startsWith("[mailbox] served");
     }
 
     @Test
     void scenario17_crossesUserNamespacesThatMapTheUser() {
-        Reports reports = meet("unshare", "--map-root-user");
+        Reports reports = runWithChild("unshare", "--map-root-user");
         assertThat(reports.parent()).startsWith("[mailbox] direct");
         assertThat(reports.child()).startsWith("[mailbox] served");
     }
 
     @Test
     void scenario17_crossesAllThreeTogether() {
-        assertThat(meet("unshare", "--map-root-user", "--ipc", "--pid", "--fork", "--mount-proc")
+        assertThat(runWithChild("unshare", "--map-root-user", "--ipc", "--pid", "--fork", "--mount-proc")
                         .both())
                 .allMatch(report -> report.startsWith("[mailbox]"));
     }
 
     @Test
     void scenario17_doesNotTakeTwoUnmappedUsersForOne() {
-        Reports reports = meet("unshare", "--user");
+        Reports reports = runWithChild("unshare", "--user");
         assertFallback(reports.parent(), "another user");
         assertFallback(reports.child(), "unknown in this user namespace");
     }
@@ -85,7 +85,7 @@ class ContainerTest {
     @Test
     void anotherUserGetsTcp() {
         // The capability lets the child read a class path in somebody else's home.
-        Reports reports = meet(("setpriv --reuid 54321 --regid 54321 --clear-groups"
+        Reports reports = runWithChild(("setpriv --reuid 54321 --regid 54321 --clear-groups"
                         + " --inh-caps +dac_read_search --ambient-caps +dac_read_search")
                 .split(" "));
         assertFallback(reports.parent(), "the peer is user 54321");
@@ -94,31 +94,31 @@ class ContainerTest {
 
     @Test
     void u19_worksWithoutMembarrier() {
-        Reports reports = meet(deny, "membarrier");
+        Reports reports = runWithChild(deny, "membarrier");
         assertThat(reports.barriers()).isFalse();
         assertDirectMailbox(reports);
     }
 
     @Test
     void fallsBackToTcpWithoutMemfd() {
-        Reports reports = meet(deny, "memfd_create");
+        Reports reports = runWithChild(deny, "memfd_create");
         assertFallback(reports.parent(), "the peer offers no mailbox");
         assertFallback(reports.child(), "memfd_create");
     }
 
     /** Neither side spins, so every message must wake its receiver. */
-    private static Reports meet(String... wrapper) {
+    private static Reports runWithChild(String... wrapper) {
         Config config = Config.defaults().with("UCX_NET_DEVICES", "lo").with("WEFT_SPIN_TIME", "0");
         try (Context context = Context.open(config)) {
-            Tenant tenant = new Tenant(context);
-            try (ChildJvm child = ChildJvm.of(Tenant.class, tenant.card())
+            ContainerPeer peer = new ContainerPeer(context);
+            try (ChildJvm child = ChildJvm.of(ContainerPeer.class, peer.addresses())
                     .setting("WEFT_SPIN_TIME", "0")
                     .through(wrapper)
                     .start()) {
-                String card = child.expect("card");
+                String addresses = child.expect("addresses");
                 boolean barriers = Boolean.parseBoolean(child.expect("barriers"));
-                String parent = tenant.connect(card);
-                tenant.answer(card);
+                String parent = peer.connect(addresses);
+                peer.serve(addresses);
                 return new Reports(parent, child.expect("report"), barriers);
             }
         }

@@ -15,7 +15,7 @@ import java.util.concurrent.FutureTask;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
-/** A process may confine itself after it has promised barriers to its peers. The filter binds only the test's thread. */
+/** A process may forbid itself barriers after its peers have begun to rely on them. The filter binds one thread. */
 @Tag("extended")
 @SuppressWarnings("restricted")
 class LateDenialTest {
@@ -24,14 +24,14 @@ class LateDenialTest {
     private static final int MODE_FILTER = 2;
 
     @Test
-    void u19_aSleeperThatLosesItsBarrierLooksAgainUnasked() throws Exception {
+    void u19_aSleeperThatIsDeniedItsBarrierWakesByItself() throws Exception {
         try (Station client = new Station(Fabrics.only("mailbox"), "mailbox");
                 Station server = new Station(Fabrics.only("mailbox"), "mailbox")) {
             client.connect(server);
             assertThat(Barriers.global()).isTrue();
             FutureTask<Boolean> confined = new FutureTask<>(() -> {
                 denyMembarrier();
-                for (int suspension = 0; suspension < 3; suspension++) {
+                for (int round = 0; round < 3; round++) {
                     server.settle();
                     server.sleep();
                 }

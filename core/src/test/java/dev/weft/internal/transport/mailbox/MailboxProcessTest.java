@@ -25,7 +25,7 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
-/** Lanes to other processes, which are killed, stopped or starved. */
+/** Lanes to other processes, which are killed, stopped or out of descriptors. */
 @Tag("extended")
 class MailboxProcessTest {
     private final Station station = station();
@@ -45,8 +45,8 @@ class MailboxProcessTest {
     }
 
     /** Accepts one lane, and then has a descriptor for the next socket but none for its memory. */
-    static final class Starved {
-        private Starved() {}
+    static final class OutOfDescriptors {
+        private OutOfDescriptors() {}
 
         public static void main(String[] arguments) {
             Station station = station();
@@ -57,12 +57,12 @@ class MailboxProcessTest {
             station.sleep();
             station.sleepUntil(() -> !station.accepted.isEmpty());
             station.settle();
-            ArrayDeque<Integer> hoard = new ArrayDeque<>();
-            for (int file = MemoryFiles.create("hoard", 0); file >= 0; file = MemoryFiles.create("hoard", 0)) {
-                hoard.add(file);
+            ArrayDeque<Integer> files = new ArrayDeque<>();
+            for (int file = MemoryFiles.create("filler", 0); file >= 0; file = MemoryFiles.create("filler", 0)) {
+                files.add(file);
             }
-            Descriptors.close(hoard.remove());
-            IO.println("starved");
+            Descriptors.close(files.remove());
+            IO.println("exhausted");
             station.sleepUntil(() -> station.accepted.getFirst().end != null);
         }
     }
@@ -149,10 +149,10 @@ class MailboxProcessTest {
     @Test
     void scenario20_aPeerWithoutADescriptorForTheMemorySaysSo() {
         try (ChildJvm child =
-                ChildJvm.of(Starved.class).through("prlimit", "--nofile=200").start()) {
+                ChildJvm.of(OutOfDescriptors.class).through("prlimit", "--nofile=200").start()) {
             PeerAddress peer = peer(child.expect("uuid"));
             LaneProbe first = station.connect(peer);
-            child.expect("starved");
+            child.expect("exhausted");
             LaneProbe second = station.connect(peer);
             station.sleepUntil(() -> second.end != null);
             assertThat(second.end.detail()).as(child.output()).contains("out of descriptors");
@@ -186,7 +186,7 @@ class MailboxProcessTest {
     }
 
     private static PeerAddress peer(String uuid) {
-        return new PeerAddress(Long.parseLong(uuid), true, List.of(new Greeting(RingLayout.VERSION, 0).toAddress()));
+        return new PeerAddress(Long.parseLong(uuid), true, List.of(new Handshake(RingLayout.VERSION, 0).toAddress()));
     }
 
     private static byte[] body(int number) {

@@ -36,7 +36,7 @@ import org.junit.jupiter.api.Test;
 class MailboxTest {
     private static final RingLayout LAYOUT = new RingLayout(RingLayout.SMALLEST_BULK);
     private static final int ARMED_EVENTS = 128;
-    private static final byte[] GREETING = Greeting.of(LAYOUT).toBytes();
+    private static final byte[] HANDSHAKE = Handshake.of(LAYOUT).toBytes();
 
     private long descriptorsBefore;
     private List<Long> mappingsBefore;
@@ -46,8 +46,8 @@ class MailboxTest {
 
     @BeforeEach
     void open() {
-        descriptorsBefore = Footprint.descriptors();
-        mappingsBefore = Footprint.mappings();
+        descriptorsBefore = OpenResources.descriptors();
+        mappingsBefore = OpenResources.mappings();
         client = station();
         server = station();
         address = server.asPeer();
@@ -57,23 +57,23 @@ class MailboxTest {
     void close() {
         client.close();
         server.close();
-        assertThat(Footprint.descriptors()).isLessThanOrEqualTo(descriptorsBefore);
+        assertThat(OpenResources.descriptors()).isLessThanOrEqualTo(descriptorsBefore);
         assertThat(newMappings()).isEmpty();
     }
 
     @Test
-    void pinsTheGreetingAndTheAddressEntry() {
-        assertThat(HexFormat.of().formatHex(GREETING)).isEqualTo("574d4258" + "01000000" + "00000400");
+    void pinsTheHandshakeAndTheAddressEntry() {
+        assertThat(HexFormat.of().formatHex(HANDSHAKE)).isEqualTo("574d4258" + "01000000" + "00000400");
         assertThat(address.addresses()).singleElement().satisfies(entry -> {
             assertThat(entry.device()).isEmpty();
-            assertThat(entry.port()).isEqualTo(Arrays.copyOf(GREETING, 8));
+            assertThat(entry.port()).isEqualTo(Arrays.copyOf(HANDSHAKE, 8));
         });
     }
 
     @Test
     void saysWhyAPeerCannotBeReached() {
-        TransportAddress newer = new Greeting(2, 0).toAddress();
-        TransportAddress foreign = new TransportAddress(Greeting.CHECKSUM, new byte[0], new byte[] {1, 2});
+        TransportAddress newer = new Handshake(2, 0).toAddress();
+        TransportAddress foreign = new TransportAddress(Handshake.CHECKSUM, new byte[0], new byte[] {1, 2});
         assertThatThrownBy(() -> client.connect(new PeerAddress(1, true, List.of(newer))))
                 .hasMessageContaining("version 2");
         assertThatThrownBy(() -> client.connect(new PeerAddress(1, true, List.of(foreign))))
@@ -112,7 +112,7 @@ class MailboxTest {
 
     @Test
     void aCorruptRingCostsOnlyItsLane() {
-        LaneProbe.Pair sound = client.connect(server);
+        LaneProbe.Pair intact = client.connect(server);
         LaneProbe.Pair damaged = client.connect(server);
         damaged.near().offer(1, pattern(1, 8));
         long body = damaged.near().lane.reserve(1, 8);
@@ -122,7 +122,7 @@ class MailboxTest {
         await(() -> damaged.near().end != null, client, server);
         assertThat(damaged.far().frames).containsExactly(Frame.of(1, pattern(1, 8)));
         assertThat(damaged.far().end).isEqualTo(Status.PROTOCOL_ERROR);
-        assertCarries(sound);
+        assertCarries(intact);
     }
 
     @Test
@@ -160,27 +160,27 @@ class MailboxTest {
     }
 
     @Test
-    void refusesBadGreetings() {
-        assertRefused("GET / HTTP/1.1\r\n\r\n".getBytes(StandardCharsets.US_ASCII), -1, Refusal.GREETING);
-        assertRefused(Arrays.copyOf(GREETING, 11), Dial.createMemory(LAYOUT), Refusal.GREETING);
-        assertRefused(new Greeting(2, LAYOUT.bulkLength()).toBytes(), Dial.createMemory(LAYOUT), Refusal.GREETING);
+    void rejectsBadHandshakes() {
+        assertRejected("GET / HTTP/1.1\r\n\r\n".getBytes(StandardCharsets.US_ASCII), -1, RejectReason.HANDSHAKE);
+        assertRejected(Arrays.copyOf(HANDSHAKE, 11), sealedMemory(), RejectReason.HANDSHAKE);
+        assertRejected(new Handshake(2, LAYOUT.bulkLength()).toBytes(), sealedMemory(), RejectReason.HANDSHAKE);
         for (int bulkLength : new int[] {0, Integer.MIN_VALUE, 1 << 30, LAYOUT.bulkLength() + 1}) {
-            assertRefused(new Greeting(1, bulkLength).toBytes(), Dial.createMemory(LAYOUT), Refusal.GREETING);
+            assertRejected(new Handshake(1, bulkLength).toBytes(), sealedMemory(), RejectReason.HANDSHAKE);
         }
         assertCarries(client.connect(server));
     }
 
     @Test
-    void refusesMemoryThatCouldFault() {
-        assertRefused(GREETING, -1, Refusal.MEMORY);
-        assertRefused(GREETING, UnixSockets.open(), Refusal.MEMORY);
-        assertRefused(GREETING, MemoryFiles.create("weft-mailbox", LAYOUT.length()), Refusal.MEMORY);
+    void rejectsMemoryThatCouldFault() {
+        assertRejected(HANDSHAKE, -1, RejectReason.MEMORY);
+        assertRejected(HANDSHAKE, UnixSockets.open(), RejectReason.MEMORY);
+        assertRejected(HANDSHAKE, MemoryFiles.create("weft-mailbox", LAYOUT.length()), RejectReason.MEMORY);
         int small = MemoryFiles.create("weft-mailbox", 4096);
         MemoryFiles.seal(small, true);
-        assertRefused(GREETING, small, Refusal.MEMORY);
+        assertRejected(HANDSHAKE, small, RejectReason.MEMORY);
         int readOnly = MemoryFiles.create("weft-mailbox", LAYOUT.length());
         MemoryFiles.seal(readOnly, false);
-        assertRefused(GREETING, readOnly, Refusal.RESOURCES);
+        assertRejected(HANDSHAKE, readOnly, RejectReason.RESOURCES);
         assertCarries(client.connect(server));
     }
 
@@ -189,16 +189,16 @@ class MailboxTest {
         server.close();
         server = station("WEFT_CONNECT_TIMEOUT", "20ms");
         address = server.asPeer();
-        assertRefused(new byte[0], -1, Refusal.SILENCE);
+        assertRejected(new byte[0], -1, RejectReason.TIMEOUT);
     }
 
     @Test
-    void tellsTheDiallerWhyItWasRefused() {
+    void tellsTheConnectingSideWhyItWasRejected() {
         long uuid = server.uuid + 1;
-        int listener = UnixSockets.listen(Greeting.socketName(uuid));
+        int listener = UnixSockets.listen(Handshake.socketName(uuid));
         LaneProbe near = client.connect(new PeerAddress(uuid, true, address.addresses()));
         int socket = Sockets.accept(listener);
-        Refusal.DESCRIPTORS.send(socket);
+        UnixSockets.send(socket, new byte[] {RejectReason.DESCRIPTORS.code}, -1);
         Descriptors.close(socket);
         Descriptors.close(listener);
 
@@ -235,22 +235,22 @@ class MailboxTest {
         long mapping = newMappings().getFirst();
         List<Frame> sent = pair.near().fill(pair.near().lane.frameLimit());
         await(() -> pair.far().frames.size() == sent.size(), server);
-        assertThat(Footprint.resident(mapping)).isGreaterThan(512 * 1024);
+        assertThat(OpenResources.resident(mapping)).isGreaterThan(512 * 1024);
 
-        client.sleepUntil(() -> Footprint.resident(mapping) <= 128 * 1024);
+        client.sleepUntil(() -> OpenResources.resident(mapping) <= 128 * 1024);
         pair.far().frames.clear();
         assertCarries(pair);
     }
 
     @Test
     void returnsEverythingAsLanesClose() {
-        long listening = Footprint.descriptors();
+        long listening = OpenResources.descriptors();
         for (int round = 0; round < 100; round++) {
             LaneProbe.Pair pair = client.connect(server);
             (round % 2 == 0 ? pair.near() : pair.far()).close();
             await(() -> pair.near().end != null || pair.far().end != null, client, server);
         }
-        assertThat(Footprint.descriptors()).isLessThanOrEqualTo(listening);
+        assertThat(OpenResources.descriptors()).isLessThanOrEqualTo(listening);
         assertThat(newMappings()).isEmpty();
     }
 
@@ -258,8 +258,12 @@ class MailboxTest {
         return new Station(Fabrics.only(MailboxTransport.NAME, settings), MailboxTransport.NAME);
     }
 
+    private static int sealedMemory() {
+        return MailboxConnector.createMemory(LAYOUT).descriptor();
+    }
+
     private List<Long> newMappings() {
-        List<Long> mappings = new ArrayList<>(Footprint.mappings());
+        List<Long> mappings = new ArrayList<>(OpenResources.mappings());
         mappings.removeAll(mappingsBefore);
         return mappings;
     }
@@ -268,7 +272,7 @@ class MailboxTest {
         int result;
         do {
             int socket = UnixSockets.open();
-            result = UnixSockets.connect(socket, Greeting.socketName(server.uuid));
+            result = UnixSockets.connect(socket, Handshake.socketName(server.uuid));
             Descriptors.close(socket);
         } while (result == 0);
     }
@@ -280,16 +284,16 @@ class MailboxTest {
         assertThat(pair.far().frames).containsExactly(Frame.of(1, body));
     }
 
-    private void assertRefused(byte[] greeting, int file, Refusal refusal) {
+    private void assertRejected(byte[] handshake, int file, RejectReason reason) {
         int socket = UnixSockets.open();
-        assertThat(UnixSockets.connect(socket, Greeting.socketName(server.uuid)))
+        assertThat(UnixSockets.connect(socket, Handshake.socketName(server.uuid)))
                 .isZero();
-        assertThat(UnixSockets.send(socket, greeting, file)).isEqualTo(greeting.length);
+        assertThat(UnixSockets.send(socket, handshake, file)).isEqualTo(handshake.length);
         Descriptors.close(file);
         byte[] answer = new byte[1];
         await(() -> UnixSockets.receive(socket, answer).result() >= 0, server);
         Descriptors.close(socket);
-        assertThat(answer).containsExactly(refusal.code);
+        assertThat(answer).containsExactly(reason.code);
         assertThat(server.accepted).isEmpty();
     }
 }

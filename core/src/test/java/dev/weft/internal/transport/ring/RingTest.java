@@ -7,9 +7,11 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.weft.Status;
 import dev.weft.WeftException;
+import dev.weft.internal.memory.Barriers;
 import dev.weft.internal.memory.Memory;
 import dev.weft.internal.os.Mappings;
 import dev.weft.internal.transport.LaneProbe;
+import dev.weft.internal.transport.Station;
 import dev.weft.internal.transport.ring.RingLayout.Side;
 import java.util.ArrayDeque;
 import java.util.HexFormat;
@@ -81,7 +83,7 @@ class RingTest {
         SplittableRandom random = new SplittableRandom(1);
         ArrayDeque<byte[]> model = new ArrayDeque<>();
         for (int step = 0; step < 30_000; step++) {
-            // Spells of filling and of draining reach both the full and the empty ring.
+            // Alternating phases of filling and draining reach both the full and the empty ring.
             if (random.nextInt(10) < (step / 2000 % 2 == 0 ? 8 : 2)) {
                 byte[] body = LaneProbe.pattern(step, random.nextInt(FRAME_LIMIT + 1) >> random.nextInt(14));
                 if (offer(1, body)) {
@@ -163,6 +165,18 @@ class RingTest {
             found++;
         }
         assertThat(Math.min(found, refused)).isGreaterThan(1000);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"1, false", "0, true"})
+    void u19_aWriterKeepsItsFenceForAPeerThatDoesNotRecheck(long rechecks, boolean fencing) {
+        Barriers.registerForGlobal();
+        Station.await(Barriers::isRegisteredForGlobal);
+        Doorbell doorbell = new Doorbell(writing, reading, Ordering.BARRIER);
+        Memory.putLong(reading.block() + RingLayout.USES_BARRIER, 1);
+        Memory.putLong(reading.block() + RingLayout.RECHECKS, rechecks);
+        assertThat(doorbell.mustRing(Doorbell.FRAME)).isFalse();
+        assertThat(doorbell.isFencing()).isEqualTo(fencing);
     }
 
     @Test

@@ -7,7 +7,7 @@ import java.nio.ByteOrder;
 import java.util.Arrays;
 
 /**
- * The one message of the handshake, which the dialling side sends with the memory's descriptor.
+ * The only message of the handshake, which the connecting side sends with the memory's descriptor.
  *
  * <pre>
  * 0: magic "WMBX" (4)   4: version (4)   8: length of each bulk area (4)
@@ -15,24 +15,24 @@ import java.util.Arrays;
  *
  * Its first eight bytes are also the transport's entry in a worker's address.
  */
-record Greeting(int version, int bulkLength) {
+record Handshake(int version, int bulkLength) {
     static final int LENGTH = 12;
     static final int CHECKSUM = TransportAddress.checksum("weft_mailbox");
 
-    /** The version of bytes that are no greeting or entry at all. */
-    static final int FOREIGN = 0;
+    /** The version that {@link #parse} gives for bytes without the magic. */
+    static final int NO_VERSION = 0;
 
     private static final int MAGIC = 0x58424D57;
     private static final int ENTRY_LENGTH = 8;
 
-    static Greeting of(RingLayout layout) {
-        return new Greeting(RingLayout.VERSION, layout.bulkLength());
+    static Handshake of(RingLayout layout) {
+        return new Handshake(RingLayout.VERSION, layout.bulkLength());
     }
 
-    /** Parses a greeting or an entry, whose missing bytes count as zeroes. */
-    static Greeting parse(byte[] bytes) {
+    /** Parses a handshake or an address entry. Missing bytes count as zeroes. */
+    static Handshake parse(byte[] bytes) {
         ByteBuffer buffer = ByteBuffer.wrap(Arrays.copyOf(bytes, LENGTH)).order(ByteOrder.LITTLE_ENDIAN);
-        return new Greeting(buffer.getInt(0) == MAGIC ? buffer.getInt(4) : FOREIGN, buffer.getInt(8));
+        return new Handshake(buffer.getInt(0) == MAGIC ? buffer.getInt(4) : NO_VERSION, buffer.getInt(8));
     }
 
     /** Returns the abstract name of a worker's socket. */

@@ -8,15 +8,15 @@ import java.util.List;
 import java.util.stream.Stream;
 
 /** What this process holds for mailboxes, according to the kernel. */
-final class Footprint {
+final class OpenResources {
     private static final String NAME = "memfd:weft-mailbox";
 
-    private Footprint() {}
+    private OpenResources() {}
 
     /** Counts sockets and mailbox files. */
     static long descriptors() {
         try (Stream<Path> links = Files.list(Path.of("/proc/self/fd"))) {
-            return links.map(Footprint::target)
+            return links.map(OpenResources::target)
                     .filter(target -> target.startsWith("socket:") || target.contains(NAME))
                     .count();
         } catch (IOException failure) {

@@ -12,7 +12,7 @@ import dev.weft.internal.os.Mappings;
  *
  * The state is {@link #OPEN} or zero, so that a page that was freed or detached also reads as revoked.
  */
-final class Header {
+final class RegionHeader {
     static final int TOKEN = 0;
     static final int STATE = 8;
     static final int LENGTH = Mappings.LARGEST_PAGE;
@@ -20,5 +20,5 @@ final class Header {
     static final long OPEN = PeerRegion.OPEN;
     static final long REVOKED = 0;
 
-    private Header() {}
+    private RegionHeader() {}
 }

@@ -17,65 +17,65 @@ import java.time.Duration;
 import java.util.Arrays;
 import java.util.HexFormat;
 
-/** One of two processes, each of which dials the other, swaps messages with it and reads its region. */
-final class Tenant {
+/** One of two processes, each of which connects to the other, exchanges messages with it and reads its region. */
+final class ContainerPeer {
     private static final Duration PATIENCE = ChildJvm.PATIENCE;
     private static final int LENGTH = 1 << 20;
     private static final int ROUNDS = 200;
     private static final long TAG = 1;
 
-    private final Worker dialling;
-    private final Worker answering;
+    private final Worker client;
+    private final Worker server;
     private final Region region;
 
-    Tenant(Context context) {
-        dialling = context.newWorker();
-        answering = context.newWorker();
+    ContainerPeer(Context context) {
+        client = context.newWorker();
+        server = context.newWorker();
         region = context.allocate(LENGTH, Access.READ);
         region.memory().copyFrom(MemorySegment.ofArray(LaneProbe.pattern(0, LENGTH)));
     }
 
-    /** Takes the other tenant's card as its argument, answers and then dials, and lives until its input ends. */
+    /** Takes the other side's addresses as its argument, serves and then connects, and lives until its input ends. */
     public static void main(String[] arguments) {
         try (Context context = Context.open()) {
-            Tenant tenant = new Tenant(context);
-            IO.println("card " + tenant.card());
+            ContainerPeer peer = new ContainerPeer(context);
+            IO.println("addresses " + peer.addresses());
             IO.println("barriers " + Barriers.supportsGlobal());
-            tenant.answer(arguments[0]);
-            IO.println("report " + tenant.connect(arguments[0]));
+            peer.serve(arguments[0]);
+            IO.println("report " + peer.connect(arguments[0]));
             IO.readln();
         }
     }
 
-    /** Returns all that the other tenant needs to know. */
-    String card() {
-        return dialling.address() + "," + answering.address() + ","
+    /** Returns both workers' addresses and the region's key. */
+    String addresses() {
+        return client.address() + "," + server.address() + ","
                 + HexFormat.of().formatHex(region.key());
     }
 
     /** Returns the lanes, how the region was reached, and the rejected lanes. */
-    String connect(String card) {
-        Endpoint peer = dialling.connect(WorkerAddress.of(field(card, 1)));
+    String connect(String addresses) {
+        Endpoint peer = client.connect(WorkerAddress.of(field(addresses, 1)));
         byte[] bytes = new byte[LENGTH];
-        RemoteRegion remote = peer.remoteRegion(field(card, 2));
+        RemoteRegion remote = peer.remoteRegion(field(addresses, 2));
         remote.get(MemorySegment.ofArray(bytes), 0).await(PATIENCE);
         assertThat(Arrays.equals(bytes, LaneProbe.pattern(0, LENGTH))).isTrue();
-        // By now the connection has settled, and with it the way to the region.
+        // Wire-up has finished by now, so this access takes the final path to the region.
         remote.get(MemorySegment.ofArray(bytes), 0).await(PATIENCE);
         String report = peer.lanes() + (remote.isDirect() ? " direct " : " served ") + peer.rejectedLanes();
         for (int round = 0; round < ROUNDS; round++) {
             send(peer, round);
-            receive(dialling, round);
+            receive(client, round);
         }
         return report;
     }
 
-    void answer(String card) {
-        receive(answering, 0);
-        Endpoint peer = answering.connect(WorkerAddress.of(field(card, 0)));
+    void serve(String addresses) {
+        receive(server, 0);
+        Endpoint peer = server.connect(WorkerAddress.of(field(addresses, 0)));
         send(peer, 0);
         for (int round = 1; round < ROUNDS; round++) {
-            receive(answering, round);
+            receive(server, round);
             send(peer, round);
         }
     }
@@ -95,7 +95,7 @@ final class Tenant {
         return LaneProbe.pattern(round, round == 0 ? LENGTH : round);
     }
 
-    private static byte[] field(String card, int index) {
-        return HexFormat.of().parseHex(card.split(",", -1)[index]);
+    private static byte[] field(String addresses, int index) {
+        return HexFormat.of().parseHex(addresses.split(",", -1)[index]);
     }
 }
