@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
  * A lane over shared memory. A committed frame is already where the peer reads it, so nothing is ever held back.
  *
  * <p>The methods that run for each frame are close to the compiler's limits for inlining, so rare cases have methods of
- * their own, and the state is in flags that one comparison tests.
+ * their own.
  */
 public final class RingLane extends Lane implements SharedMemory {
     /** The most frames that one progress call delivers, so that a flood starves neither other lanes nor the caller. */
@@ -187,7 +187,7 @@ public final class RingLane extends Lane implements SharedMemory {
         return true;
     }
 
-    /** Every frame is confirmed at once. None is once the peer is gone, unless it read them all before it closed. */
+    /** A frame is confirmed as soon as it is committed, unless the peer has gone without reading them all. */
     @Override
     public long confirmed() {
         return !isPeerGone() || status.peerClosedAfter(writer.position()) ? 0 : -1;

@@ -44,8 +44,7 @@ final class SharedStatus {
         lastPeerClosedPosition = peerClosedPosition();
         closed = true;
         Memory.putLongRelease(own + RingLayout.CLOSED_POSITION, position + 1);
-        // A peer that is copying from a send's buffer must see the close before anything that the user then writes
-        // there.
+        // A peer that copies from a send's buffer must see the close before the user's next write there.
         VarHandle.storeStoreFence();
     }
 

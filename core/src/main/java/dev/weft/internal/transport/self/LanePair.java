@@ -18,6 +18,8 @@ final class LanePair {
     /** One core does both copies, so a small bulk area stays in its cache. It is too small to be worth trimming. */
     private static final RingLayout LAYOUT = new RingLayout(RingLayout.SMALLEST_BULK);
 
+    private static final PeerMemory OWN_PROCESS = new ProcessMemory((int) ProcessHandle.current().pid());
+
     private final Cleaner.Cleanable mapping;
     private final RingLane connected;
     private final RingLane accepted;
@@ -37,7 +39,7 @@ final class LanePair {
 
         @Override
         public PeerMemory peerMemory() {
-            return new ProcessMemory((int) ProcessHandle.current().pid());
+            return OWN_PROCESS;
         }
 
         @Override

@@ -53,7 +53,7 @@ class ReadBackoffTest {
         backsOffAfterSample(Records.SLOT, FAST);
         assertThat(backsOffAfterSample(Records.SLOT, FAST)).isTrue();
         backoff.onNothingArrived();
-        for (int stretch = 0; stretch < ReadBackoff.SAMPLES_SKIPPED; stretch++) {
+        for (int sample = 0; sample < ReadBackoff.SAMPLES_SKIPPED; sample++) {
             assertThat(backsOffAfterSample(Records.SLOT, FAST)).isFalse();
         }
         assertThat(backsOffAfterSample(Records.SLOT, FAST)).isTrue();
