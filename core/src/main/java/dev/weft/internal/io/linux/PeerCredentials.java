@@ -36,7 +36,8 @@ final class PeerCredentials {
         }
         int own = UnixSockets.user();
         if (peer.user() != own) {
-            throw unreachable("the peer is user " + user + " and this process is user " + Integer.toUnsignedString(own));
+            throw unreachable(
+                    "the peer is user " + user + " and this process is user " + Integer.toUnsignedString(own));
         }
         return peer.process();
     }

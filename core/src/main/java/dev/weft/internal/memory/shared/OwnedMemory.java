@@ -87,7 +87,8 @@ public final class OwnedMemory {
             return null;
         }
         // The token tells files apart when inode numbers repeat. It is no secret: the kernel checks who may attach.
-        Locator locator = new Locator(file, identity, ThreadLocalRandom.current().nextLong());
+        Locator locator =
+                new Locator(file, identity, ThreadLocalRandom.current().nextLong());
         Memory.putLong(address + RegionHeader.TOKEN, locator.token());
         Memory.putLongRelease(address + RegionHeader.STATE, RegionHeader.OPEN);
         return new OwnedMemory(Mappings.unmapWhenUnreachable(address, total), RegionHeader.LENGTH, locator);

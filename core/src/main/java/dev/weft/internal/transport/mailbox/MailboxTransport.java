@@ -79,7 +79,8 @@ public final class MailboxTransport implements Transport {
 
     private static @Nullable String whyUnavailable() {
         try {
-            MailboxConnector.createMemory(new RingLayout(RingLayout.SMALLEST_BULK)).close();
+            MailboxConnector.createMemory(new RingLayout(RingLayout.SMALLEST_BULK))
+                    .close();
             UnixSocket.checkAvailable();
             return null;
         } catch (WeftException failure) {

@@ -42,6 +42,7 @@ public final class RingLane extends Lane implements SharedMemory {
 
     /** Why the lane will close once it has delivered what the ring holds, or null while it works. */
     private @Nullable Status endReason;
+
     private boolean open;
 
     /** Whether the listener has refused a frame, and not yet called {@link #resume()}. */
@@ -49,6 +50,7 @@ public final class RingLane extends Lane implements SharedMemory {
 
     /** Whether the listener is reading the memory, so that a close must not release it yet. */
     private boolean delivering;
+
     private boolean closed;
     private boolean backoffDue;
 

@@ -18,7 +18,8 @@ final class LanePair {
     /** One core does both copies, so a small bulk area stays in its cache. It is too small to be worth trimming. */
     private static final RingLayout LAYOUT = new RingLayout(RingLayout.SMALLEST_BULK);
 
-    private static final PeerMemory OWN_PROCESS = new ProcessMemory((int) ProcessHandle.current().pid());
+    private static final PeerMemory OWN_PROCESS =
+            new ProcessMemory((int) ProcessHandle.current().pid());
 
     private final Cleaner.Cleanable mapping;
     private final RingLane connected;

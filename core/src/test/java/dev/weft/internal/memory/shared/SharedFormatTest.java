@@ -26,7 +26,8 @@ class SharedFormatTest {
 
     @Test
     void theHeader() {
-        assertThat(List.of(RegionHeader.TOKEN, RegionHeader.STATE, RegionHeader.LENGTH)).containsExactly(0, 8, 65_536);
+        assertThat(List.of(RegionHeader.TOKEN, RegionHeader.STATE, RegionHeader.LENGTH))
+                .containsExactly(0, 8, 65_536);
         assertThat(List.of(RegionHeader.REVOKED, RegionHeader.OPEN)).containsExactly(0L, 1L);
     }
 }

@@ -49,8 +49,7 @@ final class ContainerPeer {
 
     /** Returns both workers' addresses and the region's key. */
     String addresses() {
-        return client.address() + "," + server.address() + ","
-                + HexFormat.of().formatHex(region.key());
+        return client.address() + "," + server.address() + "," + HexFormat.of().formatHex(region.key());
     }
 
     /** Returns the lanes, how the region was reached, and the rejected lanes. */

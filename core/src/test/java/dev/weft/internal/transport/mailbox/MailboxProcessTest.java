@@ -148,8 +148,9 @@ class MailboxProcessTest {
 
     @Test
     void scenario20_aPeerWithoutADescriptorForTheMemorySaysSo() {
-        try (ChildJvm child =
-                ChildJvm.of(OutOfDescriptors.class).through("prlimit", "--nofile=200").start()) {
+        try (ChildJvm child = ChildJvm.of(OutOfDescriptors.class)
+                .through("prlimit", "--nofile=200")
+                .start()) {
             PeerAddress peer = peer(child.expect("uuid"));
             LaneProbe first = station.connect(peer);
             child.expect("exhausted");

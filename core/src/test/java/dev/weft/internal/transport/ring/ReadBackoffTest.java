@@ -35,7 +35,8 @@ class ReadBackoffTest {
     @Test
     void aSlowerWriterIsFollowedCloselyHoweverLongItsFrames() {
         for (int span : new int[] {Records.SLOT, Records.SLOT, RingLayout.TAIL_LENGTH, RingLayout.TAIL_LENGTH}) {
-            assertThat(backsOffAfterSample(span, 2 * ReadBackoff.LONGEST_GAP_NANOS)).isFalse();
+            assertThat(backsOffAfterSample(span, 2 * ReadBackoff.LONGEST_GAP_NANOS))
+                    .isFalse();
         }
     }
 
