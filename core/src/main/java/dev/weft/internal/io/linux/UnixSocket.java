@@ -138,14 +138,16 @@ public final class UnixSocket {
 
     /**
      * Writes one byte as a notification. It is dropped if the socket is full, since the peer then has input to wake it;
-     * or if the peer has hung up, which {@link #read} reports. Returns any other failure.
+     * or if the peer has hung up, which {@link #read} reports.
+     *
+     * @throws WeftException if the socket fails otherwise
      */
-    public Status writeByte(int value) {
+    public void writeByte(int value) {
         Memory.putByte(buffer, value);
         long result = Sockets.send(descriptor, buffer, 1);
-        return result >= 0 || result == -Errno.EAGAIN || isHangUp(result)
-                ? Status.OK
-                : Errno.status("cannot write to the peer's Unix socket", result);
+        if (result < 0 && result != -Errno.EAGAIN && !isHangUp(result)) {
+            throw new WeftException(Errno.status("cannot write to the peer's Unix socket", result));
+        }
     }
 
     /**

@@ -133,8 +133,11 @@ final class MailboxAcceptor {
     }
 
     private void reject(UnixSocket socket, RejectReason reason, String detail) {
-        // If the reason cannot be sent, the peer still sees the hang-up.
-        var _ = socket.writeByte(reason.code);
+        try {
+            socket.writeByte(reason.code);
+        } catch (WeftException unsent) {
+            // The peer still sees the hang-up, though not the reason.
+        }
         socket.close();
         String message = "Refused a mailbox connection: " + detail;
         if (reason == RejectReason.USER) {

@@ -88,9 +88,10 @@ final class MailboxConnection implements RingConnection, PageAllocator {
 
     @Override
     public void ringDoorbell() {
-        Status status = socket.writeByte(DOORBELL);
-        if (!status.isOk()) {
-            end(status);
+        try {
+            socket.writeByte(DOORBELL);
+        } catch (WeftException failure) {
+            end(failure.status());
         }
     }
 
