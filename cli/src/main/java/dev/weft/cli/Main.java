@@ -66,7 +66,7 @@ public final class Main {
         return parser.setOverwrittenOptionsAllowed(true).setExpandAtFiles(false).setUsageHelpWidth(110);
     }
 
-    /** Returns what is wrong with an option, in our words if we found it. */
+    /** Returns what is wrong with an option, with this program's own message if it has one. */
     public static String explain(ParameterException exception) {
         return String.valueOf((exception.getCause() instanceof Failure own ? own : exception).getMessage());
     }
@@ -83,7 +83,7 @@ public final class Main {
         return config.with("UCX_NET_DEVICES", config.given().containsKey("UCX_TLS") ? "lo" + rdmaPorts() : "lo");
     }
 
-    /** Returns each port's name after a comma. */
+    /** Returns the names of the RDMA ports, each preceded by a comma. */
     private static String rdmaPorts() {
         StringBuilder names = new StringBuilder();
         for (File device : entries(new File("/sys/class/infiniband"))) {
@@ -108,7 +108,7 @@ public final class Main {
         return ExitCode.USAGE;
     }
 
-    /** What a user can mend gets one line. Anything else is our fault, and keeps its stack trace. */
+    /** An error that the user can correct gets one line. Anything else is a bug, and keeps its stack trace. */
     private static int reportFailure(Exception exception, CommandLine command) throws Exception {
         if (!(exception instanceof Failure
                 || exception instanceof WeftException

@@ -7,7 +7,7 @@ import java.nio.charset.StandardCharsets;
 import java.util.Objects;
 import picocli.CommandLine.IVersionProvider;
 
-/** Weft's version, as the build wrote it down. */
+/** Weft's version, from a resource that the build fills in. */
 public final class Version implements IVersionProvider {
     public static String number() {
         try (InputStream in = Objects.requireNonNull(Version.class.getResourceAsStream("version.txt"))) {

@@ -8,7 +8,7 @@ import java.util.List;
 
 /** How a command ended, and what it printed. */
 public record Outcome(int status, String out, String err) {
-    /** Runs a command line, whose words are apart by spaces, in this JVM. */
+    /** Runs a command line, whose words are separated by spaces, in this JVM. */
     public static Outcome of(String commandLine) {
         StringWriter out = new StringWriter();
         StringWriter err = new StringWriter();

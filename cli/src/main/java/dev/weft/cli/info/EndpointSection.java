@@ -3,7 +3,7 @@ package dev.weft.cli.info;
 import dev.weft.Config;
 import dev.weft.Context;
 import dev.weft.WeftException;
-import dev.weft.cli.info.Trial.Range;
+import dev.weft.cli.info.ProtocolProbe.Range;
 import java.io.PrintWriter;
 import java.util.ArrayList;
 import java.util.List;
@@ -17,7 +17,7 @@ final class EndpointSection implements Section {
     static final String FEATURES = "tmsrawe";
 
     private record Finding(
-            Distance distance,
+            PeerLocation location,
             List<String> lanes,
             Map<String, String> rejectedLanes,
             List<Range> ranges,
@@ -25,9 +25,9 @@ final class EndpointSection implements Section {
 
     private final List<Finding> findings;
 
-    EndpointSection(Config config, List<Distance> distances, String features) {
-        findings = distances.stream()
-                .map(distance -> examine(config, distance, features))
+    EndpointSection(Config config, List<PeerLocation> locations, String features) {
+        findings = locations.stream()
+                .map(location -> examine(config, location, features))
                 .toList();
     }
 
@@ -40,7 +40,7 @@ final class EndpointSection implements Section {
     public Object data() {
         return findings.stream()
                 .map(finding -> Json.object(
-                        "peer", finding.distance().name().toLowerCase(Locale.ROOT),
+                        "peer", finding.location().name().toLowerCase(Locale.ROOT),
                         "lanes", finding.lanes(),
                         "rejectedLanes", finding.rejectedLanes(),
                         "protocols",
@@ -55,7 +55,7 @@ final class EndpointSection implements Section {
     public void print(PrintWriter out) {
         for (Finding finding : findings) {
             String lanes = finding.problem().orElse(String.join(" ", finding.lanes()));
-            out.println("# Endpoint to " + finding.distance().description + ": " + lanes);
+            out.println("# Endpoint to " + finding.location().description + ": " + lanes);
             finding.rejectedLanes().forEach((lane, reason) -> out.println("#   not " + lane + ": " + reason));
             for (Range range : finding.ranges()) {
                 String sizes = range.from() + ".." + (range.to() == Long.MAX_VALUE ? "inf" : range.to());
@@ -72,19 +72,19 @@ final class EndpointSection implements Section {
                 "protocol", range.protocol());
     }
 
-    private static Finding examine(Config config, Distance distance, String features) {
-        try (Context context = Context.open(distance.standIn(config))) {
-            Trial trial = new Trial(context, distance);
+    private static Finding examine(Config config, PeerLocation location, String features) {
+        try (Context context = Context.open(location.simulate(config))) {
+            ProtocolProbe probe = new ProtocolProbe(context, location);
             List<Range> ranges = new ArrayList<>();
             FEATURES.chars()
                     .filter(letter -> features.indexOf(letter) >= 0)
-                    .forEach(letter -> ranges.addAll(ranges(trial, letter)));
-            // The stand-in's own setting is no reason that a user should read.
-            Map<String, String> rejected = distance == Distance.INTER ? Map.of() : trial.endpoint.rejectedLanes();
-            return new Finding(distance, trial.endpoint.lanes(), rejected, ranges, Optional.empty());
+                    .forEach(letter -> ranges.addAll(ranges(probe, letter)));
+            // Hides the reason that comes from the setting which simulates another host.
+            Map<String, String> rejected = location == PeerLocation.INTER ? Map.of() : probe.endpoint.rejectedLanes();
+            return new Finding(location, probe.endpoint.lanes(), rejected, ranges, Optional.empty());
         } catch (WeftException e) {
             return new Finding(
-                    distance,
+                    location,
                     List.of(),
                     Map.of(),
                     List.of(),
@@ -92,13 +92,13 @@ final class EndpointSection implements Section {
         }
     }
 
-    private static List<Range> ranges(Trial trial, int feature) {
+    private static List<Range> ranges(ProtocolProbe probe, int feature) {
         return switch (feature) {
-            case 't' -> trial.tagged();
-            case 'm' -> trial.active();
-            case 's' -> trial.stream();
-            case 'r' -> trial.oneSided("put, get", 0, Long.MAX_VALUE);
-            case 'a' -> trial.oneSided("atomic", Integer.BYTES, Long.BYTES);
+            case 't' -> probe.tagged();
+            case 'm' -> probe.active();
+            case 's' -> probe.stream();
+            case 'r' -> probe.oneSided("put, get", 0, Long.MAX_VALUE);
+            case 'a' -> probe.oneSided("atomic", Integer.BYTES, Long.BYTES);
             default -> List.of();
         };
     }

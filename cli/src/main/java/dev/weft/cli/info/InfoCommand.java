@@ -17,7 +17,7 @@ import picocli.CommandLine.Option;
         description = "Shows the version, devices, settings and protocols, as ucx_info does. The default is -v -d.")
 public final class InfoCommand implements Runnable {
     private final PrintWriter out;
-    private List<Distance> distances = List.of(Distance.values());
+    private List<PeerLocation> locations = List.of(PeerLocation.values());
     private String features = EndpointSection.FEATURES;
 
     @Option(names = "-v", description = "The versions of Weft, Java and the system.")
@@ -40,7 +40,7 @@ public final class InfoCommand implements Runnable {
     @Option(names = "--json", description = "Print JSON.")
     boolean json;
 
-    /** Makes the command, with the writer for its answer. */
+    /** Makes the command, with the writer for its output. */
     public InfoCommand(PrintWriter out) {
         this.out = out;
     }
@@ -58,11 +58,11 @@ public final class InfoCommand implements Runnable {
     }
 
     @Option(names = "-P", paramLabel = "PEER", description = "Like -e, for only one peer: self, intra or inter.")
-    void distance(String name) {
-        distances = Arrays.stream(Distance.values())
-                .filter(distance -> distance.name().equals(name.toUpperCase(Locale.ROOT)))
+    void location(String name) {
+        locations = Arrays.stream(PeerLocation.values())
+                .filter(location -> location.name().equals(name.toUpperCase(Locale.ROOT)))
                 .toList();
-        if (distances.isEmpty()) {
+        if (locations.isEmpty()) {
             throw new Failure("-P takes self, intra or inter, not '" + name + "'");
         }
         endpoints = true;
@@ -99,7 +99,7 @@ public final class InfoCommand implements Runnable {
             sections.add(new SettingsSection(config, documented));
         }
         if (endpoints) {
-            sections.add(new EndpointSection(config, distances, features));
+            sections.add(new EndpointSection(config, locations, features));
         }
         return sections;
     }

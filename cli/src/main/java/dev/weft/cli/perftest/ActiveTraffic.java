@@ -11,8 +11,8 @@ import java.util.ArrayDeque;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Active messages. As in ucx_perftest, the handler leaves data that came with the message where it is, unless {@code -y}
- * asks for a copy, and fetches the rest. The server ends a one-way round with a short message.
+ * Active messages. As in ucx_perftest, the handler leaves eager data where it is, unless {@code -y}
+ * asks for a copy, and fetches rendezvous data. The server ends a one-way round with a short message.
  */
 final class ActiveTraffic extends Traffic {
     private static final int ID = 1;
@@ -32,8 +32,8 @@ final class ActiveTraffic extends Traffic {
     /** The worker only logs what a callback throws, so it is kept for the loop. */
     private @Nullable RuntimeException failure;
 
-    ActiveTraffic(Line line, Parameters parameters, Buffers buffers, Role role) {
-        super(line, parameters, buffers);
+    ActiveTraffic(Connection connection, Parameters parameters, Buffers buffers, Role role) {
+        super(connection, parameters, buffers);
         header = buffers.arena.allocate(parameters.headerLength);
         arrivedHeader = buffers.arena.allocate(parameters.headerLength);
         for (long position = 0; position < header.byteSize(); position++) {
@@ -104,7 +104,7 @@ final class ActiveTraffic extends Traffic {
 
     private void awaitAllBut(int count) {
         while (awaited > count && failure == null) {
-            line.idle();
+            connection.idle();
         }
         if (failure != null) {
             throw failure;
@@ -143,11 +143,11 @@ final class ActiveTraffic extends Traffic {
 
     private void onFetched(Slot slot, Request request) {
         if (!request.status().isOk()) {
-            failure = Line.failure("fetching an active message", request.status());
+            failure = Connection.failure("fetching an active message", request.status());
             return;
         }
         try {
-            slot.settle();
+            slot.verify();
         } catch (Failure e) {
             failure = e;
         }

@@ -16,8 +16,9 @@ final class AtomicTraffic extends OneSidedTraffic {
     private final Atomic add;
     private final Atomic swap;
 
-    AtomicTraffic(Line line, Parameters parameters, Buffers buffers, MemorySegment target, RemoteRegion remote) {
-        super(line, parameters, buffers, target, remote);
+    AtomicTraffic(
+            Connection connection, Parameters parameters, Buffers buffers, MemorySegment target, RemoteRegion remote) {
+        super(connection, parameters, buffers, target, remote);
         command = parameters.kind().command;
         wide = length == Long.BYTES;
         add = wide ? Atomic.ADD_64 : Atomic.ADD_32;

@@ -18,7 +18,7 @@ import java.util.stream.Stream;
 import picocli.CommandLine;
 import picocli.CommandLine.ParameterException;
 
-/** A file in which each line is a name and then options. Several files multiply: every line with every line. */
+/** A file in which each line is a name and then options. Several files give every combination of their lines. */
 final class BatchFile {
     private static final Pattern WORD = Pattern.compile("[^\\h\\v\\uFEFF\\u200B\\x1A]+");
 
@@ -101,7 +101,7 @@ final class BatchFile {
         return new Failure(path + ", line " + line.number() + ": " + reason);
     }
 
-    /** Takes what editors save: UTF-8, UTF-16 with or without its mark, or else Windows' Western code page. */
+    /** Decodes UTF-8, UTF-16 with or without a byte order mark, or else Windows-1252. */
     private static String decode(byte[] bytes) {
         if (bytes.length >= 2) {
             int start = (bytes[0] & 0xFF) << 8 | (bytes[1] & 0xFF);

@@ -3,15 +3,15 @@ package dev.weft.cli.perftest;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 
-/** Keeps the two ends in step, apart from the connection that is being measured. */
+/** Synchronizes the two ends, out of band. */
 interface Control {
     /** The control of a process that is its own peer. */
-    Control ECHO = new Control() {
+    Control LOOPBACK = new Control() {
         @Override
-        public void barrier(Waiting waiting) {}
+        public void barrier(IdleStrategy idleStrategy) {}
 
         @Override
-        public byte[] exchange(byte[] message, Waiting waiting) {
+        public byte[] exchange(byte[] message, IdleStrategy idleStrategy) {
             return message;
         }
 
@@ -20,17 +20,17 @@ interface Control {
     };
 
     /** What to do, again and again, until the other end answers. It may throw to give up. */
-    interface Waiting {
-        void pass(long waitedNanos);
+    interface IdleStrategy {
+        void idle(long waitedNanos);
     }
 
     /** Returns once the other end has called it too. */
-    void barrier(Waiting waiting);
+    void barrier(IdleStrategy idleStrategy);
 
     /** Sends a message, and returns the one that the other end sent at the same step. */
-    byte[] exchange(byte[] message, Waiting waiting);
+    byte[] exchange(byte[] message, IdleStrategy idleStrategy);
 
-    /** Throws {@link PeerGone} if the other end has hung up. Any thread may call it. */
+    /** Throws {@link PeerGoneException} if the other end has closed the connection. Any thread may call it. */
     void checkPeer();
 
     /** Returns a view of a message in the byte order of both supported processors. */

@@ -9,7 +9,7 @@ import java.util.stream.Collectors;
 final class CsvReport implements Report {
     private static final String ROW = "%d,%.3f,%.3f,%.3f,%.2f,%.2f,%.0f,%.0f";
 
-    /** Several threads have only overall figures. ucx_perftest closes the gaps, which puts them under wrong headings. */
+    /** Several threads have only overall figures. Unlike ucx_perftest, this keeps the other cells, empty. */
     private static final String TOTAL_ROW = "%d,,,%.3f,,%.2f,,%.0f";
 
     private final PrintWriter out;

@@ -3,13 +3,14 @@ package dev.weft.cli.perftest;
 import dev.weft.RemoteRegion;
 import java.lang.foreign.MemorySegment;
 
-/** Gets. With {@code --verify} the target holds one message for a whole round, and each get overwrites another. */
+/** Gets. With {@code --verify} the target holds one pattern for a round, and each get must replace a different one. */
 final class GetTraffic extends OneSidedTraffic {
     private final Payload offered;
     private long round;
 
-    GetTraffic(Line line, Parameters parameters, Buffers buffers, MemorySegment target, RemoteRegion remote) {
-        super(line, parameters, buffers, target, remote);
+    GetTraffic(
+            Connection connection, Parameters parameters, Buffers buffers, MemorySegment target, RemoteRegion remote) {
+        super(connection, parameters, buffers, target, remote);
         offered = new Payload(target, parameters, false);
     }
 

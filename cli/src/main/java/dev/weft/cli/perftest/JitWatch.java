@@ -20,7 +20,7 @@ final class JitWatch {
     private int quietRounds;
 
     boolean isSettled() {
-        // Compilation time is counted only when a method is done, so first let the one in hand finish.
+        // Compilation time is counted only when a method is done, so first let the current one finish.
         for (int pauses = 0; pauses < MOST_PAUSES; pauses++) {
             Duration before = processorTime();
             LockSupport.parkNanos(PAUSE.toNanos());

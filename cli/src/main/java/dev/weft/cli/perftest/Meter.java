@@ -62,7 +62,7 @@ final class Meter {
         lastNanos = nowNanos;
     }
 
-    /** Fits the group to the pace of some recent iterations. */
+    /** Sets the size of a group from the time that some recent iterations took. */
     void regroup(long count, long nanos) {
         group = Math.clamp(sampleNanos * count / Math.max(nanos, 1), 1, LARGEST_GROUP);
     }

@@ -7,7 +7,7 @@ import java.lang.foreign.MemorySegment;
 import java.lang.invoke.VarHandle;
 
 /**
- * What puts, gets and atomics share. Their target learns of nothing but its memory, so it watches one byte, the signal:
+ * What puts, gets and atomics share. Their target gets no completions, so it polls one byte, the signal:
  * the message's last as in ucx_perftest, or with {@code --verify} the one after it. A 1 there ends a one-way round.
  */
 abstract class OneSidedTraffic extends Traffic {
@@ -15,15 +15,16 @@ abstract class OneSidedTraffic extends Traffic {
 
     private static final VarHandle BYTE = JAVA_BYTE.varHandle().withInvokeExactBehavior();
 
-    /** Looking at the signal takes its cache line from the peer that is being measured, so it is done rarely. */
+    /** Reading the signal takes its cache line from the peer that is being measured, so it is done rarely. */
     private static final int POLLS_BETWEEN_LOOKS = 4096;
 
     final MemorySegment target;
     final RemoteRegion remote;
     final long signalOffset;
 
-    OneSidedTraffic(Line line, Parameters parameters, Buffers buffers, MemorySegment target, RemoteRegion remote) {
-        super(line, parameters, buffers);
+    OneSidedTraffic(
+            Connection connection, Parameters parameters, Buffers buffers, MemorySegment target, RemoteRegion remote) {
+        super(connection, parameters, buffers);
         this.target = target;
         this.remote = remote;
         signalOffset = regionLength(parameters) - 1;
@@ -77,14 +78,14 @@ abstract class OneSidedTraffic extends Traffic {
 
     final void idle() {
         if (sleeps()) {
-            line.idle();
+            connection.idle();
         } else {
-            line.poll();
+            connection.poll();
         }
     }
 
-    /** A peer that writes straight into our memory wakes nobody. */
+    /** A direct write into mapped memory does not wake a sleeping worker, so its target must poll. */
     private boolean sleeps() {
-        return line.sleeps && !remote.isDirect();
+        return connection.sleeps && !remote.isDirect();
     }
 }

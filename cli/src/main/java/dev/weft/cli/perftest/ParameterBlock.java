@@ -10,7 +10,7 @@ import java.util.function.IntFunction;
 
 /**
  * The client's first message: ucx_perftest 1.22's parameter structure as it lies in a 64-bit little-endian process,
- * followed by the message's sizes. It carries no version, so the constants in it have to serve as one.
+ * followed by the message's sizes. It has no version field, so another release is detected by its constants.
  */
 final class ParameterBlock {
     static final int LENGTH = 584;

@@ -82,13 +82,13 @@ final class Parameters {
         return window == 0 ? kind().defaultWindow : window;
     }
 
-    /** Sums up what the two ends must agree on, the same in every JVM. */
+    /** Returns a hash, the same in every JVM, of what the two ends must agree on. */
     int digest() {
         return Objects.hash(test, sizes, iterations, warmUpIterations, threads, headerLength, has(Flag.VERIFY));
     }
 
     /** Says why this cannot be run, if so. */
-    Optional<String> obstacle() {
+    Optional<String> whyUnsupported() {
         if (test.isEmpty()) {
             return Optional.of("no test is named; give -t, for example -t tag_lat");
         }

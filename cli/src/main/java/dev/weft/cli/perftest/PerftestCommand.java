@@ -18,7 +18,7 @@ import picocli.CommandLine;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
-/** The {@code perftest} command: works out which end this is, and meets the other. */
+/** The {@code perftest} command: works out which end this is, and connects to the other. */
 @CommandLine.Command(
         name = "perftest",
         abbreviateSynopsis = true,
@@ -48,8 +48,8 @@ public final class PerftestCommand implements Callable<Integer> {
     @Option(names = "--pair", description = "Start the server too, on loopback. With no -t or -b, print a short table.")
     boolean pair;
 
-    @Option(names = Partner.DIAL_BACK, hidden = true)
-    boolean dialsBack;
+    @Option(names = LocalServer.CONNECT_BACK, hidden = true)
+    boolean connectsBack;
 
     @Option(names = "-p", paramLabel = "PORT", description = "The server's port (13337); 0 lets it pick one.")
     int port = 13_337;
@@ -79,7 +79,7 @@ public final class PerftestCommand implements Callable<Integer> {
     @Option(names = "-N", description = "Print thousands separators.")
     boolean groupsDigits;
 
-    /** Makes the command, with the writers for its figures and for its notes. */
+    /** Makes the command, with the writers for its figures and for its diagnostics. */
     public PerftestCommand(PrintWriter out, PrintWriter err) {
         this.out = out;
         this.err = err;
@@ -94,16 +94,16 @@ public final class PerftestCommand implements Callable<Integer> {
         if (port < 0 || port > MAX_PORT) {
             throw new Failure("-p must be from 0 to " + MAX_PORT + ", not " + port);
         }
-        // Finds a wrong processor before anybody waits for us.
+        // Rejects a wrong processor now, before the peer is kept waiting.
         Pinning.run(processors, () -> {});
         List<BatchFile> files = batchPaths.stream().map(BatchFile::read).toList();
-        Config config = pair || dialsBack || loopback ? Main.localConfig() : Config.fromEnvironment();
-        if (host != null && dialsBack) {
+        Config config = pair || connectsBack || loopback ? Main.localConfig() : Config.fromEnvironment();
+        if (host != null && connectsBack) {
             return serveAsPartner(host, config, files);
         }
         if (host == null && !pair && !loopback) {
-            try (SocketControl control = Meeting.accept(port, ipv6, out)) {
-                serve(control, control.confine(config), files, err);
+            try (SocketControl control = ControlSockets.accept(port, ipv6, out)) {
+                serve(control, control.limitToLoopback(config), files, err);
             }
         } else {
             lead(config, files);
@@ -117,30 +117,32 @@ public final class PerftestCommand implements Callable<Integer> {
         if (pair) {
             int half = Math.ceilDiv(processors.size(), 2);
             InetAddress loopback = InetAddress.ofLiteral(ipv6 ? "::1" : "127.0.0.1");
-            try (Partner partner = new Partner(loopback, partnerOptions(processors.subList(half, processors.size())));
-                    SocketControl control = partner.meet()) {
+            try (LocalServer localServer =
+                            new LocalServer(loopback, serverOptions(processors.subList(half, processors.size())));
+                    SocketControl control = localServer.accept()) {
                 control.sendParameters(parameters);
                 Pinning.run(
                         processors.subList(0, half),
-                        () -> new Run(config, Role.CLIENT, control, report, err).run(cases));
+                        () -> new CaseRunner(config, Role.CLIENT, control, report, err).run(cases));
             }
         } else if (host != null) {
-            try (SocketControl control = Meeting.dial(host, port, ipv6)) {
+            try (SocketControl control = ControlSockets.connect(host, port, ipv6)) {
                 control.sendParameters(parameters);
-                Config confined = control.confine(config);
-                Pinning.run(processors, () -> new Run(confined, Role.CLIENT, control, report, err).run(cases));
+                Config confined = control.limitToLoopback(config);
+                Pinning.run(processors, () -> new CaseRunner(confined, Role.CLIENT, control, report, err).run(cases));
             }
         } else {
-            Pinning.run(processors, () -> new Run(config, Role.LOOPBACK, Control.ECHO, report, err).run(cases));
+            Pinning.run(
+                    processors, () -> new CaseRunner(config, Role.LOOPBACK, Control.LOOPBACK, report, err).run(cases));
         }
     }
 
-    private void serve(SocketControl control, Config config, List<BatchFile> files, PrintWriter notes) {
+    private void serve(SocketControl control, Config config, List<BatchFile> files, PrintWriter diagnostics) {
         Parameters asked = control.receiveParameters();
         if (parameters.has(Flag.VERIFY) && !asked.has(Flag.VERIFY)) {
             throw new Failure("the client chooses the test, so it must be Weft and be given --verify");
         }
-        if (asked.test.isEmpty() && files.isEmpty() && !dialsBack) {
+        if (asked.test.isEmpty() && files.isEmpty() && !connectsBack) {
             throw new Failure("the client named no test; if it runs batch files, give the server the same with -b");
         }
         if (parameters.has(Flag.PEER_ERROR_MODE)) {
@@ -148,43 +150,45 @@ public final class PerftestCommand implements Callable<Integer> {
         }
         asked.buffers = parameters.buffers;
         List<Case> cases = plan(asked, files);
-        Pinning.run(processors, () -> new Run(config, Role.SERVER, control, new ServerReport(out), notes).run(cases));
+        Pinning.run(
+                processors,
+                () -> new CaseRunner(config, Role.SERVER, control, new ServerReport(out), diagnostics).run(cases));
     }
 
-    /** A partner shares its parent's terminal, so it says only what the parent cannot know. */
+    /** The server of {@code --pair} shares the client's terminal, so it prints only what the client cannot know. */
     private int serveAsPartner(String parent, Config config, List<BatchFile> files) throws IOException {
-        try (SocketControl control = Meeting.dial(parent, port, false)) {
+        try (SocketControl control = ControlSockets.connect(parent, port, false)) {
             serve(control, config, files, new PrintWriter(Writer.nullWriter()));
             return 0;
-        } catch (PeerGone e) {
+        } catch (PeerGoneException e) {
             return 1;
         }
     }
 
     private List<Case> plan(Parameters common, List<BatchFile> files) {
-        List<Case> cases = isOverview(common, files) ? Overview.cases(common) : BatchFile.expand(common, files);
-        Run.checkPlan(cases);
+        List<Case> cases = isSummary(common, files) ? SummaryReport.cases(common) : BatchFile.expand(common, files);
+        CaseRunner.checkPlan(cases);
         return cases;
     }
 
-    private boolean isOverview(Parameters common, List<BatchFile> files) {
-        return (pair || dialsBack) && common.test.isEmpty() && files.isEmpty();
+    private boolean isSummary(Parameters common, List<BatchFile> files) {
+        return (pair || connectsBack) && common.test.isEmpty() && files.isEmpty();
     }
 
     private Report newReport(List<BatchFile> files) {
-        boolean overview = isOverview(parameters, files);
+        boolean summary = isSummary(parameters, files);
         if (csv) {
-            List<String> headings = overview
+            List<String> headings = summary
                     ? List.of("test")
                     : files.stream()
                             .map(file -> String.valueOf(file.path().getFileName()))
                             .toList();
-            return new CsvReport(out, headings, parameters.percentile, finalOnly || overview);
+            return new CsvReport(out, headings, parameters.percentile, finalOnly || summary);
         }
-        return overview ? new Overview(out) : new TableReport(out, parameters, finalOnly, groupsDigits);
+        return summary ? new SummaryReport(out) : new TableReport(out, parameters, finalOnly, groupsDigits);
     }
 
-    private List<String> partnerOptions(List<Integer> itsProcessors) {
+    private List<String> serverOptions(List<Integer> itsProcessors) {
         List<String> options = new ArrayList<>(List.of("--buffers", parameters.buffers));
         batchPaths.forEach(
                 path -> options.addAll(List.of("-b", path.toAbsolutePath().toString())));

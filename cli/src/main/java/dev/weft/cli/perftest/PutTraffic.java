@@ -15,8 +15,9 @@ final class PutTraffic extends OneSidedTraffic {
     private byte sentSignal;
     private byte awaitedSignal;
 
-    PutTraffic(Line line, Parameters parameters, Buffers buffers, MemorySegment target, RemoteRegion remote) {
-        super(line, parameters, buffers, target, remote);
+    PutTraffic(
+            Connection connection, Parameters parameters, Buffers buffers, MemorySegment target, RemoteRegion remote) {
+        super(connection, parameters, buffers, target, remote);
         pingPong = parameters.kind().isPingPong();
         arrived = new Payload(target, parameters, false);
         readBack = receiveSlots.get();
@@ -70,7 +71,7 @@ final class PutTraffic extends OneSidedTraffic {
             return;
         }
         remote.get(expecting(readBack).payload.memory, 0, length, 0, readBack.request);
-        line.await(readBack.request);
-        readBack.settle();
+        connection.await(readBack.request);
+        readBack.verify();
     }
 }

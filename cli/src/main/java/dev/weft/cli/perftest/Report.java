@@ -4,15 +4,15 @@ import java.util.List;
 
 /** Where a run's figures go. */
 interface Report {
-    /** Comes before the first test. */
+    /** Called before the first test. */
     default void begin() {}
 
-    /** Comes before each test. */
+    /** Called before each test. */
     default void beginCase(Case test) {}
 
-    /** Comes every second, from the thread that it is about. */
+    /** Called every second, by the thread whose result it is. */
     default void interim(Case test, int thread, Result result) {}
 
-    /** Comes after each test, with each thread's result. */
+    /** Called after each test, with each thread's result. */
     default void endCase(Case test, List<Result> results) {}
 }

@@ -9,7 +9,7 @@ final class Runner {
 
     /**
      * The loop returns this often. Reports and checks happen in between, so the compiled loop holds no branch that the
-     * warm-up never took, and that would throw it back into the interpreter.
+     * warm-up never took. Taking such a branch would deoptimize it.
      */
     private static final long SLICE_NANOS = 5_000_000;
 
@@ -17,7 +17,7 @@ final class Runner {
     private static final long SERVER_SAMPLE_NANOS = 200_000;
 
     private final Traffic traffic;
-    private final Line line;
+    private final Connection connection;
     private final Role role;
     private final boolean pingPong;
     private final boolean passive;
@@ -27,10 +27,10 @@ final class Runner {
     Runner(Traffic traffic, Parameters parameters, Role role) {
         this.traffic = traffic;
         this.role = role;
-        line = traffic.line;
+        connection = traffic.connection;
         pingPong = parameters.kind().isPingPong();
         passive = role == Role.SERVER && !pingPong && parameters.kind().command.isOneSided();
-        flush = line.worker.newRequest();
+        flush = connection.worker.newRequest();
         // A ping-pong's client times every iteration: it reads the clock while its message is under way.
         long clientSampleNanos = pingPong && role == Role.CLIENT ? 0 : CLIENT_SAMPLE_NANOS;
         meter = new Meter(parameters, role == Role.SERVER ? SERVER_SAMPLE_NANOS : clientSampleNanos);
@@ -43,7 +43,7 @@ final class Runner {
     /** Runs a round, from its first operation to the end of its flush. */
     Result run(long iterations, Consumer<Result> interim) {
         // Takes the worker over, if another thread had it, before the clock starts.
-        line.poll();
+        connection.poll();
         long now = System.nanoTime();
         meter.start(now);
         while (!passive && meter.iterations() < iterations) {
@@ -53,7 +53,7 @@ final class Runner {
             meter.regroup(meter.iterations() - before, now - sliceStart);
             if (meter.nanosSinceReport() >= REPORT_NANOS && meter.iterations() < iterations) {
                 // Puts into mapped memory never wait, so nothing else would notice that their target is gone.
-                line.check();
+                connection.check();
                 interim.accept(meter.report(now));
             }
         }
@@ -111,7 +111,7 @@ final class Runner {
             }
         }
         traffic.sends.drain();
-        line.endpoint.flush(flush);
-        line.await(flush);
+        connection.endpoint.flush(flush);
+        connection.await(flush);
     }
 }

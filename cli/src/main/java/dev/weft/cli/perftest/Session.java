@@ -20,7 +20,7 @@ import java.util.function.BiConsumer;
  * One test, in ucx_perftest's steps.
  *
  * <pre>
- * exchange introductions; connect; exchange a status; flush
+ * exchange addresses; connect; exchange a status; flush
  * rounds to warm up; the measured round
  * barrier; close; barrier
  *
@@ -28,22 +28,22 @@ import java.util.function.BiConsumer;
  * </pre>
  */
 final class Session {
-    static final Duration CONTROL_NAP = Duration.ofMillis(1);
+    static final Duration CONTROL_SLEEP = Duration.ofMillis(1);
 
-    /** A barrier spins this long before it naps, so that the two ends start a round together. */
+    /** A barrier spins this long before it sleeps, so that the two ends start a round together. */
     private static final Duration CONTROL_SPIN = Duration.ofMillis(3);
 
-    private static final Duration INTRODUCTION_TIMEOUT = Duration.ofSeconds(60);
+    private static final Duration PEER_INFO_TIMEOUT = Duration.ofSeconds(60);
 
     private final Context context;
     private final Buffers buffers;
     private final Parameters parameters;
     private final Role role;
     private final Control control;
-    private final Crew crew = new Crew();
+    private final WorkerThreads threads = new WorkerThreads();
     private final List<Worker> workers = new ArrayList<>();
     private final List<Region> regions = new ArrayList<>();
-    private final List<Line> lines = new ArrayList<>();
+    private final List<Connection> connections = new ArrayList<>();
     private final List<Runner> runners = new ArrayList<>();
     private boolean weftPeer;
 
@@ -56,55 +56,59 @@ final class Session {
         this.control = control;
     }
 
-    /** Connects each thread to its opposite, and returns the lanes in use. */
+    /** Connects each thread to the peer's thread of the same index, and returns the lanes in use. */
     List<String> connect() {
-        List<Introduction> peers = meet();
+        List<PeerInfo> peers = exchangePeerInfo();
         EndpointOptions options = EndpointOptions.DEFAULT.withPeerErrorMode(parameters.has(Flag.PEER_ERROR_MODE));
         for (int index = 0; index < parameters.threads; index++) {
             Worker worker = workers.get(index);
             Endpoint endpoint = worker.connect(peers.get(index).worker(), options);
-            lines.add(new Line(worker, endpoint, parameters.sleeps, this::checkRun));
+            connections.add(new Connection(worker, endpoint, parameters.sleeps, this::checkRun));
         }
-        byte[] status = control.exchange(new byte[1], this::serve);
+        byte[] status = control.exchange(new byte[1], this::checkAndProgress);
         if (status.length != 1 || status[0] != 0) {
             throw new Failure("the other end could not connect to this one");
         }
-        for (Line line : lines) {
-            Request flush = line.endpoint.flush();
-            awaitServing(flush);
-            line.await(flush);
+        for (Connection connection : connections) {
+            Request flush = connection.endpoint.flush();
+            awaitWithProgress(flush);
+            connection.await(flush);
         }
         for (int index = 0; index < parameters.threads; index++) {
             runners.add(new Runner(newTraffic(index, peers.get(index)), parameters, role));
         }
-        return lines.getFirst().endpoint.lanes();
+        return connections.getFirst().endpoint.lanes();
     }
 
     /** Warms up and measures. Returns each thread's result, and meanwhile reports by thread every second. */
     List<Result> measure(BiConsumer<Integer, Result> interim) {
-        WarmUp warmUp = new WarmUp(parameters, this::timeRound, message -> control.exchange(message, this::serve));
+        WarmUp warmUp =
+                new WarmUp(parameters, this::timeRound, message -> control.exchange(message, this::checkAndProgress));
         return round(warmUp.run(weftPeer), interim);
     }
 
-    /** From here on the peer may close first, so an endpoint's end is no failure. */
+    /** From here on the peer may close first, so a closed endpoint is no failure. */
     void disconnect() {
         control.barrier(this::progress);
-        // With -e, ucx_perftest exits if our close overtakes its own. So it goes first, and we end with the context.
+        // With -e, ucx_perftest exits if we close first. With that peer, closing the context closes our endpoints.
         if (weftPeer) {
-            lines.stream().map(line -> line.endpoint.close()).toList().forEach(this::awaitServing);
+            connections.stream()
+                    .map(connection -> connection.endpoint.close())
+                    .toList()
+                    .forEach(this::awaitWithProgress);
         }
         control.barrier(this::progress);
     }
 
-    private List<Introduction> meet() {
-        List<Introduction> own = new ArrayList<>();
+    private List<PeerInfo> exchangePeerInfo() {
+        List<PeerInfo> own = new ArrayList<>();
         for (int index = 0; index < parameters.threads; index++) {
             own.add(newWorker());
         }
         byte[] answer;
         try {
-            answer = control.exchange(Introduction.encode(own), this::awaitIntroduction);
-        } catch (PeerGone e) {
+            answer = control.exchange(PeerInfo.encode(own), this::awaitPeerInfo);
+        } catch (PeerGoneException e) {
             throw role == Role.CLIENT
                     ? new Failure(
                             "the server left before the test began, so see its output; "
@@ -112,9 +116,9 @@ final class Session {
                             e)
                     : e;
         }
-        List<Introduction> peers = Introduction.decode(answer, parameters.threads);
+        List<PeerInfo> peers = PeerInfo.decode(answer, parameters.threads);
         weftPeer = peers.getFirst().isWeft();
-        if (weftPeer && peers.getFirst().mark() != Introduction.mark(parameters)) {
+        if (weftPeer && peers.getFirst().mark() != PeerInfo.mark(parameters)) {
             throw new Failure("the two ends are about to run different tests; give both the same batch files");
         }
         if (!weftPeer && parameters.has(Flag.VERIFY)) {
@@ -123,41 +127,41 @@ final class Session {
         return peers;
     }
 
-    private Introduction newWorker() {
+    private PeerInfo newWorker() {
         Worker worker = context.newWorker();
         workers.add(worker);
-        long mark = Introduction.mark(parameters);
+        long mark = PeerInfo.mark(parameters);
         if (!parameters.kind().command.isOneSided()) {
-            return new Introduction(worker.address(), mark, 0, new byte[0]);
+            return new PeerInfo(worker.address(), mark, 0, new byte[0]);
         }
         Region region = context.allocate(OneSidedTraffic.regionLength(parameters), Access.ALL);
         regions.add(region);
-        return new Introduction(worker.address(), mark, region.address(), region.key());
+        return new PeerInfo(worker.address(), mark, region.address(), region.key());
     }
 
-    private Traffic newTraffic(int index, Introduction peer) {
-        Line line = lines.get(index);
+    private Traffic newTraffic(int index, PeerInfo peer) {
+        Connection connection = connections.get(index);
         Command command = parameters.kind().command;
         if (!command.isOneSided()) {
             return switch (command) {
-                case ACTIVE -> new ActiveTraffic(line, parameters, buffers, role);
-                case STREAM -> new StreamTraffic(line, parameters, buffers, weftPeer);
-                default -> new TagTraffic(line, parameters, buffers);
+                case ACTIVE -> new ActiveTraffic(connection, parameters, buffers, role);
+                case STREAM -> new StreamTraffic(connection, parameters, buffers, weftPeer);
+                default -> new TagTraffic(connection, parameters, buffers);
             };
         }
         MemorySegment target = regions.get(index).memory();
-        RemoteRegion remote =
-                line.endpoint.remoteRegion(peer.key(), peer.bufferAddress(), OneSidedTraffic.regionLength(parameters));
+        RemoteRegion remote = connection.endpoint.remoteRegion(
+                peer.key(), peer.bufferAddress(), OneSidedTraffic.regionLength(parameters));
         return switch (command) {
-            case PUT -> new PutTraffic(line, parameters, buffers, target, remote);
-            case GET -> new GetTraffic(line, parameters, buffers, target, remote);
-            default -> new AtomicTraffic(line, parameters, buffers, target, remote);
+            case PUT -> new PutTraffic(connection, parameters, buffers, target, remote);
+            case GET -> new GetTraffic(connection, parameters, buffers, target, remote);
+            default -> new AtomicTraffic(connection, parameters, buffers, target, remote);
         };
     }
 
     private double timeRound(long iterations) {
         Result result = round(iterations, (_, _) -> {}).getFirst();
-        // The target of one-sided operations counts none, and leaves the pace to its peer.
+        // The target of one-sided operations counts no iterations, so its peer's time sets the next round's length.
         return result.iterations() == 0
                 ? 0
                 : result.overallNanos() * (parameters.kind().isPingPong() ? 2 : 1);
@@ -166,38 +170,38 @@ final class Session {
     private List<Result> round(long iterations, BiConsumer<Integer, Result> interim) {
         Result[] results = new Result[runners.size()];
         runners.forEach(Runner::prepare);
-        control.barrier(this::serve);
-        crew.run(
-                lines,
+        control.barrier(this::checkAndProgress);
+        threads.run(
+                connections,
                 index -> results[index] = runners.get(index).run(iterations, soFar -> interim.accept(index, soFar)));
-        control.barrier(this::serve);
-        control.barrier(this::serve);
+        control.barrier(this::checkAndProgress);
+        control.barrier(this::checkAndProgress);
         return List.of(results);
     }
 
     private void checkRun() {
-        crew.check();
+        threads.check();
         control.checkPeer();
     }
 
-    /** Serves all workers meanwhile, since the peer may be waiting for another of them. */
-    private void awaitServing(Request request) {
+    /** Makes progress on all workers meanwhile, since the peer may be waiting for another of them. */
+    private void awaitWithProgress(Request request) {
         while (!request.isDone()) {
             control.checkPeer();
             progress(Long.MAX_VALUE);
         }
     }
 
-    private void awaitIntroduction(long waitedNanos) {
-        if (waitedNanos > INTRODUCTION_TIMEOUT.toNanos()) {
-            throw new Failure("the other end has not begun the test after " + INTRODUCTION_TIMEOUT.toSeconds() + " s; "
+    private void awaitPeerInfo(long waitedNanos) {
+        if (waitedNanos > PEER_INFO_TIMEOUT.toNanos()) {
+            throw new Failure("the other end has not begun the test after " + PEER_INFO_TIMEOUT.toSeconds() + " s; "
                     + ParameterBlock.RELEASE_ADVICE);
         }
         progress(waitedNanos);
     }
 
-    private void serve(long waitedNanos) {
-        lines.forEach(Line::checkEndpoint);
+    private void checkAndProgress(long waitedNanos) {
+        connections.forEach(Connection::checkEndpoint);
         progress(waitedNanos);
     }
 
@@ -212,7 +216,7 @@ final class Session {
         if (waitedNanos < CONTROL_SPIN.toNanos()) {
             Thread.onSpinWait();
         } else {
-            workers.getFirst().awaitProgress(CONTROL_NAP);
+            workers.getFirst().awaitProgress(CONTROL_SLEEP);
         }
     }
 }

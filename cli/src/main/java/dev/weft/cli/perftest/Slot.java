@@ -6,7 +6,7 @@ import java.lang.foreign.MemorySegment;
 
 /** A reusable request with its buffer, and what {@code --verify} has yet to check when it is done. */
 final class Slot {
-    private enum Due {
+    private enum Expectation {
         NOTHING,
         BYTES,
         VALUE
@@ -16,7 +16,7 @@ final class Slot {
     final Payload payload;
     final MemorySegment memory;
 
-    private Due due = Due.NOTHING;
+    private Expectation expectation = Expectation.NOTHING;
     private long expected;
 
     Slot(Request request, Payload payload) {
@@ -26,25 +26,25 @@ final class Slot {
     }
 
     void expectMessage(long number) {
-        due = Due.BYTES;
+        expectation = Expectation.BYTES;
         expected = number;
     }
 
     void expectValue(long value) {
-        due = Due.VALUE;
+        expectation = Expectation.VALUE;
         expected = value;
     }
 
     /** Checks the outcome of the request, which has succeeded, against what was expected of it. */
-    void settle() {
-        if (due == Due.NOTHING) {
+    void verify() {
+        if (expectation == Expectation.NOTHING) {
             return;
         }
-        if (due == Due.BYTES) {
+        if (expectation == Expectation.BYTES) {
             payload.check(expected, request.length());
         } else if (request.value() != expected) {
             throw new Failure("an atomic fetched " + request.value() + " instead of " + expected);
         }
-        due = Due.NOTHING;
+        expectation = Expectation.NOTHING;
     }
 }

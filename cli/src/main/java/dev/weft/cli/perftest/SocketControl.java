@@ -23,21 +23,21 @@ final class SocketControl implements Control, AutoCloseable {
 
     private final SocketChannel channel;
     private final ByteBuffer input = ByteBuffer.allocateDirect(8192);
-    private @Nullable String hangUp;
+    private @Nullable String closeReason;
 
     SocketControl(SocketChannel channel) throws IOException {
         this.channel = channel;
         channel.configureBlocking(false);
         channel.setOption(StandardSocketOptions.TCP_NODELAY, true);
-        // A host that vanishes sends no reset. These notice it in 20 s.
+        // A host that vanishes sends no reset. Keep-alive probes detect that in 20 s.
         channel.setOption(StandardSocketOptions.SO_KEEPALIVE, true);
         channel.setOption(ExtendedSocketOptions.TCP_KEEPIDLE, 10);
         channel.setOption(ExtendedSocketOptions.TCP_KEEPINTERVAL, 2);
         channel.setOption(ExtendedSocketOptions.TCP_KEEPCOUNT, 5);
     }
 
-    /** Returns the settings for a run with the other end: one that was met on loopback needs no other interface. */
-    Config confine(Config config) {
+    /** Limits the devices to loopback if the peer connected over it, unless the user has named devices. */
+    Config limitToLoopback(Config config) {
         boolean local = channel.socket().getInetAddress().isLoopbackAddress();
         return local && !config.given().containsKey("UCX_NET_DEVICES") ? config.with("UCX_NET_DEVICES", "lo") : config;
     }
@@ -49,37 +49,37 @@ final class SocketControl implements Control, AutoCloseable {
     Parameters receiveParameters() {
         try {
             return ParameterBlock.decode(length -> read(length, SocketControl::awaitParameters));
-        } catch (PeerGone e) {
+        } catch (PeerGoneException e) {
             throw new Failure(
                     "the client left before its parameters were complete; " + ParameterBlock.RELEASE_ADVICE, e);
         }
     }
 
     @Override
-    public void barrier(Waiting waiting) {
-        write(BARRIER, waiting);
-        if (!Arrays.equals(read(BARRIER.length, waiting), BARRIER)) {
-            throw outOfStep();
+    public void barrier(IdleStrategy idleStrategy) {
+        write(BARRIER, idleStrategy);
+        if (!Arrays.equals(read(BARRIER.length, idleStrategy), BARRIER)) {
+            throw outOfSync();
         }
     }
 
     @Override
-    public byte[] exchange(byte[] message, Waiting waiting) {
+    public byte[] exchange(byte[] message, IdleStrategy idleStrategy) {
         byte[] framed = new byte[Long.BYTES + message.length];
         Control.littleEndian(framed).putLong(message.length).put(message);
-        write(framed, waiting);
-        long length = Control.littleEndian(read(Long.BYTES, waiting)).getLong();
+        write(framed, idleStrategy);
+        long length = Control.littleEndian(read(Long.BYTES, idleStrategy)).getLong();
         if (length < 0 || length > MAX_MESSAGE) {
-            throw outOfStep();
+            throw outOfSync();
         }
-        return read((int) length, waiting);
+        return read((int) length, idleStrategy);
     }
 
     @Override
     public synchronized void checkPeer() {
         fill();
-        if (hangUp != null) {
-            throw new PeerGone(hangUp);
+        if (closeReason != null) {
+            throw new PeerGoneException(closeReason);
         }
     }
 
@@ -88,7 +88,7 @@ final class SocketControl implements Control, AutoCloseable {
         channel.close();
     }
 
-    static Failure outOfStep() {
+    static Failure outOfSync() {
         return new Failure("the two ends are out of step; give both the same batch files, and note that "
                 + ParameterBlock.RELEASE_ADVICE);
     }
@@ -101,46 +101,46 @@ final class SocketControl implements Control, AutoCloseable {
         LockSupport.parkNanos(1_000_000);
     }
 
-    private void write(byte[] bytes, Waiting waiting) {
+    private void write(byte[] bytes, IdleStrategy idleStrategy) {
         ByteBuffer output = ByteBuffer.wrap(bytes);
         long start = System.nanoTime();
         try {
             for (channel.write(output); output.hasRemaining(); channel.write(output)) {
-                waiting.pass(System.nanoTime() - start);
+                idleStrategy.idle(System.nanoTime() - start);
             }
         } catch (IOException e) {
-            throw new PeerGone("control connection: " + e.getMessage());
+            throw new PeerGoneException("control connection: " + e.getMessage());
         }
     }
 
-    private byte[] read(int length, Waiting waiting) {
+    private byte[] read(int length, IdleStrategy idleStrategy) {
         ByteBuffer target = ByteBuffer.allocate(length);
         long start = System.nanoTime();
         while (!take(target)) {
-            waiting.pass(System.nanoTime() - start);
+            idleStrategy.idle(System.nanoTime() - start);
         }
         return target.array();
     }
 
-    /** What came before a hang-up still counts: the other end may rightly leave once it has sent its last barrier. */
+    /** Bytes that came before the close are still read, since the peer may exit right after its last barrier. */
     private synchronized boolean take(ByteBuffer target) {
         fill();
         int count = Math.min(input.flip().remaining(), target.remaining());
         target.put(input.slice(0, count));
         input.position(count).compact();
-        if (target.hasRemaining() && hangUp != null) {
-            throw new PeerGone(hangUp);
+        if (target.hasRemaining() && closeReason != null) {
+            throw new PeerGoneException(closeReason);
         }
         return !target.hasRemaining();
     }
 
     private void fill() {
         try {
-            if (hangUp == null && channel.read(input) < 0) {
-                hangUp = "it closed the control connection";
+            if (closeReason == null && channel.read(input) < 0) {
+                closeReason = "it closed the control connection";
             }
         } catch (IOException e) {
-            hangUp = "control connection: " + e.getMessage();
+            closeReason = "control connection: " + e.getMessage();
         }
     }
 }

@@ -10,8 +10,8 @@ final class StreamTraffic extends Traffic {
     private final boolean scatters;
     private final long acknowledgementLength;
 
-    StreamTraffic(Line line, Parameters parameters, Buffers buffers, boolean weftPeer) {
-        super(line, parameters, buffers);
+    StreamTraffic(Connection connection, Parameters parameters, Buffers buffers, boolean weftPeer) {
+        super(connection, parameters, buffers);
         stream = endpoint.stream();
         arriving = receiveSlots.get();
         gathers = parameters.gathers;
@@ -38,8 +38,8 @@ final class StreamTraffic extends Traffic {
         } else {
             stream.receiveFully(slot.memory, 0, length, slot.request);
         }
-        line.await(slot.request);
-        slot.settle();
+        connection.await(slot.request);
+        slot.verify();
     }
 
     @Override
@@ -49,7 +49,7 @@ final class StreamTraffic extends Traffic {
     void finishSending() {
         sends.drain();
         stream.receiveFully(arriving.memory, 0, acknowledgementLength, arriving.request);
-        line.await(arriving.request);
+        connection.await(arriving.request);
     }
 
     @Override

@@ -15,9 +15,9 @@ final class TagTraffic extends Traffic {
     private final boolean gathers;
     private final boolean scatters;
 
-    TagTraffic(Line line, Parameters parameters, Buffers buffers) {
-        super(line, parameters, buffers);
-        receives = new Window(line, windowSize, receiveSlots);
+    TagTraffic(Connection connection, Parameters parameters, Buffers buffers) {
+        super(connection, parameters, buffers);
+        receives = new Window(connection, windowSize, receiveSlots);
         probed = worker.newRequest();
         mask = parameters.has(Flag.WILDCARD) ? Worker.MASK_ANY : Worker.MASK_EXACT;
         synchronous = parameters.kind().command == Command.TAG_SYNC;
@@ -42,7 +42,7 @@ final class TagTraffic extends Traffic {
     void receive() {
         Slot slot = expecting(receives.next());
         while (probes && !worker.probe(TAG, mask, probed)) {
-            line.idle();
+            connection.idle();
         }
         if (scatters) {
             worker.receive(slot.payload.pieces, TAG, mask, slot.request);

@@ -80,8 +80,8 @@ final class TestOptions {
     }
 
     @Option(names = "-i", paramLabel = "BYTES", description = "Distance between the starts of iov pieces (packed).")
-    void stride(long distance) {
-        parameters.stride = distance;
+    void stride(long location) {
+        parameters.stride = location;
     }
 
     @Option(names = "-m", paramLabel = "TYPE", description = "Memory type, which must be host.")

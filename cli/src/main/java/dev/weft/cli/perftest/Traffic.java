@@ -10,7 +10,7 @@ abstract class Traffic {
     /** With {@code --verify} each operation in flight has its own buffer, so the window shrinks to fit this. */
     private static final long VERIFIED_BYTES_IN_FLIGHT = 256L << 20;
 
-    final Line line;
+    final Connection connection;
     final Worker worker;
     final Endpoint endpoint;
     final long length;
@@ -26,17 +26,17 @@ abstract class Traffic {
 
     long received;
 
-    Traffic(Line line, Parameters parameters, Buffers buffers) {
-        this.line = line;
-        worker = line.worker;
-        endpoint = line.endpoint;
+    Traffic(Connection connection, Parameters parameters, Buffers buffers) {
+        this.connection = connection;
+        worker = connection.worker;
+        endpoint = connection.endpoint;
         length = parameters.length();
         verifies = parameters.has(Flag.VERIFY);
         windowSize = verifies
                 ? Math.clamp(VERIFIED_BYTES_IN_FLIGHT / (Payload.span(parameters) + 1), 1, parameters.effectiveWindow())
                 : parameters.effectiveWindow();
-        sends = new Window(line, windowSize, slots(line, parameters, buffers, parameters.gathers));
-        receiveSlots = slots(line, parameters, buffers, parameters.scatters);
+        sends = new Window(connection, windowSize, slots(connection, parameters, buffers, parameters.gathers));
+        receiveSlots = slots(connection, parameters, buffers, parameters.scatters);
     }
 
     /** Gets ready, before the barrier that starts a round. */
@@ -48,14 +48,14 @@ abstract class Traffic {
     /** Gets ready for a message, once the window has room. */
     abstract void receive();
 
-    /** Sends one way. A kind whose operations take only nanoseconds overrides it, to test its options only once. */
+    /** Sends several messages. A subclass with very short operations overrides it, to test its options only once. */
     void send(int count) {
         for (int index = 0; index < count; index++) {
             send();
         }
     }
 
-    /** Receives one way, and is overridden for the same reason. */
+    /** Receives several messages, and is overridden for the same reason. */
     void receive(int count) {
         for (int index = 0; index < count; index++) {
             receive();
@@ -89,7 +89,8 @@ abstract class Traffic {
     }
 
     /** As in ucx_perftest, all operations in one direction share a buffer, unless its contents matter. */
-    private static Supplier<Slot> slots(Line line, Parameters parameters, Buffers buffers, boolean inPieces) {
+    private static Supplier<Slot> slots(
+            Connection connection, Parameters parameters, Buffers buffers, boolean inPieces) {
         // A byte more, so that even an empty message's buffer can carry the acknowledgement.
         Supplier<MemorySegment> fresh = () -> buffers.allocate(Payload.span(parameters) + 1);
         Supplier<MemorySegment> memory;
@@ -99,6 +100,6 @@ abstract class Traffic {
             MemorySegment shared = fresh.get();
             memory = () -> shared;
         }
-        return () -> new Slot(line.worker.newRequest(), new Payload(memory.get(), parameters, inPieces));
+        return () -> new Slot(connection.worker.newRequest(), new Payload(memory.get(), parameters, inPieces));
     }
 }

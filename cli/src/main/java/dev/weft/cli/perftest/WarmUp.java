@@ -11,11 +11,11 @@ final class WarmUp {
     private static final Duration ROUND = Duration.ofMillis(50);
     private static final Duration LIMIT = Duration.ofSeconds(10);
 
-    /** A timed test is a quick look. */
+    /** Timed tests make the short table of {@code --pair}, which should come quickly. */
     private static final Duration TIMED_LIMIT = Duration.ofSeconds(3);
 
     private static final byte STOP = 0;
-    private static final byte GO_ON = 1;
+    private static final byte CONTINUE = 1;
 
     private final Parameters parameters;
     private final LongToDoubleFunction round;
@@ -25,7 +25,8 @@ final class WarmUp {
     private double nanosPerIteration;
 
     /**
-     * Takes a way to run a round of some iterations, which returns the time of one, and the control's exchange.
+     * @param round runs some iterations, and returns the nanoseconds for one
+     * @param exchange the control connection's exchange
      */
     WarmUp(Parameters parameters, LongToDoubleFunction round, UnaryOperator<byte[]> exchange) {
         this.parameters = parameters;
@@ -36,9 +37,9 @@ final class WarmUp {
     /** Warms up, and returns how many iterations to measure. */
     long run(boolean weftPeer) {
         if (parameters.warmUpIterations > 0) {
-            doubleUp(weftPeer);
+            runDoublingRounds(weftPeer);
             if (weftPeer) {
-                settle();
+                runUntilCompiled();
             }
         }
         if (parameters.seconds > 0) {
@@ -49,23 +50,23 @@ final class WarmUp {
 
     /**
      * ucx_perftest's warm-up: ever longer rounds, until {@code -w} iterations are done or both ends are out of time. A
-     * native peer knows no other, so with one we ask for more until the JIT has settled.
+     * native peer has no further warm-up, so with one we ask for more rounds until the JIT has settled.
      */
-    private void doubleUp(boolean weftPeer) {
+    private void runDoublingRounds(boolean weftPeer) {
         for (long count = 1, done = 0; done < parameters.warmUpIterations; done += count, count *= 2) {
             nanosPerIteration = round.applyAsDouble(count);
-            boolean goOn = isWithin(NATIVE_TIME) || (!weftPeer && wantsMore());
-            byte[] answer = exchange.apply(new byte[] {goOn ? GO_ON : STOP});
+            boolean continues = isWithin(NATIVE_TIME) || (!weftPeer && wantsMore());
+            byte[] answer = exchange.apply(new byte[] {continues ? CONTINUE : STOP});
             if (answer.length != 1) {
-                throw SocketControl.outOfStep();
+                throw SocketControl.outOfSync();
             }
-            if (!goOn && answer[0] == STOP) {
+            if (!continues && answer[0] == STOP) {
                 return;
             }
         }
     }
 
-    private void settle() {
+    private void runUntilCompiled() {
         long count = agree(iterationsIn((double) ROUND.toNanos()), true);
         while (count > 0) {
             nanosPerIteration = round.applyAsDouble(count);
@@ -74,15 +75,15 @@ final class WarmUp {
     }
 
     /** Returns the smaller of the two ends' counts, or 0 if neither wants to go on. */
-    private long agree(long count, boolean goOn) {
+    private long agree(long count, boolean continues) {
         byte[] offer = new byte[Long.BYTES + 1];
-        Control.littleEndian(offer).putLong(count).put(goOn ? GO_ON : STOP);
+        Control.littleEndian(offer).putLong(count).put(continues ? CONTINUE : STOP);
         ByteBuffer answer = Control.littleEndian(exchange.apply(offer));
         if (answer.capacity() != offer.length) {
-            throw SocketControl.outOfStep();
+            throw SocketControl.outOfSync();
         }
         long agreed = Math.min(count, answer.getLong());
-        return goOn || answer.get() == GO_ON ? agreed : 0;
+        return continues || answer.get() == CONTINUE ? agreed : 0;
     }
 
     private long iterationsIn(double nanos) {

@@ -5,13 +5,13 @@ import java.util.function.Supplier;
 
 /** Bounds the operations in flight in one direction. As in ucx_perftest, one that completes at once takes no room. */
 final class Window {
-    private final Line line;
+    private final Connection connection;
     private final Slot[] slots;
     private int index;
     private Slot current;
 
-    Window(Line line, int size, Supplier<Slot> newSlot) {
-        this.line = line;
+    Window(Connection connection, int size, Supplier<Slot> newSlot) {
+        this.connection = connection;
         slots = new Slot[size];
         Arrays.setAll(slots, _ -> newSlot.get());
         current = slots[0];
@@ -23,22 +23,22 @@ final class Window {
         if (!slot.request.status().isOk()) {
             slot = advance();
         }
-        slot.settle();
+        slot.verify();
         return slot;
     }
 
     /** Waits for everything in flight. */
     void drain() {
         for (Slot slot : slots) {
-            line.await(slot.request);
-            slot.settle();
+            connection.await(slot.request);
+            slot.verify();
         }
     }
 
     private Slot advance() {
         index = index + 1 == slots.length ? 0 : index + 1;
         current = slots[index];
-        line.await(current.request);
+        connection.await(current.request);
         return current;
     }
 }

@@ -104,14 +104,14 @@ class PerftestTest {
     void thePartnerEndsWithAKilledParent() throws Exception {
         try (Program run = Program.weft(folder, Map.of(), "perftest --pair -t ucp_put_lat -n 0 -w 0")) {
             run.awaitOutput("lanes:");
-            ProcessHandle partner = run.handle().children().findFirst().orElseThrow();
+            ProcessHandle localServer = run.handle().children().findFirst().orElseThrow();
             try {
                 run.handle().destroyForcibly();
 
-                assertThat(partner.onExit().get(100, TimeUnit.SECONDS).isAlive())
+                assertThat(localServer.onExit().get(100, TimeUnit.SECONDS).isAlive())
                         .isFalse();
             } finally {
-                partner.destroyForcibly();
+                localServer.destroyForcibly();
             }
         }
     }

@@ -6,7 +6,7 @@ import java.util.ArrayList;
 import java.util.List;
 
 /**
- * What a thread tells its opposite before a test.
+ * What each thread sends to the peer's thread of the same index before a test.
  *
  * <pre>
  * 0                8               16     24           32               40
@@ -16,8 +16,8 @@ import java.util.List;
  * @param mark left unset by ucx_perftest; Weft puts its name there, and a digest of its parameters
  * @param key empty unless the test is one-sided
  */
-@SuppressWarnings("ArrayRecordComponent") // a carrier that is never compared
-record Introduction(WorkerAddress worker, long mark, long bufferAddress, byte[] key) {
+@SuppressWarnings("ArrayRecordComponent") // instances are never compared
+record PeerInfo(WorkerAddress worker, long mark, long bufferAddress, byte[] key) {
     private static final int FIXED_LENGTH = 5 * Long.BYTES;
 
     /** The letters "Wpt" and the version of what two Weft ends add to the control protocol. */
@@ -31,11 +31,10 @@ record Introduction(WorkerAddress worker, long mark, long bufferAddress, byte[] 
         return mark >>> Integer.SIZE == WEFT;
     }
 
-    static byte[] encode(List<Introduction> introductions) {
-        byte[] message =
-                new byte[introductions.stream().mapToInt(Introduction::length).sum()];
+    static byte[] encode(List<PeerInfo> infos) {
+        byte[] message = new byte[infos.stream().mapToInt(PeerInfo::length).sum()];
         ByteBuffer out = Control.littleEndian(message);
-        for (Introduction each : introductions) {
+        for (PeerInfo each : infos) {
             byte[] address = each.worker.toBytes();
             out.putLong(address.length).putLong(each.length()).putLong(each.mark);
             out.putLong(each.key.length)
@@ -46,9 +45,9 @@ record Introduction(WorkerAddress worker, long mark, long bufferAddress, byte[] 
         return message;
     }
 
-    static List<Introduction> decode(byte[] message, int count) {
+    static List<PeerInfo> decode(byte[] message, int count) {
         ByteBuffer in = Control.littleEndian(message);
-        List<Introduction> introductions = new ArrayList<>();
+        List<PeerInfo> infos = new ArrayList<>();
         while (in.remaining() >= FIXED_LENGTH) {
             long addressLength = in.getLong();
             long recordLength = in.getLong();
@@ -56,15 +55,15 @@ record Introduction(WorkerAddress worker, long mark, long bufferAddress, byte[] 
             long keyLength = in.getLong();
             long bufferAddress = in.getLong();
             if (recordLength != FIXED_LENGTH + addressLength + keyLength) {
-                throw SocketControl.outOfStep();
+                throw SocketControl.outOfSync();
             }
             WorkerAddress worker = WorkerAddress.of(take(in, addressLength));
-            introductions.add(new Introduction(worker, mark, bufferAddress, take(in, keyLength)));
+            infos.add(new PeerInfo(worker, mark, bufferAddress, take(in, keyLength)));
         }
-        if (in.hasRemaining() || introductions.size() != count) {
-            throw SocketControl.outOfStep();
+        if (in.hasRemaining() || infos.size() != count) {
+            throw SocketControl.outOfSync();
         }
-        return introductions;
+        return infos;
     }
 
     private int length() {
@@ -73,7 +72,7 @@ record Introduction(WorkerAddress worker, long mark, long bufferAddress, byte[] 
 
     private static byte[] take(ByteBuffer in, long length) {
         if (length < 0 || length > in.remaining()) {
-            throw SocketControl.outOfStep();
+            throw SocketControl.outOfSync();
         }
         byte[] bytes = new byte[(int) length];
         in.get(bytes);

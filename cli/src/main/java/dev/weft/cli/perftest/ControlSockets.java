@@ -17,13 +17,13 @@ import java.util.Comparator;
 import java.util.List;
 
 /** Opens the control connection, from either end. */
-final class Meeting {
+final class ControlSockets {
     private static final int CONNECT_TIMEOUT_MILLIS = 10_000;
 
-    private Meeting() {}
+    private ControlSockets() {}
 
     /** Connects to the first of the host's addresses that answers, trying IPv4 first unless told otherwise. */
-    static SocketControl dial(String host, int port, boolean ipv6) throws IOException {
+    static SocketControl connect(String host, int port, boolean ipv6) throws IOException {
         String reason = "it has no IPv6 address";
         for (InetAddress address : resolve(host, ipv6)) {
             SocketChannel channel = SocketChannel.open();

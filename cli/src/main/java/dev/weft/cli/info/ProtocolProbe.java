@@ -16,8 +16,8 @@ import java.util.List;
 import java.util.Objects;
 import java.util.function.Function;
 
-/** A real connection inside this process, which is asked and tried to learn how it would send each size. */
-final class Trial {
+/** Finds the protocol for each message size, by sending on a connection inside this process. */
+final class ProtocolProbe {
     private static final Duration TIMEOUT = Duration.ofSeconds(30);
     private static final long TAG = 1;
     private static final int ID = 1;
@@ -28,23 +28,23 @@ final class Trial {
     final Endpoint endpoint;
 
     private final Context context;
-    private final Worker near;
-    private final Worker far;
-    private final Endpoint opposite;
+    private final Worker local;
+    private final Worker peer;
+    private final Endpoint peerEndpoint;
 
-    Trial(Context context, Distance distance) {
+    ProtocolProbe(Context context, PeerLocation location) {
         this.context = context;
-        near = context.newWorker();
-        far = distance == Distance.SELF ? near : context.newWorker();
-        endpoint = near.connect(far.address());
-        opposite = distance == Distance.SELF ? endpoint : far.connect(near.address());
-        far.onActiveMessage(ID, _ -> {});
+        local = context.newWorker();
+        peer = location == PeerLocation.SELF ? local : context.newWorker();
+        endpoint = local.connect(peer.address());
+        peerEndpoint = location == PeerLocation.SELF ? endpoint : peer.connect(local.address());
+        peer.onActiveMessage(ID, _ -> {});
         finish(endpoint.flush());
     }
 
     List<Range> tagged() {
         return ranges("tagged", statistic("rendezvousThreshold"), message -> {
-            Request receive = far.receive(twin(message), TAG);
+            Request receive = peer.receive(bufferLike(message), TAG);
             return List.of(endpoint.send(message, TAG), receive);
         });
     }
@@ -58,7 +58,7 @@ final class Trial {
 
     List<Range> stream() {
         return ranges("stream", Long.MAX_VALUE, message -> {
-            Request receive = opposite.stream().receiveFully(twin(message));
+            Request receive = peerEndpoint.stream().receiveFully(bufferLike(message));
             return List.of(endpoint.stream().send(message), receive);
         });
     }
@@ -109,8 +109,8 @@ final class Trial {
     private void finish(Request request) {
         long start = System.nanoTime();
         while (!request.isDone()) {
-            near.progress();
-            far.progress();
+            local.progress();
+            peer.progress();
             if (System.nanoTime() - start > TIMEOUT.toNanos()) {
                 throw new WeftException(Status.TIMED_OUT.withDetail("the trial connection stalled"));
             }
@@ -120,7 +120,7 @@ final class Trial {
         }
     }
 
-    private static MemorySegment twin(MemorySegment message) {
+    private static MemorySegment bufferLike(MemorySegment message) {
         return MemorySegment.ofArray(new byte[Math.toIntExact(message.byteSize())]);
     }
 }

@@ -8,40 +8,42 @@ import java.lang.foreign.Arena;
 import java.util.List;
 import java.util.Optional;
 
-/** One end's way through a list of cases, each in a context of its own. */
-final class Run {
+/** Runs a list of cases at one end, each in a context of its own. */
+final class CaseRunner {
     private final Config config;
     private final Role role;
     private final Control control;
     private final Report report;
-    private final PrintWriter notes;
+    private final PrintWriter diagnostics;
     private List<String> lanes = List.of();
 
-    Run(Config config, Role role, Control control, Report report, PrintWriter notes) {
+    CaseRunner(Config config, Role role, Control control, Report report, PrintWriter diagnostics) {
         this.config = config;
         this.role = role;
         this.control = control;
         this.report = report;
-        this.notes = notes;
+        this.diagnostics = diagnostics;
     }
 
     /** Throws unless at least one of the cases can be run. */
     static void checkPlan(List<Case> cases) {
-        if (cases.stream().allMatch(test -> test.parameters().obstacle().isPresent())) {
+        if (cases.stream().allMatch(test -> test.parameters().whyUnsupported().isPresent())) {
             Case first = cases.getFirst();
-            String obstacle = first.parameters().obstacle().orElseThrow();
+            String whyUnsupported = first.parameters().whyUnsupported().orElseThrow();
             throw new Failure(
-                    first.names().isEmpty() ? obstacle : "no line can be run; " + first.name() + ": " + obstacle);
+                    first.names().isEmpty()
+                            ? whyUnsupported
+                            : "no line can be run; " + first.name() + ": " + whyUnsupported);
         }
     }
 
-    /** Runs the cases, and passes over those that cannot be run, as the other end does. */
+    /** Runs the cases, and skips those that cannot be run, as the other end does. */
     void run(List<Case> cases) {
         report.begin();
         for (Case test : cases) {
-            Optional<String> obstacle = test.parameters().obstacle();
-            if (obstacle.isPresent()) {
-                note("passed over " + test.name() + ": " + obstacle.get());
+            Optional<String> whyUnsupported = test.parameters().whyUnsupported();
+            if (whyUnsupported.isPresent()) {
+                printDiagnostic("passed over " + test.name() + ": " + whyUnsupported.get());
             } else {
                 run(test);
             }
@@ -58,7 +60,7 @@ final class Run {
             List<String> chosen = session.connect();
             if (!chosen.equals(lanes)) {
                 lanes = chosen;
-                note("lanes: " + String.join(" ", lanes));
+                printDiagnostic("lanes: " + String.join(" ", lanes));
             }
             report.endCase(test, session.measure((thread, result) -> report.interim(test, thread, result)));
             session.disconnect();
@@ -67,8 +69,8 @@ final class Run {
         }
     }
 
-    private void note(String text) {
-        notes.println(text);
-        notes.flush();
+    private void printDiagnostic(String text) {
+        diagnostics.println(text);
+        diagnostics.flush();
     }
 }

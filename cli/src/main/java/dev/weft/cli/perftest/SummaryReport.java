@@ -7,7 +7,7 @@ import java.util.Locale;
 import java.util.Optional;
 
 /** What {@code --pair} shows when no test is named: latency, rate and bandwidth on each transport of one host. */
-final class Overview implements Report {
+final class SummaryReport implements Report {
     private static final double SECONDS_EACH = 0.5;
     private static final long LARGE = 1 << 20;
     private static final String ROW = "%-10s %16s %20s %20s%n";
@@ -15,7 +15,7 @@ final class Overview implements Report {
     private final PrintWriter out;
     private final List<Result> row = new ArrayList<>();
 
-    Overview(PrintWriter out) {
+    SummaryReport(PrintWriter out) {
         this.out = out;
     }
 

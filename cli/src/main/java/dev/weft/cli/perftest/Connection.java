@@ -8,8 +8,8 @@ import dev.weft.cli.Failure;
 import java.time.Duration;
 
 /** One thread's worker and endpoint, and its ways of waiting. Every wait ends once the peer is gone. */
-final class Line {
-    private static final Duration NAP = Duration.ofMillis(100);
+final class Connection {
+    private static final Duration SLEEP_TIMEOUT = Duration.ofMillis(100);
     private static final int POLLS_BETWEEN_CHECKS = 1 << 17;
 
     final Worker worker;
@@ -19,8 +19,8 @@ final class Line {
     private final Runnable runCheck;
     private int polls;
 
-    /** Takes a check that throws if the run as a whole cannot go on. It is called rarely. */
-    Line(Worker worker, Endpoint endpoint, boolean sleeps, Runnable runCheck) {
+    /** The check throws if another thread has failed or the control connection has closed. It is called rarely. */
+    Connection(Worker worker, Endpoint endpoint, boolean sleeps, Runnable runCheck) {
         this.worker = worker;
         this.endpoint = endpoint;
         this.sleeps = sleeps;
@@ -31,7 +31,7 @@ final class Line {
     void idle() {
         if (!sleeps) {
             poll();
-        } else if (!worker.awaitProgress(NAP)) {
+        } else if (!worker.awaitProgress(SLEEP_TIMEOUT)) {
             check();
         }
     }
@@ -67,7 +67,7 @@ final class Line {
 
     static Failure failure(String what, Status status) {
         return status.code() == Status.CONNECTION_RESET.code() || status.equals(Status.PEER_TIMED_OUT)
-                ? new PeerGone(status.toString())
+                ? new PeerGoneException(status.toString())
                 : new Failure(what + " failed: " + status);
     }
 }

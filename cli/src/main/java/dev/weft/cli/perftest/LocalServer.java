@@ -16,42 +16,42 @@ import java.util.List;
 import java.util.concurrent.TimeUnit;
 
 /**
- * The server that {@code --pair} starts: a second JVM with this one's options. It dials back to a port that is already
- * ours, and it ends when that connection does, so it cannot outlive this process however that ends.
+ * The server that {@code --pair} starts: a second JVM with this one's options. It connects to a port on which this
+ * process already listens, and exits when that connection closes, so it cannot outlive this process.
  */
-final class Partner implements AutoCloseable {
-    static final String DIAL_BACK = "--dial-back";
+final class LocalServer implements AutoCloseable {
+    static final String CONNECT_BACK = "--dial-back";
 
     private static final Duration START_TIMEOUT = Duration.ofMinutes(2);
     private static final int POLL_MILLIS = 100;
 
-    private final ServerSocketChannel door;
+    private final ServerSocketChannel listener;
     private final Process process;
 
-    Partner(InetAddress loopback, List<String> options) throws IOException {
-        door = ServerSocketChannel.open();
+    LocalServer(InetAddress loopback, List<String> options) throws IOException {
+        listener = ServerSocketChannel.open();
         try {
-            door.bind(new InetSocketAddress(loopback, 0));
+            listener.bind(new InetSocketAddress(loopback, 0));
             List<String> command = launcher();
-            command.addAll(List.of("perftest", DIAL_BACK, loopback.getHostAddress()));
-            command.addAll(List.of("-p", String.valueOf(door.socket().getLocalPort())));
+            command.addAll(List.of("perftest", CONNECT_BACK, loopback.getHostAddress()));
+            command.addAll(List.of("-p", String.valueOf(listener.socket().getLocalPort())));
             command.addAll(options);
             process = new ProcessBuilder(command)
                     .redirectOutput(Redirect.DISCARD)
                     .redirectError(Redirect.INHERIT)
                     .start();
         } catch (IOException e) {
-            door.close();
+            listener.close();
             throw e;
         }
     }
 
-    SocketControl meet() throws IOException {
-        door.socket().setSoTimeout(POLL_MILLIS);
+    SocketControl accept() throws IOException {
+        listener.socket().setSoTimeout(POLL_MILLIS);
         long start = System.nanoTime();
         while (true) {
             try {
-                return new SocketControl(door.socket().accept().getChannel());
+                return new SocketControl(listener.socket().accept().getChannel());
             } catch (SocketTimeoutException e) {
                 if (!process.isAlive()) {
                     throw new Failure("the other end stopped at its start, with status " + process.exitValue(), e);
@@ -63,10 +63,10 @@ final class Partner implements AutoCloseable {
         }
     }
 
-    /** Gives the other end time to say what went wrong, if anything did, and then makes sure of it. */
+    /** Gives the server time to print an error and exit, and kills it otherwise. */
     @Override
     public void close() throws IOException {
-        door.close();
+        listener.close();
         try {
             if (!process.waitFor(5, TimeUnit.SECONDS)) {
                 process.destroyForcibly().waitFor();

@@ -8,8 +8,8 @@ import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.IntConsumer;
 import org.jspecify.annotations.Nullable;
 
-/** Runs a round on as many threads as there are lines, the caller being the first. One failure stops them all. */
-final class Crew {
+/** Runs a round on as many threads as there are connections, the caller being the first. One failure stops them all. */
+final class WorkerThreads {
     private final AtomicReference<@Nullable Throwable> failure = new AtomicReference<>();
 
     /** Throws if a thread has failed. */
@@ -22,21 +22,21 @@ final class Crew {
         }
     }
 
-    /** Calls the task with each line's index, and returns when all calls have. */
-    void run(List<Line> lines, IntConsumer task) {
-        AtomicInteger unfinished = new AtomicInteger(lines.size());
-        List<Thread> helpers = new ArrayList<>();
-        for (int index = 1; index < lines.size(); index++) {
+    /** Calls the task with each connection's index, and returns when all calls have. */
+    void run(List<Connection> connections, IntConsumer task) {
+        AtomicInteger unfinished = new AtomicInteger(connections.size());
+        List<Thread> others = new ArrayList<>();
+        for (int index = 1; index < connections.size(); index++) {
             int own = index;
-            helpers.add(Thread.ofPlatform()
+            others.add(Thread.ofPlatform()
                     .name("perftest-" + index)
                     .daemon()
-                    .start(() -> work(lines.get(own), () -> task.accept(own), unfinished)));
+                    .start(() -> work(connections.get(own), () -> task.accept(own), unfinished)));
         }
-        work(lines.getFirst(), () -> task.accept(0), unfinished);
+        work(connections.getFirst(), () -> task.accept(0), unfinished);
         try {
-            for (Thread helper : helpers) {
-                helper.join();
+            for (Thread other : others) {
+                other.join();
             }
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
@@ -45,13 +45,13 @@ final class Crew {
         check();
     }
 
-    private void work(Line line, Runnable task, AtomicInteger unfinished) {
+    private void work(Connection connection, Runnable task, AtomicInteger unfinished) {
         try {
             task.run();
             unfinished.decrementAndGet();
-            // The opposite thread may still need this worker, for its flush.
+            // Another thread of the peer may still need this worker to make progress, for its flush.
             while (unfinished.get() > 0 && failure.get() == null) {
-                line.worker.awaitProgress(Session.CONTROL_NAP);
+                connection.worker.awaitProgress(Session.CONTROL_SLEEP);
             }
         } catch (RuntimeException | Error e) {
             failure.compareAndSet(null, e);
