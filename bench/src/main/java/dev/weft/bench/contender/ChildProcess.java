@@ -77,7 +77,9 @@ final class ChildProcess implements AutoCloseable {
         } catch (IOException ended) {
             return;
         }
-        process.onExit().completeOnTimeout(process, EXIT_SECONDS, TimeUnit.SECONDS).join();
+        process.onExit()
+                .completeOnTimeout(process, EXIT_SECONDS, TimeUnit.SECONDS)
+                .join();
     }
 
     @Override

@@ -31,6 +31,8 @@ public record JavaContender(
             "-Xbatch",
             // The smallest heap that leaves Weft's default receive budget at its full size.
             "-Xmx1g",
+            // A library that allocates then reuses its pages during the warm-up, and takes no page faults in a turn.
+            "-Xmn32m",
             // A killed JVM would leave its file of performance counters behind.
             "-XX:-UsePerfData",
             // The JVM's warnings must not be read as answers.
@@ -91,8 +93,8 @@ public record JavaContender(
     public Instance start(Case measured, Testbed testbed) throws IOException {
         Library used = library == Library.WEFT && measured.operation().isNetty() ? Library.NETTY_WEFT : library;
         // The first client writes an archive of its classes as it exits, which halves the start of every later JVM.
-        Path archive = testbed.scratch()
-                .resolve("%s-%s-%x.jsa".formatted(used, measured.transport(), classPath.hashCode()));
+        Path archive =
+                testbed.scratch().resolve("%s-%s-%x.jsa".formatted(used, measured.transport(), classPath.hashCode()));
         ProcessPair.Programs programs = new ProcessPair.Programs(
                 command(PeerMain.class, used, archive),
                 isCrowded ? command(CrowdMain.class, used, archive) : null,

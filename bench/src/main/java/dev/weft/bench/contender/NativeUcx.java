@@ -21,6 +21,10 @@ public record NativeUcx(String name, Map<String, String> settings) implements Co
         Map<String, String> environment = new HashMap<>(settings);
         // UCX's warnings must not be read as answers.
         environment.put("UCX_LOG_FILE", "stderr");
-        return new ProcessPair(name, new ProcessPair.Programs(List.of(program.toString()), null, environment, false), measured, testbed);
+        return new ProcessPair(
+                name,
+                new ProcessPair.Programs(List.of(program.toString()), null, environment, false),
+                measured,
+                testbed);
     }
 }

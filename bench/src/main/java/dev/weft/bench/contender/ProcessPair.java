@@ -134,8 +134,7 @@ final class ProcessPair implements Instance {
         return new IOException(message.toString(), failure);
     }
 
-    private ChildProcess startPeer(String role, int processor, Traffic traffic)
-            throws IOException {
+    private ChildProcess startPeer(String role, int processor, Traffic traffic) throws IOException {
         List<String> command = new ArrayList<>(programs.peer());
         command.addAll(List.of(role, String.valueOf(processor)));
         command.addAll(traffic.toArguments());

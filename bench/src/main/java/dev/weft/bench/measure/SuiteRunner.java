@@ -20,7 +20,7 @@ import java.util.Optional;
 public record SuiteRunner(Testbed testbed, Schedule schedule, PrintWriter progress, PrintWriter csv) {
     public static final String CSV_HEADER = "suite,case,run,contender,nanos,crossing_before,crossing_after";
 
-    private static final int TURNS_PER_RUN = 8;
+    private static final int TURNS_PER_RUN = 10;
     private static final Duration LONGEST_WARM_UP = Duration.ofSeconds(4);
 
     /** The warm-up ends after this many rounds in a row with little compiling. */

@@ -109,12 +109,16 @@ final class WeftMessenger implements Messenger {
         }
     }
 
-    /** A worker only logs what a handler throws, so a wrong message must end the process here. */
+    /** Copies the data, since a view of it would be allocated. A worker only logs what a handler throws. */
     private void onActiveMessage(ActiveMessage message) {
         try {
-            take(message.data(), 0);
-        } catch (IllegalStateException wrong) {
-            Commands.fail(wrong);
+            message.receive(incoming, 0, size, receives[0]);
+            if (!hasSucceeded(receives[0])) {
+                throw new IllegalStateException("active messages are measured only at sizes that are sent eagerly");
+            }
+            take(incoming, 0);
+        } catch (RuntimeException failure) {
+            Commands.fail(failure);
         }
     }
 
