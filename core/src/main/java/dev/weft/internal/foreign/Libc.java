@@ -7,11 +7,11 @@ import java.lang.foreign.MemoryLayout;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
 import java.lang.invoke.MethodHandle;
+import java.nio.charset.StandardCharsets;
 
 /**
- * Calls the C library. All functions share two method handles, because linking each new shape costs tens of milliseconds
- * at start-up. On x86-64 and aarch64 Linux, six integer or pointer arguments travel in registers whatever their width,
- * and a function ignores those that it does not take.
+ * Calls the C library, and captures {@code errno}. All functions share two method handles, for the reasons that {@link
+ * Downcalls} gives.
  *
  * <p>A result of -1 comes back as the negated {@code errno}.
  */
@@ -19,9 +19,9 @@ import java.lang.invoke.MethodHandle;
 public final class Libc {
     private static final Linker LINKER = Linker.nativeLinker();
     private static final ValueLayout WORD = ValueLayout.JAVA_LONG;
-    private static final FunctionDescriptor SHAPE = FunctionDescriptor.of(WORD, WORD, WORD, WORD, WORD, WORD, WORD);
+    
     private static final Linker.Option KEEP_ERRNO = Linker.Option.captureCallState("errno");
-    private static final MethodHandle CALL = LINKER.downcallHandle(SHAPE, KEEP_ERRNO);
+    private static final MethodHandle CALL = LINKER.downcallHandle(Downcalls.words(6), KEEP_ERRNO);
     private static final long ERRNO_OFFSET =
             Linker.Option.captureStateLayout().byteOffset(MemoryLayout.PathElement.groupElement("errno"));
     private static final ThreadLocal<MemorySegment> STATE =
@@ -80,11 +80,19 @@ public final class Libc {
         try {
             long result = (long) Holding.CALL.invokeExact(function, state, first, second, third, fourth, held);
             return result == -1 ? -errno(state) : result;
-        } catch (RuntimeException | Error unchecked) {
-            throw unchecked;
-        } catch (Throwable impossible) {
-            throw new AssertionError(impossible);
+        } catch (Throwable failure) {
+ throw Downcalls.unchecked(failure);
+}
+    }
+
+    /** Reads a C string, one byte at a time, because the page after its end may not be mapped. */
+    public static String string(long address) {
+        MemorySegment bytes = MemorySegment.ofAddress(address).reinterpret(Long.MAX_VALUE);
+        long length = 0;
+        while (bytes.get(ValueLayout.JAVA_BYTE, length) != 0) {
+            length++;
         }
+        return new String(bytes.asSlice(0, length).toArray(ValueLayout.JAVA_BYTE), StandardCharsets.UTF_8);
     }
 
     private static long invoke(
@@ -98,11 +106,9 @@ public final class Libc {
             long sixth) {
         try {
             return (long) CALL.invokeExact(function, state, first, second, third, fourth, fifth, sixth);
-        } catch (RuntimeException | Error unchecked) {
-            throw unchecked;
-        } catch (Throwable impossible) {
-            throw new AssertionError(impossible);
-        }
+        } catch (Throwable failure) {
+ throw Downcalls.unchecked(failure);
+}
     }
 
     private static int errno(MemorySegment state) {

@@ -1,4 +1,4 @@
-/** The linking and calling of C functions. */
+/** Links and calls C functions. */
 @NullMarked
 package dev.weft.internal.foreign;
 

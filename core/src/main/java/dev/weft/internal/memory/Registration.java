@@ -10,9 +10,16 @@ public abstract class Registration {
     final RangeIndex.Range<Registration> range;
     private final long publishedAddress;
     private final Access access;
+    private final long localKey;
+
+    /** Makes one that no device uses, and which therefore has no local key. */
+    protected Registration(MemorySegment memory, long publishedAddress, Access access) {
+        this(memory, publishedAddress, access, 0);
+    }
 
     @SuppressWarnings("this-escape")
-    protected Registration(MemorySegment memory, long publishedAddress, Access access) {
+    Registration(MemorySegment memory, long publishedAddress, Access access, long localKey) {
+        this.localKey = localKey;
         this.memory = memory;
         range = new RangeIndex.Range<>(memory.address(), memory.byteSize(), this);
         this.publishedAddress = publishedAddress;
@@ -23,6 +30,11 @@ public abstract class Registration {
     public abstract byte[] key();
 
     protected abstract void unpin();
+
+    /** Returns the number by which its domain's lanes name it as the local buffer of an access. */
+    public final long localKey() {
+        return localKey;
+    }
 
     /** Returns the address by which peers name a byte of this memory. */
     public final long published(long realAddress) {

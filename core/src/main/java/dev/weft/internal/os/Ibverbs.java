@@ -2,16 +2,13 @@ package dev.weft.internal.os;
 
 import dev.weft.Status;
 import dev.weft.WeftException;
+import dev.weft.internal.foreign.Downcalls;
 import dev.weft.internal.foreign.Libc;
 import dev.weft.internal.memory.Memory;
 import dev.weft.internal.memory.Scratch;
 import java.lang.foreign.Arena;
-import java.lang.foreign.FunctionDescriptor;
-import java.lang.foreign.Linker;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.SymbolLookup;
-import java.lang.foreign.ValueLayout;
-import java.lang.invoke.MethodHandle;
 
 /**
  * Calls libibverbs, whose objects are raw pointers here. A failure is a negated {@link Errno}, whether the function
@@ -27,18 +24,12 @@ public final class Ibverbs {
     private static final int O_NONBLOCK = 0x800;
 
     private final SymbolLookup library;
-    private final MemorySegment takeEvent;
+    private final MemorySegment getEvent;
     private final MemorySegment acknowledgeEvents;
 
     /** The data path of one open device. These functions have no symbol: the headers inline a call through a pointer. */
     public static final class DataPath {
-        private static final ValueLayout WORD = ValueLayout.JAVA_LONG;
-        private static final FunctionDescriptor SHAPE = FunctionDescriptor.of(ValueLayout.JAVA_INT, WORD, WORD, WORD);
-        private static final MethodHandle CALL = Linker.nativeLinker().downcallHandle(SHAPE);
-
-        /** For polling, which reads memory and never enters the kernel for long. A software device's post does. */
-        private static final MethodHandle BRIEF =
-                Linker.nativeLinker().downcallHandle(SHAPE, Linker.Option.critical(false));
+        
 
         private final MemorySegment poll;
         private final MemorySegment notify;
@@ -53,12 +44,9 @@ public final class Ibverbs {
         }
 
         /** Returns how many completions it stored, or a negative number. */
-        public int poll(long queue, long completions, int most) {
-            try {
-                return (int) BRIEF.invokeExact(poll, queue, (long) most, completions);
-            } catch (Throwable impossible) {
-                throw new AssertionError(impossible);
-            }
+        public int poll(long queue, long completions, int limit) {
+            // Polling only reads memory. Posting cannot be critical, because a software device enters the kernel.
+            return (int) Downcalls.callCritical(poll, queue, limit, completions);
         }
 
         /** Asks for an event at the queue's next completion. */
@@ -67,8 +55,8 @@ public final class Ibverbs {
         }
 
         /** Posts a chain of requests. On failure it stores at {@code refused} the first one that was not taken. */
-        public int postSends(long pair, long first, long refused) {
-            return call(postSend, pair, first, refused);
+        public int postSends(long queuePair, long first, long refused) {
+            return call(postSend, queuePair, first, refused);
         }
 
         /** As {@link #postSends}. */
@@ -77,22 +65,18 @@ public final class Ibverbs {
         }
 
         private static int call(MemorySegment function, long first, long second, long third) {
-            try {
-                return -Math.abs((int) CALL.invokeExact(function, first, second, third));
-            } catch (Throwable impossible) {
-                throw new AssertionError(impossible);
-            }
+            return -Math.abs((int) Downcalls.call(function, first, second, third));
         }
     }
 
     private Ibverbs(SymbolLookup library) {
         this.library = library;
-        takeEvent = function("ibv_get_cq_event");
+        getEvent = function("ibv_get_cq_event");
         acknowledgeEvents = function("ibv_ack_cq_events");
     }
 
     /**
-     * Loads the library, for good.
+     * Loads the library, which is never unloaded.
      *
      * @throws WeftException if it is not installed
      */
@@ -121,8 +105,8 @@ public final class Ibverbs {
         }
         try {
             for (long slot = list, device; (device = Memory.getLong(slot)) != 0; slot += Long.BYTES) {
-                long itsName = create("ibv_get_device_name", device, 0, 0, 0, 0);
-                if (itsName > 0 && Errno.string(itsName).equals(name)) {
+                long deviceName = create("ibv_get_device_name", device, 0, 0, 0, 0);
+                if (deviceName > 0 && Libc.string(deviceName).equals(name)) {
                     return create("ibv_open_device", device, 0, 0, 0, 0);
                 }
             }
@@ -179,7 +163,7 @@ public final class Ibverbs {
 
     /** Takes and acknowledges a channel's events, with 16 bytes of scratch memory. */
     public void clearEvents(long channel, long scratch) {
-        while (Libc.callInt(takeEvent, channel, scratch, scratch + Long.BYTES, 0, 0) == 0) {
+        while (Libc.callInt(getEvent, channel, scratch, scratch + Long.BYTES, 0, 0) == 0) {
             Libc.callInt(acknowledgeEvents, Memory.getLong(scratch), 1, 0, 0, 0);
         }
     }
@@ -200,21 +184,21 @@ public final class Ibverbs {
         call("ibv_destroy_srq", queue, 0, 0);
     }
 
-    public long createPair(long domain, long attributes) {
+    public long createQueuePair(long domain, long attributes) {
         return create("ibv_create_qp", domain, attributes, 0, 0, 0);
     }
 
-    public int modifyPair(long pair, long attributes, int mask) {
-        return call("ibv_modify_qp", pair, attributes, mask);
+    public int modifyQueuePair(long queuePair, long attributes, int mask) {
+        return call("ibv_modify_qp", queuePair, attributes, mask);
     }
 
-    public void destroyPair(long pair) {
-        call("ibv_destroy_qp", pair, 0, 0);
+    public void destroyQueuePair(long queuePair) {
+        call("ibv_destroy_qp", queuePair, 0, 0);
     }
 
     /** Describes a completion's status. */
     public String statusText(int status) {
-        return Errno.string(create("ibv_wc_status_str", status, 0, 0, 0, 0));
+        return Libc.string(create("ibv_wc_status_str", status, 0, 0, 0, 0));
     }
 
     private long create(String name, long first, long second, long third, long fourth, long fifth) {

@@ -1,8 +1,9 @@
 package dev.weft.internal.os;
 
 /**
- * The sizes, offsets and constants of libibverbs that Weft uses. Every structure holds only pointers and fixed-width
- * integers, so they are the same on x86-64 and aarch64. A test compares each with the real headers.
+ * The sizes, offsets and constants of the structures with which libibverbs' objects are queried, made and changed. They
+ * hold only pointers and fixed-width integers, so they are the same on x86-64 and aarch64. A test compares each with
+ * the real headers.
  */
 public final class VerbsLayout {
     public static final int CONTEXT_POLL_CQ = 96;
@@ -12,7 +13,7 @@ public final class VerbsLayout {
     public static final int CHANNEL_DESCRIPTOR = 8;
     public static final int REGION_LOCAL_KEY = 36;
     public static final int REGION_REMOTE_KEY = 40;
-    public static final int PAIR_NUMBER = 52;
+    public static final int QUEUE_PAIR_NUMBER = 52;
 
     public static final int DEVICE_SIZE = 232;
     public static final int DEVICE_READS_SERVED = 144;
@@ -27,18 +28,17 @@ public final class VerbsLayout {
     public static final int PORT_LINK_LAYER = 46;
     public static final int PORT_IS_ACTIVE = 4;
     public static final int LINK_IS_ETHERNET = 2;
-    public static final int MTU_4096 = 5;
 
     public static final int SHARED_QUEUE_SIZE = 24;
     public static final int SHARED_QUEUE_REQUESTS = 8;
-    public static final int SHARED_QUEUE_PIECES = 12;
+    public static final int SHARED_QUEUE_SGES = 12;
 
     public static final int CREATE_SIZE = 64;
     public static final int CREATE_SEND_QUEUE = 8;
     public static final int CREATE_RECEIVE_QUEUE = 16;
     public static final int CREATE_SHARED_QUEUE = 24;
     public static final int CREATE_SEND_REQUESTS = 32;
-    public static final int CREATE_SEND_PIECES = 40;
+    public static final int CREATE_SEND_SGES = 40;
     public static final int CREATE_INLINE_BYTES = 48;
     public static final int CREATE_TYPE = 52;
     public static final int TYPE_RELIABLE = 2;
@@ -58,73 +58,23 @@ public final class VerbsLayout {
     public static final int MODIFY_PATH_PORT = 86;
     public static final int MODIFY_READS_STARTED = 126;
     public static final int MODIFY_READS_SERVED = 127;
-    public static final int MODIFY_NOT_READY_TIMER = 128;
+    public static final int MODIFY_RNR_TIMER = 128;
     public static final int MODIFY_PORT = 129;
     public static final int MODIFY_TIMEOUT = 130;
     public static final int MODIFY_RETRIES = 131;
-    public static final int MODIFY_NOT_READY_RETRIES = 132;
+    public static final int MODIFY_RNR_RETRIES = 132;
 
     public static final int STATE_INITIAL = 1;
-    public static final int STATE_RECEIVING = 2;
-    public static final int STATE_SENDING = 3;
+    public static final int STATE_READY_TO_RECEIVE = 2;
+    public static final int STATE_READY_TO_SEND = 3;
     public static final int STATE_ERROR = 6;
 
     // The fields that each change of state must give.
     public static final int MASK_STATE = 0x1;
     public static final int MASK_ACCESS = 0x8;
-    public static final int MASK_TO_INITIAL = 0x39;
-    public static final int MASK_TO_RECEIVING = 0x129181;
-    public static final int MASK_TO_SENDING = 0x12E01;
-
-    public static final int ACCESS_LOCAL_WRITE = 1;
-    public static final int ACCESS_REMOTE_WRITE = 2;
-    public static final int ACCESS_REMOTE_READ = 4;
-    public static final int ACCESS_REMOTE_ATOMIC = 8;
-
-    public static final int PIECE_SIZE = 16;
-    public static final int PIECE_ADDRESS = 0;
-    public static final int PIECE_LENGTH = 8;
-    public static final int PIECE_KEY = 12;
-
-    public static final int RECEIVE_SIZE = 32;
-    public static final int SEND_SIZE = 128;
-
-    // Send and receive requests start alike.
-    public static final int REQUEST_ID = 0;
-    public static final int REQUEST_NEXT = 8;
-    public static final int REQUEST_PIECES = 16;
-    public static final int REQUEST_PIECE_COUNT = 24;
-
-    public static final int SEND_OPERATION = 28;
-    public static final int SEND_FLAGS = 32;
-    public static final int SEND_REMOTE_ADDRESS = 40;
-    public static final int SEND_REMOTE_KEY = 48;
-    public static final int SEND_ATOMIC_OPERAND = 48;
-    public static final int SEND_ATOMIC_REPLACEMENT = 56;
-    public static final int SEND_ATOMIC_KEY = 64;
-
-    public static final int OPERATION_WRITE = 0;
-    public static final int OPERATION_SEND = 2;
-    public static final int OPERATION_READ = 4;
-    public static final int OPERATION_COMPARE_AND_SWAP = 5;
-    public static final int OPERATION_FETCH_AND_ADD = 6;
-
-    public static final int FLAG_SIGNALLED = 2;
-    public static final int FLAG_SOLICITED = 4;
-    public static final int FLAG_INLINE = 8;
-
-    public static final int COMPLETION_SIZE = 48;
-    public static final int COMPLETION_ID = 0;
-    public static final int COMPLETION_STATUS = 8;
-    public static final int COMPLETION_LENGTH = 20;
-    public static final int COMPLETION_PAIR = 28;
-
-    public static final int STATUS_TOO_LONG = 1;
-    public static final int STATUS_LOCAL_PROTECTION = 4;
-    public static final int STATUS_FLUSHED = 5;
-    public static final int STATUS_REMOTE_INVALID = 9;
-    public static final int STATUS_REMOTE_ACCESS = 10;
-    public static final int STATUS_RETRIES_EXCEEDED = 12;
+    public static final int MASK_INITIAL = 0x39;
+    public static final int MASK_READY_TO_RECEIVE = 0x129181;
+    public static final int MASK_READY_TO_SEND = 0x12E01;
 
     private VerbsLayout() {}
 }

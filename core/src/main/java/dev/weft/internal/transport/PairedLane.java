@@ -18,8 +18,8 @@ public abstract class PairedLane extends Lane {
     public abstract void connect(TransportAddress peer, byte[] peerEndpoint);
 
     /**
-     * Right after {@link #connect}, to a peer that has connected already: has no room until the peer's device has
-     * answered, and closes with {@code UNREACHABLE} if it does not in time.
+     * Leaves the lane without room until the peer's device has answered, and closes it with {@code UNREACHABLE} if that
+     * takes too long. It is called right after {@link #connect}, when the peer has connected already.
      */
     public abstract void probe(long timeoutNanos);
 

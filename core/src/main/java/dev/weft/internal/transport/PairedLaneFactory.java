@@ -6,8 +6,8 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A transport whose lanes cannot be dialled, because both ends must first learn each other's endpoint address. With a
- * native peer those travel in the wire-up; between Weft peers, on a {@code Lifelines} call.
+ * Makes the lanes of a transport in which both ends must learn each other's endpoint address before either can send.
+ * With a native peer the addresses travel in the wire-up, and between Weft peers on an out-of-band connection.
  */
 public interface PairedLaneFactory {
     /** Returns an entry for each device, as native UCX packs it. */

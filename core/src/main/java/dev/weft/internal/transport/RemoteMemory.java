@@ -59,7 +59,10 @@ public interface RemoteMemory {
     /** Reserves a read to a real address within a registration. */
     boolean reserveRead(long key, long remoteAddress, int length, Registration target, long address, Callback callback);
 
-    /** Tells whether closing the lane stops the peer's reads at once. Only then may it read a send's buffer itself. */
+    /**
+     * Tells whether closing the lane stops the peer's reads at once. Only then may a rendezvous let the peer read a
+     * send's buffer, which the user may reuse after an abort.
+     */
     default boolean stopsReadsAtClose() {
         return true;
     }

@@ -9,10 +9,10 @@ import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 
 /**
- * The one message that each side of a call sends. A later version may append fields.
+ * The one message that each end of an out-of-band connection sends. A later version may append fields.
  *
  * <pre>
- * version (1)   the uuid of the worker that is called (8)
+ * version (1)   the uuid of the accepting worker (8)
  * the device: checksum (2)   domain (1)   device address (1 + n)   interface address (1 + n)
  * endpoint address (1 + n)
  * </pre>
@@ -20,7 +20,7 @@ import java.nio.ByteOrder;
 @SuppressWarnings("ArrayRecordComponent")
 record Hello(long uuid, TransportAddress device, byte[] endpoint) {
     private static final int VERSION = 1;
-    private static final int LONGEST = 1024;
+    private static final int MAX_LENGTH = 1024;
 
     static byte[] pack(long uuid, PairedLane lane) {
         ByteBuffer output = begin().putLong(uuid);
@@ -37,19 +37,19 @@ record Hello(long uuid, TransportAddress device, byte[] endpoint) {
     static Hello parse(byte[] bytes, long expectedUuid) {
         try {
             ByteBuffer input = open(bytes);
-            Hello greeting = new Hello(input.getLong(), readDevice(input), readCounted(input));
-            if (greeting.uuid != expectedUuid) {
-                throw new WeftException(Status.UNREACHABLE.withDetail("the call reached another worker"));
+            Hello hello = new Hello(input.getLong(), readDevice(input), readCounted(input));
+            if (hello.uuid != expectedUuid) {
+                throw new WeftException(Status.UNREACHABLE.withDetail("the out-of-band connection reached another worker"));
             }
-            return greeting;
-        } catch (BufferUnderflowException cutShort) {
+            return hello;
+        } catch (BufferUnderflowException truncated) {
             throw new WeftException(
-                    Status.PROTOCOL_ERROR.withDetail("a greeting is cut short after " + bytes.length + " bytes"));
+                    Status.PROTOCOL_ERROR.withDetail("a hello is cut short after " + bytes.length + " bytes"));
         }
     }
 
     static ByteBuffer begin() {
-        return ByteBuffer.allocate(LONGEST).order(ByteOrder.LITTLE_ENDIAN).put((byte) VERSION);
+        return ByteBuffer.allocate(MAX_LENGTH).order(ByteOrder.LITTLE_ENDIAN).put((byte) VERSION);
     }
 
     static byte[] finish(ByteBuffer output) {

@@ -9,8 +9,8 @@ import java.nio.ByteBuffer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Where a worker takes calls for one device. It is all in an entry's interface address, because connection messages
- * leave device addresses out.
+ * Where a worker accepts out-of-band connections for one device. All of it is in an entry's interface address, because
+ * the connection manager's messages leave device addresses out.
  *
  * <pre>
  * version (1)   port (2)   IP address (1 + n)   the device, as in a {@link Hello}

@@ -9,90 +9,113 @@ import java.nio.charset.StandardCharsets;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
-/** One end of one call. A refusal is a message with a status, and its reason as text. */
+/**
+ * One end of a lane's out-of-band connection; see {@link OutOfBandConnector}. The reply to a {@link Hello} is another,
+ * or a refusal: a message with an error status, and the reason as text.
+ */
 final class OutOfBandConnection implements ControlConnection.Events {
-    private static final Status SILENT = Status.UNREACHABLE.withDetail("its host did not take the call in time");
+    private static final Status TIMED_OUT = Status.UNREACHABLE.withDetail("its host did not accept the out-of-band connection in time");
+ private static final Status UNEXPECTED = Status.PROTOCOL_ERROR.withDetail("the peer sent an unexpected message on the out-of-band connection");
 
-    private final OutOfBandConnector lifelines;
-    private final ControlConnection call;
-    private final long uuid;
-    private final EventLoop.Timer deadline;
-
-    /** The acceptor has none until it has been greeted. */
-    private @Nullable PairedLane lane;
-
-    private boolean greeted;
-
-    private OutOfBandConnection(OutOfBandConnector lifelines, ControlConnection call, long uuid, long patienceNanos) {
-        this.lifelines = lifelines;
-        this.call = call;
-        this.uuid = uuid;
-        deadline = lifelines.loop.schedule(patienceNanos, () -> onClosed(SILENT));
-        call.bind(this);
+    private enum State {
+        /** The accepting end waits for the peer's hello. */
+        AWAITING_HELLO,
+        /** The connecting end sends its hello, and waits for the peer's or for a refusal. */
+        AWAITING_REPLY,
+        /** No message may follow. The connection stays open only so that its end can be noticed. */
+        EXCHANGED
     }
 
-    static PairedLane connect(OutOfBandConnector lifelines, long uuid, OutOfBandAddress plate) {
-        ControlConnection call = lifelines.connectionManager.connect(plate.socket());
-        OutOfBandConnection lifeline = new OutOfBandConnection(lifelines, call, uuid, lifelines.probeNanos);
+    private final OutOfBandConnector connector;
+    private final ControlConnection socket;
+    private final long uuid;
+    private final EventLoop.Timer timeout;
+
+    /** The accepting end has none until the peer's hello has arrived. */
+    private @Nullable PairedLane lane;
+
+    private State state;
+
+    private OutOfBandConnection(OutOfBandConnector connector, ControlConnection socket, long uuid, State state, long timeoutNanos) {
+ this.state = state;
+        this.connector = connector;
+        this.socket = socket;
+        this.uuid = uuid;
+        timeout = connector.loop.schedule(timeoutNanos, () -> onClosed(TIMED_OUT));
+        socket.bind(this);
+    }
+
+    static PairedLane connect(OutOfBandConnector connector, long uuid, OutOfBandAddress address) {
+        ControlConnection socket = connector.connectionManager.connect(address.socket());
+        OutOfBandConnection connection = new OutOfBandConnection(connector, socket, uuid, State.AWAITING_REPLY, connector.probeTimeoutNanos);
         try {
-            return lifeline.hold(lifelines.pairer.pair(plate.device()));
+            return connection.attach(connector.laneFactory.pair(address.device()));
         } catch (WeftException failed) {
-            lifeline.hangUp();
+            connection.close();
             throw failed;
         }
     }
 
-    static void accept(OutOfBandConnector lifelines, ControlConnection call) {
-        new OutOfBandConnection(lifelines, call, lifelines.host.uuid(), lifelines.greetingNanos);
+    static void accept(OutOfBandConnector connector, ControlConnection socket) {
+        new OutOfBandConnection(connector, socket, connector.host.uuid(), State.AWAITING_HELLO, connector.helloTimeoutNanos);
     }
 
-    /** The peer's kernel has answered. Its worker may take any time, which is no reason to choose another route. */
+    /**
+     * The peer's kernel has accepted. The timeout ends here, because a busy worker is no reason to choose another
+     * route.
+     */
     @Override
     public void onConnected() {
-        deadline.cancel();
-        call.send(0, Hello.pack(uuid, Objects.requireNonNull(lane)));
+        timeout.cancel();
+        socket.send(0, Hello.pack(uuid, Objects.requireNonNull(lane)));
     }
 
     @Override
     public void onMessage(int status, byte[] data) {
-        PairedLane dialled = lane;
-        if (greeted || (status != 0 && dialled == null)) {
-            onClosed(Status.PROTOCOL_ERROR.withDetail("the peer sent a message out of turn on the lane's call"));
-            return;
-        }
-        greeted = true;
-        if (status != 0) {
-            onClosed(Status.UNREACHABLE.withDetail("the peer says: " + new String(data, StandardCharsets.UTF_8)));
-        } else if (dialled == null) {
-            answer(data);
-        } else {
-            complete(dialled, data);
+        State before = state;
+        state = State.EXCHANGED;
+        switch (before) {
+            case AWAITING_HELLO -> {
+                if (status == 0) {
+                    onHello(data);
+                } else {
+                    onClosed(UNEXPECTED);
+                }
+            }
+            case AWAITING_REPLY -> {
+                if (status == 0) {
+                    onReply(Objects.requireNonNull(lane), data);
+                } else {
+                    onClosed(Status.UNREACHABLE.withDetail("the peer says: " + new String(data, StandardCharsets.UTF_8)));
+                }
+            }
+            case EXCHANGED -> onClosed(UNEXPECTED);
         }
     }
 
-    private void answer(byte[] data) {
+    private void onHello(byte[] data) {
         try {
-            Hello greeting = Hello.parse(data, uuid);
-            PairedLane accepted = lifelines.pairer.pair(greeting.device());
+            Hello hello = Hello.parse(data, uuid);
+            PairedLane accepted = connector.laneFactory.pair(hello.device());
             try {
-                accepted.connect(greeting.device(), greeting.endpoint());
+                accepted.connect(hello.device(), hello.endpoint());
             } catch (WeftException failed) {
                 accepted.close();
                 throw failed;
             }
-            deadline.cancel();
-            call.send(0, Hello.pack(uuid, accepted));
-            lifelines.host.acceptor().accept(hold(accepted));
+            timeout.cancel();
+            socket.send(0, Hello.pack(uuid, accepted));
+            connector.host.acceptor().accept(attach(accepted));
         } catch (WeftException refused) {
-            call.send(Status.UNREACHABLE.code(), refused.status().detail().getBytes(StandardCharsets.UTF_8));
+            socket.send(Status.UNREACHABLE.code(), refused.status().detail().getBytes(StandardCharsets.UTF_8));
         }
     }
 
-    private void complete(PairedLane dialled, byte[] data) {
+    private void onReply(PairedLane connecting, byte[] data) {
         try {
-            Hello greeting = Hello.parse(data, uuid);
-            dialled.connect(greeting.device(), greeting.endpoint());
-            dialled.probe(lifelines.probeNanos);
+            Hello hello = Hello.parse(data, uuid);
+            connecting.connect(hello.device(), hello.endpoint());
+            connecting.probe(connector.probeTimeoutNanos);
         } catch (WeftException failed) {
             onClosed(failed.status());
         }
@@ -100,20 +123,20 @@ final class OutOfBandConnection implements ControlConnection.Events {
 
     @Override
     public void onClosed(Status reason) {
-        hangUp();
+        close();
         if (lane != null) {
             lane.end(reason);
         }
     }
 
-    private PairedLane hold(PairedLane paired) {
+    private PairedLane attach(PairedLane paired) {
         lane = paired;
-        paired.whenFreed(this::hangUp);
+        paired.whenFreed(this::close);
         return paired;
     }
 
-    private void hangUp() {
-        deadline.cancel();
-        call.close();
+    private void close() {
+        timeout.cancel();
+        socket.close();
     }
 }

@@ -12,6 +12,7 @@ import dev.weft.internal.os.Interfaces;
 import dev.weft.internal.transport.ConnectionManager;
 import dev.weft.internal.transport.Fabric;
 import dev.weft.internal.transport.Lane;
+import dev.weft.internal.transport.PairedLane;
 import dev.weft.internal.transport.PairedLaneFactory;
 import dev.weft.internal.transport.PeerAddress;
 import dev.weft.internal.transport.Route;
@@ -27,60 +28,61 @@ import java.util.Map;
 import java.util.Set;
 
 /**
- * The {@code addresses} and {@code routes} of a transport whose lanes are paired.
+ * Connects {@link PairedLane}s between Weft peers, by exchanging their endpoint addresses on a TCP connection.
  *
  * <pre>
- * dialler    calls the port in the peer's entry, and sends its endpoint address
- * acceptor   makes a lane, connects it, and answers with its own
- * dialler    connects, and probes the peer's device
+ * connecting end   connects to the port in the peer's entry, and sends a {@link Hello} with its endpoint address
+ * accepting end    makes a lane, connects it, and replies with its own
+ * connecting end   connects its lane, and probes the peer's device
  * </pre>
  *
- * The call then stays silent. Each side hangs up once its lane is freed, and the kernel does so for a process that dies.
- * It needs neither the TCP transport nor a device that {@code UCX_NET_DEVICES} allows for it.
+ * Nothing more is sent. Each end closes the connection once its lane is freed, and the kernel closes it for a process
+ * that dies, which is how the peer learns of that. It needs neither the TCP transport nor an interface that
+ * {@code UCX_NET_DEVICES} allows.
  */
 public final class OutOfBandConnector {
-    /** A host's addresses are tried in turn, so a long list would only delay the fall-back. */
-    private static final int MOST_HOSTS = 4;
+    /** A host's addresses are tried in turn, so a long list would only delay the fall-back to TCP. */
+    private static final int MAX_HOSTS = 4;
 
-    final PairedLaneFactory pairer;
+    final PairedLaneFactory laneFactory;
     final ConnectionManager connectionManager;
     final EventLoop loop;
     final Fabric.Host host;
-    final long probeNanos;
-    final long greetingNanos;
+    final long probeTimeoutNanos;
+    final long helloTimeoutNanos;
     private final String name;
     private final int checksum;
     private final PortRange ports;
-    private final Map<InetAddress, ConnectionManager.ListenSocket> lines = new LinkedHashMap<>();
+    private final Map<InetAddress, ConnectionManager.ListenSocket> listenSockets = new LinkedHashMap<>();
 
     public OutOfBandConnector(
             String name,
-            PairedLaneFactory pairer,
+            PairedLaneFactory laneFactory,
             Settings settings,
             ConnectionManager connectionManager,
             EventLoop loop,
             Fabric.Host host) {
         this.name = name;
-        this.pairer = pairer;
+        this.laneFactory = laneFactory;
         this.connectionManager = connectionManager;
         this.loop = loop;
         this.host = host;
         checksum = TransportAddress.checksum("weft/" + name);
         ports = settings.get(TcpKeys.PORT_RANGE);
-        probeNanos = settings.get(VerbsKeys.PROBE_TIMEOUT);
-        greetingNanos = settings.get(Keys.CONNECT_TIMEOUT);
+        probeTimeoutNanos = settings.get(VerbsKeys.PROBE_TIMEOUT);
+        helloTimeoutNanos = settings.get(Keys.CONNECT_TIMEOUT);
     }
 
     /** See {@link dev.weft.internal.transport.Transport#addresses()}. */
     public List<TransportAddress> addresses() {
         List<TransportAddress> addresses = new ArrayList<>();
         Status failure = Status.UNREACHABLE.withDetail("this host has no IP address");
-        for (TransportAddress device : pairer.entries()) {
-            InetAddress own = pairer.host(device);
+        for (TransportAddress device : laneFactory.entries()) {
+            InetAddress own = laneFactory.host(device);
             for (InetAddress address : own != null ? List.of(own) : hostAddresses()) {
                 try {
                     InetSocketAddress bound =
-                            lines.computeIfAbsent(address, this::listen).address();
+                            listenSockets.computeIfAbsent(address, this::listen).address();
                     addresses.add(
                             new TransportAddress(checksum, new byte[0], new OutOfBandAddress(bound, device).toBytes()));
                 } catch (WeftException cannotListen) {
@@ -97,38 +99,38 @@ public final class OutOfBandConnector {
     /** See {@link dev.weft.internal.transport.Transport#routes}. */
     public List<Route> routes(PeerAddress peer) {
         List<Route> routes = new ArrayList<>();
-        // The ports are chosen on the call, so a second call to one socket could only delay the next transport.
-        Set<InetSocketAddress> called = new HashSet<>();
-        String objection = "the peer does not offer it";
+        // The hellos choose the devices, so a second route to the same socket could only delay the next transport.
+        Set<InetSocketAddress> seen = new HashSet<>();
+        String reason = "the peer does not offer it";
         for (TransportAddress entry : peer.addresses()) {
-            OutOfBandAddress plate =
+            OutOfBandAddress target =
                     peer.weft() && entry.checksum() == checksum ? OutOfBandAddress.parse(entry.port()) : null;
-            if (plate != null) {
-                String problem = pairer.whyUnreachable(plate.device());
+            if (target != null) {
+                String problem = laneFactory.whyUnreachable(target.device());
                 if (problem != null) {
-                    objection = problem;
-                } else if (called.add(plate.socket())) {
-                    routes.add(new CallRoute(peer.uuid(), plate));
+                    reason = problem;
+                } else if (seen.add(target.socket())) {
+                    routes.add(new OutOfBandRoute(peer.uuid(), target));
                 }
             }
         }
         if (routes.isEmpty()) {
-            throw new WeftException(Status.UNREACHABLE.withDetail(objection));
+            throw new WeftException(Status.UNREACHABLE.withDetail(reason));
         }
         return routes;
     }
 
-    /** Stops accepting. The calls end with their lanes. */
+    /** Stops accepting. The open connections close with their lanes. */
     public void close() {
-        lines.values().forEach(ConnectionManager.ListenSocket::close);
-        lines.clear();
+        listenSockets.values().forEach(ConnectionManager.ListenSocket::close);
+        listenSockets.clear();
     }
 
     private ConnectionManager.ListenSocket listen(InetAddress address) {
         for (int port = ports.first(); ; port++) {
             try {
                 return connectionManager.listen(
-                        new InetSocketAddress(address, port), call -> OutOfBandConnection.accept(this, call));
+                        new InetSocketAddress(address, port), socket -> OutOfBandConnection.accept(this, socket));
             } catch (WeftException taken) {
                 if (port >= ports.last()) {
                     throw taken;
@@ -150,27 +152,27 @@ public final class OutOfBandConnector {
         found.sort((one, other) -> Boolean.compare(other instanceof Inet4Address, one instanceof Inet4Address));
         return found.isEmpty()
                 ? List.of(InetAddress.getLoopbackAddress())
-                : found.subList(0, Math.min(found.size(), MOST_HOSTS));
+                : found.subList(0, Math.min(found.size(), MAX_HOSTS));
     }
 
-    private final class CallRoute implements Route {
+    private final class OutOfBandRoute implements Route {
         private final long uuid;
-        private final OutOfBandAddress plate;
+        private final OutOfBandAddress target;
 
-        CallRoute(long uuid, OutOfBandAddress plate) {
+        OutOfBandRoute(long uuid, OutOfBandAddress target) {
             this.uuid = uuid;
-            this.plate = plate;
+            this.target = target;
         }
 
         @Override
         public String description() {
-            return name + " by way of " + plate.socket().getAddress().getHostAddress() + " port "
-                    + plate.socket().getPort();
+            return name + " by way of " + target.socket().getAddress().getHostAddress() + " port "
+                    + target.socket().getPort();
         }
 
         @Override
         public Lane connect() {
-            return OutOfBandConnection.connect(OutOfBandConnector.this, uuid, plate);
+            return OutOfBandConnection.connect(OutOfBandConnector.this, uuid, target);
         }
 
         @Override

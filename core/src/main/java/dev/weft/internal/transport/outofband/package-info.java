@@ -1,4 +1,4 @@
-/** Lets Weft peers dial a transport whose lanes are paired, by a TCP call that then stays as the lane's lifeline. */
+/** Connects paired lanes between Weft peers over TCP, and keeps that connection open to notice a peer's death. */
 @NullMarked
 package dev.weft.internal.transport.outofband;
 

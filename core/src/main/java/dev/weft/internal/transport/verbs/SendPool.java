@@ -1,28 +1,35 @@
 package dev.weft.internal.transport.verbs;
 
+import dev.weft.internal.io.rdma.PinnedBuffers;
+import dev.weft.internal.io.rdma.QueuePair;
+import dev.weft.internal.io.rdma.SharedQueues;
+import dev.weft.internal.io.rdma.WorkLayout;
 import dev.weft.internal.memory.Memory;
 import dev.weft.internal.memory.Scratch;
-import dev.weft.internal.os.VerbsLayout;
+import dev.weft.internal.util.LongMap;
 import java.util.ArrayDeque;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What the send queues of one port share: staging buffers, room in the completion queue, and one batch of requests. A
- * lone request is posted at once. Those that follow it in the same burst are posted together.
+ * What the send queues of one port share: staging buffers, slots in the completion queue, and one batch of work
+ * requests. The first request after a progress call is posted at once, for latency. Those that follow it before the
+ * next call, the rest of the burst, are posted in batches.
  */
 final class SendPool {
     static final int INLINE_LENGTH = 112;
     static final int BATCH = 16;
 
-    /** Every request takes one, because an unsignalled request completes too if it fails. */
+    /** Every request takes a slot, because even an unsignalled one completes if it fails. */
     static final int COMPLETION_SLOTS = 2048;
 
-    /** A queue pair that is destroyed gives its slots back while its last completions may still be in the queue. */
+    /**
+     * A destroyed queue pair returns its slots while its last completions may still be in the queue, hence the margin.
+     */
     static final int COMPLETION_ENTRIES = 2 * COMPLETION_SLOTS;
 
-    // A slot of the batch: a request, its piece, and its inline data.
-    static final int PIECE = VerbsLayout.SEND_SIZE;
-    static final int INLINE = PIECE + VerbsLayout.PIECE_SIZE;
+    // An entry of the batch: a work request, its SGE, and its inline data.
+    static final int SGE = WorkLayout.SEND_SIZE;
+    static final int INLINE = SGE + WorkLayout.SGE_SIZE;
     private static final int STRIDE = INLINE + INLINE_LENGTH;
 
     private static final int POLL_BATCH = 32;
@@ -30,57 +37,57 @@ final class SendPool {
     /** Once half of the buffers or slots are taken, a queue may hold only this fraction of those that are free. */
     private static final int SCARCE_SHARE = 32;
 
-    final Buffers buffers;
-    private final Hardware.Queues queues;
-    private final LaneTable lanes;
-    final Scratch memory = Scratch.of(BATCH * STRIDE + POLL_BATCH * VerbsLayout.COMPLETION_SIZE);
+    final PinnedBuffers buffers;
+    private final SharedQueues queues;
+    private final LongMap<VerbsLane> lanes;
+    final Scratch memory = Scratch.of(BATCH * STRIDE + POLL_BATCH * WorkLayout.COMPLETION_SIZE);
     private final long batch = memory.address();
     private final long completions = batch + BATCH * STRIDE;
     private final ArrayDeque<SendQueue> waiters = new ArrayDeque<>();
 
     /** A stack, so that the buffer which is reused is still in the cache. */
-    private final int[] free;
+    private final int[] freeBuffers;
 
     private int freeCount;
-    private int slots = COMPLETION_SLOTS;
+    private int freeSlots = COMPLETION_SLOTS;
     private boolean replenished;
     private @Nullable SendQueue batchOwner;
     private int batchCount;
     private boolean inBurst;
 
-    SendPool(Hardware.Queues queues, LaneTable lanes, Buffers buffers, int bufferCount) {
+    SendPool(SharedQueues queues, LongMap<VerbsLane> lanes, PinnedBuffers buffers, int bufferCount) {
         this.queues = queues;
         this.lanes = lanes;
         this.buffers = buffers;
-        free = new int[bufferCount];
+        freeBuffers = new int[bufferCount];
         for (; freeCount < bufferCount; freeCount++) {
-            free[freeCount] = freeCount;
+            freeBuffers[freeCount] = freeCount;
         }
         for (long request = batch; request < completions; request += STRIDE) {
-            Memory.putLong(request + VerbsLayout.REQUEST_PIECES, request + PIECE);
+            Memory.putLong(request + WorkLayout.REQUEST_SGE_LIST, request + SGE);
         }
     }
 
     boolean hasSlotFor(int held) {
-        return !isShortOfSlots() || SCARCE_SHARE * held < slots;
+        return !isShortOfSlots() || SCARCE_SHARE * held < freeSlots;
     }
 
-    /** Tells whether every request must be signalled, so that idle lanes cannot sit on all slots. */
+    /** Tells whether every request must be signalled, so that idle lanes cannot keep all slots. */
     boolean isShortOfSlots() {
-        return slots < COMPLETION_SLOTS / 2;
+        return freeSlots < COMPLETION_SLOTS / 2;
     }
 
-    /** A queue gets at most a third, so that peers which have stopped reading do not take them all. */
+    /** A queue gets at most a third of the buffers, so that peers which have stopped reading do not take them all. */
     boolean hasBufferFor(int held) {
-        return (2 * freeCount > free.length ? 2 : SCARCE_SHARE) * held < freeCount;
+        return (2 * freeCount > freeBuffers.length ? 2 : SCARCE_SHARE) * held < freeCount;
     }
 
     int nextBuffer() {
-        return free[freeCount - 1];
+        return freeBuffers[freeCount - 1];
     }
 
     /** Returns the request for a queue to fill. */
-    long draft(SendQueue queue) {
+    long nextRequest(SendQueue queue) {
         if (batchOwner != queue) {
             post();
             batchOwner = queue;
@@ -88,19 +95,19 @@ final class SendPool {
         return batch + (long) batchCount * STRIDE;
     }
 
-    /** Adds the draft to the batch, and returns whether the batch is to be posted now. */
+    /** Adds the filled request to the batch, and returns whether the batch is to be posted now. */
     boolean add(long request, boolean takesBuffer) {
-        slots--;
+        freeSlots--;
         if (takesBuffer) {
             freeCount--;
         }
-        Memory.putLong(request + VerbsLayout.REQUEST_NEXT, 0);
+        Memory.putLong(request + WorkLayout.REQUEST_NEXT, 0);
         if (batchCount > 0) {
-            Memory.putLong(request - STRIDE + VerbsLayout.REQUEST_NEXT, request);
+            Memory.putLong(request - STRIDE + WorkLayout.REQUEST_NEXT, request);
         }
-        boolean lone = !inBurst;
+        boolean firstOfBurst = !inBurst;
         inBurst = true;
-        return ++batchCount == BATCH || lone;
+        return ++batchCount == BATCH || firstOfBurst;
     }
 
     /** Returns the last request of the batch, which must not be empty. */
@@ -108,9 +115,9 @@ final class SendPool {
         return batch + (long) (batchCount - 1) * STRIDE;
     }
 
-    /** Empties the batch into a queue pair, and returns how many requests that took. */
-    int postTo(Hardware.QueuePair pair) {
-        long refused = pair.post(batch);
+    /** Posts the batch, and returns how many of its requests the queue pair accepted. */
+    int postTo(QueuePair queuePair) {
+        long refused = queuePair.post(batch);
         int taken = refused == 0 ? batchCount : (int) ((refused - batch) / STRIDE);
         batchCount = 0;
         return taken;
@@ -143,10 +150,10 @@ final class SendPool {
     }
 
     /** Takes back the slot of a request, and its buffer unless that is negative. */
-    void giveBack(int buffer) {
-        slots++;
+    void release(int buffer) {
+        freeSlots++;
         if (buffer >= 0) {
-            free[freeCount++] = buffer;
+            freeBuffers[freeCount++] = buffer;
         }
         replenished = true;
     }
@@ -155,7 +162,7 @@ final class SendPool {
         waiters.add(queue);
     }
 
-    /** Wakes them in the order in which they came, so none starves. */
+    /** Wakes the queues that wait for a slot or a buffer, first come first served, so that none starves. */
     void wakeWaiters() {
         if (replenished) {
             replenished = false;
@@ -165,26 +172,32 @@ final class SendPool {
         }
     }
 
-    /** Notes completions in their queues, and returns how many. It reports nothing, so it may be called at any time. */
+    /**
+     * Records completions in their send queues, and returns how many. No user code runs, so it may be called at any
+     * time.
+     */
     int poll() {
-        if (slots == COMPLETION_SLOTS) {
+        if (freeSlots == COMPLETION_SLOTS) {
             return 0;
         }
         int count = queues.pollSends(completions, POLL_BATCH);
         for (int index = 0; index < count; index++) {
-            long completion = completions + (long) index * VerbsLayout.COMPLETION_SIZE;
-            VerbsLane lane = lanes.find(Memory.getInt(completion + VerbsLayout.COMPLETION_PAIR));
+            long completion = completions + (long) index * WorkLayout.COMPLETION_SIZE;
+            VerbsLane lane = lanes.get(Memory.getInt(completion + WorkLayout.COMPLETION_QUEUE_PAIR));
             if (lane != null) {
                 lane.queue.onCompletion(
-                        Memory.getLong(completion + VerbsLayout.COMPLETION_ID),
-                        Memory.getInt(completion + VerbsLayout.COMPLETION_STATUS));
+                        Memory.getLong(completion + WorkLayout.COMPLETION_ID),
+                        Memory.getInt(completion + WorkLayout.COMPLETION_STATUS));
             }
         }
         return count;
     }
 
-    /** Empties the completion queue, so that a destroyed queue pair leaves nothing there for its number's next owner. */
-    void purge() {
+    /**
+     * Empties the completion queue, so that a destroyed queue pair's completions cannot reach a new one with its
+     * number.
+     */
+    void pollAll() {
         int count;
         do {
             count = poll();

@@ -1,8 +1,9 @@
 package dev.weft.internal.transport.verbs;
 
 import dev.weft.Status;
+import dev.weft.internal.io.rdma.QueuePair;
+import dev.weft.internal.io.rdma.WorkLayout;
 import dev.weft.internal.memory.Memory;
-import dev.weft.internal.os.VerbsLayout;
 import dev.weft.internal.transport.RemoteMemory;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
@@ -19,26 +20,26 @@ import org.jspecify.annotations.Nullable;
 final class SendQueue {
     static final int DEPTH = 256;
 
-    /** At least every so many requests is signalled. */
+    /** At least one in this many requests is signalled. */
     static final int MODERATION = 64;
 
-    /** A request's id is the end of its number. */
+    /** A request's id is the low bits of its sequence number. */
     private static final int ID_MASK = 0xFFFF;
 
     private static final int NO_BUFFER = -1;
 
-    /** A queue pair that is halted flushes its requests at once, unless its device has failed. */
+    /** A stopped queue pair flushes its requests at once, unless its device has failed. */
     private static final long DRAIN_NANOS = TimeUnit.SECONDS.toNanos(2);
 
     private final VerbsLane lane;
     private final SendPool pool;
-    private final Hardware.QueuePair pair;
+    private final QueuePair queuePair;
     private final int inlineLimit;
 
     // What each request holds, by its number modulo the depth.
     private final int[] buffers = new int[DEPTH];
     private final int[] lengths = new int[DEPTH];
-    private final RemoteMemory.@Nullable Callback[] tokens = new RemoteMemory.Callback[DEPTH];
+    private final RemoteMemory.@Nullable Callback[] callbacks = new RemoteMemory.Callback[DEPTH];
 
     private long queued;
     private long posted;
@@ -48,7 +49,8 @@ final class SendQueue {
     /** The count of requests before the first that failed. */
     private long succeeded = Long.MAX_VALUE;
 
-    // The counts of requests up to the last that is signalled, must be confirmed, and uses a region.
+    // The number of requests up to and including the last that is signalled, that must be confirmed, and that uses a
+    // region.
     private long signalled;
     private long toConfirm;
     private long lastDirect;
@@ -58,60 +60,62 @@ final class SendQueue {
     private boolean reporting = true;
 
     // The request that is reserved.
-    private long draft;
-    private int draftBuffer;
-    private int draftFlags;
-    private boolean draftIsDirect;
+    private long reserved;
+    private int reservedBuffer;
+    private int reservedFlags;
+    private boolean reservedIsDirect;
 
-    SendQueue(VerbsLane lane, SendPool pool, Hardware.QueuePair pair) {
+    SendQueue(VerbsLane lane, SendPool pool, QueuePair queuePair) {
         this.lane = lane;
         this.pool = pool;
-        this.pair = pair;
-        inlineLimit = pair.inlineLimit();
+        this.queuePair = queuePair;
+        inlineLimit = queuePair.inlineLimit();
     }
 
-    /** With null, reports nothing more. */
+    /** Runs no more callbacks. */
     void stopReporting() {
         reporting = false;
     }
 
     /** Reserves a request whose bytes are in the transport's own memory, and returns where; or 0 without room. */
-    long reserve(int operation, int length, RemoteMemory.@Nullable Callback token) {
-        boolean outgoing = operation == VerbsLayout.OPERATION_SEND || operation == VerbsLayout.OPERATION_WRITE;
+    long reserve(int operation, int length, RemoteMemory.@Nullable Callback callback) {
+        boolean outgoing = operation == WorkLayout.OPERATION_SEND || operation == WorkLayout.OPERATION_WRITE;
         boolean inline = outgoing && length <= inlineLimit;
-        if (!begin(operation, length, !inline, token)) {
+        if (!reserveSlot(operation, length, !inline, callback)) {
             return 0;
         }
-        draftFlags |= inline && length > 0 ? VerbsLayout.FLAG_INLINE : 0;
-        long bytes = inline ? draft + SendPool.INLINE : pool.buffers.address(draftBuffer);
-        setPiece(bytes, pool.buffers.key());
+        reservedFlags |= inline && length > 0 ? WorkLayout.FLAG_INLINE : 0;
+        long bytes = inline ? reserved + SendPool.INLINE : pool.buffers.address(reservedBuffer);
+        setSge(bytes, pool.buffers.localKey());
         return bytes;
     }
 
     /** Reserves a request whose bytes are in a region. */
-    boolean reserveDirect(int operation, int length, long address, int localKey, RemoteMemory.Callback token) {
-        if (!begin(operation, length, false, token)) {
+    boolean reserveDirect(int operation, int length, long address, int localKey, RemoteMemory.Callback callback) {
+        if (!reserveSlot(operation, length, false, callback)) {
             return false;
         }
-        draftIsDirect = true;
-        setPiece(address, localKey);
+        reservedIsDirect = true;
+        setSge(address, localKey);
         return true;
     }
 
     /** Returns the reserved request, for the fields that only some operations have. */
-    long draft() {
-        return draft;
+    long reservedRequest() {
+        return reserved;
     }
 
-    private boolean begin(int operation, int length, boolean needsBuffer, RemoteMemory.@Nullable Callback token) {
+    private boolean reserveSlot(int operation, int length, boolean needsBuffer, RemoteMemory.@Nullable Callback callback) {
         if (queued - retired == DEPTH) {
             return false;
         }
-        // Unsignalled requests give their slots back only after one more request, so they alone do not count.
+        // Unsignalled requests free their slots only when a later one completes. So a queue that expects no completion
+        // counts as holding none, or it could never post that later request.
         boolean completionDue = signalled > completed;
         if (!pool.hasSlotFor(completionDue ? (int) (queued - retired) : 0)
                 || (needsBuffer && !pool.hasBufferFor(buffersHeld))) {
-            // Its own completion wakes a queue, so one whose peer has stalled costs the others nothing.
+            // A queue that expects a completion is woken by that. Keeping it off the list means that a stalled peer
+            // costs the other lanes nothing.
             if (!waiting && !completionDue) {
                 waiting = true;
                 pool.addWaiter(this);
@@ -119,44 +123,44 @@ final class SendQueue {
             return false;
         }
         int slot = slot(queued);
-        draft = pool.draft(this);
-        draftBuffer = needsBuffer ? pool.nextBuffer() : NO_BUFFER;
-        draftIsDirect = false;
+        reserved = pool.nextRequest(this);
+        reservedBuffer = needsBuffer ? pool.nextBuffer() : NO_BUFFER;
+        reservedIsDirect = false;
         // A native peer that sleeps is woken only by a solicited message.
-        draftFlags = (operation == VerbsLayout.OPERATION_SEND ? VerbsLayout.FLAG_SOLICITED : 0)
-                | (token != null ? VerbsLayout.FLAG_SIGNALLED : 0);
+        reservedFlags = (operation == WorkLayout.OPERATION_SEND ? WorkLayout.FLAG_SOLICITED : 0)
+                | (callback != null ? WorkLayout.FLAG_SIGNALLED : 0);
         lengths[slot] = length;
-        tokens[slot] = token;
-        Memory.putLong(draft + VerbsLayout.REQUEST_ID, queued & ID_MASK);
-        Memory.putInt(draft + VerbsLayout.SEND_OPERATION, operation);
-        Memory.putInt(draft + VerbsLayout.REQUEST_PIECE_COUNT, length == 0 ? 0 : 1);
-        Memory.putInt(draft + SendPool.PIECE + VerbsLayout.PIECE_LENGTH, length);
+        callbacks[slot] = callback;
+        Memory.putLong(reserved + WorkLayout.REQUEST_ID, queued & ID_MASK);
+        Memory.putInt(reserved + WorkLayout.SEND_OPERATION, operation);
+        Memory.putInt(reserved + WorkLayout.REQUEST_SGE_COUNT, length == 0 ? 0 : 1);
+        Memory.putInt(reserved + SendPool.SGE + WorkLayout.SGE_LENGTH, length);
         return true;
     }
 
-    private void setPiece(long address, int localKey) {
-        Memory.putLong(draft + SendPool.PIECE + VerbsLayout.PIECE_ADDRESS, address);
-        Memory.putInt(draft + SendPool.PIECE + VerbsLayout.PIECE_KEY, localKey);
+    private void setSge(long address, int localKey) {
+        Memory.putLong(reserved + SendPool.SGE + WorkLayout.SGE_ADDRESS, address);
+        Memory.putInt(reserved + SendPool.SGE + WorkLayout.SGE_LOCAL_KEY, localKey);
     }
 
     /** Queues the reserved request, and returns whether it has been posted. */
     boolean commit() {
-        buffers[slot(queued++)] = draftBuffer;
-        if (draftIsDirect) {
+        buffers[slot(queued++)] = reservedBuffer;
+        if (reservedIsDirect) {
             lastDirect = queued;
-        } else if (draftBuffer != NO_BUFFER) {
+        } else if (reservedBuffer != NO_BUFFER) {
             // Its buffer is shared, and must come back even if this lane sends nothing more.
             buffersHeld++;
             toConfirm = queued;
         }
-        boolean now = pool.add(draft, draftBuffer != NO_BUFFER);
-        if ((draftFlags & VerbsLayout.FLAG_SIGNALLED) != 0
+        boolean now = pool.add(reserved, reservedBuffer != NO_BUFFER);
+        if ((reservedFlags & WorkLayout.FLAG_SIGNALLED) != 0
                 || queued - signalled >= MODERATION
                 || pool.isShortOfSlots()) {
-            draftFlags |= VerbsLayout.FLAG_SIGNALLED;
+            reservedFlags |= WorkLayout.FLAG_SIGNALLED;
             signalled = queued;
         }
-        Memory.putInt(draft + VerbsLayout.SEND_FLAGS, draftFlags);
+        Memory.putInt(reserved + WorkLayout.SEND_FLAGS, reservedFlags);
         if (now && queued - posted == 1) {
             post();
         } else if (now) {
@@ -166,11 +170,11 @@ final class SendQueue {
     }
 
     void commitSignalled() {
-        draftFlags |= VerbsLayout.FLAG_SIGNALLED;
+        reservedFlags |= WorkLayout.FLAG_SIGNALLED;
         commit();
     }
 
-    /** Posts requests whose senders wait to hear of it. */
+    /** Posts this queue's batched requests, and has the lane tell its user that they are released. */
     void postHeld() {
         post();
         lane.schedule();
@@ -178,11 +182,11 @@ final class SendQueue {
 
     private void post() {
         if (signalled < toConfirm) {
-            long flags = pool.last() + VerbsLayout.SEND_FLAGS;
-            Memory.putInt(flags, Memory.getInt(flags) | VerbsLayout.FLAG_SIGNALLED);
+            long flags = pool.last() + WorkLayout.SEND_FLAGS;
+            Memory.putInt(flags, Memory.getInt(flags) | WorkLayout.FLAG_SIGNALLED);
             signalled = queued;
         }
-        posted += pool.postTo(pair);
+        posted += pool.postTo(queuePair);
         if (posted < queued) {
             lane.end(Status.IO_ERROR.withDetail("the device refused a request"));
         }
@@ -191,24 +195,27 @@ final class SendQueue {
     /** Makes {@link #confirmed()} reach the present position. */
     void confirm() {
         toConfirm = queued;
-        pursueConfirmation();
+        requestConfirmation();
         flush();
     }
 
-    /** Has the peer's device answer, even though nothing has been sent. */
+    /** Sends a signalled empty write, to learn whether the peer's device answers. */
     void probe() {
         toConfirm = queued + 1;
-        pursueConfirmation();
+        requestConfirmation();
     }
 
-    /** Posts the signalled request that a confirmation lacks, if there is room: at need an empty write. */
-    void pursueConfirmation() {
-        if (signalled >= toConfirm || lane.isHalted()) {
+    /**
+     * Makes sure that a signalled request covers all that must be confirmed, by an empty write if none is left to post.
+     * Without room it does nothing, and is called again.
+     */
+    void requestConfirmation() {
+        if (signalled >= toConfirm || lane.isStopped()) {
             return;
         }
-        if (posted == queued && reserve(VerbsLayout.OPERATION_WRITE, 0, null) != 0) {
-            Memory.putLong(draft + VerbsLayout.SEND_REMOTE_ADDRESS, 0);
-            Memory.putInt(draft + VerbsLayout.SEND_REMOTE_KEY, 0);
+        if (posted == queued && reserve(WorkLayout.OPERATION_WRITE, 0, null) != 0) {
+            Memory.putLong(reserved + WorkLayout.SEND_REMOTE_ADDRESS, 0);
+            Memory.putInt(reserved + WorkLayout.SEND_REMOTE_KEY, 0);
             commit();
         }
         flush();
@@ -216,7 +223,7 @@ final class SendQueue {
 
     /** Posts what this queue has in the batch. */
     void flush() {
-        if (posted < queued && !lane.isHalted()) {
+        if (posted < queued && !lane.isStopped()) {
             postHeld();
         }
     }
@@ -243,10 +250,10 @@ final class SendQueue {
     void retire() {
         while (retired < completed) {
             int slot = slot(retired);
-            RemoteMemory.Callback token = tokens[slot];
-            if (token != null && reporting && retired < succeeded) {
+            RemoteMemory.Callback callback = callbacks[slot];
+            if (callback != null && reporting && retired < succeeded) {
                 long data = buffers[slot] == NO_BUFFER ? 0 : pool.buffers.address(buffers[slot]);
-                token.onAccessed(data, lengths[slot]);
+                callback.onAccessed(data, lengths[slot]);
             }
             retireOne();
         }
@@ -254,9 +261,9 @@ final class SendQueue {
 
     private void retireOne() {
         int slot = slot(retired++);
-        tokens[slot] = null;
+        callbacks[slot] = null;
         buffersHeld -= buffers[slot] == NO_BUFFER ? 0 : 1;
-        pool.giveBack(buffers[slot]);
+        pool.release(buffers[slot]);
     }
 
     /** Tells whether the device may still touch a region. */
@@ -264,7 +271,7 @@ final class SendQueue {
         return completed < Math.min(lastDirect, posted);
     }
 
-    /** Waits for a halted queue pair to let go of all regions, and returns false if it does not. */
+    /** Waits for a stopped queue pair to let go of all regions, and returns false if it does not. */
     boolean drain() {
         for (long start = System.nanoTime(); usesRegion() && System.nanoTime() - start < DRAIN_NANOS; ) {
             if (pool.poll() == 0) {
@@ -274,8 +281,8 @@ final class SendQueue {
         return !usesRegion();
     }
 
-    /** Gives everything back, once the queue pair has been destroyed. */
-    void abandon() {
+    /** Returns all slots and buffers to the pool, once the queue pair has been destroyed. */
+    void releaseAll() {
         succeeded = Math.min(succeeded, retired);
         while (retired < queued) {
             retireOne();

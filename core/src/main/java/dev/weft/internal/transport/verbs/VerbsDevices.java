@@ -5,12 +5,15 @@ import dev.weft.WeftException;
 import dev.weft.internal.config.Settings;
 import dev.weft.internal.config.VerbsKeys;
 import dev.weft.internal.io.linux.EpollEventLoop;
+import dev.weft.internal.io.rdma.IbverbsDriver;
+import dev.weft.internal.io.rdma.PinnedBuffers;
+import dev.weft.internal.io.rdma.RdmaDriver;
+import dev.weft.internal.io.rdma.RdmaPort;
 import dev.weft.internal.memory.MemoryDomain;
 import dev.weft.internal.transport.ConnectionManager;
 import dev.weft.internal.transport.DeviceReport;
 import dev.weft.internal.transport.Fabric;
 import dev.weft.internal.transport.Transport;
-import java.io.File;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -18,7 +21,7 @@ import java.util.Map;
 import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 
-/** One context's RDMA devices, surveyed once. Any thread may call it. */
+/** One context's RDMA devices, which are discovered once. Any thread may call it. */
 public final class VerbsDevices {
     public static final String TRANSPORT = VerbsTransport.NAME;
 
@@ -26,24 +29,23 @@ public final class VerbsDevices {
     private static final int INDEX_LIMIT = MemoryDomain.INDEX_LIMIT / 2;
 
     private final Settings settings;
-    private final Hardware hardware;
+    private final RdmaDriver driver;
     private final List<Device> report = new ArrayList<>();
     private final Map<String, VerbsDomain> domains = new LinkedHashMap<>();
-    private final List<Usable> usable = new ArrayList<>();
+    private final List<UsablePort> usablePorts = new ArrayList<>();
 
-    /** A port, and its device. */
-    record Usable(Port port, VerbsDomain domain) {}
+    
 
     public VerbsDevices(Settings settings) {
-        this(settings, new SystemHardware(settings, new File("/sys/class/infiniband")));
+        this(settings, new IbverbsDriver(TRANSPORT, settings));
     }
 
-    VerbsDevices(Settings settings, Hardware hardware) {
+    public VerbsDevices(Settings settings, RdmaDriver driver) {
         this.settings = settings;
-        this.hardware = hardware;
+        this.driver = driver;
         Problems problems = new Problems();
-        for (Port port : hardware.survey(problems)) {
-            String problem = admit(port);
+        for (RdmaPort port : driver.discover(problems)) {
+            String problem = tryAdd(port);
             if (problem == null) {
                 report.add(DeviceReport.usable(TRANSPORT, port.name()));
             } else {
@@ -60,26 +62,26 @@ public final class VerbsDevices {
         }
     }
 
-    private @Nullable String admit(Port port) {
+    private @Nullable String tryAdd(RdmaPort port) {
         VerbsDomain domain = domains.get(port.device());
         if (domain == null) {
             int index = MemoryDomain.FIRST_INDEX + domains.size();
             if (index == INDEX_LIMIT) {
                 return "a context uses at most " + domains.size() + " devices; choose them with UCX_NET_DEVICES";
             }
-            domain = new VerbsDomain(hardware, port, index, settings.log());
+            domain = new VerbsDomain(driver, port, index, settings.log());
         }
         int buffers = (int) (settings.get(VerbsKeys.SEND_BUFFERS) + settings.get(VerbsKeys.RECEIVE_BUFFERS));
-        // The limit does not bind a privileged process, so only trying tells.
-        if (hardware.lockedMemoryLimit() < (long) buffers * Buffers.LENGTH) {
+        // The limit does not apply to a privileged process, so pinning may succeed all the same.
+        if (driver.lockedMemoryLimit() < (long) buffers * VerbsLane.MESSAGE_LIMIT) {
             try {
-                new Buffers(domain.adapter, buffers).close();
+                new PinnedBuffers(domain.device, buffers, VerbsLane.MESSAGE_LIMIT).close();
             } catch (WeftException refused) {
                 return refused.status().detail();
             }
         }
         domains.put(port.device(), domain);
-        usable.add(new Usable(port, domain));
+        usablePorts.add(new UsablePort(port, domain));
         return null;
     }
 
@@ -93,7 +95,7 @@ public final class VerbsDevices {
     }
 
     /** Opens the transport for one worker, which pins nothing until its first lane. */
-    public Transport open(EpollEventLoop poller, ConnectionManager connectionManager, Fabric.Host host) {
-        return new VerbsTransport(settings, usable, poller, connectionManager, host);
+    public Transport open(EpollEventLoop loop, ConnectionManager connectionManager, Fabric.Host host) {
+        return new VerbsTransport(settings, usablePorts, loop, connectionManager, host);
     }
 }

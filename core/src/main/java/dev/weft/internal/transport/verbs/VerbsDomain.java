@@ -3,12 +3,14 @@ package dev.weft.internal.transport.verbs;
 import dev.weft.Access;
 import dev.weft.WeftException;
 import dev.weft.internal.config.Log;
+import dev.weft.internal.io.rdma.MemoryRegion;
+import dev.weft.internal.io.rdma.RdmaDriver;
+import dev.weft.internal.io.rdma.RdmaPort;
+import dev.weft.internal.io.rdma.SharedDevice;
+import dev.weft.internal.memory.DeviceRegistration;
 import dev.weft.internal.memory.MemoryDomain;
 import dev.weft.internal.memory.Registration;
-import dev.weft.internal.os.VerbsLayout;
-import dev.weft.internal.util.Cleanup;
 import java.lang.foreign.MemorySegment;
-import java.lang.ref.Cleaner;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import org.jspecify.annotations.Nullable;
@@ -20,47 +22,16 @@ final class VerbsDomain extends MemoryDomain {
 
     private static final int NO_ATOMIC_KEY = -1;
 
-    final SharedAdapter adapter;
-    private final Port port;
+    final SharedDevice device;
+    private final RdmaPort port;
     private final int index;
     private final Log log;
 
-    /** A region as the device knows it. */
-    static final class Region extends Registration {
-        final int localKey;
-        private final Cleaner.Cleanable pinning;
-        private final byte[] key;
-
-        private Region(
-                MemorySegment memory,
-                long publishedAddress,
-                Access access,
-                SharedAdapter adapter,
-                Hardware.Pinned pinned) {
-            super(memory, publishedAddress, access);
-            pinning = Cleanup.register(this, () -> adapter.unpin(pinned));
-            localKey = pinned.localKey();
-            key = ByteBuffer.allocate(KEY_LENGTH)
-                    .order(ByteOrder.LITTLE_ENDIAN)
-                    .putInt(pinned.remoteKey())
-                    .putInt(NO_ATOMIC_KEY)
-                    .array();
-        }
-
-        @Override
-        public byte[] key() {
-            return key;
-        }
-
-        @Override
-        protected void unpin() {
-            pinning.clean();
-        }
-    }
+    
 
     /** Makes the domain of the device that has this port. */
-    VerbsDomain(Hardware hardware, Port port, int index, Log log) {
-        this.adapter = new SharedAdapter(hardware, port.device());
+    VerbsDomain(RdmaDriver driver, RdmaPort port, int index, Log log) {
+        this.device = new SharedDevice(driver, port.device());
         this.port = port;
         this.index = index;
         this.log = log;
@@ -73,13 +44,12 @@ final class VerbsDomain extends MemoryDomain {
 
     @Override
     protected @Nullable Registration pin(MemorySegment memory, long publishedAddress, Access access) {
-        int flags = (memory.isReadOnly() ? 0 : VerbsLayout.ACCESS_LOCAL_WRITE)
-                | (access.allows(Access.READ) ? VerbsLayout.ACCESS_REMOTE_READ : 0)
-                | (access.allows(Access.WRITE) ? VerbsLayout.ACCESS_REMOTE_WRITE : 0)
-                | (access.allows(Access.ATOMIC) && port.hasAtomics() ? VerbsLayout.ACCESS_REMOTE_ATOMIC : 0);
+        int flags = (memory.isReadOnly() ? 0 : MemoryRegion.ACCESS_LOCAL_WRITE)
+                | (access.allows(Access.READ) ? MemoryRegion.ACCESS_REMOTE_READ : 0)
+                | (access.allows(Access.WRITE) ? MemoryRegion.ACCESS_REMOTE_WRITE : 0)
+                | (access.allows(Access.ATOMIC) && port.hasAtomics() ? MemoryRegion.ACCESS_REMOTE_ATOMIC : 0);
         try {
-            Hardware.Pinned pinned = adapter.pin(memory.address(), memory.byteSize(), publishedAddress, flags);
-            return new Region(memory, publishedAddress, access, adapter, pinned);
+            return newRegistration(device, memory, publishedAddress, access, flags);
         } catch (WeftException refused) {
             log.warnRarely(
                     "cannot pin",
@@ -87,5 +57,11 @@ final class VerbsDomain extends MemoryDomain {
                             + refused.status().detail());
             return null;
         }
+    }
+
+    private static Registration newRegistration(SharedDevice device, MemorySegment memory, long publishedAddress, Access access, int flags) {
+        MemoryRegion region = device.pin(memory.address(), memory.byteSize(), publishedAddress, flags);
+        byte[] key = ByteBuffer.allocate(KEY_LENGTH).order(ByteOrder.LITTLE_ENDIAN).putInt(region.remoteKey()).putInt(NO_ATOMIC_KEY).array();
+        return new DeviceRegistration(memory, publishedAddress, access, region.localKey(), key, () -> device.unpin(region));
     }
 }

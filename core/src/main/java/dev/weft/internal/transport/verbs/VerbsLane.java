@@ -4,8 +4,9 @@ import dev.weft.Status;
 import dev.weft.WeftException;
 import dev.weft.internal.io.EventLoop;
 import dev.weft.internal.io.Resources;
+import dev.weft.internal.io.rdma.QueuePair;
+import dev.weft.internal.io.rdma.WorkLayout;
 import dev.weft.internal.memory.Memory;
-import dev.weft.internal.os.VerbsLayout;
 import dev.weft.internal.transport.LaneEvents;
 import dev.weft.internal.transport.PairedLane;
 import dev.weft.internal.transport.RemoteMemory;
@@ -17,55 +18,62 @@ import org.jspecify.annotations.Nullable;
  * endpoint address is a byte of flags, of which Weft sets none, and the pair's number in three bytes.
  */
 final class VerbsLane extends PairedLane {
-    /** A buffer, less the header and the id of a private frame. */
-    private static final int FRAME_LIMIT = Buffers.LENGTH - 2;
+    /** Native UCX's default segment size, which it assumes every peer to have. */
+    static final int MESSAGE_LIMIT = 8256;
 
-    /** Four frames; from here a read from a region should beat two copies. */
+    /** A message also holds a header byte and, for a frame that only Weft knows, a trailing id. */
+    private static final int FRAME_LIMIT = MESSAGE_LIMIT - 2;
+
+    /** From about four frames on, an RDMA read from a region should be faster than two copies. */
     private static final int RENDEZVOUS_THRESHOLD = 32 * 1024;
 
     private static final int ENDPOINT_LENGTH = 4;
 
     private enum State {
         UNCONNECTED,
+        /** Connected, but without room until the peer's device has answered. */
         PROBING,
         OPEN,
-        /** Closed, while released frames are on their way. */
+        /** Closed by its user, while released frames are on their way. */
         LINGERING,
-        /** Stopped, while the frames that had arrived are fetched. */
-        HALTED,
+        /** The queue pair is in the error state, and the frames that had arrived are still being polled. */
+        STOPPED,
+        /** As {@link #STOPPED}, but the queue pair had to be destroyed early to make the device let go of a region. */
+        DESTROYED,
+        /** It has no share of the port's queues any more. Frames may still wait for a paused user. */
         FREED
     }
 
     final SendQueue queue;
-    final Inbox inbox;
+    final MessageReceiver messageReceiver;
     private final WorkerPort port;
-    private final Hardware.QueuePair pair;
-    private final Resources.Entry openPair;
+    private final QueuePair queuePair;
+    private final Resources.Entry queuePairResource;
     private final int number;
-    private final Window window = new Window();
+    private final FlowControlWindow window = new FlowControlWindow();
     private State state = State.UNCONNECTED;
     private @Nullable LaneEvents events;
-    private @Nullable LaneMemory memory;
+    private @Nullable VerbsRemoteMemory memory;
     private @Nullable Runnable whenFreed;
-    private EventLoop.@Nullable Timer deadline;
-    private Status reason = Status.CONNECTION_RESET;
-    private long haltMark;
+    private EventLoop.@Nullable Timer timeout;
+    private Status endReason = Status.CONNECTION_RESET;
+    private long stopMark;
     private boolean scheduled;
-    private boolean destroyed;
+    
     private boolean peerIsWeft;
 
     /** The reserved message, or 0 if the reservation is an access to memory. */
-    private long draft;
+    private long reservedMessage;
 
-    private int draftId;
+    private int reservedId;
 
-    VerbsLane(WorkerPort port, Hardware.QueuePair pair) {
+    VerbsLane(WorkerPort port, QueuePair queuePair) {
         this.port = port;
-        this.pair = pair;
-        openPair = port.poller.resources().add(pair::close);
-        number = pair.number();
-        queue = new SendQueue(this, port.sends, pair);
-        inbox = new Inbox(this, window, port.poller.allocator());
+        this.queuePair = queuePair;
+        queuePairResource = port.loop.resources().add(queuePair::close);
+        number = queuePair.number();
+        queue = new SendQueue(this, port.sends, queuePair);
+        messageReceiver = new MessageReceiver(this, window, port.backlogPool);
     }
 
     @Override
@@ -76,12 +84,12 @@ final class VerbsLane extends PairedLane {
     @Override
     public void bind(LaneEvents events) {
         this.events = events;
-        inbox.bind(events);
+        messageReceiver.bind(events);
     }
 
     @Override
     public TransportAddress address() {
-        return VerbsTransport.entry(port.place);
+        return VerbsTransport.entry(port.usablePort);
     }
 
     @Override
@@ -95,8 +103,8 @@ final class VerbsLane extends PairedLane {
             throw new WeftException(Status.PROTOCOL_ERROR.withDetail("the peer's endpoint address is damaged or late"));
         }
         int peerNumber = (endpoint[1] & 0xFF) | (endpoint[2] & 0xFF) << 8 | (endpoint[3] & 0xFF) << 16;
-        pair.connect(VerbsTransport.device(peer), peerNumber);
-        memory = new LaneMemory(this, port.place, peer.domain());
+        queuePair.connect(VerbsTransport.device(peer), peerNumber);
+        memory = new VerbsRemoteMemory(this, port.usablePort, peer.domain());
         state = State.OPEN;
         schedule();
     }
@@ -104,8 +112,8 @@ final class VerbsLane extends PairedLane {
     @Override
     public void probe(long timeoutNanos) {
         state = State.PROBING;
-        deadline = port.poller.schedule(timeoutNanos, () -> {
-            port.sends.purge();
+        timeout = port.loop.schedule(timeoutNanos, () -> {
+            port.sends.pollAll();
             if (!queue.hasAnswer()) {
                 end(unreachable("it did not answer within WEFT_RDMA_PROBE_TIMEOUT"));
             }
@@ -114,7 +122,7 @@ final class VerbsLane extends PairedLane {
     }
 
     private Status unreachable(String why) {
-        return Status.UNREACHABLE.withDetail(port.place.port().name() + " does not reach the peer's device: " + why);
+        return Status.UNREACHABLE.withDetail(port.usablePort.port().name() + " does not reach the peer's device: " + why);
     }
 
     @Override
@@ -134,30 +142,30 @@ final class VerbsLane extends PairedLane {
 
     @Override
     public long reserve(int frameId, int length) {
-        boolean escaped = frameId >= Inbox.FIRST_PRIVATE_ID;
-        draft = state == State.OPEN && window.isOpen()
-                ? queue.reserve(VerbsLayout.OPERATION_SEND, length + (escaped ? 2 : 1), null)
+        boolean escaped = frameId >= MessageReceiver.FIRST_PRIVATE_ID;
+        reservedMessage = state == State.OPEN && window.isOpen()
+                ? queue.reserve(WorkLayout.OPERATION_SEND, length + (escaped ? 2 : 1), null)
                 : 0;
-        if (draft == 0) {
+        if (reservedMessage == 0) {
             return 0;
         }
-        draftId = escaped ? 0 : frameId;
+        reservedId = escaped ? 0 : frameId;
         if (escaped) {
-            Memory.putByte(draft + 1 + length, frameId);
+            Memory.putByte(reservedMessage + 1 + length, frameId);
         }
-        return draft + 1;
+        return reservedMessage + 1;
     }
 
-    /** Returns whether an access to memory may be reserved, which needs no room in the window. */
+    /** Returns whether an access to memory may be reserved. It needs no flow-control credit. */
     boolean beginAccess() {
-        draft = 0;
+        reservedMessage = 0;
         return state == State.OPEN;
     }
 
     @Override
     public boolean commit() {
-        if (draft != 0) {
-            Memory.putByte(draft, draftId | window.spend());
+        if (reservedMessage != 0) {
+            Memory.putByte(reservedMessage, reservedId | window.onSend());
         }
         return queue.commit();
     }
@@ -191,11 +199,11 @@ final class VerbsLane extends PairedLane {
 
     @Override
     public void resume() {
-        inbox.resume();
+        messageReceiver.resume();
         schedule();
     }
 
-    /** Asks for a call of {@link #serve()}. */
+    /** Asks for a call of {@link #progress()}. */
     void schedule() {
         if (!scheduled) {
             scheduled = true;
@@ -203,36 +211,36 @@ final class VerbsLane extends PairedLane {
         }
     }
 
-    /** Does and reports whatever has become due. Any event may close the lane. */
-    void serve() {
+    /** Sends and reports all that has become due. The user may close the lane from any event. */
+    void progress() {
         scheduled = false;
         queue.retire();
         if (state == State.PROBING && queue.hasAnswer()) {
-            cancelDeadline();
+            cancelTimeout();
             state = State.OPEN;
         }
-        inbox.deliverHeld();
+        messageReceiver.deliverBacklog();
         if (state == State.OPEN && window.owesPureGrant()) {
             sendPureGrant();
         }
-        if (state != State.UNCONNECTED && !isHalted()) {
-            queue.pursueConfirmation();
+        if (state != State.UNCONNECTED && !isStopped()) {
+            queue.requestConfirmation();
         }
         if (state == State.OPEN && events != null) {
             events.onWritable();
         }
         if (state == State.LINGERING && queue.isIdle()) {
-            halt();
+            stop();
         }
-        if (isHalted()) {
-            finish();
+        if (isStopped()) {
+            finishStopping();
         }
     }
 
     private void sendPureGrant() {
-        long message = queue.reserve(VerbsLayout.OPERATION_SEND, 1, null);
+        long message = queue.reserve(WorkLayout.OPERATION_SEND, 1, null);
         if (message != 0) {
-            Memory.putByte(message, Window.PURE_GRANT);
+            Memory.putByte(message, FlowControlWindow.PURE_GRANT);
             window.onPureGrantSent();
             queue.commit();
         }
@@ -240,17 +248,17 @@ final class VerbsLane extends PairedLane {
 
     /** Takes the status of a completion that failed, after which the device has stopped the pair. */
     void onError(int status) {
-        if (!isHalted()) {
+        if (!isStopped()) {
             String text = port.queues.describe(status);
-            end(state == State.PROBING ? unreachable(text) : Failures.explain(status, text));
+            end(state == State.PROBING ? unreachable(text) : CompletionErrors.explain(status, text));
         }
     }
 
     @Override
     public void end(Status why) {
-        if (!isHalted()) {
-            reason = why;
-            halt();
+        if (!isStopped()) {
+            endReason = why;
+            stop();
         }
     }
 
@@ -262,29 +270,44 @@ final class VerbsLane extends PairedLane {
     @Override
     public void close() {
         events = null;
-        inbox.bind(null);
+        messageReceiver.bind(null);
         queue.stopReporting();
         queue.flush();
-        if (state == State.OPEN && !queue.isIdle() && !queue.usesRegion()) {
-            linger();
-        } else if (state != State.LINGERING) {
-            end(Status.CANCELLED);
-            if (!destroyed && !queue.drain()) {
-                destroy();
+        switch (state) {
+            case OPEN -> {
+                if (queue.isIdle() || queue.usesRegion()) {
+                    abort();
+                } else {
+                    linger();
+                }
             }
-            schedule();
+            case LINGERING -> {}
+            case UNCONNECTED, PROBING, STOPPED, DESTROYED, FREED -> abort();
         }
     }
 
-    /** The sends that failed with this lane have given their buffers back, so the peer must not read those any more. */
+    /** Stops the queue pair, and returns only when the device has let go of the user's regions. */
+    private void abort() {
+        end(Status.CANCELLED);
+        if (state == State.STOPPED && !queue.drain()) {
+            state = State.DESTROYED;
+            destroy();
+        }
+        schedule();
+    }
+
+    /**
+     * Lets the released frames arrive. Remote reads are disabled, because the rendezvous sends that failed with this
+     * lane have given their buffers back to the user.
+     */
     private void linger() {
         state = State.LINGERING;
-        deadline = port.poller.schedule(port.lingerNanos, () -> end(Status.TIMED_OUT));
-        pair.forbidReads();
-        // The lifeline would tell the peer too, but only after more progress here.
-        long last = peerIsWeft ? queue.reserve(VerbsLayout.OPERATION_SEND, Short.BYTES, null) : 0;
-        if (last != 0) {
-            Memory.putShort(last, Inbox.END);
+        timeout = port.loop.schedule(port.lingerNanos, () -> end(Status.TIMED_OUT));
+        queuePair.disableRemoteReads();
+        // Closing the out-of-band connection would tell the peer too, but that needs more progress calls here.
+        long endMark = peerIsWeft ? queue.reserve(WorkLayout.OPERATION_SEND, Short.BYTES, null) : 0;
+        if (endMark != 0) {
+            Memory.putShort(endMark, MessageReceiver.END);
             queue.commitSignalled();
         }
         queue.confirm();
@@ -294,35 +317,41 @@ final class VerbsLane extends PairedLane {
         return state == State.LINGERING;
     }
 
-    boolean isHalted() {
-        return state == State.HALTED || state == State.FREED;
+    boolean isStopped() {
+        return switch (state) {
+ case UNCONNECTED, PROBING, OPEN, LINGERING -> false;
+ case STOPPED, DESTROYED, FREED -> true;
+};
     }
 
-    private void halt() {
-        state = State.HALTED;
-        cancelDeadline();
+    private void stop() {
+        state = State.STOPPED;
+        cancelTimeout();
         port.sends.discard(queue);
-        pair.halt();
-        haltMark = port.receives.mark();
+        queuePair.stop();
+        stopMark = port.receives.mark();
         schedule();
         if (whenFreed != null) {
             whenFreed.run();
         }
     }
 
-    /** Some devices drop a pair's completions as it is destroyed, so those are fetched first. */
-    private void finish() {
-        if (state == State.HALTED && !port.receives.hasPassed(haltMark)) {
+    /**
+     * Frees a stopped lane and reports its end. Some devices drop a queue pair's completions when it is destroyed, so
+     * this first waits until they have been polled.
+     */
+    private void finishStopping() {
+        if (state != State.FREED && !port.receives.hasPassed(stopMark)) {
             schedule();
             return;
         }
         free();
-        LaneEvents last = events;
-        if (last == null) {
-            inbox.clear();
-        } else if (inbox.isEmpty()) {
+        LaneEvents user = events;
+        if (user == null) {
+            messageReceiver.clear();
+        } else if (messageReceiver.isEmpty()) {
             close();
-            last.onClosed(reason);
+            user.onClosed(endReason);
         }
     }
 
@@ -330,33 +359,33 @@ final class VerbsLane extends PairedLane {
     void discard() {
         end(Status.CANCELLED);
         free();
-        inbox.clear();
+        messageReceiver.clear();
     }
 
     private void free() {
         if (state == State.FREED) {
             return;
         }
-        state = State.FREED;
-        destroy();
-        port.sends.purge();
+        boolean hasQueuePair = state != State.DESTROYED;
+ state = State.FREED;
+ if (hasQueuePair) {
+ destroy();
+}
+        port.sends.pollAll();
         queue.retire();
-        queue.abandon();
+        queue.releaseAll();
     }
 
     private void destroy() {
-        if (!destroyed) {
-            destroyed = true;
-            port.sends.purge();
-            openPair.release();
-            port.lanes.remove(number);
-        }
+        port.sends.pollAll();
+ queuePairResource.release();
+ port.lanes.remove(number);
     }
 
-    private void cancelDeadline() {
-        if (deadline != null) {
-            deadline.cancel();
-            deadline = null;
+    private void cancelTimeout() {
+        if (timeout != null) {
+            timeout.cancel();
+            timeout = null;
         }
     }
 }

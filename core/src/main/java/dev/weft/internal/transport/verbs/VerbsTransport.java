@@ -4,6 +4,7 @@ import dev.weft.Status;
 import dev.weft.WeftException;
 import dev.weft.internal.config.Settings;
 import dev.weft.internal.io.linux.EpollEventLoop;
+import dev.weft.internal.io.rdma.DeviceAddress;
 import dev.weft.internal.transport.ConnectionManager;
 import dev.weft.internal.transport.Fabric;
 import dev.weft.internal.transport.PairedLane;
@@ -13,7 +14,6 @@ import dev.weft.internal.transport.Route;
 import dev.weft.internal.transport.Transport;
 import dev.weft.internal.transport.TransportAddress;
 import dev.weft.internal.transport.outofband.OutOfBandConnector;
-import dev.weft.internal.transport.verbs.VerbsDevices.Usable;
 import java.net.InetAddress;
 import java.util.ArrayList;
 import java.util.List;
@@ -28,29 +28,29 @@ final class VerbsTransport implements Transport, PairedLaneFactory {
     private static final int TRAITS = TransportAddress.NATIVE | TransportAddress.PAIRED | TransportAddress.READABLE;
 
     private final Settings settings;
-    private final List<Usable> usable;
-    private final EpollEventLoop poller;
-    private final OutOfBandConnector lifelines;
+    private final List<UsablePort> usablePorts;
+    private final EpollEventLoop loop;
+    private final OutOfBandConnector outOfBand;
 
     /** The ports that have had a lane. */
     private final List<WorkerPort> ports = new ArrayList<>();
 
     VerbsTransport(
             Settings settings,
-            List<Usable> usable,
-            EpollEventLoop poller,
+            List<UsablePort> usablePorts,
+            EpollEventLoop loop,
             ConnectionManager connectionManager,
             Fabric.Host host) {
         this.settings = settings;
-        this.usable = usable;
-        this.poller = poller;
-        lifelines = new OutOfBandConnector(NAME, this, settings, connectionManager, poller, host);
+        this.usablePorts = usablePorts;
+        this.loop = loop;
+        outOfBand = new OutOfBandConnector(NAME, this, settings, connectionManager, loop, host);
     }
 
-    static TransportAddress entry(Usable place) {
-        byte[] device = place.port().address().toBytes();
+    static TransportAddress entry(UsablePort usablePort) {
+        byte[] device = usablePort.port().address().toBytes();
         return new TransportAddress(
-                CHECKSUM, device, new byte[0], place.domain().index(), TRAITS);
+                CHECKSUM, device, new byte[0], usablePort.domain().index(), TRAITS);
     }
 
     /** Returns the address in a peer's entry, or throws if it is damaged. */
@@ -69,12 +69,12 @@ final class VerbsTransport implements Transport, PairedLaneFactory {
 
     @Override
     public List<TransportAddress> addresses() {
-        return lifelines.addresses();
+        return outOfBand.addresses();
     }
 
     @Override
     public List<Route> routes(PeerAddress peer) {
-        return lifelines.routes(peer);
+        return outOfBand.routes(peer);
     }
 
     @Override
@@ -84,7 +84,7 @@ final class VerbsTransport implements Transport, PairedLaneFactory {
 
     @Override
     public List<TransportAddress> entries() {
-        return usable.stream().map(VerbsTransport::entry).toList();
+        return usablePorts.stream().map(VerbsTransport::entry).toList();
     }
 
     @Override
@@ -104,33 +104,33 @@ final class VerbsTransport implements Transport, PairedLaneFactory {
 
     @Override
     public PairedLane pair(TransportAddress peer) {
-        Usable place = choose(device(peer));
+        UsablePort usablePort = choose(device(peer));
         for (WorkerPort port : ports) {
-            if (port.place == place) {
+            if (port.usablePort == usablePort) {
                 return port.openLane();
             }
         }
-        WorkerPort port = new WorkerPort(settings, place, poller);
+        WorkerPort port = new WorkerPort(settings, usablePort, loop);
         ports.add(port);
         return port.openLane();
     }
 
-    private Usable choose(DeviceAddress peer) {
-        Usable best = null;
-        int bestNearness = -1;
-        List<String> objections = new ArrayList<>();
-        for (Usable place : usable) {
-            DeviceAddress own = place.port().address();
-            String objection = own.whyUnreachable(peer);
-            if (objection != null) {
-                objections.add(place.port().name() + ": " + objection);
-            } else if (own.nearness(peer) > bestNearness) {
-                best = place;
-                bestNearness = own.nearness(peer);
+    private UsablePort choose(DeviceAddress peer) {
+        UsablePort best = null;
+        int longestPrefix = -1;
+        List<String> reasons = new ArrayList<>();
+        for (UsablePort usablePort : usablePorts) {
+            DeviceAddress own = usablePort.port().address();
+            String reason = own.whyUnreachable(peer);
+            if (reason != null) {
+                reasons.add(usablePort.port().name() + ": " + reason);
+            } else if (own.commonPrefixLength(peer) > longestPrefix) {
+                best = usablePort;
+                longestPrefix = own.commonPrefixLength(peer);
             }
         }
         if (best == null) {
-            throw new WeftException(Status.UNREACHABLE.withDetail(String.join(", ", objections)));
+            throw new WeftException(Status.UNREACHABLE.withDetail(String.join(", ", reasons)));
         }
         return best;
     }
@@ -164,7 +164,7 @@ final class VerbsTransport implements Transport, PairedLaneFactory {
 
     @Override
     public void close() {
-        lifelines.close();
+        outOfBand.close();
         ports.forEach(WorkerPort::close);
         ports.clear();
     }

@@ -7,7 +7,13 @@ import dev.weft.internal.config.VerbsKeys;
 import dev.weft.internal.io.Resources;
 import dev.weft.internal.io.linux.EpollEventLoop;
 import dev.weft.internal.io.linux.Watch;
-import dev.weft.internal.transport.verbs.VerbsDevices.Usable;
+import dev.weft.internal.io.rdma.PinnedBuffers;
+import dev.weft.internal.io.rdma.QueuePair;
+import dev.weft.internal.io.rdma.RdmaDevice;
+import dev.weft.internal.io.rdma.SharedDevice;
+import dev.weft.internal.io.rdma.SharedQueues;
+import dev.weft.internal.memory.BufferPool;
+import dev.weft.internal.util.LongMap;
 import java.util.ArrayDeque;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
@@ -15,72 +21,79 @@ import java.util.concurrent.TimeUnit;
 /** One worker's use of one port: the queues and pinned buffers that all its lanes share. */
 final class WorkerPort {
     /** How long closing waits for released frames, which a device that works delivers in microseconds. */
-    private static final long LAST_WAIT_NANOS = TimeUnit.SECONDS.toNanos(1);
+    private static final long CLOSE_WAIT_NANOS = TimeUnit.SECONDS.toNanos(1);
 
-    final Usable place;
-    final EpollEventLoop poller;
+    final UsablePort usablePort;
+    final EpollEventLoop loop;
     final long lingerNanos;
-    final LaneTable lanes = new LaneTable();
-    final Hardware.Queues queues;
+    
+/** By queue pair number, which each completion carries. No peer chooses those, so the seed need not be secret. */
+final LongMap<VerbsLane> lanes = new LongMap<>(0);
+
+/** Holds the messages of paused lanes. */
+final BufferPool backlogPool = new BufferPool();
+
+    final SharedQueues queues;
     final SendPool sends;
-    final ReceiveRing receives;
+    final ReceivePool receives;
 
     /** The lanes that have something to do or to report. */
-    private final ArrayDeque<VerbsLane> due = new ArrayDeque<>();
+    private final ArrayDeque<VerbsLane> scheduledLanes = new ArrayDeque<>();
 
-    /** What to free, last first. */
+    /** What to release on closing, newest first. */
     private final ArrayDeque<Resources.Entry> cleanups = new ArrayDeque<>();
 
     private final Watch watch;
     private boolean armed;
 
-    WorkerPort(Settings settings, Usable place, EpollEventLoop poller) {
-        this.place = place;
-        this.poller = poller;
+    WorkerPort(Settings settings, UsablePort usablePort, EpollEventLoop loop) {
+        this.usablePort = usablePort;
+        this.loop = loop;
         lingerNanos = settings.get(Keys.CLOSE_TIMEOUT);
         int sendCount = settings.get(VerbsKeys.SEND_BUFFERS).intValue();
         int receiveCount = settings.get(VerbsKeys.RECEIVE_BUFFERS).intValue();
-        SharedAdapter device = place.domain().adapter;
-        Hardware.Adapter adapter = device.acquire();
-        own(device::release);
+        SharedDevice sharedDevice = usablePort.domain().device;
+        RdmaDevice device = sharedDevice.acquire();
+        addCleanup(sharedDevice::release);
+ addCleanup(backlogPool::close);
         try {
-            Buffers outgoing = new Buffers(device, sendCount);
-            own(outgoing::close);
-            Buffers incoming = new Buffers(device, receiveCount);
-            own(incoming::close);
-            queues = adapter.openQueues(place.port(), SendPool.COMPLETION_ENTRIES, receiveCount);
-            own(queues::close);
+            PinnedBuffers outgoing = new PinnedBuffers(sharedDevice, sendCount, VerbsLane.MESSAGE_LIMIT);
+            addCleanup(outgoing::close);
+            PinnedBuffers incoming = new PinnedBuffers(sharedDevice, receiveCount, VerbsLane.MESSAGE_LIMIT);
+            addCleanup(incoming::close);
+            queues = device.openQueues(usablePort.port(), SendPool.COMPLETION_ENTRIES, receiveCount);
+            addCleanup(queues::close);
             sends = new SendPool(queues, lanes, outgoing, sendCount);
-            own(sends.memory::close);
-            receives = new ReceiveRing(queues, lanes, incoming, receiveCount);
-            own(receives.memory::close);
-            watch = poller.watch(queues.descriptor(), EpollEventLoop.READABLE, _ -> onEvent());
+            addCleanup(sends.memory::close);
+            receives = new ReceivePool(queues, lanes, incoming, receiveCount);
+            addCleanup(receives.memory::close);
+            watch = loop.watch(queues.descriptor(), EpollEventLoop.READABLE, _ -> onEvent());
         } catch (WeftException failure) {
             cleanups.forEach(Resources.Entry::release);
             throw failure;
         }
     }
 
-    private void own(Runnable release) {
-        cleanups.push(poller.resources().add(release));
+    private void addCleanup(Runnable release) {
+        cleanups.push(loop.resources().add(release));
     }
 
     VerbsLane openLane() {
-        Hardware.QueuePair pair = queues.openPair(SendQueue.DEPTH, SendPool.INLINE_LENGTH);
-        VerbsLane lane = new VerbsLane(this, pair);
-        lanes.add(pair.number(), lane);
+        QueuePair queuePair = queues.openQueuePair(SendQueue.DEPTH, SendPool.INLINE_LENGTH);
+        VerbsLane lane = new VerbsLane(this, queuePair);
+        lanes.put(queuePair.number(), lane);
         return lane;
     }
 
     void schedule(VerbsLane lane) {
-        due.add(lane);
+        scheduledLanes.add(lane);
     }
 
     int progress() {
         sends.post();
-        int work = receives.deliver() + sends.poll() + due.size();
-        for (int count = due.size(); count > 0; count--) {
-            due.remove().serve();
+        int work = receives.deliver() + sends.poll() + scheduledLanes.size();
+        for (int count = scheduledLanes.size(); count > 0; count--) {
+            scheduledLanes.remove().progress();
         }
         sends.wakeWaiters();
         return work;
@@ -92,7 +105,7 @@ final class WorkerPort {
             queues.requestEvents();
         }
         // What completed before the request raises no event.
-        return !sends.isHolding() && sends.poll() == 0 && !receives.fetch() && due.isEmpty();
+        return !sends.isHolding() && sends.poll() == 0 && !receives.fetch() && scheduledLanes.isEmpty();
     }
 
     private void onEvent() {
@@ -101,12 +114,12 @@ final class WorkerPort {
     }
 
     void close() {
-        List<VerbsLane> open = lanes.all();
+        List<VerbsLane> open = lanes.values();
         open.forEach(VerbsLane::close);
         long start = System.nanoTime();
-        while (open.stream().anyMatch(VerbsLane::isLingering) && System.nanoTime() - start < LAST_WAIT_NANOS) {
+        while (open.stream().anyMatch(VerbsLane::isLingering) && System.nanoTime() - start < CLOSE_WAIT_NANOS) {
             if (progress() == 0) {
-                poller.relax();
+                loop.relax();
             }
         }
         open.forEach(VerbsLane::discard);

@@ -21,11 +21,11 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** What the RDMA transport adds to the common promises, on a simulated device and on a real one. */
+/** What the RDMA transport adds to the contract of all transports, on a simulated device and on a real one. */
 abstract class DeviceConformance {
     static final int LONG = 300_001;
 
-    /** Where a key with one part has the device's own. */
+    /** The offset of the device's remote key in a packed key with one domain. */
     private static final int DEVICE_KEY_OFFSET = 10;
 
     TwoHosts hosts;

@@ -5,48 +5,48 @@ import dev.weft.testing.Commands;
 import java.util.List;
 
 /**
- * The network of the guest that {@code bin/with-rdma} boots. The suites named {@code Guest...} run only there. Its own
- * device talks only to itself, so this adds two more at the ends of a cable that can lose packets.
+ * The network of the guest that {@code bin/with-rdma} boots. The suites named {@code Guest...} run only there. The
+ * guest's own device talks only to itself, so this adds two more at the ends of a veth link that can lose packets.
  */
 final class Guest {
-    private static final String CABLE = """
+    private static final String CREATE_LINK = """
             modprobe -a veth sch_netem
-            ip link add cable1 mtu 4200 type veth peer name cable2 mtu 4200
+            ip link add veth1 mtu 4200 type veth peer name veth2 mtu 4200
             for end in 1 2; do
-                echo 1 >/proc/sys/net/ipv4/conf/cable$end/accept_local
-                ip address add 203.0.113.$end/24 dev cable$end
-                ip link set cable$end up
-                rdma link add rxe$end type rxe netdev cable$end
+                echo 1 >/proc/sys/net/ipv4/conf/veth$end/accept_local
+                ip address add 203.0.113.$end/24 dev veth$end
+                ip link set veth$end up
+                rdma link add rxe$end type rxe netdev veth$end
             done
             """;
 
-    private static boolean cabled;
+    private static boolean linkCreated;
 
     private Guest() {}
 
-    /** Limits RDMA to the device at one end, 1 or 2, which sends a lost packet again soon. */
+    /** Limits RDMA to the device at one end, 1 or 2, and shortens its retransmission timeout. */
     static Config atEnd(int end, Config config) {
-        layCable();
+        createLink();
         return config.with("UCX_NET_DEVICES", "lo,rxe" + end + ":1").with("UCX_RC_TIMEOUT", "30ms");
     }
 
     /** Makes each end lose this share of the packets that it sends. */
     static void lose(int percent) {
-        layCable();
-        shell("for end in 1 2; do tc qdisc replace dev cable$end root netem loss " + percent + "%; done");
+        createLink();
+        shell("for end in 1 2; do tc qdisc replace dev veth$end root netem loss " + percent + "%; done");
     }
 
-    /** Returns how many packets the cable has lost. */
+    /** Returns how many packets the veth has lost. */
     static long losses() {
-        return Long.parseLong(shell("tc -s qdisc show dev cable1 | sed -n 's/.*dropped \\([0-9]*\\).*/\\1/p'")
+        return Long.parseLong(shell("tc -s qdisc show dev veth1 | sed -n 's/.*dropped \\([0-9]*\\).*/\\1/p'")
                 .strip());
     }
 
-    private static void layCable() {
-        if (!cabled) {
-            // The guest's own interface shows that this is no real host's network.
-            shell("ip link show rdma0\n" + CABLE);
-            cabled = true;
+    private static void createLink() {
+        if (!linkCreated) {
+            // Only the guest has rdma0, so this fails before it could change a real host's network.
+            shell("ip link show rdma0\n" + CREATE_LINK);
+            linkCreated = true;
         }
     }
 

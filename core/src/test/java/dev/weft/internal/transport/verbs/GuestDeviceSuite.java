@@ -23,7 +23,7 @@ import java.time.Duration;
 import java.util.HexFormat;
 import org.junit.jupiter.api.Test;
 
-/** Adds what takes a real device, or another process. */
+/** Adds the tests that need the kernel's device, or another process. */
 class GuestDeviceSuite extends DeviceConformance {
     private int loss;
 

@@ -10,17 +10,17 @@ import dev.weft.internal.transport.system.SystemFabric;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 
-/** The lanes' promises on a cable that loses one packet in twenty, in each direction. */
+/** The lane contract on a link that loses one packet in twenty, in each direction. */
 class GuestLossyLaneSuite extends RemoteLaneConformance {
     private int end;
 
     @BeforeAll
-    static void damageTheCable() {
+    static void startLosingPackets() {
         Guest.lose(5);
     }
 
     @AfterAll
-    static void mendTheCable() {
+    static void stopLosingPackets() {
         assertThat(Guest.losses()).isPositive();
         Guest.lose(0);
     }

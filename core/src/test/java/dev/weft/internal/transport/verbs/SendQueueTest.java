@@ -5,8 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.weft.Config;
 import dev.weft.Status;
+import dev.weft.internal.io.rdma.WorkLayout;
 import dev.weft.internal.memory.Memory;
-import dev.weft.internal.os.VerbsLayout;
 import dev.weft.internal.transport.Lane;
 import dev.weft.internal.transport.LaneEvents;
 import dev.weft.internal.transport.LaneProbe;
@@ -60,7 +60,7 @@ class SendQueueTest {
         assertThat(near.lane.confirmed()).isEqualTo(start + 3 * SendQueue.MODERATION);
     }
 
-    /** Each run has the sixteen bits of a request's id wrap at another place among the unsignalled ones. */
+    /** A request's id has 16 bits. Each run has it wrap at another place among the unsignalled requests. */
     @ParameterizedTest
     @ValueSource(ints = {0, 1, 63, 100})
     void g1_f5_oneCompletionRetiresAllEarlierSendsAcrossTheWrapAround(int beforeWrap) {
@@ -85,15 +85,15 @@ class SendQueueTest {
 
     @Test
     void f5_aConfirmationAddsAnEmptyWriteOnlyAfterAnUnsignalledSend() {
-        long writes = network.operations[VerbsLayout.OPERATION_WRITE];
+        long writes = network.operations[WorkLayout.OPERATION_WRITE];
         confirm(near.lane);
         await(() -> near.offer(2, pattern(1, 1000)));
         confirm(near.lane);
-        assertThat(network.operations[VerbsLayout.OPERATION_WRITE]).isEqualTo(writes);
+        assertThat(network.operations[WorkLayout.OPERATION_WRITE]).isEqualTo(writes);
         send(near, 1);
         sender.settle();
         confirm(near.lane);
-        assertThat(network.operations[VerbsLayout.OPERATION_WRITE]).isEqualTo(writes + 1);
+        assertThat(network.operations[WorkLayout.OPERATION_WRITE]).isEqualTo(writes + 1);
     }
 
     @Test
@@ -133,7 +133,7 @@ class SendQueueTest {
     @Test
     void p4_aPeerThatIsStuckLeavesBuffersForTheOthers() {
         LaneProbe.Pair other = sender.connect(receiver);
-        network.pairs.get(1).halt();
+        network.pairs.get(1).stop();
         assertThat(near.fill(8000)).hasSizeLessThan(128);
         for (int count = 0; count < 300; count++) {
             await(() -> other.near().offer(2, pattern(1, 8000)));
@@ -150,7 +150,7 @@ class SendQueueTest {
         while (stuck.size() < 20) {
             LaneProbe other = sender.connect(receiver).near();
             confirm(other.lane);
-            network.pairs.getLast().halt();
+            network.pairs.getLast().stop();
             stuck.add(other);
         }
         stuck.forEach(other -> other.fill(length));
@@ -183,19 +183,19 @@ class SendQueueTest {
     void aPausedLaneGrantsNothingAndHoldsNoSharedBuffer() {
         LaneProbe.Pair other = sender.connect(receiver);
         far.verdict = () -> LaneEvents.REFUSED;
-        send(near, Window.SIZE - 1);
-        send(other.near(), 3 * Window.SIZE);
+        send(near, FlowControlWindow.SIZE - 1);
+        send(other.near(), 3 * FlowControlWindow.SIZE);
         assertThat(near.offer(2, WORD)).isFalse();
         far.verdict = () -> LaneEvents.CONSUMED;
         far.lane.resume();
         send(near, 1);
-        await(() -> far.frames.size() == Window.SIZE);
+        await(() -> far.frames.size() == FlowControlWindow.SIZE);
     }
 
     @Test
     void aPeerThatIgnoresTheWindowOfAPausedLaneIsDropped() {
         far.verdict = () -> LaneEvents.REFUSED;
-        for (int count = 0; count <= 2 * Window.SIZE; count++) {
+        for (int count = 0; count <= 2 * FlowControlWindow.SIZE; count++) {
             sendRaw((byte) 2);
         }
         await(() -> near.end != null);
@@ -229,16 +229,16 @@ class SendQueueTest {
 
     @Test
     void theWindowAsksAndGrantsAsNativeUcxDoes() {
-        Window window = new Window();
+        FlowControlWindow window = new FlowControlWindow();
         for (int message = 1; message <= 512; message++) {
             assertThat(window.isOpen()).isTrue();
-            assertThat(window.spend()).isEqualTo(message == 257 ? 0x20 : message == 385 ? 0x40 : 0);
+            assertThat(window.onSend()).isEqualTo(message == 257 ? 0x20 : message == 385 ? 0x40 : 0);
         }
         assertThat(window.isOpen()).isFalse();
         assertThat(window.onArrived(0xE0)).isTrue();
         window.onConsumed(0x22);
         assertThat(window.owesPureGrant()).isFalse();
-        assertThat(List.of(window.spend(), window.spend())).containsExactly(0x80, 0);
+        assertThat(List.of(window.onSend(), window.onSend())).containsExactly(0x80, 0);
         window.onConsumed(0xC2);
         assertThat(window.owesPureGrant()).isTrue();
     }
@@ -249,11 +249,11 @@ class SendQueueTest {
         }
     }
 
-    /** Sends a message past the lane's framing and window. */
+    /** Sends a message that bypasses the lane's framing and flow control. */
     private void sendRaw(byte... message) {
         SendQueue queue = ((VerbsLane) near.lane).queue;
-        await(() -> queue.reserve(VerbsLayout.OPERATION_SEND, message.length, null) != 0);
-        Memory.putBytes(queue.reserve(VerbsLayout.OPERATION_SEND, message.length, null), message);
+        await(() -> queue.reserve(WorkLayout.OPERATION_SEND, message.length, null) != 0);
+        Memory.putBytes(queue.reserve(WorkLayout.OPERATION_SEND, message.length, null), message);
         queue.commit();
     }
 

@@ -14,7 +14,7 @@ import dev.weft.RemoteRegion;
 import dev.weft.Request;
 import dev.weft.Status;
 import dev.weft.internal.config.CapturedLog;
-import dev.weft.internal.os.VerbsLayout;
+import dev.weft.internal.io.rdma.WorkLayout;
 import dev.weft.internal.transport.verbs.TwoHosts.Pair;
 import dev.weft.internal.worker.DefaultContext;
 import java.lang.foreign.Arena;
@@ -23,7 +23,7 @@ import java.util.function.Function;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 
-/** Adds what only a simulated device can count, or be made to do. */
+/** Adds the tests that count the device's requests or inject its faults. */
 class SimulatedDeviceTest extends DeviceConformance {
     private final SimulatedRdma network = new SimulatedRdma();
 
@@ -50,11 +50,11 @@ class SimulatedDeviceTest extends DeviceConformance {
         Pair pair = connect();
         MemorySegment source = filled(hosts.nearContext, 1, 4 << 20).memory();
         MemorySegment buffer = filled(hosts.farContext, 2, 4 << 20).memory();
-        long sends = network.operations[VerbsLayout.OPERATION_SEND];
+        long sends = network.operations[WorkLayout.OPERATION_SEND];
         hosts.succeed(pair.near().send(source, 1), hosts.far.receive(buffer, 1));
         assertSame(buffer, source);
-        assertThat(network.operations[VerbsLayout.OPERATION_READ]).isOne();
-        assertThat(network.operations[VerbsLayout.OPERATION_SEND] - sends).isLessThan(5);
+        assertThat(network.operations[WorkLayout.OPERATION_READ]).isOne();
+        assertThat(network.operations[WorkLayout.OPERATION_SEND] - sends).isLessThan(5);
     }
 
     @Test
@@ -64,7 +64,7 @@ class SimulatedDeviceTest extends DeviceConformance {
         MemorySegment buffer = pattern(2, LONG);
         hosts.succeed(pair.near().send(source.copyFrom(pattern(1, LONG)), 1), hosts.far.receive(buffer, 1));
         assertSame(buffer, source);
-        assertThat(network.operations[VerbsLayout.OPERATION_READ]).isZero();
+        assertThat(network.operations[WorkLayout.OPERATION_READ]).isZero();
     }
 
     @Test
@@ -110,7 +110,7 @@ class SimulatedDeviceTest extends DeviceConformance {
     @Test
     void aPeerThatCannotPinItsBuffersSaysSoAndIsReachedByTcp() {
         hosts = open(TwoHosts.SETTINGS);
-        network.pinLimit = 768L * Buffers.LENGTH;
+        network.pinLimit = 768L * VerbsLane.MESSAGE_LIMIT;
         Endpoint endpoint = hosts.connect(false).near();
         assertThat(endpoint.lanes()).containsExactly("tcp");
         assertThat(endpoint.rejectedLanes().toString()).contains("the peer says: cannot pin");
@@ -120,7 +120,7 @@ class SimulatedDeviceTest extends DeviceConformance {
     void b18_aRefusedPostFailsOnlyItsEndpoint() {
         Pair victim = connect();
         Pair bystander = hosts.connect(false);
-        network.pairs.getFirst().willingness = 3;
+        network.pairs.getFirst().postsBeforeRefusal = 3;
         Request send = victim.near().send(pattern(1, LONG), 2);
         Request receive = hosts.far.receive(pattern(2, LONG), 2);
         assertThat(hosts.outcome(send)).isEqualTo(Status.IO_ERROR);

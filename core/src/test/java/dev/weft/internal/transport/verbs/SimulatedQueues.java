@@ -1,11 +1,14 @@
 package dev.weft.internal.transport.verbs;
 
+import dev.weft.internal.io.rdma.MemoryRegion;
+import dev.weft.internal.io.rdma.QueuePair;
+import dev.weft.internal.io.rdma.SharedQueues;
+import dev.weft.internal.io.rdma.WorkLayout;
 import dev.weft.internal.memory.Memory;
 import dev.weft.internal.os.Signal;
-import dev.weft.internal.os.VerbsLayout;
 
 /** One worker's queues in {@link SimulatedRdma}. */
-final class SimulatedQueues implements Hardware.Queues {
+final class SimulatedQueues implements SharedQueues {
     final Completions sends;
     final Completions receives;
     private final SimulatedRdma network;
@@ -58,15 +61,15 @@ final class SimulatedQueues implements Hardware.Queues {
             }
         }
 
-        int poll(long completions, int most) {
+        int poll(long completions, int limit) {
             synchronized (network) {
                 int count = 0;
-                for (; count < most && !entries.isEmpty(); count++) {
-                    long completion = completions + (long) count * VerbsLayout.COMPLETION_SIZE;
-                    Memory.putLong(completion + VerbsLayout.COMPLETION_ID, entries.remove());
-                    Memory.putInt(completion + VerbsLayout.COMPLETION_STATUS, (int) entries.remove());
-                    Memory.putInt(completion + VerbsLayout.COMPLETION_LENGTH, (int) entries.remove());
-                    Memory.putInt(completion + VerbsLayout.COMPLETION_PAIR, (int) entries.remove());
+                for (; count < limit && !entries.isEmpty(); count++) {
+                    long completion = completions + (long) count * WorkLayout.COMPLETION_SIZE;
+                    Memory.putLong(completion + WorkLayout.COMPLETION_ID, entries.remove());
+                    Memory.putInt(completion + WorkLayout.COMPLETION_STATUS, (int) entries.remove());
+                    Memory.putInt(completion + WorkLayout.COMPLETION_LENGTH, (int) entries.remove());
+                    Memory.putInt(completion + WorkLayout.COMPLETION_QUEUE_PAIR, (int) entries.remove());
                 }
                 return count;
             }
@@ -95,40 +98,40 @@ final class SimulatedQueues implements Hardware.Queues {
     }
 
     @Override
-    public Hardware.QueuePair openPair(int depth, int inlineLength) {
+    public QueuePair openQueuePair(int depth, int inlineLength) {
         synchronized (network) {
-            network.pairs.add(new SimulatedPair(network, this, depth));
+            network.pairs.add(new SimulatedQueuePair(network, this, depth));
             return network.pairs.getLast();
         }
     }
 
     @Override
-    public int pollSends(long completions, int most) {
-        return sends.poll(completions, most);
+    public int pollSends(long completions, int limit) {
+        return sends.poll(completions, limit);
     }
 
     @Override
-    public int pollReceives(long completions, int most) {
-        return receives.poll(completions, most);
+    public int pollReceives(long completions, int limit) {
+        return receives.poll(completions, limit);
     }
 
     @Override
     public long postReceives(long first) {
         synchronized (network) {
-            for (long request = first; request != 0; request = Memory.getLong(request + VerbsLayout.REQUEST_NEXT)) {
-                long piece = Memory.getLong(request + VerbsLayout.REQUEST_PIECES);
-                int length = Memory.getInt(piece + VerbsLayout.PIECE_LENGTH);
+            for (long request = first; request != 0; request = Memory.getLong(request + WorkLayout.REQUEST_NEXT)) {
+                long sge = Memory.getLong(request + WorkLayout.REQUEST_SGE_LIST);
+                int length = Memory.getInt(sge + WorkLayout.SGE_LENGTH);
                 long buffer = network.translate(
-                        Memory.getInt(piece + VerbsLayout.PIECE_KEY),
+                        Memory.getInt(sge + WorkLayout.SGE_LOCAL_KEY),
                         false,
-                        Memory.getLong(piece + VerbsLayout.PIECE_ADDRESS),
+                        Memory.getLong(sge + WorkLayout.SGE_ADDRESS),
                         length,
-                        VerbsLayout.ACCESS_LOCAL_WRITE);
+                        MemoryRegion.ACCESS_LOCAL_WRITE);
                 if (buffer == 0) {
                     network.require(false, "a receive buffer was not registered");
                     return request;
                 }
-                buffers.add(Memory.getLong(request + VerbsLayout.REQUEST_ID));
+                buffers.add(Memory.getLong(request + WorkLayout.REQUEST_ID));
                 buffers.add(buffer);
                 buffers.add(length);
             }

@@ -8,9 +8,14 @@ import dev.weft.internal.config.Settings;
 import dev.weft.internal.io.linux.EpollEventLoop;
 import dev.weft.internal.io.linux.LinuxChannelFactory;
 import dev.weft.internal.io.linux.LinuxHost;
+import dev.weft.internal.io.rdma.DeviceAddress;
+import dev.weft.internal.io.rdma.MemoryRegion;
+import dev.weft.internal.io.rdma.RdmaDevice;
+import dev.weft.internal.io.rdma.RdmaDriver;
+import dev.weft.internal.io.rdma.RdmaPort;
+import dev.weft.internal.io.rdma.SharedQueues;
+import dev.weft.internal.io.rdma.WorkLayout;
 import dev.weft.internal.memory.MemoryDomain;
-import dev.weft.internal.os.Entropy;
-import dev.weft.internal.os.VerbsLayout;
 import dev.weft.internal.transport.Fabric;
 import dev.weft.internal.transport.Transport;
 import dev.weft.internal.transport.tcp.NetworkDevices;
@@ -24,20 +29,20 @@ import java.util.function.BiConsumer;
  * An RDMA network in this process, under the real transport. It reads the real structures, checks keys, ranges and queue
  * sizes, and carries a request out as soon as it can. Like a device, it allocates nothing while it does.
  */
-public final class SimulatedRdma implements Hardware {
+public final class SimulatedRdma implements RdmaDriver {
     public static final String TRANSPORT = VerbsTransport.NAME;
 
     /** RoCE v2 at 127.0.0.1. */
     static final DeviceAddress ADDRESS = new DeviceAddress(
-            DeviceAddress.ROCE_2, 0, 0, 0xFFFF_7F00_0001L, VerbsLayout.MTU_4096, DeviceAddress.DEFAULT_PARTITION);
+            DeviceAddress.ROCE_2, 0, 0, 0xFFFF_7F00_0001L, DeviceAddress.MTU_4096, DeviceAddress.DEFAULT_PARTITION);
 
-    /** By number and by key, neither of which is used twice. */
-    final List<SimulatedPair> pairs = new ArrayList<>();
+    /** Queue pairs by number and regions by key. Neither is ever reused. */
+    final List<SimulatedQueuePair> pairs = new ArrayList<>();
 
     final List<Region> regions = new ArrayList<>();
 
     /** How many requests were posted, by operation; how many of them signalled; and in how many calls. */
-    final long[] operations = new long[VerbsLayout.OPERATION_FETCH_AND_ADD + 1];
+    final long[] operations = new long[WorkLayout.OPERATION_FETCH_AND_ADD + 1];
 
     long signalled;
     long posts;
@@ -48,7 +53,7 @@ public final class SimulatedRdma implements Hardware {
     private boolean blocked;
 
     /** A memory region. Its local and remote keys differ, so that mixing them up fails. */
-    final class Region implements Pinned {
+    final class Region implements MemoryRegion {
         final long address;
         final long length;
         final long published;
@@ -90,7 +95,7 @@ public final class SimulatedRdma implements Hardware {
         return new Fabric.Factory() {
             @Override
             public long newSeed() {
-                return Entropy.nextLong();
+                return LinuxHost.INSTANCE.randomLong();
             }
 
             @Override
@@ -105,16 +110,16 @@ public final class SimulatedRdma implements Hardware {
 
             @Override
             public Fabric open(Fabric.Host host) {
-                EpollEventLoop poller = new EpollEventLoop();
-                TcpStack network = new TcpStack(interfaces, poller, new LinuxChannelFactory(poller), host);
-                Transport rdma = devices.open(poller, network.connectionManager(), host);
+                EpollEventLoop loop = new EpollEventLoop();
+                TcpStack network = new TcpStack(interfaces, loop, new LinuxChannelFactory(loop), host);
+                Transport rdma = devices.open(loop, network.connectionManager(), host);
                 List<Transport> all = settings.selects("tcp") ? List.of(rdma, network.transport()) : List.of(rdma);
-                return new Fabric(poller, all, Map.of(), network.connectionManager());
+                return new Fabric(loop, all, Map.of(), network.connectionManager());
             }
         };
     }
 
-    /** Lists what a real device would not have stood for, and, once every host is closed, what was not freed. */
+    /** Lists the misuses that a real device would have rejected and, once every host is closed, what was not freed. */
     public synchronized List<String> faults() {
         List<String> faults = new ArrayList<>(violations);
         if (pinned != 0 || openAdapters != 0 || pairs.stream().anyMatch(pair -> !pair.closed)) {
@@ -158,8 +163,8 @@ public final class SimulatedRdma implements Hardware {
     }
 
     @Override
-    public List<Port> survey(BiConsumer<String, String> problems) {
-        return List.of(new Port("simulated", 1, ADDRESS, 0, 16, 16, true));
+    public List<RdmaPort> discover(BiConsumer<String, String> problems) {
+        return List.of(new RdmaPort("simulated", 1, ADDRESS, 0, 16, 16, true));
     }
 
     @Override
@@ -168,16 +173,16 @@ public final class SimulatedRdma implements Hardware {
     }
 
     @Override
-    public synchronized Adapter open(String device) {
+    public synchronized RdmaDevice open(String device) {
         openAdapters++;
-        return new Adapter() {
+        return new RdmaDevice() {
             @Override
-            public Pinned pin(long address, long length, long publishedAddress, int access) {
+            public MemoryRegion pin(long address, long length, long publishedAddress, int access) {
                 return SimulatedRdma.this.pin(address, length, publishedAddress, access);
             }
 
             @Override
-            public Queues openQueues(Port port, int sendCompletions, int receiveBuffers) {
+            public SharedQueues openQueues(RdmaPort port, int sendCompletions, int receiveBuffers) {
                 return new SimulatedQueues(SimulatedRdma.this, sendCompletions, receiveBuffers);
             }
 
@@ -190,7 +195,7 @@ public final class SimulatedRdma implements Hardware {
         };
     }
 
-    private synchronized Pinned pin(long address, long length, long published, int access) {
+    private synchronized MemoryRegion pin(long address, long length, long published, int access) {
         if (length > pinLimit - pinned) {
             throw new WeftException(Status.NO_MEMORY.withDetail("cannot pin " + length + " bytes"));
         }

@@ -4,8 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.weft.Config;
 import dev.weft.Status;
+import dev.weft.internal.io.rdma.WorkLayout;
 import dev.weft.internal.memory.Memory;
-import dev.weft.internal.os.VerbsLayout;
 import dev.weft.internal.transport.LaneProbe;
 import dev.weft.internal.transport.Station;
 import dev.weft.internal.transport.TransportAddress;
@@ -61,8 +61,8 @@ class VerbsFormatTest {
     private void sendRaw(String hex) {
         byte[] message = HexFormat.of().parseHex(hex);
         SendQueue queue = ((VerbsLane) pair.near().lane).queue;
-        Station.await(() -> queue.reserve(VerbsLayout.OPERATION_SEND, message.length, null) != 0, sender, receiver);
-        Memory.putBytes(queue.reserve(VerbsLayout.OPERATION_SEND, message.length, null), message);
+        Station.await(() -> queue.reserve(WorkLayout.OPERATION_SEND, message.length, null) != 0, sender, receiver);
+        Memory.putBytes(queue.reserve(WorkLayout.OPERATION_SEND, message.length, null), message);
         queue.commit();
     }
 }

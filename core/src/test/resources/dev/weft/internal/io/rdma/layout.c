@@ -1,4 +1,4 @@
-/* Prints what the headers of libibverbs say about each constant of VerbsLayout. */
+/* Prints what the headers of libibverbs say about each constant that LayoutTest lists. */
 #include <infiniband/verbs.h>
 #include <stddef.h>
 #include <stdio.h>
@@ -23,7 +23,7 @@ int main(void)
     FIELD(CHANNEL_DESCRIPTOR, ibv_comp_channel, fd);
     FIELD(REGION_LOCAL_KEY, ibv_mr, lkey);
     FIELD(REGION_REMOTE_KEY, ibv_mr, rkey);
-    FIELD(PAIR_NUMBER, ibv_qp, qp_num);
+    FIELD(QUEUE_PAIR_NUMBER, ibv_qp, qp_num);
     SIZE(DEVICE_SIZE, ibv_device_attr);
     FIELD(DEVICE_READS_SERVED, ibv_device_attr, max_qp_rd_atom);
     FIELD(DEVICE_READS_STARTED, ibv_device_attr, max_qp_init_rd_atom);
@@ -38,13 +38,13 @@ int main(void)
 
     SIZE(SHARED_QUEUE_SIZE, ibv_srq_init_attr);
     FIELD(SHARED_QUEUE_REQUESTS, ibv_srq_init_attr, attr.max_wr);
-    FIELD(SHARED_QUEUE_PIECES, ibv_srq_init_attr, attr.max_sge);
+    FIELD(SHARED_QUEUE_SGES, ibv_srq_init_attr, attr.max_sge);
     SIZE(CREATE_SIZE, ibv_qp_init_attr);
     FIELD(CREATE_SEND_QUEUE, ibv_qp_init_attr, send_cq);
     FIELD(CREATE_RECEIVE_QUEUE, ibv_qp_init_attr, recv_cq);
     FIELD(CREATE_SHARED_QUEUE, ibv_qp_init_attr, srq);
     FIELD(CREATE_SEND_REQUESTS, ibv_qp_init_attr, cap.max_send_wr);
-    FIELD(CREATE_SEND_PIECES, ibv_qp_init_attr, cap.max_send_sge);
+    FIELD(CREATE_SEND_SGES, ibv_qp_init_attr, cap.max_send_sge);
     FIELD(CREATE_INLINE_BYTES, ibv_qp_init_attr, cap.max_inline_data);
     FIELD(CREATE_TYPE, ibv_qp_init_attr, qp_type);
 
@@ -63,16 +63,16 @@ int main(void)
     FIELD(MODIFY_PATH_PORT, ibv_qp_attr, ah_attr.port_num);
     FIELD(MODIFY_READS_STARTED, ibv_qp_attr, max_rd_atomic);
     FIELD(MODIFY_READS_SERVED, ibv_qp_attr, max_dest_rd_atomic);
-    FIELD(MODIFY_NOT_READY_TIMER, ibv_qp_attr, min_rnr_timer);
+    FIELD(MODIFY_RNR_TIMER, ibv_qp_attr, min_rnr_timer);
     FIELD(MODIFY_PORT, ibv_qp_attr, port_num);
     FIELD(MODIFY_TIMEOUT, ibv_qp_attr, timeout);
     FIELD(MODIFY_RETRIES, ibv_qp_attr, retry_cnt);
-    FIELD(MODIFY_NOT_READY_RETRIES, ibv_qp_attr, rnr_retry);
+    FIELD(MODIFY_RNR_RETRIES, ibv_qp_attr, rnr_retry);
 
-    SIZE(PIECE_SIZE, ibv_sge);
-    FIELD(PIECE_ADDRESS, ibv_sge, addr);
-    FIELD(PIECE_LENGTH, ibv_sge, length);
-    FIELD(PIECE_KEY, ibv_sge, lkey);
+    SIZE(SGE_SIZE, ibv_sge);
+    FIELD(SGE_ADDRESS, ibv_sge, addr);
+    FIELD(SGE_LENGTH, ibv_sge, length);
+    FIELD(SGE_LOCAL_KEY, ibv_sge, lkey);
 
     SIZE(RECEIVE_SIZE, ibv_recv_wr);
     SIZE(SEND_SIZE, ibv_send_wr);
@@ -88,27 +88,27 @@ int main(void)
     FIELD(COMPLETION_ID, ibv_wc, wr_id);
     FIELD(COMPLETION_STATUS, ibv_wc, status);
     FIELD(COMPLETION_LENGTH, ibv_wc, byte_len);
-    FIELD(COMPLETION_PAIR, ibv_wc, qp_num);
+    FIELD(COMPLETION_QUEUE_PAIR, ibv_wc, qp_num);
 
     REQUEST_FIELD(REQUEST_ID, wr_id);
     REQUEST_FIELD(REQUEST_NEXT, next);
-    REQUEST_FIELD(REQUEST_PIECES, sg_list);
-    REQUEST_FIELD(REQUEST_PIECE_COUNT, num_sge);
+    REQUEST_FIELD(REQUEST_SGE_LIST, sg_list);
+    REQUEST_FIELD(REQUEST_SGE_COUNT, num_sge);
 
     VALUE(PORT_IS_ACTIVE, IBV_PORT_ACTIVE);
     VALUE(LINK_IS_ETHERNET, IBV_LINK_LAYER_ETHERNET);
     VALUE(MTU_4096, IBV_MTU_4096);
     VALUE(TYPE_RELIABLE, IBV_QPT_RC);
     VALUE(STATE_INITIAL, IBV_QPS_INIT);
-    VALUE(STATE_RECEIVING, IBV_QPS_RTR);
-    VALUE(STATE_SENDING, IBV_QPS_RTS);
+    VALUE(STATE_READY_TO_RECEIVE, IBV_QPS_RTR);
+    VALUE(STATE_READY_TO_SEND, IBV_QPS_RTS);
     VALUE(STATE_ERROR, IBV_QPS_ERR);
     VALUE(MASK_STATE, IBV_QP_STATE);
     VALUE(MASK_ACCESS, IBV_QP_ACCESS_FLAGS);
-    VALUE(MASK_TO_INITIAL, IBV_QP_STATE | IBV_QP_PKEY_INDEX | IBV_QP_PORT | IBV_QP_ACCESS_FLAGS);
-    VALUE(MASK_TO_RECEIVING, IBV_QP_STATE | IBV_QP_AV | IBV_QP_PATH_MTU | IBV_QP_DEST_QPN |
+    VALUE(MASK_INITIAL, IBV_QP_STATE | IBV_QP_PKEY_INDEX | IBV_QP_PORT | IBV_QP_ACCESS_FLAGS);
+    VALUE(MASK_READY_TO_RECEIVE, IBV_QP_STATE | IBV_QP_AV | IBV_QP_PATH_MTU | IBV_QP_DEST_QPN |
           IBV_QP_RQ_PSN | IBV_QP_MAX_DEST_RD_ATOMIC | IBV_QP_MIN_RNR_TIMER);
-    VALUE(MASK_TO_SENDING, IBV_QP_STATE | IBV_QP_TIMEOUT | IBV_QP_RETRY_CNT | IBV_QP_RNR_RETRY |
+    VALUE(MASK_READY_TO_SEND, IBV_QP_STATE | IBV_QP_TIMEOUT | IBV_QP_RETRY_CNT | IBV_QP_RNR_RETRY |
           IBV_QP_SQ_PSN | IBV_QP_MAX_QP_RD_ATOMIC);
     VALUE(ACCESS_LOCAL_WRITE, IBV_ACCESS_LOCAL_WRITE);
     VALUE(ACCESS_REMOTE_WRITE, IBV_ACCESS_REMOTE_WRITE);

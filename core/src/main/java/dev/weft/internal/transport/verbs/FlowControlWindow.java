@@ -1,14 +1,15 @@
 package dev.weft.internal.transport.verbs;
 
 /**
- * One lane's side of UCX's flow control, which lives in the top three bits of each message's first byte. A sender may
- * send {@link #SIZE} messages, and asks twice on the way for a grant, which makes the window whole again.
+ * One lane's side of UCX's RC flow control, which uses the top three bits of each message's first byte. A sender has
+ * credit for {@link #SIZE} messages. It asks for a grant when half is left and again at a quarter, and a grant restores
+ * the full window.
  */
-final class Window {
+final class FlowControlWindow {
     static final int SIZE = 512;
     static final int ID_MASK = 0x1F;
 
-    /** A message of this byte alone is a grant that needs no room in the window. */
+    /** A message of only this byte is a grant that needs no credit. */
     static final int PURE_GRANT = 0xE0;
 
     /** Asks for a grant with the next message, if there is one. */
@@ -19,23 +20,23 @@ final class Window {
 
     static final int GRANT = 0x80;
 
-    private int room = SIZE;
+    private int credits = SIZE;
     private int requests;
 
     boolean isOpen() {
-        return room > 0;
+        return credits > 0;
     }
 
     /** Counts a message, and returns the bits that it carries. */
-    int spend() {
+    int onSend() {
         int bits = requests == 0 ? 0 : GRANT;
         requests = 0;
-        if (room == SIZE / 2) {
+        if (credits == SIZE / 2) {
             bits |= SOFT_REQUEST;
-        } else if (room == SIZE / 4) {
+        } else if (credits == SIZE / 4) {
             bits |= HARD_REQUEST;
         }
-        room--;
+        credits--;
         return bits;
     }
 
@@ -44,12 +45,15 @@ final class Window {
         if ((header & GRANT) == 0) {
             return false;
         }
-        boolean closed = room == 0;
-        room = SIZE;
+        boolean closed = credits == 0;
+        credits = SIZE;
         return closed;
     }
 
-    /** Takes the request of a message that has been consumed. Waiting until then stops the peer of a paused lane. */
+    /**
+     * Takes the request of a message that has been consumed. It is not taken on arrival, so that the peer of a paused
+     * lane runs out of credit.
+     */
     void onConsumed(int header) {
         requests |= header & (SOFT_REQUEST | HARD_REQUEST);
     }

@@ -1,4 +1,4 @@
-package dev.weft.internal.transport.verbs;
+package dev.weft.internal.io.rdma;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -20,8 +20,11 @@ class LayoutTest {
         String program = folder.resolve("layout").toString();
         Commands.run(List.of("cc", "-Wall", "-Werror", source, "-o", program));
         List<String> ours = new ArrayList<>();
-        for (Field constant : VerbsLayout.class.getFields()) {
-            ours.add(constant.getName() + " " + constant.getInt(null));
+        ours.add("MTU_4096 " + DeviceAddress.MTU_4096);
+        for (Class<?> layout : List.of(VerbsLayout.class, WorkLayout.class, MemoryRegion.class)) {
+            for (Field constant : layout.getFields()) {
+                ours.add(constant.getName() + " " + constant.getInt(null));
+            }
         }
         assertThat(ours)
                 .containsExactlyInAnyOrderElementsOf(

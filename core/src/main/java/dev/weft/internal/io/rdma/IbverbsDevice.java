@@ -1,4 +1,4 @@
-package dev.weft.internal.transport.verbs;
+package dev.weft.internal.io.rdma;
 
 import dev.weft.Status;
 import dev.weft.WeftException;
@@ -9,20 +9,20 @@ import dev.weft.internal.os.Ibverbs;
 import dev.weft.internal.os.VerbsLayout;
 
 /** A device context of libibverbs, and its protection domain. */
-final class SystemAdapter implements Hardware.Adapter {
+final class IbverbsDevice implements RdmaDevice {
     final Ibverbs verbs;
     final Settings settings;
     final long context;
     final long domain;
 
-    private record Region(Ibverbs verbs, long region, int localKey, int remoteKey) implements Hardware.Pinned {
+    private record Region(Ibverbs verbs, long region, int localKey, int remoteKey) implements MemoryRegion {
         @Override
         public void close() {
             verbs.deregister(region);
         }
     }
 
-    SystemAdapter(Ibverbs verbs, String device, Settings settings) {
+    IbverbsDevice(Ibverbs verbs, String device, Settings settings) {
         this.verbs = verbs;
         this.settings = settings;
         context = openContext(verbs, device);
@@ -57,7 +57,7 @@ final class SystemAdapter implements Hardware.Adapter {
     }
 
     @Override
-    public Hardware.Pinned pin(long address, long length, long publishedAddress, int access) {
+    public MemoryRegion pin(long address, long length, long publishedAddress, int access) {
         long region = check(
                 verbs.register(domain, address, length, publishedAddress, access), "cannot pin " + length + " bytes");
         return new Region(
@@ -68,8 +68,8 @@ final class SystemAdapter implements Hardware.Adapter {
     }
 
     @Override
-    public Hardware.Queues openQueues(Port port, int sendCompletions, int receiveBuffers) {
-        return new SystemQueues(this, port, sendCompletions, receiveBuffers);
+    public SharedQueues openQueues(RdmaPort port, int sendCompletions, int receiveBuffers) {
+        return new IbverbsQueues(this, port, sendCompletions, receiveBuffers);
     }
 
     @Override

@@ -1,4 +1,4 @@
-package dev.weft.internal.transport.verbs;
+package dev.weft.internal.io.rdma;
 
 /**
  * A usable port of a device.
@@ -6,7 +6,7 @@ package dev.weft.internal.transport.verbs;
  * @param readsStarted how many reads and atomics one queue pair may have under way
  * @param readsServed how many of its peer's it serves at once
  */
-record Port(
+public record RdmaPort(
         String device,
         int number,
         DeviceAddress address,
@@ -15,7 +15,7 @@ record Port(
         int readsServed,
         boolean hasAtomics) {
     /** Returns the name that {@code UCX_NET_DEVICES} uses. */
-    String name() {
+    public String name() {
         return device + ":" + number;
     }
 }

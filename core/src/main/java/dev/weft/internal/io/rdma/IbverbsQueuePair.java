@@ -1,6 +1,6 @@
-package dev.weft.internal.transport.verbs;
+package dev.weft.internal.io.rdma;
 
-import static dev.weft.internal.transport.verbs.SystemAdapter.check;
+import static dev.weft.internal.io.rdma.IbverbsDevice.check;
 
 import dev.weft.WeftException;
 import dev.weft.internal.config.Settings;
@@ -12,31 +12,33 @@ import dev.weft.internal.os.Ibverbs;
 import dev.weft.internal.os.VerbsLayout;
 
 /** A queue pair in libibverbs. Both ends start at packet number 0, as native UCX does. */
-final class SystemPair implements Hardware.QueuePair {
-    private static final int ACCESS_WITHOUT_READS = VerbsLayout.ACCESS_LOCAL_WRITE | VerbsLayout.ACCESS_REMOTE_WRITE;
+final class IbverbsQueuePair implements QueuePair {
+    private static final int ACCESS_WITHOUT_READS = MemoryRegion.ACCESS_LOCAL_WRITE | MemoryRegion.ACCESS_REMOTE_WRITE;
 
-    /** A receiver without buffers is asked again after about a millisecond, for ever. */
-    private static final int NOT_READY_TIMER = 13;
+    /**
+     * A receiver that has no buffer (receiver not ready, RNR) is asked again after about a millisecond, without limit.
+     */
+    private static final int RNR_TIMER = 13;
 
     private static final int RETRY_FOR_EVER = 7;
 
     /** The device's timeout is this unit times a power of two. */
     private static final long TIMEOUT_UNIT_NANOS = 4096;
 
-    private static final int LONGEST_TIMEOUT = 31;
+    private static final int MAX_TIMEOUT_EXPONENT = 31;
 
     /** Some RoCE drivers take the UDP source port from the LID field, and want it to be from this range. */
     private static final int FIRST_UDP_PORT = 0xC000;
 
-    private final SystemQueues queues;
+    private final IbverbsQueues queues;
     private final Ibverbs verbs;
-    private final Port port;
-    private final long pair;
+    private final RdmaPort port;
+    private final long address;
     private final int inlineLimit;
 
-    SystemPair(SystemQueues queues, int depth, int inlineLength) {
+    IbverbsQueuePair(IbverbsQueues queues, int depth, int inlineLength) {
         this.queues = queues;
-        verbs = queues.adapter.verbs;
+        verbs = queues.device.verbs;
         port = queues.port;
         try (Scratch scratch = Scratch.of(VerbsLayout.CREATE_SIZE)) {
             long attributes = scratch.address();
@@ -44,19 +46,19 @@ final class SystemPair implements Hardware.QueuePair {
             Memory.putLong(attributes + VerbsLayout.CREATE_RECEIVE_QUEUE, queues.receives);
             Memory.putLong(attributes + VerbsLayout.CREATE_SHARED_QUEUE, queues.shared);
             Memory.putInt(attributes + VerbsLayout.CREATE_TYPE, VerbsLayout.TYPE_RELIABLE);
-            pair = check(create(attributes, depth, inlineLength), "cannot make a queue pair");
+            address = check(create(attributes, depth, inlineLength), "cannot make a queue pair");
             inlineLimit = Math.min(inlineLength, Memory.getInt(attributes + VerbsLayout.CREATE_INLINE_BYTES));
         }
         try (Scratch scratch = Scratch.of(VerbsLayout.MODIFY_SIZE)) {
             int access = ACCESS_WITHOUT_READS
-                    | VerbsLayout.ACCESS_REMOTE_READ
-                    | (port.hasAtomics() ? VerbsLayout.ACCESS_REMOTE_ATOMIC : 0);
+                    | MemoryRegion.ACCESS_REMOTE_READ
+                    | (port.hasAtomics() ? MemoryRegion.ACCESS_REMOTE_ATOMIC : 0);
             Memory.putInt(scratch.address() + VerbsLayout.MODIFY_ACCESS, access);
             Memory.putByte(scratch.address() + VerbsLayout.MODIFY_PORT, port.number());
-            move(
+            changeState(
                     scratch.address(),
                     VerbsLayout.STATE_INITIAL,
-                    VerbsLayout.MASK_TO_INITIAL,
+                    VerbsLayout.MASK_INITIAL,
                     "cannot start a queue pair");
         } catch (WeftException failure) {
             close();
@@ -68,9 +70,9 @@ final class SystemPair implements Hardware.QueuePair {
     private long create(long attributes, int depth, int inlineLength) {
         for (int inline = inlineLength; ; inline /= 2) {
             Memory.putInt(attributes + VerbsLayout.CREATE_SEND_REQUESTS, depth);
-            Memory.putInt(attributes + VerbsLayout.CREATE_SEND_PIECES, 1);
+            Memory.putInt(attributes + VerbsLayout.CREATE_SEND_SGES, 1);
             Memory.putInt(attributes + VerbsLayout.CREATE_INLINE_BYTES, inline);
-            long created = verbs.createPair(queues.adapter.domain, attributes);
+            long created = verbs.createQueuePair(queues.device.domain, attributes);
             if (created != -Errno.EINVAL || inline == 0) {
                 return created;
             }
@@ -79,7 +81,7 @@ final class SystemPair implements Hardware.QueuePair {
 
     @Override
     public int number() {
-        return Memory.getInt(pair + VerbsLayout.PAIR_NUMBER);
+        return Memory.getInt(address + VerbsLayout.QUEUE_PAIR_NUMBER);
     }
 
     @Override
@@ -89,28 +91,28 @@ final class SystemPair implements Hardware.QueuePair {
 
     @Override
     public void connect(DeviceAddress peer, int peerNumber) {
-        Settings settings = queues.adapter.settings;
+        Settings settings = queues.device.settings;
         try (Scratch scratch = Scratch.of(VerbsLayout.MODIFY_SIZE)) {
             long attributes = scratch.address();
             Memory.putInt(
                     attributes + VerbsLayout.MODIFY_MTU, Math.min(port.address().mtu(), peer.mtu()));
             Memory.putInt(attributes + VerbsLayout.MODIFY_PEER_NUMBER, peerNumber);
             Memory.putByte(attributes + VerbsLayout.MODIFY_READS_SERVED, port.readsServed());
-            Memory.putByte(attributes + VerbsLayout.MODIFY_NOT_READY_TIMER, NOT_READY_TIMER);
+            Memory.putByte(attributes + VerbsLayout.MODIFY_RNR_TIMER, RNR_TIMER);
             describePath(attributes, peer, settings);
-            move(
+            changeState(
                     attributes,
-                    VerbsLayout.STATE_RECEIVING,
-                    VerbsLayout.MASK_TO_RECEIVING,
+                    VerbsLayout.STATE_READY_TO_RECEIVE,
+                    VerbsLayout.MASK_READY_TO_RECEIVE,
                     port.name() + " has no path to the peer's device");
 
             Memory.putByte(attributes + VerbsLayout.MODIFY_TIMEOUT, timeoutExponent(settings.get(VerbsKeys.TIMEOUT)));
             Memory.putByte(
                     attributes + VerbsLayout.MODIFY_RETRIES,
                     settings.get(VerbsKeys.RETRY_COUNT).intValue());
-            Memory.putByte(attributes + VerbsLayout.MODIFY_NOT_READY_RETRIES, RETRY_FOR_EVER);
+            Memory.putByte(attributes + VerbsLayout.MODIFY_RNR_RETRIES, RETRY_FOR_EVER);
             Memory.putByte(attributes + VerbsLayout.MODIFY_READS_STARTED, port.readsStarted());
-            move(attributes, VerbsLayout.STATE_SENDING, VerbsLayout.MASK_TO_SENDING, "cannot make a queue pair send");
+            changeState(attributes, VerbsLayout.STATE_READY_TO_SEND, VerbsLayout.MASK_READY_TO_SEND, "cannot make a queue pair send");
         }
     }
 
@@ -131,42 +133,42 @@ final class SystemPair implements Hardware.QueuePair {
 
     private static int timeoutExponent(long nanos) {
         int exponent = Long.SIZE - Long.numberOfLeadingZeros((nanos - 1) / TIMEOUT_UNIT_NANOS);
-        return Math.clamp(exponent, 1, LONGEST_TIMEOUT);
+        return Math.clamp(exponent, 1, MAX_TIMEOUT_EXPONENT);
     }
 
-    private void move(long attributes, int state, int mask, String action) {
+    private void changeState(long attributes, int state, int mask, String action) {
         Memory.putInt(attributes + VerbsLayout.MODIFY_STATE, state);
-        check(verbs.modifyPair(pair, attributes, mask), action);
+        check(verbs.modifyQueuePair(address, attributes, mask), action);
     }
 
     @Override
     public long post(long first) {
         long refused = queues.results.address();
         Memory.putLong(refused, first);
-        return queues.dataPath.postSends(pair, first, refused) == 0 ? 0 : Memory.getLong(refused);
+        return queues.dataPath.postSends(address, first, refused) == 0 ? 0 : Memory.getLong(refused);
     }
 
     @Override
-    public void forbidReads() {
-        if (change(VerbsLayout.MODIFY_ACCESS, ACCESS_WITHOUT_READS, VerbsLayout.MASK_ACCESS) < 0) {
-            halt();
+    public void disableRemoteReads() {
+        if (modify(VerbsLayout.MODIFY_ACCESS, ACCESS_WITHOUT_READS, VerbsLayout.MASK_ACCESS) < 0) {
+            stop();
         }
     }
 
     @Override
-    public void halt() {
-        change(VerbsLayout.MODIFY_STATE, VerbsLayout.STATE_ERROR, VerbsLayout.MASK_STATE);
+    public void stop() {
+        modify(VerbsLayout.MODIFY_STATE, VerbsLayout.STATE_ERROR, VerbsLayout.MASK_STATE);
     }
 
-    private int change(int field, int value, int mask) {
+    private int modify(int field, int value, int mask) {
         try (Scratch attributes = Scratch.of(VerbsLayout.MODIFY_SIZE)) {
             Memory.putInt(attributes.address() + field, value);
-            return verbs.modifyPair(pair, attributes.address(), mask);
+            return verbs.modifyQueuePair(address, attributes.address(), mask);
         }
     }
 
     @Override
     public void close() {
-        verbs.destroyPair(pair);
+        verbs.destroyQueuePair(address);
     }
 }

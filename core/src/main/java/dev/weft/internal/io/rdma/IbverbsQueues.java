@@ -1,6 +1,6 @@
-package dev.weft.internal.transport.verbs;
+package dev.weft.internal.io.rdma;
 
-import static dev.weft.internal.transport.verbs.SystemAdapter.check;
+import static dev.weft.internal.io.rdma.IbverbsDevice.check;
 
 import dev.weft.WeftException;
 import dev.weft.internal.memory.Memory;
@@ -9,9 +9,9 @@ import dev.weft.internal.os.Ibverbs;
 import dev.weft.internal.os.VerbsLayout;
 
 /** One worker's queues in libibverbs. */
-final class SystemQueues implements Hardware.Queues {
-    final SystemAdapter adapter;
-    final Port port;
+final class IbverbsQueues implements SharedQueues {
+    final IbverbsDevice device;
+    final RdmaPort port;
     final Ibverbs.DataPath dataPath;
 
     /** For the results of calls that return them by pointer. */
@@ -23,19 +23,19 @@ final class SystemQueues implements Hardware.Queues {
     private final Ibverbs verbs;
     private long channel;
 
-    SystemQueues(SystemAdapter adapter, Port port, int sendCompletions, int receiveBuffers) {
-        this.adapter = adapter;
+    IbverbsQueues(IbverbsDevice device, RdmaPort port, int sendCompletions, int receiveBuffers) {
+        this.device = device;
         this.port = port;
-        verbs = adapter.verbs;
-        dataPath = new Ibverbs.DataPath(adapter.context);
+        verbs = device.verbs;
+        dataPath = new Ibverbs.DataPath(device.context);
         try (Scratch attributes = Scratch.of(VerbsLayout.SHARED_QUEUE_SIZE)) {
-            channel = check(verbs.createChannel(adapter.context), "cannot make a completion channel");
+            channel = check(verbs.createChannel(device.context), "cannot make a completion channel");
             sends = completionQueue(sendCompletions);
             receives = completionQueue(receiveBuffers);
             Memory.putInt(attributes.address() + VerbsLayout.SHARED_QUEUE_REQUESTS, receiveBuffers);
-            Memory.putInt(attributes.address() + VerbsLayout.SHARED_QUEUE_PIECES, 1);
+            Memory.putInt(attributes.address() + VerbsLayout.SHARED_QUEUE_SGES, 1);
             shared = check(
-                    verbs.createSharedQueue(adapter.domain, attributes.address()),
+                    verbs.createSharedQueue(device.domain, attributes.address()),
                     "cannot make a shared receive queue");
         } catch (WeftException failure) {
             close();
@@ -44,23 +44,23 @@ final class SystemQueues implements Hardware.Queues {
     }
 
     private long completionQueue(int entries) {
-        return check(verbs.createCompletionQueue(adapter.context, entries, channel), "cannot make a completion queue");
+        return check(verbs.createCompletionQueue(device.context, entries, channel), "cannot make a completion queue");
     }
 
     @Override
-    public Hardware.QueuePair openPair(int depth, int inlineLength) {
-        return new SystemPair(this, depth, inlineLength);
+    public QueuePair openQueuePair(int depth, int inlineLength) {
+        return new IbverbsQueuePair(this, depth, inlineLength);
     }
 
-    // A queue that cannot be polled has stopped with its device, and its lanes end by their lifelines and timeouts.
+    // A poll fails only if the device has. Its lanes then end through their out-of-band connections and timeouts.
     @Override
-    public int pollSends(long completions, int most) {
-        return Math.max(0, dataPath.poll(sends, completions, most));
+    public int pollSends(long completions, int limit) {
+        return Math.max(0, dataPath.poll(sends, completions, limit));
     }
 
     @Override
-    public int pollReceives(long completions, int most) {
-        return Math.max(0, dataPath.poll(receives, completions, most));
+    public int pollReceives(long completions, int limit) {
+        return Math.max(0, dataPath.poll(receives, completions, limit));
     }
 
     @Override

@@ -1,6 +1,5 @@
-package dev.weft.internal.transport.verbs;
+package dev.weft.internal.io.rdma;
 
-import dev.weft.internal.os.VerbsLayout;
 import java.net.InetAddress;
 import java.net.UnknownHostException;
 import java.nio.BufferUnderflowException;
@@ -21,12 +20,16 @@ import org.jspecify.annotations.Nullable;
  * @param guid its second half
  * @param mtu as libibverbs numbers them
  */
-record DeviceAddress(int roce, int lid, long prefix, long guid, int mtu, int partition) {
-    static final int INFINIBAND = -1;
-    static final int ROCE_1 = 0;
-    static final int ROCE_2 = 2;
-    static final int DEFAULT_PARTITION = 0xFFFF;
-    static final long LINK_LOCAL = 0xFE80L << 48;
+public record DeviceAddress(int roce, int lid, long prefix, long guid, int mtu, int partition) {
+    public static final int INFINIBAND = -1;
+    public static final int ROCE_1 = 0;
+    public static final int ROCE_2 = 2;
+    public static final int DEFAULT_PARTITION = 0xFFFF;
+    
+/** The largest MTU, as libibverbs numbers them. */
+public static final int MTU_4096 = 5;
+
+static final long LINK_LOCAL = 0xFE80L << 48;
 
     private static final int ROCE_ANY = 3;
     private static final int VERSION_SHIFT = 5;
@@ -40,10 +43,10 @@ record DeviceAddress(int roce, int lid, long prefix, long guid, int mtu, int par
     private static final int HAS_SHORT_PREFIX = 0x10;
     private static final int HAS_PREFIX = 0x20;
     private static final int HAS_GUID = 0x40;
-    private static final int LONGEST = 22;
+    private static final int MAX_LENGTH = 22;
 
     /** Returns null if the bytes are no such address. */
-    static @Nullable DeviceAddress parse(byte[] bytes) {
+    public static @Nullable DeviceAddress parse(byte[] bytes) {
         try {
             ByteBuffer input = ByteBuffer.wrap(bytes);
             int flags = Byte.toUnsignedInt(input.get());
@@ -62,22 +65,22 @@ record DeviceAddress(int roce, int lid, long prefix, long guid, int mtu, int par
                     prefix = input.getLong();
                 }
             }
-            int mtu = (flags & HAS_MTU) != 0 ? input.get() : VerbsLayout.MTU_4096;
+            int mtu = (flags & HAS_MTU) != 0 ? input.get() : MTU_4096;
             if ((flags & HAS_GID_INDEX) != 0) {
                 input.get();
             }
             int partition = (flags & HAS_PARTITION) != 0 ? readLittle(input) : DEFAULT_PARTITION;
             int roce = (flags & ETHERNET) != 0 ? flags >> VERSION_SHIFT : INFINIBAND;
-            return mtu < 1 || mtu > VerbsLayout.MTU_4096
+            return mtu < 1 || mtu > MTU_4096
                     ? null
                     : new DeviceAddress(roce, lid, prefix, guid, mtu, partition);
-        } catch (BufferUnderflowException cutShort) {
+        } catch (BufferUnderflowException truncated) {
             return null;
         }
     }
 
-    byte[] toBytes() {
-        ByteBuffer output = ByteBuffer.allocate(LONGEST).position(1);
+    public byte[] toBytes() {
+        ByteBuffer output = ByteBuffer.allocate(MAX_LENGTH).position(1);
         int flags;
         if (isRoce()) {
             flags = ETHERNET | (isIpv4() ? 0 : IPV6) | roce << VERSION_SHIFT;
@@ -90,7 +93,7 @@ record DeviceAddress(int roce, int lid, long prefix, long guid, int mtu, int par
                 output.putLong(prefix);
             }
         }
-        if (mtu != VerbsLayout.MTU_4096) {
+        if (mtu != MTU_4096) {
             flags |= HAS_MTU;
             output.put((byte) mtu);
         }
@@ -116,8 +119,7 @@ record DeviceAddress(int roce, int lid, long prefix, long guid, int mtu, int par
     }
 
     /** Returns the IP address that a RoCE port's GID stands for, unless it is link-local. */
-    @Nullable
-    InetAddress host() {
+    public @Nullable InetAddress host() {
         try {
             return isRoce() && prefix != LINK_LOCAL ? InetAddress.getByAddress(gid()) : null;
         } catch (UnknownHostException impossible) {
@@ -126,8 +128,7 @@ record DeviceAddress(int roce, int lid, long prefix, long guid, int mtu, int par
     }
 
     /** Returns why no packet from here can reach that port, or null if one may. */
-    @Nullable
-    String whyUnreachable(DeviceAddress peer) {
+    public @Nullable String whyUnreachable(DeviceAddress peer) {
         if (isRoce() != peer.isRoce()) {
             return "one end is InfiniBand and the other RoCE";
         }
@@ -146,7 +147,7 @@ record DeviceAddress(int roce, int lid, long prefix, long guid, int mtu, int par
     }
 
     /** Counts the leading bits that two RoCE addresses share, which is most for ports in the same network. */
-    int nearness(DeviceAddress peer) {
+    public int commonPrefixLength(DeviceAddress peer) {
         if (!isRoce()) {
             return 0;
         }

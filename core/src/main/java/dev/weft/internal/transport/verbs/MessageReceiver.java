@@ -1,13 +1,16 @@
 package dev.weft.internal.transport.verbs;
 
 import dev.weft.Status;
-import dev.weft.internal.memory.Allocator;
+import dev.weft.WeftException;
+import dev.weft.internal.memory.BufferPool;
 import dev.weft.internal.memory.Memory;
+import dev.weft.internal.transport.FrameQueue;
 import dev.weft.internal.transport.LaneEvents;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Turns one lane's messages into frames. Those of a paused lane are copied, so that it holds no shared buffer.
+ * Turns one lane's messages into frames. Those of a paused lane are copied, so that the lane keeps none of the port's
+ * receive buffers.
  *
  * <pre>
  * ids 1 to 31     the id and the window's bits (1)   body
@@ -15,41 +18,37 @@ import org.jspecify.annotations.Nullable;
  * the end         0 (1)                                     63 (1)
  * </pre>
  */
-final class Inbox {
+final class MessageReceiver {
     static final int FIRST_PRIVATE_ID = 64;
 
-    /** The two bytes that a Weft peer sends last. Like a pure grant, they need no room in the window. */
+    /** The last message of a Weft peer that closes the lane. Like a pure grant, it needs no credit. */
     static final int END = 63 << Byte.SIZE;
 
     private static final int LAST_PRIVATE_ID = 127;
 
-    /** A peer that obeys its window may have most of one under way when it gets the grant for another. */
-    private static final int MOST_HELD = 2 * Window.SIZE;
+    /** A peer that obeys flow control may have most of one window in flight when it is granted the next. */
+    private static final int MAX_BACKLOG = 2 * FlowControlWindow.SIZE;
 
-    // A held message: the next one's address, its length, and its bytes.
-    private static final int HELD_LENGTH = 8;
-    private static final int HELD_BYTES = 12;
+    
 
     private final VerbsLane lane;
-    private final Window window;
-    private final Allocator allocator;
+    private final FlowControlWindow window;
+    private final FrameQueue backlog;
     private @Nullable LaneEvents events;
     private boolean paused;
 
     /** Once a message is lost, none after it may be delivered. */
     private boolean broken;
 
-    private long first;
-    private long last;
-    private int held;
+    
 
-    Inbox(VerbsLane lane, Window window, Allocator allocator) {
+    MessageReceiver(VerbsLane lane, FlowControlWindow window, BufferPool pool) {
         this.lane = lane;
         this.window = window;
-        this.allocator = allocator;
+        backlog = new FrameQueue(pool);
     }
 
-    /** With null, drops all that arrives. */
+    /** Sets who gets the frames. With null, all that arrives is dropped. */
     void bind(@Nullable LaneEvents events) {
         this.events = events;
     }
@@ -71,16 +70,16 @@ final class Inbox {
         if (window.onArrived(header)) {
             lane.schedule();
         }
-        if ((header & Window.PURE_GRANT) == Window.PURE_GRANT) {
+        if ((header & FlowControlWindow.PURE_GRANT) == FlowControlWindow.PURE_GRANT) {
             return LaneEvents.CONSUMED;
         }
-        if ((header & Window.ID_MASK) == 0 && !endsWithPrivateId(message, length)) {
+        if ((header & FlowControlWindow.ID_MASK) == 0 && !endsWithPrivateId(message, length)) {
             fail(Status.PROTOCOL_ERROR.withDetail("the peer sent a message without a frame id"));
             return LaneEvents.CONSUMED;
         }
-        int verdict = held == 0 ? offer(message, length) : LaneEvents.REFUSED;
+        int verdict = backlog.isEmpty() ? deliver(header, message + 1, length - 1) : LaneEvents.REFUSED;
         if (verdict == LaneEvents.REFUSED) {
-            hold(message, length);
+ enqueue(header, message + 1, length - 1);
         }
         return verdict;
     }
@@ -90,14 +89,13 @@ final class Inbox {
         return length > 1 && last >= FIRST_PRIVATE_ID && last <= LAST_PRIVATE_ID;
     }
 
-    private int offer(long message, int length) {
-        int header = Memory.getByte(message);
-        int frameId = header & Window.ID_MASK;
-        int bodyLength = length - 1;
+    private int deliver(int header, long body, int length) {
+        int frameId = header & FlowControlWindow.ID_MASK;
+        int bodyLength = length;
         if (frameId == 0) {
-            frameId = Memory.getByte(message + bodyLength--);
+            frameId = Memory.getByte(body + --bodyLength);
         }
-        int verdict = events == null ? LaneEvents.CONSUMED : events.onFrame(frameId, message + 1, bodyLength);
+        int verdict = events == null ? LaneEvents.CONSUMED : events.onFrame(frameId, body, bodyLength);
         if (verdict == LaneEvents.REFUSED) {
             paused = true;
         } else {
@@ -109,21 +107,21 @@ final class Inbox {
         return verdict;
     }
 
-    private void hold(long message, int length) {
-        long copy = held < MOST_HELD ? allocator.allocate(HELD_BYTES + length) : 0;
-        if (copy == 0) {
-            fail(Status.LIMIT_EXCEEDED.withDetail("cannot hold more than " + held + " messages of a paused peer;"
-                    + " a native one must keep UCX_RC_FC_ENABLE and UCX_RC_FC_WND_SIZE at their defaults"));
+    private void enqueue(int header, long body, int length) {
+        if (backlog.size() == MAX_BACKLOG) {
+            failOverflow();
             return;
         }
-        Memory.putInt(copy + HELD_LENGTH, length);
-        Memory.copy(message, copy + HELD_BYTES, length);
-        if (held++ == 0) {
-            first = copy;
-        } else {
-            Memory.putLong(last, copy);
+        try {
+            backlog.add(header, body, length, false);
+        } catch (WeftException noMemory) {
+            failOverflow();
         }
-        last = copy;
+    }
+
+    private void failOverflow() {
+        fail(Status.LIMIT_EXCEEDED.withDetail("cannot hold more than " + backlog.size() + " messages of a paused peer;"
+                + " a native one must keep UCX_RC_FC_ENABLE and UCX_RC_FC_WND_SIZE at their defaults"));
     }
 
     private void fail(Status reason) {
@@ -135,12 +133,12 @@ final class Inbox {
         paused = false;
     }
 
-    /** Delivers held messages until it is paused again, or has done enough. */
-    void deliverHeld() {
-        while (held > 0 && !paused) {
-            int verdict = offer(first + HELD_BYTES, Memory.getInt(first + HELD_LENGTH));
-            if (verdict != LaneEvents.REFUSED) {
-                dropFirst();
+    /** Delivers the copied messages, until the user pauses the lane again or yields. */
+    void deliverBacklog() {
+        while (!backlog.isEmpty() && !paused) {
+ int verdict = deliver(backlog.firstHeader(), backlog.firstBody(), backlog.firstLength());
+ if (verdict != LaneEvents.REFUSED) {
+ backlog.removeFirst();
             }
             if (verdict == LaneEvents.YIELD) {
                 lane.schedule();
@@ -150,20 +148,11 @@ final class Inbox {
     }
 
     boolean isEmpty() {
-        return held == 0;
+        return backlog.isEmpty();
     }
 
     /** Must not be called during a delivery, whose body it may free. */
     void clear() {
-        while (held > 0) {
-            dropFirst();
-        }
-    }
-
-    private void dropFirst() {
-        long dropped = first;
-        first = Memory.getLong(dropped);
-        held--;
-        allocator.free(dropped);
+        backlog.clear();
     }
 }

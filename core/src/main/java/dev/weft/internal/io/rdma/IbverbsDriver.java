@@ -1,4 +1,4 @@
-package dev.weft.internal.transport.verbs;
+package dev.weft.internal.io.rdma;
 
 import dev.weft.WeftException;
 import dev.weft.internal.config.Settings;
@@ -11,24 +11,31 @@ import java.util.List;
 import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 
-/** This host's devices. The library is loaded only for a port that the settings allow. */
-final class SystemHardware implements Hardware {
+/** This host's devices, through libibverbs. The library is loaded only for a port that the settings allow. */
+public final class IbverbsDriver implements RdmaDriver {
     /** The name in the report of a host that has no device. */
-    static final String NONE = "none";
+    private static final String NONE = "none";
 
+    private final String transport;
     private final Settings settings;
     private final File root;
     private @Nullable Ibverbs library;
 
+    /** Finds this host's devices, if the settings allow the transport of this name. */
+    public IbverbsDriver(String transport, Settings settings) {
+        this(transport, settings, new File("/sys/class/infiniband"));
+    }
+
     /** Looks for devices in a folder that is laid out like {@code /sys/class/infiniband}. */
-    SystemHardware(Settings settings, File root) {
+    IbverbsDriver(String transport, Settings settings, File root) {
+        this.transport = transport;
         this.settings = settings;
         this.root = root;
     }
 
     @Override
-    public List<Port> survey(BiConsumer<String, String> problems) {
-        List<Port> ports = new ArrayList<>();
+    public List<RdmaPort> discover(BiConsumer<String, String> problems) {
+        List<RdmaPort> ports = new ArrayList<>();
         String[] devices = list(root);
         if (devices.length == 0) {
             problems.accept(NONE, "there is no RDMA device in " + root);
@@ -36,7 +43,7 @@ final class SystemHardware implements Hardware {
         for (String name : devices) {
             File device = new File(root, name);
             for (String number : list(new File(device, "ports"))) {
-                String problem = examine(device, number, ports);
+                String problem = query(device, number, ports);
                 if (problem != null) {
                     problems.accept(name + ":" + number, problem);
                 }
@@ -46,8 +53,8 @@ final class SystemHardware implements Hardware {
     }
 
     /** Adds the port, or returns its problem. */
-    private @Nullable String examine(File device, String number, List<Port> ports) {
-        String excluded = settings.whyExcluded(VerbsTransport.NAME);
+    private @Nullable String query(File device, String number, List<RdmaPort> ports) {
+        String excluded = settings.whyExcluded(transport);
         if (excluded != null) {
             return excluded;
         }
@@ -55,7 +62,7 @@ final class SystemHardware implements Hardware {
             return "UCX_NET_DEVICES excludes it";
         }
         try {
-            ports.add(Survey.examine(library(), device, Integer.parseInt(number), settings.get(VerbsKeys.GID_INDEX)));
+            ports.add(PortQuery.query(library(), device, Integer.parseInt(number), settings.get(VerbsKeys.GID_INDEX)));
             return null;
         } catch (WeftException unusable) {
             return unusable.status().detail();
@@ -68,8 +75,8 @@ final class SystemHardware implements Hardware {
     }
 
     @Override
-    public Adapter open(String device) {
-        return new SystemAdapter(library(), device, settings);
+    public RdmaDevice open(String device) {
+        return new IbverbsDevice(library(), device, settings);
     }
 
     private synchronized Ibverbs library() {

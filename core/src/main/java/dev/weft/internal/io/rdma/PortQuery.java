@@ -1,4 +1,4 @@
-package dev.weft.internal.transport.verbs;
+package dev.weft.internal.io.rdma;
 
 import static dev.weft.internal.os.VerbsLayout.DEVICE_ATOMICS;
 import static dev.weft.internal.os.VerbsLayout.DEVICE_READS_SERVED;
@@ -26,12 +26,12 @@ import java.nio.file.Files;
 import java.util.HexFormat;
 import org.jspecify.annotations.Nullable;
 
-/** Examines one port, through libibverbs and the device's folder in sysfs. */
-final class Survey {
-    /** More than the common devices serve, and no faster. */
-    private static final int MOST_READS = 16;
+/** Queries one port, through libibverbs and the device's folder in sysfs. */
+final class PortQuery {
+    /** The common devices serve no more reads at once, so starting more would be no faster. */
+    private static final int MAX_READS = 16;
 
-    private static final int MOST_GIDS = 256;
+    private static final int MAX_GIDS = 256;
     private static final int GID_DIGITS = 32;
 
     /** An entry of a port's table of addresses. */
@@ -44,18 +44,18 @@ final class Survey {
         }
     }
 
-    private Survey() {}
+    private PortQuery() {}
 
     /**
      * Describes a port.
      *
      * @throws WeftException whose detail says why it cannot be used
      */
-    static Port examine(Ibverbs verbs, File device, int number, long wantedGid) {
+    static RdmaPort query(Ibverbs verbs, File device, int number, long wantedGid) {
         if (!read(new File(device, "node_type")).endsWith(" CA")) {
             throw unusable("it is neither InfiniBand nor RoCE");
         }
-        long context = SystemAdapter.openContext(verbs, device.getName());
+        long context = IbverbsDevice.openContext(verbs, device.getName());
         try (Scratch limits = Scratch.of(DEVICE_SIZE);
                 Scratch attributes = Scratch.of(2 * PORT_SIZE)) {
             long port = attributes.address();
@@ -71,12 +71,12 @@ final class Survey {
             Gid gid = chooseGid(folder, ethernet, Memory.getInt(port + PORT_GID_COUNT), wantedGid);
             int lid = ethernet ? 0 : Memory.getShort(port + PORT_LID);
             int mtu = Memory.getInt(port + PORT_ACTIVE_MTU);
-            return new Port(
+            return new RdmaPort(
                     device.getName(),
                     number,
                     new DeviceAddress(gid.roce, lid, gid.prefix, gid.guid, mtu, partition(folder)),
                     gid.index,
-                    Math.min(MOST_READS, Memory.getInt(limits.address() + DEVICE_READS_STARTED)),
+                    Math.min(MAX_READS, Memory.getInt(limits.address() + DEVICE_READS_STARTED)),
                     Math.min(0xFF, Memory.getInt(limits.address() + DEVICE_READS_SERVED)),
                     Memory.getInt(limits.address() + DEVICE_ATOMICS) != 0);
         } finally {
@@ -89,7 +89,7 @@ final class Survey {
         if (wanted != Setting.AUTO || !ethernet) {
             best = readGid(port, ethernet, (int) Math.max(0, wanted));
         } else {
-            for (int index = 0; index < Math.min(count, MOST_GIDS); index++) {
+            for (int index = 0; index < Math.min(count, MAX_GIDS); index++) {
                 Gid gid = readGid(port, true, index);
                 if (gid != null && (best == null || gid.rank() > best.rank())) {
                     best = gid;

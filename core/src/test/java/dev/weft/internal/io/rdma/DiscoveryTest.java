@@ -1,4 +1,4 @@
-package dev.weft.internal.transport.verbs;
+package dev.weft.internal.io.rdma;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -8,6 +8,7 @@ import dev.weft.Config;
 import dev.weft.Device;
 import dev.weft.internal.config.Setting;
 import dev.weft.internal.config.Settings;
+import dev.weft.internal.transport.verbs.VerbsDevices;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -28,7 +29,7 @@ class DiscoveryTest {
 
     @Test
     void aHostWithoutDevicesSaysSo() {
-        assertThat(survey(Config.defaults()))
+        assertThat(discover(Config.defaults()))
                 .singleElement()
                 .satisfies(device -> assertThat(device.problem())
                         .hasValueSatisfying(problem -> assertThat(problem).contains("no RDMA device")));
@@ -41,20 +42,10 @@ class DiscoveryTest {
             write(device + "/ports/1/state", "4: ACTIVE");
         }
         // Which reason the others have depends on whether the library is installed.
-        assertThat(survey(Config.defaults().with("UCX_NET_DEVICES", "^excluded0")))
+        assertThat(discover(Config.defaults().with("UCX_NET_DEVICES", "^excluded0")))
                 .extracting(
                         Device::name, device -> device.problem().orElseThrow().contains("UCX_NET_DEVICES"))
                 .containsExactly(tuple("absent0:1", false), tuple("excluded0:1", true), tuple("iwarp0:1", false));
-    }
-
-    @Test
-    void tooLowALockedMemoryLimitMakesAPortUnusable() {
-        SimulatedRdma network = new SimulatedRdma();
-        network.pinLimit = 64 * 1024;
-        VerbsDevices devices = new VerbsDevices(Settings.of(Config.defaults()), network);
-        assertThat(devices.report().getFirst().problem()).hasValue("cannot pin 6340608 bytes");
-        assertThat(devices.domains()).isEmpty();
-        assertThat(network.faults()).isEmpty();
     }
 
     @Test
@@ -66,12 +57,12 @@ class DiscoveryTest {
             write("gids/" + index, gids.get(index));
             write("gid_attrs/types/" + index, index % 2 == 0 ? "IB/RoCE v1" : "RoCE v2");
         }
-        assertThat(Survey.chooseGid(root.toFile(), true, 8, Setting.AUTO))
-                .isEqualTo(new Survey.Gid(3, DeviceAddress.ROCE_2, 0, 0xFFFF_C633_6401L));
-        assertThat(Survey.chooseGid(root.toFile(), true, 8, 2).roce()).isEqualTo(DeviceAddress.ROCE_1);
-        assertThat(Survey.chooseGid(root.toFile(), false, 8, Setting.AUTO).index())
+        assertThat(PortQuery.chooseGid(root.toFile(), true, 8, Setting.AUTO))
+                .isEqualTo(new PortQuery.Gid(3, DeviceAddress.ROCE_2, 0, 0xFFFF_C633_6401L));
+        assertThat(PortQuery.chooseGid(root.toFile(), true, 8, 2).roce()).isEqualTo(DeviceAddress.ROCE_1);
+        assertThat(PortQuery.chooseGid(root.toFile(), false, 8, Setting.AUTO).index())
                 .isZero();
-        assertThatThrownBy(() -> Survey.chooseGid(root.toFile(), true, 8, 4)).hasMessageContaining("GID_INDEX=4");
+        assertThatThrownBy(() -> PortQuery.chooseGid(root.toFile(), true, 8, 4)).hasMessageContaining("GID_INDEX=4");
     }
 
     @ParameterizedTest
@@ -110,9 +101,9 @@ class DiscoveryTest {
         assertThat(address.whyUnreachable(DeviceAddress.parse(bytes(peer)))).contains(reason);
     }
 
-    private List<Device> survey(Config config) {
+    private List<Device> discover(Config config) {
         Settings settings = Settings.of(config);
-        return new VerbsDevices(settings, new SystemHardware(settings, root.toFile())).report();
+        return new VerbsDevices(settings, new IbverbsDriver(VerbsDevices.TRANSPORT, settings, root.toFile())).report();
     }
 
     private void write(String name, String text) throws IOException {

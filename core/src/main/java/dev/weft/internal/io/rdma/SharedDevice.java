@@ -1,0 +1,50 @@
+package dev.weft.internal.io.rdma;
+
+import dev.weft.WeftException;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** One device in one context, which is open while a worker or a region uses it. Any thread may call it. */
+public final class SharedDevice {
+    private final RdmaDriver driver;
+    private final String name;
+    private @Nullable RdmaDevice device;
+    private int users;
+
+    public SharedDevice(RdmaDriver driver, String name) {
+        this.driver = driver;
+        this.name = name;
+    }
+
+    /** Returns the open device, which the caller must {@link #release()}. */
+    public synchronized RdmaDevice acquire() {
+        if (device == null) {
+            device = driver.open(name);
+        }
+        users++;
+        return device;
+    }
+
+    public synchronized void release() {
+        if (--users == 0) {
+            Objects.requireNonNull(device).close();
+            device = null;
+        }
+    }
+
+    /** Pins a range, and keeps the device open until {@link #unpin}. */
+    public MemoryRegion pin(long address, long length, long publishedAddress, int access) {
+        RdmaDevice open = acquire();
+        try {
+            return open.pin(address, length, publishedAddress, access);
+        } catch (WeftException refused) {
+            release();
+            throw refused;
+        }
+    }
+
+    public void unpin(MemoryRegion region) {
+        region.close();
+        release();
+    }
+}
