@@ -52,11 +52,11 @@ int main(void) {
     AT(KEY_VALUE, uct_rkey_bundle_t, rkey);
     AT(KEY_HANDLE, uct_rkey_bundle_t, handle);
     VALUE(KEY_SIZE, sizeof(uct_rkey_bundle_t));
-    AT(PIECE_ADDRESS, uct_iov_t, buffer);
-    AT(PIECE_LENGTH, uct_iov_t, length);
-    AT(PIECE_REGISTRATION, uct_iov_t, memh);
-    AT(PIECE_COUNT, uct_iov_t, count);
-    VALUE(PIECE_SIZE, sizeof(uct_iov_t));
+    AT(IOV_ADDRESS, uct_iov_t, buffer);
+    AT(IOV_LENGTH, uct_iov_t, length);
+    AT(IOV_REGISTRATION, uct_iov_t, memh);
+    AT(IOV_COUNT, uct_iov_t, count);
+    VALUE(IOV_SIZE, sizeof(uct_iov_t));
 
     VALUE(OPEN_FIELDS, UCT_IFACE_PARAM_FIELD_CPU_MASK | UCT_IFACE_PARAM_FIELD_OPEN_MODE |
                        UCT_IFACE_PARAM_FIELD_DEVICE | UCT_IFACE_PARAM_FIELD_STATS_ROOT |
@@ -96,7 +96,7 @@ int main(void) {
     VALUE(CAN_CHECK, UCT_IFACE_FLAG_EP_CHECK);
     VALUE(CONNECTS_TO_INTERFACE, UCT_IFACE_FLAG_CONNECT_TO_IFACE);
     VALUE(CONNECTS_TO_ENDPOINT, UCT_IFACE_FLAG_CONNECT_TO_EP);
-    VALUE(SURVIVES_PEERS, UCT_IFACE_FLAG_ERRHANDLE_PEER_FAILURE);
+    VALUE(HANDLES_PEER_FAILURE, UCT_IFACE_FLAG_ERRHANDLE_PEER_FAILURE);
     VALUE(MAY_DUPLICATE, UCT_IFACE_FLAG_AM_DUP);
     VALUE(CALLS_BACK_IN_PROGRESS, UCT_IFACE_FLAG_CB_SYNC);
     VALUE(SIGNALS_SENDS, UCT_IFACE_FLAG_EVENT_SEND_COMP);

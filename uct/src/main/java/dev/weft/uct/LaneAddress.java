@@ -6,14 +6,14 @@ import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 
 /**
- * What one end of a {@link PeerLane} tells the other.
+ * What one end of a {@link WeftLane} tells the other.
  *
  * <pre>
  * version (1)   token (8)   the longest packet (4)   libuct's endpoint address, if it connects to endpoints
  * </pre>
  */
 @SuppressWarnings("ArrayRecordComponent")
-record LaneAddress(long token, int packetLimit, byte[] endpoint) {
+record LaneAddress(long laneId, int packetLimit, byte[] endpoint) {
     private static final byte VERSION = 1;
     private static final int FIXED_LENGTH = 13;
 
@@ -29,7 +29,7 @@ record LaneAddress(long token, int packetLimit, byte[] endpoint) {
         ByteBuffer input = ByteBuffer.wrap(bytes).order(ByteOrder.LITTLE_ENDIAN).position(1);
         LaneAddress address = new LaneAddress(input.getLong(), input.getInt(), new byte[input.remaining()]);
         input.get(address.endpoint);
-        if (address.packetLimit < Port.SHORTEST_COPY_LIMIT) {
+        if (address.packetLimit < WorkerInterface.SHORTEST_COPY_LIMIT) {
             throw new WeftException(
                     Status.PROTOCOL_ERROR.withDetail("the peer takes packets of " + address.packetLimit + " bytes"));
         }
@@ -40,7 +40,7 @@ record LaneAddress(long token, int packetLimit, byte[] endpoint) {
         return ByteBuffer.allocate(FIXED_LENGTH + endpoint.length)
                 .order(ByteOrder.LITTLE_ENDIAN)
                 .put(VERSION)
-                .putLong(token)
+                .putLong(laneId)
                 .putInt(packetLimit)
                 .put(endpoint)
                 .array();

@@ -11,52 +11,61 @@ import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** A lane that only sends, to a native peer's interface. With no lifeline, it has the driver check that the peer lives. */
+/**
+ * A lane that only sends, to a native peer's interface. It has no out-of-band connection, so it has the driver check
+ * every second that the peer is alive.
+ */
 final class NativeLane extends Lane {
-    private static final long CHECK_NANOS = TimeUnit.SECONDS.toNanos(1);
+    private static final long CHECK_INTERVAL_NANOS = TimeUnit.SECONDS.toNanos(1);
 
-    private final Port port;
-    private final Port.Chore chore;
-    private final Outbox outbox;
+    private enum State {
+ OPEN,
+ /** Its next task frees it. */
+ CLOSED,
+ FREED
+}
+
+ private final WorkerInterface workerInterface;
+    private final WorkerInterface.Task task;
+    private final FrameSender sender;
     private final Endpoint endpoint;
-    private final EpollEventLoop.Alarm check;
+    private final EpollEventLoop.Alarm checkTimer;
     private final Consumer<NativeLane> onFreed;
     private @Nullable LaneEvents events;
     private @Nullable Status failure;
-    private boolean closed;
-    private boolean freed;
+    private State state = State.OPEN;
 
     /**
      * Connects one.
      *
      * @throws WeftException if libuct refuses
      */
-    NativeLane(Port port, TransportAddress peer, Consumer<NativeLane> onFreed) {
-        this.port = port;
+    NativeLane(WorkerInterface workerInterface, TransportAddress peer, Consumer<NativeLane> onFreed) {
+        this.workerInterface = workerInterface;
         this.onFreed = onFreed;
-        chore = port.new Chore(this::serve);
-        outbox = new Outbox(port, port.capabilities.copyLimit(), chore, this::fail) {
+        task = workerInterface.new Task(this::progress);
+        sender = new FrameSender(workerInterface, workerInterface.capabilities.copyLimit(), task, this::fail) {
             @Override
-            protected boolean sendFrame(Endpoint through) {
-                return through.send(frameId, body, length);
+            protected boolean sendFrame(Endpoint target) {
+                return target.send(frameId, body, length);
             }
         };
         try {
-            endpoint = port.driver.connect(peer.device(), peer.port(), outbox);
+            endpoint = workerInterface.driver.connect(peer.device(), peer.port(), sender);
         } catch (WeftException refused) {
-            outbox.free();
+            sender.free();
             throw refused;
         }
-        outbox.start(endpoint);
-        check = port.site.poller().alarm(this::checkPeer);
-        if (port.capabilities.checksPeers()) {
+        sender.start(endpoint);
+        checkTimer = workerInterface.context.loop().alarm(this::checkPeer);
+        if (workerInterface.capabilities.checksPeers()) {
             checkPeer();
         }
     }
 
     @Override
     public String name() {
-        return port.site.name();
+        return workerInterface.context.name();
     }
 
     @Override
@@ -66,32 +75,32 @@ final class NativeLane extends Lane {
 
     @Override
     public int frameLimit() {
-        return port.capabilities.copyLimit();
+        return workerInterface.capabilities.copyLimit();
     }
 
     @Override
     public long rendezvousThreshold() {
-        return Packet.WINDOW;
+        return CreditWindow.SIZE;
     }
 
     @Override
     public long reserve(int frameId, int length) {
-        return outbox.reserve(frameId, length);
+        return sender.reserve(frameId, length);
     }
 
     @Override
     public boolean commit() {
-        return outbox.commit();
+        return sender.commit();
     }
 
     @Override
     public long position() {
-        return outbox.position;
+        return sender.position;
     }
 
     @Override
     public long released() {
-        return outbox.released;
+        return sender.released;
     }
 
     /** A released frame is in the peer's memory already. */
@@ -105,35 +114,37 @@ final class NativeLane extends Lane {
 
     @Override
     public void close() {
-        closed = true;
-        check.cancel();
-        outbox.stop();
-        endpoint.retire();
-        chore.schedule();
+        if (state == State.OPEN) {
+ state = State.CLOSED;
+}
+        checkTimer.cancel();
+        sender.stop();
+        endpoint.close();
+        task.schedule();
     }
 
     private void checkPeer() {
-        check.start(CHECK_NANOS);
+        checkTimer.start(CHECK_INTERVAL_NANOS);
         endpoint.checkPeer();
     }
 
     private void fail(Status reason) {
         failure = reason;
-        chore.schedule();
+        task.schedule();
     }
 
-    private void serve() {
-        outbox.push();
-        if (outbox.takeNews() && !closed && events != null) {
+    private void progress() {
+        sender.push();
+        if (sender.takeWritable() && state == State.OPEN && events != null) {
             events.onWritable();
         }
-        if (failure != null && !closed && events != null) {
+        if (failure != null && state == State.OPEN && events != null) {
             close();
             events.onClosed(failure);
         }
-        if (closed && !freed) {
-            freed = true;
-            outbox.free();
+        if (state == State.CLOSED) {
+ state = State.FREED;
+            sender.free();
             onFreed.accept(this);
         }
     }

@@ -13,30 +13,30 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Shared memory with native UCX, where a frame is an active message with the frame's id. Native peers take no credit, so
- * they send to an interface of their own, which is simply not read while their frames cannot be consumed.
+ * Shared memory with native UCX, where a frame is an active message with the frame's id. Native peers know no credit,
+ * so they send to an interface of their own, which is not polled while their frames cannot be consumed.
  */
 final class NativePeers {
-    private final Port outbound;
+    private final WorkerInterface outbound;
     private final Set<NativeLane> lanes = new LinkedHashSet<>();
-    private @Nullable Port inbound;
-    private @Nullable CommonLane common;
+    private @Nullable WorkerInterface inbound;
+    private @Nullable MultiplexedLane multiplexed;
     private boolean closed;
 
-    /** Sends through this port, which its owner drives. */
-    NativePeers(Port outbound) {
+    /** Sends through this interface, on which the caller makes progress. */
+    NativePeers(WorkerInterface outbound) {
         this.outbound = outbound;
     }
 
-    static boolean canUse(Port port) {
-        return port.resource.isSharedMemory()
-                && port.capabilities.connectsToInterface()
-                && port.capabilities.copyLimit() >= Lane.SMALLEST_FRAME_LIMIT;
+    static boolean canUse(WorkerInterface workerInterface) {
+        return workerInterface.resource.isSharedMemory()
+                && workerInterface.capabilities.connectsToInterface()
+                && workerInterface.capabilities.copyLimit() >= Lane.SMALLEST_FRAME_LIMIT;
     }
 
     TransportAddress address() {
         if (inbound == null) {
-            inbound = new Port(outbound.site, outbound.resource, 1, Interface.MESSAGE_IDS - 1, this::onFrame);
+            inbound = new WorkerInterface(outbound.context, outbound.resource, 1, Interface.MESSAGE_IDS - 1, this::onFrame);
         }
         return inbound.entry(TransportAddress.NATIVE);
     }
@@ -44,7 +44,7 @@ final class NativePeers {
     Route route(PeerAddress peer) {
         for (TransportAddress entry : peer.addresses()) {
             if (outbound.reaches(entry)) {
-                return new Direct(entry);
+                return new NativeRoute(entry);
             }
         }
         throw new WeftException(
@@ -55,18 +55,18 @@ final class NativePeers {
         if (inbound == null) {
             return 0;
         }
-        return isBackedUp() ? inbound.runChoresOnly() : inbound.progress();
+        return isBackedUp() ? inbound.runTasksOnly() : inbound.progress();
     }
 
     boolean arm() {
-        return inbound == null || (isBackedUp() ? !inbound.hasChores() : inbound.arm());
+        return inbound == null || (isBackedUp() ? !inbound.hasTasks() : inbound.arm());
     }
 
     void close() {
         closed = true;
         List.copyOf(lanes).forEach(NativeLane::close);
-        if (common != null) {
-            common.dispose();
+        if (multiplexed != null) {
+            multiplexed.dispose();
         }
         if (inbound != null) {
             inbound.close();
@@ -74,29 +74,29 @@ final class NativePeers {
     }
 
     private boolean isBackedUp() {
-        return common != null && common.holdsFrames();
+        return multiplexed != null && multiplexed.hasBacklog();
     }
 
     private void onFrame(int id, long body, int length) {
         if (closed || inbound == null) {
             return;
         }
-        if (common == null) {
-            common = new CommonLane(inbound);
+        if (multiplexed == null) {
+            multiplexed = new MultiplexedLane(inbound);
         }
-        common.accept(id, body, length);
+        multiplexed.accept(id, body, length);
     }
 
-    private final class Direct implements Route {
+    private final class NativeRoute implements Route {
         private final TransportAddress entry;
 
-        Direct(TransportAddress entry) {
+        NativeRoute(TransportAddress entry) {
             this.entry = entry;
         }
 
         @Override
         public String description() {
-            return outbound.site.name();
+            return outbound.context.name();
         }
 
         @Override

@@ -8,41 +8,34 @@ import dev.weft.internal.transport.Lane;
  * UCP leaves free, and start with a little-endian header:
  *
  * <pre>
- * kind (1)   more (1)   the receiving lane's token (6)   a frame's body, or the next piece of it
+ * kind (1)   more (1)   the receiving lane's id (6)   a frame's body, or the next piece of it
  * </pre>
  *
- * The kind is a frame id, or one of the signals below, which have no body. {@code more} is 1 if the frame goes on.
+ * The kind is a frame id, or one of the control packets below, which have no body. {@code more} is 1 if the frame goes on.
  */
 final class Packet {
     static final int MESSAGE_ID = 0;
     static final int HEADER_LENGTH = 8;
-    static final int FRAME_LIMIT = Lane.SMALLEST_FRAME_LIMIT;
+    static final long LANE_ID_LIMIT = 1L << 48;
+ static final int FRAME_LIMIT = Lane.SMALLEST_FRAME_LIMIT;
 
-    /** Gives back a {@link #GRANT} of the window. */
+    /** Gives back a {@link CreditWindow#GRANT} of the window. */
     static final int CREDIT = 32;
 
     /** The sender has closed the lane. */
     static final int END = 33;
 
-    /** Means nothing, but gives a flush something to confirm. */
+    /** Is ignored on arrival. It gives a flush something to confirm. */
     static final int PROBE = 34;
 
-    /**
-     * The {@linkplain #cost cost} of the frames that may be unconsumed. A driver cannot stop receiving for one lane
-     * alone, so this is what a paused lane has to hold.
-     */
-    static final int WINDOW = 256 * 1024;
-
-    static final int GRANT = WINDOW / 4;
+    
 
     private Packet() {}
 
-    static int cost(int frameLength) {
-        return HEADER_LENGTH + frameLength;
-    }
+    
 
-    static void writeHeader(long packet, long token, int kind, boolean more) {
-        Memory.putLong(packet, token << 16 | (more ? 1 << 8 : 0) | kind);
+    static void writeHeader(long packet, long laneId, int kind, boolean more) {
+        Memory.putLong(packet, laneId << 16 | (more ? 1 << 8 : 0) | kind);
     }
 
     static int kind(long packet) {
@@ -53,7 +46,7 @@ final class Packet {
         return Memory.getByte(packet + 1) != 0;
     }
 
-    static long token(long packet) {
+    static long laneId(long packet) {
         return Memory.getLong(packet) >>> 16;
     }
 

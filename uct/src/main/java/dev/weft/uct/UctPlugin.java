@@ -24,7 +24,7 @@ import org.jspecify.annotations.Nullable;
 /** Finds libuct's devices for one context, and opens them for its workers. */
 public final class UctPlugin implements Plugin {
     private final List<String> failures = new ArrayList<>();
-    private final Map<Domain, DeviceMemory> memories = new HashMap<>();
+    private final Map<Domain, UctDomain> domains = new HashMap<>();
     private @Nullable List<Resource> resources;
 
     @Override
@@ -48,7 +48,7 @@ public final class UctPlugin implements Plugin {
     @Override
     public List<MemoryDomain> domains(Settings settings, String driver) {
         return allowed(settings, driver).stream()
-                .<MemoryDomain>map(resource -> memories(settings).get(resource.domain()))
+                .<MemoryDomain>map(resource -> assignDomains(settings).get(resource.domain()))
                 .filter(Objects::nonNull)
                 .toList();
     }
@@ -58,21 +58,21 @@ public final class UctPlugin implements Plugin {
             Settings settings,
             String driver,
             Fabric.Host host,
-            EpollEventLoop poller,
+            EpollEventLoop loop,
             ConnectionManager connectionManager) {
-        Site site = new Site(PREFIX + driver, settings, host, poller, memories(settings));
-        return new UctTransport(site, allowed(settings, driver), connectionManager);
+        TransportContext context = new TransportContext(PREFIX + driver, settings, host, loop, assignDomains(settings));
+        return new UctTransport(context, allowed(settings, driver), connectionManager);
     }
 
     /** Gives each device an index, while there are any. Workers serve the regions for the others. */
-    private synchronized Map<Domain, DeviceMemory> memories(Settings settings) {
+    private synchronized Map<Domain, UctDomain> assignDomains(Settings settings) {
         for (Resource resource : resources()) {
-            int index = DeviceMemory.FIRST_FREE_INDEX + memories.size();
+            int index = UctDomain.FIRST_FREE_INDEX + domains.size();
             if (resource.domain().isDevice() && isAllowed(settings, resource) && index < MemoryDomain.INDEX_LIMIT) {
-                memories.computeIfAbsent(resource.domain(), domain -> new DeviceMemory(domain, index, settings.log()));
+                domains.computeIfAbsent(resource.domain(), domain -> new UctDomain(domain, index, settings.log()));
             }
         }
-        return Map.copyOf(memories);
+        return Map.copyOf(domains);
     }
 
     private List<Resource> allowed(Settings settings, String driver) {
@@ -93,7 +93,7 @@ public final class UctPlugin implements Plugin {
 
     private synchronized List<Resource> resources() {
         if (resources == null) {
-            resources = Resource.survey(
+            resources = Resource.discover(
                     Library.load(),
                     (domain, failure) ->
                             failures.add(domain + " (" + failure.status().detail() + ")"));

@@ -19,18 +19,18 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One of libuct's transports, on all its allowed devices. Lanes to Weft peers are paired on a lifeline, which also tells
- * of a peer's death, as few drivers do for an idle endpoint.
+ * One of libuct's transports, on all its allowed devices. Lanes to Weft peers are paired on an out-of-band connection.
+ * That also reveals a peer's death, which few drivers notice on an idle endpoint.
  */
 final class UctTransport implements Transport, PairedLaneFactory {
-    private static final String OUT_OF_REACH = "libuct says that no device here reaches the peer's";
+    private static final String UNREACHABLE = "libuct says that no device here reaches the peer's";
 
-    /** See {@link TransportAddress#port()}. */
+    /** The longest interface address that a worker's address can hold. */
     private static final int LONGEST_PORT = 61;
 
-    private final Site site;
-    private final Adapter[] adapters;
-    private final OutOfBandConnector lifelines;
+    private final TransportContext context;
+    private final DeviceLanes[] devices;
+    private final OutOfBandConnector outOfBand;
     private final @Nullable NativePeers natives;
 
     /**
@@ -38,22 +38,22 @@ final class UctTransport implements Transport, PairedLaneFactory {
      *
      * @throws WeftException if none can be opened
      */
-    UctTransport(Site site, List<Resource> resources, ConnectionManager connectionManager) {
-        this.site = site;
-        adapters = open(site, resources);
-        lifelines = new OutOfBandConnector(
-                site.name(), this, site.settings(), connectionManager, site.poller(), site.host());
-        natives = NativePeers.canUse(adapters[0].port) ? new NativePeers(adapters[0].port) : null;
+    UctTransport(TransportContext context, List<Resource> resources, ConnectionManager connectionManager) {
+        this.context = context;
+        devices = open(context, resources);
+        outOfBand = new OutOfBandConnector(
+                context.name(), this, context.settings(), connectionManager, context.loop(), context.host());
+        natives = NativePeers.canUse(devices[0].workerInterface) ? new NativePeers(devices[0].workerInterface) : null;
     }
 
     @Override
     public String name() {
-        return site.name();
+        return context.name();
     }
 
     @Override
     public List<TransportAddress> addresses() {
-        List<TransportAddress> addresses = new ArrayList<>(lifelines.addresses());
+        List<TransportAddress> addresses = new ArrayList<>(outOfBand.addresses());
         addresses.removeIf(address -> address.port().length > LONGEST_PORT);
         if (addresses.isEmpty()) {
             throw new WeftException(
@@ -68,7 +68,7 @@ final class UctTransport implements Transport, PairedLaneFactory {
     @Override
     public List<Route> routes(PeerAddress peer) {
         if (peer.weft()) {
-            return lifelines.routes(peer);
+            return outOfBand.routes(peer);
         } else if (natives == null) {
             throw new WeftException(Status.UNREACHABLE.withDetail("the peer is native UCX"));
         }
@@ -83,16 +83,16 @@ final class UctTransport implements Transport, PairedLaneFactory {
     @Override
     public int progress() {
         int work = natives == null ? 0 : natives.progress();
-        for (Adapter adapter : adapters) {
-            work += adapter.port.progress();
+        for (DeviceLanes device : devices) {
+            work += device.workerInterface.progress();
         }
         return work;
     }
 
     @Override
     public boolean arm() {
-        for (Adapter adapter : adapters) {
-            if (!adapter.port.arm()) {
+        for (DeviceLanes device : devices) {
+            if (!device.workerInterface.arm()) {
                 return false;
             }
         }
@@ -101,25 +101,25 @@ final class UctTransport implements Transport, PairedLaneFactory {
 
     @Override
     public void close() {
-        lifelines.close();
+        outOfBand.close();
         if (natives != null) {
             natives.close();
         }
-        for (Adapter adapter : adapters) {
-            adapter.close();
+        for (DeviceLanes device : devices) {
+            device.close();
         }
     }
 
     @Override
     public List<TransportAddress> entries() {
-        return Arrays.stream(adapters).map(adapter -> adapter.port.entry(0)).toList();
+        return Arrays.stream(devices).map(device -> device.workerInterface.entry(0)).toList();
     }
 
     @Override
     public @Nullable InetAddress host(TransportAddress own) {
-        for (Adapter adapter : adapters) {
-            if (Arrays.equals(adapter.port.driver.deviceAddress(), own.device())) {
-                Resource resource = adapter.port.resource;
+        for (DeviceLanes device : devices) {
+            if (Arrays.equals(device.workerInterface.driver.deviceAddress(), own.device())) {
+                Resource resource = device.workerInterface.resource;
                 return resource.isNetwork() ? addressOf(resource.device()) : InetAddress.getLoopbackAddress();
             }
         }
@@ -128,31 +128,31 @@ final class UctTransport implements Transport, PairedLaneFactory {
 
     @Override
     public @Nullable String whyUnreachable(TransportAddress peer) {
-        return adapterFor(peer) == null ? OUT_OF_REACH : null;
+        return deviceFor(peer) == null ? UNREACHABLE : null;
     }
 
     @Override
     public PairedLane pair(TransportAddress peer) {
-        Adapter adapter = adapterFor(peer);
-        if (adapter == null) {
-            throw new WeftException(Status.UNREACHABLE.withDetail(OUT_OF_REACH));
+        DeviceLanes device = deviceFor(peer);
+        if (device == null) {
+            throw new WeftException(Status.UNREACHABLE.withDetail(UNREACHABLE));
         }
-        return new PeerLane(adapter);
+        return new WeftLane(device);
     }
 
-    private @Nullable Adapter adapterFor(TransportAddress peer) {
-        for (Adapter adapter : adapters) {
-            if (adapter.port.reaches(peer)) {
-                return adapter;
+    private @Nullable DeviceLanes deviceFor(TransportAddress peer) {
+        for (DeviceLanes device : devices) {
+            if (device.workerInterface.reaches(peer)) {
+                return device;
             }
         }
         return null;
     }
 
     /** Returns the address of a device that is also a network interface. */
-    private static @Nullable InetAddress addressOf(String device) {
+    private static @Nullable InetAddress addressOf(String name) {
         return Interfaces.list().stream()
-                .filter(candidate -> candidate.name().equals(device))
+                .filter(candidate -> candidate.name().equals(name))
                 .flatMap(candidate -> candidate.subnets().stream())
                 .map(Interfaces.Subnet::address)
                 .filter(address -> !address.isLinkLocalAddress())
@@ -160,12 +160,12 @@ final class UctTransport implements Transport, PairedLaneFactory {
                 .orElse(null);
     }
 
-    private static Adapter[] open(Site site, List<Resource> resources) {
-        List<Adapter> opened = new ArrayList<>();
+    private static DeviceLanes[] open(TransportContext context, List<Resource> resources) {
+        List<DeviceLanes> opened = new ArrayList<>();
         List<String> problems = new ArrayList<>();
         for (Resource resource : resources) {
             try {
-                opened.add(new Adapter(site, resource));
+                opened.add(new DeviceLanes(context, resource));
             } catch (WeftException unusable) {
                 problems.add(resource.device() + ": " + unusable.status().detail());
             }
@@ -173,7 +173,7 @@ final class UctTransport implements Transport, PairedLaneFactory {
         if (opened.isEmpty()) {
             throw new WeftException(Status.NO_DEVICE.withDetail(String.join(", ", problems)));
         }
-        problems.forEach(problem -> site.settings().log().warnOnce(problem, site.name() + " cannot use " + problem));
-        return opened.toArray(new Adapter[0]);
+        problems.forEach(problem -> context.settings().log().warnOnce(problem, context.name() + " cannot use " + problem));
+        return opened.toArray(new DeviceLanes[0]);
     }
 }

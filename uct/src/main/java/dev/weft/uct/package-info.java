@@ -1,4 +1,4 @@
-/** Presents any of libuct's transports as one of Weft's, from nothing but the capabilities that it reports. */
+/** Makes any of libuct's transports a Weft transport, using only the capabilities that it reports. */
 @NullMarked
 package dev.weft.uct;
 

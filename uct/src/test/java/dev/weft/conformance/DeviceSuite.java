@@ -24,11 +24,11 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
 
-/** What a driver that reaches memory adds to the common promises. It needs an RDMA device. */
+/** What a driver that reaches memory adds to the contract of all transports. It needs an RDMA device. */
 class DeviceSuite extends ConnectedRig {
     private static final String DRIVER = "uct/rc_verbs";
 
-    /** Where a key with one part has libuct's own. */
+    /** The offset of libuct's key in a packed key with one domain. */
     private static final int DEVICE_KEY_OFFSET = 18;
 
     /** Six of these overfill the guest's receive queue of 511, and two its send queue of 128. */
@@ -116,7 +116,7 @@ class DeviceSuite extends ConnectedRig {
         RemoteRegion remote = reach(receiverContext.allocate(SLOW, Access.ALL));
         MemorySegment buffer = senderContext.allocate(SLOW, Access.ALL).memory();
         List<Request> gets = new ArrayList<>();
-        // The handler is the hard place, because the driver may be the one that calls it.
+        // Abort in a handler, which is the hard case, because the driver may be the handler's caller.
         sender.onActiveMessage(1, message -> {
             if (message.header().byteSize() == 0) {
                 gets.add(remote.get(buffer, 0));
@@ -193,12 +193,12 @@ class DeviceSuite extends ConnectedRig {
 
     /** Each packet for a stopped queue pair makes software RoCE report its end again. */
     @Conformance(only = DRIVER)
-    void endpointsThatEndUnderFireFreeTheirQueuePairs() {
+    void endpointsThatEndUnderLoadFreeTheirQueuePairs() {
         long before = queuePairs();
         for (int round = 0; round < 3; round++) {
-            Worker visitor = newWorker(senderContext);
+            Worker second = newWorker(senderContext);
             List<Pair> pairs =
-                    List.of(connect(visitor, receiver), connect(sender, receiver), connect(sender, receiver));
+                    List.of(connect(second, receiver), connect(sender, receiver), connect(sender, receiver));
             assertThat(queuePairs()).isGreaterThan(before);
             for (Pair pair : pairs) {
                 for (int count = 0; count < 20; count++) {
@@ -206,12 +206,12 @@ class DeviceSuite extends ConnectedRig {
                 }
                 pair.client().abort();
             }
-            // This worker's events come while it is not looking, and it shares them with the sender.
-            visitor.progress();
-            pause(visitor);
+            // This worker's device events come while it makes no progress, and it shares the device with the sender.
+            second.progress();
+            pause(second);
             until(() -> pairs.stream().noneMatch(pair -> pair.server().status().isOk()));
             settle();
-            resume(visitor);
+            resume(second);
         }
         awaitQueuePairs(before);
     }
@@ -223,8 +223,8 @@ class DeviceSuite extends ConnectedRig {
     }
 
     private void awaitQueuePairs(long count) {
-        for (int looks = 0; queuePairs() > count; looks++) {
-            assertThat(looks).as("looks at queue pairs that stay").isLessThan(50);
+        for (int checks = 0; queuePairs() > count; checks++) {
+            assertThat(checks).as("checks that found too many queue pairs").isLessThan(50);
             settle();
         }
     }

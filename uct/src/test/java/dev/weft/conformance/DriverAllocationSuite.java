@@ -1,6 +1,6 @@
 package dev.weft.conformance;
 
-/** The suite, without its list of transports. */
+/** Runs the inherited tests on the driver under test, to which their own annotations do not apply. */
 class DriverAllocationSuite extends AllocationTest {
     @Override
     @Conformance(by = Setup.Way.ADDRESS)

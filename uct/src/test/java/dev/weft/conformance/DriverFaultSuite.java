@@ -9,7 +9,7 @@ import dev.weft.Status;
 import dev.weft.uct.binding.Faults;
 import java.util.List;
 
-/** A driver's send fails for good. Once it works again, a retry would succeed, so a failure shows that there was none. */
+/** A driver's send fails with an error. The driver then works again, so a retry would hide the failure. */
 class DriverFaultSuite extends ConnectedRig {
     @Conformance
     void aFailedSendFailsItsRequestAndOnlyItsEndpoint_B15_B18() {

@@ -1,6 +1,6 @@
 package dev.weft.conformance;
 
-/** The suite as it is, but that a driver's device may refuse an access in the way that Weft's own RDMA does. */
+/** Runs the inherited tests, and allows a driver's device to refuse an access as Weft's own RDMA transport does. */
 class DriverRegionSuite extends RegionTest {
     @Override
     @Conformance

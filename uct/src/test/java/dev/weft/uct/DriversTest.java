@@ -25,7 +25,7 @@ class DriversTest {
         assertPassed(release.suites(driver, classes));
     }
 
-    /** It takes the optimizing compiler. */
+    /** This runs with the optimizing compiler, without which the calls allocate. */
     @Test
     void smallOperationsAllocateNothing() {
         assertPassed(Release.UCX_1_22.suites("posix", List.of(), Suites.named("DriverAllocationSuite")));

@@ -13,7 +13,6 @@ import dev.weft.internal.transport.LaneEvents;
 import dev.weft.internal.transport.LaneProbe;
 import dev.weft.internal.transport.RemoteLaneConformance;
 import dev.weft.internal.transport.system.SystemFabric;
-import dev.weft.uct.binding.Blocks;
 import dev.weft.uct.binding.Interface;
 import java.lang.foreign.Arena;
 import java.util.List;
@@ -59,19 +58,19 @@ class LaneSuite extends RemoteLaneConformance {
         near.fill(Lane.SMALLEST_FRAME_LIMIT);
         dialling.close();
         accepting.close();
-        assertThat(Interface.openCount() + Blocks.count()).isZero();
+        assertThat(Interface.openCount()).isZero();
     }
 
     @ParameterizedTest
     @CsvSource({"0, 0, 1", "200, 0, 1", "32, 0, 1", "1, 8193, 1", "1, 8192, 33"})
     void aBadPacketEndsItsLaneAlone(int kind, int length, int count) {
         LaneProbe.Pair other = dialling.connect(accepting);
-        PeerLane lane = (PeerLane) far.lane;
+        WeftLane lane = (WeftLane) far.lane;
         try (Arena arena = Arena.ofConfined()) {
-            long packet = arena.allocate(Packet.cost(length)).address();
-            Packet.writeHeader(packet, lane.token, kind, false);
+            long packet = arena.allocate(CreditWindow.cost(length)).address();
+            Packet.writeHeader(packet, lane.id, kind, false);
             for (int index = 0; index < count; index++) {
-                lane.onPacket(packet, Packet.cost(length));
+                lane.onPacket(packet, CreditWindow.cost(length));
             }
         }
         await(() -> far.end != null && near.end != null);

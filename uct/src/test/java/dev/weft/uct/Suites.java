@@ -1,6 +1,5 @@
 package dev.weft.uct;
 
-import dev.weft.uct.binding.Blocks;
 import dev.weft.uct.binding.Interface;
 import java.io.PrintWriter;
 import java.nio.charset.StandardCharsets;
@@ -45,7 +44,7 @@ public final class Suites {
         for (String name : classes) {
             passed &= run(name);
         }
-        int leaked = Interface.openCount() + Blocks.count();
+        int leaked = Interface.openCount();
         System.out.println("leaked: " + leaked);
         System.exit(passed && leaked == 0 ? 0 : 1);
     }
@@ -62,7 +61,7 @@ public final class Suites {
                                 .configurationParameter("junit.jupiter.execution.timeout.default", "300s")
                                 .build(),
                         listener,
-                        new Diary());
+                        new ResultPrinter());
         TestExecutionSummary summary = listener.getSummary();
         summary.printFailuresTo(new PrintWriter(System.out, true, StandardCharsets.UTF_8), 14);
         System.out.printf(
@@ -75,7 +74,7 @@ public final class Suites {
     }
 
     /** Prints each result at once, so that a run that crashes or times out shows how far it came. */
-    private static final class Diary implements TestExecutionListener {
+    private static final class ResultPrinter implements TestExecutionListener {
         private long start;
 
         @Override

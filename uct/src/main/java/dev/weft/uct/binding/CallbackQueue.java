@@ -1,10 +1,14 @@
 package dev.weft.uct.binding;
 
+import dev.weft.internal.foreign.Downcalls;
 import dev.weft.internal.memory.Memory;
 import java.lang.foreign.MemorySegment;
 import java.util.Arrays;
 
-/** A libuct worker's progress, which has no symbol: an array of functions to call, up to a null one. */
+/**
+ * A libuct worker's progress queue: an array of functions to call, up to a null one. It is run here because {@code
+ * uct_worker_progress} is an inline function, which has no symbol.
+ */
 final class CallbackQueue {
     private final long first;
     private final int elementSize;
@@ -21,12 +25,15 @@ final class CallbackQueue {
         int work = 0;
         long function;
         for (long element = first; (function = Memory.getLongAcquire(element)) != 0; element += elementSize) {
-            work += (int) Calls.call(segment(function), Memory.getLong(element + Layout.CALLBACK_ARGUMENT), 0, 0);
+            work += (int) Downcalls.call(segment(function), Memory.getLong(element + Layout.CALLBACK_ARGUMENT), 0, 0);
         }
         return work;
     }
 
-    /** Tells any thread whether callbacks were added for later. Their proxy has the queue itself as its argument. */
+    /**
+     * Tells any thread whether one-shot callbacks wait. libucs runs them from a proxy whose argument is the queue
+     * itself.
+     */
     boolean hasDeferred() {
         for (long element = first; Memory.getLongAcquire(element) != 0; element += elementSize) {
             if (Memory.getLong(element + Layout.CALLBACK_ARGUMENT) == first) {

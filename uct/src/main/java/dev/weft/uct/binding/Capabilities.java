@@ -57,8 +57,8 @@ public record Capabilities(
         return has(flags, Layout.CAN_CHECK);
     }
 
-    public boolean survivesPeers() {
-        return has(flags, Layout.SURVIVES_PEERS);
+    public boolean handlesPeerFailure() {
+        return has(flags, Layout.HANDLES_PEER_FAILURE);
     }
 
     public boolean mayDuplicate() {

@@ -2,8 +2,9 @@ package dev.weft.uct.binding;
 
 import dev.weft.Status;
 import dev.weft.WeftException;
+import dev.weft.internal.foreign.Libc;
 import dev.weft.internal.memory.Memory;
-import dev.weft.internal.os.Descriptors;
+import dev.weft.internal.memory.Scratch;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -24,22 +25,22 @@ import org.jspecify.annotations.Nullable;
  */
 final class DeviceEvents {
     private static final String LINK = "anon_inode:[infinibandevent]";
-    private static final int DUPLICATE_CLOSED_ON_EXEC = 1030;
+    private static final int F_DUPFD_CLOEXEC = 1030;
 
     private final Library library;
 
-    /** libuct's handler stays on this one, but its thread watches only the copy. */
+    /** libuct's handler stays registered for the original descriptor, but libuct's thread polls only the copy. */
     private final int original;
 
     private final int copy;
     private final int handle;
     private final List<Interface> interfaces = new ArrayList<>();
-    private boolean held;
+    private boolean paused;
 
     private DeviceEvents(Library library, int original) {
         this.library = library;
         this.original = original;
-        copy = (int) Calls.call(Calls.libc("fcntl"), original, DUPLICATE_CLOSED_ON_EXEC, 0);
+        copy = Libc.callInt(Libc.function("fcntl"), original, F_DUPFD_CLOEXEC, 0, 0, 0);
         if (copy < 0) {
             throw new WeftException(Status.LIMIT_EXCEEDED.withDetail("there is no descriptor for the device's events"));
         }
@@ -89,30 +90,31 @@ final class DeviceEvents {
         resume();
     }
 
-    /** Destroying queues the callback too, if the event has come already. */
+    /**
+     * Destroys an endpoint under this lock, because that too queues libuct's callback if the event has come already.
+     */
     synchronized void destroy(long endpoint) {
         library.call("uct_ep_destroy", endpoint);
     }
 
-    /** Comes on libuct's thread, while an event waits. */
+    /** Is called on libuct's thread, while an event waits. */
     synchronized void onReadable() {
         if (wakeThoseWithWork()) {
-            held = true;
+            paused = true;
             watch(library, copy, 0);
         } else {
-            try (Scratch scratch = new Scratch()) {
-                long list = scratch.room(Integer.BYTES);
-                Memory.putInt(list, original);
-                library.call("ucs_async_dispatch_handlers", list, 1, Layout.READABLE);
+            try (Scratch list = Scratch.of(Integer.BYTES)) {
+                Memory.putInt(list.address(), original);
+                library.call("ucs_async_dispatch_handlers", list.address(), 1, Layout.READABLE);
             }
             wakeThoseWithWork();
         }
     }
 
-    /** An interface that was woken has done its work. */
+    /** Passes events on again, if no interface has deferred work left. */
     synchronized void resume() {
-        if (held && !wakeThoseWithWork()) {
-            held = false;
+        if (paused && !wakeThoseWithWork()) {
+            paused = false;
             watch(library, copy, Layout.READABLE);
         }
     }
@@ -124,10 +126,10 @@ final class DeviceEvents {
     void close() {
         library.call("ucs_async_remove_handler", copy, 1);
         Upcalls.DEVICES.remove(handle);
-        Descriptors.close(copy);
+        Libc.callInt(Libc.function("close"), copy, 0, 0, 0, 0);
     }
 
-    /** Tells whether there are any. */
+    /** Wakes the interfaces that have deferred work, and returns whether there are any. */
     private boolean wakeThoseWithWork() {
         boolean found = false;
         for (Interface user : interfaces) {

@@ -2,10 +2,11 @@ package dev.weft.uct.binding;
 
 import dev.weft.WeftException;
 import dev.weft.internal.memory.Memory;
+import dev.weft.internal.memory.Scratch;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** A libuct memory domain, which a context's workers share. It is open while an interface or a {@link Pin} uses it. */
+/** A libuct memory domain, which a context's workers share. It is open while an interface or a {@link MemoryHandle} uses it. */
 public final class Domain {
     /** Held while a domain or an interface opens or closes, so that the descriptors that appear are one domain's. */
     static final Object OPENING = new Object();
@@ -19,23 +20,22 @@ public final class Domain {
     private int users;
     private @Nullable DeviceEvents events;
 
-    /** Describes the one that {@link #open} has given this address, for now. */
+    /** Queries a domain that the caller has opened, and will close. */
     Domain(Library library, long component, String name, long opened) {
         this.library = library;
         this.component = component;
         this.name = name;
-        try (Scratch scratch = new Scratch()) {
-            long attributes = scratch.room();
-            library.require("uct_md_query", opened, attributes);
-            device = Capabilities.has(Memory.getLong(attributes + Layout.DOMAIN_FLAGS), Layout.DEVICE_DOMAIN);
-            keyLength = (int) Memory.getLong(attributes + Layout.DOMAIN_KEY_LENGTH);
+        try (Scratch attributes = Arguments.struct()) {
+            library.require("uct_md_query", opened, attributes.address());
+            device = Capabilities.has(Memory.getLong(attributes.address() + Layout.DOMAIN_FLAGS), Layout.DEVICE_DOMAIN);
+            keyLength = (int) Memory.getLong(attributes.address() + Layout.DOMAIN_KEY_LENGTH);
         }
     }
 
     static long open(Library library, long component, String name) {
         long config = library.create("uct_md_config_read", component, 0, 0);
-        try (Scratch scratch = new Scratch()) {
-            return library.create("uct_md_open", component, scratch.string(name), config);
+        try (Scratch nativeName = Arguments.string(name)) {
+            return library.create("uct_md_open", component, nativeName.address(), config);
         } finally {
             library.call("uct_config_release", config);
         }
@@ -54,7 +54,7 @@ public final class Domain {
         return keyLength;
     }
 
-    /** Returns its address, which holds good until {@link #release()}. */
+    /** Opens it if need be, and returns its address, which is valid until {@link #release()}. */
     long acquire() {
         synchronized (OPENING) {
             if (users == 0) {
@@ -83,7 +83,7 @@ public final class Domain {
         }
     }
 
-    /** Only one who has acquired it may ask. */
+    /** The caller must have acquired the domain. */
     @Nullable
     DeviceEvents events() {
         return events;

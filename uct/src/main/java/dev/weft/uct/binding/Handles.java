@@ -1,33 +1,37 @@
 package dev.weft.uct.binding;
 
-import java.util.Arrays;
 import java.util.BitSet;
+import java.util.concurrent.atomic.AtomicReferenceArray;
 import org.jspecify.annotations.Nullable;
 
-/** Small numbers that stand for objects where C or a peer needs a name for them. A lookup takes no lock. */
-public final class Handles<T> {
+/** Small numbers by which upcalls find their objects, since C cannot hold a reference. A lookup takes no lock. */
+final class Handles<T> {
     private final BitSet used = new BitSet();
-    private volatile @Nullable Object[] objects = new Object[16];
+    private volatile AtomicReferenceArray<@Nullable T> objects = new AtomicReferenceArray<>(16);
 
-    public synchronized int add(T object) {
+    synchronized int add(T object) {
         int handle = used.nextClearBit(0);
         used.set(handle);
-        @Nullable Object[] table = handle < objects.length ? objects : Arrays.copyOf(objects, 2 * handle);
-        table[handle] = object;
-        objects = table;
+        if (handle == objects.length()) {
+            AtomicReferenceArray<@Nullable T> larger = new AtomicReferenceArray<>(2 * handle);
+            for (int index = 0; index < handle; index++) {
+                larger.set(index, objects.get(index));
+            }
+            objects = larger;
+        }
+        objects.set(handle, object);
         return handle;
     }
 
-    public synchronized void remove(int handle) {
+    synchronized void remove(int handle) {
         used.clear(handle);
-        objects[handle] = null;
+        objects.set(handle, null);
     }
 
     /** Returns null for a handle that is not in use. */
-    @SuppressWarnings("unchecked")
-    public @Nullable T get(int handle) {
-        @Nullable Object[] table = objects;
-        return handle < table.length ? (T) table[handle] : null;
+    @Nullable T get(int handle) {
+        AtomicReferenceArray<@Nullable T> table = objects;
+        return handle < table.length() ? table.get(handle) : null;
     }
 
     synchronized int size() {

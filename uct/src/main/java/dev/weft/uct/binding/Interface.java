@@ -1,14 +1,12 @@
 package dev.weft.uct.binding;
 
 import dev.weft.WeftException;
+import dev.weft.internal.foreign.Downcalls;
+import dev.weft.internal.memory.BufferPool;
 import dev.weft.internal.memory.Memory;
+import dev.weft.internal.memory.Scratch;
 import java.lang.foreign.MemorySegment;
 import java.lang.ref.WeakReference;
-import java.util.ArrayDeque;
-import java.util.ArrayList;
-import java.util.HashMap;
-import java.util.List;
-import java.util.Map;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
@@ -20,7 +18,7 @@ public final class Interface implements AutoCloseable {
     public static final int MESSAGE_IDS = Layout.MESSAGE_IDS;
 
     /** How long a device gets to deliver or give up what an endpoint has under way. */
-    static final long PATIENCE_NANOS = TimeUnit.SECONDS.toNanos(1);
+    static final long CANCEL_TIMEOUT_NANOS = TimeUnit.SECONDS.toNanos(1);
 
     private static final long PAUSE_NANOS = 10_000;
 
@@ -37,6 +35,8 @@ public final class Interface implements AutoCloseable {
     final long address;
     final Domain domain;
     final Operations operations;
+ final BufferPool buffers;
+ final EndpointTable endpoints = new EndpointTable(this);
 
     private final WeakReference<Receiver> receiver;
     private final int handle;
@@ -47,10 +47,8 @@ public final class Interface implements AutoCloseable {
     private final @Nullable DeviceEvents events;
     private final KeyReader keys;
     private final MemorySegment arm;
-    private final ArrayDeque<Runnable> undo = new ArrayDeque<>();
-    private final Map<Long, Endpoint> endpoints = new HashMap<>();
-    private final List<Endpoint> retiring = new ArrayList<>();
-    private volatile boolean awaited;
+    private final InterfaceResources resources;
+    private volatile boolean hasDeferredWork;
     private volatile @Nullable Throwable caught;
 
     /**
@@ -59,44 +57,42 @@ public final class Interface implements AutoCloseable {
      *
      * @throws WeftException if libuct refuses
      */
-    public Interface(Resource resource, int firstId, int lastId, Receiver receiver) {
+    public Interface(Resource resource, int firstId, int lastId, Receiver receiver, BufferPool buffers) {
+ this.buffers = buffers;
         domain = resource.domain();
         library = domain.library;
         this.receiver = new WeakReference<>(receiver);
         arm = library.function("uct_iface_event_arm");
-        int own = Upcalls.INTERFACES.add(this);
-        handle = own;
-        undo.push(() -> Upcalls.INTERFACES.remove(own));
-        try (Scratch scratch = new Scratch()) {
-            long opened = domain.acquire();
-            undo.push(domain::release);
+        resources = new InterfaceResources(library);
+ handle = Upcalls.INTERFACES.add(this);
+ resources.addCleanup(this::forgetHandle);
+        try (Scratch struct = Arguments.struct()) {
+ long opened = domain.acquire();
+            resources.addCleanup(domain::release);
             events = domain.events();
-            long bundle = Blocks.allocate(Layout.KEY_SIZE);
-            undo.push(() -> Blocks.free(bundle));
-            keys = new KeyReader(domain, bundle);
-            long async = own(
-                    library.create("ucs_async_context_create", Layout.ASYNC_THREAD_MUTEX), "ucs_async_context_destroy");
-            long worker =
-                    own(library.create("uct_worker_create", async, Layout.THREADS_SERIALIZED), "uct_worker_destroy");
+            BufferPool.Block bundle = buffers.take(Layout.KEY_SIZE);
+ resources.addCleanup(() -> buffers.give(bundle));
+ keys = new KeyReader(domain, bundle.address);
+ long worker = resources.createWorker();
             callbacks = new CallbackQueue(worker + Layout.WORKER_CALLBACKS, library.callbackSize);
             if (events != null) {
                 DeviceEvents shared = events;
                 shared.add(this);
-                undo.push(() -> shared.remove(this));
+                resources.addCleanup(() -> shared.remove(this));
             }
-            address = own(open(resource, opened, worker, scratch), "uct_iface_close");
+            address = resources.openInterface(resource, opened, worker, handle);
             operations = Operations.read(address);
 
-            long attributes = scratch.room();
+            long attributes = struct.address();
             library.require("uct_iface_query", address, attributes);
             capabilities = Capabilities.read(attributes);
-            deviceAddress = fetch("uct_iface_get_device_address", attributes + Layout.DEVICE_ADDRESS_LENGTH, scratch);
-            interfaceAddress = fetch("uct_iface_get_address", attributes + Layout.INTERFACE_ADDRESS_LENGTH, scratch);
+            deviceAddress = readAddress("uct_iface_get_device_address", attributes + Layout.DEVICE_ADDRESS_LENGTH);
+            interfaceAddress = readAddress("uct_iface_get_address", attributes + Layout.INTERFACE_ADDRESS_LENGTH);
             if (capabilities.copyLimit() > 0 && capabilities.deliversInProgress()) {
                 receive(firstId, lastId);
             }
         } catch (RuntimeException failure) {
-            undoAll();
+            resources.release();
             throw failure;
         }
     }
@@ -123,37 +119,38 @@ public final class Interface implements AutoCloseable {
     }
 
     public boolean reaches(byte[] peerDevice, byte[] peerInterface) {
-        try (Scratch scratch = new Scratch()) {
-            long device = scratch.address(peerDevice);
-            return (int) library.call("uct_iface_is_reachable", address, device, scratch.address(peerInterface)) != 0;
+        try (Scratch device = Arguments.address(peerDevice);
+Scratch interfaceAddress = Arguments.address(peerInterface)) {
+            return (int) library.call("uct_iface_is_reachable", address, device.address(), interfaceAddress.address()) != 0;
         }
     }
 
     /** Makes an endpoint that is to be {@linkplain Endpoint#connect connected} to one of the peer's. */
     public Endpoint newEndpoint(Endpoint.Events events) {
-        try (Scratch scratch = new Scratch()) {
-            return create(scratch.room(), Layout.CREATE_UNCONNECTED, events);
+        try (Scratch parameters = Arguments.struct()) {
+ return endpoints.create(parameters.address(), Layout.CREATE_UNCONNECTED, events);
         }
     }
 
     /** Makes an endpoint that sends to a peer's interface. */
     public Endpoint connect(byte[] peerDevice, byte[] peerInterface, Endpoint.Events events) {
-        try (Scratch scratch = new Scratch()) {
-            long parameters = scratch.room();
-            Memory.putLong(parameters + Layout.CREATE_DEVICE_ADDRESS, scratch.address(peerDevice));
-            Memory.putLong(parameters + Layout.CREATE_INTERFACE_ADDRESS, scratch.address(peerInterface));
-            return create(parameters, Layout.CREATE_CONNECTED, events);
+        try (Scratch parameters = Arguments.struct();
+Scratch device = Arguments.address(peerDevice);
+Scratch interfaceAddress = Arguments.address(peerInterface)) {
+            Memory.putLong(parameters.address() + Layout.CREATE_DEVICE_ADDRESS, device.address());
+            Memory.putLong(parameters.address() + Layout.CREATE_INTERFACE_ADDRESS, interfaceAddress.address());
+            return endpoints.create(parameters.address(), Layout.CREATE_CONNECTED, events);
         }
     }
 
     /** Runs the driver, and returns zero if it had nothing to do. It throws what a callback has thrown. */
     public int progress() {
         int work = callbacks.dispatch();
-        if (!retiring.isEmpty()) {
-            work += reap();
+        if (endpoints.hasClosing()) {
+ work += endpoints.destroyFinished();
         }
-        if (awaited && events != null && !callbacks.hasDeferred()) {
-            awaited = false;
+        if (hasDeferredWork && events != null && !callbacks.hasDeferred()) {
+            hasDeferredWork = false;
             events.resume();
         }
         Throwable failure = caught;
@@ -167,8 +164,8 @@ public final class Interface implements AutoCloseable {
         return work;
     }
 
-    public boolean isRetiringEndpoints() {
-        return !retiring.isEmpty();
+    public boolean isClosingEndpoints() {
+        return endpoints.hasClosing();
     }
 
     /** Returns the descriptor that {@link #arm} makes readable, if the capabilities promise one. */
@@ -178,30 +175,23 @@ public final class Interface implements AutoCloseable {
 
     /** Asks for an event at the next arrival, and perhaps when a send ends. Returns false if the driver declines. */
     public boolean arm(boolean forSends) {
-        return (byte) Calls.call(arm, address, Layout.EVENT_ARRIVAL | (forSends ? Layout.EVENT_SEND : 0), 0)
+        return (byte) Downcalls.call(arm, address, Layout.EVENT_ARRIVAL | (forSends ? Layout.EVENT_SEND : 0), 0)
                 == Layout.OK;
     }
 
     /** Destroys it with all its endpoints. Messages may still be delivered meanwhile. */
     @Override
     public void close() {
-        List.copyOf(endpoints.values()).forEach(Endpoint::retire);
-        runUntil(() -> {
-            reap();
-            return retiring.isEmpty();
-        });
-        retiring.forEach(Endpoint::destroy);
-        undoAll();
-        retiring.forEach(Endpoint::free);
-        retiring.clear();
-        endpoints.clear();
+        endpoints.destroyAll();
+ resources.release();
+ endpoints.free();
     }
 
     /** Runs the driver alone until a condition holds, and returns false if that takes too long. */
     public boolean runUntil(BooleanSupplier condition) {
         long start = System.nanoTime();
         while (!condition.getAsBoolean()) {
-            if (System.nanoTime() - start > PATIENCE_NANOS) {
+            if (System.nanoTime() - start > CANCEL_TIMEOUT_NANOS) {
                 return false;
             } else if (callbacks.dispatch() == 0) {
                 LockSupport.parkNanos(PAUSE_NANOS);
@@ -210,28 +200,20 @@ public final class Interface implements AutoCloseable {
         return true;
     }
 
-    /** Returns false if there is none. Otherwise the progress that finishes it resumes the device's events. */
+    /**
+     * Wakes the worker if libuct has deferred work, and tells whether it has. The progress call that finishes the work
+     * resumes the device's events.
+     */
     boolean wakeForDeferredWork() {
         if (!callbacks.hasDeferred()) {
             return false;
         }
-        awaited = true;
+        hasDeferredWork = true;
         onEvent();
         return true;
     }
 
-    void destroy(long endpoint) {
-        endpoints.remove(endpoint);
-        if (events != null) {
-            events.destroy(endpoint);
-        } else {
-            library.call("uct_ep_destroy", endpoint);
-        }
-    }
-
-    void retire(Endpoint endpoint) {
-        retiring.add(endpoint);
-    }
+    
 
     void onMessage(int id, long data, int length) {
         Receiver target = receiver.get();
@@ -247,12 +229,7 @@ public final class Interface implements AutoCloseable {
         }
     }
 
-    void onError(long endpoint, int status) {
-        Endpoint failed = endpoints.get(endpoint);
-        if (failed != null) {
-            failed.fail(status, "the connection failed");
-        }
-    }
+    
 
     void caught(Throwable failure) {
         if (caught == null) {
@@ -260,75 +237,18 @@ public final class Interface implements AutoCloseable {
         }
     }
 
-    /** Destroys the endpoints that are ready. */
-    private int reap() {
-        int count = 0;
-        for (int index = retiring.size() - 1; index >= 0; index--) {
-            Endpoint endpoint = retiring.get(index);
-            if (endpoint.cancel()) {
-                retiring.remove(index);
-                endpoint.destroy();
-                endpoint.free();
-                count++;
-            }
-        }
-        return count;
+    private void forgetHandle() {
+        Upcalls.INTERFACES.remove(handle);
     }
 
-    private Endpoint create(long parameters, long fields, Endpoint.Events events) {
-        Memory.putLong(parameters, fields);
-        Memory.putLong(parameters + Layout.CREATE_INTERFACE, address);
-        long block = Blocks.allocate(Endpoint.BLOCK_SIZE);
-        try {
-            Endpoint endpoint = new Endpoint(this, library.create("uct_ep_create", parameters), block, events);
-            endpoints.put(endpoint.address, endpoint);
-            return endpoint;
-        } catch (WeftException refused) {
-            Blocks.free(block);
-            throw refused;
-        }
-    }
-
-    private void undoAll() {
-        synchronized (Domain.OPENING) {
-            undo.forEach(Runnable::run);
-        }
-        undo.clear();
-    }
-
-    private long own(long object, String destructor) {
-        undo.push(() -> library.call(destructor, object));
-        return object;
-    }
-
-    private long open(Resource resource, long opened, long worker, Scratch scratch) {
-        long transport = scratch.string(resource.transport());
-        long parameters = scratch.room();
-        Memory.putLong(parameters, Layout.OPEN_FIELDS);
-        Memory.putLong(parameters + Layout.OPEN_MODE, Layout.MODE_DEVICE);
-        Memory.putLong(parameters + Layout.OPEN_TRANSPORT, transport);
-        Memory.putLong(parameters + Layout.OPEN_DEVICE, scratch.string(resource.device()));
-        Memory.putLong(parameters + Layout.OPEN_ERROR_ARGUMENT, handle);
-        Memory.putLong(parameters + Layout.OPEN_ERROR_HANDLER, Upcalls.ON_ERROR);
-        Memory.putLong(parameters + Layout.OPEN_EVENT_ARGUMENT, handle);
-        Memory.putLong(parameters + Layout.OPEN_EVENT_HANDLER, Upcalls.ON_EVENT);
-        long config = library.create("uct_md_iface_config_read", opened, transport, 0, 0);
-        try {
-            synchronized (Domain.OPENING) {
-                return library.create("uct_iface_open", opened, worker, parameters, config);
-            }
-        } finally {
-            library.call("uct_config_release", config);
-        }
-    }
-
-    private byte[] fetch(String getter, long lengthField, Scratch scratch) {
+    private byte[] readAddress(String getter, long lengthField) {
         int length = (int) Memory.getLong(lengthField);
-        long bytes = scratch.room();
-        if (length > 0) {
-            library.require(getter, address, bytes);
+        try (Scratch bytes = Arguments.struct()) {
+            if (length > 0) {
+                library.require(getter, address, bytes.address());
+            }
+            return Memory.getBytes(bytes.address(), length);
         }
-        return Memory.getBytes(bytes, length);
     }
 
     private void receive(int firstId, int lastId) {
@@ -342,10 +262,10 @@ public final class Interface implements AutoCloseable {
                     0);
         }
         switchProgress(Layout.PROGRESS_ENABLE);
-        undo.push(() -> switchProgress(Layout.PROGRESS_DISABLE));
+        resources.addCleanup(() -> switchProgress(Layout.PROGRESS_DISABLE));
     }
 
     private void switchProgress(int operation) {
-        Calls.call(Calls.functionAt(address + operation), address, Layout.PROGRESS_BOTH_WAYS, 0);
+        Downcalls.call(Operations.function(address, operation), address, Layout.PROGRESS_BOTH_WAYS, 0);
     }
 }

@@ -1,5 +1,6 @@
 package dev.weft.uct.binding;
 
+import dev.weft.internal.foreign.Downcalls;
 import dev.weft.internal.memory.Memory;
 import java.lang.foreign.MemorySegment;
 
@@ -17,7 +18,7 @@ public final class KeyReader {
 
     /** Reads the {@linkplain Domain#keyLength() domain's length} of bytes, and tells whether they give a {@link #value}. */
     public boolean unpack(long packed) {
-        if ((byte) Calls.call(unpack, domain.component, packed, bundle) != Layout.OK) {
+        if ((byte) Downcalls.call(unpack, domain.component, packed, bundle) != Layout.OK) {
             return false;
         } else if (Memory.getLong(bundle + Layout.KEY_HANDLE) != 0) {
             domain.library.call("uct_rkey_release", domain.component, bundle);

@@ -3,7 +3,7 @@ package dev.weft.uct.binding;
 /** libuct's constants and field offsets on 64-bit Linux. A test compares each with the headers of each tested release. */
 final class Layout {
     /** More than any structure that libuct fills in or reads, so that a later release may append fields. */
-    static final int ROOM = 4096;
+    static final int STRUCT_LIMIT = 4096;
 
     // ucs_status_t, which is one signed byte
     static final int OK = 0;
@@ -42,11 +42,11 @@ final class Layout {
     static final int KEY_VALUE = 0;
     static final int KEY_HANDLE = 8;
     static final int KEY_SIZE = 24;
-    static final int PIECE_ADDRESS = 0;
-    static final int PIECE_LENGTH = 8;
-    static final int PIECE_REGISTRATION = 16;
-    static final int PIECE_COUNT = 32;
-    static final int PIECE_SIZE = 40;
+    static final int IOV_ADDRESS = 0;
+    static final int IOV_LENGTH = 8;
+    static final int IOV_REGISTRATION = 16;
+    static final int IOV_COUNT = 32;
+    static final int IOV_SIZE = 40;
 
     // uct_iface_params_t
     static final int OPEN_FIELDS = 0x61F7;
@@ -81,7 +81,7 @@ final class Layout {
     static final long CAN_PUT_SHORT = 1L << 4;
     static final long CAN_PUT_AND_GET_COPY = 1L << 5 | 1L << 9;
     static final long CAN_PUT_AND_GET_DIRECT = 1L << 6 | 1L << 10;
-    static final long SURVIVES_PEERS = 1L << 38;
+    static final long HANDLES_PEER_FAILURE = 1L << 38;
     static final long CAN_CHECK = 1L << 39;
     static final long CONNECTS_TO_INTERFACE = 1L << 40;
     static final long CONNECTS_TO_ENDPOINT = 1L << 41;

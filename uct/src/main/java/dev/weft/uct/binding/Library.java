@@ -2,7 +2,10 @@ package dev.weft.uct.binding;
 
 import dev.weft.Status;
 import dev.weft.WeftException;
+import dev.weft.internal.foreign.Downcalls;
+import dev.weft.internal.foreign.Libc;
 import dev.weft.internal.memory.Memory;
+import dev.weft.internal.memory.Scratch;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.SymbolLookup;
@@ -16,14 +19,14 @@ import org.jspecify.annotations.Nullable;
 public final class Library {
     private static final String FILE = "libuct.so.0";
 
-    /** The library does not tell its version. This function, which is never called, stands for a new enough one. */
+    /** The library does not tell its version. This function is never called, but only a supported release has it. */
     private static final String MARKER = "uct_ep_invalidate";
 
     /**
-     * What libucs reads as it loads. Its handlers would take the JVM's own SIGSEGV for a crash, and its memory hooks
-     * rewrite code that the JVM's threads are running.
+     * The environment while libucs loads. By default its signal handlers would take the JVM's own SIGSEGV for a crash,
+     * and its memory hooks would rewrite code that the JVM's threads are running.
      */
-    private static final Map<String, String> RESTRAINTS = Map.of(
+    private static final Map<String, String> LOAD_SETTINGS = Map.of(
             "UCX_HANDLE_ERRORS", "none", "UCX_ERROR_SIGNALS", "", "UCX_DEBUG_SIGNO", "0", "UCX_MEM_EVENTS", "no");
 
     private static @Nullable Library loaded;
@@ -46,7 +49,7 @@ public final class Library {
      */
     public static synchronized Library load() {
         if (loaded == null) {
-            loaded = new Library(openRestrained());
+            loaded = new Library(openWithoutHooks());
         }
         return loaded;
     }
@@ -57,8 +60,8 @@ public final class Library {
 
     /** Calls a function by name, off the data path. */
     long call(String name, long... arguments) {
-        long[] six = Arrays.copyOf(arguments, 6);
-        return Calls.call(function(name), six[0], six[1], six[2], six[3], six[4], six[5]);
+        long[] words = Arrays.copyOf(arguments, 6);
+        return Downcalls.call(function(name), words[0], words[1], words[2], words[3], words[4], words[5]);
     }
 
     /** Calls a function that returns a status, and throws unless that is OK. */
@@ -71,39 +74,37 @@ public final class Library {
 
     /** As {@link #require}, for a function that stores a pointer through one more argument, and returns that. */
     long create(String name, long... arguments) {
-        try (Scratch scratch = new Scratch()) {
+        try (Scratch result = Scratch.of(Long.BYTES)) {
             long[] all = Arrays.copyOf(arguments, arguments.length + 1);
-            long result = scratch.room(Long.BYTES);
-            all[arguments.length] = result;
+            all[arguments.length] = result.address();
             require(name, all);
-            return Memory.getLong(result);
+            return Memory.getLong(result.address());
         }
     }
 
     Status status(int code, String action) {
         return Status.ofCode(code < 0 ? code : Status.IO_ERROR.code())
-                .withDetail("libuct: " + action + ": " + Calls.string(call("ucs_status_string", code)));
+                .withDetail("libuct: " + action + ": " + Libc.string(call("ucs_status_string", code)));
     }
 
     /** Adds two callbacks to a queue that is never run, and sees where the second one lands. */
     private int measureCallback() {
         long fast = 1;
         long marker = 0x5765_6674_0000L;
-        try (Scratch scratch = new Scratch()) {
-            long queue = scratch.room();
-            require("ucs_callbackq_init", queue);
-            int first = (int) call("ucs_callbackq_add", queue, marker, 0, fast);
-            int second = (int) call("ucs_callbackq_add", queue, marker + 1, 0, fast);
+        try (Scratch queue = Arguments.struct()) {
+            require("ucs_callbackq_init", queue.address());
+            int first = (int) call("ucs_callbackq_add", queue.address(), marker, 0, fast);
+            int second = (int) call("ucs_callbackq_add", queue.address(), marker + 1, 0, fast);
             int size = Long.BYTES;
-            while (size < Layout.ROOM && Memory.getLong(queue + size) != marker + 1) {
+            while (size < Layout.STRUCT_LIMIT && Memory.getLong(queue.address() + size) != marker + 1) {
                 size += Long.BYTES;
             }
-            boolean understood = size < Layout.ROOM && Memory.getLong(queue) == marker;
-            call("ucs_callbackq_remove", queue, second);
-            call("ucs_callbackq_remove", queue, first);
-            call("ucs_callbackq_cleanup", queue);
+            boolean understood = size < Layout.STRUCT_LIMIT && Memory.getLong(queue.address()) == marker;
+            call("ucs_callbackq_remove", queue.address(), second);
+            call("ucs_callbackq_remove", queue.address(), first);
+            call("ucs_callbackq_cleanup", queue.address());
             if (!understood) {
-                throw unsupported("its callback queue has an unknown layout");
+                throw unsupported("its callback queue.address() has an unknown layout");
             }
             return size;
         }
@@ -114,9 +115,9 @@ public final class Library {
                 "this release of " + FILE + " is not supported, because " + why + "; use UCX 1.13 to 1.22"));
     }
 
-    private static SymbolLookup openRestrained() {
+    private static SymbolLookup openWithoutHooks() {
         Map<String, @Nullable String> before = new HashMap<>();
-        RESTRAINTS.forEach((name, value) -> before.put(name, exchangeVariable(name, value)));
+        LOAD_SETTINGS.forEach((name, value) -> before.put(name, exchangeVariable(name, value)));
         try {
             return SymbolLookup.libraryLookup(FILE, Arena.global());
         } catch (IllegalArgumentException missing) {
@@ -129,14 +130,15 @@ public final class Library {
 
     /** Changes the C library's environment, and returns what it held. */
     private static @Nullable String exchangeVariable(String name, @Nullable String value) {
-        try (Scratch scratch = new Scratch()) {
-            long key = scratch.string(name);
-            long found = Calls.call(Calls.libc("getenv"), key, 0, 0);
-            String earlier = found == 0 ? null : Calls.string(found);
+        try (Scratch key = Arguments.string(name)) {
+            long found = Downcalls.call(Libc.function("getenv"), key.address(), 0, 0);
+            String earlier = found == 0 ? null : Libc.string(found);
             if (value == null) {
-                Calls.call(Calls.libc("unsetenv"), key, 0, 0);
+                Downcalls.call(Libc.function("unsetenv"), key.address(), 0, 0);
             } else {
-                Calls.call(Calls.libc("setenv"), key, scratch.string(value), 1);
+                try (Scratch text = Arguments.string(value)) {
+                    Downcalls.call(Libc.function("setenv"), key.address(), text.address(), 1);
+                }
             }
             return earlier;
         }

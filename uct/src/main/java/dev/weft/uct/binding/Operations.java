@@ -1,5 +1,6 @@
 package dev.weft.uct.binding;
 
+import dev.weft.internal.memory.Memory;
 import java.lang.foreign.MemorySegment;
 
 /** The functions that an interface's table holds for its endpoints. */
@@ -19,18 +20,22 @@ record Operations(
         MemorySegment flush) {
     static Operations read(long table) {
         return new Operations(
-                Calls.functionAt(table + Layout.SEND_SHORT),
-                Calls.functionAt(table + Layout.SEND_COPY),
-                Calls.functionAt(table + Layout.PUT_SHORT),
-                Calls.functionAt(table + Layout.PUT_COPY),
-                Calls.functionAt(table + Layout.PUT_DIRECT),
-                Calls.functionAt(table + Layout.GET_COPY),
-                Calls.functionAt(table + Layout.GET_DIRECT),
-                Calls.functionAt(table + Layout.FETCH),
-                Calls.functionAt(table + Layout.COMPARE_AND_SWAP),
-                Calls.functionAt(table + Layout.FENCE),
-                Calls.functionAt(table + Layout.PENDING_ADD),
-                Calls.functionAt(table + Layout.PENDING_PURGE),
-                Calls.functionAt(table + Layout.FLUSH));
+                function(table, Layout.SEND_SHORT),
+                function(table, Layout.SEND_COPY),
+                function(table, Layout.PUT_SHORT),
+                function(table, Layout.PUT_COPY),
+                function(table, Layout.PUT_DIRECT),
+                function(table, Layout.GET_COPY),
+                function(table, Layout.GET_DIRECT),
+                function(table, Layout.FETCH),
+                function(table, Layout.COMPARE_AND_SWAP),
+                function(table, Layout.FENCE),
+                function(table, Layout.PENDING_ADD),
+                function(table, Layout.PENDING_PURGE),
+                function(table, Layout.FLUSH));
     }
+
+    static MemorySegment function(long table, int offset) {
+ return MemorySegment.ofAddress(Memory.getLong(table + offset));
+}
 }

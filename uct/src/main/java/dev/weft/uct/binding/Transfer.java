@@ -2,23 +2,26 @@ package dev.weft.uct.binding;
 
 import dev.weft.Status;
 import dev.weft.WeftException;
+import dev.weft.internal.foreign.Downcalls;
+import dev.weft.internal.foreign.Libc;
+import dev.weft.internal.memory.BufferPool;
 import dev.weft.internal.memory.Memory;
 import java.lang.foreign.MemorySegment;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One put, get or atomic at a time on an endpoint, which frees it. It is described, started, and described anew once it
- * is done. Its block holds its completion, an atomic's result and the range of a direct access.
+ * A reusable put, get or atomic, which its endpoint frees. It is described, started, and described again once it is
+ * done. Its block of native memory holds its completion, an atomic's result, and a direct access's {@code uct_iov_t}.
  */
 public final class Transfer {
-    private static final int RESULT = Endpoint.COMPLETION_ROOM;
-    private static final int PIECE = RESULT + Long.BYTES;
-    private static final int BLOCK_SIZE = PIECE + Layout.PIECE_SIZE;
+    private static final int RESULT = Endpoint.COMPLETION_LENGTH;
+    private static final int IOV = RESULT + Long.BYTES;
+    private static final int BLOCK_SIZE = IOV + Layout.IOV_SIZE;
 
-    /** A get's callback has this function's signature. */
-    private static final long COPY = Calls.libc("memcpy").address();
+    /** The unpack callback of a copying get, which has the signature of {@code memcpy}. */
+    private static final long COPY = Libc.function("memcpy").address();
 
-    private static final Status UNPINNED =
+    public static final Status UNPINNED =
             Status.INVALID_BUFFER.withDetail("a region was closed while it was an operation's buffer");
 
     private enum Kind {
@@ -29,35 +32,37 @@ public final class Transfer {
     }
 
     private final Endpoint endpoint;
-    private final long block;
+    private final BufferPool.Block memory;
+ private final long block;
     private Kind kind = Kind.PUT;
     private long key;
     private long remote;
     private long local;
     private int length;
-    private @Nullable Pin pin;
+    private @Nullable MemoryHandle memoryHandle;
     private long operand;
     private long replacement;
-    private long staging;
+    private BufferPool.@Nullable Block staging;
 
     Transfer(Endpoint endpoint) {
         this.endpoint = endpoint;
-        block = Blocks.allocate(BLOCK_SIZE);
+        memory = endpoint.owner.buffers.take(BLOCK_SIZE);
+ block = memory.address;
         Memory.clear(block, BLOCK_SIZE);
     }
 
-    public void aim(long remoteKey, long remoteAddress) {
+    public void setRemote(long remoteKey, long remoteAddress) {
         key = remoteKey;
         remote = remoteAddress;
     }
 
-    /** Without a pin, the driver copies the bytes as it starts. */
-    public void put(long source, int count, @Nullable Pin sourcePin) {
-        describe(Kind.PUT, source, count, sourcePin);
+    /** Without a memory handle, the driver copies the bytes as it starts. */
+    public void put(long source, int count, @Nullable MemoryHandle sourceHandle) {
+        describe(Kind.PUT, source, count, sourceHandle);
     }
 
-    public void get(long target, int count, Pin targetPin) {
-        describe(Kind.GET, target, count, targetPin);
+    public void get(long target, int count, MemoryHandle targetHandle) {
+        describe(Kind.GET, target, count, targetHandle);
     }
 
     /** Gets into memory of its own. */
@@ -78,7 +83,7 @@ public final class Transfer {
 
     /** Tells whether the device itself touches the caller's memory. */
     public boolean isDirect() {
-        return pin != null;
+        return memoryHandle != null;
     }
 
     public int length() {
@@ -93,7 +98,7 @@ public final class Transfer {
         endpoint.prepare(block);
         int status;
         try {
-            status = pin == null ? startCopied() : startDirect(pin);
+            status = memoryHandle == null ? startCopied() : startDirect(memoryHandle);
         } catch (WeftException failure) {
             endpoint.fail(failure.status());
             return false;
@@ -110,49 +115,51 @@ public final class Transfer {
                 && Memory.getByte(block + Layout.COMPLETION_STATUS) == Layout.OK;
     }
 
-    /** Returns where a get without a pin has put its bytes, or an atomic the earlier word; else 0. */
+    /** Returns where a get without a memory handle has put its bytes, or an atomic the earlier word; else 0. */
     public long result() {
-        return kind == Kind.PUT || pin != null ? 0 : local;
+        return kind == Kind.PUT || memoryHandle != null ? 0 : local;
     }
 
-    /** Lets go of the result and the pin. The driver must not be using it. */
+    /** Releases the result and the memory handle. The driver must not be using it. */
     public void clear() {
-        Blocks.free(staging);
-        staging = 0;
-        pin = null;
+        if (staging != null) {
+ endpoint.owner.buffers.give(staging);
+ staging = null;
+}
+        memoryHandle = null;
     }
 
     void free() {
         clear();
-        Blocks.free(block);
+        endpoint.owner.buffers.give(memory);
     }
 
-    private void describe(Kind newKind, long address, int count, @Nullable Pin newPin) {
+    private void describe(Kind newKind, long address, int count, @Nullable MemoryHandle newHandle) {
         kind = newKind;
         local = address;
         length = count;
-        pin = newPin;
+        memoryHandle = newHandle;
     }
 
     private int startCopied() {
         Operations operations = endpoint.owner.operations;
-        long through = endpoint.address;
+        long sender = endpoint.address;
         return switch (kind) {
             case PUT ->
                 length <= endpoint.owner.capabilities().access().shortLimit()
-                        ? (byte) Calls.call(operations.putShort(), through, local, length, remote, key, 0)
-                        : Math.min(Layout.OK, (int) Calls.call(
+                        ? (byte) Downcalls.call(operations.putShort(), sender, local, length, remote, key, 0)
+                        : Math.min(Layout.OK, (int) Downcalls.call(
                                 operations.putCopy(),
-                                through,
+                                sender,
                                 Upcalls.PACK,
-                                endpoint.offer(local, length),
+                                endpoint.preparePack(local, length),
                                 remote,
                                 key,
                                 0));
             case GET -> {
                 if (local == 0) {
-                    staging = Blocks.allocate(length);
-                    local = staging;
+                    staging = endpoint.owner.buffers.take(length);
+ local = staging.address;
                 }
                 yield call(operations.getCopy(), COPY, local, length, remote, key);
             }
@@ -161,23 +168,23 @@ public final class Transfer {
         };
     }
 
-    private int startDirect(Pin region) {
+    private int startDirect(MemoryHandle handle) {
         Operations operations = endpoint.owner.operations;
         MemorySegment function = kind == Kind.PUT ? operations.putDirect() : operations.getDirect();
-        long piece = block + PIECE;
-        Memory.putLong(piece + Layout.PIECE_ADDRESS, local);
-        Memory.putLong(piece + Layout.PIECE_LENGTH, length);
-        Memory.putInt(piece + Layout.PIECE_COUNT, 1);
-        synchronized (region) {
-            if (region.registration() == 0) {
+        long iov = block + IOV;
+        Memory.putLong(iov + Layout.IOV_ADDRESS, local);
+        Memory.putLong(iov + Layout.IOV_LENGTH, length);
+        Memory.putInt(iov + Layout.IOV_COUNT, 1);
+        synchronized (handle) {
+            if (handle.registration() == 0) {
                 throw new WeftException(UNPINNED);
             }
-            Memory.putLong(piece + Layout.PIECE_REGISTRATION, region.registration());
-            return (byte) Calls.call(function, endpoint.address, piece, 1, remote, key, block);
+            Memory.putLong(iov + Layout.IOV_REGISTRATION, handle.registration());
+            return (byte) Downcalls.call(function, endpoint.address, iov, 1, remote, key, block);
         }
     }
 
     private int call(MemorySegment function, long second, long third, long fourth, long fifth, long sixth) {
-        return (byte) Calls.call(function, endpoint.address, second, third, fourth, fifth, sixth, block);
+        return (byte) Downcalls.call(function, endpoint.address, second, third, fourth, fifth, sixth, block);
     }
 }

@@ -1,5 +1,6 @@
 package dev.weft.uct.binding;
 
+import dev.weft.internal.foreign.Downcalls;
 import dev.weft.internal.memory.Memory;
 import java.lang.foreign.Arena;
 import java.lang.foreign.FunctionDescriptor;
@@ -9,7 +10,7 @@ import java.lang.invoke.MethodHandles;
 
 /**
  * The functions that libuct calls. An exception that left one would end the JVM, so each hands what it catches to the
- * interface, which throws it once libuct has returned. As in {@link Calls}, every argument is taken as a word.
+ * interface, which throws it once libuct has returned. As in {@link Downcalls}, every argument is taken as a word.
  */
 @SuppressWarnings({"restricted", "UnusedMethod", "UnusedVariable"}) // The stubs call them, with C's arguments.
 final class Upcalls {
@@ -21,7 +22,7 @@ final class Upcalls {
     static final long ON_MESSAGE = stub("onMessage", 3);
     static final long ON_ERROR = stub("onError", 3);
     static final long ON_EVENT = stub("onEvent", 1);
-    static final long ON_TURN = stub("onTurn", 1);
+    static final long ON_PENDING = stub("onTurn", 1);
     static final long ON_PURGED = stub("onPurged", 1);
     static final long ON_COMPLETED = stub("onCompleted", 1);
     static final long PACK = stub("pack", 2);
@@ -48,7 +49,7 @@ final class Upcalls {
         Interface target = INTERFACES.get((int) argument);
         if (target != null) {
             try {
-                target.onError(endpoint, (byte) status);
+                target.endpoints.onError(endpoint, (byte) status);
             } catch (Throwable failure) {
                 target.caught(failure);
             }
@@ -56,7 +57,7 @@ final class Upcalls {
         return Layout.OK;
     }
 
-    /** This and the next come on a thread of libuct's. */
+    /** This and {@link #onDeviceEvent} are called on a thread of libuct's. */
     private static long onEvent(long argument) {
         Interface target = INTERFACES.get((int) argument);
         if (target != null) {
@@ -81,11 +82,11 @@ final class Upcalls {
         return 0;
     }
 
-    private static long onTurn(long request) {
+    private static long onPending(long request) {
         Endpoint target = ENDPOINTS.get(Memory.getInt(request + Layout.PENDING_SIZE));
         if (target != null) {
             try {
-                return target.onTurn() ? Layout.OK : Layout.NO_RESOURCE;
+                return target.onPending() ? Layout.OK : Layout.NO_RESOURCE;
             } catch (Throwable failure) {
                 target.owner.caught(failure);
             }
@@ -93,7 +94,7 @@ final class Upcalls {
         return Layout.OK;
     }
 
-    /** A purged request stands only for a turn. The frames that wanted it fail with their lane. */
+    /** A pending request holds no data, so there is nothing to free. The frames that waited fail with their lane. */
     private static long onPurged(long request) {
         return 0;
     }
@@ -124,7 +125,7 @@ final class Upcalls {
     }
 
     private static long stub(String name, int arity) {
-        FunctionDescriptor shape = Calls.words(arity);
+        FunctionDescriptor shape = Downcalls.words(arity);
         try {
             MethodHandle method = MethodHandles.lookup().findStatic(Upcalls.class, name, shape.toMethodType());
             return Linker.nativeLinker()

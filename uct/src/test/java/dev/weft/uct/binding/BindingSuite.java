@@ -2,7 +2,10 @@ package dev.weft.uct.binding;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.weft.internal.foreign.Downcalls;
+import dev.weft.internal.foreign.Libc;
 import dev.weft.internal.memory.Memory;
+import dev.weft.internal.memory.Scratch;
 import dev.weft.testing.Commands;
 import java.lang.reflect.Field;
 import java.nio.file.Path;
@@ -27,7 +30,7 @@ class BindingSuite {
         for (String line : Commands.run(List.of(program)).lines().toList()) {
             String[] words = line.split(" ", 2);
             if (words[0].equals("sizeof")) {
-                assertThat(Integer.parseInt(words[1])).isLessThan(Layout.ROOM);
+                assertThat(Integer.parseInt(words[1])).isLessThan(Layout.STRUCT_LIMIT);
             } else {
                 theirs.put(words[0], words[1]);
             }
@@ -37,7 +40,7 @@ class BindingSuite {
         for (Field constant : Layout.class.getDeclaredFields()) {
             ours.put(constant.getName(), constant.get(null).toString());
         }
-        ours.remove("ROOM");
+        ours.remove("STRUCT_LIMIT");
         ours.put("release", System.getProperty("weft.ucx.release"));
         ours.put("callback", Integer.toString(Library.load().callbackSize));
         assertThat(ours).containsExactlyEntriesOf(theirs);
@@ -45,22 +48,23 @@ class BindingSuite {
 
     @Test
     void signalHandlersMemoryFunctionsAndTheEnvironmentStayAsTheyWere() {
-        assertThat(Resource.survey(Library.load(), (_, _) -> {})).isNotEmpty();
+        assertThat(Resource.discover(Library.load(), (_, _) -> {})).isNotEmpty();
         assertThat(handlersAndHooks()).isEqualTo(BEFORE_LOADING);
     }
 
     private static List<String> handlersAndHooks() {
         List<String> state = new ArrayList<>();
-        try (Scratch scratch = new Scratch()) {
-            for (int signal = 1; signal < 32; signal++) {
-                long action = scratch.room();
-                Calls.call(Calls.libc("sigaction"), signal, 0, action);
-                state.add("signal " + signal + " at " + Memory.getLong(action));
+        for (int signal = 1; signal < 32; signal++) {
+            try (Scratch action = Arguments.struct()) {
+                Downcalls.call(Libc.function("sigaction"), signal, 0, action.address());
+                state.add("signal " + signal + " at " + Memory.getLong(action.address()));
             }
-            state.add("variable at " + Calls.call(Calls.libc("getenv"), scratch.string("UCX_ERROR_SIGNALS"), 0, 0));
+        }
+        try (Scratch name = Arguments.string("UCX_ERROR_SIGNALS")) {
+            state.add("variable at " + Downcalls.call(Libc.function("getenv"), name.address(), 0, 0));
         }
         for (String function : List.of("mmap", "munmap", "mremap", "madvise", "shmat", "brk")) {
-            byte[] code = Memory.getBytes(Calls.libc(function).address(), 16);
+            byte[] code = Memory.getBytes(Libc.function(function).address(), 16);
             state.add(function + " starts with " + HexFormat.of().formatHex(code));
         }
         return state;

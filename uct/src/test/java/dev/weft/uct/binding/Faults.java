@@ -8,24 +8,24 @@ import java.util.function.Supplier;
 
 /** Makes the open drivers misbehave. */
 public final class Faults {
-    private static final int MOST_INTERFACES = 64;
+    private static final int MAX_INTERFACES = 64;
 
     private Faults() {}
 
     /** Runs a task while every send returns a timeout, which is what libucs's stand-ins for a failed endpoint do. */
     public static <T> T whileSendsFail(Supplier<T> task) {
-        Map<Interface, Operations> sound = new HashMap<>();
-        for (int handle = 0; handle < MOST_INTERFACES; handle++) {
+        Map<Interface, Operations> originals = new HashMap<>();
+        for (int handle = 0; handle < MAX_INTERFACES; handle++) {
             Interface driver = Upcalls.INTERFACES.get(handle);
             if (driver != null) {
-                sound.put(driver, driver.operations);
+                originals.put(driver, driver.operations);
                 install(driver, failing(driver));
             }
         }
         try {
             return task.get();
         } finally {
-            sound.forEach(Faults::install);
+            originals.forEach(Faults::install);
         }
     }
 

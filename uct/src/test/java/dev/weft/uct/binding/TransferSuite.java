@@ -6,7 +6,9 @@ import static dev.weft.testing.Payloads.pattern;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.weft.Status;
+import dev.weft.internal.memory.BufferPool;
 import dev.weft.internal.memory.Memory;
+import dev.weft.internal.memory.Scratch;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
 import java.util.List;
@@ -20,31 +22,33 @@ class TransferSuite implements Interface.Receiver, Endpoint.Events {
 
     private final MemorySegment target = blank(LENGTH);
     private final List<Status> failures = new ArrayList<>();
-    private Interface driver;
-    private Pin pin;
+    private final BufferPool buffers = new BufferPool();
+ private Interface driver;
+    private MemoryHandle handle;
     private Transfer transfer;
 
     @BeforeEach
     void connect() {
-        Resource self = Resource.survey(Library.load(), (_, _) -> {}).stream()
+        Resource self = Resource.discover(Library.load(), (_, _) -> {}).stream()
                 .filter(resource -> resource.transport().equals("self"))
                 .findFirst()
                 .orElseThrow();
         assertThat(self.domain().isDevice()).isFalse();
-        driver = new Interface(self, 0, 0, this);
-        pin = new Pin(self.domain(), target.address(), LENGTH);
-        try (Scratch scratch = new Scratch()) {
-            assertThat(driver.keys().unpack(scratch.address(pin.key()))).isTrue();
+        driver = new Interface(self, 0, 0, this, buffers);
+        handle = new MemoryHandle(self.domain(), target.address(), LENGTH);
+        try (Scratch key = Arguments.address(handle.key())) {
+            assertThat(driver.keys().unpack(key.address())).isTrue();
         }
         transfer = driver.connect(driver.deviceAddress(), driver.interfaceAddress(), this)
                 .newTransfer();
-        transfer.aim(driver.keys().value(), target.address());
+        transfer.setRemote(driver.keys().value(), target.address());
     }
 
     @AfterEach
     void close() {
         driver.close();
-        pin.close();
+        handle.close();
+ assertThat(buffers.inUse()).isZero();
     }
 
     @Test
@@ -72,9 +76,9 @@ class TransferSuite implements Interface.Receiver, Endpoint.Events {
     }
 
     @Test
-    void aPinThatWasClosedNeverReachesTheDriver() {
-        transfer.put(target.address(), LENGTH, pin);
-        pin.close();
+    void aClosedMemoryHandleNeverReachesTheDriver() {
+        transfer.put(target.address(), LENGTH, handle);
+        handle.close();
         assertThat(transfer.start()).isFalse();
         assertThat(failures).containsExactly(Status.INVALID_BUFFER);
     }
@@ -92,7 +96,7 @@ class TransferSuite implements Interface.Receiver, Endpoint.Events {
     public void onEvent() {}
 
     @Override
-    public boolean onTurn() {
+    public boolean onPending() {
         return true;
     }
 

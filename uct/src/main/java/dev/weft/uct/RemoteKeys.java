@@ -7,15 +7,15 @@ import dev.weft.uct.binding.Transfer;
 import java.util.Arrays;
 import java.util.BitSet;
 
-/** The keys that one lane has unpacked, each of which is two words, under numbers. See {@link DeviceMemory}. */
-final class PeerKeys {
+/** The remote keys that one lane has unpacked, by number. Each is libuct's key and an offset; see {@link UctDomain}. */
+final class RemoteKeys {
     private final KeyReader reader;
     private final int keyLength;
     private final BitSet used = new BitSet();
-    private long[] shifts = new long[4];
+    private long[] offsets = new long[4];
     private long[] values = new long[4];
 
-    PeerKeys(KeyReader reader, int keyLength) {
+    RemoteKeys(KeyReader reader, int keyLength) {
         this.reader = reader;
         this.keyLength = keyLength;
     }
@@ -27,20 +27,20 @@ final class PeerKeys {
         int key = used.nextClearBit(0);
         used.set(key);
         if (key == values.length) {
-            shifts = Arrays.copyOf(shifts, 2 * key);
+            offsets = Arrays.copyOf(offsets, 2 * key);
             values = Arrays.copyOf(values, 2 * key);
         }
-        shifts[key] = Memory.getLong(packed);
+        offsets[key] = Memory.getLong(packed);
         values[key] = reader.value();
         return key;
     }
 
-    /** A transfer that was aimed has its own copy. */
+    /** A transfer has its own copy of its key, so the number is free at once. */
     void release(long key) {
         used.clear((int) key);
     }
 
-    void aim(Transfer transfer, long key, long publishedAddress) {
-        transfer.aim(values[(int) key], publishedAddress + shifts[(int) key]);
+    void setRemote(Transfer transfer, long key, long publishedAddress) {
+        transfer.setRemote(values[(int) key], publishedAddress + offsets[(int) key]);
     }
 }

@@ -5,8 +5,8 @@ import dev.weft.WeftException;
 import dev.weft.internal.io.Resources;
 import dev.weft.internal.io.linux.EpollEventLoop;
 import dev.weft.internal.io.linux.Watch;
+import dev.weft.internal.memory.BufferPool;
 import dev.weft.internal.transport.TransportAddress;
-import dev.weft.uct.binding.Blocks;
 import dev.weft.uct.binding.Capabilities;
 import dev.weft.uct.binding.Interface;
 import dev.weft.uct.binding.Resource;
@@ -14,10 +14,12 @@ import java.util.ArrayDeque;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
-/** A libuct interface in a worker's event loop: it runs the driver and the lanes' chores, and arranges to be woken. */
-final class Port implements Interface.Receiver {
-    /** How often a sleeping worker looks at what the driver cannot signal. */
-    private static final long NAP_NANOS = TimeUnit.MILLISECONDS.toNanos(1);
+/**
+ * A libuct interface in a worker's event loop. It runs the driver and the lanes' tasks, and arms the driver's events.
+ */
+final class WorkerInterface implements Interface.Receiver {
+    /** How often a sleeping worker polls for what the driver cannot signal. */
+    private static final long POLL_INTERVAL_NANOS = TimeUnit.MILLISECONDS.toNanos(1);
 
     /** Leaves room for a packet's header and the shortest fragment. */
     static final int SHORTEST_COPY_LIMIT = 72;
@@ -31,25 +33,29 @@ final class Port implements Interface.Receiver {
     }
 
     /** Something to do in the next progress, outside libuct. */
-    final class Chore {
-        private final Runnable task;
-        private boolean due;
+    final class Task {
+        private final Runnable action;
+        private boolean scheduled;
 
-        Chore(Runnable task) {
-            this.task = task;
+        Task(Runnable action) {
+ this.action = action;
         }
 
         void schedule() {
-            if (!due) {
-                due = true;
-                chores.add(this);
+            if (!scheduled) {
+                scheduled = true;
+                tasks.add(this);
             }
         }
     }
 
-    final Site site;
+    final TransportContext context;
     final Resource resource;
     final Interface driver;
+
+ /** The native memory of its lanes and endpoints. */
+ final BufferPool buffers = new BufferPool();
+
     final Capabilities capabilities;
 
     /** Counts progress calls. */
@@ -58,22 +64,23 @@ final class Port implements Interface.Receiver {
     /** Whether a frame may be handed over right now: inside the driver's progress, and not inside another frame's event. */
     boolean mayDeliver;
 
-    /** The number of endpoints that wait for a turn or a flush. */
+    /** The number of endpoints that are in the pending queue, plus those that wait for a flush. */
     int waiting;
 
     /**
-     * The number of accesses by which the device itself touches a region. Closing their lane has to run the driver until
-     * it lets go, so while there are any, no frame is handed over from inside the driver; and none begins there.
+     * The number of accesses in which the device itself touches a region. Closing their lane must run the driver until
+     * it lets go, which cannot be done from inside the driver. So while there are any, no frame is delivered from
+     * inside the driver, and no such access begins there.
      */
-    int lendings;
+    int directAccesses;
 
     /** The context's regions, if the driver reaches memory. */
-    final @Nullable DeviceMemory memory;
+    final @Nullable UctDomain domain;
 
     private final Sink sink;
-    private final Resources.Entry openDriver;
-    private final ArrayDeque<Chore> chores = new ArrayDeque<>();
-    private final EpollEventLoop.Alarm suspension;
+    private final Resources.Entry driverResource;
+    private final ArrayDeque<Task> tasks = new ArrayDeque<>();
+    private final EpollEventLoop.Alarm pollTimer;
     private @Nullable Watch watch;
     private boolean idle;
     private boolean inDriver;
@@ -83,40 +90,37 @@ final class Port implements Interface.Receiver {
      *
      * @throws WeftException if libuct refuses, or the interface cannot carry lanes
      */
-    Port(Site site, Resource resource, int firstId, int lastId, Sink sink) {
-        this.site = site;
+    WorkerInterface(TransportContext context, Resource resource, int firstId, int lastId, Sink sink) {
+        this.context = context;
         this.resource = resource;
         this.sink = sink;
-        suspension = site.poller().alarm(() -> {});
-        driver = new Interface(resource, firstId, lastId, this);
-        openDriver = site.poller().resources().add(driver::close);
+        pollTimer = context.loop().alarm(() -> {});
+        driver = new Interface(resource, firstId, lastId, this, buffers);
+        driverResource = context.loop().resources().add(driver::close);
         capabilities = driver.capabilities();
-        DeviceMemory regions = site.memories().get(resource.domain());
-        memory = LaneMemory.canUse(capabilities) ? regions : null;
-        if (regions != null) {
-            regions.onOpened(memory != null);
+        UctDomain candidate = context.domains().get(resource.domain());
+        domain = UctRemoteMemory.canUse(capabilities) ? candidate : null;
+        if (candidate != null) {
+            candidate.onOpened(domain != null);
         }
         try {
             requireLanes(capabilities);
             if (capabilities.signalsArrivals() && capabilities.hasDescriptor()) {
-                watch = site.poller().watch(driver.descriptor(), 0, _ -> listen(0));
+                watch = context.loop().watch(driver.descriptor(), 0, _ -> watchFor(0));
             }
         } catch (WeftException unusable) {
-            openDriver.release();
+            driverResource.release();
             throw unusable;
         }
     }
 
     /** Returns its entry, as native UCX would pack it. */
     TransportAddress entry(int traits) {
-        int domain = memory == null ? NO_DOMAIN : memory.index();
-        return new TransportAddress(checksum(), driver.deviceAddress(), driver.interfaceAddress(), domain, traits);
+        int index = domain == null ? NO_DOMAIN : domain.index();
+        return new TransportAddress(checksum(), driver.deviceAddress(), driver.interfaceAddress(), index, traits);
     }
 
-    /** Takes over one of the {@link Blocks}, which is then freed even if the worker is never closed. */
-    Resources.Entry own(long block) {
-        return site.poller().resources().add(() -> Blocks.free(block));
-    }
+    
 
     boolean reaches(TransportAddress peer) {
         return peer.checksum() == checksum() && driver.reaches(peer.device(), peer.port());
@@ -124,14 +128,14 @@ final class Port implements Interface.Receiver {
 
     int progress() {
         round++;
-        mayDeliver = lendings == 0;
+        mayDeliver = directAccesses == 0;
         inDriver = true;
         try {
             int work = driver.progress();
             idle = work == 0;
             inDriver = false;
             mayDeliver = false;
-            return work + runChores();
+            return work + runTasks();
         } finally {
             inDriver = false;
             mayDeliver = false;
@@ -142,49 +146,51 @@ final class Port implements Interface.Receiver {
         return inDriver;
     }
 
-    /** Runs only the chores, so that arrivals stay with the driver. */
-    int runChoresOnly() {
+    /** Runs only the tasks, so that arriving messages stay in the driver's queue. */
+    int runTasksOnly() {
         round++;
-        return runChores();
+        return runTasks();
     }
 
-    boolean hasChores() {
-        return !chores.isEmpty();
+    boolean hasTasks() {
+        return !tasks.isEmpty();
     }
 
-    /** Tells a chore whether the driver holds nothing that has arrived, not even a message that is half written. */
+    /** Tells a task whether the driver holds nothing that has arrived, not even a message that is half written. */
     boolean isDrained() {
         return idle && (!capabilities.signalsArrivals() || driver.arm(false));
     }
 
     boolean arm() {
-        if (hasChores()) {
+        if (hasTasks()) {
             return false;
         }
         boolean signalled = capabilities.signalsArrivals() && capabilities.signalsSends() && driver.arm(true);
         if (!signalled && capabilities.signalsArrivals()) {
-            // Shared memory declines for as long as a sender waits, because nothing tells it of room.
+            // Shared memory refuses to arm for sends while a sender waits, because nothing would signal free room.
             if (!driver.arm(false)) {
                 return false;
             }
             signalled = waiting == 0 && !capabilities.signalsSends();
         }
-        if ((!signalled || driver.isRetiringEndpoints()) && !suspension.isPending()) {
-            suspension.start(NAP_NANOS);
+        if ((!signalled || driver.isClosingEndpoints()) && !pollTimer.isPending()) {
+            pollTimer.start(POLL_INTERVAL_NANOS);
         }
-        listen(EpollEventLoop.READABLE);
+        watchFor(EpollEventLoop.READABLE);
         // Not every device signals what came just before it was armed.
-        return driver.progress() == 0 && !hasChores();
+        return driver.progress() == 0 && !hasTasks();
     }
 
-    /** Closes it, after its lanes. Their last chores free their memory. */
+    /** Closes it, after its lanes. Their last tasks free their memory. */
     void close() {
-        suspension.cancel();
+        pollTimer.cancel();
         if (watch != null) {
             watch.forget();
         }
-        runChores();
-        openDriver.release();
+        runTasks();
+        driverResource.release();
+ assert buffers.inUse() == 0 : buffers.inUse() + " buffers were not given back";
+ buffers.close();
     }
 
     @Override
@@ -194,21 +200,21 @@ final class Port implements Interface.Receiver {
 
     @Override
     public void onEvent() {
-        site.poller().wakeUp();
+        context.loop().wakeUp();
     }
 
-    private int runChores() {
-        int count = chores.size();
+    private int runTasks() {
+        int count = tasks.size();
         for (int index = 0; index < count; index++) {
-            Chore chore = chores.remove();
-            chore.due = false;
-            chore.task.run();
+            Task task = tasks.remove();
+            task.scheduled = false;
+            task.action.run();
         }
         return count;
     }
 
     /** The descriptor stays readable until the next arming, so it is watched only from then to its first report. */
-    private void listen(int events) {
+    private void watchFor(int events) {
         if (watch != null) {
             watch.change(events);
         }
@@ -226,9 +232,9 @@ final class Port implements Interface.Receiver {
         require(capabilities.connectsToEndpoint() || capabilities.connectsToInterface(), "cannot connect by address");
     }
 
-    private static void require(boolean condition, String lack) {
+    private static void require(boolean condition, String problem) {
         if (!condition) {
-            throw new WeftException(Status.UNSUPPORTED.withDetail("this driver " + lack));
+            throw new WeftException(Status.UNSUPPORTED.withDetail("this driver " + problem));
         }
     }
 }

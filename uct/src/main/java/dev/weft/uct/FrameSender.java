@@ -1,66 +1,66 @@
 package dev.weft.uct;
 
 import dev.weft.Status;
-import dev.weft.internal.io.Resources;
-import dev.weft.uct.binding.Blocks;
+import dev.weft.internal.memory.BufferPool;
 import dev.weft.uct.binding.Endpoint;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The sending half of a lane. It holds at most one frame. When the driver has no resource, it takes one place in the
- * driver's pending queue and has no room until its turn. So nothing overtakes, and a turn is one frame: lanes that share
- * something scarce, such as DC initiators, get it in rotation.
+ * The sending half of a lane. It holds at most one frame. When the driver has no resource, it adds one request to the
+ * driver's pending queue, and has no room until that is dispatched. So nothing overtakes, and each dispatch sends one
+ * frame: lanes that share something scarce, such as DC initiators, get it in rotation.
  */
-abstract class Outbox implements Endpoint.Events {
-    /** A driver that refuses both the send and the queue this often is asked again in the next progress. */
+abstract class FrameSender implements Endpoint.Events {
+    /**
+     * If the driver refuses both the send and the pending request this often, it is asked again in the next progress.
+     */
     private static final int ATTEMPTS = 3;
 
     long position;
     long released;
     long confirmed;
 
-    /** The frame's body, after room for a signal and for a packet's header. */
+    /** The frame's body. Before it is room for a control packet, and for the frame's own packet header. */
     final long body;
 
     protected int frameId;
     protected int length;
 
-    private final Port port;
-    private final Port.Chore chore;
+    private final WorkerInterface workerInterface;
+    private final WorkerInterface.Task task;
     private final Consumer<Status> onFailure;
-    private final Resources.Entry memory;
+    private final BufferPool.Block memory;
     private @Nullable Endpoint endpoint;
     private long flushTarget;
     private boolean queued;
     private boolean flushWanted;
     private boolean flushing;
-    private boolean news;
+    private boolean writable;
 
-    /** The chore has to call {@link #push()} and {@link #takeNews()}. */
-    Outbox(Port port, int frameLimit, Port.Chore chore, Consumer<Status> onFailure) {
-        this.port = port;
-        this.chore = chore;
+    /** The task has to call {@link #push()} and {@link #takeWritable()}. */
+    FrameSender(WorkerInterface workerInterface, int frameLimit, WorkerInterface.Task task, Consumer<Status> onFailure) {
+        this.workerInterface = workerInterface;
+        this.task = task;
         this.onFailure = onFailure;
-        long block = Blocks.allocate(2 * Packet.HEADER_LENGTH + frameLimit);
-        memory = port.own(block);
-        body = block + 2 * Packet.HEADER_LENGTH;
+        memory = workerInterface.buffers.take(2 * Packet.HEADER_LENGTH + frameLimit);
+ body = memory.address + 2 * Packet.HEADER_LENGTH;
     }
 
     /** Sends what remains of the committed frame, and returns false if some still does. */
-    protected abstract boolean sendFrame(Endpoint through);
+    protected abstract boolean sendFrame(Endpoint target);
 
-    /** Sends whatever is due besides frames, and returns false if some still is. */
-    protected boolean sendSignals(Endpoint through) {
+    /** Sends the control packets that are due, and returns false if some still are. */
+    protected boolean sendControlPackets(Endpoint target) {
         return true;
     }
 
     final void start(Endpoint connected) {
         endpoint = connected;
-        announce();
+        signalWritable();
     }
 
-    /** Sends nothing more. The endpoint's place in the pending queue goes when it is retired. */
+    /** Sends nothing more. The pending request is purged when the endpoint is closed. */
     final void stop() {
         endpoint = null;
         setQueued(false);
@@ -101,40 +101,40 @@ abstract class Outbox implements Endpoint.Events {
         push();
     }
 
-    /** Sends what is due, or queues for a turn. */
+    /** Sends what is due, or joins the driver's pending queue. */
     final void push() {
         for (int attempt = 0; !queued && !sendAll(); attempt++) {
             if (attempt == ATTEMPTS) {
-                announce();
+                signalWritable();
                 return;
             }
-            setQueued(endpoint != null && endpoint.awaitTurn());
+            setQueued(endpoint != null && endpoint.addPending());
         }
     }
 
-    /** Tells, once, whether the lane's user should hear that it is writable. */
-    final boolean takeNews() {
-        boolean had = news;
-        news = false;
-        return had;
+    /** Returns whether the lane's user is to be told that it is writable, and clears that. */
+    final boolean takeWritable() {
+        boolean due = writable;
+        writable = false;
+        return due;
     }
 
-    final void announce() {
-        news = true;
-        chore.schedule();
+    final void signalWritable() {
+        writable = true;
+        task.schedule();
     }
 
     final void free() {
-        memory.release();
+        workerInterface.buffers.give(memory);
     }
 
     @Override
-    public final boolean onTurn() {
+    public final boolean onPending() {
         if (!sendAll()) {
             return false;
         }
         setQueued(false);
-        announce();
+        signalWritable();
         return true;
     }
 
@@ -142,12 +142,12 @@ abstract class Outbox implements Endpoint.Events {
     public void onFlushed() {
         setFlushing(false);
         confirmed = flushTarget;
-        announce();
+        signalWritable();
     }
 
     @Override
     public final void onTransferred() {
-        chore.schedule();
+        task.schedule();
     }
 
     @Override
@@ -157,23 +157,23 @@ abstract class Outbox implements Endpoint.Events {
     }
 
     private boolean sendAll() {
-        Endpoint through = endpoint;
-        if (through == null) {
+        Endpoint target = endpoint;
+        if (target == null) {
             return true;
         }
         if (released < position) {
-            if (!sendFrame(through)) {
+            if (!sendFrame(target)) {
                 return false;
             }
             released = position;
         }
-        if (!sendSignals(through)) {
+        if (!sendControlPackets(target)) {
             return false;
         }
         if (flushWanted && !flushing) {
             flushTarget = released;
             setFlushing(true);
-            flushWanted = !through.flush();
+            flushWanted = !target.flush();
             if (flushWanted) {
                 setFlushing(false);
                 return false;
@@ -183,12 +183,12 @@ abstract class Outbox implements Endpoint.Events {
     }
 
     private void setQueued(boolean now) {
-        port.waiting += Boolean.compare(now, queued);
+        workerInterface.waiting += Boolean.compare(now, queued);
         queued = now;
     }
 
     private void setFlushing(boolean now) {
-        port.waiting += Boolean.compare(now, flushing);
+        workerInterface.waiting += Boolean.compare(now, flushing);
         flushing = now;
     }
 }

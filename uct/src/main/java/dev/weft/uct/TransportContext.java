@@ -6,6 +6,6 @@ import dev.weft.internal.transport.Fabric;
 import dev.weft.uct.binding.Domain;
 import java.util.Map;
 
-/** What the parts of one worker's transport share. */
-record Site(
-        String name, Settings settings, Fabric.Host host, EpollEventLoop poller, Map<Domain, DeviceMemory> memories) {}
+/** What all parts of one worker's {@link UctTransport} share. */
+record TransportContext(
+        String name, Settings settings, Fabric.Host host, EpollEventLoop loop, Map<Domain, UctDomain> domains) {}

@@ -2,9 +2,10 @@ package dev.weft.uct.binding;
 
 import dev.weft.WeftException;
 import dev.weft.internal.memory.Memory;
+import dev.weft.internal.memory.Scratch;
 
-/** Memory that a domain has registered, for every kind of access. Any thread may close it, under its lock. */
-public final class Pin implements AutoCloseable {
+/** Memory that a domain has registered, for every kind of access. Any thread may close it, which takes its lock. */
+public final class MemoryHandle implements AutoCloseable {
     private final Domain domain;
     private final long domainAddress;
     private final byte[] key;
@@ -16,15 +17,14 @@ public final class Pin implements AutoCloseable {
      *
      * @throws WeftException if libuct refuses
      */
-    public Pin(Domain domain, long address, long length) {
+    public MemoryHandle(Domain domain, long address, long length) {
         this.domain = domain;
         Library library = domain.library;
         domainAddress = domain.acquire();
-        try (Scratch scratch = new Scratch()) {
+        try (Scratch packed = Arguments.struct()) {
             registration = library.create("uct_md_mem_reg", domainAddress, address, length, Layout.REGISTER_FOR_ALL);
-            long packed = scratch.room();
-            library.require("uct_md_mkey_pack", domainAddress, registration, packed);
-            key = Memory.getBytes(packed, domain.keyLength());
+            library.require("uct_md_mkey_pack", domainAddress, registration, packed.address());
+            key = Memory.getBytes(packed.address(), domain.keyLength());
         } catch (WeftException refused) {
             close();
             throw refused;

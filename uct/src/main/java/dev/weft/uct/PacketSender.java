@@ -6,31 +6,31 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** Sends frames to a Weft peer, as {@link Packet}s and within its window. */
-final class PacketOutbox extends Outbox {
-    /** What goes in the place of a frame, and takes no credit. */
-    interface Cargo {
+final class PacketSender extends FrameSender {
+    /** A put, get or atomic, which goes in the place of a frame and takes no credit. */
+    interface MemoryAccess {
         void onCommitted();
 
         /** Returns false if the driver had no resource. */
         boolean start();
     }
 
-    private @Nullable Cargo cargo;
-    private long token;
+    private @Nullable MemoryAccess access;
+    private long laneId;
     private int pieceLimit;
     private int sent;
-    private int credit = Packet.WINDOW;
+    private int credit = CreditWindow.SIZE;
     private int grantsOwed;
     private boolean probeDue;
     private boolean probing;
     private boolean endDue;
 
-    PacketOutbox(Port port, Port.Chore chore, Consumer<Status> onFailure) {
-        super(port, Packet.FRAME_LIMIT, chore, onFailure);
+    PacketSender(WorkerInterface workerInterface, WorkerInterface.Task task, Consumer<Status> onFailure) {
+        super(workerInterface, Packet.FRAME_LIMIT, task, onFailure);
     }
 
-    void start(Endpoint connected, long peerToken, int packetLimit) {
-        token = peerToken;
+    void start(Endpoint connected, long peerLaneId, int packetLimit) {
+        laneId = peerLaneId;
         pieceLimit = packetLimit - Packet.HEADER_LENGTH;
         start(connected);
     }
@@ -42,35 +42,35 @@ final class PacketOutbox extends Outbox {
 
     @Override
     long reserve(int id, int bodyLength) {
-        long room = credit < Packet.cost(bodyLength) ? 0 : super.reserve(id, bodyLength);
+        long room = credit < CreditWindow.cost(bodyLength) ? 0 : super.reserve(id, bodyLength);
         if (room != 0) {
-            cargo = null;
+            access = null;
         }
         return room;
     }
 
     /** There must be {@linkplain #hasRoom() room}. */
-    void reserve(Cargo next) {
-        cargo = next;
+    void reserve(MemoryAccess next) {
+        access = next;
     }
 
     @Override
     boolean commit() {
-        if (cargo == null) {
-            credit -= Packet.cost(length);
+        if (access == null) {
+            credit -= CreditWindow.cost(length);
         } else {
-            cargo.onCommitted();
+            access.onCommitted();
         }
         return super.commit();
     }
 
     /** Takes the peer's grant, and returns false if that is more than it owed. */
     boolean takeGrant() {
-        if (credit > Packet.WINDOW - Packet.GRANT) {
+        if (credit > CreditWindow.SIZE - CreditWindow.GRANT) {
             return false;
         }
-        credit += Packet.GRANT;
-        announce();
+        credit += CreditWindow.GRANT;
+        signalWritable();
         return true;
     }
 
@@ -101,17 +101,17 @@ final class PacketOutbox extends Outbox {
         super.onFlushed();
     }
 
-    /** Each piece's header goes over the end of the piece before it, which the driver has copied. */
+    /** Each piece's header overwrites the end of the piece before it, which the driver has copied already. */
     @Override
-    protected boolean sendFrame(Endpoint through) {
-        if (cargo != null) {
-            return cargo.start();
+    protected boolean sendFrame(Endpoint target) {
+        if (access != null) {
+            return access.start();
         }
         do {
             int piece = Math.min(length - sent, pieceLimit);
             long packet = body + sent - Packet.HEADER_LENGTH;
-            Packet.writeHeader(packet, token, frameId, sent + piece < length);
-            if (!through.send(Packet.MESSAGE_ID, packet, Packet.HEADER_LENGTH + piece)) {
+            Packet.writeHeader(packet, laneId, frameId, sent + piece < length);
+            if (!target.send(Packet.MESSAGE_ID, packet, Packet.HEADER_LENGTH + piece)) {
                 return false;
             }
             sent += piece;
@@ -121,18 +121,18 @@ final class PacketOutbox extends Outbox {
     }
 
     @Override
-    protected boolean sendSignals(Endpoint through) {
-        while (grantsOwed > 0 && signal(through, Packet.CREDIT)) {
+    protected boolean sendControlPackets(Endpoint target) {
+        while (grantsOwed > 0 && sendControlPacket(target, Packet.CREDIT)) {
             grantsOwed--;
         }
-        probeDue = probeDue && !signal(through, Packet.PROBE);
-        endDue = endDue && !signal(through, Packet.END);
+        probeDue = probeDue && !sendControlPacket(target, Packet.PROBE);
+        endDue = endDue && !sendControlPacket(target, Packet.END);
         return grantsOwed == 0 && !probeDue && !endDue;
     }
 
-    private boolean signal(Endpoint through, int kind) {
+    private boolean sendControlPacket(Endpoint target, int kind) {
         long packet = body - 2 * Packet.HEADER_LENGTH;
-        Packet.writeHeader(packet, token, kind, false);
-        return through.send(Packet.MESSAGE_ID, packet, Packet.HEADER_LENGTH);
+        Packet.writeHeader(packet, laneId, kind, false);
+        return target.send(Packet.MESSAGE_ID, packet, Packet.HEADER_LENGTH);
     }
 }
