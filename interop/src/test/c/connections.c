@@ -4,21 +4,21 @@
 #include <netdb.h>
 #include <stdlib.h>
 
-enum { MOST_ENDPOINTS = 1024 };
+enum { MAX_ENDPOINTS = 1024 };
 
 static struct endpoint {
     ucp_ep_h handle;
     ucs_status_t failure;
-} endpoints[MOST_ENDPOINTS];
+} endpoints[MAX_ENDPOINTS];
 static size_t endpoint_count;
 
 static ucp_listener_h listener;
-static ucp_conn_request_h callers[MOST_ENDPOINTS];
-static size_t callers_arrived, callers_answered;
+static ucp_conn_request_h requests[MAX_ENDPOINTS];
+static size_t requests_arrived, requests_answered;
 
 static struct endpoint *new_endpoint(void)
 {
-    if (endpoint_count == MOST_ENDPOINTS) {
+    if (endpoint_count == MAX_ENDPOINTS) {
         die("too many endpoints");
     }
     return &endpoints[endpoint_count++];
@@ -98,8 +98,8 @@ static void connect_to_worker(struct command *command)
     free(address);
 }
 
-/* dial HOST PORT PEER_MODE -> ENDPOINT. It shows the process id as its client id. */
-static void dial(struct command *command)
+/* connect-socket HOST PORT PEER_MODE -> ENDPOINT. It shows the process id as its client id. */
+static void connect_socket(struct command *command)
 {
     struct addrinfo *address = next_socket_address();
     command->option = next_number();
@@ -111,13 +111,13 @@ static void dial(struct command *command)
     freeaddrinfo(address);
 }
 
-static void on_caller(ucp_conn_request_h request, void *unused)
+static void on_connection_request(ucp_conn_request_h request, void *unused)
 {
     (void)unused;
-    if (callers_arrived == MOST_ENDPOINTS) {
+    if (requests_arrived == MAX_ENDPOINTS) {
         die("too many connection requests");
     }
-    callers[callers_arrived++] = request;
+    requests[requests_arrived++] = request;
 }
 
 /* listen HOST PORT -> PORT */
@@ -127,7 +127,7 @@ static void start_listening(struct command *command)
     ucp_listener_params_t parameters = {
         .field_mask = UCP_LISTENER_PARAM_FIELD_SOCK_ADDR | UCP_LISTENER_PARAM_FIELD_CONN_HANDLER,
         .sockaddr = {address->ai_addr, address->ai_addrlen},
-        .conn_handler = {on_caller, NULL},
+        .conn_handler = {on_connection_request, NULL},
     };
     require(ucp_listener_create(worker, &parameters, &listener), "ucp_listener_create");
     ucp_listener_attr_t bound = {.field_mask = UCP_LISTENER_ATTR_FIELD_SOCKADDR};
@@ -143,16 +143,16 @@ static void start_listening(struct command *command)
 
 static bool attempt_accept(struct command *command)
 {
-    if (callers_answered == callers_arrived) {
+    if (requests_answered == requests_arrived) {
         return false;
     }
-    ucp_conn_request_h caller = callers[callers_answered++];
-    create_endpoint(command, (ucp_ep_params_t){.field_mask = UCP_EP_PARAM_FIELD_CONN_REQUEST, .conn_request = caller});
+    ucp_conn_request_h request = requests[requests_answered++];
+    create_endpoint(command, (ucp_ep_params_t){.field_mask = UCP_EP_PARAM_FIELD_CONN_REQUEST, .conn_request = request});
     return true;
 }
 
-/* accept PEER_MODE -> ENDPOINT, once somebody calls */
-static void accept_caller(struct command *command)
+/* accept PEER_MODE -> ENDPOINT, once a client connects */
+static void accept_client(struct command *command)
 {
     command->option = next_number();
     wait_until(command, attempt_accept);
@@ -160,15 +160,15 @@ static void accept_caller(struct command *command)
 
 static bool attempt_reject(struct command *command)
 {
-    if (callers_answered == callers_arrived) {
+    if (requests_answered == requests_arrived) {
         return false;
     }
-    answer(command, ucp_listener_reject(listener, callers[callers_answered++]));
+    answer(command, ucp_listener_reject(listener, requests[requests_answered++]));
     return true;
 }
 
-/* reject, once somebody calls */
-static void reject_caller(struct command *command)
+/* reject, once a client connects */
+static void reject_client(struct command *command)
 {
     wait_until(command, attempt_reject);
 }
@@ -215,10 +215,10 @@ static void await_failure(struct command *command)
 const struct verb connection_verbs[] = {
     {"address", show_address},
     {"connect", connect_to_worker},
-    {"dial", dial},
+    {"connect-socket", connect_socket},
     {"listen", start_listening},
-    {"accept", accept_caller},
-    {"reject", reject_caller},
+    {"accept", accept_client},
+    {"reject", reject_client},
     {"flush", flush},
     {"close", close_endpoint},
     {"health", show_health},

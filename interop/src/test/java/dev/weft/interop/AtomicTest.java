@@ -1,7 +1,7 @@
 package dev.weft.interop;
 
 import static dev.weft.interop.Cases.Group.ALL;
-import static dev.weft.interop.peer.Answer.PATIENCE;
+import static dev.weft.interop.peer.Answer.TIMEOUT;
 import static java.lang.foreign.ValueLayout.JAVA_LONG_UNALIGNED;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -10,7 +10,7 @@ import dev.weft.Atomic;
 import dev.weft.Region;
 import dev.weft.RemoteRegion;
 import dev.weft.Request;
-import dev.weft.interop.Session.Link;
+import dev.weft.interop.Fixture.EndpointPair;
 import dev.weft.interop.peer.Payload;
 import dev.weft.interop.peer.Release;
 import java.util.List;
@@ -26,7 +26,7 @@ class AtomicTest {
     private static final Payload CONTENTS = Payload.of(24);
 
     /** One side's way to change the other's word. */
-    private interface Actor {
+    private interface Initiator {
         void update(String operation, int width, long operand);
 
         long fetch(String operation, int width, long operand);
@@ -39,7 +39,7 @@ class AtomicTest {
 
     @Cases(ALL)
     void weftChangesNativeMemory(Setup setup) {
-        Session.run(setup, session -> compareWithArithmetic(new WeftActor(session, session.connect())));
+        Fixture.run(setup, fixture -> compareWithArithmetic(new WeftInitiator(fixture, fixture.connect())));
     }
 
     /** Native 1.22 cannot issue atomics over TCP in its peer error mode, even to itself. */
@@ -51,32 +51,34 @@ class AtomicTest {
     @ParameterizedTest
     @MethodSource("nativeCanIssue")
     void nativeChangesWeftMemory(Setup setup) {
-        Session.run(setup, session -> compareWithArithmetic(new NativeActor(session, session.connect())));
+        Fixture.run(setup, fixture -> compareWithArithmetic(new NativeInitiator(fixture, fixture.connect())));
     }
 
-    private static void compareWithArithmetic(Actor actor) {
+    private static void compareWithArithmetic(Initiator initiator) {
         Random random = new Random(3);
         long word = CONTENTS.bytes().get(JAVA_LONG_UNALIGNED, OFFSET);
         for (int width : List.of(4, 8, 4, 8)) {
             for (String operation : List.of("ADD", "AND", "OR", "XOR", "SWAP")) {
                 long operand = random.nextLong();
-                assertThat(actor.fetch(operation, width, operand)).isEqualTo(narrow(word, width));
+                assertThat(initiator.fetch(operation, width, operand)).isEqualTo(narrow(word, width));
                 word = apply(operation, width, word, operand);
-                assertThat(actor.word())
+                assertThat(initiator.word())
                         .as("fetching %s of %d bytes", operation, width)
                         .isEqualTo(word);
 
                 operand = random.nextLong();
-                actor.update(operation, width, operand);
+                initiator.update(operation, width, operand);
                 word = apply(operation, width, word, operand);
-                assertThat(actor.word()).as("%s of %d bytes", operation, width).isEqualTo(word);
+                assertThat(initiator.word())
+                        .as("%s of %d bytes", operation, width)
+                        .isEqualTo(word);
             }
             long replacement = random.nextLong();
-            assertThat(actor.compareAndSwap(width, word + 1, replacement)).isEqualTo(narrow(word, width));
-            assertThat(actor.word()).isEqualTo(word);
-            assertThat(actor.compareAndSwap(width, word, replacement)).isEqualTo(narrow(word, width));
+            assertThat(initiator.compareAndSwap(width, word + 1, replacement)).isEqualTo(narrow(word, width));
+            assertThat(initiator.word()).isEqualTo(word);
+            assertThat(initiator.compareAndSwap(width, word, replacement)).isEqualTo(narrow(word, width));
             word = apply("SWAP", width, word, replacement);
-            assertThat(actor.word()).isEqualTo(word);
+            assertThat(initiator.word()).isEqualTo(word);
         }
     }
 
@@ -96,9 +98,9 @@ class AtomicTest {
         return width == Long.BYTES ? word : (int) word;
     }
 
-    private record WeftActor(Session session, Link link, RemoteRegion region) implements Actor {
-        WeftActor(Session session, Link link) {
-            this(session, link, RemoteMemoryTest.open(session, link, CONTENTS));
+    private record WeftInitiator(Fixture fixture, EndpointPair pair, RemoteRegion region) implements Initiator {
+        WeftInitiator(Fixture fixture, EndpointPair pair) {
+            this(fixture, pair, RemoteMemoryTest.open(fixture, pair, CONTENTS));
         }
 
         @Override
@@ -109,7 +111,7 @@ class AtomicTest {
         @Override
         public long fetch(String operation, int width, long operand) {
             return region.fetch(atomic(operation, width), OFFSET, narrow(operand, width))
-                    .await(PATIENCE)
+                    .await(TIMEOUT)
                     .value();
         }
 
@@ -118,13 +120,13 @@ class AtomicTest {
             Request request = width == Long.BYTES
                     ? region.compareAndSwap64(OFFSET, expected, replacement)
                     : region.compareAndSwap32(OFFSET, (int) expected, (int) replacement);
-            return request.await(PATIENCE).value();
+            return request.await(TIMEOUT).value();
         }
 
         @Override
         public long word() {
-            link.ours().flush().await(PATIENCE);
-            return session.peer.start("peek", OFFSET).number(0);
+            pair.ours().flush().await(TIMEOUT);
+            return fixture.peer.start("peek", OFFSET).number(0);
         }
 
         private static Atomic atomic(String operation, int width) {
@@ -138,37 +140,37 @@ class AtomicTest {
         }
     }
 
-    private record NativeActor(Session session, Link link, Region region) implements Actor {
-        NativeActor(Session session, Link link) {
-            this(session, link, session.context.allocate(CONTENTS.length(), Access.ATOMIC));
+    private record NativeInitiator(Fixture fixture, EndpointPair pair, Region region) implements Initiator {
+        NativeInitiator(Fixture fixture, EndpointPair pair) {
+            this(fixture, pair, fixture.context.allocate(CONTENTS.length(), Access.ATOMIC));
             region.memory().copyFrom(CONTENTS.bytes());
-            link.theirs().unpack(region.key());
+            pair.theirs().unpack(region.key());
         }
 
         @Override
         public void update(String operation, int width, long operand) {
             // UCX has no swap that does not fetch.
             String verb = operation.equals("SWAP") ? "fetch" : "update";
-            session.peer.start(verb, operation, width, address(), operand).assertOk();
+            fixture.peer.start(verb, operation, width, address(), operand).assertOk();
         }
 
         @Override
         public long fetch(String operation, int width, long operand) {
-            return session.peer
+            return fixture.peer
                     .start("fetch", operation, width, address(), operand)
                     .number(0);
         }
 
         @Override
         public long compareAndSwap(int width, long expected, long replacement) {
-            return session.peer
+            return fixture.peer
                     .start("fetch", "CSWAP", width, address(), expected, replacement)
                     .number(0);
         }
 
         @Override
         public long word() {
-            link.theirs().flush().assertOk();
+            pair.theirs().flush().assertOk();
             return region.memory().get(JAVA_LONG_UNALIGNED, OFFSET);
         }
 

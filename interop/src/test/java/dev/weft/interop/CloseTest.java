@@ -4,14 +4,14 @@ import static dev.weft.interop.Cases.Group.ALL;
 import static dev.weft.interop.Cases.Group.BY_ADDRESS;
 import static dev.weft.interop.Cases.Group.BY_LISTENER;
 import static dev.weft.interop.Cases.Group.IN_PEER_MODE;
-import static dev.weft.interop.Session.assertReceived;
-import static dev.weft.interop.Session.outcome;
-import static dev.weft.interop.peer.Answer.PATIENCE;
+import static dev.weft.interop.Fixture.assertReceived;
+import static dev.weft.interop.Fixture.outcome;
+import static dev.weft.interop.peer.Answer.TIMEOUT;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.weft.Request;
 import dev.weft.Status;
-import dev.weft.interop.Session.Link;
+import dev.weft.interop.Fixture.EndpointPair;
 import dev.weft.interop.peer.Answer;
 import dev.weft.interop.peer.NativeEndpoint;
 import dev.weft.interop.peer.Payload;
@@ -26,68 +26,68 @@ class CloseTest {
 
     @Cases(ALL)
     void U20_weftsCloseDeliversEverything(Setup setup) {
-        Session.run(setup, session -> {
-            Link link = session.connect();
+        Fixture.run(setup, fixture -> {
+            EndpointPair pair = fixture.connect();
             List<Payload> tail = tail();
             Payload large = Payload.of(LARGE);
-            Answer largeReceived = session.peer.receive(large, TAG + 1);
-            tail.forEach(payload -> link.ours().send(payload.bytes(), TAG));
-            link.ours().send(large.bytes(), TAG + 1);
-            link.ours().close().await(PATIENCE);
+            Answer largeReceived = fixture.peer.receive(large, TAG + 1);
+            tail.forEach(payload -> pair.ours().send(payload.bytes(), TAG));
+            pair.ours().send(large.bytes(), TAG + 1);
+            pair.ours().close().await(TIMEOUT);
 
             if (setup.way().byListener()) {
-                assertLost(link.theirs());
+                assertLost(pair.theirs());
             }
             largeReceived.assertGot(large);
-            tail.forEach(payload -> session.peer.receive(payload, TAG).assertGot(payload));
+            tail.forEach(payload -> fixture.peer.receive(payload, TAG).assertGot(payload));
         });
     }
 
     @Cases(ALL)
     void U20_nativesCloseDeliversEverything(Setup setup) {
-        Session.run(setup, session -> {
-            Link link = session.connectFully();
+        Fixture.run(setup, fixture -> {
+            EndpointPair pair = fixture.connectFully();
             List<Payload> tail = tail();
-            tail.forEach(payload -> link.theirs().send(payload, TAG));
+            tail.forEach(payload -> pair.theirs().send(payload, TAG));
             Payload lastBytes = Payload.of(50_000);
-            link.theirs().sendStream(lastBytes);
-            link.theirs().close().assertOk();
-            session.peer.kill();
+            pair.theirs().sendStream(lastBytes);
+            pair.theirs().close().assertOk();
+            fixture.peer.kill();
 
-            assertThat(session.awaitEnd(link.ours())).isEqualTo(Status.CONNECTION_RESET);
-            tail.forEach(payload -> session.receive(payload, TAG));
-            MemorySegment room = lastBytes.room();
-            assertReceived(link.ours().stream().receiveFully(room), lastBytes, room);
+            assertThat(fixture.awaitEnd(pair.ours())).isEqualTo(Status.CONNECTION_RESET);
+            tail.forEach(payload -> fixture.receive(payload, TAG));
+            MemorySegment buffer = lastBytes.newBuffer();
+            assertReceived(pair.ours().stream().receiveFully(buffer), lastBytes, buffer);
         });
     }
 
     @Cases(BY_LISTENER)
     void U20_nativesCloseEndsAListenersConnection(Setup setup) {
-        Session.run(setup, session -> {
-            Link link = session.connectFully();
-            link.theirs().close().assertOk();
-            assertThat(session.awaitEnd(link.ours())).isEqualTo(Status.CONNECTION_RESET);
-            session.connectFully();
+        Fixture.run(setup, fixture -> {
+            EndpointPair pair = fixture.connectFully();
+            pair.theirs().close().assertOk();
+            assertThat(fixture.awaitEnd(pair.ours())).isEqualTo(Status.CONNECTION_RESET);
+            fixture.connectFully();
         });
     }
 
     @Cases(BY_ADDRESS)
     void U20_nativeStillReceivesAfterClosingByAddress(Setup setup) {
-        Session.run(setup, session -> {
-            Link link = session.connectFully();
-            link.theirs().close().assertOk();
-            session.deliver(link.ours(), Payload.of(100), TAG);
-            link.ours().close().await(PATIENCE);
+        Fixture.run(setup, fixture -> {
+            EndpointPair pair = fixture.connectFully();
+            pair.theirs().close().assertOk();
+            fixture.deliver(pair.ours(), Payload.of(100), TAG);
+            pair.ours().close().await(TIMEOUT);
         });
     }
 
     @Cases(IN_PEER_MODE)
     void bothSidesCloseAtOnce(Setup setup) {
-        Session.run(setup, session -> {
+        Fixture.run(setup, fixture -> {
             for (int round = 0; round < 10; round++) {
-                Link link = session.connectFully();
-                Answer theirs = link.theirs().close();
-                assertThat(outcome(link.ours().close())).isIn(Status.OK, Status.CONNECTION_RESET);
+                EndpointPair pair = fixture.connectFully();
+                Answer theirs = pair.theirs().close();
+                assertThat(outcome(pair.ours().close())).isIn(Status.OK, Status.CONNECTION_RESET);
                 assertThat(theirs.status()).isIn(Status.OK, Status.CONNECTION_RESET, Status.PEER_TIMED_OUT);
             }
         });
@@ -95,57 +95,57 @@ class CloseTest {
 
     @Cases(IN_PEER_MODE)
     void U21_weftsAbortCancelsItsRequestsAndFailsThePeer(Setup setup) {
-        Session.run(setup, session -> {
-            Link bystander = session.connectFully();
-            Link link = session.connectFully();
-            Request unmatched = link.ours().send(Payload.of(LARGE).bytes(), TAG);
-            session.peer.awaitMessage(TAG);
-            link.ours().abort();
+        Fixture.run(setup, fixture -> {
+            EndpointPair bystander = fixture.connectFully();
+            EndpointPair pair = fixture.connectFully();
+            Request unmatched = pair.ours().send(Payload.of(LARGE).bytes(), TAG);
+            fixture.peer.awaitMessage(TAG);
+            pair.ours().abort();
             assertThat(outcome(unmatched)).isEqualTo(Status.CANCELLED);
-            assertLost(link.theirs());
-            session.assertPaired(bystander);
+            assertLost(pair.theirs());
+            fixture.assertPaired(bystander);
         });
     }
 
     @Cases(IN_PEER_MODE)
     void U21_nativesForcedCloseFailsWeftsRequests(Setup setup) {
-        Session.run(setup, session -> {
-            Link bystander = session.connectFully();
-            Link link = session.connectFully();
-            assertEverythingFails(session, link, () -> link.theirs().abort().assertOk());
-            session.assertPaired(bystander);
+        Fixture.run(setup, fixture -> {
+            EndpointPair bystander = fixture.connectFully();
+            EndpointPair pair = fixture.connectFully();
+            assertEverythingFails(fixture, pair, () -> pair.theirs().abort().assertOk());
+            fixture.assertPaired(bystander);
         });
     }
 
     @Cases(ALL)
     void U22_aKilledPeerFailsWeftsRequests(Setup setup) {
-        Session.run(setup, session -> assertEverythingFails(session, session.connectFully(), session.peer::kill));
+        Fixture.run(setup, fixture -> assertEverythingFails(fixture, fixture.connectFully(), fixture.peer::kill));
     }
 
     @Cases(IN_PEER_MODE)
     void U22_nativeNoticesThatWeftsWorkerHasClosed(Setup setup) {
-        Session.run(setup, session -> {
-            Link link = session.connectFully();
-            Answer failure = session.peer.start("failure", link.theirs().number());
-            session.worker.close();
+        Fixture.run(setup, fixture -> {
+            EndpointPair pair = fixture.connectFully();
+            Answer failure = fixture.peer.start("failure", pair.theirs().number());
+            fixture.worker.close();
             assertThat(failure.awaitWithoutProgress().status()).isIn(Status.CONNECTION_RESET, Status.PEER_TIMED_OUT);
         });
     }
 
-    private static void assertEverythingFails(Session session, Link link, Runnable blow) {
+    private static void assertEverythingFails(Fixture fixture, EndpointPair pair, Runnable fault) {
         List<Status> failures = new ArrayList<>();
-        link.ours().onDisconnect(failures::add);
+        pair.ours().onDisconnect(failures::add);
         List<Request> requests = List.of(
-                link.ours().sendSync(Payload.of(8).bytes(), TAG),
-                link.ours().send(Payload.of(LARGE).bytes(), TAG + 1),
-                link.ours().stream().receive(Payload.of(8).room()));
-        session.peer.awaitMessage(TAG + 1);
-        blow.run();
+                pair.ours().sendSync(Payload.of(8).bytes(), TAG),
+                pair.ours().send(Payload.of(LARGE).bytes(), TAG + 1),
+                pair.ours().stream().receive(Payload.of(8).newBuffer()));
+        fixture.peer.awaitMessage(TAG + 1);
+        fault.run();
         for (Request request : requests) {
             assertThat(outcome(request)).isEqualTo(Status.CONNECTION_RESET);
         }
-        assertThat(outcome(link.ours().send(Payload.of(8).bytes(), TAG))).isEqualTo(Status.CONNECTION_RESET);
-        session.await("the failure handler", () -> !failures.isEmpty());
+        assertThat(outcome(pair.ours().send(Payload.of(8).bytes(), TAG))).isEqualTo(Status.CONNECTION_RESET);
+        fixture.await("the failure handler", () -> !failures.isEmpty());
         assertThat(failures).containsExactly(Status.CONNECTION_RESET);
     }
 

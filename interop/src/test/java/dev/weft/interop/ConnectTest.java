@@ -3,8 +3,8 @@ package dev.weft.interop;
 import static dev.weft.interop.Cases.Group.ALL;
 import static dev.weft.interop.Cases.Group.BY_LISTENER;
 import static dev.weft.interop.Cases.Group.EACH_MODE;
-import static dev.weft.interop.Session.outcome;
-import static dev.weft.interop.peer.Answer.PATIENCE;
+import static dev.weft.interop.Fixture.outcome;
+import static dev.weft.interop.peer.Answer.TIMEOUT;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.weft.ActiveOptions;
@@ -13,7 +13,7 @@ import dev.weft.Endpoint;
 import dev.weft.Request;
 import dev.weft.Status;
 import dev.weft.WorkerAddress;
-import dev.weft.interop.Session.Link;
+import dev.weft.interop.Fixture.EndpointPair;
 import dev.weft.interop.peer.NativeEndpoint;
 import dev.weft.interop.peer.Payload;
 import java.util.ArrayList;
@@ -23,50 +23,51 @@ import java.util.stream.Stream;
 class ConnectTest {
     @Cases(ALL)
     void E1_severalEndpointsPairInOrder(Setup setup) {
-        Session.run(setup, session -> {
-            List<Link> links = Stream.generate(session::connect).limit(8).toList();
-            for (Link link : links.reversed()) {
-                session.assertPaired(link);
-                link.ours().flush().await(PATIENCE);
-                link.theirs().flush().assertOk();
-                assertThat(link.ours().lanes()).containsExactly("tcp");
-                assertThat(link.ours().remoteAddress().isPresent())
+        Fixture.run(setup, fixture -> {
+            List<EndpointPair> pairs =
+                    Stream.generate(fixture::connect).limit(8).toList();
+            for (EndpointPair pair : pairs.reversed()) {
+                fixture.assertPaired(pair);
+                pair.ours().flush().await(TIMEOUT);
+                pair.theirs().flush().assertOk();
+                assertThat(pair.ours().lanes()).containsExactly("tcp");
+                assertThat(pair.ours().remoteAddress().isPresent())
                         .isEqualTo(setup.way().byListener());
             }
         });
     }
 
-    /** The side with the lower port dials the data socket, whichever is the client. */
+    /** The side with the lower port connects the data socket, whichever is the client. */
     @Cases(BY_LISTENER)
-    void eitherSideDialsTheDataSocket(Setup setup) {
+    void eitherSideConnectsTheDataSocket(Setup setup) {
         List<String> ranges = List.of("10000-10999", "20000-20999");
         for (List<String> order : List.of(ranges, ranges.reversed())) {
-            Session.run(
+            Fixture.run(
                     setup.withWeft("UCX_TCP_PORT_RANGE", order.getFirst())
                             .withNative("UCX_TCP_PORT_RANGE", order.getLast()),
-                    Session::connectFully);
+                    Fixture::connectFully);
         }
     }
 
     @Cases(EACH_MODE)
-    void weftSeesWhoCallsAndRejects(Setup setup) {
-        Session.run(setup, session -> {
-            NativeEndpoint theirs = session.peer.connect(session.ourListener(), setup.peerMode());
-            ConnectionRequest request = session.nextCaller();
-            assertThat(request.clientId()).isEqualTo(session.peer.pid());
+    void weftSeesTheClientAndRejects(Setup setup) {
+        Fixture.run(setup, fixture -> {
+            NativeEndpoint theirs = fixture.peer.connect(fixture.ourListener(), setup.peerMode());
+            ConnectionRequest request = fixture.nextConnectionRequest();
+            assertThat(request.clientId()).isEqualTo(fixture.peer.pid());
             assertThat(request.remoteAddress().getAddress().isLoopbackAddress()).isTrue();
             request.reject();
             assertThat(theirs.awaitFailure()).isEqualTo(Status.REJECTED);
-            session.connectFully();
+            fixture.connectFully();
         });
     }
 
     @Cases(EACH_MODE)
     void nativeRejects(Setup setup) {
-        Session.run(setup, session -> {
-            Endpoint ours = session.worker.connect(session.theirListener(), setup.options());
+        Fixture.run(setup, fixture -> {
+            Endpoint ours = fixture.worker.connect(fixture.theirListener(), setup.options());
             Request sent = ours.send(Payload.of(8).bytes(), 1);
-            session.peer.start("reject").assertOk();
+            fixture.peer.start("reject").assertOk();
             assertThat(outcome(sent)).isEqualTo(Status.REJECTED);
             assertThat(ours.status()).isEqualTo(Status.REJECTED);
         });
@@ -74,11 +75,11 @@ class ConnectTest {
 
     @Cases(EACH_MODE)
     void U23_aNativeServerInTheOtherErrorModeFailsTheEndpoint(Setup setup) {
-        Session.run(setup, session -> {
-            session.tolerate("error handling|asymmetric");
-            Endpoint ours = session.worker.connect(session.theirListener(), setup.options());
-            session.peer.start("accept", !setup.peerMode());
-            assertThat(session.awaitEnd(ours))
+        Fixture.run(setup, fixture -> {
+            fixture.tolerate("error handling|asymmetric");
+            Endpoint ours = fixture.worker.connect(fixture.theirListener(), setup.options());
+            fixture.peer.start("accept", !setup.peerMode());
+            assertThat(fixture.awaitEnd(ours))
                     .isIn(Status.CONNECTION_RESET, Status.REJECTED, Status.CONNECTION_REFUSED);
         });
     }
@@ -86,23 +87,23 @@ class ConnectTest {
     /** Which side answers depends on the workers' random uuids, so several pairs are tried. */
     @Cases(EACH_MODE)
     void E4_crossedConnectsMakeOneConnection(Setup setup) {
-        for (int pair = 0; pair < 5; pair++) {
-            Session.run(setup, session -> {
-                WorkerAddress theirAddress = session.peer.address();
-                List<Link> links = new ArrayList<>();
-                Payload greeting = Payload.of(8);
+        for (int attempt = 0; attempt < 5; attempt++) {
+            Fixture.run(setup, fixture -> {
+                WorkerAddress theirAddress = fixture.peer.address();
+                List<EndpointPair> pairs = new ArrayList<>();
+                Payload first = Payload.of(8);
                 // Weft makes no progress in this loop, so each side asks before it has heard the other.
                 for (int i = 0; i < 3; i++) {
-                    NativeEndpoint theirs = session.peer.connect(session.worker.address(), setup.peerMode());
-                    theirs.sendSync(greeting, 1);
-                    Endpoint ours = session.worker.connect(theirAddress, setup.options());
-                    ours.sendSync(greeting.bytes(), 1);
-                    links.add(new Link(ours, theirs));
+                    NativeEndpoint theirs = fixture.peer.connect(fixture.worker.address(), setup.peerMode());
+                    theirs.sendSync(first, 1);
+                    Endpoint ours = fixture.worker.connect(theirAddress, setup.options());
+                    ours.sendSync(first.bytes(), 1);
+                    pairs.add(new EndpointPair(ours, theirs));
                 }
-                for (Link link : links) {
-                    session.receive(greeting, 1);
-                    session.peer.receive(greeting, 1).assertGot(greeting);
-                    session.assertPaired(link);
+                for (EndpointPair pair : pairs) {
+                    fixture.receive(first, 1);
+                    fixture.peer.receive(first, 1).assertGot(first);
+                    fixture.assertPaired(pair);
                 }
             });
         }
@@ -110,27 +111,29 @@ class ConnectTest {
 
     @Cases(EACH_MODE)
     void E2_weftServesAHiddenEndpointAndAdoptsItLater(Setup setup) {
-        Session.run(setup, session -> {
-            NativeEndpoint theirs = session.peer.connect(session.worker.address(), setup.peerMode());
+        Fixture.run(setup, fixture -> {
+            NativeEndpoint theirs = fixture.peer.connect(fixture.worker.address(), setup.peerMode());
             for (long size : Sizes.FEW) {
-                session.deliver(theirs, Payload.of(size), 1);
+                fixture.deliver(theirs, Payload.of(size), 1);
             }
-            Endpoint hidden = ActiveMessageTest.toWeft(session, theirs, 4, Payload.of(9), ActiveOptions.REPLY);
-            session.deliver(hidden, Payload.of(600_000), 1);
-            session.assertPaired(new Link(session.worker.connect(session.peer.address(), setup.options()), theirs));
+            Endpoint hidden = ActiveMessageTest.toWeft(fixture, theirs, 4, Payload.of(9), ActiveOptions.REPLY);
+            fixture.deliver(hidden, Payload.of(600_000), 1);
+            fixture.assertPaired(
+                    new EndpointPair(fixture.worker.connect(fixture.peer.address(), setup.options()), theirs));
         });
     }
 
     @Cases(EACH_MODE)
     void E2_nativeServesAHiddenEndpointAndAdoptsItLater(Setup setup) {
-        Session.run(setup, session -> {
-            Endpoint ours = session.worker.connect(session.peer.address(), setup.options());
+        Fixture.run(setup, fixture -> {
+            Endpoint ours = fixture.worker.connect(fixture.peer.address(), setup.options());
             for (long size : Sizes.FEW) {
-                session.deliver(ours, Payload.of(size), 1);
+                fixture.deliver(ours, Payload.of(size), 1);
             }
-            NativeEndpoint hidden = ActiveMessageTest.toNative(session, ours, 4, Payload.of(9), ActiveOptions.REPLY);
-            session.deliver(hidden, Payload.of(600_000), 1);
-            session.assertPaired(new Link(ours, session.peer.connect(session.worker.address(), setup.peerMode())));
+            NativeEndpoint hidden = ActiveMessageTest.toNative(fixture, ours, 4, Payload.of(9), ActiveOptions.REPLY);
+            fixture.deliver(hidden, Payload.of(600_000), 1);
+            fixture.assertPaired(
+                    new EndpointPair(ours, fixture.peer.connect(fixture.worker.address(), setup.peerMode())));
         });
     }
 }

@@ -22,7 +22,7 @@ final class FarHost implements AutoCloseable {
     private final Process keeper;
 
     FarHost() throws IOException {
-        Session.requirePrivateNetwork();
+        Fixture.requirePrivateNetwork();
         keeper = new ProcessBuilder("unshare", "--net", "sh", "-c", "echo && exec cat").start();
         if (keeper.getInputStream().read() < 0) {
             throw new IOException("unshare could not make a network namespace");
@@ -30,12 +30,12 @@ final class FarHost implements AutoCloseable {
         there("ip link set lo up");
         for (int link = 0; link < LINKS; link++) {
             here("ip link add name near" + link + " type veth peer name far" + link + " netns " + keeper.pid());
-            // Each side's address is the lower one on one link, so each gets to dial.
+            // The lower address connects the data socket, so each side has the lower one on one link.
             configure("near" + link, link, 1 + link).forEach(FarHost::here);
             configure("far" + link, link, 2 - link).forEach(this::there);
         }
         // The kernel reports a carrier up to a second late, and until then both sides would pass over the device.
-        long deadline = System.nanoTime() + Answer.PATIENCE.toNanos();
+        long deadline = System.nanoTime() + Answer.TIMEOUT.toNanos();
         while (!isUp("") || !isUp(enter())) {
             if (System.nanoTime() - deadline > 0) {
                 throw new IOException("the veth links did not come up");
@@ -45,11 +45,11 @@ final class FarHost implements AutoCloseable {
     }
 
     /** Returns the network in which listeners are on this link. */
-    Session.Network over(int link, boolean ipv6) {
+    Fixture.Network over(int link, boolean ipv6) {
         String prefix = (ipv6 ? IPV6 : IPV4).get(link);
         List<String> launcher = new ArrayList<>(words(enter() + "unshare --mount sh -c"));
         launcher.addAll(List.of("mount -t sysfs sysfs /sys && exec \"$@\"", "sh"));
-        return new Session.Network(
+        return new Fixture.Network(
                 InetAddress.ofLiteral(prefix + (1 + link)), InetAddress.ofLiteral(prefix + (2 - link)), launcher);
     }
 

@@ -1,10 +1,10 @@
 package dev.weft.interop;
 
 import static dev.weft.interop.Cases.Group.SOME;
-import static dev.weft.interop.Session.assertReceived;
+import static dev.weft.interop.Fixture.assertReceived;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.weft.interop.Session.Link;
+import dev.weft.interop.Fixture.EndpointPair;
 import dev.weft.interop.peer.Answer;
 import dev.weft.interop.peer.Payload;
 import java.lang.foreign.MemorySegment;
@@ -23,28 +23,28 @@ class FloodTest {
 
     @Cases(SOME)
     void aTaggedFloodIsHeldBackAndNothingIsLost(Setup setup) {
-        Session.run(frugal(setup), session -> {
-            Link link = session.connect();
+        Fixture.run(frugal(setup), fixture -> {
+            EndpointPair pair = fixture.connect();
             List<Payload> flood = flood();
             List<Answer> sends = flood.stream()
-                    .map(payload -> link.theirs().send(payload, TAG))
+                    .map(payload -> pair.theirs().send(payload, TAG))
                     .toList();
-            assertHeldBack(session, sends);
-            flood.forEach(payload -> session.receive(payload, TAG));
+            assertHeldBack(fixture, sends);
+            flood.forEach(payload -> fixture.receive(payload, TAG));
             sends.forEach(Answer::assertOk);
         });
     }
 
     @Cases(SOME)
     void aStreamFloodIsHeldBackAndNothingIsLost(Setup setup) {
-        Session.run(frugal(setup), session -> {
-            Link link = session.connect();
+        Fixture.run(frugal(setup), fixture -> {
+            EndpointPair pair = fixture.connect();
             List<Payload> flood = flood();
-            List<Answer> sends = flood.stream().map(link.theirs()::sendStream).toList();
-            assertHeldBack(session, sends);
+            List<Answer> sends = flood.stream().map(pair.theirs()::sendStream).toList();
+            assertHeldBack(fixture, sends);
             for (Payload payload : flood) {
-                MemorySegment room = payload.room();
-                assertReceived(link.ours().stream().receiveFully(room), payload, room);
+                MemorySegment buffer = payload.newBuffer();
+                assertReceived(pair.ours().stream().receiveFully(buffer), payload, buffer);
             }
             sends.forEach(Answer::assertOk);
         });
@@ -62,16 +62,16 @@ class FloodTest {
     @MethodSource("nativeSendsFirst")
     void aConnectionDoesNotTimeOutWhileItIsHeldBack(Setup setup) {
         Duration timeout = Duration.ofSeconds(3);
-        Session.run(frugal(setup).withWeft("WEFT_CONNECT_TIMEOUT", timeout.toSeconds() + "s"), session -> {
-            Link link = session.startConnecting();
+        Fixture.run(frugal(setup).withWeft("WEFT_CONNECT_TIMEOUT", timeout.toSeconds() + "s"), fixture -> {
+            EndpointPair pair = fixture.startConnecting();
             List<Payload> flood = flood();
-            flood.forEach(payload -> link.theirs().send(payload, TAG));
-            session.peer.start("version").awaitWithoutProgress();
-            assertThat(session.worker.await(() -> link.ours().status().code() < 0, timeout.plus(QUIET)))
+            flood.forEach(payload -> pair.theirs().send(payload, TAG));
+            fixture.peer.start("version").awaitWithoutProgress();
+            assertThat(fixture.worker.await(() -> pair.ours().status().code() < 0, timeout.plus(QUIET)))
                     .as("the endpoint has failed")
                     .isFalse();
-            flood.forEach(payload -> session.receive(payload, TAG));
-            session.assertPaired(link);
+            flood.forEach(payload -> fixture.receive(payload, TAG));
+            fixture.assertPaired(pair);
         });
     }
 
@@ -90,11 +90,11 @@ class FloodTest {
                 .toList();
     }
 
-    private static void assertHeldBack(Session session, List<Answer> sends) {
-        session.peer.catchUp();
+    private static void assertHeldBack(Fixture fixture, List<Answer> sends) {
+        fixture.peer.awaitStarted();
         sends.getFirst().assertOk();
         for (long done = -1, now; (now = sends.stream().filter(Answer::isDone).count()) != done; done = now) {
-            session.worker.await(() -> false, QUIET);
+            fixture.worker.await(() -> false, QUIET);
         }
         assertThat(sends.get(sends.size() / 2).isDone())
                 .as("half of the flood was taken in")

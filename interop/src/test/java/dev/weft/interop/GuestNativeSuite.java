@@ -1,6 +1,6 @@
 package dev.weft.interop;
 
-import static dev.weft.interop.Session.outcome;
+import static dev.weft.interop.Fixture.outcome;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.weft.Access;
@@ -11,7 +11,7 @@ import dev.weft.Region;
 import dev.weft.RemoteRegion;
 import dev.weft.Request;
 import dev.weft.Status;
-import dev.weft.interop.Session.Link;
+import dev.weft.interop.Fixture.EndpointPair;
 import dev.weft.interop.peer.Payload;
 import dev.weft.interop.peer.Release;
 import java.io.UncheckedIOException;
@@ -31,58 +31,58 @@ class GuestNativeSuite {
     /** Inline, a whole frame and just over, and rendezvous. */
     private static final List<Long> SIZES = List.of(0L, 9L, 8246L, 8248L, 150_003L);
 
-    /** Enough to need a grant twice. */
+    /** Enough messages to need a flow-control grant twice. */
     private static final int BURST = 1100;
 
     @ParameterizedTest
     @EnumSource
     void everyProtocolWorksInBothDirections(Setup.Way way) {
-        run(setup(Release.UCX_1_22, way), session -> {
-            Link link = connect(session, "rc_verbs");
-            TaggedTest.expected(session, link, SIZES);
-            ActiveMessageTest.exchange(session, link, SIZES, 8, ActiveOptions.REPLY);
-            RemoteMemoryTest.exchange(session, link, SIZES);
-            assertThat(outcome(link.ours().close())).isEqualTo(Status.OK);
+        run(setup(Release.UCX_1_22, way), fixture -> {
+            EndpointPair pair = connect(fixture, "rc_verbs");
+            TaggedTest.expected(fixture, pair, SIZES);
+            ActiveMessageTest.exchange(fixture, pair, SIZES, 8, ActiveOptions.REPLY);
+            RemoteMemoryTest.exchange(fixture, pair, SIZES);
+            assertThat(outcome(pair.ours().close())).isEqualTo(Status.OK);
         });
     }
 
     @Test
     void bothWindowsAreRenewed() {
-        run(setup(Release.UCX_1_22, Setup.Way.WEFT_FIRST), session -> {
-            Link link = connect(session, "rc_verbs");
+        run(setup(Release.UCX_1_22, Setup.Way.WEFT_FIRST), fixture -> {
+            EndpointPair pair = connect(fixture, "rc_verbs");
             Payload word = Payload.of(8);
             for (int count = 0; count < BURST; count++) {
-                link.ours().send(word.bytes(), count);
+                pair.ours().send(word.bytes(), count);
             }
-            session.peer.receive(word, BURST - 1).assertGot(word);
+            fixture.peer.receive(word, BURST - 1).assertGot(word);
             for (int count = 0; count < BURST; count++) {
-                link.theirs().send(word, count);
+                pair.theirs().send(word, count);
             }
-            session.receive(word, BURST - 1);
+            fixture.receive(word, BURST - 1);
         });
     }
 
     @Test
     void theDevicesReachEachOthersMemory() {
-        run(setup(Release.UCX_1_22, Setup.Way.NATIVE_LISTENS), session -> {
-            Link link = connect(session, "rc_verbs");
+        run(setup(Release.UCX_1_22, Setup.Way.NATIVE_LISTENS), fixture -> {
+            EndpointPair pair = connect(fixture, "rc_verbs");
             Payload payload = Payload.of(150_003);
-            Region ours = session.context.allocate(payload.length(), Access.ALL);
+            Region ours = fixture.context.allocate(payload.length(), Access.ALL);
             ours.memory().copyFrom(payload.bytes());
-            link.theirs().unpack(ours.key());
+            pair.theirs().unpack(ours.key());
             // No progress here, so only the device can serve these.
-            session.peer.get(ours.address(), payload).awaitWithoutProgress().assertGot(payload);
-            Request send = link.ours().send(ours.memory(), 5);
-            session.worker.progress();
-            session.peer.receive(payload, 5).awaitWithoutProgress().assertGot(payload);
+            fixture.peer.get(ours.address(), payload).awaitWithoutProgress().assertGot(payload);
+            Request send = pair.ours().send(ours.memory(), 5);
+            fixture.worker.progress();
+            fixture.peer.receive(payload, 5).awaitWithoutProgress().assertGot(payload);
             assertThat(outcome(send)).isEqualTo(Status.OK);
 
-            session.peer.put(ours.address(), Payload.of(100));
-            session.peer.start("fence");
-            session.peer.get(ours.address(), Payload.of(0));
-            link.theirs().flush().assertOk();
+            fixture.peer.put(ours.address(), Payload.of(100));
+            fixture.peer.start("fence");
+            fixture.peer.get(ours.address(), Payload.of(0));
+            pair.theirs().flush().assertOk();
 
-            RemoteRegion theirs = RemoteMemoryTest.open(session, link, Payload.of(8));
+            RemoteRegion theirs = RemoteMemoryTest.open(fixture, pair, Payload.of(8));
             theirs.update(Atomic.SWAP_64, 0, 40);
             theirs.update(Atomic.ADD_64, 0, 2);
             Request fetch = theirs.compareAndSwap64(0, 42, 0);
@@ -93,35 +93,36 @@ class GuestNativeSuite {
 
     @Test
     void E4_requestsThatCrossMakeOneConnection() {
-        run(setup(Release.UCX_1_22, Setup.Way.WEFT_FIRST), session -> {
-            Endpoint ours = session.worker.connect(session.peer.address(), session.setup.options());
-            Link link = new Link(ours, session.peer.connect(session.worker.address(), session.setup.peerMode()));
-            session.assertPaired(link);
+        run(setup(Release.UCX_1_22, Setup.Way.WEFT_FIRST), fixture -> {
+            Endpoint ours = fixture.worker.connect(fixture.peer.address(), fixture.setup.options());
+            EndpointPair pair =
+                    new EndpointPair(ours, fixture.peer.connect(fixture.worker.address(), fixture.setup.peerMode()));
+            fixture.assertPaired(pair);
             assertThat(ours.lanes()).containsExactly("rc_verbs");
-            session.peer.kill();
-            assertThat(session.awaitEnd(ours)).isEqualTo(Status.CONNECTION_RESET);
+            fixture.peer.kill();
+            assertThat(fixture.awaitEnd(ours)).isEqualTo(Status.CONNECTION_RESET);
         });
     }
 
     @ParameterizedTest
     @EnumSource(names = {"WEFT_FIRST", "WEFT_LISTENS"})
     void aPeerWithoutTheDeviceUsesTcp(Setup.Way way) {
-        run(setup(Release.UCX_1_22, way).withNative("UCX_TLS", "tcp"), session -> connect(session, "tcp"));
+        run(setup(Release.UCX_1_22, way).withNative("UCX_TLS", "tcp"), fixture -> connect(fixture, "tcp"));
     }
 
     @ParameterizedTest
     @EnumSource(names = {"NATIVE_FIRST", "NATIVE_LISTENS"})
     void theOldestReleaseConnectsToo(Setup.Way way) {
-        run(setup(Release.UCX_1_13, way), session -> {
-            Link link = connect(session, "rc_verbs");
-            TaggedTest.expected(session, link, SIZES);
+        run(setup(Release.UCX_1_13, way), fixture -> {
+            EndpointPair pair = connect(fixture, "rc_verbs");
+            TaggedTest.expected(fixture, pair, SIZES);
         });
     }
 
-    private static Link connect(Session session, String lane) {
-        Link link = session.connectFully();
-        assertThat(link.ours().lanes()).as("%s", link.ours().rejectedLanes()).containsExactly(lane);
-        return link;
+    private static EndpointPair connect(Fixture fixture, String lane) {
+        EndpointPair pair = fixture.connectFully();
+        assertThat(pair.ours().lanes()).as("%s", pair.ours().rejectedLanes()).containsExactly(lane);
+        return pair;
     }
 
     private static Setup setup(Release release, Setup.Way way) {
@@ -134,12 +135,12 @@ class GuestNativeSuite {
                 .withNative("UCX_RC_VERBS_RX_QUEUE_LEN", "256");
     }
 
-    private static void run(Setup setup, Consumer<Session> script) {
+    private static void run(Setup setup, Consumer<Fixture> script) {
         InetAddress host = guestAddress();
-        Session.run(setup, new Session.Network(host, host, List.of()), script);
+        Fixture.run(setup, new Fixture.Network(host, host, List.of()), script);
     }
 
-    /** Reads it from the guest's own interface, so that a run anywhere else cannot dial it. */
+    /** Reads it from the guest's own interface, so that a run anywhere else fails before it connects. */
     private static InetAddress guestAddress() {
         try {
             return NetworkInterface.getByName("rdma0")

@@ -4,7 +4,7 @@ import static dev.weft.interop.Cases.Group.IN_PEER_MODE;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.weft.Status;
-import dev.weft.interop.Session.Link;
+import dev.weft.interop.Fixture.EndpointPair;
 import dev.weft.interop.peer.NativeEndpoint;
 import dev.weft.interop.peer.Payload;
 import java.time.Duration;
@@ -15,28 +15,28 @@ class KeepaliveTest {
     /** Native probes an endpoint in one way while it does not know the other end's id, and in another afterwards. */
     @Cases(IN_PEER_MODE)
     void U23_anIdleConnectionOutlivesManyProbes(Setup setup) {
-        Session.run(setup.withNative("UCX_KEEPALIVE_INTERVAL", "5ms"), session -> {
-            Link link = session.connectFully();
-            NativeEndpoint anonymous = session.peer.connect(session.worker.address(), true);
-            session.deliver(anonymous, Payload.of(8), 1);
+        Fixture.run(setup.withNative("UCX_KEEPALIVE_INTERVAL", "5ms"), fixture -> {
+            EndpointPair pair = fixture.connectFully();
+            NativeEndpoint anonymous = fixture.peer.connect(fixture.worker.address(), true);
+            fixture.deliver(anonymous, Payload.of(8), 1);
 
-            assertThat(session.worker.await(() -> !link.ours().status().isOk(), MANY_INTERVALS))
+            assertThat(fixture.worker.await(() -> !pair.ours().status().isOk(), MANY_INTERVALS))
                     .isFalse();
-            assertThat(link.theirs().health()).isEqualTo(Status.OK);
+            assertThat(pair.theirs().health()).isEqualTo(Status.OK);
             assertThat(anonymous.health()).isEqualTo(Status.OK);
-            session.assertPaired(link);
-            session.deliver(anonymous, Payload.of(8), 1);
+            fixture.assertPaired(pair);
+            fixture.deliver(anonymous, Payload.of(8), 1);
         });
     }
 
     @Cases(IN_PEER_MODE)
     void U23_nativeLearnsThatAnIdleEndpointIsGone(Setup setup) {
-        Session.run(setup.withNative("UCX_KEEPALIVE_INTERVAL", "5ms"), session -> {
-            Link bystander = session.connectFully();
-            Link link = session.connectFully();
-            link.ours().abort();
-            assertThat(link.theirs().awaitFailure()).isIn(Status.CONNECTION_RESET, Status.PEER_TIMED_OUT);
-            session.assertPaired(bystander);
+        Fixture.run(setup.withNative("UCX_KEEPALIVE_INTERVAL", "5ms"), fixture -> {
+            EndpointPair bystander = fixture.connectFully();
+            EndpointPair pair = fixture.connectFully();
+            pair.ours().abort();
+            assertThat(pair.theirs().awaitFailure()).isIn(Status.CONNECTION_RESET, Status.PEER_TIMED_OUT);
+            fixture.assertPaired(bystander);
         });
     }
 }

@@ -18,48 +18,62 @@ class NamespaceTest {
     }
 
     @AfterAll
-    static void partThem() {
+    static void removeSecondNamespace() {
         farHost.close();
     }
 
     @Cases(ALL)
     void defaultSettingsOnBothSides(Setup setup) {
         for (int link = 0; link < (setup.way().byListener() ? FarHost.LINKS : 1); link++) {
-            Session.run(setup.withNative("UCX_TLS", null), farHost.over(link, false), SettingsTest::tour);
+            Fixture.run(
+                    setup.withNative("UCX_TLS", null), farHost.over(link, false), SettingsTest::exerciseEveryProtocol);
         }
     }
 
     @Cases(SOME)
     void nativeWantsSeveralRails(Setup setup) {
-        Session.run(
+        Fixture.run(
                 setup.withNative("UCX_MAX_RNDV_RAILS", "2").withNative("UCX_MAX_RMA_RAILS", "2"),
                 farHost.over(0, false),
-                SettingsTest::tour);
+                SettingsTest::exerciseEveryProtocol);
     }
 
-    /** Weft shows a native peer one device there, which leaves it no second rail. */
+    /** Behind a listener Weft shows a native peer only one device, so the peer cannot choose a second rail. */
     @Cases(BY_LISTENER)
     void nativeWantsSeveralEagerRailsBehindAListener(Setup setup) {
-        Session.run(setup.withNative("UCX_MAX_EAGER_RAILS", "2"), farHost.over(0, false), SettingsTest::tour);
+        Fixture.run(
+                setup.withNative("UCX_MAX_EAGER_RAILS", "2"),
+                farHost.over(0, false),
+                SettingsTest::exerciseEveryProtocol);
     }
 
     @Cases(SOME)
     void nativeMayUseOnlyTheSecondLink(Setup setup) {
-        Session.run(setup.withNative("UCX_NET_DEVICES", "far1"), farHost.over(1, false), SettingsTest::tour);
+        Fixture.run(
+                setup.withNative("UCX_NET_DEVICES", "far1"),
+                farHost.over(1, false),
+                SettingsTest::exerciseEveryProtocol);
     }
 
     @Cases(SOME)
     void weftMayUseOnlyTheSecondLink(Setup setup) {
-        Session.run(setup.withWeft("UCX_NET_DEVICES", "near1"), farHost.over(1, false), SettingsTest::tour);
+        Fixture.run(
+                setup.withWeft("UCX_NET_DEVICES", "near1"),
+                farHost.over(1, false),
+                SettingsTest::exerciseEveryProtocol);
     }
 
     @Cases(BY_LISTENER)
     void onlyTheListenersDevice(Setup setup) {
-        Session.run(setup.withBoth("UCX_CM_USE_ALL_DEVICES", "n"), farHost.over(1, false), SettingsTest::tour);
+        Fixture.run(
+                setup.withBoth("UCX_CM_USE_ALL_DEVICES", "n"),
+                farHost.over(1, false),
+                SettingsTest::exerciseEveryProtocol);
     }
 
     @Cases(SOME)
     void ipv6(Setup setup) {
-        Session.run(setup.withBoth("UCX_TCP_AF_PRIO", "inet6"), farHost.over(0, true), SettingsTest::tour);
+        Fixture.run(
+                setup.withBoth("UCX_TCP_AF_PRIO", "inet6"), farHost.over(0, true), SettingsTest::exerciseEveryProtocol);
     }
 }

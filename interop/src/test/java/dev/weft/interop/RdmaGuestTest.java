@@ -35,7 +35,7 @@ class RdmaGuestTest {
     private static final List<String> SHORT =
             words("tag_lat tag_sync_lat ucp_put_lat stream_lat ucp_am_lat ucp_add ucp_fadd ucp_swap ucp_cswap");
 
-    /** The emulated processor is too slow to repay the optimizing compiler. */
+    /** The emulated processor is so slow that the optimizing compiler would cost more time than it saves. */
     private static final String SCRIPT = """
             java=$1 batch=$2; shift 2
             set -- -XX:TieredStopAtLevel=1 -XX:+UseSerialGC --enable-native-access=ALL-UNNAMED "$@"

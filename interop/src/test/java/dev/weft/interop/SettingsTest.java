@@ -10,7 +10,7 @@ import dev.weft.Config;
 import dev.weft.Context;
 import dev.weft.Request;
 import dev.weft.Status;
-import dev.weft.interop.Session.Link;
+import dev.weft.interop.Fixture.EndpointPair;
 import dev.weft.interop.peer.Answer;
 import dev.weft.interop.peer.Programs;
 import dev.weft.interop.peer.Release;
@@ -31,60 +31,63 @@ import org.junit.jupiter.params.provider.ValueSource;
 class SettingsTest {
     @Cases(ALL)
     void nativeWithItsDefaultTransports(Setup setup) {
-        Session.run(setup.withNative("UCX_TLS", null), SettingsTest::tour);
+        Fixture.run(setup.withNative("UCX_TLS", null), SettingsTest::exerciseEveryProtocol);
     }
 
     @Cases(SOME)
     void addressVersionTwo(Setup setup) {
-        Session.run(setup.withNative("UCX_TLS", null).withNative("UCX_ADDRESS_VERSION", "v2"), SettingsTest::tour);
+        Fixture.run(
+                setup.withNative("UCX_TLS", null).withNative("UCX_ADDRESS_VERSION", "v2"),
+                SettingsTest::exerciseEveryProtocol);
     }
 
     @Cases(SOME)
     void addressesWithWorkerNames(Setup setup) {
-        Session.run(setup.withNative("UCX_ADDRESS_DEBUG_INFO", "y"), Session::connectFully);
+        Fixture.run(setup.withNative("UCX_ADDRESS_DEBUG_INFO", "y"), Fixture::connectFully);
     }
 
     /** The newer protocols are the default in 1.22, whose older ones have no put or get, but not in 1.13. */
     @Cases(SOME)
     void theOtherGenerationOfProtocols(Setup setup) {
         if (setup.release() == Release.UCX_1_22) {
-            Session.run(setup.withNative("UCX_PROTO_ENABLE", "n"), session -> messages(session, session.connect()));
+            Fixture.run(setup.withNative("UCX_PROTO_ENABLE", "n"), fixture -> messages(fixture, fixture.connect()));
         } else {
-            Session.run(setup.withNative("UCX_PROTO_ENABLE", "y"), SettingsTest::tour);
+            Fixture.run(setup.withNative("UCX_PROTO_ENABLE", "y"), SettingsTest::exerciseEveryProtocol);
         }
     }
 
     @Cases(BY_LISTENER)
     void onlyTheListenersDevice(Setup setup) {
-        Session.run(setup.withBoth("UCX_CM_USE_ALL_DEVICES", "n"), SettingsTest::tour);
+        Fixture.run(setup.withBoth("UCX_CM_USE_ALL_DEVICES", "n"), SettingsTest::exerciseEveryProtocol);
     }
 
     @Cases(SOME)
     void largerSegmentsOnBothSides(Setup setup) {
-        Session.run(
+        Fixture.run(
                 setup.withBoth("UCX_TCP_TX_SEG_SIZE", "512k").withBoth("UCX_TCP_RX_SEG_SIZE", "512k"),
-                SettingsTest::tour);
+                SettingsTest::exerciseEveryProtocol);
     }
 
     /** Native UCX overruns its buffer if it is sent a longer frame than it has been set up for. */
     @Cases(SOME)
     void smallerSegmentsOnBothSides(Setup setup) {
-        Session.run(
-                setup.withBoth("UCX_TCP_TX_SEG_SIZE", "2k").withBoth("UCX_TCP_RX_SEG_SIZE", "2k"), SettingsTest::tour);
+        Fixture.run(
+                setup.withBoth("UCX_TCP_TX_SEG_SIZE", "2k").withBoth("UCX_TCP_RX_SEG_SIZE", "2k"),
+                SettingsTest::exerciseEveryProtocol);
     }
 
     @Cases(SOME)
     void onlyASmallerReceiveSegmentOnBothSides(Setup setup) {
-        Session.run(setup.withBoth("UCX_TCP_RX_SEG_SIZE", "8k"), SettingsTest::tour);
+        Fixture.run(setup.withBoth("UCX_TCP_RX_SEG_SIZE", "8k"), SettingsTest::exerciseEveryProtocol);
     }
 
     @Cases(SOME)
     void aHeaderThatNoSegmentHoldsFailsOnlyItsSend(Setup setup) {
-        Session.run(setup.withBoth("UCX_TCP_TX_SEG_SIZE", "2k").withBoth("UCX_TCP_RX_SEG_SIZE", "2k"), session -> {
-            Link link = session.connect();
-            Request send = link.ours().sendActive(1, MemorySegment.ofArray(new byte[4000]), MemorySegment.NULL);
-            assertThat(Session.outcome(send)).isEqualTo(Status.LIMIT_EXCEEDED);
-            messages(session, link);
+        Fixture.run(setup.withBoth("UCX_TCP_TX_SEG_SIZE", "2k").withBoth("UCX_TCP_RX_SEG_SIZE", "2k"), fixture -> {
+            EndpointPair pair = fixture.connect();
+            Request send = pair.ours().sendActive(1, MemorySegment.ofArray(new byte[4000]), MemorySegment.NULL);
+            assertThat(Fixture.outcome(send)).isEqualTo(Status.LIMIT_EXCEEDED);
+            messages(fixture, pair);
         });
     }
 
@@ -146,22 +149,25 @@ class SettingsTest {
     @ParameterizedTest
     @MethodSource("newerRelease")
     void loopbackWithIpv6(Setup setup) {
-        Session.run(setup.withBoth("UCX_TCP_AF_PRIO", "inet6"), Session.Network.loopback("::1"), SettingsTest::tour);
+        Fixture.run(
+                setup.withBoth("UCX_TCP_AF_PRIO", "inet6"),
+                Fixture.Network.loopback("::1"),
+                SettingsTest::exerciseEveryProtocol);
     }
 
     /** Connects, uses each protocol in both directions, and closes. */
-    static void tour(Session session) {
-        Link link = session.connect();
-        messages(session, link);
-        RemoteMemoryTest.exchange(session, link, Sizes.FEW);
-        link.ours().close().await(Answer.PATIENCE);
+    static void exerciseEveryProtocol(Fixture fixture) {
+        EndpointPair pair = fixture.connect();
+        messages(fixture, pair);
+        RemoteMemoryTest.exchange(fixture, pair, Sizes.FEW);
+        pair.ours().close().await(Answer.TIMEOUT);
     }
 
-    private static void messages(Session session, Link link) {
-        TaggedTest.expected(session, link, Sizes.FEW);
-        TaggedTest.unexpected(session, link, Sizes.FEW);
-        TaggedTest.synchronous(session, link, Sizes.FEW);
-        ActiveMessageTest.exchange(session, link, Sizes.FEW, 8, ActiveOptions.REPLY);
-        StreamTest.exchange(session, link, Sizes.FEW);
+    private static void messages(Fixture fixture, EndpointPair pair) {
+        TaggedTest.expected(fixture, pair, Sizes.FEW);
+        TaggedTest.unexpected(fixture, pair, Sizes.FEW);
+        TaggedTest.synchronous(fixture, pair, Sizes.FEW);
+        ActiveMessageTest.exchange(fixture, pair, Sizes.FEW, 8, ActiveOptions.REPLY);
+        StreamTest.exchange(fixture, pair, Sizes.FEW);
     }
 }

@@ -7,7 +7,7 @@ import java.util.Map;
 import java.util.TreeMap;
 import java.util.stream.Stream;
 
-/** The circumstances of one case. A setting of {@code null} is left at its default. */
+/** The parameters of one test case. A setting of {@code null} is left at its default. */
 record Setup(
         Release release, Way way, boolean peerMode, Map<String, String> nativeSettings, Map<String, String> settings) {
     /** How the two sides connect. */

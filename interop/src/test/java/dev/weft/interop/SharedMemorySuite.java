@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.weft.ActiveOptions;
 import dev.weft.Request;
 import dev.weft.Status;
-import dev.weft.interop.Session.Link;
+import dev.weft.interop.Fixture.EndpointPair;
 import dev.weft.interop.peer.Answer;
 import dev.weft.interop.peer.NativePeer;
 import dev.weft.interop.peer.Payload;
@@ -30,28 +30,28 @@ class SharedMemorySuite {
     @ParameterizedTest
     @MethodSource("setups")
     void taggedAndActiveMessagesOfEverySize(Setup setup) {
-        Session.run(setup, session -> {
-            Link link = session.connectFully();
-            assertThat(link.ours().lanes()).containsExactly(setup.settings().get("UCX_TLS"));
-            TaggedTest.expected(session, link, Sizes.EDGES);
-            TaggedTest.unexpected(session, link, Sizes.FEW);
-            TaggedTest.synchronous(session, link, Sizes.FEW);
-            ActiveMessageTest.exchange(session, link, Sizes.FEW, 0, ActiveOptions.NO_REPLY);
-            ActiveMessageTest.exchange(session, link, Sizes.FEW, 8, ActiveOptions.REPLY.withEager());
+        Fixture.run(setup, fixture -> {
+            EndpointPair pair = fixture.connectFully();
+            assertThat(pair.ours().lanes()).containsExactly(setup.settings().get("UCX_TLS"));
+            TaggedTest.expected(fixture, pair, Sizes.EDGES);
+            TaggedTest.unexpected(fixture, pair, Sizes.FEW);
+            TaggedTest.synchronous(fixture, pair, Sizes.FEW);
+            ActiveMessageTest.exchange(fixture, pair, Sizes.FEW, 0, ActiveOptions.NO_REPLY);
+            ActiveMessageTest.exchange(fixture, pair, Sizes.FEW, 8, ActiveOptions.REPLY.withEager());
         });
     }
 
     @ParameterizedTest
     @MethodSource("setups")
     void peersThatShareTheLaneAreToldApartAndDieAlone(Setup setup) {
-        Session.run(setup, session -> {
-            Link first = session.connectFully();
+        Fixture.run(setup, fixture -> {
+            EndpointPair first = fixture.connectFully();
             Request unmatched;
-            Link second;
+            EndpointPair second;
             try (NativePeer other =
-                    NativePeer.launch(setup.release(), List.of(), setup.nativeSettings(), session.worker)) {
-                second = new Link(
-                        session.worker.connect(other.address()), other.connect(session.worker.address(), false));
+                    NativePeer.launch(setup.release(), List.of(), setup.nativeSettings(), fixture.worker)) {
+                second = new EndpointPair(
+                        fixture.worker.connect(other.address()), other.connect(fixture.worker.address(), false));
                 for (long size : Sizes.FEW) {
                     Payload one = Payload.of(size + 1);
                     Payload two = Payload.of(size + 2);
@@ -61,17 +61,17 @@ class SharedMemorySuite {
                     receiveStream(first, one);
                     sentOne.assertOk();
                     sentTwo.assertOk();
-                    session.deliver(second.theirs(), two, 2);
+                    fixture.deliver(second.theirs(), two, 2);
                 }
                 unmatched = second.ours().sendSync(Payload.of(8).bytes(), 3);
             }
-            assertThat(Session.outcome(unmatched)).isIn(Status.CONNECTION_RESET, Status.PEER_TIMED_OUT);
-            TaggedTest.expected(session, first, Sizes.FEW);
+            assertThat(Fixture.outcome(unmatched)).isIn(Status.CONNECTION_RESET, Status.PEER_TIMED_OUT);
+            TaggedTest.expected(fixture, first, Sizes.FEW);
         });
     }
 
-    private static void receiveStream(Link link, Payload payload) {
-        MemorySegment room = payload.room();
-        Session.assertReceived(link.ours().stream().receiveFully(room), payload, room);
+    private static void receiveStream(EndpointPair pair, Payload payload) {
+        MemorySegment buffer = payload.newBuffer();
+        Fixture.assertReceived(pair.ours().stream().receiveFully(buffer), payload, buffer);
     }
 }

@@ -2,13 +2,13 @@ package dev.weft.interop;
 
 import static dev.weft.interop.Cases.Group.ALL;
 import static dev.weft.interop.Cases.Group.SOME;
-import static dev.weft.interop.Session.outcome;
-import static dev.weft.interop.peer.Answer.PATIENCE;
+import static dev.weft.interop.Fixture.outcome;
+import static dev.weft.interop.peer.Answer.TIMEOUT;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.weft.ByteStream;
 import dev.weft.Status;
-import dev.weft.interop.Session.Link;
+import dev.weft.interop.Fixture.EndpointPair;
 import dev.weft.interop.peer.Answer;
 import dev.weft.interop.peer.Payload;
 import java.lang.foreign.MemorySegment;
@@ -18,48 +18,48 @@ import java.util.Random;
 class StreamTest {
     @Cases(ALL)
     void U12_sendsOfEverySize(Setup setup) {
-        Session.run(setup, session -> exchange(session, session.connect(), Sizes.EDGES));
+        Fixture.run(setup, fixture -> exchange(fixture, fixture.connect(), Sizes.EDGES));
     }
 
     @Cases(SOME)
     void U12_theBoundariesBetweenSendsVanish(Setup setup) {
-        Session.run(setup, session -> {
-            Link link = session.connect();
-            ByteStream stream = link.ours().stream();
+        Fixture.run(setup, fixture -> {
+            EndpointPair pair = fixture.connect();
+            ByteStream stream = pair.ours().stream();
             Random random = new Random(2);
             Payload payload = Payload.of(500_000);
 
-            Answer theirReceive = link.theirs().receiveStream(payload);
+            Answer theirReceive = pair.theirs().receiveStream(payload);
             for (MemorySegment rest = payload.bytes(); rest.byteSize() > 0; ) {
                 rest = rest.asSlice(
-                        stream.send(piece(rest, random)).await(PATIENCE).length());
+                        stream.send(piece(rest, random)).await(TIMEOUT).length());
             }
             theirReceive.assertGot(payload);
 
-            Answer theirSend = link.theirs().sendStream(payload);
-            MemorySegment room = payload.room();
-            for (MemorySegment rest = room; rest.byteSize() > 0; ) {
+            Answer theirSend = pair.theirs().sendStream(payload);
+            MemorySegment buffer = payload.newBuffer();
+            for (MemorySegment rest = buffer; rest.byteSize() > 0; ) {
                 rest = rest.asSlice(
-                        stream.receive(piece(rest, random)).await(PATIENCE).length());
+                        stream.receive(piece(rest, random)).await(TIMEOUT).length());
             }
-            payload.assertIn(room);
+            payload.assertIn(buffer);
             theirSend.assertOk();
         });
     }
 
     @Cases(SOME)
     void finishingIsUnsupportedAndLeavesTheStreamOpen(Setup setup) {
-        Session.run(setup, session -> {
-            Link link = session.connect();
-            assertThat(outcome(link.ours().stream().finish())).isEqualTo(Status.UNSUPPORTED);
-            session.assertPaired(link);
+        Fixture.run(setup, fixture -> {
+            EndpointPair pair = fixture.connect();
+            assertThat(outcome(pair.ours().stream().finish())).isEqualTo(Status.UNSUPPORTED);
+            fixture.assertPaired(pair);
         });
     }
 
-    static void exchange(Session session, Link link, List<Long> sizes) {
+    static void exchange(Fixture fixture, EndpointPair pair, List<Long> sizes) {
         for (long size : sizes) {
             if (size > 0) {
-                session.stream(link, Payload.of(size), Payload.of(size));
+                fixture.stream(pair, Payload.of(size), Payload.of(size));
             }
         }
     }

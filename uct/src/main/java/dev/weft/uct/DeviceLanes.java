@@ -8,7 +8,6 @@ import java.util.SplittableRandom;
 
 /** One device's lanes to Weft peers. It passes each packet to the lane that the packet names. */
 final class DeviceLanes {
-    
 
     final WorkerInterface workerInterface;
 
@@ -22,7 +21,7 @@ final class DeviceLanes {
      */
     DeviceLanes(TransportContext context, Resource resource) {
         random = new SplittableRandom(context.host().uuid());
- lanes = new LongMap<>(random.nextLong());
+        lanes = new LongMap<>(random.nextLong());
         workerInterface = new WorkerInterface(context, resource, Packet.MESSAGE_ID, Packet.MESSAGE_ID, this::onPacket);
     }
 
@@ -42,7 +41,7 @@ final class DeviceLanes {
 
     void close() {
         List<WeftLane> open = lanes.values();
- open.forEach(WeftLane::close);
+        open.forEach(WeftLane::close);
         if (workerInterface.resource.domain().isDevice()) {
             // A device drops what it has not sent when the endpoint is destroyed, so wait for that. Other drivers hold
             // back at most the rest of one frame.
@@ -57,11 +56,9 @@ final class DeviceLanes {
     private void onPacket(int id, long packet, int length) {
         if (length >= Packet.HEADER_LENGTH) {
             WeftLane lane = lanes.get(Packet.laneId(packet));
- if (lane != null) {
+            if (lane != null) {
                 lane.onPacket(packet, length);
             }
         }
     }
-
-    
 }

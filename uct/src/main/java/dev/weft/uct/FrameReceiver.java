@@ -38,13 +38,18 @@ final class FrameReceiver {
         events = newEvents;
     }
 
-    @Nullable LaneEvents events() {
+    @Nullable
+    LaneEvents events() {
         return events;
     }
 
     /** Takes a frame, or a piece of one. */
     void accept(int id, long data, int length, boolean more) {
-        if (!more && backlog.isEmpty() && partialLength() == 0 && workerInterface.mayDeliver && tryDeliver(id, data, length)) {
+        if (!more
+                && backlog.isEmpty()
+                && partialLength() == 0
+                && workerInterface.mayDeliver
+                && tryDeliver(id, data, length)) {
             return;
         }
         backlog.add(id, data, length, more);

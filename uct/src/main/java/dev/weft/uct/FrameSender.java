@@ -39,12 +39,13 @@ abstract class FrameSender implements Endpoint.Events {
     private boolean writable;
 
     /** The task has to call {@link #push()} and {@link #takeWritable()}. */
-    FrameSender(WorkerInterface workerInterface, int frameLimit, WorkerInterface.Task task, Consumer<Status> onFailure) {
+    FrameSender(
+            WorkerInterface workerInterface, int frameLimit, WorkerInterface.Task task, Consumer<Status> onFailure) {
         this.workerInterface = workerInterface;
         this.task = task;
         this.onFailure = onFailure;
         memory = workerInterface.buffers.take(2 * Packet.HEADER_LENGTH + frameLimit);
- body = memory.address + 2 * Packet.HEADER_LENGTH;
+        body = memory.address + 2 * Packet.HEADER_LENGTH;
     }
 
     /** Sends what remains of the committed frame, and returns false if some still does. */

@@ -9,7 +9,7 @@ import java.nio.ByteOrder;
  * What one end of a {@link WeftLane} tells the other.
  *
  * <pre>
- * version (1)   token (8)   the longest packet (4)   libuct's endpoint address, if it connects to endpoints
+ * version (1)   lane id (8)   the longest packet (4)   libuct's endpoint address, if it connects to endpoints
  * </pre>
  */
 @SuppressWarnings("ArrayRecordComponent")

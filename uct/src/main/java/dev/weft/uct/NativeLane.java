@@ -19,13 +19,13 @@ final class NativeLane extends Lane {
     private static final long CHECK_INTERVAL_NANOS = TimeUnit.SECONDS.toNanos(1);
 
     private enum State {
- OPEN,
- /** Its next task frees it. */
- CLOSED,
- FREED
-}
+        OPEN,
+        /** Its next task frees it. */
+        CLOSED,
+        FREED
+    }
 
- private final WorkerInterface workerInterface;
+    private final WorkerInterface workerInterface;
     private final WorkerInterface.Task task;
     private final FrameSender sender;
     private final Endpoint endpoint;
@@ -115,8 +115,8 @@ final class NativeLane extends Lane {
     @Override
     public void close() {
         if (state == State.OPEN) {
- state = State.CLOSED;
-}
+            state = State.CLOSED;
+        }
         checkTimer.cancel();
         sender.stop();
         endpoint.close();
@@ -143,7 +143,7 @@ final class NativeLane extends Lane {
             events.onClosed(failure);
         }
         if (state == State.CLOSED) {
- state = State.FREED;
+            state = State.FREED;
             sender.free();
             onFreed.accept(this);
         }

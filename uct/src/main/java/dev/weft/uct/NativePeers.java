@@ -36,7 +36,8 @@ final class NativePeers {
 
     TransportAddress address() {
         if (inbound == null) {
-            inbound = new WorkerInterface(outbound.context, outbound.resource, 1, Interface.MESSAGE_IDS - 1, this::onFrame);
+            inbound = new WorkerInterface(
+                    outbound.context, outbound.resource, 1, Interface.MESSAGE_IDS - 1, this::onFrame);
         }
         return inbound.entry(TransportAddress.NATIVE);
     }

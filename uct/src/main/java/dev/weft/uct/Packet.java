@@ -17,7 +17,7 @@ final class Packet {
     static final int MESSAGE_ID = 0;
     static final int HEADER_LENGTH = 8;
     static final long LANE_ID_LIMIT = 1L << 48;
- static final int FRAME_LIMIT = Lane.SMALLEST_FRAME_LIMIT;
+    static final int FRAME_LIMIT = Lane.SMALLEST_FRAME_LIMIT;
 
     /** Gives back a {@link CreditWindow#GRANT} of the window. */
     static final int CREDIT = 32;
@@ -28,11 +28,7 @@ final class Packet {
     /** Is ignored on arrival. It gives a flush something to confirm. */
     static final int PROBE = 34;
 
-    
-
     private Packet() {}
-
-    
 
     static void writeHeader(long packet, long laneId, int kind, boolean more) {
         Memory.putLong(packet, laneId << 16 | (more ? 1 << 8 : 0) | kind);

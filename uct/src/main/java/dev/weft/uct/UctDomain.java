@@ -55,9 +55,7 @@ final class UctDomain extends MemoryDomain {
     private final int index;
     private final Log log;
     private final HandleTable handles = new HandleTable();
- private volatile Use use = Use.UNKNOWN;
-
-    
+    private volatile Use use = Use.UNKNOWN;
 
     UctDomain(Domain domain, int index, Log log) {
         this.domain = domain;
@@ -71,7 +69,8 @@ final class UctDomain extends MemoryDomain {
     }
 
     /** Returns libuct's handle for one of this domain's registrations, or null if that has been withdrawn. */
-    @Nullable MemoryHandle handleOf(Registration registration) {
+    @Nullable
+    MemoryHandle handleOf(Registration registration) {
         return handles.get(registration.localKey());
     }
 
@@ -91,7 +90,8 @@ final class UctDomain extends MemoryDomain {
             return null;
         }
         try {
-            return newRegistration(handles, memory, publishedAddress, new MemoryHandle(domain, memory.address(), memory.byteSize()));
+            return newRegistration(
+                    handles, memory, publishedAddress, new MemoryHandle(domain, memory.address(), memory.byteSize()));
         } catch (WeftException refused) {
             log.warnRarely(
                     "cannot pin",
@@ -101,9 +101,14 @@ final class UctDomain extends MemoryDomain {
         }
     }
 
-    private static Registration newRegistration(HandleTable handles, MemorySegment memory, long publishedAddress, MemoryHandle handle) {
+    private static Registration newRegistration(
+            HandleTable handles, MemorySegment memory, long publishedAddress, MemoryHandle handle) {
         byte[] packed = handle.key();
-        byte[] key = ByteBuffer.allocate(Long.BYTES + packed.length).order(ByteOrder.LITTLE_ENDIAN).putLong(memory.address() - publishedAddress).put(packed).array();
+        byte[] key = ByteBuffer.allocate(Long.BYTES + packed.length)
+                .order(ByteOrder.LITTLE_ENDIAN)
+                .putLong(memory.address() - publishedAddress)
+                .put(packed)
+                .array();
         long localKey = handles.add(handle);
         return new DeviceRegistration(memory, publishedAddress, Access.ALL, localKey, key, () -> {
             handles.remove(localKey);

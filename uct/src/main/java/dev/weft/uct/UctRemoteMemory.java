@@ -66,7 +66,8 @@ final class UctRemoteMemory implements RemoteMemory {
     private int directCount;
     private boolean closed;
 
-    UctRemoteMemory(WorkerInterface workerInterface, UctDomain domain, int peerDomain, Endpoint endpoint, PacketSender sender) {
+    UctRemoteMemory(
+            WorkerInterface workerInterface, UctDomain domain, int peerDomain, Endpoint endpoint, PacketSender sender) {
         this.workerInterface = workerInterface;
         this.domain = domain;
         this.peerDomain = peerDomain;

@@ -112,7 +112,9 @@ final class UctTransport implements Transport, PairedLaneFactory {
 
     @Override
     public List<TransportAddress> entries() {
-        return Arrays.stream(devices).map(device -> device.workerInterface.entry(0)).toList();
+        return Arrays.stream(devices)
+                .map(device -> device.workerInterface.entry(0))
+                .toList();
     }
 
     @Override
@@ -173,7 +175,8 @@ final class UctTransport implements Transport, PairedLaneFactory {
         if (opened.isEmpty()) {
             throw new WeftException(Status.NO_DEVICE.withDetail(String.join(", ", problems)));
         }
-        problems.forEach(problem -> context.settings().log().warnOnce(problem, context.name() + " cannot use " + problem));
+        problems.forEach(
+                problem -> context.settings().log().warnOnce(problem, context.name() + " cannot use " + problem));
         return opened.toArray(new DeviceLanes[0]);
     }
 }

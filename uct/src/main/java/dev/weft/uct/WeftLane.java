@@ -19,7 +19,8 @@ final class WeftLane extends PairedLane {
     /** How many progress calls a dead peer's last frames get, if other peers keep the interface busy. */
     private static final int DRAIN_ROUNDS = 10_000;
 
-    private static final Status PROBE_TIMED_OUT = Status.UNREACHABLE.withDetail("the peer's device did not answer in time");
+    private static final Status PROBE_TIMED_OUT =
+            Status.UNREACHABLE.withDetail("the peer's device did not answer in time");
 
     private static final Status STOPPED = Status.CONNECTION_RESET.withDetail("the device has stopped the connection");
 
@@ -48,13 +49,13 @@ final class WeftLane extends PairedLane {
     private final PacketSender sender;
     private final FrameReceiver receiver;
     private final CreditWindow window = new CreditWindow();
- private byte[] ownEndpoint = new byte[0];
+    private byte[] ownEndpoint = new byte[0];
     private @Nullable Endpoint endpoint;
     private @Nullable UctRemoteMemory memory;
     private EventLoop.@Nullable Timer timeout;
     private @Nullable Runnable onFreed;
     private State state = State.OPEN;
- private Status endReason = Status.CONNECTION_RESET;
+    private Status endReason = Status.CONNECTION_RESET;
     private int drainRounds;
 
     /**
@@ -62,8 +63,6 @@ final class WeftLane extends PairedLane {
      * Without this delay, a loop of flushes would never make the progress call that polls the out-of-band connection.
      */
     private long confirmed;
-
-    
 
     /**
      * Makes an unconnected one.

@@ -38,7 +38,7 @@ final class WorkerInterface implements Interface.Receiver {
         private boolean scheduled;
 
         Task(Runnable action) {
- this.action = action;
+            this.action = action;
         }
 
         void schedule() {
@@ -53,8 +53,8 @@ final class WorkerInterface implements Interface.Receiver {
     final Resource resource;
     final Interface driver;
 
- /** The native memory of its lanes and endpoints. */
- final BufferPool buffers = new BufferPool();
+    /** The native memory of its lanes and endpoints. */
+    final BufferPool buffers = new BufferPool();
 
     final Capabilities capabilities;
 
@@ -119,8 +119,6 @@ final class WorkerInterface implements Interface.Receiver {
         int index = domain == null ? NO_DOMAIN : domain.index();
         return new TransportAddress(checksum(), driver.deviceAddress(), driver.interfaceAddress(), index, traits);
     }
-
-    
 
     boolean reaches(TransportAddress peer) {
         return peer.checksum() == checksum() && driver.reaches(peer.device(), peer.port());
@@ -189,8 +187,8 @@ final class WorkerInterface implements Interface.Receiver {
         }
         runTasks();
         driverResource.release();
- assert buffers.inUse() == 0 : buffers.inUse() + " buffers were not given back";
- buffers.close();
+        assert buffers.inUse() == 0 : buffers.inUse() + " buffers were not given back";
+        buffers.close();
     }
 
     @Override

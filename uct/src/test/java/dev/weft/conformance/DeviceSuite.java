@@ -197,8 +197,7 @@ class DeviceSuite extends ConnectedRig {
         long before = queuePairs();
         for (int round = 0; round < 3; round++) {
             Worker second = newWorker(senderContext);
-            List<Pair> pairs =
-                    List.of(connect(second, receiver), connect(sender, receiver), connect(sender, receiver));
+            List<Pair> pairs = List.of(connect(second, receiver), connect(sender, receiver), connect(sender, receiver));
             assertThat(queuePairs()).isGreaterThan(before);
             for (Pair pair : pairs) {
                 for (int count = 0; count < 20; count++) {

@@ -37,8 +37,8 @@ enum Release {
         command.addAll(options);
         command.addAll(List.of(
                 "-XX:+UseSerialGC",
- // Closing an interface asserts that all its buffers have been given back.
-"-ea:dev.weft.uct...",
+                // Closing an interface asserts that all its buffers have been given back.
+                "-ea:dev.weft.uct...",
                 "--enable-native-access=ALL-UNNAMED",
                 "-Dweft.ucx.release=" + version,
                 "-Dweft.ucx.prefix=" + prefix,

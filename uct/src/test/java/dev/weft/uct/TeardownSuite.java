@@ -38,7 +38,7 @@ class TeardownSuite {
         Station.await(() -> {
             System.gc();
             LockSupport.parkNanos(10_000_000);
-            return Interface.openCount() == before.get(0) ;
+            return Interface.openCount() == before.get(0);
         });
     }
 
@@ -49,7 +49,7 @@ class TeardownSuite {
     }
 
     private static List<Integer> openResources() {
-        return List.of(Interface.openCount(),  new File("/proc/self/fd").list().length);
+        return List.of(Interface.openCount(), new File("/proc/self/fd").list().length);
     }
 
     private static void tearDown() {

@@ -42,7 +42,8 @@ public final class Downcalls {
         return call(function, first, second, third, 0, 0, 0);
     }
 
-    public static long call(MemorySegment function, long first, long second, long third, long fourth, long fifth, long sixth) {
+    public static long call(
+            MemorySegment function, long first, long second, long third, long fourth, long fifth, long sixth) {
         try {
             return (long) SixWords.CALL.invokeExact(function, first, second, third, fourth, fifth, sixth);
         } catch (Throwable failure) {
@@ -50,7 +51,15 @@ public final class Downcalls {
         }
     }
 
-    public static long call(MemorySegment function, long first, long second, long third, long fourth, long fifth, long sixth, long seventh) {
+    public static long call(
+            MemorySegment function,
+            long first,
+            long second,
+            long third,
+            long fourth,
+            long fifth,
+            long sixth,
+            long seventh) {
         try {
             return (long) SevenWords.CALL.invokeExact(function, first, second, third, fourth, fifth, sixth, seventh);
         } catch (Throwable failure) {

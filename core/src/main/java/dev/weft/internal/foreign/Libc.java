@@ -19,7 +19,7 @@ import java.nio.charset.StandardCharsets;
 public final class Libc {
     private static final Linker LINKER = Linker.nativeLinker();
     private static final ValueLayout WORD = ValueLayout.JAVA_LONG;
-    
+
     private static final Linker.Option KEEP_ERRNO = Linker.Option.captureCallState("errno");
     private static final MethodHandle CALL = LINKER.downcallHandle(Downcalls.words(6), KEEP_ERRNO);
     private static final long ERRNO_OFFSET =
@@ -81,8 +81,8 @@ public final class Libc {
             long result = (long) Holding.CALL.invokeExact(function, state, first, second, third, fourth, held);
             return result == -1 ? -errno(state) : result;
         } catch (Throwable failure) {
- throw Downcalls.unchecked(failure);
-}
+            throw Downcalls.unchecked(failure);
+        }
     }
 
     /** Reads a C string, one byte at a time, because the page after its end may not be mapped. */
@@ -107,8 +107,8 @@ public final class Libc {
         try {
             return (long) CALL.invokeExact(function, state, first, second, third, fourth, fifth, sixth);
         } catch (Throwable failure) {
- throw Downcalls.unchecked(failure);
-}
+            throw Downcalls.unchecked(failure);
+        }
     }
 
     private static int errno(MemorySegment state) {

@@ -11,7 +11,8 @@ public final class DeviceRegistration extends Registration {
     private final Cleaner.Cleanable cleanup;
 
     /** The task that unpins it must not refer to its {@link MemoryDomain}, which would then never be unreachable. */
-    public DeviceRegistration(MemorySegment memory, long publishedAddress, Access access, long localKey, byte[] key, Runnable unpin) {
+    public DeviceRegistration(
+            MemorySegment memory, long publishedAddress, Access access, long localKey, byte[] key, Runnable unpin) {
         super(memory, publishedAddress, access, localKey);
         this.key = key;
         cleanup = Cleanup.register(this, unpin);

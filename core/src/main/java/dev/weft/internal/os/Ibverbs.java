@@ -29,7 +29,6 @@ public final class Ibverbs {
 
     /** The data path of one open device. These functions have no symbol: the headers inline a call through a pointer. */
     public static final class DataPath {
-        
 
         private final MemorySegment poll;
         private final MemorySegment notify;

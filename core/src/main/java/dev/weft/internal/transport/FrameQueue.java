@@ -110,7 +110,8 @@ public final class FrameQueue {
     /** Continues in a new block, to which it moves the frame that is not whole yet. */
     private void addBlock(int frameLength) {
         // Powers of two keep the number of sizes, and so of the pool's spare blocks, small.
-        BufferPool.Block block = pool.take(Math.max(SMALLEST_BLOCK, Long.highestOneBit(4L * (PREFIX_LENGTH + frameLength))));
+        BufferPool.Block block =
+                pool.take(Math.max(SMALLEST_BLOCK, Long.highestOneBit(4L * (PREFIX_LENGTH + frameLength))));
         Memory.copy(tail + PREFIX_LENGTH, block.address + PREFIX_LENGTH, partialLength);
         if (size == 0) {
             releaseBlocks();

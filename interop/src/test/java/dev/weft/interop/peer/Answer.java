@@ -8,10 +8,10 @@ import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 
-/** The C peer's answer to one command. Whatever needs it waits for it, and serves the Weft worker meanwhile. */
+/** The C peer's answer to one command. A method that needs it waits for it, and makes progress on the Weft worker. */
 public final class Answer {
     /** How long anything may take on a busy machine. */
-    public static final Duration PATIENCE = Duration.ofSeconds(Long.getLong("weft.interop.patience", 60));
+    public static final Duration TIMEOUT = Duration.ofSeconds(Long.getLong("weft.interop.patience", 60));
 
     final CompletableFuture<String[]> words = new CompletableFuture<>();
 
@@ -28,15 +28,15 @@ public final class Answer {
         return words.isDone();
     }
 
-    /** Waits while the Weft worker stands still. */
+    /** Waits without making progress on the Weft worker. */
     public Answer awaitWithoutProgress() {
-        words.orTimeout(PATIENCE.toSeconds(), TimeUnit.SECONDS).join();
+        words.orTimeout(TIMEOUT.toSeconds(), TimeUnit.SECONDS).join();
         return this;
     }
 
     /** Returns the status that the command ended with. */
     public Status status() {
-        assertThat(isDone() || worker.await(words::isDone, PATIENCE))
+        assertThat(isDone() || worker.await(words::isDone, TIMEOUT))
                 .as("an answer to '%s'", command)
                 .isTrue();
         return Status.ofCode(Integer.parseInt(words.join()[1]));

@@ -36,7 +36,7 @@ public final class NativePeer extends PeerProcess {
     }
 
     /** Waits until every earlier command has been started. */
-    public void catchUp() {
+    public void awaitStarted() {
         start("version").assertOk();
     }
 
@@ -54,7 +54,7 @@ public final class NativePeer extends PeerProcess {
     }
 
     public NativeEndpoint connect(InetSocketAddress listener, boolean peerMode) {
-        return endpoint(start("dial", listener.getAddress().getHostAddress(), listener.getPort(), peerMode)
+        return endpoint(start("connect-socket", listener.getAddress().getHostAddress(), listener.getPort(), peerMode)
                 .awaitWithoutProgress()
                 .number(0));
     }
@@ -84,7 +84,7 @@ public final class NativePeer extends PeerProcess {
     /** Says what to do with the next active message: {@code receive}, {@code drop} or {@code refuse}. */
     public Answer expectActive(int id, String reaction, Payload payload) {
         Answer answer = start("expect-active", id, reaction, payload.seed());
-        catchUp();
+        awaitStarted();
         return answer;
     }
 

@@ -28,7 +28,7 @@ public record Payload(long length, long seed) {
     }
 
     /** Returns a buffer for the bytes, in which every one is wrong. */
-    public MemorySegment room() {
+    public MemorySegment newBuffer() {
         return fill(allocate(), -1);
     }
 

@@ -41,7 +41,8 @@ public class PeerProcess implements AutoCloseable {
         builder.environment().put("UCX_LOG_LEVEL", System.getProperty("weft.interop.log", "warn"));
         builder.environment().put("UCX_WARN_UNUSED_ENV_VARS", "n");
         if (release == Release.UCX_1_22) {
-            // Its default way of hooking mmap spins for 0.4 s at each start; this way, 1.13 never starts.
+            // UCX's default way of hooking mmap spins for 0.4 s at each start. Only 1.22 gets the other way, with which
+            // 1.13 does not start.
             builder.environment().put("UCX_MEM_MMAP_HOOK_MODE", "reloc");
         }
         builder.environment().putAll(settings);

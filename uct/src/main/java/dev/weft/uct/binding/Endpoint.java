@@ -50,7 +50,7 @@ public final class Endpoint {
     final long address;
 
     private final BufferPool.Block memory;
- private final long block;
+    private final long block;
     private final int handle;
     private final int shortLimit;
     private final WeakReference<Events> events;
@@ -59,14 +59,14 @@ public final class Endpoint {
     private int messageLength;
     private int pendingCompletions;
     private State state = State.OPEN;
- private long closedNanos;
+    private long closedNanos;
     private boolean fenceDue;
 
     Endpoint(Interface owner, long address, BufferPool.Block memory, Events events) {
         this.owner = owner;
         this.address = address;
         this.memory = memory;
- block = memory.address;
+        block = memory.address;
         this.events = new WeakReference<>(events);
         shortLimit = owner.capabilities().shortLimit();
         handle = Upcalls.ENDPOINTS.add(this);
@@ -90,7 +90,7 @@ public final class Endpoint {
      */
     public void connect(byte[] peerDevice, byte[] peerEndpoint) {
         try (Scratch device = Arguments.address(peerDevice);
-Scratch endpoint = Arguments.address(peerEndpoint)) {
+                Scratch endpoint = Arguments.address(peerEndpoint)) {
             owner.library.require("uct_ep_connect_to_ep", address, device.address(), endpoint.address());
         }
     }
@@ -110,7 +110,8 @@ Scratch endpoint = Arguments.address(peerEndpoint)) {
             return started(
                     (byte) Downcalls.call(operations.sendShort(), address, id, header, rest, length - Long.BYTES, 0));
         }
-        return started((int) Downcalls.call(operations.sendCopy(), address, id, Upcalls.PACK, preparePack(data, length), 0, 0));
+        return started((int)
+                Downcalls.call(operations.sendCopy(), address, id, Upcalls.PACK, preparePack(data, length), 0, 0));
     }
 
     /**
@@ -170,7 +171,7 @@ Scratch endpoint = Arguments.address(peerEndpoint)) {
      * it.
      */
     public void closeAndWait() {
- close();
+        close();
         if (!owner.runUntil(() -> state == State.DESTROYED || cancel())) {
             destroy();
         }
@@ -184,11 +185,13 @@ Scratch endpoint = Arguments.address(peerEndpoint)) {
     boolean cancel() {
         if (state == State.CLOSING) {
             Downcalls.call(owner.operations.purgePending(), address, Upcalls.ON_PURGED, 0);
-            if ((pendingCompletions == 0 && !owner.domain.isDevice()) || flush(Layout.FLUSH_CANCEL, block + CANCEL_COMPLETION) != Layout.NO_RESOURCE) {
- state = State.CANCELLED;
-}
+            if ((pendingCompletions == 0 && !owner.domain.isDevice())
+                    || flush(Layout.FLUSH_CANCEL, block + CANCEL_COMPLETION) != Layout.NO_RESOURCE) {
+                state = State.CANCELLED;
+            }
         }
-        if (state == State.CLOSING && owner.capabilities().connectsToEndpoint()
+        if (state == State.CLOSING
+                && owner.capabilities().connectsToEndpoint()
                 && System.nanoTime() - closedNanos > Interface.CANCEL_TIMEOUT_NANOS) {
             // A full send queue cannot take the cancellation, and a peer that has stopped reading keeps it full. An
             // endpoint with a queue of its own is then destroyed anyway. One on a shared queue keeps trying, because
@@ -196,15 +199,15 @@ Scratch endpoint = Arguments.address(peerEndpoint)) {
             destroy();
         }
         return switch (state) {
- case OPEN, FAILED, CLOSING -> false;
- case CANCELLED, DESTROYED -> pendingCompletions == 0;
-};
+            case OPEN, FAILED, CLOSING -> false;
+            case CANCELLED, DESTROYED -> pendingCompletions == 0;
+        };
     }
 
     void destroy() {
         if (state != State.DESTROYED) {
- state = State.DESTROYED;
- owner.endpoints.destroy(address);
+            state = State.DESTROYED;
+            owner.endpoints.destroy(address);
         }
     }
 
@@ -265,21 +268,21 @@ Scratch endpoint = Arguments.address(peerEndpoint)) {
     }
 
     void fail(int status, String action) {
- if (isOpen()) {
+        if (isOpen()) {
             fail(owner.library.status(status, action));
         }
     }
 
     void fail(Status reason) {
         if (isOpen()) {
- state = State.FAILED;
- events().onFailed(reason);
-}
+            state = State.FAILED;
+            events().onFailed(reason);
+        }
     }
 
     private boolean isOpen() {
- return state == State.OPEN;
-}
+        return state == State.OPEN;
+    }
 
     /**
      * It is never null: only an open endpoint reports, and an unreachable worker's are closed before the driver runs.

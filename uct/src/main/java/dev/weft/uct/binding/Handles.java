@@ -29,7 +29,8 @@ final class Handles<T> {
     }
 
     /** Returns null for a handle that is not in use. */
-    @Nullable T get(int handle) {
+    @Nullable
+    T get(int handle) {
         AtomicReferenceArray<@Nullable T> table = objects;
         return handle < table.length() ? table.get(handle) : null;
     }

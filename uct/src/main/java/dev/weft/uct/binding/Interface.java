@@ -35,8 +35,8 @@ public final class Interface implements AutoCloseable {
     final long address;
     final Domain domain;
     final Operations operations;
- final BufferPool buffers;
- final EndpointTable endpoints = new EndpointTable(this);
+    final BufferPool buffers;
+    final EndpointTable endpoints = new EndpointTable(this);
 
     private final WeakReference<Receiver> receiver;
     private final int handle;
@@ -58,22 +58,22 @@ public final class Interface implements AutoCloseable {
      * @throws WeftException if libuct refuses
      */
     public Interface(Resource resource, int firstId, int lastId, Receiver receiver, BufferPool buffers) {
- this.buffers = buffers;
+        this.buffers = buffers;
         domain = resource.domain();
         library = domain.library;
         this.receiver = new WeakReference<>(receiver);
         arm = library.function("uct_iface_event_arm");
         resources = new InterfaceResources(library);
- handle = Upcalls.INTERFACES.add(this);
- resources.addCleanup(this::forgetHandle);
+        handle = Upcalls.INTERFACES.add(this);
+        resources.addCleanup(this::forgetHandle);
         try (Scratch struct = Arguments.struct()) {
- long opened = domain.acquire();
+            long opened = domain.acquire();
             resources.addCleanup(domain::release);
             events = domain.events();
             BufferPool.Block bundle = buffers.take(Layout.KEY_SIZE);
- resources.addCleanup(() -> buffers.give(bundle));
- keys = new KeyReader(domain, bundle.address);
- long worker = resources.createWorker();
+            resources.addCleanup(() -> buffers.give(bundle));
+            keys = new KeyReader(domain, bundle.address);
+            long worker = resources.createWorker();
             callbacks = new CallbackQueue(worker + Layout.WORKER_CALLBACKS, library.callbackSize);
             if (events != null) {
                 DeviceEvents shared = events;
@@ -120,23 +120,24 @@ public final class Interface implements AutoCloseable {
 
     public boolean reaches(byte[] peerDevice, byte[] peerInterface) {
         try (Scratch device = Arguments.address(peerDevice);
-Scratch interfaceAddress = Arguments.address(peerInterface)) {
-            return (int) library.call("uct_iface_is_reachable", address, device.address(), interfaceAddress.address()) != 0;
+                Scratch interfaceAddress = Arguments.address(peerInterface)) {
+            return (int) library.call("uct_iface_is_reachable", address, device.address(), interfaceAddress.address())
+                    != 0;
         }
     }
 
     /** Makes an endpoint that is to be {@linkplain Endpoint#connect connected} to one of the peer's. */
     public Endpoint newEndpoint(Endpoint.Events events) {
         try (Scratch parameters = Arguments.struct()) {
- return endpoints.create(parameters.address(), Layout.CREATE_UNCONNECTED, events);
+            return endpoints.create(parameters.address(), Layout.CREATE_UNCONNECTED, events);
         }
     }
 
     /** Makes an endpoint that sends to a peer's interface. */
     public Endpoint connect(byte[] peerDevice, byte[] peerInterface, Endpoint.Events events) {
         try (Scratch parameters = Arguments.struct();
-Scratch device = Arguments.address(peerDevice);
-Scratch interfaceAddress = Arguments.address(peerInterface)) {
+                Scratch device = Arguments.address(peerDevice);
+                Scratch interfaceAddress = Arguments.address(peerInterface)) {
             Memory.putLong(parameters.address() + Layout.CREATE_DEVICE_ADDRESS, device.address());
             Memory.putLong(parameters.address() + Layout.CREATE_INTERFACE_ADDRESS, interfaceAddress.address());
             return endpoints.create(parameters.address(), Layout.CREATE_CONNECTED, events);
@@ -147,7 +148,7 @@ Scratch interfaceAddress = Arguments.address(peerInterface)) {
     public int progress() {
         int work = callbacks.dispatch();
         if (endpoints.hasClosing()) {
- work += endpoints.destroyFinished();
+            work += endpoints.destroyFinished();
         }
         if (hasDeferredWork && events != null && !callbacks.hasDeferred()) {
             hasDeferredWork = false;
@@ -183,8 +184,8 @@ Scratch interfaceAddress = Arguments.address(peerInterface)) {
     @Override
     public void close() {
         endpoints.destroyAll();
- resources.release();
- endpoints.free();
+        resources.release();
+        endpoints.free();
     }
 
     /** Runs the driver alone until a condition holds, and returns false if that takes too long. */
@@ -213,8 +214,6 @@ Scratch interfaceAddress = Arguments.address(peerInterface)) {
         return true;
     }
 
-    
-
     void onMessage(int id, long data, int length) {
         Receiver target = receiver.get();
         if (target != null) {
@@ -228,8 +227,6 @@ Scratch interfaceAddress = Arguments.address(peerInterface)) {
             target.onEvent();
         }
     }
-
-    
 
     void caught(Throwable failure) {
         if (caught == null) {

@@ -19,7 +19,8 @@ final class InterfaceResources {
 
     /** Returns a {@code uct_worker_h}. */
     long createWorker() {
-        long async = own(library.create("ucs_async_context_create", Layout.ASYNC_THREAD_MUTEX), "ucs_async_context_destroy");
+        long async =
+                own(library.create("ucs_async_context_create", Layout.ASYNC_THREAD_MUTEX), "ucs_async_context_destroy");
         return own(library.create("uct_worker_create", async, Layout.THREADS_SERIALIZED), "uct_worker_destroy");
     }
 

@@ -36,6 +36,6 @@ record Operations(
     }
 
     static MemorySegment function(long table, int offset) {
- return MemorySegment.ofAddress(Memory.getLong(table + offset));
-}
+        return MemorySegment.ofAddress(Memory.getLong(table + offset));
+    }
 }

@@ -41,7 +41,7 @@ public record Resource(Domain domain, String transport, String device, int type)
 
     private static long[] components(Library library) {
         try (Scratch list = Arguments.struct();
-Scratch count = Arguments.struct()) {
+                Scratch count = Arguments.struct()) {
             library.require("uct_query_components", list.address(), count.address());
             long[] components = new long[Memory.getInt(count.address())];
             for (int index = 0; index < components.length; index++) {
@@ -73,7 +73,7 @@ Scratch count = Arguments.struct()) {
     private static void list(Library library, long component, String name, List<Resource> found) {
         long opened = Domain.open(library, component, name);
         try (Scratch list = Arguments.struct();
-Scratch count = Arguments.struct()) {
+                Scratch count = Arguments.struct()) {
             Domain domain = new Domain(library, component, name, opened);
             library.require("uct_md_query_tl_resources", opened, list.address(), count.address());
             for (long index = 0; index < Memory.getInt(count.address()); index++) {

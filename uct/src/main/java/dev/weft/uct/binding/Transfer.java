@@ -33,7 +33,7 @@ public final class Transfer {
 
     private final Endpoint endpoint;
     private final BufferPool.Block memory;
- private final long block;
+    private final long block;
     private Kind kind = Kind.PUT;
     private long key;
     private long remote;
@@ -47,7 +47,7 @@ public final class Transfer {
     Transfer(Endpoint endpoint) {
         this.endpoint = endpoint;
         memory = endpoint.owner.buffers.take(BLOCK_SIZE);
- block = memory.address;
+        block = memory.address;
         Memory.clear(block, BLOCK_SIZE);
     }
 
@@ -123,9 +123,9 @@ public final class Transfer {
     /** Releases the result and the memory handle. The driver must not be using it. */
     public void clear() {
         if (staging != null) {
- endpoint.owner.buffers.give(staging);
- staging = null;
-}
+            endpoint.owner.buffers.give(staging);
+            staging = null;
+        }
         memoryHandle = null;
     }
 
@@ -159,7 +159,7 @@ public final class Transfer {
             case GET -> {
                 if (local == 0) {
                     staging = endpoint.owner.buffers.take(length);
- local = staging.address;
+                    local = staging.address;
                 }
                 yield call(operations.getCopy(), COPY, local, length, remote, key);
             }

@@ -23,7 +23,7 @@ class TransferSuite implements Interface.Receiver, Endpoint.Events {
     private final MemorySegment target = blank(LENGTH);
     private final List<Status> failures = new ArrayList<>();
     private final BufferPool buffers = new BufferPool();
- private Interface driver;
+    private Interface driver;
     private MemoryHandle handle;
     private Transfer transfer;
 
@@ -48,7 +48,7 @@ class TransferSuite implements Interface.Receiver, Endpoint.Events {
     void close() {
         driver.close();
         handle.close();
- assertThat(buffers.inUse()).isZero();
+        assertThat(buffers.inUse()).isZero();
     }
 
     @Test

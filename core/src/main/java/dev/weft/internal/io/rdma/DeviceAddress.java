@@ -25,11 +25,11 @@ public record DeviceAddress(int roce, int lid, long prefix, long guid, int mtu, 
     public static final int ROCE_1 = 0;
     public static final int ROCE_2 = 2;
     public static final int DEFAULT_PARTITION = 0xFFFF;
-    
-/** The largest MTU, as libibverbs numbers them. */
-public static final int MTU_4096 = 5;
 
-static final long LINK_LOCAL = 0xFE80L << 48;
+    /** The largest MTU, as libibverbs numbers them. */
+    public static final int MTU_4096 = 5;
+
+    static final long LINK_LOCAL = 0xFE80L << 48;
 
     private static final int ROCE_ANY = 3;
     private static final int VERSION_SHIFT = 5;
@@ -71,9 +71,7 @@ static final long LINK_LOCAL = 0xFE80L << 48;
             }
             int partition = (flags & HAS_PARTITION) != 0 ? readLittle(input) : DEFAULT_PARTITION;
             int roce = (flags & ETHERNET) != 0 ? flags >> VERSION_SHIFT : INFINIBAND;
-            return mtu < 1 || mtu > MTU_4096
-                    ? null
-                    : new DeviceAddress(roce, lid, prefix, guid, mtu, partition);
+            return mtu < 1 || mtu > MTU_4096 ? null : new DeviceAddress(roce, lid, prefix, guid, mtu, partition);
         } catch (BufferUnderflowException truncated) {
             return null;
         }

@@ -112,7 +112,11 @@ final class IbverbsQueuePair implements QueuePair {
                     settings.get(VerbsKeys.RETRY_COUNT).intValue());
             Memory.putByte(attributes + VerbsLayout.MODIFY_RNR_RETRIES, RETRY_FOR_EVER);
             Memory.putByte(attributes + VerbsLayout.MODIFY_READS_STARTED, port.readsStarted());
-            changeState(attributes, VerbsLayout.STATE_READY_TO_SEND, VerbsLayout.MASK_READY_TO_SEND, "cannot make a queue pair send");
+            changeState(
+                    attributes,
+                    VerbsLayout.STATE_READY_TO_SEND,
+                    VerbsLayout.MASK_READY_TO_SEND,
+                    "cannot make a queue pair send");
         }
     }
 

@@ -35,8 +35,7 @@ final class IbverbsQueues implements SharedQueues {
             Memory.putInt(attributes.address() + VerbsLayout.SHARED_QUEUE_REQUESTS, receiveBuffers);
             Memory.putInt(attributes.address() + VerbsLayout.SHARED_QUEUE_SGES, 1);
             shared = check(
-                    verbs.createSharedQueue(device.domain, attributes.address()),
-                    "cannot make a shared receive queue");
+                    verbs.createSharedQueue(device.domain, attributes.address()), "cannot make a shared receive queue");
         } catch (WeftException failure) {
             close();
             throw failure;

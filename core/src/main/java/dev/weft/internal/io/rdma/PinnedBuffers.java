@@ -6,7 +6,6 @@ import dev.weft.internal.os.Mappings;
 
 /** An array of pinned buffers of one length. They have no remote access, so no peer can name them. */
 public final class PinnedBuffers {
-    
 
     private final SharedDevice device;
     private final int bufferLength;
@@ -15,7 +14,7 @@ public final class PinnedBuffers {
     private final MemoryRegion region;
 
     public PinnedBuffers(SharedDevice device, int count, int bufferLength) {
- this.bufferLength = bufferLength;
+        this.bufferLength = bufferLength;
         this.device = device;
         length = (long) count * bufferLength;
         base = Mappings.mapPrivate(length);

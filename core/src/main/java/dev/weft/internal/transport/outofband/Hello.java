@@ -39,7 +39,8 @@ record Hello(long uuid, TransportAddress device, byte[] endpoint) {
             ByteBuffer input = open(bytes);
             Hello hello = new Hello(input.getLong(), readDevice(input), readCounted(input));
             if (hello.uuid != expectedUuid) {
-                throw new WeftException(Status.UNREACHABLE.withDetail("the out-of-band connection reached another worker"));
+                throw new WeftException(
+                        Status.UNREACHABLE.withDetail("the out-of-band connection reached another worker"));
             }
             return hello;
         } catch (BufferUnderflowException truncated) {

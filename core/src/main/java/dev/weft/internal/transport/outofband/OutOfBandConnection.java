@@ -14,8 +14,10 @@ import org.jspecify.annotations.Nullable;
  * or a refusal: a message with an error status, and the reason as text.
  */
 final class OutOfBandConnection implements ControlConnection.Events {
-    private static final Status TIMED_OUT = Status.UNREACHABLE.withDetail("its host did not accept the out-of-band connection in time");
- private static final Status UNEXPECTED = Status.PROTOCOL_ERROR.withDetail("the peer sent an unexpected message on the out-of-band connection");
+    private static final Status TIMED_OUT =
+            Status.UNREACHABLE.withDetail("its host did not accept the out-of-band connection in time");
+    private static final Status UNEXPECTED =
+            Status.PROTOCOL_ERROR.withDetail("the peer sent an unexpected message on the out-of-band connection");
 
     private enum State {
         /** The accepting end waits for the peer's hello. */
@@ -36,8 +38,9 @@ final class OutOfBandConnection implements ControlConnection.Events {
 
     private State state;
 
-    private OutOfBandConnection(OutOfBandConnector connector, ControlConnection socket, long uuid, State state, long timeoutNanos) {
- this.state = state;
+    private OutOfBandConnection(
+            OutOfBandConnector connector, ControlConnection socket, long uuid, State state, long timeoutNanos) {
+        this.state = state;
         this.connector = connector;
         this.socket = socket;
         this.uuid = uuid;
@@ -47,7 +50,8 @@ final class OutOfBandConnection implements ControlConnection.Events {
 
     static PairedLane connect(OutOfBandConnector connector, long uuid, OutOfBandAddress address) {
         ControlConnection socket = connector.connectionManager.connect(address.socket());
-        OutOfBandConnection connection = new OutOfBandConnection(connector, socket, uuid, State.AWAITING_REPLY, connector.probeTimeoutNanos);
+        OutOfBandConnection connection =
+                new OutOfBandConnection(connector, socket, uuid, State.AWAITING_REPLY, connector.probeTimeoutNanos);
         try {
             return connection.attach(connector.laneFactory.pair(address.device()));
         } catch (WeftException failed) {
@@ -57,7 +61,8 @@ final class OutOfBandConnection implements ControlConnection.Events {
     }
 
     static void accept(OutOfBandConnector connector, ControlConnection socket) {
-        new OutOfBandConnection(connector, socket, connector.host.uuid(), State.AWAITING_HELLO, connector.helloTimeoutNanos);
+        new OutOfBandConnection(
+                connector, socket, connector.host.uuid(), State.AWAITING_HELLO, connector.helloTimeoutNanos);
     }
 
     /**
@@ -86,7 +91,8 @@ final class OutOfBandConnection implements ControlConnection.Events {
                 if (status == 0) {
                     onReply(Objects.requireNonNull(lane), data);
                 } else {
-                    onClosed(Status.UNREACHABLE.withDetail("the peer says: " + new String(data, StandardCharsets.UTF_8)));
+                    onClosed(Status.UNREACHABLE.withDetail(
+                            "the peer says: " + new String(data, StandardCharsets.UTF_8)));
                 }
             }
             case EXCHANGED -> onClosed(UNEXPECTED);

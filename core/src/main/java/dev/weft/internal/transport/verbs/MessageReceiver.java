@@ -29,8 +29,6 @@ final class MessageReceiver {
     /** A peer that obeys flow control may have most of one window in flight when it is granted the next. */
     private static final int MAX_BACKLOG = 2 * FlowControlWindow.SIZE;
 
-    
-
     private final VerbsLane lane;
     private final FlowControlWindow window;
     private final FrameQueue backlog;
@@ -39,8 +37,6 @@ final class MessageReceiver {
 
     /** Once a message is lost, none after it may be delivered. */
     private boolean broken;
-
-    
 
     MessageReceiver(VerbsLane lane, FlowControlWindow window, BufferPool pool) {
         this.lane = lane;
@@ -79,7 +75,7 @@ final class MessageReceiver {
         }
         int verdict = backlog.isEmpty() ? deliver(header, message + 1, length - 1) : LaneEvents.REFUSED;
         if (verdict == LaneEvents.REFUSED) {
- enqueue(header, message + 1, length - 1);
+            enqueue(header, message + 1, length - 1);
         }
         return verdict;
     }
@@ -136,9 +132,9 @@ final class MessageReceiver {
     /** Delivers the copied messages, until the user pauses the lane again or yields. */
     void deliverBacklog() {
         while (!backlog.isEmpty() && !paused) {
- int verdict = deliver(backlog.firstHeader(), backlog.firstBody(), backlog.firstLength());
- if (verdict != LaneEvents.REFUSED) {
- backlog.removeFirst();
+            int verdict = deliver(backlog.firstHeader(), backlog.firstBody(), backlog.firstLength());
+            if (verdict != LaneEvents.REFUSED) {
+                backlog.removeFirst();
             }
             if (verdict == LaneEvents.YIELD) {
                 lane.schedule();

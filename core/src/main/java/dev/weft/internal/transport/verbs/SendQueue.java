@@ -105,7 +105,8 @@ final class SendQueue {
         return reserved;
     }
 
-    private boolean reserveSlot(int operation, int length, boolean needsBuffer, RemoteMemory.@Nullable Callback callback) {
+    private boolean reserveSlot(
+            int operation, int length, boolean needsBuffer, RemoteMemory.@Nullable Callback callback) {
         if (queued - retired == DEPTH) {
             return false;
         }

@@ -34,8 +34,6 @@ public final class VerbsDevices {
     private final Map<String, VerbsDomain> domains = new LinkedHashMap<>();
     private final List<UsablePort> usablePorts = new ArrayList<>();
 
-    
-
     public VerbsDevices(Settings settings) {
         this(settings, new IbverbsDriver(TRANSPORT, settings));
     }

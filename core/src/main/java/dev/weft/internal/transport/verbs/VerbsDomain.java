@@ -27,8 +27,6 @@ final class VerbsDomain extends MemoryDomain {
     private final int index;
     private final Log log;
 
-    
-
     /** Makes the domain of the device that has this port. */
     VerbsDomain(RdmaDriver driver, RdmaPort port, int index, Log log) {
         this.device = new SharedDevice(driver, port.device());
@@ -59,9 +57,15 @@ final class VerbsDomain extends MemoryDomain {
         }
     }
 
-    private static Registration newRegistration(SharedDevice device, MemorySegment memory, long publishedAddress, Access access, int flags) {
+    private static Registration newRegistration(
+            SharedDevice device, MemorySegment memory, long publishedAddress, Access access, int flags) {
         MemoryRegion region = device.pin(memory.address(), memory.byteSize(), publishedAddress, flags);
-        byte[] key = ByteBuffer.allocate(KEY_LENGTH).order(ByteOrder.LITTLE_ENDIAN).putInt(region.remoteKey()).putInt(NO_ATOMIC_KEY).array();
-        return new DeviceRegistration(memory, publishedAddress, access, region.localKey(), key, () -> device.unpin(region));
+        byte[] key = ByteBuffer.allocate(KEY_LENGTH)
+                .order(ByteOrder.LITTLE_ENDIAN)
+                .putInt(region.remoteKey())
+                .putInt(NO_ATOMIC_KEY)
+                .array();
+        return new DeviceRegistration(
+                memory, publishedAddress, access, region.localKey(), key, () -> device.unpin(region));
     }
 }

@@ -59,7 +59,7 @@ final class VerbsLane extends PairedLane {
     private Status endReason = Status.CONNECTION_RESET;
     private long stopMark;
     private boolean scheduled;
-    
+
     private boolean peerIsWeft;
 
     /** The reserved message, or 0 if the reservation is an access to memory. */
@@ -122,7 +122,8 @@ final class VerbsLane extends PairedLane {
     }
 
     private Status unreachable(String why) {
-        return Status.UNREACHABLE.withDetail(port.usablePort.port().name() + " does not reach the peer's device: " + why);
+        return Status.UNREACHABLE.withDetail(
+                port.usablePort.port().name() + " does not reach the peer's device: " + why);
     }
 
     @Override
@@ -319,9 +320,9 @@ final class VerbsLane extends PairedLane {
 
     boolean isStopped() {
         return switch (state) {
- case UNCONNECTED, PROBING, OPEN, LINGERING -> false;
- case STOPPED, DESTROYED, FREED -> true;
-};
+            case UNCONNECTED, PROBING, OPEN, LINGERING -> false;
+            case STOPPED, DESTROYED, FREED -> true;
+        };
     }
 
     private void stop() {
@@ -367,10 +368,10 @@ final class VerbsLane extends PairedLane {
             return;
         }
         boolean hasQueuePair = state != State.DESTROYED;
- state = State.FREED;
- if (hasQueuePair) {
- destroy();
-}
+        state = State.FREED;
+        if (hasQueuePair) {
+            destroy();
+        }
         port.sends.pollAll();
         queue.retire();
         queue.releaseAll();
@@ -378,8 +379,8 @@ final class VerbsLane extends PairedLane {
 
     private void destroy() {
         port.sends.pollAll();
- queuePairResource.release();
- port.lanes.remove(number);
+        queuePairResource.release();
+        port.lanes.remove(number);
     }
 
     private void cancelTimeout() {

@@ -59,7 +59,8 @@ final class VerbsRemoteMemory implements RemoteMemory {
     @Override
     public boolean reserveWrite(
             long key, long remoteAddress, int length, Registration source, long address, Callback callback) {
-        return reserveDirect(WorkLayout.OPERATION_WRITE, length, source, address, callback) && setRemote(key, remoteAddress);
+        return reserveDirect(WorkLayout.OPERATION_WRITE, length, source, address, callback)
+                && setRemote(key, remoteAddress);
     }
 
     @Override
@@ -70,7 +71,8 @@ final class VerbsRemoteMemory implements RemoteMemory {
     @Override
     public boolean reserveRead(
             long key, long remoteAddress, int length, Registration target, long address, Callback callback) {
-        return reserveDirect(WorkLayout.OPERATION_READ, length, target, address, callback) && setRemote(key, remoteAddress);
+        return reserveDirect(WorkLayout.OPERATION_READ, length, target, address, callback)
+                && setRemote(key, remoteAddress);
     }
 
     @Override
@@ -86,7 +88,8 @@ final class VerbsRemoteMemory implements RemoteMemory {
     @Override
     public boolean reserveCompareAndSwap(
             long key, long remoteAddress, long expected, long replacement, Callback callback) {
-        return reserveAtomic(WorkLayout.OPERATION_COMPARE_AND_SWAP, key, remoteAddress, expected, replacement, callback);
+        return reserveAtomic(
+                WorkLayout.OPERATION_COMPARE_AND_SWAP, key, remoteAddress, expected, replacement, callback);
     }
 
     private long reserveStaged(int operation, long key, long remoteAddress, int length, @Nullable Callback callback) {
@@ -97,7 +100,8 @@ final class VerbsRemoteMemory implements RemoteMemory {
     /** The device knows a region only by its published address, even as a local buffer. */
     private boolean reserveDirect(int operation, int length, Registration region, long address, Callback callback) {
         int localKey = (int) region.localKey();
-        return lane.beginAccess() && queue.reserveDirect(operation, length, region.published(address), localKey, callback);
+        return lane.beginAccess()
+                && queue.reserveDirect(operation, length, region.published(address), localKey, callback);
     }
 
     private boolean setRemote(long key, long remoteAddress) {

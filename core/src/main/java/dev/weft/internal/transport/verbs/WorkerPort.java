@@ -26,12 +26,12 @@ final class WorkerPort {
     final UsablePort usablePort;
     final EpollEventLoop loop;
     final long lingerNanos;
-    
-/** By queue pair number, which each completion carries. No peer chooses those, so the seed need not be secret. */
-final LongMap<VerbsLane> lanes = new LongMap<>(0);
 
-/** Holds the messages of paused lanes. */
-final BufferPool backlogPool = new BufferPool();
+    /** By queue pair number, which each completion carries. No peer chooses those, so the seed need not be secret. */
+    final LongMap<VerbsLane> lanes = new LongMap<>(0);
+
+    /** Holds the messages of paused lanes. */
+    final BufferPool backlogPool = new BufferPool();
 
     final SharedQueues queues;
     final SendPool sends;
@@ -55,7 +55,7 @@ final BufferPool backlogPool = new BufferPool();
         SharedDevice sharedDevice = usablePort.domain().device;
         RdmaDevice device = sharedDevice.acquire();
         addCleanup(sharedDevice::release);
- addCleanup(backlogPool::close);
+        addCleanup(backlogPool::close);
         try {
             PinnedBuffers outgoing = new PinnedBuffers(sharedDevice, sendCount, VerbsLane.MESSAGE_LIMIT);
             addCleanup(outgoing::close);

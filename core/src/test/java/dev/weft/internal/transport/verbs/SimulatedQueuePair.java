@@ -69,7 +69,9 @@ final class SimulatedQueuePair implements QueuePair {
             network.require(peer != null && !closed, "a request was posted to a pair that cannot send");
             network.posts++;
             long request = first;
-            for (; request != 0 && postsBeforeRefusal-- > 0; request = Memory.getLong(request + WorkLayout.REQUEST_NEXT)) {
+            for (;
+                    request != 0 && postsBeforeRefusal-- > 0;
+                    request = Memory.getLong(request + WorkLayout.REQUEST_NEXT)) {
                 network.require(posted - freed < depth, "a send queue overflowed");
                 take(request, slot(posted++));
             }

@@ -1,6 +1,6 @@
 package dev.weft.interop;
 
-import static dev.weft.interop.peer.Answer.PATIENCE;
+import static dev.weft.interop.peer.Answer.TIMEOUT;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.weft.Config;
@@ -27,12 +27,12 @@ import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.regex.Pattern;
 
-/** A Weft worker and a native peer, for the length of one case. */
-final class Session {
+/** A Weft worker and a native peer, which live for one test case. */
+final class Fixture {
     /** The two ends of a connection. */
-    record Link(Endpoint ours, NativeEndpoint theirs) {}
+    record EndpointPair(Endpoint ours, NativeEndpoint theirs) {}
 
-    /** Where the two sides listen, and the words that start the peer there. */
+    /** Where the two sides listen, and the command prefix that starts the peer on its host. */
     record Network(InetAddress ourHost, InetAddress theirHost, List<String> launcher) {
         static final Network LOOPBACK = loopback("127.0.0.1");
 
@@ -41,8 +41,8 @@ final class Session {
         }
     }
 
-    private static final long GREETING = 0x6772656574L;
-    private static final Pattern COMPLAINT = Pattern.compile("UCX +(WARN|ERROR|FATAL)");
+    private static final long HELLO_TAG = 0x6772656574L;
+    private static final Pattern WARNING = Pattern.compile("UCX +(WARN|ERROR|FATAL)");
 
     final Setup setup;
     final Context context;
@@ -50,12 +50,12 @@ final class Session {
     final NativePeer peer;
 
     private final Network network;
-    private final Queue<ConnectionRequest> callers = new ArrayDeque<>();
+    private final Queue<ConnectionRequest> connectionRequests = new ArrayDeque<>();
     private Listener ourListener;
     private InetSocketAddress theirListener;
     private String tolerated = "(?!)";
 
-    private Session(Setup setup, Network network, Context context) {
+    private Fixture(Setup setup, Network network, Context context) {
         this.setup = setup;
         this.network = network;
         this.context = context;
@@ -63,28 +63,28 @@ final class Session {
         this.peer = NativePeer.launch(setup.release(), network.launcher(), setup.nativeSettings(), worker);
     }
 
-    static void run(Setup setup, Consumer<Session> script) {
+    static void run(Setup setup, Consumer<Fixture> script) {
         run(setup, Network.LOOPBACK, script);
     }
 
-    /** Runs a case, which also fails if native UCX logged a complaint. */
-    static void run(Setup setup, Network network, Consumer<Session> script) {
+    /** Runs a case, which also fails if native UCX logged a warning or an error. */
+    static void run(Setup setup, Network network, Consumer<Fixture> script) {
         requirePrivateNetwork();
         Config config = Config.defaults();
         for (Map.Entry<String, String> setting : setup.settings().entrySet()) {
             config = config.with(setting.getKey(), setting.getValue());
         }
         try (Context context = Context.open(config)) {
-            Session session = new Session(setup, network, context);
-            try (NativePeer peer = session.peer) {
+            Fixture fixture = new Fixture(setup, network, context);
+            try (NativePeer peer = fixture.peer) {
                 try {
-                    script.accept(session);
+                    script.accept(fixture);
                 } catch (RuntimeException | AssertionError failure) {
                     throw new AssertionError(setup + ": " + failure + "\nThe peer's log:\n" + peer.log(), failure);
                 }
-                assertThat(peer.log().lines().filter(COMPLAINT.asPredicate()))
+                assertThat(peer.log().lines().filter(WARNING.asPredicate()))
                         .as("complaints with %s", setup)
-                        .allMatch(Pattern.compile(session.tolerated).asPredicate());
+                        .allMatch(Pattern.compile(fixture.tolerated).asPredicate());
             }
         }
     }
@@ -95,52 +95,52 @@ final class Session {
                 .isNotNull();
     }
 
-    /** Lets native UCX log complaints that hold this regular expression. */
-    void tolerate(String complaint) {
-        tolerated += "|" + complaint;
+    /** Lets native UCX log warnings and errors that match this regular expression. */
+    void tolerate(String warning) {
+        tolerated += "|" + warning;
     }
 
     /** Connects. UCX 1.13.1 can abort on a rendezvous that it starts during a listener's wire-up, so that is awaited. */
-    Link connect() {
-        Link link = startConnecting();
+    EndpointPair connect() {
+        EndpointPair pair = startConnecting();
         if (setup.release() == Release.UCX_1_13 && setup.way().byListener()) {
-            link.ours().flush().await(PATIENCE);
+            pair.ours().flush().await(TIMEOUT);
         }
-        return link;
+        return pair;
     }
 
     /** Makes a new connection in the setup's way. It may not be wired up yet. */
-    Link startConnecting() {
+    EndpointPair startConnecting() {
         return switch (setup.way()) {
             case WEFT_LISTENS -> {
                 NativeEndpoint theirs = peer.connect(ourListener(), setup.peerMode());
-                yield new Link(worker.accept(nextCaller()), theirs);
+                yield new EndpointPair(worker.accept(nextConnectionRequest()), theirs);
             }
             case NATIVE_LISTENS ->
-                new Link(worker.connect(theirListener(), setup.options()), peer.accept(setup.peerMode()));
+                new EndpointPair(worker.connect(theirListener(), setup.options()), peer.accept(setup.peerMode()));
             case WEFT_FIRST -> {
                 Endpoint ours = worker.connect(peer.address(), setup.options());
-                deliver(ours, Payload.of(1), GREETING);
-                yield new Link(ours, peer.connect(worker.address(), setup.peerMode()));
+                deliver(ours, Payload.of(1), HELLO_TAG);
+                yield new EndpointPair(ours, peer.connect(worker.address(), setup.peerMode()));
             }
             case NATIVE_FIRST -> {
                 NativeEndpoint theirs = peer.connect(worker.address(), setup.peerMode());
-                deliver(theirs, Payload.of(1), GREETING);
-                yield new Link(worker.connect(peer.address(), setup.options()), theirs);
+                deliver(theirs, Payload.of(1), HELLO_TAG);
+                yield new EndpointPair(worker.connect(peer.address(), setup.options()), theirs);
             }
         };
     }
 
     /** Makes a connection whose ends know each other. */
-    Link connectFully() {
-        Link link = connect();
-        assertPaired(link);
-        return link;
+    EndpointPair connectFully() {
+        EndpointPair pair = connect();
+        assertPaired(pair);
+        return pair;
     }
 
     InetSocketAddress ourListener() {
         if (ourListener == null) {
-            ourListener = worker.listen(new InetSocketAddress(network.ourHost(), 0), callers::add);
+            ourListener = worker.listen(new InetSocketAddress(network.ourHost(), 0), connectionRequests::add);
         }
         return ourListener.address();
     }
@@ -152,25 +152,25 @@ final class Session {
         return theirListener;
     }
 
-    ConnectionRequest nextCaller() {
-        await("a connection request", () -> !callers.isEmpty());
-        return callers.remove();
+    ConnectionRequest nextConnectionRequest() {
+        await("a connection request", () -> !connectionRequests.isEmpty());
+        return connectionRequests.remove();
     }
 
     /** Asserts that the two ends belong together: a stream, unlike a tag, is bound to an endpoint. */
-    void assertPaired(Link link) {
-        stream(link, Payload.of(16), Payload.of(17));
+    void assertPaired(EndpointPair pair) {
+        stream(pair, Payload.of(16), Payload.of(17));
     }
 
     /** Sends stream bytes in both directions at once. */
-    void stream(Link link, Payload out, Payload in) {
-        MemorySegment room = in.room();
-        Request received = link.ours().stream().receiveFully(room);
-        Request sent = link.ours().stream().send(out.bytes());
-        Answer theirSend = link.theirs().sendStream(in);
-        link.theirs().receiveStream(out).assertGot(out);
-        assertReceived(received, in, room);
-        sent.await(PATIENCE);
+    void stream(EndpointPair pair, Payload out, Payload in) {
+        MemorySegment buffer = in.newBuffer();
+        Request received = pair.ours().stream().receiveFully(buffer);
+        Request sent = pair.ours().stream().send(out.bytes());
+        Answer theirSend = pair.theirs().sendStream(in);
+        pair.theirs().receiveStream(out).assertGot(out);
+        assertReceived(received, in, buffer);
+        sent.await(TIMEOUT);
         theirSend.assertOk();
     }
 
@@ -178,7 +178,7 @@ final class Session {
     void deliver(Endpoint from, Payload payload, long tag) {
         Request sent = from.send(payload.bytes(), tag);
         peer.receive(payload, tag).assertGot(payload);
-        sent.await(PATIENCE);
+        sent.await(TIMEOUT);
     }
 
     /** Has the peer send a tagged message, and checks it. */
@@ -190,8 +190,8 @@ final class Session {
 
     /** Receives a tagged message, and checks it. */
     void receive(Payload payload, long tag) {
-        MemorySegment room = payload.room();
-        assertReceived(worker.receive(room, tag), payload, room);
+        MemorySegment buffer = payload.newBuffer();
+        assertReceived(worker.receive(buffer, tag), payload, buffer);
     }
 
     /** Waits until a message with this tag is there to receive, and returns its length. */
@@ -207,18 +207,18 @@ final class Session {
     }
 
     void await(String what, BooleanSupplier condition) {
-        assertThat(worker.await(condition, PATIENCE)).as(what).isTrue();
+        assertThat(worker.await(condition, TIMEOUT)).as(what).isTrue();
     }
 
-    static void assertReceived(Request request, Payload payload, MemorySegment room) {
+    static void assertReceived(Request request, Payload payload, MemorySegment buffer) {
         assertThat(outcome(request)).as("the receipt of %s", payload).isEqualTo(Status.OK);
         assertThat(request.length()).isEqualTo(payload.length());
-        payload.assertIn(room);
+        payload.assertIn(buffer);
     }
 
     /** Returns how a request ends, or that it is still in progress after a long wait. */
     static Status outcome(Request request) {
-        request.awaitDone(PATIENCE);
+        request.awaitDone(TIMEOUT);
         return request.status();
     }
 }
