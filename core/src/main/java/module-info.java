@@ -11,19 +11,17 @@ module dev.weft {
             dev.weft.uct;
     exports dev.weft.internal.io to
             dev.weft.uct;
+    exports dev.weft.internal.io.linux to
+            dev.weft.uct;
     exports dev.weft.internal.memory to
-            dev.weft.uct;
-    exports dev.weft.internal.util to
-            dev.weft.uct;
-    exports dev.weft.internal.os to
             dev.weft.uct;
     exports dev.weft.internal.transport to
             dev.weft.uct;
     exports dev.weft.internal.transport.outofband to
             dev.weft.uct;
-    exports dev.weft.internal.io.linux to
-            dev.weft.uct;
     exports dev.weft.internal.transport.system to
+            dev.weft.uct;
+    exports dev.weft.internal.util to
             dev.weft.uct;
 
     uses dev.weft.internal.transport.system.Plugin;

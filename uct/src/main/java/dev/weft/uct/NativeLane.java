@@ -2,7 +2,7 @@ package dev.weft.uct;
 
 import dev.weft.Status;
 import dev.weft.WeftException;
-import dev.weft.internal.io.linux.EpollEventLoop;
+import dev.weft.internal.io.EventLoop;
 import dev.weft.internal.transport.Lane;
 import dev.weft.internal.transport.LaneEvents;
 import dev.weft.internal.transport.TransportAddress;
@@ -29,7 +29,7 @@ final class NativeLane extends Lane {
     private final WorkerInterface.Task task;
     private final FrameSender sender;
     private final Endpoint endpoint;
-    private final EpollEventLoop.Alarm checkTimer;
+    private final EventLoop.Timer checkTimer;
     private final Consumer<NativeLane> onFreed;
     private @Nullable LaneEvents events;
     private @Nullable Status failure;
@@ -57,7 +57,7 @@ final class NativeLane extends Lane {
             throw refused;
         }
         sender.start(endpoint);
-        checkTimer = workerInterface.context.loop().alarm(this::checkPeer);
+        checkTimer = workerInterface.context.loop().newTimer(this::checkPeer);
         if (workerInterface.capabilities.checksPeers()) {
             checkPeer();
         }

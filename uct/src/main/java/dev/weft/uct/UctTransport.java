@@ -2,7 +2,8 @@ package dev.weft.uct;
 
 import dev.weft.Status;
 import dev.weft.WeftException;
-import dev.weft.internal.os.Interfaces;
+import dev.weft.internal.io.HostInterface;
+import dev.weft.internal.io.linux.LinuxHost;
 import dev.weft.internal.transport.ConnectionManager;
 import dev.weft.internal.transport.PairedLane;
 import dev.weft.internal.transport.PairedLaneFactory;
@@ -153,10 +154,10 @@ final class UctTransport implements Transport, PairedLaneFactory {
 
     /** Returns the address of a device that is also a network interface. */
     private static @Nullable InetAddress addressOf(String name) {
-        return Interfaces.list().stream()
+        return LinuxHost.INSTANCE.interfaces().stream()
                 .filter(candidate -> candidate.name().equals(name))
                 .flatMap(candidate -> candidate.subnets().stream())
-                .map(Interfaces.Subnet::address)
+                .map(HostInterface.Subnet::address)
                 .filter(address -> !address.isLinkLocalAddress())
                 .findFirst()
                 .orElse(null);

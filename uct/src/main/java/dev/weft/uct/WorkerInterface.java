@@ -2,6 +2,7 @@ package dev.weft.uct;
 
 import dev.weft.Status;
 import dev.weft.WeftException;
+import dev.weft.internal.io.EventLoop;
 import dev.weft.internal.io.Resources;
 import dev.weft.internal.io.linux.EpollEventLoop;
 import dev.weft.internal.io.linux.Watch;
@@ -80,7 +81,7 @@ final class WorkerInterface implements Interface.Receiver {
     private final Sink sink;
     private final Resources.Entry driverResource;
     private final ArrayDeque<Task> tasks = new ArrayDeque<>();
-    private final EpollEventLoop.Alarm pollTimer;
+    private final EventLoop.Timer pollTimer;
     private @Nullable Watch watch;
     private boolean idle;
     private boolean inDriver;
@@ -94,7 +95,7 @@ final class WorkerInterface implements Interface.Receiver {
         this.context = context;
         this.resource = resource;
         this.sink = sink;
-        pollTimer = context.loop().alarm(() -> {});
+        pollTimer = context.loop().newTimer(() -> {});
         driver = new Interface(resource, firstId, lastId, this, buffers);
         driverResource = context.loop().resources().add(driver::close);
         capabilities = driver.capabilities();

@@ -8,7 +8,8 @@ import dev.weft.internal.config.Settings;
 import dev.weft.internal.config.TcpKeys;
 import dev.weft.internal.config.VerbsKeys;
 import dev.weft.internal.io.EventLoop;
-import dev.weft.internal.os.Interfaces;
+import dev.weft.internal.io.HostInterface;
+import dev.weft.internal.io.linux.LinuxHost;
 import dev.weft.internal.transport.ConnectionManager;
 import dev.weft.internal.transport.Fabric;
 import dev.weft.internal.transport.Lane;
@@ -142,8 +143,8 @@ public final class OutOfBandConnector {
     /** Lists IPv4 addresses before IPv6 ones, and loopback only if there is nothing else. */
     private static List<InetAddress> hostAddresses() {
         List<InetAddress> found = new ArrayList<>();
-        for (Interfaces.Interface device : Interfaces.list()) {
-            for (Interfaces.Subnet subnet : device.subnets()) {
+        for (HostInterface device : LinuxHost.INSTANCE.interfaces()) {
+            for (HostInterface.Subnet subnet : device.subnets()) {
                 if (device.running() && !device.loopback() && !subnet.address().isLinkLocalAddress()) {
                     found.add(subnet.address());
                 }
