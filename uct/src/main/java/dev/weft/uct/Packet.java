@@ -4,14 +4,15 @@ import dev.weft.internal.memory.Memory;
 import dev.weft.internal.transport.Lane;
 
 /**
- * An active message between Weft peers. libuct has 32 ids and does not say who sent a message, so all have the one id that
- * UCP leaves free, and start with a little-endian header:
+ * An active message between Weft peers. libuct has only 32 ids and does not say who sent a message, so all packets use
+ * the one id that UCP leaves free, and start with a little-endian header:
  *
  * <pre>
  * kind (1)   more (1)   the receiving lane's id (6)   a frame's body, or the next piece of it
  * </pre>
  *
- * The kind is a frame id, or one of the control packets below, which have no body. {@code more} is 1 if the frame goes on.
+ * The kind is a frame id, or one of the control packets below, which have no body.
+ * {@code more} is 1 if a piece follows.
  */
 final class Packet {
     static final int MESSAGE_ID = 0;

@@ -15,9 +15,7 @@ import org.jspecify.annotations.Nullable;
 final class UctRemoteMemory implements RemoteMemory {
     private static final int DEPTH = 64;
 
-    /**
-     * The protocols stage any access up to this length, so a driver's direct accesses need only be able to be longer.
-     */
+    /** The protocols stage every access up to this length, and make only longer ones direct. */
     private static final int LONGEST_COPY = 1024;
 
     private static final int DIRECT_LIMIT = 1 << 30;
@@ -243,7 +241,10 @@ final class UctRemoteMemory implements RemoteMemory {
         return slot.transfer;
     }
 
-    /** Returns null if no direct access may begin now; see {@link WorkerInterface#directAccesses}. A closed region fails the lane. */
+    /**
+     * Returns null if no direct access may begin now; see {@link WorkerInterface#directAccesses}. A region that has
+     * been closed fails the lane.
+     */
     private @Nullable MemoryHandle directHandle(Registration region) {
         if (workerInterface.isInDriver()) {
             sender.signalWritable();

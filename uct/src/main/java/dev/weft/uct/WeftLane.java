@@ -192,11 +192,11 @@ final class WeftLane extends PairedLane {
     }
 
     @Override
-    public void whenFreed(Runnable task) {
+    public void whenFreed(Runnable action) {
         if (isDetached()) {
-            task.run();
+            action.run();
         } else {
-            onFreed = task;
+            onFreed = action;
         }
     }
 
@@ -376,11 +376,11 @@ final class WeftLane extends PairedLane {
         task.schedule();
     }
 
-    private void setTimeout(long delayNanos, Runnable task) {
+    private void setTimeout(long delayNanos, Runnable action) {
         if (timeout != null) {
             timeout.cancel();
         }
-        timeout = workerInterface.context.loop().schedule(delayNanos, task);
+        timeout = workerInterface.context.loop().schedule(delayNanos, action);
     }
 
     /** Tells whether its user has closed it. */

@@ -62,7 +62,7 @@ final class WorkerInterface implements Interface.Receiver {
     /** Counts progress calls. */
     long round;
 
-    /** Whether a frame may be handed over right now: inside the driver's progress, and not inside another frame's event. */
+    /** Whether a frame may be delivered now: inside the driver's progress, but not inside another frame's event. */
     boolean mayDeliver;
 
     /** The number of endpoints that are in the pending queue, plus those that wait for a flush. */

@@ -11,7 +11,7 @@ import java.util.Arrays;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 
-/** Run with {@code UCX_MM_FIFO_SIZE=4}: the receiver's queue is then four slots that all senders share, like DC's pool. */
+/** Needs {@code UCX_MM_FIFO_SIZE=4}. All senders then compete for four slots, as they do for DC initiators. */
 class ScarcitySuite {
     private static final int SLOTS = 4;
     private static final int ENDPOINTS = 200;

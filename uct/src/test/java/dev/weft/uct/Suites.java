@@ -17,8 +17,8 @@ import org.junit.platform.launcher.listeners.SummaryGeneratingListener;
 import org.junit.platform.launcher.listeners.TestExecutionSummary;
 
 /**
- * Runs the classes, or as {@code CLASS#METHOD} the tests, that its arguments name. A process can load only one release of libuct, and sets it up from its
- * environment, so whatever needs the library runs in a JVM that starts here.
+ * Runs the test classes, or {@code CLASS#METHOD} tests, that its arguments name. A process can load only one release of
+ * libuct, and configures it from its environment, so every test that needs the library runs in a JVM that starts here.
  */
 public final class Suites {
     private Suites() {}

@@ -6,7 +6,10 @@ import dev.weft.internal.memory.Scratch;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** A libuct memory domain, which a context's workers share. It is open while an interface or a {@link MemoryHandle} uses it. */
+/**
+ * A libuct memory domain, which a context's workers share. It is open while an interface or a {@link MemoryHandle} uses
+ * it.
+ */
 public final class Domain {
     /** Held while a domain or an interface opens or closes, so that the descriptors that appear are one domain's. */
     static final Object OPENING = new Object();

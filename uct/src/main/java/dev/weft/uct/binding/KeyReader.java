@@ -16,7 +16,7 @@ public final class KeyReader {
         unpack = domain.library.function("uct_rkey_unpack");
     }
 
-    /** Reads the {@linkplain Domain#keyLength() domain's length} of bytes, and tells whether they give a {@link #value}. */
+    /** Reads {@link Domain#keyLength()} bytes, and tells whether they give a {@link #value}. */
     public boolean unpack(long packed) {
         if ((byte) Downcalls.call(unpack, domain.component, packed, bundle) != Layout.OK) {
             return false;

@@ -1,6 +1,6 @@
 package dev.weft.uct.binding;
 
-/** libuct's constants and field offsets on 64-bit Linux. A test compares each with the headers of each tested release. */
+/** libuct's constants and field offsets on 64-bit Linux. A test compares them with each tested release's headers. */
 final class Layout {
     /** More than any structure that libuct fills in or reads, so that a later release may append fields. */
     static final int STRUCT_LIMIT = 4096;

@@ -22,7 +22,7 @@ final class Upcalls {
     static final long ON_MESSAGE = stub("onMessage", 3);
     static final long ON_ERROR = stub("onError", 3);
     static final long ON_EVENT = stub("onEvent", 1);
-    static final long ON_PENDING = stub("onTurn", 1);
+    static final long ON_PENDING = stub("onPending", 1);
     static final long ON_PURGED = stub("onPurged", 1);
     static final long ON_COMPLETED = stub("onCompleted", 1);
     static final long PACK = stub("pack", 2);
