@@ -1,6 +1,6 @@
 package dev.weft;
 
-import dev.weft.internal.protocol.active.Delivery;
+import dev.weft.internal.protocol.active.DefaultActiveMessage;
 import java.lang.foreign.MemorySegment;
 import org.jspecify.annotations.Nullable;
 
@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
  * is dropped and the send succeeds. A rendezvous send fails with {@link Status#REJECTED} if the handler throws, and
  * with {@link Status#INVALID_PARAMETER} if there is no handler.
  */
-public sealed interface ActiveMessage permits Delivery {
+public sealed interface ActiveMessage permits DefaultActiveMessage {
     /** The maximum header length, which is native UCX's limit over TCP. */
     int MAX_HEADER_LENGTH = 8140;
 

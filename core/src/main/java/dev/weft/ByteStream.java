@@ -1,6 +1,6 @@
 package dev.weft;
 
-import dev.weft.internal.protocol.stream.LinkStream;
+import dev.weft.internal.protocol.stream.DefaultByteStream;
 import java.lang.foreign.MemorySegment;
 
 /**
@@ -12,7 +12,7 @@ import java.lang.foreign.MemorySegment;
  * completed send proves only that the buffer can be reused. A completed receive proves that {@link Request#length()}
  * bytes are in the buffer.
  */
-public sealed interface ByteStream permits LinkStream {
+public sealed interface ByteStream permits DefaultByteStream {
     /** Sends bytes. */
     Request send(MemorySegment buffer);
 

@@ -1,13 +1,13 @@
 package dev.weft;
 
-import dev.weft.internal.session.EntryQueue;
+import dev.weft.internal.request.DefaultCompletionQueue;
 import org.jspecify.annotations.Nullable;
 
 /**
  * The outcome of one operation. A {@link Request}, or an entry of a {@link CompletionQueue}, changes when it is reused,
  * and only one thread at a time may use it, as for its worker. An outcome from a {@link WorkerThread} is immutable.
  */
-public sealed interface Completion permits Request, EntryQueue.Entry, RequestWatcher.Outcome {
+public sealed interface Completion permits Request, DefaultCompletionQueue.Entry, RequestWatcher.Outcome {
     /** Returns the result, or {@link Status#IN_PROGRESS}. */
     Status status();
 

@@ -1,6 +1,6 @@
 package dev.weft;
 
-import dev.weft.internal.session.EntryQueue;
+import dev.weft.internal.request.DefaultCompletionQueue;
 import java.time.Duration;
 import java.util.List;
 
@@ -9,7 +9,7 @@ import java.util.List;
  * entry is a copy of the outcome, and proves that its request and buffer can be reused. Only one thread at a time may
  * use the queue, as for its worker. It can still be read after the worker has closed.
  */
-public sealed interface CompletionQueue permits EntryQueue {
+public sealed interface CompletionQueue permits DefaultCompletionQueue {
     /**
      * Takes the next batch, which may be empty. If nothing is queued, it makes progress once, unless called from a
      * callback. The list and its entries are valid until the next read.

@@ -1,6 +1,6 @@
 package dev.weft;
 
-import dev.weft.internal.wireup.WaitingClient;
+import dev.weft.internal.wireup.DefaultConnectionRequest;
 import java.net.InetSocketAddress;
 
 /**
@@ -9,7 +9,7 @@ import java.net.InetSocketAddress;
  * another thread's use of that worker. The request is rejected automatically if the listener's handler throws before
  * answering it, or after {@code WEFT_CONNECT_TIMEOUT}.
  */
-public sealed interface ConnectionRequest permits WaitingClient {
+public sealed interface ConnectionRequest permits DefaultConnectionRequest {
     /** Returns the client's socket address. */
     InetSocketAddress remoteAddress();
 

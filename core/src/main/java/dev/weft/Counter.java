@@ -1,13 +1,13 @@
 package dev.weft;
 
-import dev.weft.internal.session.Tally;
+import dev.weft.internal.request.DefaultCounter;
 import java.time.Duration;
 
 /**
  * Counts completions, when their number is all that matters. A request that has been counted is done, and its buffer
  * can be reused. Only one thread at a time may use the counter, as for its worker.
  */
-public sealed interface Counter permits Tally {
+public sealed interface Counter permits DefaultCounter {
     /** Returns how many operations succeeded. */
     long successes();
 

@@ -1,13 +1,13 @@
 package dev.weft;
 
-import dev.weft.internal.wireup.SocketListener;
+import dev.weft.internal.wireup.DefaultListener;
 import java.net.InetSocketAddress;
 
 /**
  * A listening socket. Any thread may ask for its address. Closing it is a call on its worker, so it must not overlap
  * another thread's use of that worker.
  */
-public sealed interface Listener extends AutoCloseable permits SocketListener {
+public sealed interface Listener extends AutoCloseable permits DefaultListener {
     /** Returns the bound address, with the real port. */
     InetSocketAddress address();
 

@@ -1,6 +1,6 @@
 package dev.weft;
 
-import dev.weft.internal.protocol.rma.DefaultRegion;
+import dev.weft.internal.region.DefaultRegion;
 import java.lang.foreign.MemorySegment;
 
 /**

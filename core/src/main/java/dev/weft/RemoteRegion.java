@@ -1,6 +1,6 @@
 package dev.weft;
 
-import dev.weft.internal.protocol.rma.RegionHandle;
+import dev.weft.internal.protocol.rma.DefaultRemoteRegion;
 import java.lang.foreign.MemorySegment;
 
 /**
@@ -15,7 +15,7 @@ import java.lang.foreign.MemorySegment;
  * <p>An atomic on a word whose address is not a multiple of its size fails with {@link Status#INVALID_PARAMETER}. A
  * 32-bit atomic truncates its operand, and sign-extends the {@linkplain Request#value() value} that it fetches.
  */
-public sealed interface RemoteRegion extends AutoCloseable permits RegionHandle {
+public sealed interface RemoteRegion extends AutoCloseable permits DefaultRemoteRegion {
     /** Returns the peer's address of offset 0. */
     long address();
 

@@ -1,6 +1,6 @@
 package dev.weft;
 
-import dev.weft.internal.session.Operation;
+import dev.weft.internal.request.DefaultRequest;
 import java.time.Duration;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
  * queue and counter. The last three cannot be changed once the worker is closed. Only one thread at a time may use a
  * request, as for its worker.
  */
-public sealed interface Request extends Completion permits Operation {
+public sealed interface Request extends Completion permits DefaultRequest {
     /** Tells whether the operation has ended, in success or failure. It makes no progress. */
     boolean isDone();
 

@@ -5,16 +5,17 @@ import static com.tngtech.archunit.core.domain.JavaClass.Predicates.belongToAnyO
 import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAPackage;
 import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAnyPackage;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.fields;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
+import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
 
 import com.tngtech.archunit.base.DescribedPredicate;
+import com.tngtech.archunit.core.domain.JavaClass;
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
+import dev.weft.internal.foreign.Libc;
 import dev.weft.internal.memory.Barriers;
-import dev.weft.internal.memory.Memory;
-import dev.weft.internal.memory.Segments;
-import dev.weft.internal.util.Cleanup;
 import java.io.File;
 import java.lang.foreign.Linker;
 import java.lang.foreign.SymbolLookup;
@@ -29,12 +30,33 @@ import org.junit.jupiter.api.Test;
 /** The layers of docs/architecture.md, checked on the compiled classes. */
 class ArchitectureTest {
     /** From the top down. Each may use those below it, and the API. */
-    private static final List<String> LAYERS =
-            List.of("engine", "connect", "protocol", "link", "wire", "transport", "config", "os");
+    private static final List<String> LAYERS = List.of(
+            "worker",
+            "wireup",
+            "protocol",
+            "bulk",
+            "session",
+            "region",
+            "request",
+            "wire",
+            "transport",
+            "io",
+            "config",
+            "memory.shared",
+            "os",
+            "memory",
+            "foreign",
+            "util");
+
+    /** What decides what is sent and how it is answered. It must run unchanged in the simulation, and on any system. */
+    private static final String[] PROTOCOLS = layers(List.of("wireup", "protocol", "bulk", "session", "wire"));
 
     private static final JavaClasses CLASSES = new ClassFileImporter()
             .withImportOption(new ImportOption.DoNotIncludeTests())
             .importPackages("dev.weft");
+
+    private static final DescribedPredicate<JavaClass> FILES_AND_SOCKETS =
+            resideInAnyPackage("java.nio.channels..", "java.nio.file..").or(belongToAnyOf(File.class, Socket.class));
 
     private static String layer(String name) {
         return "dev.weft.internal." + name + "..";
@@ -42,6 +64,11 @@ class ArchitectureTest {
 
     private static String[] layers(List<String> names) {
         return names.stream().map(ArchitectureTest::layer).toArray(String[]::new);
+    }
+
+    /** Mapping another process's memory takes system calls, so that part of {@code memory} lies above {@code os}. */
+    private static DescribedPredicate<JavaClass> inLayer(String name) {
+        return resideInAPackage(name.equals("memory") ? "dev.weft.internal.memory" : layer(name));
     }
 
     @Test
@@ -58,23 +85,29 @@ class ArchitectureTest {
     void importsPointDown() {
         for (int level = 1; level < LAYERS.size(); level++) {
             noClasses()
-                    .that()
-                    .resideInAPackage(layer(LAYERS.get(level)))
+                    .that(inLayer(LAYERS.get(level)))
                     .should()
-                    .dependOnClassesThat()
-                    .resideInAnyPackage(layers(LAYERS.subList(0, level)))
+                    .dependOnClassesThat(LAYERS.subList(0, level).stream()
+                            .map(ArchitectureTest::inLayer)
+                            .reduce((one, other) -> one.or(other))
+                            .orElseThrow())
                     .check(CLASSES);
         }
     }
 
     @Test
-    void connectDoesNotUseProtocolEither() {
+    void noPackagesFormACycle() {
+        slices().matching("dev.weft.internal.(**)").should().beFreeOfCycles().check(CLASSES);
+    }
+
+    @Test
+    void wireupDoesNotUseTheProtocolsEither() {
         noClasses()
                 .that()
-                .resideInAPackage(layer("connect"))
+                .resideInAPackage(layer("wireup"))
                 .should()
                 .dependOnClassesThat()
-                .resideInAPackage(layer("protocol"))
+                .resideInAnyPackage(layer("protocol"), layer("bulk"))
                 .check(CLASSES);
     }
 
@@ -90,12 +123,12 @@ class ArchitectureTest {
     }
 
     @Test
-    void onlyOsMakesDowncalls() {
+    void onlyTheLowestLayersMakeDowncalls() {
         noClasses()
                 .that()
-                .resideOutsideOfPackage(layer("os"))
+                .resideOutsideOfPackages(layer("os"), "dev.weft.internal.memory", layer("foreign"))
                 .should()
-                .dependOnClassesThat(belongToAnyOf(Linker.class, SymbolLookup.class))
+                .dependOnClassesThat(belongToAnyOf(Linker.class, SymbolLookup.class, Libc.class))
                 .orShould()
                 .callMethodWhere(describe(
                         "it invokes a method handle",
@@ -104,43 +137,52 @@ class ArchitectureTest {
     }
 
     @Test
-    void protocolsMakeNoSystemCall() {
-        assertNoSystemCall("protocol", Memory.class, Segments.class);
-        assertNoSystemCall("wire", Memory.class);
-        // A thread that takes a worker over pays with a barrier, so that the owner needs none.
-        assertNoSystemCall("link", Memory.class, Segments.class, Barriers.class, Cleanup.class);
-    }
-
-    private static void assertNoSystemCall(String name, Class<?>... allowed) {
+    void onlyTheIoAndMemoryLayersReachLinux() {
         noClasses()
                 .that()
-                .resideInAPackage(layer(name))
+                .resideOutsideOfPackages(layer("io.*"), layer("memory.shared"), layer("os"))
                 .should()
-                .dependOnClassesThat(resideInAPackage(layer("os"))
-                        .and(DescribedPredicate.not(belongToAnyOf(allowed)))
-                        .or(resideInAnyPackage("java.nio.channels..", "java.nio.file.."))
-                        .or(belongToAnyOf(File.class, Socket.class)))
+                .dependOnClassesThat()
+                .resideInAPackage(layer("os"))
+                .check(CLASSES);
+        noClasses()
+                .that()
+                .resideInAPackage(layer("transport"))
+                .should()
+                .dependOnClassesThat(FILES_AND_SOCKETS)
                 .check(CLASSES);
     }
 
     @Test
-    void protocolsNeverSleep() {
+    void protocolsNeverReachTheOperatingSystem() {
         noClasses()
                 .that()
-                .resideInAnyPackage(layer("protocol"), layer("link"), layer("wire"))
-                .and()
-                // Closing a region waits for the accesses that other workers have under way.
-                .doNotHaveSimpleName("LocalRegion")
+                .resideInAnyPackage(PROTOCOLS)
                 .should()
-                .dependOnClassesThat(belongToAnyOf(LockSupport.class))
+                .dependOnClassesThat(resideInAnyPackage(layers(List.of("io.*", "memory.shared", "os", "foreign")))
+                        .or(FILES_AND_SOCKETS)
+                        .or(belongToAnyOf(Barriers.class, LockSupport.class)))
                 .check(CLASSES);
     }
 
     @Test
-    void protocolsAndConnectionsReadNoClockOfTheirOwn() {
+    void tcpAndRingsRunOnAnyEventLoop() {
         noClasses()
                 .that()
-                .resideInAnyPackage(layer("protocol"), layer("link"), layer("connect"))
+                .resideInAnyPackage(layer("transport.tcp"), layer("transport.ring"))
+                .should()
+                .dependOnClassesThat()
+                .resideInAPackage(layer("io.*"))
+                .check(CLASSES);
+    }
+
+    @Test
+    void whatTheSimulationRunsReadsNoClockOfItsOwn() {
+        noClasses()
+                .that()
+                .resideInAnyPackage(PROTOCOLS)
+                .or()
+                .resideInAPackage(layer("transport.tcp"))
                 .should()
                 .accessTargetWhere(describe(
                         "it reads the system's time",
@@ -155,11 +197,15 @@ class ArchitectureTest {
     void protocolsNeverAskWhichTransportTheyAreOn() {
         noClasses()
                 .that()
-                .resideInAnyPackage(layer("protocol"), layer("link"))
+                .resideInAnyPackage(PROTOCOLS)
                 .should()
-                .dependOnClassesThat(resideInAPackage(layer("transport.*"))
-                        // This one holds the memory of regions, whichever transport their peers use.
-                        .and(DescribedPredicate.not(resideInAPackage(layer("transport.shared")))))
+                .dependOnClassesThat()
+                .resideInAPackage(layer("transport.*"))
                 .check(CLASSES);
+    }
+
+    @Test
+    void noPackageCanAssignAnothersFields() {
+        fields().that().arePublic().or().areProtected().should().beFinal().check(CLASSES);
     }
 }

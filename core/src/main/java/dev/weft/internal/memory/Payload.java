@@ -15,7 +15,7 @@ public final class Payload {
     public static final Status UNUSABLE = Status.INVALID_BUFFER.withDetail(
             "its arena or region is closed, its arena is confined to another thread, or its file has shrunk");
 
-    // Holding a segment of such a scope keeps no memory from being freed.
+    // Such memory is freed by closing its arena or never, so a finished request may keep the segment.
     private static final Class<?> CONFINED = Arena.ofConfined().scope().getClass();
     private static final Class<?> SHARED = Arena.ofShared().scope().getClass();
     private static final MemorySegment.Scope GLOBAL = Arena.global().scope();
@@ -87,7 +87,7 @@ public final class Payload {
 
     @SuppressWarnings("MemorySegmentReferenceEquality")
     public void set(MemorySegment segment, long offset, long length) {
-        // A reference store costs a collector's barrier, and reused requests mostly keep their buffer.
+        // A reference store costs a garbage collector's write barrier, and a reused request mostly keeps its buffer.
         if (this.segment != segment) {
             hold(segment);
         }
@@ -103,11 +103,6 @@ public final class Payload {
         segment = changed;
         MemorySegment.Scope scope = changed.scope();
         collectable = scope.getClass() != CONFINED && scope.getClass() != SHARED && scope != GLOBAL;
-    }
-
-    /** Stands for bytes that a lane has copied already, so that only their number matters. */
-    public void setCopied(long length) {
-        this.length = length;
     }
 
     public void set(SegmentList list) {
@@ -253,5 +248,10 @@ public final class Payload {
         index = 0;
         runStart = 0;
         runEnd = 0;
+    }
+
+    /** Returns the address of a position for which {@link #nativeRun} has just found a run. */
+    public long runAddress(long position) {
+        return segment.address() + runOffset(position);
     }
 }

@@ -5,12 +5,12 @@ import dev.weft.WeftException;
 import dev.weft.internal.config.Keys;
 import dev.weft.internal.wire.CreditFrame;
 
-/** What one peer makes this worker hold. A Weft peer is kept within bounds by {@link Grants}, a native one by {@link #admit}. */
+/** Counts the bytes that this worker holds for one peer: unreceived messages, unread stream bytes and unsent answers. A Weft peer is kept within bounds by {@link Grants}, a native one by {@link #admit}. */
 public final class Account {
-    /** About what an ended link keeps on the heap, for as long as anything that its peer left refers to it. */
-    private static final long ENDED_LINK_COST = 4096;
+    /** About what an ended session keeps on the heap, for as long as anything that its peer left refers to it. */
+    private static final long ENDED_SESSION_COST = 4096;
 
-    private final Link link;
+    private final Session session;
     private final Budget budget;
     private long limit = Long.MAX_VALUE / 4;
     private long held;
@@ -18,10 +18,11 @@ public final class Account {
     private long unreadStreamBytes;
     private long messageCost;
     private boolean endCharged;
+    private boolean readerWaiting;
 
-    Account(Link link) {
-        this.link = link;
-        budget = link.hub.budget;
+    Account(Session session) {
+        this.session = session;
+        budget = session.worker.budget;
     }
 
     public void limitTo(long bytes) {
@@ -35,8 +36,8 @@ public final class Account {
      * @return false if the frame must be refused; the lane is resumed when that changes
      * @throws WeftException past the larger share
      */
-    public boolean admit(Inlet inlet, long cost) {
-        if (link.isWeft() || hasRoom(cost)) {
+    public boolean admit(LaneReceiver receiver, long cost) {
+        if (session.isWeft() || hasRoom(cost)) {
             return true;
         }
         // An endpoint's own limit is ordinary back pressure, and not worth a warning.
@@ -44,26 +45,26 @@ public final class Account {
             budget.reportLimit();
         }
         if (!isAwaited()) {
-            inlet.refusedCost = cost;
-            budget.pause(inlet);
+            receiver.refusedCost = cost;
+            budget.pause(receiver);
             return false;
         }
         admitOrFail(cost);
         return true;
     }
 
-    /** As {@link #admit}, for what cannot wait in the lane. */
+    /** As {@link #admit}, for a frame that cannot be left in the lane. */
     public void admitOrFail(long cost) {
-        if (!link.isWeft() && held + cost > budget.nativeShare(held)) {
+        if (!session.isWeft() && held + cost > budget.nativeShare(held)) {
             throw new WeftException(Status.LIMIT_EXCEEDED.withDetail("a native peer sent more than its share of "
                     + Keys.RECEIVE_BUDGET.name() + " (" + budget.limit
                     + " bytes), and its lane could not be paused; receive sooner, or raise it"));
         }
     }
 
-    /** Decides whether a frame that will be answered may be served, while earlier answers are waiting. */
-    public boolean admitQuestion(Inlet inlet) {
-        return owed == 0 || admit(inlet, CreditFrame.BASE_COST);
+    /** As {@link #admit}, for a frame that needs an answer. It is always admitted if no earlier answer is waiting to be sent. */
+    public boolean admitRequest(LaneReceiver receiver) {
+        return owed == 0 || admit(receiver, CreditFrame.BASE_COST);
     }
 
     boolean mayResume(long cost) {
@@ -74,23 +75,36 @@ public final class Account {
         return held + cost <= budget.share(held) && (held == 0 || held + cost <= limit);
     }
 
+    /** Tells whether a local operation may depend on a frame that is still to come on the peer's lane. */
     private boolean isAwaited() {
-        Owner owner = link.hub.owner;
-        return link.unfinished() > 0
-                || link.readerWaits
-                || owner.awaitsMessage()
-                || (link.isAnonymous() && owner.awaitsIntroduction())
+        ReceiveDemand demand = session.worker.demand;
+        return hasWaitingOperation()
+                || demand.awaitsMessage()
+                || (session.isAnonymous() && demand.awaitsWireup())
                 || isAwaitedByOthers();
     }
 
-    /** A shared lane also carries what the links of all native peers wait for. */
+    private boolean hasWaitingOperation() {
+        return session.operations.count() > 0 || readerWaiting;
+    }
+
+    /** Says whether a stream receive waits for the peer. */
+    public void setReaderWaiting(boolean waiting) {
+        readerWaiting = waiting;
+    }
+
+    boolean isReaderWaiting() {
+        return readerWaiting;
+    }
+
+    /** A multiplexed lane also carries what the sessions of all native peers wait for. */
     private boolean isAwaitedByOthers() {
-        if (link.inlets().isEmpty() || !link.inlets().getFirst().lane.isMultiplexed()) {
+        if (!session.lanes.isMultiplexed()) {
             return false;
         }
-        for (int slot = 0; slot < link.hub.links.slots(); slot++) {
-            Link other = link.hub.links.at(slot);
-            if (other != null && !other.isWeft() && (other.unfinished() > 0 || other.readerWaits)) {
+        for (int slot = 0; slot < session.worker.sessions.slots(); slot++) {
+            Session other = session.worker.sessions.at(slot);
+            if (other != null && !other.isWeft() && other.account.hasWaitingOperation()) {
                 return true;
             }
         }
@@ -102,11 +116,11 @@ public final class Account {
         budget.addHeld(cost);
     }
 
-    /** Charges for a link that has ended, until all that its peer left has been received. */
+    /** Charges for a session that has ended, until all that its peer left has been received. */
     void onEnded() {
         if (held > 0) {
             endCharged = true;
-            budget.addHeld(ENDED_LINK_COST);
+            budget.addHeld(ENDED_SESSION_COST);
         }
     }
 
@@ -115,16 +129,16 @@ public final class Account {
             return;
         }
         hold(-cost);
-        link.grants.reconsider();
+        session.grants.reconsider();
         if (endCharged && held == 0) {
             endCharged = false;
-            budget.addHeld(-ENDED_LINK_COST);
+            budget.addHeld(-ENDED_SESSION_COST);
         }
     }
 
-    /** Releases the last bytes of a link that has ended and is gone. */
+    /** Releases the last bytes of a session that has ended and is gone. */
     public static void releaseUnreachable(Budget budget, long held) {
-        budget.addHeld(-held - ENDED_LINK_COST);
+        budget.addHeld(-held - ENDED_SESSION_COST);
     }
 
     private void change(long cost) {

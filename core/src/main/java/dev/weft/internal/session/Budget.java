@@ -1,7 +1,10 @@
 package dev.weft.internal.session;
 
 import dev.weft.internal.config.Keys;
+import dev.weft.internal.config.Log;
 import dev.weft.internal.config.Settings;
+import dev.weft.internal.io.EventLoop;
+import dev.weft.internal.request.Requests;
 import dev.weft.internal.util.IntrusiveQueue;
 import org.jspecify.annotations.Nullable;
 
@@ -10,7 +13,7 @@ import org.jspecify.annotations.Nullable;
  * others leave, so there is something left for the next one. What departed peers left behind counts like the rest.
  */
 public final class Budget {
-    /** What each peer may hold while the budget lasts. It covers the dearest frame that cannot be announced instead. */
+    /** What each peer may hold while the budget lasts. It covers the costliest frame that cannot be sent by rendezvous instead. */
     static final long FLOOR = 16 * 1024;
 
     /** Twice the time after which a sender gives up its credit, which leaves room for frames under way. */
@@ -20,24 +23,28 @@ public final class Budget {
 
     public final long limit;
 
-    private final Hub hub;
+    private final Requests requests;
+    private final EventLoop loop;
+    private final Log log;
     private final @Nullable ProcessAllowance allowance;
     private final IntrusiveQueue<Grants> heldBack = new IntrusiveQueue<>();
     private final IntrusiveQueue<Grants> due = new IntrusiveQueue<>();
-    private final IntrusiveQueue<Grants.Lease> leases = new IntrusiveQueue<>();
-    private final IntrusiveQueue<Inlet> paused = new IntrusiveQueue<>();
+    private final IntrusiveQueue<CreditLease> leases = new IntrusiveQueue<>();
+    private final IntrusiveQueue<LaneReceiver> paused = new IntrusiveQueue<>();
     private final Runnable sweep = this::sweep;
     private long held;
     private long promised;
 
-    /** When less than this is committed, the peers that are held back get another look. */
+    /** Once the held and promised bytes fall below this, the peers that are held back are reviewed. */
     private long reviewBelow = Long.MIN_VALUE;
 
     private boolean sweeping;
     private boolean reported;
 
-    Budget(Hub hub, Settings settings) {
-        this.hub = hub;
+    Budget(Requests requests, EventLoop loop, Settings settings) {
+        this.requests = requests;
+        this.loop = loop;
+        log = settings.log();
         boolean chosen = settings.config().given().containsKey(Keys.RECEIVE_BUDGET.name());
         allowance = chosen ? null : new ProcessAllowance();
         limit = Math.min(settings.get(Keys.RECEIVE_BUDGET), chosen ? Long.MAX_VALUE / 8 : ProcessAllowance.LIMIT);
@@ -59,8 +66,8 @@ public final class Budget {
     }
 
     /**
-     * The first half goes in large parts, so that one peer can have a deep backlog. The rest goes in small ones, so that
-     * dozens of floods still leave windows of megabytes. The last eighth goes only as floors.
+     * The first half of the budget is shared in large parts, so that a lone peer can have a deep backlog. The rest is shared
+     * in small parts, so that dozens of flooding peers still leave windows of megabytes. The last eighth is kept for floors.
      */
     private static long share(long whole, long left) {
         long backlog = (left - whole / 2) / 4 * 3;
@@ -79,7 +86,7 @@ public final class Budget {
         return share(0) >= FLOOR;
     }
 
-    /** Tells whether far more is held than peers that keep the rules bring about. */
+    /** Tells whether far more is held than peers that follow the protocol could cause. */
     boolean isOverrun() {
         return held > limit + limit / 4 || (allowance != null && allowance.free() < -ProcessAllowance.LIMIT / 4);
     }
@@ -120,16 +127,16 @@ public final class Budget {
     void reviewSoon(Grants grants) {
         grants.unlink();
         due.add(grants);
-        hub.choresDue = true;
+        requests.signalWork();
     }
 
     private void reviewHeldBack() {
         reviewBelow = Long.MIN_VALUE;
         due.takeAll(heldBack);
-        hub.choresDue = true;
+        requests.signalWork();
     }
 
-    void watch(Grants.Lease lease) {
+    void watch(CreditLease lease) {
         leases.add(lease);
         startSweeping();
     }
@@ -137,13 +144,13 @@ public final class Budget {
     private void startSweeping() {
         if (!sweeping) {
             sweeping = true;
-            hub.owner.loop().schedule(SWEEP_NANOS, sweep);
+            loop.schedule(SWEEP_NANOS, sweep);
         }
     }
 
     private void sweep() {
         sweeping = false;
-        for (Grants.Lease lease = leases.first(), next; lease != null; lease = next) {
+        for (CreditLease lease = leases.first(), next; lease != null; lease = next) {
             next = leases.after(lease);
             lease.check();
         }
@@ -156,16 +163,17 @@ public final class Budget {
         }
     }
 
-    void pause(Inlet inlet) {
-        if (!inlet.isLinked()) {
-            paused.add(inlet);
-            hub.choresDue = true;
+    void pause(LaneReceiver receiver) {
+        if (!receiver.isLinked()) {
+            paused.add(receiver);
+            requests.signalWork();
         }
     }
 
-    public boolean mayHoldBack(Link link) {
-        for (Inlet inlet = paused.first(); inlet != null; inlet = paused.after(inlet)) {
-            if (inlet.link() == link || inlet.link().isAnonymous()) {
+    /** Tells whether a paused lane may hold frames of this session. */
+    public boolean mayHoldBack(Session session) {
+        for (LaneReceiver receiver = paused.first(); receiver != null; receiver = paused.after(receiver)) {
+            if (receiver.session() == session || receiver.session().isAnonymous()) {
                 return true;
             }
         }
@@ -173,7 +181,7 @@ public final class Budget {
     }
 
     /** Tells whether a review would have nothing to look at. */
-    public boolean isCalm() {
+    public boolean hasNothingToReview() {
         return due.isEmpty() && paused.isEmpty();
     }
 
@@ -187,19 +195,19 @@ public final class Budget {
         for (Grants grants = due.poll(); grants != null; grants = due.poll()) {
             released += grants.review() ? 1 : 0;
         }
-        Inlet firstKept = null;
+        LaneReceiver firstKept = null;
         for (int left = PAUSED_LANES_PER_ROUND; everyLane || left > 0; left--) {
-            Inlet inlet = paused.first();
-            if (inlet == null || inlet == firstKept) {
+            LaneReceiver receiver = paused.first();
+            if (receiver == null || receiver == firstKept) {
                 break;
             }
-            inlet.unlink();
-            if (inlet.link().account.mayResume(inlet.refusedCost)) {
-                inlet.lane.resume();
+            receiver.unlink();
+            if (receiver.session().account.mayResume(receiver.refusedCost)) {
+                receiver.lane.resume();
                 released++;
             } else {
-                paused.add(inlet);
-                firstKept = firstKept == null ? inlet : firstKept;
+                paused.add(receiver);
+                firstKept = firstKept == null ? receiver : firstKept;
             }
         }
         return released;
@@ -209,7 +217,7 @@ public final class Budget {
         if (!reported) {
             reported = true;
             String name = Keys.RECEIVE_BUDGET.name();
-            hub.log.warn("a peer's unreceived data has filled its share of " + name + " (" + limit
+            log.warn("a peer's unreceived data has filled its share of " + name + " (" + limit
                     + " bytes), so its sends wait until more is received");
             Events.limitReached(name, limit);
         }

@@ -6,26 +6,40 @@ import dev.weft.internal.wire.FrameId;
 import dev.weft.internal.wire.MalformedException;
 
 /**
- * What a link may still send before its peer {@linkplain Grants grants} more. A native peer sets no limit.
+ * What a session may still send before its peer {@linkplain Grants grants} more. A native peer sets no limit.
  *
- * <p>Credit is drawn in steps, and lapses if a step lasts too long. The peer can tell that from what arrives, so it gets
- * the credit back without this side's help, even while this process is frozen.
+ * <p>Granted credit is made available in steps. If a step is not used up in time, the rest of the grant lapses. The
+ * peer can tell that from the frames that arrive, so it can give the credit to others even while this process is frozen.
  */
 public final class Credit {
+    /** How a message may be sent. */
+    public enum Admission {
+        EAGER,
+        RENDEZVOUS,
+
+        /** The peer has been asked for credit, and its answer wakes the session. */
+        WAIT
+    }
+
     /** Large enough that the clock is rarely read, and small enough that the peer need not count it. */
     static final long STEP = 64 * 1024;
 
     static final long LAPSE_NANOS = 500_000_000;
 
-    private final Link link;
+    private final Session session;
+    /** The total cost that the peer has granted so far. */
     private long limit = Long.MAX_VALUE;
 
-    /** What has been drawn. A frame that is dearer than a step makes it negative until the next draw. */
+    /** What is left of the current step. A frame that costs more than a step makes it negative until the next draw. */
     private long available = Long.MAX_VALUE;
 
+    /** The granted credit beyond the current step. */
     private long undrawn;
+
     private long lastDraw;
+    /** The highest cost of a message that the peer takes eagerly. */
     private long ceiling = Long.MAX_VALUE;
+
     private int flags;
     private int returns;
 
@@ -34,14 +48,14 @@ public final class Credit {
     private long askedForStream;
     private long askedAboveCeiling;
 
-    /** The cost that the peer has found too high since the last announcement, or 0. */
+    /** The cost that the peer has refused to take eagerly since the last rendezvous, or 0. */
     private long refused;
 
-    Credit(Link link) {
-        this.link = link;
+    Credit(Session session) {
+        this.session = session;
     }
 
-    void meter() {
+    void enable() {
         available -= limit;
         limit = 0;
     }
@@ -51,39 +65,37 @@ public final class Credit {
         return (flags & CreditFrame.HELD_BACK) != 0;
     }
 
-    /** Tells whether the peer may hold a message of this cost, or wants it announced. */
-    public boolean allowsEager(long cost) {
-        return cost <= ceiling || (cost != refused && !isHeldBack() && link.has(Feature.FAIR_SHARES));
+    /** Decides how a message of this cost is sent. This is the one rule for all eager messages that the peer may hold. */
+    public Admission admit(long cost) {
+        return cost <= available && cost <= ceiling ? Admission.EAGER : admitSlowly(cost);
     }
 
-    /** As {@link #secure}, for an eager message. The ceiling may date from a shortage, so one above it is asked for. */
-    public boolean secureEager(long cost) {
+    private Admission admitSlowly(long cost) {
         if (cost <= ceiling) {
-            return secure(cost);
+            return acquire(cost) ? Admission.EAGER : Admission.WAIT;
         }
+        if (cost == refused || isHeldBack() || !session.has(Feature.FAIR_SHARES)) {
+            return Admission.RENDEZVOUS;
+        }
+        // The ceiling may date from a shortage that is over, so the peer is asked before it is believed.
         askedAboveCeiling = cost;
         askOnce(cost);
-        return false;
+        return Admission.WAIT;
     }
 
     public void onAnnounced() {
         refused = 0;
     }
 
-    /** Tells whether a message of this cost may go eagerly right now. */
-    public boolean coversEager(long cost) {
-        return cost <= available && cost <= ceiling;
-    }
-
-    /** Draws now if another message of this cost would have to. It is for after a send, when nobody waits for this side. */
+    /** Draws the next step if another message of this cost would have to. Just after a send, that adds to nobody's latency. */
     public void prepareFor(long cost) {
         if (cost > available) {
             draw();
         }
     }
 
-    /** Tells whether there is credit for a frame. If not, it asks the peer, whose answer wakes the link. */
-    public boolean secure(long cost) {
+    /** Tells whether there is credit for a frame. If not, it asks the peer, whose answer wakes the session. */
+    public boolean acquire(long cost) {
         if (cost <= available || cost <= draw()) {
             return true;
         }
@@ -99,7 +111,7 @@ public final class Credit {
     }
 
     /** Returns how many of these stream bytes may be sent. If that is less than the least, it asks and returns 0. */
-    public long secureStream(long least, long most) {
+    public long acquireStream(long least, long most) {
         if (!isHeldBack() || (flags & CreditFrame.STREAM_OPEN) != 0) {
             long covered = most <= available ? most : Math.min(most, draw());
             if (covered >= least) {
@@ -119,10 +131,10 @@ public final class Credit {
 
     /** Draws the next step, and returns all the credit that is left. */
     private long draw() {
-        if (limit == 0 || !link.has(Feature.FAIR_SHARES)) {
+        if (limit == 0 || !session.has(Feature.FAIR_SHARES)) {
             return available;
         }
-        long now = link.hub.owner.loop().nanoTime();
+        long now = session.worker.loop.nanoTime();
         if (now - lastDraw > LAPSE_NANOS && !isAsking()) {
             lapse();
         }
@@ -133,14 +145,14 @@ public final class Credit {
         return left;
     }
 
-    /** It also gives up the grants that are on their way, which the peer has stopped counting as well. */
+    /** Gives back all but the floor. Grants that are on their way lapse too, since the peer has stopped counting them. */
     private void lapse() {
         long lapsed = Math.max(0, available + undrawn - Math.max(available, Budget.FLOOR));
         undrawn -= lapsed;
         limit -= lapsed;
         returns++;
-        CreditFrame.writeReturn(link.replies.begin(FrameId.CREDIT_RETURN, CreditFrame.RETURN_LENGTH), limit);
-        link.replies.commitDeferred();
+        CreditFrame.writeReturn(session.replies.begin(FrameId.CREDIT_RETURN, CreditFrame.RETURN_LENGTH), limit);
+        session.replies.commitDeferred();
     }
 
     private boolean isAsking() {
@@ -148,20 +160,20 @@ public final class Credit {
     }
 
     private void ask(long cost, boolean forStream) {
-        link.traffic.creditStalls++;
-        long body = link.replies.begin(FrameId.CREDIT_REQUEST, CreditFrame.REQUEST_LENGTH);
+        session.traffic.countCreditStall();
+        long body = session.replies.begin(FrameId.CREDIT_REQUEST, CreditFrame.REQUEST_LENGTH);
         CreditFrame.writeRequest(body, cost, forStream);
-        link.replies.commit();
+        session.replies.commit();
     }
 
     public void onGrant(long body, int length) {
         long newLimit = CreditFrame.readLimit(body, length);
-        if (!link.has(Feature.FAIR_SHARES)) {
+        if (!session.has(Feature.FAIR_SHARES)) {
             available += raiseLimit(newLimit);
         } else {
             flags = CreditFrame.readFlags(body, length);
             if (isAsking() || limit == 0) {
-                lastDraw = link.hub.owner.loop().nanoTime();
+                lastDraw = session.worker.loop.nanoTime();
             }
             if (CreditFrame.returns(body) == returns) {
                 undrawn += raiseLimit(newLimit);
@@ -174,7 +186,7 @@ public final class Credit {
         askedAboveCeiling = 0;
         asked = 0;
         askedForStream = 0;
-        link.outlet.wake();
+        session.sendQueue.wake();
     }
 
     private long raiseLimit(long newLimit) {

@@ -2,81 +2,84 @@ package dev.weft.internal.session;
 
 import dev.weft.OperationKind;
 import dev.weft.Status;
+import dev.weft.internal.request.DefaultRequest;
 import dev.weft.internal.transport.Lane;
 import dev.weft.internal.util.IntrusiveQueue;
 import dev.weft.internal.wire.MalformedException;
 import java.lang.invoke.VarHandle;
 import org.jspecify.annotations.Nullable;
 
-/**
- * A link's flushes and fences, and the count of remote accesses that they wait for. A flush notes how far the link had
- * got when its turn came, so later operations cannot delay it.
- */
+/** A session's flushes and fences, and the counts of the remote accesses that they wait for. */
 public final class Flushes {
-    private static final Sender FLUSH = (link, operation) -> link.flushes.start(operation);
-    private static final Sender FENCE = (link, operation) -> link.flushes.pass(operation);
+    /** Blocks the operations behind it until none of them could overtake an access before it. */
+    private static final class Fence extends Operation {
+        Fence(DefaultRequest request) {
+            super(request);
+        }
 
-    private final Link link;
+        @Override
+        protected Flow advance(Session session) {
+            if (!session.flushes.isOrdered()) {
+                return Flow.BLOCKED;
+            }
+            complete();
+            return Flow.DONE;
+        }
+    }
 
-    /** Started flushes. Each keeps the writes in {@code expected}, the fetches in {@code sequence} and the frames in {@code remoteId}. */
-    private final IntrusiveQueue<Operation> started = new IntrusiveQueue<>();
+    private final Session session;
+    private final IntrusiveQueue<Flush> started = new IntrusiveQueue<>();
 
-    /** Gets and fetching atomics, in the order of their {@code sequence}. */
+    /** The unanswered gets and fetching atomics, in the order of their numbers. */
     private final IntrusiveQueue<Operation> fetches = new IntrusiveQueue<>();
 
     private long fetchesIssued;
     private long writesIssued;
     private long writesAnswered;
     private long framesFlushed;
+
+    /** Why the peer refused a write that no flush covers yet. */
     private @Nullable Status unreportedRefusal;
 
-    Flushes(Link link) {
-        this.link = link;
+    Flushes(Session session) {
+        this.session = session;
     }
 
-    /** Flushes every endpoint that is in use, and completes the operation with the first error. */
-    public static void flushAll(Hub hub, Operation whole) {
-        whole.stage = Stage.RUNNING;
-        whole.expected = 1;
-        whole.spoil(hub.losses.report());
-        for (int slot = 0; slot < hub.links.slots(); slot++) {
-            Link link = hub.links.at(slot);
-            if (link != null && link.hasEndpoint() && !(link.isReleased() && link.flushes.isSettled())) {
-                Operation part = hub.beginInternal(OperationKind.FLUSH, link);
-                part.parent = whole;
-                whole.expected++;
-                link.flushes.flushEvenIfClosing(part);
-            }
-        }
-        whole.completePart();
-    }
-
-    public static void fenceAll(Hub hub) {
-        for (int slot = 0; slot < hub.links.slots(); slot++) {
-            Link link = hub.links.at(slot);
-            if (link != null && !link.isAnonymous()) {
-                link.flushes.fence();
+    public static void fenceAll(WorkerState worker) {
+        for (int slot = 0; slot < worker.sessions.slots(); slot++) {
+            Session session = worker.sessions.at(slot);
+            if (session != null && !session.isAnonymous()) {
+                session.flushes.fence();
             }
         }
     }
 
-    public void flush(Operation operation) {
-        link.outlet.submit(operation, FLUSH);
+    /** Starts a flush on an idle request. */
+    public void flush(DefaultRequest request) {
+        session.sendQueue.submit(Flush.begin(request, session, null));
     }
 
-    /** Flushes a link that has not ended, even if it takes no new operations. */
-    public void flushEvenIfClosing(Operation operation) {
-        if (link.isReleased()) {
-            link.outlet.enqueue(operation, FLUSH);
+    /** As {@link #flush}, for a session that has not ended but may take no new operations. */
+    public void flushEvenIfClosing(DefaultRequest request) {
+        submitEvenIfClosing(Flush.begin(request, session, null));
+    }
+
+    void submitEvenIfClosing(Flush flush) {
+        if (session.isReleased()) {
+            session.sendQueue.enqueue(flush);
         } else {
-            flush(operation);
+            session.sendQueue.submit(flush);
         }
     }
 
     public void fence() {
         VarHandle.fullFence();
-        if (link.refusal() == null && !(link.outlet.isClear() && isOrdered())) {
-            link.outlet.enqueue(link.hub.beginInternal(OperationKind.FLUSH, link), FENCE);
+        if (session.refusal() == null && !(session.sendQueue.canSendNow() && isOrdered())) {
+            DefaultRequest request = session.worker.requests.takeInternal();
+            Fence known = request.reuseState(Fence.class);
+            Operation fence = known != null ? known : request.addState(new Fence(request));
+            fence.begin(OperationKind.FLUSH, session, 0);
+            session.sendQueue.enqueue(fence);
         }
     }
 
@@ -91,74 +94,75 @@ public final class Flushes {
         }
         writesAnswered++;
         if (!outcome.isOk()) {
-            blame(outcome);
+            reportRefusal(outcome);
         }
         onAnswer();
     }
 
-    /** Makes a get or a fetching atomic wait for its answer, after which {@link #onAnswer()} is due. */
+    /** Makes a get or a fetching atomic wait for its answer. {@link #onAnswer()} must follow its completion. */
     public Flow awaitFetch(Operation operation) {
-        operation.sequence = ++fetchesIssued;
-        operation.stage = Stage.FETCHING;
-        link.park(operation, fetches);
+        operation.fetchNumber = ++fetchesIssued;
+        operation.started = true;
+        session.operations.moveTo(fetches, operation);
         return Flow.DONE;
     }
 
     public void onAnswer() {
         review();
         if (isOrdered()) {
-            link.outlet.wake();
+            session.sendQueue.wake();
         }
     }
 
     /** Completes the flushes that have nothing left to wait for. */
     void review() {
-        for (Operation flush = started.first(); flush != null && isCovered(flush); flush = started.first()) {
-            framesFlushed = Math.max(framesFlushed, flush.remoteId);
+        for (Flush flush = started.first(); flush != null && isCovered(flush); flush = started.first()) {
+            framesFlushed = Math.max(framesFlushed, flush.frames);
             flush.complete();
         }
     }
 
     void abort(Status reason) {
-        Link.failAll(fetches, reason);
-        Link.failAll(started, reason);
+        PendingOperations.failAll(fetches, reason);
+        PendingOperations.failAll(started, reason);
     }
 
     boolean coverEverything() {
-        return framesFlushed == link.outlet.framesSent() && unreportedRefusal == null;
+        return framesFlushed == session.sendQueue.framesSent() && unreportedRefusal == null;
     }
 
-    /** Takes a closing peer's word for how many frames it has read, which is as good as a flush if that is all. */
+    /** Takes the number of frames that a closing peer has read. If that is all of them, it is as good as a flush. */
     public void onPeerHasRead(long frameCount) {
-        if (link.outlet.isReadAfter(frameCount) && writesAnswered == writesIssued) {
-            framesFlushed = link.outlet.framesSent();
+        if (session.sendQueue.isReadAfter(frameCount) && writesAnswered == writesIssued) {
+            framesFlushed = session.sendQueue.framesSent();
         }
     }
 
-    private boolean isSettled() {
-        return link.unfinished() == 0 && coverEverything();
+    boolean isSettled() {
+        return session.operations.count() == 0 && coverEverything();
     }
 
-    private Flow start(Operation flush) {
-        if (link.outlet.isBehindStream(flush)) {
-            return link.outlet.waitWithStream(flush, FLUSH);
+    Flow start(Flush flush) {
+        SendQueue sendQueue = session.sendQueue;
+        if (sendQueue.isBehindStream(flush)) {
+            return sendQueue.waitWithStream(flush);
         }
-        if (link.outlet.isTransferringSends()) {
+        if (sendQueue.isTransferringSends()) {
             return Flow.BLOCKED;
         }
-        // Direct puts are plain stores, which must be visible before the flush is.
+        // Puts to mapped memory are plain stores, which must be visible before the flush completes.
         VarHandle.fullFence();
-        Lane lane = link.outlet.lane();
-        flush.stage = Stage.RUNNING;
+        Lane lane = sendQueue.lane();
+        flush.started = true;
         flush.position = lane.position();
-        flush.expected = writesIssued;
-        flush.sequence = fetchesIssued;
-        flush.remoteId = link.outlet.framesSent();
+        flush.writes = writesIssued;
+        flush.fetches = fetchesIssued;
+        flush.frames = sendQueue.framesSent();
         if (unreportedRefusal != null) {
-            flush.spoil(unreportedRefusal);
+            flush.recordError(unreportedRefusal);
             unreportedRefusal = null;
         }
-        link.park(flush, started);
+        session.operations.moveTo(started, flush);
         if (lane.confirmed() < flush.position) {
             lane.confirm();
         }
@@ -166,38 +170,30 @@ public final class Flushes {
         return Flow.DONE;
     }
 
-    private boolean isCovered(Operation flush) {
+    private boolean isCovered(Flush flush) {
         Operation oldestFetch = fetches.first();
-        return writesAnswered >= flush.expected
-                && (oldestFetch == null || oldestFetch.sequence > flush.sequence)
-                && link.outlet.lane().confirmed() >= flush.position;
-    }
-
-    private Flow pass(Operation fence) {
-        if (!isOrdered()) {
-            return Flow.BLOCKED;
-        }
-        fence.complete();
-        return Flow.DONE;
+        return writesAnswered >= flush.writes
+                && (oldestFetch == null || oldestFetch.fetchNumber > flush.fetches)
+                && session.sendQueue.lane().confirmed() >= flush.position;
     }
 
     /**
-     * Tells whether nothing new could overtake an earlier access. The peer serves writes in the lane's order, so only a
-     * direct access could pass one; but it reads for a get bit by bit.
+     * Tells whether nothing new could overtake an earlier access. The peer serves writes in the lane's order, so only an
+     * access that bypasses its worker could pass one. But it answers a get in fragments, between which it serves writes.
      */
     private boolean isOrdered() {
         return fetches.isEmpty() && (writesAnswered == writesIssued || !allowsDirectAccess());
     }
 
     private boolean allowsDirectAccess() {
-        return link.outlet.peerProcess() != 0 || link.outlet.lane().remoteMemory() != null;
+        return session.lanes.sharedMemory() != null || session.lanes.remoteMemory() != null;
     }
 
-    /** Hands the refusal of the write just answered to the first flush that covers it. */
-    private void blame(Status refusal) {
-        for (Operation flush = started.first(); flush != null; flush = started.after(flush)) {
-            if (flush.expected >= writesAnswered) {
-                flush.spoil(refusal);
+    /** Hands the refusal of the write that has just been answered to the first flush that covers it. */
+    private void reportRefusal(Status refusal) {
+        for (Flush flush = started.first(); flush != null; flush = started.after(flush)) {
+            if (flush.writes >= writesAnswered) {
+                flush.recordError(refusal);
                 return;
             }
         }

@@ -1,8 +1,8 @@
 package dev.weft.internal.session;
 
 /**
- * Works out where the operations' last frame lies among all frames of a lane. Only replies report here, so that an
- * operation's frame costs one increment. Each method takes the number of frames that operations have sent so far.
+ * Works out where the last frame of an operation lies among all frames of a lane, which include replies. Only replies are
+ * counted here, so that an operation's frame costs one increment in the {@link SendQueue}. Each method takes that count.
  */
 final class FrameCount {
     private long sentBeforeLane;

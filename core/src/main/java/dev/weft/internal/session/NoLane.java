@@ -3,7 +3,7 @@ package dev.weft.internal.session;
 import dev.weft.internal.transport.Lane;
 import dev.weft.internal.transport.LaneEvents;
 
-/** Stands in while a link has no lane to send on. It never has room, and releases and confirms nothing. */
+/** Stands in while a session has no lane to send on. It never has room, and releases and confirms nothing. */
 final class NoLane extends Lane {
     static final NoLane INSTANCE = new NoLane();
 

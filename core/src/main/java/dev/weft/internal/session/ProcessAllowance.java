@@ -14,7 +14,7 @@ final class ProcessAllowance {
 
     private static final AtomicLong USED = new AtomicLong();
 
-    /** Stands apart so that it can be given back after an unclosed worker has become unreachable. */
+    /** It is a separate object so that the cleaner can give it back once an unclosed worker is unreachable. */
     private static final class Drawn implements Runnable {
         volatile long amount;
 

@@ -7,14 +7,14 @@ import dev.weft.internal.transport.Lane;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A link's short frames that belong to no operation. Sending one never fails: without room it waits here, ahead of all
- * else, and counts as something that the peer makes us hold.
+ * A session's short frames that belong to no operation. Sending one never fails: without room it waits here, ahead of all
+ * else, and is charged to the peer's {@link Account}.
  */
 public final class Replies {
     /** Before each waiting body: its frame id and its length. */
     private static final int PREFIX = 2 * Integer.BYTES;
 
-    private final Link link;
+    private final Session session;
     private final ByteQueue queue;
 
     /** The frame between {@link #begin} and {@link #commit()}, if it could not go straight into the lane. */
@@ -28,9 +28,9 @@ public final class Replies {
     /** How many frames have waited here and gone. */
     private long dequeued;
 
-    Replies(Link link) {
-        this.link = link;
-        queue = new ByteQueue(link.hub.pool);
+    Replies(Session session) {
+        this.session = session;
+        queue = new ByteQueue(session.worker.pool);
     }
 
     public boolean isEmpty() {
@@ -48,11 +48,11 @@ public final class Replies {
 
     /** Returns where to write a body, which {@link #commit()} then sends. */
     public long begin(int frameId, int length) {
-        long body = count == 0 ? link.outlet.reserve(frameId, length) : 0;
+        long body = count == 0 ? session.sendQueue.reserve(frameId, length) : 0;
         if (body != 0) {
             return body;
         }
-        draft = link.hub.pool.take(PREFIX + length);
+        draft = session.worker.pool.take(PREFIX + length);
         Memory.putInt(draft.address, frameId);
         Memory.putInt(draft.address + Integer.BYTES, length);
         return draft.address + PREFIX;
@@ -61,26 +61,26 @@ public final class Replies {
     public void commit() {
         BufferPool.Block block = draft;
         if (block == null) {
-            link.outlet.commitReply();
+            session.sendQueue.commitReply();
             return;
         }
         draft = null;
-        if (!link.isEnded()) {
+        if (!session.isEnded()) {
             int length = PREFIX + Memory.getInt(block.address + Integer.BYTES);
             queue.write(block.address, length);
-            link.account.owe(length);
-            link.outlet.obstruct();
+            session.account.owe(length);
+            session.sendQueue.onQueued();
             if (count++ == 0) {
                 readPrefix(block);
             }
         }
-        link.hub.pool.give(block);
+        session.worker.pool.give(block);
     }
 
-    /** As {@link #commit()}, for a frame that may {@linkplain Lane#commitDeferred() wait for company}. */
+    /** As {@link #commit()}, for a frame that may be {@linkplain Lane#commitDeferred() deferred}. */
     public void commitDeferred() {
         if (draft == null) {
-            link.outlet.commitDeferredReply();
+            session.sendQueue.commitDeferredReply();
         } else {
             commit();
         }
@@ -94,15 +94,15 @@ public final class Replies {
     /** Sends waiting frames while there is room, and returns how many. */
     int send() {
         int sent = 0;
-        for (long body; count > 0 && (body = link.outlet.reserve(nextId, nextLength)) != 0; sent++) {
+        for (long body; count > 0 && (body = session.sendQueue.reserve(nextId, nextLength)) != 0; sent++) {
             queue.read(body, nextLength);
-            link.outlet.commitReply();
-            link.account.owe(-(PREFIX + nextLength));
+            session.sendQueue.commitReply();
+            session.account.owe(-(PREFIX + nextLength));
             dequeued++;
             if (--count > 0) {
-                BufferPool.Block scratch = link.hub.pool.take(PREFIX);
+                BufferPool.Block scratch = session.worker.pool.take(PREFIX);
                 readPrefix(scratch);
-                link.hub.pool.give(scratch);
+                session.worker.pool.give(scratch);
             }
         }
         return sent;
@@ -111,7 +111,7 @@ public final class Replies {
     /** Drops what waits. */
     public void clear() {
         if (count > 0) {
-            link.account.owe(-(PREFIX + queue.size()));
+            session.account.owe(-(PREFIX + queue.size()));
             queue.clear();
             count = 0;
         }

@@ -4,14 +4,15 @@ import java.util.Map;
 
 /** The counts behind {@code statistics()}. */
 public final class Traffic {
-    public long sentEager;
-    public long sentFragmented;
-    public long sentRendezvous;
-    public long bytesSent;
-    public long messagesReceived;
-    public long bytesReceived;
-    public long laneStalls;
-    long creditStalls;
+    private long sentEager;
+    private long sentFragmented;
+    private long sentRendezvous;
+    private long bytesSent;
+    private long messagesReceived;
+    private long bytesReceived;
+    private long bytesFetched;
+    private long laneStalls;
+    private long creditStalls;
 
     public void countEager(boolean whole) {
         if (whole) {
@@ -30,6 +31,36 @@ public final class Traffic {
     public void countReceived(long length) {
         messagesReceived++;
         bytesReceived += length;
+    }
+
+    public void countRendezvous() {
+        sentRendezvous++;
+    }
+
+    public void countBytesSent(long count) {
+        bytesSent += count;
+    }
+
+    public void countBytesReceived(long count) {
+        bytesReceived += count;
+    }
+
+    /** Counts bytes that have been placed for a rendezvous receive or a get. */
+    public void countBytesFetched(long count) {
+        bytesFetched += count;
+    }
+
+    /** Returns a count by which a close can tell that its receives and gets are advancing. */
+    public long bytesFetched() {
+        return bytesFetched;
+    }
+
+    public void countLaneStall() {
+        laneStalls++;
+    }
+
+    void countCreditStall() {
+        creditStalls++;
     }
 
     public void add(Traffic other) {

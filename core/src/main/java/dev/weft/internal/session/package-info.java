@@ -1,4 +1,4 @@
-/** What connections and protocols share: a peer's lanes, queues, credit and flushes, and the requests on them. */
+/** A worker's state for one peer: its lanes, send queue, flow control, flushes and unfinished operations. */
 @NullMarked
 package dev.weft.internal.session;
 

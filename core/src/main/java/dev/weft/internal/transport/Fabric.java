@@ -27,7 +27,7 @@ public record Fabric(
 
     /** Makes the fabrics of one context. Any thread may call it. */
     public interface Factory {
-        /** Returns a random number, from which a worker's uuid and ids derive. */
+        /** Returns a number that no peer can predict, for a worker's uuid and ids or a region's address. */
         long newSeed();
 
         /** Lists every transport's devices, usable or not. */

@@ -4,7 +4,7 @@ import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Gives out the ids by which peers name our endpoints and requests: a generation above a slot's index. An id is never 0,
+ * Gives out the ids by which peers name our endpoints and requests: a generation in the high half and a slot's index in the low. An id is never 0,
  * and a stale one finds nothing.
  */
 public final class IdTable<V> {
@@ -26,7 +26,7 @@ public final class IdTable<V> {
             values = Arrays.copyOf(values, 2 * slot);
             freeSlots = Arrays.copyOf(freeSlots, 2 * slot);
         }
-        // The set low bit makes the id look like a table key to native UCX, as it is.
+        // Native UCX takes an id without the low bit for a pointer.
         long id = (long) generation++ << 32 | (long) slot << 1 | 1;
         ids[slot] = id;
         values[slot] = value;
@@ -35,12 +35,12 @@ public final class IdTable<V> {
 
     @SuppressWarnings("unchecked")
     public @Nullable V get(long id) {
-        int slot = (int) id >>> 1;
+        int slot = slotOf(id);
         return slot < usedSlots && ids[slot] == id ? (V) values[slot] : null;
     }
 
     public void remove(long id) {
-        int slot = (int) id >>> 1;
+        int slot = slotOf(id);
         ids[slot] = 0;
         values[slot] = null;
         freeSlots[freeCount++] = slot;
@@ -54,5 +54,10 @@ public final class IdTable<V> {
     @SuppressWarnings("unchecked")
     public @Nullable V at(int slot) {
         return (V) values[slot];
+    }
+
+    /** Returns a small number that no other current id has. */
+    public static int slotOf(long id) {
+        return (int) id >>> 1;
     }
 }

@@ -1,14 +1,16 @@
 package dev.weft.internal.wireup;
 
 import dev.weft.ConnectionRequest;
+import dev.weft.Endpoint;
 import dev.weft.EndpointOptions;
 import dev.weft.Listener;
 import dev.weft.Status;
 import dev.weft.WorkerAddress;
 import dev.weft.internal.memory.Memory;
-import dev.weft.internal.session.Hub;
-import dev.weft.internal.session.Inlet;
-import dev.weft.internal.session.Link;
+import dev.weft.internal.session.LaneReceiver;
+import dev.weft.internal.session.Session;
+import dev.weft.internal.session.SessionMap;
+import dev.weft.internal.session.WorkerState;
 import dev.weft.internal.transport.ControlConnection;
 import dev.weft.internal.transport.Fabric;
 import dev.weft.internal.transport.Lane;
@@ -21,128 +23,151 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
-/** One worker's way into this package: it makes connections, and routes the wire-up frames to them. */
+/** Makes one worker's listeners and connections, and routes WIREUP frames to the connections. */
 public final class Connector {
-    final Hub hub;
+    final WorkerState worker;
     final Fabric fabric;
-    final Identity identity;
+    final LocalAddresses addresses;
     final EndpointMatcher matcher;
 
-    private final Set<SocketListener> listeners = new LinkedHashSet<>();
+    private final Function<Connection, Endpoint> endpoints;
+    private final SessionMap<Connection> connections = new SessionMap<>();
+    private final Set<DefaultListener> listeners = new LinkedHashSet<>();
 
-    public Connector(Hub hub, Fabric fabric, long uuid) {
-        this.hub = hub;
+    /** @param endpoints makes the endpoint of each new connection */
+    public Connector(WorkerState worker, Fabric fabric, long uuid, Function<Connection, Endpoint> endpoints) {
+        this.worker = worker;
         this.fabric = fabric;
-        identity = new Identity(hub.settings, fabric, uuid);
+        this.endpoints = endpoints;
+        addresses = new LocalAddresses(worker.settings, fabric, uuid);
         matcher = new EndpointMatcher(uuid);
     }
 
     public WorkerAddress address() {
-        return WorkerAddress.of(AddressFormat.packWorker(identity.forWorkerAddress()));
+        return WorkerAddress.of(AddressFormat.packWorker(addresses.forWorkerAddress()));
     }
 
     public Listener listen(InetSocketAddress address, Consumer<ConnectionRequest> handler) {
         requireResolved(address);
-        SocketListener listener = new SocketListener(this, address, Objects.requireNonNull(handler, "handler"));
+        DefaultListener listener = new DefaultListener(this, address, Objects.requireNonNull(handler, "handler"));
         listeners.add(listener);
         return listener;
     }
 
-    void forget(SocketListener listener) {
+    public Endpoint connect(InetSocketAddress listener, EndpointOptions options) {
+        requireResolved(listener);
+        ListenerConnection connection = register(new ListenerConnection(this, listener, errorMode(options)));
+        connection.apply(options);
+        connection.connect(options);
+        return connection.session.exposeEndpoint();
+    }
+
+    public Endpoint accept(ConnectionRequest request, EndpointOptions options) {
+        Objects.requireNonNull(options, "options");
+        if (!(request instanceof DefaultConnectionRequest client)) {
+            throw new IllegalArgumentException("the connection request did not come from a Weft listener");
+        }
+        ControlConnection.Detached control = client.take();
+        ListenerConnection connection =
+                register(new ListenerConnection(this, client.remoteAddress(), client.request.errorMode()));
+        connection.apply(options);
+        connection.accept(client, control);
+        return connection.session.exposeEndpoint();
+    }
+
+    public Endpoint connect(WorkerAddress address, EndpointOptions options) {
+        Address peer = AddressFormat.parseWorker(address.toBytes());
+        int errorMode = errorMode(options);
+        int sequence = matcher.sequenceFor(peer);
+        AddressConnection passive = matcher.takeUnexpected(peer.uuid(), sequence);
+        AddressConnection connection =
+                passive != null ? passive : register(new AddressConnection(this, peer.uuid(), sequence, errorMode));
+        matcher.countEndpoint(peer.uuid());
+        connection.apply(options);
+        if (passive == null) {
+            matcher.expect(connection);
+            connection.connect(peer, options);
+        }
+        return connection.session.exposeEndpoint();
+    }
+
+    private <C extends Connection> C register(C connection) {
+        connections.put(connection.session, connection);
+        connection.session.setEndpoint(endpoints.apply(connection));
+        return connection;
+    }
+
+    void forget(Connection connection) {
+        connections.remove(connection.session);
+    }
+
+    void forget(DefaultListener listener) {
         listeners.remove(listener);
     }
 
-    public Link connect(InetSocketAddress listener, EndpointOptions options) {
-        requireResolved(listener);
-        ClientConnection connection = new ClientConnection(this, listener, errorMode(options));
-        connection.apply(options);
-        connection.connect(options.localAddress().orElse(null));
-        return connection.link;
-    }
-
-    public Link accept(ConnectionRequest request, EndpointOptions options) {
-        Objects.requireNonNull(options, "options");
-        if (!(request instanceof WaitingClient client)) {
-            throw new IllegalArgumentException("the connection request did not come from a Weft listener");
-        }
-        ControlConnection.Detached parked = client.take();
-        ServerConnection connection = new ServerConnection(this, client);
-        connection.apply(options);
-        connection.answer(parked);
-        return connection.link;
-    }
-
-    public Link connect(WorkerAddress worker, EndpointOptions options) {
-        Address peer = AddressFormat.parseWorker(worker.toBytes());
-        int errorMode = errorMode(options);
-        int sequence = matcher.sequenceFor(peer);
-        AddressConnection adopted = matcher.takeUnexpected(peer.uuid(), sequence);
-        AddressConnection connection =
-                adopted != null ? adopted : new AddressConnection(this, peer.uuid(), sequence, errorMode);
-        matcher.countEndpoint(peer.uuid());
-        connection.apply(options);
-        if (adopted == null) {
-            matcher.expect(connection);
-            connection.connect(peer);
-        }
-        return connection.link;
-    }
-
-    /** Takes a lane that a peer has dialled. A native peer may send on it without ever saying who it is. */
+    /** Takes a lane that a peer has connected. Its session is anonymous until a frame names an endpoint. */
     public void onAccepted(Lane lane) {
-        new Link(hub).receiveFrom(lane);
+        new Session(worker, null).lanes.add(lane);
     }
 
-    public void onWireup(Inlet inlet, long body, int length) {
+    public void onWireup(LaneReceiver receiver, long body, int length) {
         WireupMessage message = WireupMessage.parse(Memory.getBytes(body, length));
         if (message.receiverId() == 0) {
-            if (message.type() != WireupMessage.REQUEST || !inlet.link().isAnonymous()) {
-                throw Connection.outOfTurn(message);
+            if (message.type() != WireupMessage.REQUEST || !receiver.session().isAnonymous()) {
+                throw Wireup.outOfTurn(message);
             }
-            onRequest(inlet, message);
+            onRequestByAddress(receiver, message);
             return;
         }
-        Link named = hub.links.get(message.receiverId());
-        if (named == null || !(named.supervisor instanceof Connection connection)) {
-            // The endpoint has gone. Losing the socket tells the peer so.
-            if (inlet.link().isAnonymous() && !inlet.lane.isMultiplexed()) {
-                inlet.link().end(Status.NOT_CONNECTED);
+        Connection connection = connectionOf(message.receiverId());
+        if (connection == null) {
+            // The endpoint has gone. Closing the lane tells the peer so.
+            if (receiver.session().isAnonymous() && !receiver.lane.isMultiplexed()) {
+                receiver.session().end(Status.NOT_CONNECTED);
             }
         } else if (message.type() != WireupMessage.CHECK) {
-            connection.onWireup(inlet, message);
+            connection.wireup().onMessage(receiver, message);
         }
     }
 
-    private void onRequest(Inlet inlet, WireupMessage request) {
+    private void onRequestByAddress(LaneReceiver receiver, WireupMessage request) {
         long peer = request.address().uuid();
         int sequence = request.fullSequence();
-        if (peer == identity.uuid) {
-            Link dialler = hub.links.get(request.senderId());
-            if (dialler != null && dialler.supervisor instanceof AddressConnection own && own.loopsBack()) {
-                own.onOwnRequest(inlet);
+        if (peer == addresses.uuid) {
+            Connection sender = connectionOf(request.senderId());
+            if (sender != null && sender.takeOwnRequest(receiver)) {
                 return;
             }
+            // A worker's endpoints to itself are paired with each other: 0 with 1, 2 with 3, and so on.
             sequence ^= 1;
         }
         AddressConnection expected = matcher.expected(peer, sequence);
         if (expected != null) {
-            expected.onCrossedRequest(inlet, request);
+            expected.onCrossedRequest(receiver, request);
             return;
         }
         Connection.checkErrorMode(request.errorMode());
-        AddressConnection hidden = new AddressConnection(this, peer, sequence, request.errorMode());
-        matcher.addUnexpected(hidden);
-        hidden.answer(inlet, request);
+        AddressConnection passive = register(new AddressConnection(this, peer, sequence, request.errorMode()));
+        matcher.addUnexpected(passive);
+        passive.answer(receiver, request);
+    }
+
+    private @Nullable Connection connectionOf(long endpointId) {
+        Session session = worker.sessions.get(endpointId);
+        return session == null ? null : connections.get(session);
     }
 
     /** Tells whether an operation waits for a native peer to answer a request by address. */
     public boolean awaitsNativeReply() {
-        return matcher.expectsAny(connection -> !connection.link.isWeft() && connection.link.unfinished() > 0);
+        return matcher.expectsAny(
+                connection -> !connection.session.isWeft() && connection.session.operations.count() > 0);
     }
 
     public void close() {
-        List.copyOf(listeners).forEach(SocketListener::shutDown);
+        List.copyOf(listeners).forEach(DefaultListener::shutDown);
     }
 
     private static int errorMode(EndpointOptions options) {

@@ -51,7 +51,7 @@ final class EndpointMatcher {
     private final LongMap<Peer> peers;
 
     /**
-     * The dialled workers without a connection, longest unused first. Such a worker may live and go on counting, since
+     * The workers that were connected to and have no connection now, longest unused first. Such a worker may live and go on counting, since
      * its death looks the same as an abort or a partition, so it is forgotten only when there are very many.
      */
     private final IntrusiveQueue<Peer> unconnected = new IntrusiveQueue<>();
@@ -135,7 +135,7 @@ final class EndpointMatcher {
         expected.remove(new Key(connection), connection);
     }
 
-    /** Keeps a connection for adoption, unless its number has been used up here. */
+    /** Keeps a passive connection until the user asks for it, unless its number has been used up here. */
     void addUnexpected(AddressConnection connection) {
         if (connection.sequence >= peekSequence(connection.peerUuid)) {
             unexpected.putIfAbsent(new Key(connection), connection);

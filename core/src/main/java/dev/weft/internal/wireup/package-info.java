@@ -1,4 +1,4 @@
-/** How links begin and end: addresses, listeners, wire-up, endpoint matching, the choice of a lane, and closing. */
+/** Connecting and closing: listeners, Weft's and UCX's handshakes, the pairing of endpoints, and the choice of a lane. */
 @NullMarked
 package dev.weft.internal.wireup;
 

@@ -11,8 +11,7 @@ import dev.weft.Worker;
 import dev.weft.internal.config.Settings;
 import dev.weft.internal.foreign.Machine;
 import dev.weft.internal.memory.shared.OwnedMemory;
-import dev.weft.internal.os.Entropy;
-import dev.weft.internal.protocol.rma.RegionTable;
+import dev.weft.internal.region.RegionTable;
 import dev.weft.internal.transport.Fabric;
 import dev.weft.internal.transport.system.SystemFabric;
 import java.io.IOException;
@@ -33,7 +32,7 @@ public final class DefaultContext implements Context {
     private DefaultContext(Settings settings, Fabric.Factory fabrics) {
         this.settings = settings;
         this.fabrics = fabrics;
-        regions = new RegionTable(fabrics.domains(), Entropy::nextLong);
+        regions = new RegionTable(fabrics.domains(), fabrics::newSeed);
         List<Device> devices = fabrics.devices();
         StringBuilder problems = new StringBuilder();
         for (Device device : devices) {

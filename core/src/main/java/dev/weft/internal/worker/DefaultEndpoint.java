@@ -3,21 +3,20 @@ package dev.weft.internal.worker;
 import dev.weft.ActiveOptions;
 import dev.weft.ByteStream;
 import dev.weft.Endpoint;
-import dev.weft.OperationKind;
 import dev.weft.RemoteRegion;
 import dev.weft.Request;
 import dev.weft.SegmentList;
 import dev.weft.Status;
 import dev.weft.internal.memory.Payload;
 import dev.weft.internal.protocol.active.ActiveSender;
-import dev.weft.internal.protocol.rma.RegionHandle;
-import dev.weft.internal.protocol.stream.LinkStream;
+import dev.weft.internal.protocol.rma.DefaultRemoteRegion;
+import dev.weft.internal.protocol.stream.DefaultByteStream;
+import dev.weft.internal.protocol.stream.StreamReader;
 import dev.weft.internal.protocol.tag.TagSender;
-import dev.weft.internal.session.Guard;
-import dev.weft.internal.session.Hub;
-import dev.weft.internal.session.Link;
-import dev.weft.internal.session.Operation;
-import dev.weft.internal.session.Outlet;
+import dev.weft.internal.request.OwnershipGuard;
+import dev.weft.internal.request.Requests;
+import dev.weft.internal.session.SendQueue;
+import dev.weft.internal.session.Session;
 import dev.weft.internal.wireup.Connection;
 import java.lang.foreign.MemorySegment;
 import java.net.InetSocketAddress;
@@ -26,26 +25,37 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /** An {@link Endpoint}. */
 public final class DefaultEndpoint implements Endpoint {
-    private final Link link;
-    private final Outlet outlet;
-    private final Hub hub;
-    private final Guard guard;
+    private final Engine engine;
     private final Connection connection;
+    private final Session session;
 
-    DefaultEndpoint(Link link) {
-        this.link = link;
-        outlet = link.outlet;
-        hub = link.hub;
-        guard = hub.guard;
-        connection = Connection.of(link);
+    // These are held directly, because each further load on the way to the lane adds to the latency.
+    private final Requests requests;
+    private final OwnershipGuard guard;
+    private final SendQueue sendQueue;
+    private final TagSender tagSender;
+    private final ActiveSender activeSender;
+
+    private @Nullable DefaultByteStream stream;
+
+    DefaultEndpoint(Engine engine, Connection connection) {
+        this.engine = engine;
+        this.connection = connection;
+        session = connection.session;
+        requests = engine.requests;
+        guard = requests.guard;
+        sendQueue = session.sendQueue;
+        tagSender = engine.tagSender;
+        activeSender = engine.activeSender;
     }
 
     @Override
     public Request send(MemorySegment buffer, long tag) {
-        Request request = hub.shortRequest();
+        Request request = requests.newShortFormRequest();
         send(buffer, 0, buffer.byteSize(), tag, request);
         return request;
     }
@@ -53,9 +63,9 @@ public final class DefaultEndpoint implements Endpoint {
     @Override
     public void send(MemorySegment buffer, long offset, long length, long tag, Request request) {
         Payload.checkSource(buffer, offset, length);
-        Guard.Token token = guard.enter();
+        OwnershipGuard.Token token = guard.enter();
         try {
-            TagSender.send(outlet, Operation.idle(hub, request), buffer, offset, length, tag);
+            tagSender.send(sendQueue, requests.requireIdle(request), buffer, offset, length, tag);
         } finally {
             token.exit();
         }
@@ -64,9 +74,9 @@ public final class DefaultEndpoint implements Endpoint {
     @Override
     public void send(SegmentList buffers, long tag, Request request) {
         Objects.requireNonNull(buffers, "buffers");
-        Guard.Token token = guard.enter();
+        OwnershipGuard.Token token = guard.enter();
         try {
-            TagSender.submit(link, begin(request, OperationKind.SEND).with(buffers), tag);
+            tagSender.submit(session, requests.requireIdle(request), buffers, tag, false);
         } finally {
             token.exit();
         }
@@ -74,7 +84,7 @@ public final class DefaultEndpoint implements Endpoint {
 
     @Override
     public Request sendSync(MemorySegment buffer, long tag) {
-        Request request = hub.shortRequest();
+        Request request = requests.newShortFormRequest();
         sendSync(buffer, 0, buffer.byteSize(), tag, request);
         return request;
     }
@@ -82,9 +92,9 @@ public final class DefaultEndpoint implements Endpoint {
     @Override
     public void sendSync(MemorySegment buffer, long offset, long length, long tag, Request request) {
         Payload.checkSource(buffer, offset, length);
-        Guard.Token token = guard.enter();
+        OwnershipGuard.Token token = guard.enter();
         try {
-            TagSender.sendSync(outlet, Operation.idle(hub, request), buffer, offset, length, tag);
+            tagSender.submit(session, requests.requireIdle(request), buffer, offset, length, tag, true);
         } finally {
             token.exit();
         }
@@ -93,9 +103,9 @@ public final class DefaultEndpoint implements Endpoint {
     @Override
     public void sendSync(SegmentList buffers, long tag, Request request) {
         Objects.requireNonNull(buffers, "buffers");
-        Guard.Token token = guard.enter();
+        OwnershipGuard.Token token = guard.enter();
         try {
-            TagSender.submitSync(link, begin(request, OperationKind.SEND).with(buffers), tag);
+            tagSender.submit(session, requests.requireIdle(request), buffers, tag, true);
         } finally {
             token.exit();
         }
@@ -103,7 +113,7 @@ public final class DefaultEndpoint implements Endpoint {
 
     @Override
     public Request sendActive(int id, MemorySegment header, MemorySegment data) {
-        Request request = hub.shortRequest();
+        Request request = requests.newShortFormRequest();
         sendActive(id, header, data, 0, data.byteSize(), ActiveOptions.REPLY, request);
         return request;
     }
@@ -119,9 +129,9 @@ public final class DefaultEndpoint implements Endpoint {
             Request request) {
         ActiveSender.check(id, header, options);
         Payload.checkSource(data, offset, length);
-        Guard.Token token = guard.enter();
+        OwnershipGuard.Token token = guard.enter();
         try {
-            ActiveSender.send(outlet, Operation.idle(hub, request), id, header, data, offset, length, options);
+            activeSender.send(sendQueue, requests.requireIdle(request), id, header, data, offset, length, options);
         } finally {
             token.exit();
         }
@@ -131,45 +141,52 @@ public final class DefaultEndpoint implements Endpoint {
     public void sendActive(int id, MemorySegment header, SegmentList data, ActiveOptions options, Request request) {
         ActiveSender.check(id, header, options);
         Objects.requireNonNull(data, "data");
-        Guard.Token token = guard.enter();
+        OwnershipGuard.Token token = guard.enter();
         try {
-            ActiveSender.submit(link, begin(request, OperationKind.ACTIVE_SEND).with(data), id, header, options);
+            activeSender.send(session, requests.requireIdle(request), id, header, data, options);
         } finally {
             token.exit();
         }
     }
 
-    private Operation begin(Request request, OperationKind kind) {
-        return Operation.begin(hub, request, kind, link);
-    }
-
     @Override
     public ByteStream stream() {
-        return link.stream != null ? link.stream : guard.call(() -> LinkStream.of(link));
+        return stream != null ? stream : guard.call(this::openStream);
+    }
+
+    private DefaultByteStream openStream() {
+        if (stream == null) {
+            stream = new DefaultByteStream(session);
+        }
+        return stream;
+    }
+
+    StreamReader streamReader() {
+        return openStream().reader;
     }
 
     @Override
     public RemoteRegion remoteRegion(byte[] key) {
-        return RegionHandle.open(link, key);
+        return DefaultRemoteRegion.open(session, engine.attachedRegions, key);
     }
 
     @Override
     public RemoteRegion remoteRegion(byte[] key, long address, long length) {
-        return RegionHandle.open(link, key, address, length);
+        return DefaultRemoteRegion.open(session, engine.attachedRegions, key, address, length);
     }
 
     @Override
     public Request flush() {
-        Request request = hub.shortRequest();
+        Request request = requests.newShortFormRequest();
         flush(request);
         return request;
     }
 
     @Override
     public void flush(Request request) {
-        Guard.Token token = guard.enter();
+        OwnershipGuard.Token token = guard.enter();
         try {
-            link.flushes.flush(begin(request, OperationKind.FLUSH));
+            session.flushes.flush(requests.requireIdle(request));
         } finally {
             token.exit();
         }
@@ -177,9 +194,9 @@ public final class DefaultEndpoint implements Endpoint {
 
     @Override
     public void fence() {
-        Guard.Token token = guard.enter();
+        OwnershipGuard.Token token = guard.enter();
         try {
-            link.flushes.fence();
+            session.flushes.fence();
         } finally {
             token.exit();
         }
@@ -187,24 +204,24 @@ public final class DefaultEndpoint implements Endpoint {
 
     @Override
     public long pendingBytes() {
-        return link.pendingBytes();
+        return session.operations.pendingBytes();
     }
 
     @Override
     public Status status() {
-        Status refusal = link.refusal();
-        return refusal != null ? refusal : link.status();
+        Status refusal = session.refusal();
+        return refusal != null ? refusal : session.status();
     }
 
     @Override
     public void onDisconnect(Consumer<Status> handler) {
         Objects.requireNonNull(handler, "handler");
-        guard.run(() -> link.onDisconnect(handler));
+        guard.run(() -> session.onDisconnect(handler));
     }
 
     @Override
     public List<String> lanes() {
-        return link.isConnected() ? List.of(link.outlet.laneName()) : List.of();
+        return session.isConnected() ? List.of(session.lanes.sendLaneName()) : List.of();
     }
 
     @Override
@@ -224,26 +241,53 @@ public final class DefaultEndpoint implements Endpoint {
 
     @Override
     public Map<String, Long> statistics() {
-        return guard.callEvenIfClosed(() -> Statistics.of(link));
+        return guard.callEvenIfClosed(() -> Statistics.of(session));
     }
 
     @Override
     public Request close() {
         return guard.callEvenIfClosed(() -> {
             Request closing = connection.close();
-            hub.owner.abandonStream(link);
+            discardStream();
             return closing;
         });
     }
 
     @Override
     public void abort() {
-        Guard.Token token = guard.enterEvenIfClosed();
+        OwnershipGuard.Token token = guard.enterEvenIfClosed();
         try {
             connection.abort();
-            hub.owner.abandonStream(link);
+            discardStream();
         } finally {
             token.exit();
+        }
+    }
+
+    /** A closed worker has freed the stream's bytes already. */
+    private void discardStream() {
+        if (stream != null && !guard.isClosed()) {
+            stream.reader.discard();
+        }
+    }
+
+    /** Takes a Weft peer's CLOSE frame. */
+    void onPeerClosed(long framesRead) {
+        session.flushes.onPeerHasRead(framesRead);
+        streamReader().endWith(Status.END_OF_STREAM);
+        connection.onPeerClosed();
+    }
+
+    /** Ends the stream with its session. Bytes that have arrived stay for as long as the user could read them. */
+    void onEnded() {
+        if (stream == null) {
+            return;
+        }
+        stream.reader.endWith(session.status());
+        if (!connection.mayBeRead()) {
+            stream.reader.discard();
+        } else if (session.account.unreadStreamBytes() > 0) {
+            UnreadBytes.freeWhenUnreachable(engine, session, stream.reader.unread());
         }
     }
 

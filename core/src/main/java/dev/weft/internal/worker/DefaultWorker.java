@@ -7,7 +7,6 @@ import dev.weft.Counter;
 import dev.weft.Endpoint;
 import dev.weft.EndpointOptions;
 import dev.weft.Listener;
-import dev.weft.OperationKind;
 import dev.weft.Region;
 import dev.weft.Request;
 import dev.weft.SegmentList;
@@ -15,14 +14,15 @@ import dev.weft.TaggedMessage;
 import dev.weft.Worker;
 import dev.weft.WorkerAddress;
 import dev.weft.internal.memory.Payload;
-import dev.weft.internal.protocol.tag.Shortcut;
+import dev.weft.internal.protocol.tag.DirectReceive;
 import dev.weft.internal.protocol.tag.TagMatcher;
-import dev.weft.internal.session.EntryQueue;
+import dev.weft.internal.request.DefaultCompletionQueue;
+import dev.weft.internal.request.DefaultCounter;
+import dev.weft.internal.request.DefaultRequest;
+import dev.weft.internal.request.OwnershipGuard;
+import dev.weft.internal.request.Requests;
 import dev.weft.internal.session.Flushes;
-import dev.weft.internal.session.Guard;
-import dev.weft.internal.session.Hub;
-import dev.weft.internal.session.Operation;
-import dev.weft.internal.session.Tally;
+import dev.weft.internal.session.WorkerFlush;
 import java.lang.foreign.MemorySegment;
 import java.net.InetSocketAddress;
 import java.time.Duration;
@@ -35,26 +35,26 @@ import org.jspecify.annotations.Nullable;
 /** A {@link Worker}. */
 public final class DefaultWorker implements Worker {
     private final Engine engine;
-    private final Hub hub;
-    private final Guard guard;
+    private final Requests requests;
+    private final OwnershipGuard guard;
     private final Progress progress;
     private final TagMatcher tags;
-    private final Shortcut shortcut;
+    private final DirectReceive direct;
     private final Consumer<DefaultWorker> onClose;
 
     DefaultWorker(Engine engine, Consumer<DefaultWorker> onClose) {
         this.engine = engine;
         this.onClose = onClose;
-        hub = engine.hub;
-        guard = hub.guard;
+        requests = engine.requests;
+        guard = requests.guard;
         progress = engine.progress;
         tags = engine.tags;
-        shortcut = tags.shortcut;
+        direct = tags.direct;
     }
 
     @Override
     public int progress() {
-        Guard.Token token = guard.enter();
+        OwnershipGuard.Token token = guard.enter();
         try {
             return progress.run();
         } finally {
@@ -64,7 +64,7 @@ public final class DefaultWorker implements Worker {
 
     @Override
     public boolean awaitProgress(Duration timeout) {
-        Guard.Token token = guard.enter();
+        OwnershipGuard.Token token = guard.enter();
         try {
             return progress.await(null, timeout, true);
         } finally {
@@ -79,7 +79,7 @@ public final class DefaultWorker implements Worker {
 
     @Override
     public boolean arm() {
-        Guard.Token token = guard.enter();
+        OwnershipGuard.Token token = guard.enter();
         try {
             return progress.arm();
         } finally {
@@ -119,7 +119,7 @@ public final class DefaultWorker implements Worker {
 
     @Override
     public Endpoint accept(ConnectionRequest request, EndpointOptions options) {
-        return guard.call(() -> engine.connector.accept(request, options).endpoint());
+        return guard.call(() -> engine.connector.accept(request, options));
     }
 
     @Override
@@ -129,7 +129,7 @@ public final class DefaultWorker implements Worker {
 
     @Override
     public Endpoint connect(InetSocketAddress listener, EndpointOptions options) {
-        return guard.call(() -> engine.connector.connect(listener, options).endpoint());
+        return guard.call(() -> engine.connector.connect(listener, options));
     }
 
     @Override
@@ -139,12 +139,12 @@ public final class DefaultWorker implements Worker {
 
     @Override
     public Endpoint connect(WorkerAddress worker, EndpointOptions options) {
-        return guard.call(() -> engine.connector.connect(worker, options).endpoint());
+        return guard.call(() -> engine.connector.connect(worker, options));
     }
 
     @Override
     public Request newRequest() {
-        return hub.newRequest();
+        return requests.newRequest();
     }
 
     @Override
@@ -154,7 +154,7 @@ public final class DefaultWorker implements Worker {
 
     @Override
     public Request receive(MemorySegment buffer, long tag, long mask) {
-        Request request = hub.shortRequest();
+        Request request = requests.newShortFormRequest();
         receive(buffer, 0, buffer.byteSize(), tag, mask, request);
         return request;
     }
@@ -162,10 +162,10 @@ public final class DefaultWorker implements Worker {
     @Override
     public void receive(MemorySegment buffer, long offset, long length, long tag, long mask, Request request) {
         Payload.checkTarget(buffer, offset, length);
-        Guard.Token token = guard.enter();
+        OwnershipGuard.Token token = guard.enter();
         try {
-            Operation receive = Operation.idle(hub, request);
-            if (!shortcut.takePlain(receive, buffer, offset, length, tag, mask)) {
+            DefaultRequest receive = requests.requireIdle(request);
+            if (!direct.tryUsual(receive, buffer, offset, length, tag, mask)) {
                 tags.receive(receive, buffer, offset, length, tag, mask);
             }
         } finally {
@@ -176,10 +176,9 @@ public final class DefaultWorker implements Worker {
     @Override
     public void receive(SegmentList buffers, long tag, long mask, Request request) {
         Payload.checkTarget(buffers);
-        Guard.Token token = guard.enter();
+        OwnershipGuard.Token token = guard.enter();
         try {
-            tags.receive(
-                    Operation.begin(hub, request, OperationKind.RECEIVE, null).with(buffers), tag, mask);
+            tags.receive(requests.requireIdle(request), buffers, tag, mask);
         } finally {
             token.exit();
         }
@@ -187,7 +186,7 @@ public final class DefaultWorker implements Worker {
 
     @Override
     public boolean probe(long tag, long mask, Request result) {
-        Guard.Token token = guard.enter();
+        OwnershipGuard.Token token = guard.enter();
         try {
             return tags.probe(tag, mask, result);
         } finally {
@@ -197,7 +196,7 @@ public final class DefaultWorker implements Worker {
 
     @Override
     public @Nullable TaggedMessage claim(long tag, long mask) {
-        Guard.Token token = guard.enter();
+        OwnershipGuard.Token token = guard.enter();
         try {
             return tags.claim(tag, mask);
         } finally {
@@ -217,7 +216,7 @@ public final class DefaultWorker implements Worker {
 
     @Override
     public CompletionQueue newCompletionQueue(int batchSize) {
-        return new EntryQueue(hub, batchSize);
+        return new DefaultCompletionQueue(requests, batchSize);
     }
 
     @Override
@@ -227,7 +226,7 @@ public final class DefaultWorker implements Worker {
 
     @Override
     public Counter newCounter() {
-        return new Tally(hub);
+        return new DefaultCounter(requests);
     }
 
     @Override
@@ -237,16 +236,16 @@ public final class DefaultWorker implements Worker {
 
     @Override
     public Request flush() {
-        Request request = hub.shortRequest();
+        Request request = requests.newShortFormRequest();
         flush(request);
         return request;
     }
 
     @Override
     public void flush(Request request) {
-        Guard.Token token = guard.enter();
+        OwnershipGuard.Token token = guard.enter();
         try {
-            Flushes.flushAll(hub, Operation.begin(hub, request, OperationKind.FLUSH, null));
+            WorkerFlush.start(engine.state, requests.requireIdle(request));
         } finally {
             token.exit();
         }
@@ -254,9 +253,9 @@ public final class DefaultWorker implements Worker {
 
     @Override
     public void fence() {
-        Guard.Token token = guard.enter();
+        OwnershipGuard.Token token = guard.enter();
         try {
-            Flushes.fenceAll(hub);
+            Flushes.fenceAll(engine.state);
         } finally {
             token.exit();
         }
@@ -269,7 +268,7 @@ public final class DefaultWorker implements Worker {
 
     @Override
     public void close() {
-        Guard.Token token = guard.enterEvenIfClosed();
+        OwnershipGuard.Token token = guard.enterEvenIfClosed();
         try {
             if (guard.isClosed()) {
                 return;

@@ -1,205 +1,103 @@
 package dev.weft.internal.worker;
 
 import dev.weft.Endpoint;
-import dev.weft.OperationKind;
 import dev.weft.Status;
+import dev.weft.internal.bulk.BulkPaths;
 import dev.weft.internal.config.Settings;
-import dev.weft.internal.io.EventLoop;
 import dev.weft.internal.protocol.active.ActiveReceiver;
+import dev.weft.internal.protocol.active.ActiveSender;
 import dev.weft.internal.protocol.active.Handlers;
-import dev.weft.internal.protocol.rendezvous.Announcement;
-import dev.weft.internal.protocol.rendezvous.Fetches;
 import dev.weft.internal.protocol.rendezvous.RendezvousReceiver;
-import dev.weft.internal.protocol.rendezvous.RendezvousSender;
-import dev.weft.internal.protocol.rma.Attachments;
+import dev.weft.internal.protocol.rma.AttachedRegions;
 import dev.weft.internal.protocol.rma.RegionServer;
-import dev.weft.internal.protocol.rma.RegionTable;
-import dev.weft.internal.protocol.rma.RemoteSender;
-import dev.weft.internal.protocol.stream.StreamReader;
 import dev.weft.internal.protocol.tag.TagMatcher;
-import dev.weft.internal.protocol.tag.TagReceiver;
 import dev.weft.internal.protocol.tag.TagSender;
-import dev.weft.internal.protocol.tag.WithheldSends;
-import dev.weft.internal.session.EagerSink;
-import dev.weft.internal.session.Guard;
-import dev.weft.internal.session.Hub;
-import dev.weft.internal.session.Inlet;
-import dev.weft.internal.session.Link;
-import dev.weft.internal.session.Operation;
-import dev.weft.internal.session.Owner;
-import dev.weft.internal.session.Stage;
+import dev.weft.internal.region.RegionTable;
+import dev.weft.internal.request.OwnershipGuard;
+import dev.weft.internal.request.ProgressDriver;
+import dev.weft.internal.request.Requests;
+import dev.weft.internal.session.ReceiveDemand;
+import dev.weft.internal.session.Session;
+import dev.weft.internal.session.SessionListener;
+import dev.weft.internal.session.SessionMap;
+import dev.weft.internal.session.WorkerState;
 import dev.weft.internal.transport.Fabric;
 import dev.weft.internal.transport.Lane;
-import dev.weft.internal.transport.LaneEvents;
-import dev.weft.internal.transport.ReceiveTarget;
 import dev.weft.internal.transport.Transport;
-import dev.weft.internal.wire.AnnounceFrame;
-import dev.weft.internal.wire.CloseFrame;
-import dev.weft.internal.wire.EndpointFrame;
-import dev.weft.internal.wire.FrameId;
-import dev.weft.internal.wire.MalformedException;
 import dev.weft.internal.wireup.Connection;
 import dev.weft.internal.wireup.Connector;
 import java.time.Duration;
+import java.util.SplittableRandom;
 import java.util.function.BooleanSupplier;
-import org.jspecify.annotations.Nullable;
 
-/** Puts one worker's layers together, and passes each frame and event from the links to its protocol. */
-final class Engine implements Owner {
-    final Hub hub;
+/** Puts one worker's layers together, and takes them apart when it closes. */
+final class Engine implements SessionListener, ReceiveDemand, ProgressDriver {
     final Fabric fabric;
-    final Connector connector;
-    final TagMatcher tags;
-    final Handlers handlers;
-    final RegionServer regions;
+    final Requests requests;
+    final WorkerState state;
     final Progress progress;
+    final Connector connector;
 
-    private final TagReceiver tagReceiver;
-    private final ActiveReceiver activeReceiver;
+    /** The endpoint of each session that has not ended. */
+    final SessionMap<DefaultEndpoint> endpoints = new SessionMap<>();
+
+    final RendezvousReceiver rendezvous;
+    final TagSender tagSender;
+    final TagMatcher tags;
+    final ActiveSender activeSender;
+    final Handlers handlers;
+    final ActiveReceiver activeReceiver;
+    final RegionServer regions;
+    final AttachedRegions attachedRegions = new AttachedRegions();
+
+    private final BulkPaths bulkPaths;
 
     Engine(Settings settings, Fabric.Factory fabrics, RegionTable regionTable) {
-        hub = new Hub(this, settings, regionTable.shared, fabrics.newSeed());
-        long uuid = hub.random.nextLong();
+        SplittableRandom random = new SplittableRandom(fabrics.newSeed());
+        long uuid = random.nextLong();
         fabric = fabrics.open(new Fabric.Host(uuid, this::onAccepted));
-        connector = new Connector(hub, fabric, uuid);
-        tags = new TagMatcher(hub);
-        tagReceiver = new TagReceiver(hub, tags);
-        handlers = new Handlers(hub);
-        activeReceiver = new ActiveReceiver(hub, handlers);
-        regions = new RegionServer(hub, regionTable);
-        progress = new Progress(hub, fabric);
+        requests = new Requests(this, settings.log());
+        state = new WorkerState(requests, fabric.loop(), settings, random);
+        progress = new Progress(state, fabric);
+        connector = new Connector(state, fabric, uuid, this::newEndpoint);
+        bulkPaths = new BulkPaths(regionTable.shared);
+        rendezvous = new RendezvousReceiver(bulkPaths);
+        tagSender = new TagSender(bulkPaths);
+        tags = new TagMatcher(state, rendezvous);
+        activeSender = new ActiveSender(bulkPaths);
+        handlers = new Handlers(state, rendezvous);
+        activeReceiver = new ActiveReceiver(state, handlers);
+        regions = new RegionServer(state, regionTable);
+        state.bind(new FrameRouter(this), this, this);
     }
 
     private void onAccepted(Lane lane) {
         connector.onAccepted(lane);
     }
 
-    @Override
-    public EagerSink eagerSink() {
-        return tagReceiver;
+    private Endpoint newEndpoint(Connection connection) {
+        return endpoints.put(connection.session, new DefaultEndpoint(this, connection));
     }
 
     @Override
-    public int onFrame(Inlet inlet, int frameId, long body, int length) {
-        if (frameId == FrameId.ACTIVE_ONLY || frameId == FrameId.ACTIVE_ONLY_REPLY) {
-            return activeReceiver.onWhole(inlet, frameId == FrameId.ACTIVE_ONLY_REPLY, body, length);
-        }
-        return switch (frameId) {
-            case FrameId.SYNC_ONLY -> tagReceiver.onWholeSync(inlet, body, length);
-            case FrameId.SYNC_ACK -> {
-                TagSender.onMatched(inlet.answering(body, length), body, length);
-                yield LaneEvents.CONSUMED;
-            }
-            case FrameId.EAGER_FIRST, FrameId.SYNC_FIRST -> tagReceiver.onFirst(inlet, frameId, body, length);
-            case FrameId.ANNOUNCE -> onAnnounce(inlet, body, length);
-            case FrameId.STREAM -> StreamReader.onData(inlet, body, length);
-            case FrameId.PUT -> regions.onPut(inlet, true, body, length);
-            case FrameId.GET -> regions.onGet(inlet, body, length);
-            case FrameId.ATOMIC -> regions.onAtomic(inlet, body, length);
-            default -> {
-                if (frameId < FrameId.FIRST_PRIVATE) {
-                    onUnrefusableFrame(inlet, frameId, body, length);
-                } else {
-                    onPrivateFrame(inlet, frameId, body, length);
-                }
-                yield LaneEvents.CONSUMED;
-            }
-        };
-    }
-
-    private int onAnnounce(Inlet inlet, long body, int length) {
-        AnnounceFrame.check(length, 0);
-        Link link = inlet.named(AnnounceFrame.endpointId(body));
-        Announcement announcement = RendezvousReceiver.onAnnounce(link, body, length);
-        int verdict = AnnounceFrame.kind(body) == AnnounceFrame.TAGGED
-                ? tagReceiver.onAnnounce(inlet, announcement, body)
-                : activeReceiver.onAnnounce(inlet, body, length);
-        if (verdict == LaneEvents.REFUSED) {
-            // The frame will come again.
-            RendezvousReceiver.forget(link, AnnounceFrame.requestId(body));
-        }
-        return verdict;
-    }
-
-    private void onUnrefusableFrame(Inlet inlet, int frameId, long body, int length) {
-        switch (frameId) {
-            case FrameId.WIREUP -> connector.onWireup(inlet, body, length);
-            case FrameId.EAGER_MIDDLE -> tagReceiver.onMiddle(inlet, body, length);
-            case FrameId.ANNOUNCE_ACK -> RendezvousSender.onAcknowledged(inlet.answering(body, length), body, length);
-            case FrameId.READY -> RendezvousSender.onReady(inlet.answering(body, length), body, length);
-            case FrameId.DATA, FrameId.GET_REPLY ->
-                Fetches.onData(inlet.answering(body, length), frameId, body, length);
-            case FrameId.ATOMIC_REPLY -> RemoteSender.onAtomicReply(inlet.answering(body, length), body, length);
-            case FrameId.WRITE_ACK ->
-                inlet.named(EndpointFrame.readEndpointId(body, length)).flushes.onWriteAnswered(Status.OK);
-            case FrameId.ACTIVE_FIRST, FrameId.ACTIVE_FIRST_NUMBERED -> activeReceiver.onFirst(inlet, body, length);
-            case FrameId.ACTIVE_MIDDLE, FrameId.ACTIVE_MIDDLE_NUMBERED -> activeReceiver.onMiddle(inlet, body, length);
-            default -> throw unknown(frameId);
-        }
-    }
-
-    private void onPrivateFrame(Inlet inlet, int frameId, long body, int length) {
-        Link link = inlet.link();
-        if (!link.isWeft() || !link.isConnected() || !link.has(FrameId.featureOf(frameId))) {
-            throw unknown(frameId);
-        }
-        switch (frameId) {
-            case FrameId.CREDIT -> link.credit.onGrant(body, length);
-            case FrameId.CREDIT_REQUEST -> link.grants.onRequest(body, length);
-            case FrameId.CREDIT_RETURN -> link.grants.onReturn(body, length);
-            case FrameId.WITHHELD -> tags.searches.onWithheld(link, body, length);
-            case FrameId.QUERY -> WithheldSends.onQuery(link, body, length);
-            case FrameId.QUERY_REPLY -> tags.searches.onReply(link, body, length);
-            case FrameId.TAKE -> WithheldSends.onTake(link, body, length);
-            case FrameId.READ_CONFIRM -> RendezvousReceiver.onConfirm(link, body, length);
-            case FrameId.WITHDRAW -> {
-                tags.searches.onWithdraw(link, body, length);
-                RendezvousReceiver.onWithdraw(link, body, length);
-            }
-            case FrameId.PUT_PART -> regions.onPut(inlet, false, body, length);
-            case FrameId.PUT_NOTICE -> regions.onNotice(link, body, length);
-            case FrameId.REFUSAL -> Fetches.onRefusal(link, body, length);
-            case FrameId.STREAM_END -> StreamReader.of(link).endWith(Status.END_OF_STREAM);
-            case FrameId.CLOSE -> {
-                link.flushes.onPeerHasRead(CloseFrame.readFrameCount(body, length));
-                StreamReader.of(link).endWith(Status.END_OF_STREAM);
-                Connection.of(link).onPeerClosed();
-            }
-            default -> throw unknown(frameId);
-        }
-    }
-
-    private static MalformedException unknown(int frameId) {
-        return new MalformedException("frame " + frameId + " is unknown, or has no place on this connection");
-    }
-
-    @Override
-    public @Nullable ReceiveTarget receiveTarget(Inlet inlet, int frameId, long header, int length) {
-        return frameId == FrameId.DATA || frameId == FrameId.GET_REPLY
-                ? Fetches.receiveTarget(inlet, frameId, header, length)
-                : null;
-    }
-
-    @Override
-    public void onEnded(Link link) {
-        tags.onEnded(link);
-        activeReceiver.onEnded(link);
-        handlers.onEnded(link);
-        RendezvousReceiver.onEnded(link);
-        Attachments.onEnded(link);
-        if (link.stream != null) {
-            StreamReader.of(link).endWith(link.status());
-            if (!link.isAnonymous() && !Connection.of(link).mayBeRead()) {
-                StreamReader.of(link).abandon();
-            } else if (link.account.unreadStreamBytes() > 0) {
-                UnreadBytes.freeWhenUnreachable(this, link);
-            }
+    public void onEnded(Session session) {
+        tags.onEnded(session);
+        tagSender.onEnded(session);
+        activeReceiver.onEnded(session);
+        handlers.onEnded(session);
+        rendezvous.onEnded(session);
+        bulkPaths.onEnded(session);
+        regions.onEnded(session);
+        attachedRegions.onEnded(session);
+        DefaultEndpoint endpoint = endpoints.remove(session);
+        if (endpoint != null) {
+            endpoint.onEnded();
         }
     }
 
     @Override
-    public void onHeldBackChanged(Link link) {
-        tags.searches.onHeldBackChanged(link);
+    public void onHeldBackChanged(Session session) {
+        tags.searches.onHeldBackChanged(session);
     }
 
     @Override
@@ -208,50 +106,8 @@ final class Engine implements Owner {
     }
 
     @Override
-    public boolean awaitsIntroduction() {
+    public boolean awaitsWireup() {
         return connector.awaitsNativeReply();
-    }
-
-    @Override
-    public void abandonStream(Link link) {
-        if (link.stream != null && !hub.guard.isClosed()) {
-            StreamReader.of(link).abandon();
-        }
-    }
-
-    @Override
-    public Endpoint newEndpoint(Link link) {
-        return new DefaultEndpoint(link);
-    }
-
-    @Override
-    public void cancel(Operation operation) {
-        operation.cancelWanted = true;
-        Link link = operation.link();
-        if (operation.stage == Stage.POSTED) {
-            tags.cancel(operation);
-        } else if (link == null) {
-            return;
-        } else if (operation.stage == Stage.READING) {
-            StreamReader.of(link).cancel(operation);
-        } else if (operation.stage == Stage.UNSENT) {
-            operation.fail(Status.CANCELLED);
-            link.outlet.wake();
-        } else if (operation.stage == Stage.WITHHELD) {
-            WithheldSends.cancel(link, operation);
-        } else if (operation.kind() == OperationKind.SEND || operation.kind() == OperationKind.ACTIVE_SEND) {
-            RendezvousSender.cancel(link, operation);
-        }
-    }
-
-    @Override
-    public EventLoop loop() {
-        return fabric.loop();
-    }
-
-    @Override
-    public boolean progressCanWait() {
-        return !hub.choresDue && fabric.loop().canWait();
     }
 
     @Override
@@ -263,7 +119,7 @@ final class Engine implements Owner {
 
     @Override
     public boolean await(BooleanSupplier condition, Duration timeout, boolean untilWoken) {
-        Guard.Token token = hub.guard.enter();
+        OwnershipGuard.Token token = requests.guard.enter();
         try {
             return progress.await(condition, timeout, untilWoken);
         } finally {
@@ -271,27 +127,27 @@ final class Engine implements Owner {
         }
     }
 
-    /** Ends every link and request, runs their callbacks, and frees everything. */
+    /** Ends every session and request, runs their callbacks, and frees everything. */
     void shutDown() {
         Status reason = Status.CANCELLED.withDetail("the worker was closed");
-        hub.guard.close();
+        requests.guard.close();
         progress.drainTransports();
         connector.close();
-        for (int slot = 0; slot < hub.links.slots(); slot++) {
-            Link link = hub.links.at(slot);
-            if (link != null) {
-                link.release();
-                link.end(reason);
+        for (int slot = 0; slot < state.sessions.slots(); slot++) {
+            Session session = state.sessions.at(slot);
+            if (session != null) {
+                session.release();
+                session.end(reason);
             }
         }
         tags.cancelAll(reason);
         progress.finish();
-        // A call may be the lifeline of a lane whose last frames are still on their way.
+        // The transports go first, because a lane needs its out-of-band connection until its last frames have arrived.
         fabric.transports().forEach(Transport::close);
         fabric.connectionManager().close();
         fabric.loop().close();
-        hub.pool.close();
-        hub.budget.close();
+        state.pool.close();
+        state.budget.close();
         handlers.clear();
     }
 }

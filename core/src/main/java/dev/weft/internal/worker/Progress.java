@@ -4,7 +4,8 @@ import dev.weft.Status;
 import dev.weft.WeftException;
 import dev.weft.internal.config.Keys;
 import dev.weft.internal.io.EventLoop;
-import dev.weft.internal.session.Hub;
+import dev.weft.internal.request.Requests;
+import dev.weft.internal.session.WorkerState;
 import dev.weft.internal.transport.Fabric;
 import java.time.Duration;
 import java.util.Objects;
@@ -15,18 +16,19 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
-/** Drives one worker: a round of work, and the waits that spin on it and then sleep. */
+/** One worker's progress loop: a round of work, and the waits that repeat it for a while and then sleep. */
 final class Progress {
-    /** A spinning wait looks at the clock once in this many rounds. */
-    private static final int ROUNDS_PER_LOOK = 32;
+    /** A spinning wait reads the clock once in this many rounds. */
+    private static final int ROUNDS_PER_CLOCK_READ = 32;
 
     private static final int ROUNDS_PER_REVIEW = 256;
     private static final int TASKS_PER_ROUND = 256;
     private static final Duration LONGEST = Duration.ofDays(100 * 365);
 
-    private final Hub hub;
+    private final WorkerState worker;
+    private final Requests requests;
     private final EventLoop loop;
-    private final ProgressList roster;
+    private final ProgressList transports;
     private final long spinNanos;
     private final Queue<Runnable> tasks = new ConcurrentLinkedQueue<>();
     private final AtomicBoolean woken = new AtomicBoolean();
@@ -34,14 +36,15 @@ final class Progress {
     private boolean running;
     private boolean takesTasks = true;
 
-    /** What a callback has asked for, and what must wait until the round is over. */
+    /** The closing of the worker, if a callback has asked for that, which must wait until the round is over. */
     private @Nullable Runnable afterRound;
 
-    Progress(Hub hub, Fabric fabric) {
-        this.hub = hub;
+    Progress(WorkerState worker, Fabric fabric) {
+        this.worker = worker;
+        requests = worker.requests;
         loop = fabric.loop();
-        roster = new ProgressList(fabric.transports());
-        spinNanos = hub.settings.get(Keys.SPIN_TIME);
+        transports = new ProgressList(fabric.transports());
+        spinNanos = worker.settings.get(Keys.SPIN_TIME);
     }
 
     boolean isRunning() {
@@ -53,16 +56,16 @@ final class Progress {
         running = true;
         int work;
         try {
-            work = loop.poll() + roster.progress();
-            if (hub.choresDue || tasksDue) {
-                work += doChores();
+            work = loop.poll() + transports.progress();
+            if (requests.isWorkDue() || tasksDue) {
+                work += runQueuedWork();
             }
-            work += roster.drain();
+            work += transports.drain();
         } finally {
             running = false;
         }
-        if ((++hub.rounds & (ROUNDS_PER_REVIEW - 1)) == 0) {
-            roster.review();
+        if ((worker.countRound() & (ROUNDS_PER_REVIEW - 1)) == 0) {
+            transports.suspendIdle();
         }
         if (afterRound != null) {
             runAfterRound(afterRound);
@@ -71,20 +74,22 @@ final class Progress {
     }
 
     int drainTransports() {
-        return roster.drain();
+        return transports.drain();
     }
 
-    private boolean hasChores() {
-        return !hub.dispatcher.isEmpty() || !hub.callbacks.isEmpty() || tasksDue;
+    private boolean hasQueuedWork() {
+        return !worker.scheduler.isEmpty() || !requests.callbacks.isEmpty() || tasksDue;
     }
 
-    private int doChores() {
-        int work = hub.dispatcher.isEmpty() ? 0 : hub.dispatcher.run();
+    private int runQueuedWork() {
+        int work = worker.scheduler.isEmpty() ? 0 : worker.scheduler.run();
         work += tasksDue ? runTasks() : 0;
-        work += hub.callbacks.run();
-        work += hub.budget.isCalm() ? 0 : hub.budget.review(false);
-        boolean more = hasChores();
-        hub.choresDue = more || !hub.budget.isCalm();
+        work += requests.callbacks.run();
+        work += worker.budget.hasNothingToReview() ? 0 : worker.budget.review(false);
+        boolean more = hasQueuedWork();
+        if (!more && worker.budget.hasNothingToReview()) {
+            requests.clearWork();
+        }
         // Zero must mean that another round would find nothing either.
         return work == 0 && more ? 1 : work;
     }
@@ -93,7 +98,7 @@ final class Progress {
         tasksDue = false;
         int count = 0;
         for (Runnable task; count < TASKS_PER_ROUND && (task = tasks.poll()) != null; count++) {
-            hub.callbacks.call(Runnable::run, task);
+            requests.callbacks.call(Runnable::run, task);
         }
         if (count == TASKS_PER_ROUND) {
             tasksDue = true;
@@ -140,10 +145,10 @@ final class Progress {
     }
 
     private boolean armAll() {
-        if (hasChores() || hub.budget.review(true) > 0) {
+        if (hasQueuedWork() || worker.budget.review(true) > 0) {
             return false;
         }
-        return roster.arm() && loop.arm() && !hasChores();
+        return transports.arm() && loop.arm() && !hasQueuedWork();
     }
 
     /**
@@ -163,16 +168,16 @@ final class Progress {
         long idleSince = 0;
         boolean timing = false;
         boolean worked = false;
-        for (int rounds = timeoutNanos == 0 ? ROUNDS_PER_LOOK : 1; ; rounds++) {
+        for (int rounds = timeoutNanos == 0 ? ROUNDS_PER_CLOCK_READ : 1; ; rounds++) {
             int work = run();
             if ((condition == null ? work > 0 : condition.getAsBoolean()) || (untilWoken && takeWakeUp())) {
                 return true;
             }
-            if (hub.guard.isClosed()) {
+            if (requests.guard.isClosed()) {
                 throw new IllegalStateException("the worker was closed during the wait");
             }
             worked |= work > 0;
-            if (rounds < ROUNDS_PER_LOOK) {
+            if (rounds < ROUNDS_PER_CLOCK_READ) {
                 continue;
             }
             rounds = 0;
@@ -195,7 +200,7 @@ final class Progress {
                 }
             } else if (armAll()) {
                 loop.sleep(timeoutNanos - (now - start));
-                rounds = ROUNDS_PER_LOOK - 1;
+                rounds = ROUNDS_PER_CLOCK_READ - 1;
             }
         }
     }
@@ -210,9 +215,9 @@ final class Progress {
             takesTasks = false;
         }
         running = true;
-        while (!tasks.isEmpty() || !hub.callbacks.isEmpty()) {
+        while (!tasks.isEmpty() || !requests.callbacks.isEmpty()) {
             runTasks();
-            hub.callbacks.run();
+            requests.callbacks.run();
         }
         running = false;
     }

@@ -4,20 +4,20 @@ import dev.weft.internal.transport.Transport;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** The transports that a progress call visits. Idle ones doze, so that the usual single busy one pays for no other. */
+/** The transports that a progress call polls. Idle ones are suspended, so that usually only one is called. */
 final class ProgressList {
     private final Transport[] all;
-    private final Transport[] awake;
-    private final Runnable onWake = this::wakeAll;
-    private int awakeCount;
+    private final Transport[] active;
+    private final Runnable onResume = this::resumeAll;
+    private int activeCount;
 
-    /** The one that is awake, if there is exactly one. */
+    /** The one that is active, if there is exactly one. */
     private @Nullable Transport sole;
 
     ProgressList(List<Transport> transports) {
         all = transports.toArray(new Transport[0]);
-        awake = all.clone();
-        awakeCount = all.length;
+        active = all.clone();
+        activeCount = all.length;
     }
 
     int progress() {
@@ -32,16 +32,16 @@ final class ProgressList {
 
     private int progressSeveral() {
         int work = 0;
-        for (int index = 0; index < awakeCount; index++) {
-            work += awake[index].progress();
+        for (int index = 0; index < activeCount; index++) {
+            work += active[index].progress();
         }
         return work;
     }
 
     private int drainSeveral() {
         int work = 0;
-        for (int index = 0; index < awakeCount; index++) {
-            work += awake[index].drain();
+        for (int index = 0; index < activeCount; index++) {
+            work += active[index].drain();
         }
         return work;
     }
@@ -55,32 +55,32 @@ final class ProgressList {
         return true;
     }
 
-    /** Lets those doze that want to. It is for the time between two rounds. */
-    void review() {
+    /** Suspends those that are idle. It must not be called during a round. */
+    void suspendIdle() {
         int kept = 0;
-        for (int index = 0; index < awakeCount; index++) {
-            Transport transport = awake[index];
-            if (!transport.suspend(onWake)) {
-                awake[kept++] = transport;
+        for (int index = 0; index < activeCount; index++) {
+            Transport transport = active[index];
+            if (!transport.suspend(onResume)) {
+                active[kept++] = transport;
             }
         }
-        awakeCount = kept;
-        sole = kept == 1 ? awake[0] : null;
+        activeCount = kept;
+        sole = kept == 1 ? active[0] : null;
     }
 
-    /** Adds the others behind those that are awake, since a round may be going through these. */
-    private void wakeAll() {
+    /** Adds the others behind those that are active, since a round may be going through these. */
+    private void resumeAll() {
         sole = null;
         for (Transport transport : all) {
-            if (!isAwake(transport)) {
-                awake[awakeCount++] = transport;
+            if (!isActive(transport)) {
+                active[activeCount++] = transport;
             }
         }
     }
 
-    private boolean isAwake(Transport transport) {
-        for (int index = 0; index < awakeCount; index++) {
-            if (awake[index] == transport) {
+    private boolean isActive(Transport transport) {
+        for (int index = 0; index < activeCount; index++) {
+            if (active[index] == transport) {
                 return true;
             }
         }

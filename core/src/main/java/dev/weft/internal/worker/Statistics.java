@@ -1,8 +1,8 @@
 package dev.weft.internal.worker;
 
-import dev.weft.internal.session.Hub;
-import dev.weft.internal.session.Link;
+import dev.weft.internal.session.Session;
 import dev.weft.internal.session.Traffic;
+import dev.weft.internal.session.WorkerState;
 import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -11,46 +11,46 @@ import java.util.Map;
 final class Statistics {
     private Statistics() {}
 
-    static Map<String, Long> of(Link link) {
+    static Map<String, Long> of(Session session) {
         Map<String, Long> counts = new LinkedHashMap<>();
-        link.traffic.describe(counts);
-        counts.put("pendingOperations", (long) link.unfinished());
-        counts.put("pendingBytes", link.pendingBytes());
-        counts.put("heldBytes", link.account.held());
-        counts.put("frameLimit", (long) link.outlet.frameLimit());
-        counts.put("fragmentLength", (long) link.outlet.fragmentLength());
-        counts.put("rendezvousThreshold", link.outlet.rendezvousThreshold());
+        session.traffic.describe(counts);
+        counts.put("pendingOperations", (long) session.operations.count());
+        counts.put("pendingBytes", session.operations.pendingBytes());
+        counts.put("heldBytes", session.account.held());
+        counts.put("frameLimit", (long) session.sendQueue.frameLimit());
+        counts.put("fragmentLength", (long) session.sendQueue.fragmentLength());
+        counts.put("rendezvousThreshold", session.sendQueue.rendezvousThreshold());
         return Collections.unmodifiableMap(counts);
     }
 
     static Map<String, Long> of(Engine engine) {
-        Hub hub = engine.hub;
+        WorkerState worker = engine.state;
         Traffic traffic = new Traffic();
-        traffic.add(hub.pastTraffic);
+        traffic.add(worker.pastTraffic);
         long endpoints = 0;
         long pendingOperations = 0;
         long pendingBytes = 0;
-        for (int slot = 0; slot < hub.links.slots(); slot++) {
-            Link link = hub.links.at(slot);
-            if (link != null) {
-                traffic.add(link.traffic);
-                endpoints += link.isAnonymous() ? 0 : 1;
-                pendingOperations += link.unfinished();
-                pendingBytes += link.pendingBytes();
+        for (int slot = 0; slot < worker.sessions.slots(); slot++) {
+            Session session = worker.sessions.at(slot);
+            if (session != null) {
+                traffic.add(session.traffic);
+                endpoints += session.isAnonymous() ? 0 : 1;
+                pendingOperations += session.operations.count();
+                pendingBytes += session.operations.pendingBytes();
             }
         }
         Map<String, Long> counts = new LinkedHashMap<>();
         traffic.describe(counts);
         counts.put("pendingOperations", pendingOperations);
         counts.put("pendingBytes", pendingBytes);
-        counts.put("heldBytes", hub.guard.isClosed() ? 0 : hub.budget.held());
-        counts.put("promisedBytes", hub.budget.promised());
-        counts.put("budgetBytes", hub.budget.limit);
+        counts.put("heldBytes", worker.requests.guard.isClosed() ? 0 : worker.budget.held());
+        counts.put("promisedBytes", worker.budget.promised());
+        counts.put("budgetBytes", worker.budget.limit);
         counts.put("endpoints", endpoints);
         counts.put("postedReceives", (long) engine.tags.postedCount());
         counts.put("unexpectedMessages", (long) engine.tags.unexpectedCount());
-        counts.put("activeRequests", hub.activeRequests());
-        counts.put("buffersInUse", (long) hub.pool.inUse());
+        counts.put("activeRequests", worker.requests.activeCount());
+        counts.put("buffersInUse", (long) worker.pool.inUse());
         return Collections.unmodifiableMap(counts);
     }
 }

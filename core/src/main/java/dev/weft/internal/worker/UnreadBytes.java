@@ -1,9 +1,8 @@
 package dev.weft.internal.worker;
 
 import dev.weft.internal.memory.ByteQueue;
-import dev.weft.internal.protocol.stream.StreamReader;
 import dev.weft.internal.session.Account;
-import dev.weft.internal.session.Link;
+import dev.weft.internal.session.Session;
 import dev.weft.internal.util.Cleanup;
 import java.lang.ref.WeakReference;
 
@@ -11,7 +10,7 @@ import java.lang.ref.WeakReference;
 final class UnreadBytes implements Runnable {
     private final ByteQueue bytes;
 
-    /** Weak, because the worker may itself refer to the link. */
+    /** Weak, because the worker may itself refer to the session. */
     private final WeakReference<Engine> engine;
 
     private UnreadBytes(Engine engine, ByteQueue bytes) {
@@ -19,8 +18,8 @@ final class UnreadBytes implements Runnable {
         this.bytes = bytes;
     }
 
-    static void freeWhenUnreachable(Engine engine, Link link) {
-        Cleanup.register(link, new UnreadBytes(engine, StreamReader.of(link).unread()));
+    static void freeWhenUnreachable(Engine engine, Session session, ByteQueue bytes) {
+        Cleanup.register(session, new UnreadBytes(engine, bytes));
     }
 
     @Override
@@ -28,7 +27,7 @@ final class UnreadBytes implements Runnable {
         Engine owner = engine.get();
         if (owner != null && bytes.size() > 0) {
             owner.progress.executeIfOpen(() -> {
-                Account.releaseUnreachable(owner.hub.budget, bytes.size());
+                Account.releaseUnreachable(owner.state.budget, bytes.size());
                 bytes.clear();
             });
         }

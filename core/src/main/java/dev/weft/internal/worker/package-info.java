@@ -1,4 +1,4 @@
-/** The context, the worker and the endpoint: thin owners that check each call and delegate it. */
+/** The context, the worker and its endpoints, which check each call and pass it on; the progress loop; the frame router. */
 @NullMarked
 package dev.weft.internal.worker;
 

@@ -13,17 +13,17 @@ import org.junit.jupiter.api.Test;
 
 class ProgressListTest {
     private final List<String> visits = new ArrayList<>();
-    private final Sleeper first = new Sleeper("first");
-    private final Sleeper second = new Sleeper("second");
-    private final ProgressList roster = new ProgressList(List.of(first, second));
+    private final FakeTransport first = new FakeTransport("first");
+    private final FakeTransport second = new FakeTransport("second");
+    private final ProgressList list = new ProgressList(List.of(first, second));
 
-    private final class Sleeper implements Transport {
+    private final class FakeTransport implements Transport {
         final Suspension suspension = new Suspension();
         final String name;
         boolean idle = true;
         Runnable onProgress = () -> {};
 
-        Sleeper(String name) {
+        FakeTransport(String name) {
             this.name = name;
         }
 
@@ -75,10 +75,10 @@ class ProgressListTest {
     @Test
     void aDozingTransportIsArmedButNotPolled() {
         second.idle = false;
-        roster.review();
-        roster.progress();
-        roster.drain();
-        assertThat(roster.arm()).isTrue();
+        list.suspendIdle();
+        list.progress();
+        list.drain();
+        assertThat(list.arm()).isTrue();
         assertThat(visits).containsExactly("progress second", "drain second", "arm first", "arm second");
     }
 
@@ -86,9 +86,9 @@ class ProgressListTest {
     void oneThatAnotherWakesIsDrainedInTheSameRound() {
         second.idle = false;
         second.onProgress = first.suspension::resume;
-        roster.review();
-        roster.progress();
-        roster.drain();
+        list.suspendIdle();
+        list.progress();
+        list.drain();
         assertThat(visits).containsExactly("progress second", "drain second", "drain first");
     }
 }

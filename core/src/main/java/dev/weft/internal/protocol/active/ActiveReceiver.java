@@ -2,9 +2,10 @@ package dev.weft.internal.protocol.active;
 
 import dev.weft.internal.memory.BufferPool;
 import dev.weft.internal.memory.Memory;
-import dev.weft.internal.session.Hub;
-import dev.weft.internal.session.Inlet;
-import dev.weft.internal.session.Link;
+import dev.weft.internal.session.LaneReceiver;
+import dev.weft.internal.session.Session;
+import dev.weft.internal.session.SessionMap;
+import dev.weft.internal.session.WorkerState;
 import dev.weft.internal.transport.LaneEvents;
 import dev.weft.internal.util.IntrusiveQueue;
 import dev.weft.internal.util.LongMap;
@@ -18,7 +19,7 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Takes the frames of active messages, and keeps each link's in send order: whatever arrives while an earlier message is
+ * Takes the frames of active messages, and keeps each session's in send order: whatever arrives while an earlier message is
  * still in fragments waits behind it. Each method that returns a number answers as {@link LaneEvents#onFrame}.
  */
 public final class ActiveReceiver {
@@ -46,117 +47,121 @@ public final class ActiveReceiver {
         }
     }
 
-    private final Hub hub;
+    private final WorkerState worker;
     private final Handlers handlers;
     private final LongMap<Stored> assemblies;
+
+    /** The messages that wait, for each session that has had any. */
+    private final SessionMap<IntrusiveQueue<Stored>> backlogs = new SessionMap<>();
+
     private final ObjectPool<Stored> spares = new ObjectPool<>(Stored::new);
 
-    public ActiveReceiver(Hub hub, Handlers handlers) {
-        this.hub = hub;
+    public ActiveReceiver(WorkerState worker, Handlers handlers) {
+        this.worker = worker;
         this.handlers = handlers;
-        assemblies = new LongMap<>(hub.random.nextLong());
+        assemblies = new LongMap<>(worker.random.nextLong());
     }
 
-    public int onWhole(Inlet inlet, boolean reply, long body, int length) {
+    public int onWhole(LaneReceiver receiver, boolean reply, long body, int length) {
         int footerLength = reply ? ActiveFrame.REPLY_FOOTER : 0;
         long word = ActiveFrame.withReply(ActiveFrame.readWord(body, length, footerLength), reply);
         long footer = body + length - footerLength;
-        Link link = reply ? inlet.named(ActiveFrame.replyEndpointId(footer)) : inlet.link();
+        Session session = reply ? receiver.sessionNamed(ActiveFrame.replyEndpointId(footer)) : receiver.session();
         long header = footer - ActiveFrame.headerLength(word);
         long data = body + ActiveFrame.HEADER;
-        link.traffic.countReceived(header - data);
-        if (hasBacklog(link)) {
-            if (link.isWeft()) {
+        session.traffic.countReceived(header - data);
+        if (hasBacklog(session)) {
+            if (session.isWeft()) {
                 throw new MalformedException("a message without credit came between the fragments of another");
             }
-            append(store(inlet, word, header, header - data, false), data, header - data);
+            append(store(receiver, word, header, header - data, false), data, header - data);
         } else {
-            handlers.deliver(link, word, header, data, header - data);
+            handlers.deliver(session, word, header, data, header - data);
         }
         return LaneEvents.CONSUMED;
     }
 
-    public void onFirst(Inlet inlet, long body, int length) {
+    public void onFirst(LaneReceiver receiver, long body, int length) {
         long word = ActiveFrame.readWord(body, length, ActiveFrame.FIRST_FOOTER);
         long footer = body + length - ActiveFrame.FIRST_FOOTER;
-        Link link = inlet.named(ActiveFrame.endpointId(footer));
+        Session session = receiver.sessionNamed(ActiveFrame.endpointId(footer));
         long header = footer - ActiveFrame.headerLength(word);
         long data = body + ActiveFrame.HEADER;
         long total = ActiveFrame.totalLength(footer);
-        long key = ActiveFrame.messageId(footer) ^ inlet.salt;
+        long key = ActiveFrame.messageId(footer) ^ receiver.salt;
         if (header - data > total || assemblies.get(key) != null) {
             throw new MalformedException("a first fragment is longer than its message, or repeats a message id");
         }
-        link.grants.arrive(CreditFrame.cost(total + ActiveFrame.headerLength(word)));
-        link.traffic.countReceived(header - data);
-        Stored stored = store(inlet, word, header, total, false);
+        session.grants.charge(CreditFrame.cost(total + ActiveFrame.headerLength(word)));
+        session.traffic.countReceived(header - data);
+        Stored stored = store(receiver, word, header, total, false);
         append(stored, data, header - data);
         if (stored.isReady()) {
-            deliverReady(link);
+            deliverReady(session);
         } else {
             stored.assemblyKey = key;
             assemblies.put(key, stored);
         }
     }
 
-    public void onMiddle(Inlet inlet, long body, int length) {
+    public void onMiddle(LaneReceiver receiver, long body, int length) {
         long offset = ActiveFrame.readOffset(body, length);
         long footer = body + length - ActiveFrame.MIDDLE_FOOTER;
-        Link link = inlet.named(ActiveFrame.endpointId(footer));
+        Session session = receiver.sessionNamed(ActiveFrame.endpointId(footer));
         long data = body + ActiveFrame.HEADER;
-        Stored stored = assemblies.get(ActiveFrame.messageId(footer) ^ inlet.salt);
+        Stored stored = assemblies.get(ActiveFrame.messageId(footer) ^ receiver.salt);
         if (stored == null || offset != stored.received || footer - data > stored.length - offset) {
             throw new MalformedException("a fragment does not continue any active message on its lane"
                     + " (a native peer must keep UCX_MAX_EAGER_RAILS at 1)");
         }
-        link.traffic.bytesReceived += footer - data;
+        session.traffic.countBytesReceived(footer - data);
         append(stored, data, footer - data);
         if (stored.isReady()) {
             assemblies.remove(stored.assemblyKey);
-            deliverReady(link);
+            deliverReady(session);
         }
     }
 
-    public int onAnnounce(Inlet inlet, long body, int length) {
+    public int onAnnounce(LaneReceiver receiver, long body, int length) {
         long word = AnnounceFrame.tag(body);
         AnnounceFrame.check(length, ActiveFrame.headerLength(word));
-        Link link = inlet.link();
-        if (!link.account.admitQuestion(inlet)) {
+        Session session = receiver.session();
+        if (!session.account.admitRequest(receiver)) {
             return LaneEvents.REFUSED;
         }
         long header = body + length - ActiveFrame.headerLength(word);
         long total = AnnounceFrame.length(body);
-        link.grants.arrive(CreditFrame.cost(ActiveFrame.headerLength(word)));
-        link.traffic.messagesReceived++;
-        if (hasBacklog(link)) {
-            store(inlet, word, header, total, true).senderId = AnnounceFrame.requestId(body);
+        session.grants.charge(CreditFrame.cost(ActiveFrame.headerLength(word)));
+        session.traffic.countReceived(0);
+        if (hasBacklog(session)) {
+            store(receiver, word, header, total, true).senderId = AnnounceFrame.requestId(body);
         } else {
-            handlers.announce(link, word, header, AnnounceFrame.requestId(body), total);
+            handlers.announce(session, word, header, AnnounceFrame.requestId(body), total);
         }
         return LaneEvents.CONSUMED;
     }
 
-    public void onEnded(Link link) {
-        if (link.activeBacklog == null) {
+    public void onEnded(Session session) {
+        IntrusiveQueue<Stored> backlog = backlogs.remove(session);
+        if (backlog == null) {
             return;
         }
-        IntrusiveQueue<Stored> backlog = backlog(link);
         for (Stored stored = backlog.poll(); stored != null; stored = backlog.poll()) {
             if (!stored.isReady()) {
                 assemblies.remove(stored.assemblyKey);
             }
-            discard(link, stored);
+            discard(session, stored);
         }
     }
 
-    private Stored store(Inlet inlet, long word, long header, long length, boolean announced) {
-        Link link = inlet.link();
+    private Stored store(LaneReceiver receiver, long word, long header, long length, boolean announced) {
+        Session session = receiver.session();
         long headerLength = ActiveFrame.headerLength(word);
         long carried = (announced ? 0 : length) + headerLength;
         long cost = CreditFrame.cost(carried);
         // Pausing the lane would not help: only the frames that follow can free what is stored.
-        link.account.admitOrFail(cost);
-        BufferPool.Block block = hub.pool.take(carried);
+        session.account.admitOrFail(cost);
+        BufferPool.Block block = worker.pool.take(carried);
         Stored stored = spares.take();
         stored.block = block;
         stored.word = word;
@@ -165,8 +170,8 @@ public final class ActiveReceiver {
         stored.cost = cost;
         stored.announced = announced;
         Memory.copy(header, stored.header(), headerLength);
-        link.account.hold(cost);
-        backlog(link).add(stored);
+        session.account.hold(cost);
+        backlog(session).add(stored);
         return stored;
     }
 
@@ -175,35 +180,34 @@ public final class ActiveReceiver {
         stored.received += count;
     }
 
-    private void deliverReady(Link link) {
-        IntrusiveQueue<Stored> backlog = backlog(link);
+    private void deliverReady(Session session) {
+        IntrusiveQueue<Stored> backlog = backlog(session);
         for (Stored stored = backlog.first(); stored != null && stored.isReady(); stored = backlog.first()) {
             stored.unlink();
             if (stored.announced) {
-                handlers.announce(link, stored.word, stored.header(), stored.senderId, stored.length);
+                handlers.announce(session, stored.word, stored.header(), stored.senderId, stored.length);
             } else {
-                handlers.deliver(link, stored.word, stored.header(), stored.data(), stored.length);
+                handlers.deliver(session, stored.word, stored.header(), stored.data(), stored.length);
             }
-            discard(link, stored);
+            discard(session, stored);
         }
     }
 
-    private void discard(Link link, Stored stored) {
-        link.account.release(stored.cost);
-        hub.pool.give(Objects.requireNonNull(stored.block));
+    private void discard(Session session, Stored stored) {
+        session.account.release(stored.cost);
+        worker.pool.give(Objects.requireNonNull(stored.block));
         stored.block = null;
         spares.give(stored);
     }
 
-    private static boolean hasBacklog(Link link) {
-        return link.activeBacklog != null && !link.activeBacklog.isEmpty();
+    /** A message waits only behind one that is still in fragments, so there is usually no backlog to look up. */
+    private boolean hasBacklog(Session session) {
+        IntrusiveQueue<Stored> backlog = assemblies.isEmpty() ? null : backlogs.get(session);
+        return backlog != null && !backlog.isEmpty();
     }
 
-    @SuppressWarnings("unchecked")
-    private static IntrusiveQueue<Stored> backlog(Link link) {
-        if (link.activeBacklog == null) {
-            link.activeBacklog = new IntrusiveQueue<Stored>();
-        }
-        return (IntrusiveQueue<Stored>) link.activeBacklog;
+    private IntrusiveQueue<Stored> backlog(Session session) {
+        IntrusiveQueue<Stored> known = backlogs.get(session);
+        return known != null ? known : backlogs.put(session, new IntrusiveQueue<>());
     }
 }

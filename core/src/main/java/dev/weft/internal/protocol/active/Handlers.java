@@ -2,26 +2,27 @@ package dev.weft.internal.protocol.active;
 
 import dev.weft.ActiveMessage;
 import dev.weft.Status;
-import dev.weft.internal.session.Hub;
-import dev.weft.internal.session.Link;
+import dev.weft.internal.protocol.rendezvous.RendezvousReceiver;
+import dev.weft.internal.session.Session;
+import dev.weft.internal.session.WorkerState;
 import dev.weft.internal.wire.ActiveFrame;
 import java.util.Arrays;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** One worker's handlers by id, and the calling of them. */
+/** Keeps one worker's handlers by id, and calls them. */
 public final class Handlers {
-    private final Hub hub;
-    private final Delivery delivery;
+    private final WorkerState worker;
+    private final DefaultActiveMessage message;
 
     @SuppressWarnings({"unchecked", "rawtypes"})
     private @Nullable Consumer<ActiveMessage>[] byId = new Consumer[0];
 
     private @Nullable Consumer<ActiveMessage> fallback;
 
-    public Handlers(Hub hub) {
-        this.hub = hub;
-        delivery = new Delivery(hub);
+    public Handlers(WorkerState worker, RendezvousReceiver rendezvous) {
+        this.worker = worker;
+        message = new DefaultActiveMessage(worker, rendezvous);
     }
 
     public void set(int id, @Nullable Consumer<ActiveMessage> handler) {
@@ -42,20 +43,20 @@ public final class Handlers {
         fallback = null;
     }
 
-    public void onEnded(Link link) {
-        delivery.forget(link);
+    public void onEnded(Session session) {
+        message.forget(session);
     }
 
     /** Calls the handler for a message whose data is here. */
-    void deliver(Link link, long word, long header, long data, long length) {
-        delivery.show(link, word, header, data, length);
+    void deliver(Session session, long word, long header, long data, long length) {
+        message.set(session, word, header, data, length);
         call(word);
     }
 
     /** Calls the handler for a message whose data is still with its sender. */
-    void announce(Link link, long word, long header, long senderId, long length) {
-        delivery.show(link, word, header, 0, length);
-        delivery.markAnnounced(senderId);
+    void announce(Session session, long word, long header, long senderId, long length) {
+        message.set(session, word, header, 0, length);
+        message.markAnnounced(senderId);
         call(word);
     }
 
@@ -64,20 +65,20 @@ public final class Handlers {
         Consumer<ActiveMessage> own = id < byId.length ? byId[id] : null;
         Consumer<ActiveMessage> handler = own != null ? own : fallback;
         if (handler == null) {
-            hub.log.warnRarely("no handler", "dropped an active message, because id " + id + " has no handler");
-            delivery.withdraw(Status.INVALID_PARAMETER);
+            worker.log.warnRarely("no handler", "dropped an active message, because id " + id + " has no handler");
+            message.invalidate(Status.INVALID_PARAMETER);
         } else {
-            delivery.withdraw(run(handler));
+            message.invalidate(run(handler));
         }
     }
 
-    /** Has a call site of its own, which sees only handlers and so can inline them. */
+    /** It does not go through {@code Callbacks.call}, whose call site sees too many classes for the JIT to inline a handler. */
     private Status run(Consumer<ActiveMessage> handler) {
         try {
-            handler.accept(delivery);
+            handler.accept(message);
             return Status.OK;
         } catch (Throwable thrown) {
-            hub.callbacks.onThrown(thrown);
+            worker.requests.callbacks.onThrown(thrown);
             return Status.REJECTED;
         }
     }

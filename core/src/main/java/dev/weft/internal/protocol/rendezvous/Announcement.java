@@ -1,19 +1,19 @@
 package dev.weft.internal.protocol.rendezvous;
 
-import dev.weft.internal.session.Operation;
+import dev.weft.internal.bulk.BulkPath;
 import org.jspecify.annotations.Nullable;
 
 /** A message that a peer has announced, and that has been neither received nor declined. */
 public final class Announcement {
-    /** Who keeps the message for matching, and hears once how it ends, unless its link does first. */
-    public interface Keeper {
+    /** What keeps the message for matching. It hears once how the announcement ends, unless the session ends first. */
+    public interface Holder {
         long length();
 
         /** Tells whether the user has taken the message out of matching. */
         boolean isClaimed();
 
-        /** The message is gone, and the receive that was fetching it has been {@linkplain Operation#unmatch unmatched}. */
-        void onWithdrawn(Operation receive);
+        /** The sender has withdrawn the message while it was being fetched. Its receive is free again, and not complete. */
+        void onWithdrawn();
 
         /** The message is gone in any other way, or can no longer be withdrawn. */
         void onForgotten();
@@ -21,24 +21,24 @@ public final class Announcement {
 
     long senderId;
 
-    /** Whether the link's {@link Fetcher} can read it, at this address and with this key, and has not begun to. */
-    boolean readable;
-
+    /** Where the data is in the sender's memory. */
     long address;
+
+    /** The session's {@link BulkPath}'s key for that, until a fetch takes it over. Without one the data is asked for. */
     long key;
 
     /** Whether it was withdrawn while a device was reading it, which cannot be stopped. */
     boolean withdrawn;
 
     @Nullable
-    Operation receive;
+    MessageReceive receive;
 
     @Nullable
-    Keeper keeper;
+    Holder holder;
 
     Announcement() {}
 
-    public void keepIn(Keeper keeper) {
-        this.keeper = keeper;
+    public void setHolder(Holder holder) {
+        this.holder = holder;
     }
 }

@@ -1,209 +1,228 @@
 package dev.weft.internal.protocol.rendezvous;
 
 import dev.weft.Status;
-import dev.weft.internal.session.Link;
-import dev.weft.internal.session.Operation;
-import dev.weft.internal.session.Stage;
+import dev.weft.internal.bulk.BulkPath;
+import dev.weft.internal.bulk.BulkPaths;
+import dev.weft.internal.bulk.FramePath;
+import dev.weft.internal.session.Session;
+import dev.weft.internal.session.SessionMap;
+import dev.weft.internal.util.LongMap;
+import dev.weft.internal.util.ObjectPool;
 import dev.weft.internal.wire.AckFrame;
 import dev.weft.internal.wire.AnnounceFrame;
 import dev.weft.internal.wire.ConfirmFrame;
 import dev.weft.internal.wire.Feature;
 import dev.weft.internal.wire.FrameId;
 import dev.weft.internal.wire.MalformedException;
-import dev.weft.internal.wire.ReadyFrame;
 import dev.weft.internal.wire.WithdrawFrame;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
-/** Fetches or declines what a {@link RendezvousSender} has announced. */
+/** Keeps what peers have announced, and fetches or declines it. {@link MessageSend} shows the exchange. */
 public final class RendezvousReceiver {
     /** How a receive ends if its message is withdrawn, and it cannot wait for another. */
     public static final Status WITHDRAWN = Status.CANCELLED.withDetail("the sender withdrew the message");
 
     private static final Status SOURCE_GONE = Status.INVALID_BUFFER.withDetail("at the peer");
 
-    /** The variant of a receive whose sender has to be told that it has the message, since it sends no data. */
-    private static final int OWES_ACK = 1;
+    private final BulkPaths paths;
 
-    private RendezvousReceiver() {}
+    /** Each peer's announcements, by the ids of its sends. */
+    private final SessionMap<LongMap<Announcement>> announcements = new SessionMap<>();
 
-    /** Records an ANNOUNCE frame before its protocol sees it, with what is needed to read the data. */
-    public static Announcement onAnnounce(Link link, long body, int length) {
-        Announcement announcement = record(link, AnnounceFrame.requestId(body));
+    private final ObjectPool<Announcement> pool = new ObjectPool<>(Announcement::new);
+
+    public RendezvousReceiver(BulkPaths paths) {
+        this.paths = paths;
+    }
+
+    /** Records an ANNOUNCE frame, before the tag or active message protocol sees it. */
+    public Announcement onAnnounce(Session session, long body, int length) {
+        Announcement announcement = add(session, AnnounceFrame.requestId(body));
         announcement.address = AnnounceFrame.address(body);
-        Fetcher fetcher =
-                announcement.address == 0 ? null : Announcements.of(link).fetcher();
-        announcement.readable = fetcher != null && fetcher.note(announcement, body, length);
+        if (announcement.address != 0) {
+            announcement.key = paths.of(session).open(body, length);
+        }
         return announcement;
     }
 
     /** Records a message whose data has to be asked for. */
-    public static Announcement record(Link link, long senderId) {
-        return Announcements.of(link).add(senderId);
-    }
-
-    public static boolean isAnnounced(Link link, long senderId) {
-        return Announcements.find(link, senderId) != null;
-    }
-
-    /** Drops the record of a message, if there is one, and lets its keeper go. */
-    public static void forget(Link link, long senderId) {
-        Announcement announcement = Announcements.find(link, senderId);
-        if (announcement != null) {
-            Announcement.Keeper keeper = announcement.keeper;
-            Announcements.of(link).remove(announcement);
-            if (keeper != null) {
-                keeper.onForgotten();
-            }
+    public Announcement add(Session session, long senderId) {
+        LongMap<Announcement> bySenderId = announcements.get(session);
+        if (bySenderId == null) {
+            bySenderId = announcements.put(session, new LongMap<>(session.worker.random.nextLong()));
         }
+        if (bySenderId.get(senderId) != null) {
+            throw new MalformedException("request 0x" + Long.toHexString(senderId) + " was announced twice");
+        }
+        Announcement announcement = pool.take();
+        announcement.senderId = senderId;
+        announcement.key = BulkPath.NO_KEY;
+        announcement.withdrawn = false;
+        bySenderId.put(senderId, announcement);
+        return announcement;
     }
 
-    /**
-     * Fetches an announced message into a receive's buffer.
-     * <p>Its {@link Announcement.Keeper}, if it has one, hears how that ends, perhaps before this returns.
-     */
-    public static void fetch(Link link, Operation receive, long senderId, long messageLength) {
-        Announcement announcement = Announcements.find(link, senderId);
+    public boolean isAnnounced(Session session, long senderId) {
+        return find(session, senderId) != null;
+    }
+
+    /** Fetches an announced message. Its {@link Announcement.Holder} hears how that ends, perhaps before this returns. */
+    public void fetch(Session session, MessageReceive receive, long senderId, long messageLength) {
+        Announcement announcement = find(session, senderId);
         if (announcement == null) {
-            receive.fail(link.isEnded() ? link.status() : WITHDRAWN);
+            receive.fail(session.isEnded() ? session.status() : WITHDRAWN);
             return;
         }
-        receive.expected = receive.fit(messageLength);
-        receive.remoteId = senderId;
-        receive.variant = OWES_ACK;
-        // Native UCX cannot be asked for just the start of a message. Discarding one never waits for its sender.
-        if (receive.overflow > 0 && (receive.expected == 0 || !link.isWeft())) {
-            receive.overflow = messageLength;
-            decline(link, senderId, messageLength, Status.OK);
-            receive.complete();
+        boolean truncated = receive.match(senderId, messageLength) > 0;
+        // Native UCX cannot be asked for just the start of a message. And an empty buffer need not wait for the sender.
+        if (truncated && (receive.expected() == 0 || !session.isWeft())) {
+            decline(session, senderId, messageLength, Status.OK);
+            receive.completeWithoutData(messageLength);
             return;
         }
         announcement.receive = receive;
-        Fetcher fetcher = announcement.readable && messageLength > 0
-                ? Announcements.of(link).fetcher()
-                : null;
-        if (fetcher != null) {
-            announcement.readable = false;
-            receive.remoteAddress = announcement.address;
-            fetcher.aim(receive, announcement);
+        if (announcement.key != BulkPath.NO_KEY && messageLength > 0) {
+            receive.setSource(paths.of(session), announcement.address, announcement.key);
+            announcement.key = BulkPath.NO_KEY;
         }
-        if (!link.has(Feature.WITHDRAWAL)) {
-            // Native UCX may use the id again before its data has all arrived.
-            forget(link, senderId);
+        if (!session.has(Feature.WITHDRAWAL)) {
+            // Native UCX may use the id again before all its data has arrived.
+            forget(session, senderId);
         }
         if (messageLength == 0) {
-            onFetched(link, receive);
-        } else if (fetcher != null) {
-            link.outlet.transfer(receive, fetcher);
+            onFetched(session, receive);
         } else {
-            ask(link, receive);
+            receive.path().start(session, receive);
         }
     }
 
     /** Ends an announced send without fetching its data. */
-    public static void decline(Link link, long senderId, long messageLength, Status status) {
-        if (isAnnounced(link, senderId)) {
-            forget(link, senderId);
-            answer(link, senderId, messageLength, status);
+    public void decline(Session session, long senderId, long messageLength, Status status) {
+        if (isAnnounced(session, senderId)) {
+            forget(session, senderId);
+            acknowledge(session, senderId, messageLength, status);
         }
     }
 
-    public static void onWithdraw(Link link, long body, int length) {
-        Announcement announcement = Announcements.find(link, WithdrawFrame.readRequestId(body, length));
+    void onFetched(Session session, MessageReceive receive) {
+        // A sender that has sent no DATA does not know yet that the message has been received.
+        if (receive.path() != FramePath.INSTANCE || receive.messageLength() == 0) {
+            Announcement announcement = announcementOf(session, receive);
+            if (announcement != null && announcement.withdrawn) {
+                withdrawMatched(session, announcement, receive);
+                return;
+            }
+            acknowledge(session, receive.senderId(), receive.messageLength(), Status.OK);
+            if (announcement != null) {
+                receive.confirming = true;
+                session.operations.await(receive);
+                return;
+            }
+        }
+        forgetMessageOf(session, receive);
+        receive.complete();
+    }
+
+    public void onConfirm(Session session, long body, int length) {
+        Announcement announcement = find(session, ConfirmFrame.readRequestId(body, length));
+        // The sender cannot tell a message that was declined from one that was read, and confirms both.
         if (announcement == null) {
             return;
         }
-        Operation receive = announcement.receive;
-        if (receive == null) {
-            withdrawUnmatched(link, announcement);
-        } else if (receive.subject instanceof DeviceFetcher && receive.stage != Stage.CONFIRMING) {
-            announcement.withdrawn = true;
+        MessageReceive receive = announcement.receive;
+        if (receive == null || !receive.confirming) {
+            throw new MalformedException("the peer confirms a message that has not been read");
+        }
+        forgetMessageOf(session, receive);
+        if (ConfirmFrame.isIntact(body)) {
+            receive.complete();
         } else {
-            withdrawMatched(link, announcement, receive);
+            receive.fail(SOURCE_GONE);
         }
     }
 
-    private static void withdrawUnmatched(Link link, Announcement announcement) {
-        if (link.has(Feature.WITHDRAWAL)) {
-            forget(link, announcement.senderId);
-        } else if (announcement.keeper != null && !announcement.keeper.isClaimed()) {
-            decline(link, announcement.senderId, announcement.keeper.length(), Status.CANCELLED);
+    public void onWithdraw(Session session, long body, int length) {
+        Announcement announcement = find(session, WithdrawFrame.readRequestId(body, length));
+        if (announcement == null) {
+            return;
+        }
+        MessageReceive receive = announcement.receive;
+        if (receive == null) {
+            withdrawUnmatched(session, announcement);
+        } else if (receive.confirming || receive.path().isInterruptible()) {
+            withdrawMatched(session, announcement, receive);
+        } else {
+            announcement.withdrawn = true;
         }
     }
 
-    private static void withdrawMatched(Link link, Announcement announcement, Operation receive) {
+    private void withdrawUnmatched(Session session, Announcement announcement) {
+        if (session.has(Feature.WITHDRAWAL)) {
+            forget(session, announcement.senderId);
+        } else if (announcement.holder != null && !announcement.holder.isClaimed()) {
+            decline(session, announcement.senderId, announcement.holder.length(), Status.CANCELLED);
+        }
+    }
+
+    private void withdrawMatched(Session session, Announcement announcement, MessageReceive receive) {
         receive.unmatch();
-        Announcement.Keeper keeper = announcement.keeper;
-        Announcements.of(link).remove(announcement);
-        if (keeper != null) {
-            keeper.onWithdrawn(receive);
+        Announcement.Holder holder = announcement.holder;
+        remove(session, announcement);
+        if (holder != null) {
+            holder.onWithdrawn();
         } else {
             receive.fail(WITHDRAWN);
         }
     }
 
-    public static void onConfirm(Link link, long body, int length) {
-        Announcement announcement = Announcements.find(link, ConfirmFrame.readRequestId(body, length));
-        // The sender cannot tell a message that was dropped from one that was read, and confirms both.
+    /** Drops an announcement, if it is still here, and tells its holder. */
+    public void forget(Session session, long senderId) {
+        Announcement announcement = find(session, senderId);
         if (announcement != null) {
-            Operation receive = announcement.receive;
-            if (receive == null || receive.stage != Stage.CONFIRMING) {
-                throw new MalformedException("the peer confirms a message that has not been read");
-            }
-            finish(link, receive, ConfirmFrame.isIntact(body) ? receive.outcome() : SOURCE_GONE);
-        }
-    }
-
-    public static void onEnded(Link link) {
-        Announcements.close(link);
-    }
-
-    /** Has the sender send the data. */
-    static void ask(Link link, Operation receive) {
-        receive.variant = 0;
-        link.await(receive, Stage.FETCHING);
-        long body = link.replies.begin(FrameId.READY, ReadyFrame.LENGTH);
-        ReadyFrame.write(body, receive.remoteId, link.publish(receive), receive.expected);
-        link.replies.commit();
-    }
-
-    /** Goes on with a receive whose last byte has been placed. */
-    static void onFetched(Link link, Operation receive) {
-        if (receive.variant == OWES_ACK) {
-            Announcement announcement = recordOf(link, receive);
-            if (announcement != null && announcement.withdrawn) {
-                withdrawMatched(link, announcement, receive);
-                return;
-            }
-            answer(link, receive.remoteId, receive.expected + receive.overflow, Status.OK);
-            if (announcement != null) {
-                link.await(receive, Stage.CONFIRMING);
-                return;
+            Announcement.Holder holder = announcement.holder;
+            remove(session, announcement);
+            if (holder != null) {
+                holder.onForgotten();
             }
         }
-        finish(link, receive, receive.outcome());
     }
 
-    static void finish(Link link, Operation receive, Status outcome) {
-        if (recordOf(link, receive) != null) {
-            forget(link, receive.remoteId);
-        }
-        if (outcome == receive.outcome()) {
-            receive.complete();
-        } else {
-            receive.fail(outcome);
+    void forgetMessageOf(Session session, MessageReceive receive) {
+        if (announcementOf(session, receive) != null) {
+            forget(session, receive.senderId());
         }
     }
 
-    /** Returns the record of a receive's message, which lasts only if its sender can still withdraw it. */
-    private static @Nullable Announcement recordOf(Link link, Operation receive) {
-        Announcement announcement = Announcements.find(link, receive.remoteId);
+    public void onEnded(Session session) {
+        announcements.remove(session);
+    }
+
+    private @Nullable Announcement find(Session session, long senderId) {
+        LongMap<Announcement> bySenderId = announcements.get(session);
+        return bySenderId == null ? null : bySenderId.get(senderId);
+    }
+
+    /** Returns the announcement of a receive's message, which is kept only while its sender can still withdraw it. */
+    private @Nullable Announcement announcementOf(Session session, MessageReceive receive) {
+        Announcement announcement = find(session, receive.senderId());
         return announcement != null && announcement.receive == receive ? announcement : null;
     }
 
-    private static void answer(Link link, long senderId, long messageLength, Status status) {
-        long body = link.replies.begin(FrameId.ANNOUNCE_ACK, AckFrame.ANNOUNCE_LENGTH);
+    private void remove(Session session, Announcement announcement) {
+        if (announcement.key != BulkPath.NO_KEY) {
+            paths.of(session).release(announcement.key);
+        }
+        Objects.requireNonNull(announcements.get(session)).remove(announcement.senderId);
+        announcement.receive = null;
+        announcement.holder = null;
+        pool.give(announcement);
+    }
+
+    private static void acknowledge(Session session, long senderId, long messageLength, Status status) {
+        long body = session.replies.begin(FrameId.ANNOUNCE_ACK, AckFrame.ANNOUNCE_LENGTH);
         AckFrame.write(body, senderId, status);
         AckFrame.writeLength(body, messageLength);
-        link.replies.commit();
+        session.replies.commit();
     }
 }

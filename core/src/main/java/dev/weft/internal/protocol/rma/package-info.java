@@ -1,4 +1,4 @@
-/** Regions, and the puts, gets and atomics on them. */
+/** Remote memory access: puts, gets and atomics, on the side that starts them and on the side that serves them. */
 @NullMarked
 package dev.weft.internal.protocol.rma;
 

@@ -2,112 +2,81 @@ package dev.weft.internal.protocol.stream;
 
 import dev.weft.Status;
 import dev.weft.internal.memory.ByteQueue;
-import dev.weft.internal.memory.Payload;
-import dev.weft.internal.session.Inlet;
-import dev.weft.internal.session.Link;
-import dev.weft.internal.session.Operation;
-import dev.weft.internal.session.Stage;
+import dev.weft.internal.session.LaneReceiver;
+import dev.weft.internal.session.Session;
 import dev.weft.internal.transport.LaneEvents;
 import dev.weft.internal.util.IntrusiveQueue;
-import dev.weft.internal.wire.EndpointFrame;
 import org.jspecify.annotations.Nullable;
 
 /** The receiving half of one stream. Either bytes wait for receives or receives wait for bytes, never both. */
 public final class StreamReader {
-    /** The variant of a receive that waits until its buffer is full. */
-    static final int FULLY = 1;
 
-    private final Link link;
+    private final Session session;
     private final ByteQueue unread;
-    private final IntrusiveQueue<Operation> receives = new IntrusiveQueue<>();
+    private final IntrusiveQueue<StreamReceive> receives = new IntrusiveQueue<>();
 
     /** What receives fail with once the bytes have run out, or null while more may come. */
     private @Nullable Status end;
 
-    StreamReader(Link link) {
-        this.link = link;
-        unread = new ByteQueue(link.hub.pool);
-        if (link.isReleased()) {
-            end = link.refusal();
-        } else if (link.isEnded()) {
-            endWith(link.status());
+    StreamReader(Session session) {
+        this.session = session;
+        unread = new ByteQueue(session.worker.pool);
+        if (session.isReleased()) {
+            end = session.refusal();
+        } else if (session.isEnded()) {
+            endWith(session.status());
         }
     }
 
-    public static StreamReader of(Link link) {
-        return LinkStream.of(link).reader;
-    }
-
-    /** Takes a STREAM frame, and answers as {@link LaneEvents#onFrame}. */
-    public static int onData(Inlet inlet, long body, int length) {
-        Link link = inlet.named(EndpointFrame.readEndpointId(body, length));
-        return of(link).absorb(inlet, body + EndpointFrame.HEADER, length - EndpointFrame.HEADER);
-    }
-
-    private int absorb(Inlet inlet, long source, int count) {
-        link.grants.arrive(count);
+    /** Takes the bytes of a STREAM frame, and answers as {@link LaneEvents#onFrame}. */
+    public int onData(LaneReceiver receiver, long source, int count) {
+        session.grants.charge(count);
         if (end != null) {
             return LaneEvents.CONSUMED;
         }
         boolean awaited = !receives.isEmpty();
-        if (!link.account.admit(inlet, count)) {
+        if (!session.account.admit(receiver, count)) {
             return LaneEvents.REFUSED;
         }
-        link.traffic.countReceived(count);
+        session.traffic.countReceived(count);
         long done = 0;
-        for (Operation receive = receives.first(); receive != null && done < count; receive = receives.first()) {
-            done += place(receive, source + done, count - done);
-            if (receive.isSpoiled() || receive.variant != FULLY || receive.moved == receive.payload.length()) {
+        for (StreamReceive receive = receives.first(); receive != null && done < count; receive = receives.first()) {
+            done += receive.append(source + done, count - done);
+            if (receive.hasError() || !receive.fully || receive.remaining() == 0) {
                 finish(receive);
             }
         }
         if (done < count) {
             unread.write(source + done, count - done);
-            link.account.holdStream(count - done);
+            session.account.holdStream(count - done);
         }
         return awaited && receives.isEmpty() ? LaneEvents.YIELD : LaneEvents.CONSUMED;
     }
 
-    void receive(Operation receive, int variant) {
-        receive.variant = variant;
+    void receive(StreamReceive receive) {
         boolean hadBytes = unread.size() > 0;
-        long capacity = receive.payload.length();
-        while (unread.size() > 0 && receive.moved < capacity && !receive.isSpoiled()) {
-            long taken = place(receive, unread.front(), unread.frontLength());
+
+        while (unread.size() > 0 && receive.remaining() > 0 && !receive.hasError()) {
+            long taken = receive.append(unread.front(), unread.frontLength());
             unread.skip(taken);
-            link.account.holdStream(-taken);
+            session.account.holdStream(-taken);
         }
-        if (receive.isSpoiled() || (variant == FULLY ? receive.moved == capacity : hadBytes)) {
+        if (receive.hasError() || (receive.fully ? receive.remaining() == 0 : hadBytes)) {
             receive.complete();
         } else if (end != null) {
             receive.fail(end);
         } else {
-            receive.stage = Stage.READING;
+            receive.reader = this;
             receives.add(receive);
-            link.readerWaits = true;
-            link.grants.reconsider();
+            session.account.setReaderWaiting(true);
+            session.grants.reconsider();
         }
     }
 
-    /** Copies what fits. Bytes that meet an unusable buffer stay for the next receive. */
-    private static long place(Operation receive, long source, long count) {
-        long fitting = Math.min(count, receive.payload.length() - receive.moved);
-        if (!receive.payload.write(receive.moved, source, fitting)) {
-            receive.spoil(Payload.UNUSABLE);
-            return 0;
-        }
-        receive.moved += fitting;
-        return fitting;
-    }
-
-    public void cancel(Operation receive) {
-        receive.spoil(Status.CANCELLED);
-        finish(receive);
-    }
-
-    private void finish(Operation receive) {
+    void finish(StreamReceive receive) {
         receive.unlink();
-        link.readerWaits = !receives.isEmpty();
+        receive.reader = null;
+        session.account.setReaderWaiting(!receives.isEmpty());
         receive.complete();
     }
 
@@ -116,18 +85,18 @@ public final class StreamReader {
         if (end == null) {
             end = reason.equals(Status.CLOSED_BY_PEER) ? Status.END_OF_STREAM : reason;
         }
-        for (Operation receive = receives.first(); receive != null; receive = receives.first()) {
-            receive.spoil(end);
+        for (StreamReceive receive = receives.first(); receive != null; receive = receives.first()) {
+            receive.recordError(end);
             finish(receive);
         }
     }
 
     /** Cancels the receives and drops the bytes, because the user has closed the endpoint. */
-    public void abandon() {
+    public void discard() {
         end = null;
         endWith(Status.CANCELLED);
-        end = link.refusal();
-        link.account.holdStream(-unread.size());
+        end = session.refusal();
+        session.account.holdStream(-unread.size());
         unread.clear();
     }
 

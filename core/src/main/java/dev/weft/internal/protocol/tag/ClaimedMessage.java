@@ -1,31 +1,30 @@
 package dev.weft.internal.protocol.tag;
 
-import dev.weft.OperationKind;
 import dev.weft.Request;
 import dev.weft.SegmentList;
 import dev.weft.TaggedMessage;
+import dev.weft.Worker;
 import dev.weft.internal.memory.Payload;
-import dev.weft.internal.session.Guard;
-import dev.weft.internal.session.Hub;
-import dev.weft.internal.session.Operation;
+import dev.weft.internal.request.OwnershipGuard;
+import dev.weft.internal.request.Requests;
 import java.lang.foreign.MemorySegment;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** A {@link TaggedMessage}. */
 public final class ClaimedMessage implements TaggedMessage {
-    private final Hub hub;
+    private final Requests requests;
     private final TagMatcher matcher;
     private final long tag;
     private final long length;
-    private @Nullable Arrival arrival;
+    private @Nullable IncomingMessage message;
 
-    ClaimedMessage(Hub hub, TagMatcher matcher, Arrival arrival) {
-        this.hub = hub;
+    ClaimedMessage(Requests requests, TagMatcher matcher, IncomingMessage message) {
+        this.requests = requests;
         this.matcher = matcher;
-        this.arrival = arrival;
-        tag = arrival.tag;
-        length = arrival.length;
+        this.message = message;
+        tag = message.tag;
+        length = message.length;
     }
 
     @Override
@@ -40,7 +39,7 @@ public final class ClaimedMessage implements TaggedMessage {
 
     @Override
     public Request receive(MemorySegment buffer) {
-        Request request = hub.shortRequest();
+        Request request = requests.newShortFormRequest();
         receive(buffer, 0, buffer.byteSize(), request);
         return request;
     }
@@ -48,9 +47,11 @@ public final class ClaimedMessage implements TaggedMessage {
     @Override
     public void receive(MemorySegment buffer, long offset, long length, Request request) {
         Payload.checkTarget(buffer, offset, length);
-        Guard.Token token = hub.guard.enter();
+        OwnershipGuard.Token token = requests.guard.enter();
         try {
-            deliver(begin(request).with(buffer, offset, length));
+            TagReceive receive = begin(request);
+            receive.payload.set(buffer, offset, length);
+            deliver(receive);
         } finally {
             token.exit();
         }
@@ -59,28 +60,30 @@ public final class ClaimedMessage implements TaggedMessage {
     @Override
     public void receive(SegmentList buffers, Request request) {
         Payload.checkTarget(buffers);
-        Guard.Token token = hub.guard.enter();
+        OwnershipGuard.Token token = requests.guard.enter();
         try {
-            deliver(begin(request).with(buffers));
+            TagReceive receive = begin(request);
+            receive.payload.set(buffers);
+            deliver(receive);
         } finally {
             token.exit();
         }
     }
 
-    private Operation begin(Request request) {
-        if (arrival == null) {
+    private TagReceive begin(Request request) {
+        if (message == null) {
             throw new IllegalStateException("the claimed message has been received already");
         }
-        return Operation.begin(hub, request, OperationKind.RECEIVE, null);
+        return TagReceive.begin(requests.requireIdle(request), matcher, tag, Worker.MASK_EXACT);
     }
 
-    private void deliver(Operation receive) {
+    private void deliver(TagReceive receive) {
         if (!receive.payload.isUsable()) {
             receive.fail(Payload.UNUSABLE);
             return;
         }
-        Arrival taken = Objects.requireNonNull(arrival);
-        arrival = null;
+        IncomingMessage taken = Objects.requireNonNull(message);
+        message = null;
         matcher.deliver(taken, receive);
     }
 }

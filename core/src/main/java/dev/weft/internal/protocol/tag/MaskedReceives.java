@@ -1,7 +1,6 @@
 package dev.weft.internal.protocol.tag;
 
 import dev.weft.Worker;
-import dev.weft.internal.session.Operation;
 import dev.weft.internal.util.IntrusiveQueueMap;
 import dev.weft.internal.util.LongMap;
 import java.util.ArrayList;
@@ -18,17 +17,13 @@ final class MaskedReceives {
     /** So many masks get a table at once, and keep it while it is empty. */
     private static final int FEW = 8;
 
-    // Where a receive waits, as its {@code expected} says.
-    private static final long OWN_TABLE = 0;
-    private static final long SHARED_TABLE = 1;
-
     private final long seed;
     private final List<ReceiveTable> tables = new ArrayList<>();
 
     /** How many receives of each mask are in the shared table. */
     private final LongMap<Integer> sharers;
 
-    private IntrusiveQueueMap<Operation> shared;
+    private IntrusiveQueueMap<TagReceive> shared;
     private long commonBits = Worker.MASK_EXACT;
     private int count;
 
@@ -42,33 +37,33 @@ final class MaskedReceives {
         return count == 0;
     }
 
-    void add(Operation receive) {
+    void add(TagReceive receive) {
         count++;
         ReceiveTable table = table(receive.mask);
         if (table == null && tables.size() >= FEW) {
             tables.removeIf(ReceiveTable::isEmpty);
             int earlier = Objects.requireNonNullElse(sharers.get(receive.mask), 0);
-            // The more tables there are, the more use a mask needs for one.
+            // Each table costs every message a lookup, so the more there are, the more receives a new one has to serve.
             if (tables.size() >= FEW && earlier <= tables.size() / FEW) {
                 sharers.put(receive.mask, earlier + 1);
                 share(receive);
                 return;
             }
         }
-        receive.expected = OWN_TABLE;
+        receive.inSharedTable = false;
         (table != null ? table : newTable(receive.mask)).add(receive);
     }
 
     /** Adds a receive that was posted before others. */
-    void restore(Operation receive) {
+    void restore(TagReceive receive) {
         count++;
-        receive.expected = OWN_TABLE;
+        receive.inSharedTable = false;
         ReceiveTable table = table(receive.mask);
         (table != null ? table : newTable(receive.mask)).restore(receive);
     }
 
-    void remove(Operation receive) {
-        if (receive.expected == OWN_TABLE) {
+    void remove(TagReceive receive) {
+        if (!receive.inSharedTable) {
             Objects.requireNonNull(table(receive.mask)).remove(receive);
         } else {
             unshare(receive);
@@ -80,47 +75,47 @@ final class MaskedReceives {
 
     /** Returns the earliest receive that matches a message's tag, among these and one other. */
     @Nullable
-    Operation first(long tag, @Nullable Operation other) {
-        Operation earliest = sharers.isEmpty() ? other : earlier(other, firstShared(tag));
+    TagReceive first(long tag, @Nullable TagReceive other) {
+        TagReceive earliest = sharers.isEmpty() ? other : earlier(other, firstShared(tag));
         for (int index = 0; index < tables.size(); index++) {
             earliest = earlier(earliest, tables.get(index).first(tag));
         }
         return earliest;
     }
 
-    void collect(List<Operation> receives) {
+    void collect(List<TagReceive> receives) {
         tables.forEach(table -> table.collect(receives));
         receives.addAll(shared.all());
     }
 
-    private static @Nullable Operation earlier(@Nullable Operation one, @Nullable Operation other) {
+    private static @Nullable TagReceive earlier(@Nullable TagReceive one, @Nullable TagReceive other) {
         return one == null || (other != null && other.sequence < one.sequence) ? other : one;
     }
 
-    private @Nullable Operation firstShared(long tag) {
-        Operation first = shared.first(tag & commonBits);
-        Operation receive = first;
-        while (receive != null && ((receive.tag ^ tag) & receive.mask) != 0) {
+    private @Nullable TagReceive firstShared(long tag) {
+        TagReceive first = shared.first(tag & commonBits);
+        TagReceive receive = first;
+        while (receive != null && !receive.matches(tag)) {
             receive = shared.after(receive, Objects.requireNonNull(first));
         }
         return receive;
     }
 
-    private void share(Operation receive) {
+    private void share(TagReceive receive) {
         if ((commonBits & ~receive.mask) != 0) {
-            // A bit is lost each time, so this happens at most 64 times.
-            List<Operation> all = shared.all();
+            // Each rebuild drops a common bit, so there are at most 64.
+            List<TagReceive> all = shared.all();
             all.sort(Comparator.comparingLong(each -> each.sequence));
-            all.forEach(Operation::unlink);
+            all.forEach(TagReceive::unlink);
             commonBits &= receive.mask;
             shared = new IntrusiveQueueMap<>(seed);
             all.forEach(each -> shared.add(each.tag & commonBits, each));
         }
-        receive.expected = SHARED_TABLE;
+        receive.inSharedTable = true;
         shared.add(receive.tag & commonBits, receive);
     }
 
-    private void unshare(Operation receive) {
+    private void unshare(TagReceive receive) {
         shared.remove(receive.tag & commonBits, receive);
         int left = Objects.requireNonNull(sharers.get(receive.mask)) - 1;
         if (left > 0) {

@@ -2,21 +2,19 @@ package dev.weft.internal.protocol.tag;
 
 import dev.weft.Status;
 import dev.weft.Worker;
-import dev.weft.internal.session.Operation;
-import dev.weft.internal.session.Stage;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** The receives that wait for a message, numbered in their {@code sequence}. It is itself the table for exact tags. */
+/** The receives that wait for a message. It is itself the table for exact tags, which saves a load for each message. */
 final class PostedReceives extends ReceiveTable {
     private final MaskedReceives masked;
 
-    /** A receive that was posted when there was no other. It is earlier than all in the tables, and in none of them. */
-    private @Nullable Operation leader;
+    /** A receive that was posted when there was no other. It is the earliest, and matches without any table. */
+    private @Nullable TagReceive head;
 
-    /** Kept only while somebody needs it. */
+    /** All receives by their numbers. It is kept only while a {@link WithheldSearch} needs it. */
     private @Nullable PostingOrder order;
 
     private long nextSequence;
@@ -36,15 +34,15 @@ final class PostedReceives extends ReceiveTable {
     }
 
     /** Gives a new receive its place in the order, whether or not it will have to wait. */
-    void number(Operation receive) {
+    void number(TagReceive receive) {
         receive.sequence = nextSequence++;
     }
 
     /** Adds the receive that was {@linkplain #number numbered} last. */
-    void post(Operation receive) {
-        receive.stage = Stage.POSTED;
+    void post(TagReceive receive) {
+        receive.posted = true;
         if (count++ == 0) {
-            leader = receive;
+            head = receive;
         } else if (receive.mask == Worker.MASK_EXACT) {
             add(receive);
         } else {
@@ -53,26 +51,26 @@ final class PostedReceives extends ReceiveTable {
     }
 
     /** Must follow {@link #post} between {@link #firstFrom} and {@link #dropOrder}. */
-    void addToOrder(Operation receive) {
+    void addToOrder(TagReceive receive) {
         if (order != null) {
             order.add(receive);
         }
     }
 
     /** Puts a receive back in the place that its number gives it. */
-    void repost(Operation receive) {
-        Operation first = leader;
+    void repost(TagReceive receive) {
+        TagReceive first = head;
         if (first != null) {
-            leader = null;
+            head = null;
             insert(first);
         }
-        receive.stage = Stage.POSTED;
+        receive.posted = true;
         count++;
         insert(receive);
         addToOrder(receive);
     }
 
-    private void insert(Operation receive) {
+    private void insert(TagReceive receive) {
         if (receive.mask == Worker.MASK_EXACT) {
             restore(receive);
         } else {
@@ -82,13 +80,13 @@ final class PostedReceives extends ReceiveTable {
 
     /** Takes the earliest receive that matches a message's tag. */
     @Nullable
-    Operation take(long tag) {
-        Operation first = leader;
-        if (first != null && ((first.tag ^ tag) & first.mask) == 0) {
-            leader = null;
+    TagReceive take(long tag) {
+        TagReceive first = head;
+        if (first != null && first.matches(tag)) {
+            head = null;
             return release(first);
         }
-        Operation earliest = findFiled(tag);
+        TagReceive earliest = findInTables(tag);
         if (earliest != null) {
             withdraw(earliest);
         }
@@ -97,18 +95,18 @@ final class PostedReceives extends ReceiveTable {
 
     /** Returns the receive that {@link #take} would. */
     @Nullable
-    Operation find(long tag) {
-        Operation first = leader;
-        return first != null && ((first.tag ^ tag) & first.mask) == 0 ? first : findFiled(tag);
+    TagReceive find(long tag) {
+        TagReceive first = head;
+        return first != null && first.matches(tag) ? first : findInTables(tag);
     }
 
-    private @Nullable Operation findFiled(long tag) {
+    private @Nullable TagReceive findInTables(long tag) {
         return masked.isEmpty() ? first(tag) : masked.first(tag, first(tag));
     }
 
-    void withdraw(Operation receive) {
-        if (receive == leader) {
-            leader = null;
+    void withdraw(TagReceive receive) {
+        if (receive == head) {
+            head = null;
         } else if (receive.mask == Worker.MASK_EXACT) {
             remove(receive);
         } else {
@@ -117,9 +115,8 @@ final class PostedReceives extends ReceiveTable {
         release(receive);
     }
 
-    private Operation release(Operation receive) {
-        receive.stage = Stage.RUNNING;
-        receive.tag = 0;
+    private TagReceive release(TagReceive receive) {
+        receive.posted = false;
         count--;
         if (order != null) {
             order.remove(receive);
@@ -129,7 +126,7 @@ final class PostedReceives extends ReceiveTable {
 
     /** Returns the earliest receive whose number is at least this. It keeps track of them until {@link #dropOrder}. */
     @Nullable
-    Operation firstFrom(long sequence) {
+    TagReceive firstFrom(long sequence) {
         if (order == null) {
             order = new PostingOrder(inOrder());
         }
@@ -141,16 +138,16 @@ final class PostedReceives extends ReceiveTable {
     }
 
     void failAll(Status reason) {
-        for (Operation receive : inOrder()) {
+        for (TagReceive receive : inOrder()) {
             withdraw(receive);
             receive.fail(reason);
         }
     }
 
-    private List<Operation> inOrder() {
-        List<Operation> all = new ArrayList<>(count);
-        if (leader != null) {
-            all.add(leader);
+    private List<TagReceive> inOrder() {
+        List<TagReceive> all = new ArrayList<>(count);
+        if (head != null) {
+            all.add(head);
         }
         collect(all);
         masked.collect(all);

@@ -1,6 +1,5 @@
 package dev.weft.internal.protocol.tag;
 
-import dev.weft.internal.session.Operation;
 import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -9,16 +8,16 @@ import org.jspecify.annotations.Nullable;
 final class PostingOrder {
     private static final int SMALLEST = 16;
 
-    private @Nullable Operation[] receives = new Operation[SMALLEST];
+    private @Nullable TagReceive[] receives = new TagReceive[SMALLEST];
     private long[] sequences = new long[SMALLEST];
     private int end;
 
-    PostingOrder(List<Operation> inOrder) {
+    PostingOrder(List<TagReceive> inOrder) {
         inOrder.forEach(this::add);
     }
 
     /** Adds a receive, which is the latest unless it has gone back to waiting. */
-    void add(Operation receive) {
+    void add(TagReceive receive) {
         if (end == receives.length) {
             closeHoles();
         }
@@ -34,7 +33,7 @@ final class PostingOrder {
         end = Math.max(end, hole + 1);
     }
 
-    void remove(Operation receive) {
+    void remove(TagReceive receive) {
         receives[placeOf(receive.sequence)] = null;
         while (end > 0 && receives[end - 1] == null) {
             end--;
@@ -42,7 +41,7 @@ final class PostingOrder {
     }
 
     @Nullable
-    Operation firstFrom(long sequence) {
+    TagReceive firstFrom(long sequence) {
         for (int place = placeOf(sequence); place < end; place++) {
             if (receives[place] != null) {
                 return receives[place];

@@ -1,12 +1,11 @@
 package dev.weft.internal.protocol.tag;
 
-import dev.weft.internal.session.Operation;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The receives with one tag and mask, in order of posting. It is an array rather than a chain, because each reference
- * store costs a collector's barrier. A cancelled receive leaves a hole, but never at either end.
+ * The receives with one tag and mask, in order of posting. It is an array rather than a linked queue, because each
+ * reference store costs a garbage collector's write barrier. A cancelled receive leaves a hole, but never at either end.
  */
 final class ReceiveQueue {
     private static final int SMALLEST = 2;
@@ -15,7 +14,7 @@ final class ReceiveQueue {
     /** The tag's bits under the mask. */
     long key;
 
-    private @Nullable Operation[] slots = new Operation[SMALLEST];
+    private @Nullable TagReceive[] slots = new TagReceive[SMALLEST];
     private int slotMask = SMALLEST - 1;
     private int head;
     private int tail;
@@ -26,22 +25,21 @@ final class ReceiveQueue {
     }
 
     @Nullable
-    Operation first() {
+    TagReceive first() {
         return slots[head & slotMask];
     }
 
-    /** Adds a receive, and notes its place in its {@code variant}. */
-    void add(Operation receive) {
+    void add(TagReceive receive) {
         makeRoom();
         place(receive, tail++);
     }
 
     /** Adds a receive in the place that its {@code sequence} gives it, which is mostly the first. */
-    void restore(Operation receive) {
+    void restore(TagReceive receive) {
         makeRoom();
         int place = --head;
         for (; place + 1 != tail; place++) {
-            Operation next = slots[(place + 1) & slotMask];
+            TagReceive next = slots[(place + 1) & slotMask];
             if (next == null) {
                 slots[place & slotMask] = null;
             } else if (next.sequence < receive.sequence) {
@@ -53,9 +51,9 @@ final class ReceiveQueue {
         place(receive, place);
     }
 
-    void collect(List<Operation> receives) {
+    void collect(List<TagReceive> receives) {
         for (int place = head; place != tail; place++) {
-            Operation receive = slots[place & slotMask];
+            TagReceive receive = slots[place & slotMask];
             if (receive != null) {
                 receives.add(receive);
             }
@@ -68,14 +66,14 @@ final class ReceiveQueue {
         }
     }
 
-    private void place(Operation receive, int place) {
-        receive.variant = place;
+    private void place(TagReceive receive, int place) {
+        receive.queueSlot = place;
         slots[place & slotMask] = receive;
     }
 
-    void remove(Operation receive) {
-        slots[receive.variant & slotMask] = null;
-        if (receive.variant == head && holes == 0) {
+    void remove(TagReceive receive) {
+        slots[receive.queueSlot & slotMask] = null;
+        if (receive.queueSlot == head && holes == 0) {
             head++;
         } else {
             holes++;
@@ -100,16 +98,16 @@ final class ReceiveQueue {
     }
 
     private void rebuild(int capacity) {
-        @Nullable Operation[] old = slots;
+        @Nullable TagReceive[] old = slots;
         int count = tail - head;
         int start = head;
-        slots = new Operation[capacity];
+        slots = new TagReceive[capacity];
         slotMask = capacity - 1;
         head = 0;
         tail = 0;
         holes = 0;
         for (int index = 0; index < count; index++) {
-            Operation receive = old[(start + index) & (old.length - 1)];
+            TagReceive receive = old[(start + index) & (old.length - 1)];
             if (receive != null) {
                 add(receive);
             }

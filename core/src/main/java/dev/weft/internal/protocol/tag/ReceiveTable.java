@@ -1,13 +1,12 @@
 package dev.weft.internal.protocol.tag;
 
-import dev.weft.internal.session.Operation;
 import dev.weft.internal.util.LongMap;
 import dev.weft.internal.util.ObjectPool;
 import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
-/** The receives with one mask. The queue that was posted to last stays at hand, even empty, and needs no lookup. */
+/** The receives with one mask. The queue that was posted to last is kept outside the map, so a program with one tag needs no lookup. */
 sealed class ReceiveTable permits PostedReceives {
     final long mask;
 
@@ -26,30 +25,30 @@ sealed class ReceiveTable permits PostedReceives {
 
     /** Returns the earliest receive that matches a message's tag. */
     @Nullable
-    final Operation first(long tag) {
+    final TagReceive first(long tag) {
         long key = tag & mask;
         ReceiveQueue queue = key == recent.key ? recent : others.get(key);
         return queue == null ? null : queue.first();
     }
 
-    final void add(Operation receive) {
+    final void add(TagReceive receive) {
         long key = receive.tag & mask;
         if (key != recent.key) {
-            turnTo(key);
+            switchTo(key);
         }
         recent.add(receive);
     }
 
     /** Adds a receive that was posted before others. */
-    final void restore(Operation receive) {
+    final void restore(TagReceive receive) {
         long key = receive.tag & mask;
         if (key != recent.key) {
-            turnTo(key);
+            switchTo(key);
         }
         recent.restore(receive);
     }
 
-    final void remove(Operation receive) {
+    final void remove(TagReceive receive) {
         long key = receive.tag & mask;
         if (key == recent.key) {
             recent.remove(receive);
@@ -58,12 +57,12 @@ sealed class ReceiveTable permits PostedReceives {
         }
     }
 
-    final void collect(List<Operation> receives) {
+    final void collect(List<TagReceive> receives) {
         recent.collect(receives);
         others.values().forEach(queue -> queue.collect(receives));
     }
 
-    private void removeFromOther(long key, Operation receive) {
+    private void removeFromOther(long key, TagReceive receive) {
         ReceiveQueue queue = Objects.requireNonNull(others.get(key));
         queue.remove(receive);
         if (queue.isEmpty()) {
@@ -72,7 +71,7 @@ sealed class ReceiveTable permits PostedReceives {
         }
     }
 
-    private void turnTo(long key) {
+    private void switchTo(long key) {
         if (recent.isEmpty()) {
             retire(recent);
         } else {

@@ -30,17 +30,17 @@ final class TagQueue<E extends TagQueue.Entry> {
         long tag;
 
         @SuppressWarnings("this-escape")
-        private final Place inOrder = new Place(this);
+        private final IndexNode inOrder = new IndexNode(this);
 
-        /** Its places in the indexes. */
-        private @Nullable Place places;
+        /** Its nodes in the indexes. */
+        private @Nullable IndexNode indexNodes;
 
         final boolean isQueued() {
             return inOrder.isLinked();
         }
     }
 
-    private static final class Place extends QueueNode {
+    private static final class IndexNode extends QueueNode {
         @Nullable
         Entry entry;
 
@@ -48,9 +48,9 @@ final class TagQueue<E extends TagQueue.Entry> {
         Index index;
 
         @Nullable
-        Place following;
+        IndexNode following;
 
-        Place(@Nullable Entry entry) {
+        IndexNode(@Nullable Entry entry) {
             this.entry = entry;
         }
 
@@ -61,7 +61,7 @@ final class TagQueue<E extends TagQueue.Entry> {
 
     private static final class Index {
         final long mask;
-        final IntrusiveQueueMap<Place> byKey;
+        final IntrusiveQueueMap<IndexNode> byKey;
         long lastUse;
 
         Index(long mask, long seed) {
@@ -72,9 +72,9 @@ final class TagQueue<E extends TagQueue.Entry> {
 
     private final long seed;
     private final IntrusiveQueueMap<Entry> byTag;
-    private final IntrusiveQueue<Place> inOrder = new IntrusiveQueue<>();
+    private final IntrusiveQueue<IndexNode> inOrder = new IntrusiveQueue<>();
     private final List<Index> indexes = new ArrayList<>();
-    private final ObjectPool<Place> spares = new ObjectPool<>(() -> new Place(null));
+    private final ObjectPool<IndexNode> spares = new ObjectPool<>(() -> new IndexNode(null));
 
     /** The one among the indexes that is shared by masks which found no room. */
     private @Nullable Index shared;
@@ -106,8 +106,8 @@ final class TagQueue<E extends TagQueue.Entry> {
         Entry entry = removed;
         byTag.remove(entry.tag, entry);
         entry.inOrder.unlink();
-        while (entry.places != null) {
-            entry.places = leave(entry, entry.places);
+        while (entry.indexNodes != null) {
+            entry.indexNodes = leave(entry, entry.indexNodes);
         }
         if (--count == 0 && (passedOver > 0 || !indexes.isEmpty())) {
             indexes.clear();
@@ -128,14 +128,14 @@ final class TagQueue<E extends TagQueue.Entry> {
 
     private @Nullable Entry findMasked(long tag, long mask) {
         Index index = bestIndex(mask);
-        Place first = index == null ? inOrder.first() : index.byKey.first(tag & index.mask);
-        Place place = first;
+        IndexNode first = index == null ? inOrder.first() : index.byKey.first(tag & index.mask);
+        IndexNode node = first;
         int passed = 0;
-        while (place != null && ((place.entry().tag ^ tag) & mask) != 0) {
-            place = index == null ? inOrder.after(place) : index.byKey.after(place, Objects.requireNonNull(first));
+        while (node != null && !TagPattern.matches(tag, mask, node.entry().tag)) {
+            node = index == null ? inOrder.after(node) : index.byKey.after(node, Objects.requireNonNull(first));
             passed++;
         }
-        Entry found = place == null ? null : place.entry;
+        Entry found = node == null ? null : node.entry;
         if (passed > SHORT_SCAN && (passedOver += passed) > (long) INDEXING_COST * count) {
             passedOver = 0;
             indexFor(mask);
@@ -181,22 +181,22 @@ final class TagQueue<E extends TagQueue.Entry> {
         Index index = new Index(mask, seed);
         index.lastUse = searches;
         indexes.add(index);
-        for (Place place = inOrder.first(); place != null; place = inOrder.after(place)) {
-            enter(place.entry(), index);
+        for (IndexNode node = inOrder.first(); node != null; node = inOrder.after(node)) {
+            enter(node.entry(), index);
         }
         return index;
     }
 
     private void drop(Index index) {
         indexes.remove(index);
-        for (Place member : index.byKey.all()) {
+        for (IndexNode member : index.byKey.all()) {
             Entry entry = member.entry();
-            Place before = null;
-            for (Place place = entry.places; place != member; place = Objects.requireNonNull(place).following) {
-                before = place;
+            IndexNode before = null;
+            for (IndexNode node = entry.indexNodes; node != member; node = Objects.requireNonNull(node).following) {
+                before = node;
             }
             if (before == null) {
-                entry.places = leave(entry, member);
+                entry.indexNodes = leave(entry, member);
             } else {
                 before.following = leave(entry, member);
             }
@@ -204,23 +204,23 @@ final class TagQueue<E extends TagQueue.Entry> {
     }
 
     private void enter(Entry entry, Index index) {
-        Place place = spares.take();
-        place.entry = entry;
-        place.index = index;
-        place.following = entry.places;
-        entry.places = place;
-        index.byKey.add(entry.tag & index.mask, place);
+        IndexNode node = spares.take();
+        node.entry = entry;
+        node.index = index;
+        node.following = entry.indexNodes;
+        entry.indexNodes = node;
+        index.byKey.add(entry.tag & index.mask, node);
     }
 
-    /** Takes a message out of one index, and returns its next place. */
-    private @Nullable Place leave(Entry entry, Place place) {
-        Index index = Objects.requireNonNull(place.index);
-        Place following = place.following;
-        index.byKey.remove(entry.tag & index.mask, place);
-        place.entry = null;
-        place.index = null;
-        place.following = null;
-        spares.give(place);
+    /** Takes a message out of one index, and returns its next node. */
+    private @Nullable IndexNode leave(Entry entry, IndexNode node) {
+        Index index = Objects.requireNonNull(node.index);
+        IndexNode following = node.following;
+        index.byKey.remove(entry.tag & index.mask, node);
+        node.entry = null;
+        node.index = null;
+        node.following = null;
+        spares.give(node);
         return following;
     }
 }

@@ -4,65 +4,72 @@ import dev.weft.internal.memory.BufferPool;
 import dev.weft.internal.memory.Memory;
 import dev.weft.internal.memory.Payload;
 import dev.weft.internal.protocol.rendezvous.Announcement;
-import dev.weft.internal.session.EagerSink;
-import dev.weft.internal.session.Hub;
-import dev.weft.internal.session.Inlet;
-import dev.weft.internal.session.Link;
-import dev.weft.internal.session.Operation;
+import dev.weft.internal.session.FrameHandler;
+import dev.weft.internal.session.LaneReceiver;
+import dev.weft.internal.session.Session;
+import dev.weft.internal.session.WorkerState;
 import dev.weft.internal.transport.LaneEvents;
 import dev.weft.internal.wire.AnnounceFrame;
 import dev.weft.internal.wire.CreditFrame;
 import dev.weft.internal.wire.EagerFrame;
-import dev.weft.internal.wire.FrameId;
 import dev.weft.internal.wire.MalformedException;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** Takes the frames of tagged messages. Each method that returns a number answers as {@link LaneEvents#onFrame}. */
-public final class TagReceiver implements EagerSink {
-    private final Hub hub;
+public final class TagReceiver implements FrameHandler.Eager {
+    private final BufferPool pool;
     private final TagMatcher matcher;
+    private final IncomingMessages messages;
     private final PostedReceives posted;
+    private final RepostableReceives repostable;
 
-    public TagReceiver(Hub hub, TagMatcher matcher) {
-        this.hub = hub;
+    public TagReceiver(WorkerState worker, TagMatcher matcher) {
         this.matcher = matcher;
+        pool = worker.pool;
+        messages = matcher.messages;
         posted = matcher.posted;
+        repostable = matcher.repostable;
     }
 
     @Override
-    public int onWhole(Inlet inlet, long body, int length) {
-        EagerFrame.check(length, EagerFrame.ONLY_HEADER);
-        int count = length - EagerFrame.ONLY_HEADER;
-        if (!fillPosted(EagerFrame.tag(body), body + EagerFrame.ONLY_HEADER, count)) {
-            return onFirst(inlet, FrameId.EAGER_ONLY, body, length);
-        }
-        return afterWhole(inlet, count);
+    public int onEagerFrame(LaneReceiver receiver, long body, int length) {
+        return onWhole(receiver, false, body, length);
     }
 
-    public int onWholeSync(Inlet inlet, long body, int length) {
-        EagerFrame.check(length, EagerFrame.SYNC_HEADER);
-        Link link = inlet.named(EagerFrame.endpointId(body, EagerFrame.SYNC_HEADER));
-        int count = length - EagerFrame.SYNC_HEADER;
-        if (!fillPosted(EagerFrame.tag(body), body + EagerFrame.SYNC_HEADER, count)) {
-            return onFirst(inlet, FrameId.SYNC_ONLY, body, length);
+    /** Takes a message that fits one frame. */
+    public int onWhole(LaneReceiver receiver, boolean sync, long body, int length) {
+        int headerLength = EagerFrame.headerLength(true, sync);
+        Session session = checkHeader(receiver, sync, body, length, headerLength);
+        int count = length - headerLength;
+        session.grants.charge(CreditFrame.cost(count));
+        if (!fillPosted(EagerFrame.tag(body), body + headerLength, count)) {
+            return store(receiver, sync, body, headerLength, count, count, 0);
         }
-        TagMatcher.acknowledge(link, EagerFrame.requestId(body, EagerFrame.SYNC_HEADER));
+        onWholeReceived(session, sync, body, count);
+        if (posted.count() == 0) {
+            matcher.direct.open(receiver);
+        }
+        return afterMatch();
+    }
 
-        return afterWhole(inlet, count);
+    /** Follows the copying of a whole message into its receive, whether that was posted or {@linkplain DirectReceive not}. */
+    static void onWholeReceived(Session session, boolean sync, long body, int count) {
+        session.traffic.countReceived(count);
+        if (sync) {
+            TagMatcher.acknowledge(session, EagerFrame.requestId(body, EagerFrame.SYNC_HEADER));
+        }
     }
 
     /** Completes the earliest usable receive with a whole message, and returns false if none matches. */
     private boolean fillPosted(long tag, long data, int count) {
-        for (Operation receive = posted.take(tag); receive != null; receive = posted.take(tag)) {
+        for (TagReceive receive = posted.take(tag); receive != null; receive = posted.take(tag)) {
             long fitting = receive.fit(count);
             if (receive.payload.write(0, data, fitting)) {
-                receive.tag = tag;
-                receive.moved = fitting;
+                receive.reportTag(tag);
+                receive.setTransferred(fitting);
                 receive.complete();
-                if (matcher.refilling) {
-                    matcher.refillable.onMatched(tag);
-                }
+                repostable.onMatched(tag);
                 return true;
             }
             receive.fail(Payload.UNUSABLE);
@@ -70,123 +77,122 @@ public final class TagReceiver implements EagerSink {
         return false;
     }
 
-    private int afterWhole(Inlet inlet, int length) {
-        Link link = inlet.link();
-        link.traffic.countReceived(length);
-        link.grants.arrive(CreditFrame.cost(length));
-        if (posted.count() == 0) {
-            matcher.shortcut.open(inlet);
-        }
-        return afterMatch();
-    }
-
-    /** Takes the first, or only, frame of any eager message. */
-    public int onFirst(Inlet inlet, int frameId, long body, int length) {
-        boolean whole = EagerFrame.isWhole(frameId);
-        boolean sync = EagerFrame.isSync(frameId);
-        int headerLength = EagerFrame.headerLength(whole, sync);
-        EagerFrame.check(length, headerLength);
-        Link link = sync ? inlet.named(EagerFrame.endpointId(body, headerLength)) : inlet.link();
-        long tag = EagerFrame.tag(body);
+    /** Takes the first fragment of a longer eager message. */
+    public int onFirst(LaneReceiver receiver, boolean sync, long body, int length) {
+        int headerLength = EagerFrame.headerLength(false, sync);
+        Session session = checkHeader(receiver, sync, body, length, headerLength);
         int count = length - headerLength;
-        long total = whole ? count : EagerFrame.totalLength(body);
-        long key = whole ? 0 : EagerFrame.messageId(body) ^ inlet.salt;
-        if (count > total || (count < total && matcher.assemblies.get(key) != null)) {
+        long total = EagerFrame.totalLength(body);
+        long key = EagerFrame.messageId(body) ^ receiver.salt;
+        if (count > total || (count < total && messages.assemblies.get(key) != null)) {
             throw new MalformedException("a first fragment is longer than its message, or repeats a message id");
         }
+        session.grants.charge(CreditFrame.cost(total));
+        return store(receiver, sync, body, headerLength, count, total, key);
+    }
+
+    private static Session checkHeader(LaneReceiver receiver, boolean sync, long body, int length, int headerLength) {
+        EagerFrame.check(length, headerLength);
+        return sync ? receiver.sessionNamed(EagerFrame.endpointId(body, headerLength)) : receiver.session();
+    }
+
+    /** Makes the {@link IncomingMessage} for a frame with the first {@code count} of {@code total} bytes. */
+    private int store(
+            LaneReceiver receiver, boolean sync, long body, int headerLength, int count, long total, long key) {
+        Session session = receiver.session();
+        long tag = EagerFrame.tag(body);
         long cost = CreditFrame.cost(total);
-        Operation receive = match(link, tag, cost);
+        TagReceive receive = matcher.takeReceive(tag);
         BufferPool.Block data = null;
         if (receive == null) {
-            if (!link.account.admit(inlet, cost)) {
+            if (!session.account.admit(receiver, cost)) {
                 return LaneEvents.REFUSED;
             }
-            data = total == 0 ? null : hub.pool.take(total);
+            data = total == 0 ? null : pool.take(total);
         }
-        link.traffic.messagesReceived++;
-        Arrival arrival = matcher.newArrival(link, tag, total);
-        arrival.data = data;
-        arrival.sync = sync;
-        arrival.senderId = sync ? EagerFrame.requestId(body, headerLength) : 0;
-        arrival.assemblyKey = key;
+        session.traffic.countReceived(0);
+        IncomingMessage message = messages.newEager(session, tag, total);
+        message.data = data;
+        message.sync = sync;
+        message.senderId = sync ? EagerFrame.requestId(body, headerLength) : 0;
+        message.assemblyKey = key;
         if (count < total) {
-            matcher.assemblies.put(key, arrival);
-            TagMatcher.dependOnSender(arrival);
+            messages.assemblies.put(key, message);
+            messages.markIncomplete(message);
         }
-        int verdict = settle(arrival, receive, cost);
+        int verdict = deliverOrQueue(message, receive, cost);
         if (count > 0) {
-            absorb(arrival, body + headerLength, count);
+            append(message, body + headerLength, count);
         }
         return verdict;
     }
 
-    public void onMiddle(Inlet inlet, long body, int length) {
+    public void onMiddle(LaneReceiver receiver, long body, int length) {
         EagerFrame.check(length, EagerFrame.MIDDLE_HEADER);
-        long key = EagerFrame.middleMessageId(body) ^ inlet.salt;
+        long key = EagerFrame.middleMessageId(body) ^ receiver.salt;
         int count = length - EagerFrame.MIDDLE_HEADER;
-        Arrival arrival = matcher.assemblies.get(key);
-        if (arrival == null
-                || EagerFrame.middleOffset(body) != arrival.received
-                || count > arrival.length - arrival.received) {
+        IncomingMessage message = messages.assemblies.get(key);
+        if (message == null
+                || EagerFrame.middleOffset(body) != message.received
+                || count > message.length - message.received) {
             throw new MalformedException("a fragment does not continue any message on its lane"
                     + " (a native peer must keep UCX_MAX_EAGER_RAILS at 1)");
         }
-        if (arrival.received + count == arrival.length) {
-            matcher.assemblies.remove(key);
+        if (message.received + count == message.length) {
+            messages.assemblies.remove(key);
         }
-        absorb(arrival, body + EagerFrame.MIDDLE_HEADER, count);
+        append(message, body + EagerFrame.MIDDLE_HEADER, count);
     }
 
-    public int onAnnounce(Inlet inlet, Announcement announcement, long body) {
-        Link link = inlet.link();
+    public int onAnnounce(LaneReceiver receiver, Announcement announcement, long body) {
+        Session session = receiver.session();
         long tag = AnnounceFrame.tag(body);
         long total = AnnounceFrame.length(body);
-        Operation receive = match(link, tag, CreditFrame.BASE_COST);
-        if (receive == null && !link.account.admit(inlet, CreditFrame.BASE_COST)) {
+        // Whatever can throw comes before a receive is taken out of the posted ones, or that would be lost.
+        session.grants.charge(CreditFrame.BASE_COST);
+        TagReceive receive = matcher.takeReceive(tag);
+        if (receive == null && !session.account.admit(receiver, CreditFrame.BASE_COST)) {
             return LaneEvents.REFUSED;
         }
-        Arrival arrival = matcher.newAnnounced(link, announcement, tag, AnnounceFrame.requestId(body), total);
-        return settle(arrival, receive, CreditFrame.BASE_COST);
+        IncomingMessage message =
+                messages.newAnnounced(session, announcement, tag, AnnounceFrame.requestId(body), total);
+        return deliverOrQueue(message, receive, CreditFrame.BASE_COST);
     }
 
-    /** Charges a message first, because a violation must not throw with a receive in hand. */
-    private @Nullable Operation match(Link link, long tag, long cost) {
-        link.grants.arrive(cost);
-        return matcher.takeReceive(tag);
-    }
-
-    private int settle(Arrival arrival, @Nullable Operation receive, long cost) {
+    private int deliverOrQueue(IncomingMessage message, @Nullable TagReceive receive, long cost) {
         if (receive != null) {
-            matcher.deliver(arrival, receive);
+            matcher.deliver(message, receive);
             return afterMatch();
         }
-        arrival.cost = cost;
-        arrival.link().account.holdMessage(cost);
-        matcher.shortcut.close();
-        matcher.unexpected.add(arrival);
+        message.cost = cost;
+        message.session().account.holdMessage(cost);
+        matcher.direct.close();
+        matcher.unexpected.add(message);
         return LaneEvents.CONSUMED;
     }
 
-    private void absorb(Arrival arrival, long source, int count) {
-        Link link = arrival.link();
-        Operation receive = arrival.receive;
+    private void append(IncomingMessage message, long source, int count) {
+        TagReceive receive = message.receive;
         if (receive != null) {
-            TagMatcher.place(receive, source, count);
+            receive.append(source, count);
         } else {
-            Memory.copy(source, Objects.requireNonNull(arrival.data).address + arrival.received, count);
+            Memory.copy(source, Objects.requireNonNull(message.data).address + message.received, count);
         }
-        link.traffic.bytesReceived += count;
-        arrival.received += count;
-        if (arrival.received == arrival.length) {
-            TagMatcher.endDependence(arrival);
+        message.session().traffic.countBytesReceived(count);
+        message.received += count;
+        if (message.received == message.length) {
+            IncomingMessages.markComplete(message);
             if (receive != null) {
                 receive.complete();
-                matcher.discard(arrival);
+                matcher.discard(message);
             }
         }
     }
 
-    /** With no receive left, the next message would be copied twice; the user is likely to post one first. */
+    /**
+     * Stops the lane once the last posted receive has matched. The next message would have to be copied twice, and the
+     * user is likely to post a receive for it before the next progress call.
+     */
     private int afterMatch() {
         return posted.count() == 0 ? LaneEvents.YIELD : LaneEvents.CONSUMED;
     }

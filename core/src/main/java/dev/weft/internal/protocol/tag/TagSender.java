@@ -1,161 +1,97 @@
 package dev.weft.internal.protocol.tag;
 
 import dev.weft.OperationKind;
+import dev.weft.SegmentList;
+import dev.weft.internal.bulk.BulkPaths;
 import dev.weft.internal.memory.Payload;
-import dev.weft.internal.protocol.rendezvous.RendezvousSender;
-import dev.weft.internal.session.Flow;
-import dev.weft.internal.session.Link;
-import dev.weft.internal.session.Operation;
-import dev.weft.internal.session.Outlet;
-import dev.weft.internal.session.Sender;
-import dev.weft.internal.session.Stage;
+import dev.weft.internal.request.DefaultRequest;
+import dev.weft.internal.session.Credit;
+import dev.weft.internal.session.PendingOperations;
+import dev.weft.internal.session.SendQueue;
+import dev.weft.internal.session.Session;
+import dev.weft.internal.session.SessionMap;
 import dev.weft.internal.wire.AckFrame;
-import dev.weft.internal.wire.AnnounceFrame;
 import dev.weft.internal.wire.CreditFrame;
 import dev.weft.internal.wire.EagerFrame;
 import dev.weft.internal.wire.FrameId;
+import dev.weft.internal.wire.WithheldFrame;
 import java.lang.foreign.MemorySegment;
 
-/** Sends a tagged message in one frame, in fragments or by rendezvous. Its first frame fixes its place in matching. */
-public final class TagSender implements Sender {
-    static final TagSender INSTANCE = new TagSender();
+/** Starts one worker's tagged sends, and takes the frames that answer them. */
+public final class TagSender {
+    final BulkPaths paths;
+    private final SessionMap<WithheldSends> withheld = new SessionMap<>();
 
-    /** The variant of a synchronous send that has not been acknowledged. */
-    private static final int AWAITS_MATCH = 1;
+    public TagSender(BulkPaths paths) {
+        this.paths = paths;
+    }
 
-    private TagSender() {}
-
-    /** Sends from one range of a segment, with a request that is {@linkplain Operation#idle idle}. */
-    public static void send(Outlet outlet, Operation send, MemorySegment buffer, long offset, long length, long tag) {
-        Link link = outlet.link;
+    /** Sends from one range of a segment. A short message is copied from the arguments into the lane, and needs no state. */
+    public void send(
+            SendQueue sendQueue, DefaultRequest request, MemorySegment buffer, long offset, long length, long tag) {
+        Credit credit = sendQueue.session.credit;
         long cost = CreditFrame.cost(length);
-        if (outlet.isExpress(length) && link.credit.coversEager(cost)) {
-            long body = outlet.lane().reserve(FrameId.EAGER_ONLY, EagerFrame.ONLY_HEADER + (int) length);
+        if (sendQueue.canSendShort(length) && credit.admit(cost) == Credit.Admission.EAGER) {
+            long body = sendQueue.lane().reserve(FrameId.EAGER_ONLY, EagerFrame.ONLY_HEADER + (int) length);
             if (body != 0 && Payload.read(buffer, offset, body + EagerFrame.ONLY_HEADER, length)) {
                 EagerFrame.writeTag(body, tag);
-                link.credit.spend(cost);
-                outlet.commitExpress(send, OperationKind.SEND, tag, length);
-                link.credit.prepareFor(cost);
+                credit.spend(cost);
+                sendQueue.commitShort(request, OperationKind.SEND, tag, length);
+                credit.prepareFor(cost);
                 return;
             }
         }
-        submit(link, send.begin(OperationKind.SEND, link).with(buffer, offset, length), tag);
+        submit(sendQueue.session, request, buffer, offset, length, tag, false);
     }
 
-    public static void submit(Link link, Operation send, long tag) {
-        send.tag = tag;
-        link.outlet.submit(send, INSTANCE);
+    /** Starts a send with a {@link TagSend}. A synchronous one completes only once a receive has matched. */
+    public void submit(
+            Session session,
+            DefaultRequest request,
+            MemorySegment buffer,
+            long offset,
+            long length,
+            long tag,
+            boolean sync) {
+        TagSend send = TagSend.begin(request, this, session, tag, sync);
+        send.payload.set(buffer, offset, length);
+        session.sendQueue.submit(send);
     }
 
-    /** As {@link #send}, but the request completes only once a receive has matched. */
-    public static void sendSync(
-            Outlet outlet, Operation send, MemorySegment buffer, long offset, long length, long tag) {
-        Link link = outlet.link;
-        long cost = CreditFrame.cost(length);
-        send.begin(OperationKind.SEND, link).with(buffer, offset, length);
-        if (outlet.isExpress(length + EagerFrame.SYNC_HEADER) && link.credit.coversEager(cost)) {
-            long body = outlet.lane().reserve(FrameId.SYNC_ONLY, EagerFrame.SYNC_HEADER + (int) length);
-            if (body != 0 && Payload.read(buffer, offset, body + EagerFrame.SYNC_HEADER, length)) {
-                EagerFrame.writeTag(body, tag);
-                EagerFrame.writeSync(body, EagerFrame.SYNC_HEADER, link.remoteId, link.publish(send));
-                outlet.commit(send);
-                link.credit.spend(cost);
-                link.traffic.countShort(length);
-                send.tag = tag;
-                send.moved = length;
-                // Its id is enough for the link's end to find it, and a chain would cost as much as all the rest.
-                send.stage = Stage.UNMATCHED;
-                link.credit.prepareFor(cost);
-                return;
-            }
-        }
-        submitSync(link, send, tag);
+    public void submit(Session session, DefaultRequest request, SegmentList buffers, long tag, boolean sync) {
+        TagSend send = TagSend.begin(request, this, session, tag, sync);
+        send.payload.set(buffers);
+        session.sendQueue.submit(send);
     }
 
-    public static void submitSync(Link link, Operation send, long tag) {
-        send.variant = AWAITS_MATCH;
-        submit(link, send, tag);
-    }
-
-    public static void onMatched(Link link, long body, int length) {
+    /** Takes a SYNC_ACK frame. */
+    public static void onMatched(Session session, long body, int length) {
         AckFrame.check(length);
         long requestId = AckFrame.requestId(body);
-        Operation send = link.find(requestId);
-        if (send == null
-                || send.kind() != OperationKind.SEND
-                || (send.stage != Stage.UNMATCHED && send.stage != Stage.RUNNING)) {
-            throw Link.unexpectedAnswer(requestId);
-        }
-        send.spoil(AckFrame.status(body));
-        send.variant = 0;
-        link.forget(send);
-        if (send.stage == Stage.UNMATCHED) {
-            link.outlet.finish(send);
+        if (!(session.operations.find(requestId) instanceof TagSend send
+                && send.onMatched(session, AckFrame.status(body)))) {
+            throw PendingOperations.unexpectedAnswer(requestId);
         }
     }
 
-    @Override
-    public Flow advance(Link link, Operation send) {
-        return send.stage == Stage.UNSENT ? sendFirst(link, send) : sendMiddle(link, send);
+    public void onQuery(Session session, long body, int length) {
+        withheldSends(session).onQuery(body, length);
     }
 
-    private static Flow sendFirst(Link link, Operation send) {
-        if (link.credit.isHeldBack()) {
-            return WithheldSends.add(link, send);
+    public static void onTake(Session session, long body, int length) {
+        long requestId = WithheldFrame.readTakenId(body, length);
+        if (!session.operations.mayHaveWithdrawn(requestId)
+                && !(session.operations.find(requestId) instanceof TagSend send && send.onTaken(session))) {
+            throw PendingOperations.unexpectedAnswer(requestId);
         }
-        Outlet outlet = link.outlet;
-        long length = send.payload.length();
-        long cost = CreditFrame.cost(length);
-        if (length >= outlet.rendezvousThreshold() || !link.credit.allowsEager(cost)) {
-            return RendezvousSender.announce(link, send, AnnounceFrame.TAGGED, send.tag, MemorySegment.NULL);
-        }
-        if (!link.credit.secureEager(cost)) {
-            return Flow.BLOCKED;
-        }
-        boolean sync = send.variant == AWAITS_MATCH;
-        boolean whole = EagerFrame.headerLength(true, sync) + length <= outlet.fragmentLength();
-        if (!whole && !send.payload.isUsable()) {
-            return outlet.abandon(send);
-        }
-        int headerLength = EagerFrame.headerLength(whole, sync);
-        long body = outlet.pieces.reserve(send, EagerFrame.id(whole, sync), headerLength, whole ? length : 0, length);
-        if (body == 0) {
-            return Flow.BLOCKED;
-        }
-        EagerFrame.writeTag(body, send.tag);
-        if (!whole) {
-            send.sequence = link.hub.nextMessageId();
-            EagerFrame.writeFirst(body, length, send.sequence);
-        }
-        if (sync) {
-            EagerFrame.writeSync(body, headerLength, link.remoteId, link.publish(send));
-        }
-        if (!outlet.pieces.commit(send)) {
-            return outlet.abandon(send);
-        }
-        link.credit.spend(cost);
-        link.traffic.countEager(whole);
-        return afterFrame(link, send);
     }
 
-    private static Flow sendMiddle(Link link, Operation send) {
-        long rest = send.payload.length() - send.moved;
-        long body = link.outlet.pieces.reserve(send, FrameId.EAGER_MIDDLE, EagerFrame.MIDDLE_HEADER, 0, rest);
-        if (body == 0) {
-            return Flow.BLOCKED;
-        }
-        EagerFrame.writeMiddle(body, send.sequence, send.moved);
-        return link.outlet.pieces.commit(send) ? afterFrame(link, send) : link.outlet.abandon(send);
+    WithheldSends withheldSends(Session session) {
+        WithheldSends known = withheld.get(session);
+        return known != null ? known : withheld.put(session, new WithheldSends(session));
     }
 
-    private static Flow afterFrame(Link link, Operation send) {
-        if (send.moved < send.payload.length()) {
-            return Flow.MORE;
-        }
-        if (send.variant == AWAITS_MATCH) {
-            link.await(send, Stage.UNMATCHED);
-            return Flow.DONE;
-        }
-        return link.outlet.finish(send);
+    public void onEnded(Session session) {
+        withheld.remove(session);
     }
 }

@@ -2,9 +2,7 @@ package dev.weft.internal.protocol.tag;
 
 import dev.weft.internal.memory.Payload;
 import dev.weft.internal.protocol.rendezvous.Announcement;
-import dev.weft.internal.protocol.rendezvous.RendezvousReceiver;
-import dev.weft.internal.session.Link;
-import dev.weft.internal.session.Operation;
+import dev.weft.internal.session.Session;
 import dev.weft.internal.util.QueueNode;
 import dev.weft.internal.wire.FrameId;
 import dev.weft.internal.wire.MalformedException;
@@ -21,18 +19,18 @@ import org.jspecify.annotations.Nullable;
  * receive. And a newly withheld message that a receive before the cursor matches is the earliest one for it.
  */
 final class WithheldSearch extends QueueNode {
-    /** After a match, so many receives in a row are asked for at once, without waiting to see whether they last. */
-    private static final int PERSISTENCE = 16;
+    /** After a match, so many further receives are asked for at once, instead of after a tick of waiting. */
+    private static final int IMMEDIATE_QUERIES = 16;
 
-    private final Link link;
+    private final Session session;
     private final TagMatcher matcher;
     private final WithheldSearches searches;
-    private final ArrayDeque<Pattern> probes = new ArrayDeque<>();
+    private final ArrayDeque<TagPattern> probes = new ArrayDeque<>();
     private long cursor;
-    private int persistence;
+    private int immediateQueries;
 
     /** The query that is unanswered, if any. */
-    private @Nullable Pattern asked;
+    private @Nullable TagPattern asked;
 
     /** The number of the receive that it is for, or -1 for a probe. */
     private long askedFor;
@@ -41,27 +39,27 @@ final class WithheldSearch extends QueueNode {
     private boolean outdated;
 
     /** Whether the peer has answered since it was last held back. Before that, it may still be sending what it kept. */
-    private boolean settled;
+    private boolean answered;
 
     // The bits that are set in all, and in any, of the tags that the peer has withheld.
     private long setInAll = -1;
     private long setInAny;
 
-    WithheldSearch(Link link, TagMatcher matcher, WithheldSearches searches) {
-        this.link = link;
+    WithheldSearch(Session session, TagMatcher matcher, WithheldSearches searches) {
+        this.session = session;
         this.matcher = matcher;
         this.searches = searches;
     }
 
-    Link link() {
-        return link;
+    Session session() {
+        return session;
     }
 
     /** Forgets what was found out, because the peer was held back anew, or is no longer. */
     void reset() {
         rewindTo(0);
-        settled = false;
-        persistence = 0;
+        answered = false;
+        immediateQueries = 0;
         probes.clear();
     }
 
@@ -70,8 +68,8 @@ final class WithheldSearch extends QueueNode {
         outdated = true;
     }
 
-    boolean isPersistent() {
-        return persistence > 0;
+    boolean isImmediate() {
+        return immediateQueries > 0;
     }
 
     /** Tells whether a receive waits to be asked for, and not for the peer. */
@@ -79,7 +77,7 @@ final class WithheldSearch extends QueueNode {
         return asked == null && matcher.posted.firstFrom(cursor) != null;
     }
 
-    void addProbes(Collection<Pattern> patterns) {
+    void addProbes(Collection<TagPattern> patterns) {
         if (probes.isEmpty()) {
             probes.addAll(patterns);
         }
@@ -88,13 +86,13 @@ final class WithheldSearch extends QueueNode {
     void onWithheld(long tag, long senderId, long length) {
         setInAll &= tag;
         setInAny |= tag;
-        if (settled) {
+        if (answered) {
             offer(tag, senderId, length, cursor - 1);
         }
     }
 
     void onReply(long tag, long senderId, long length) {
-        Pattern pattern = asked;
+        TagPattern pattern = asked;
         if (pattern == null || (senderId != 0 && !pattern.matches(tag))) {
             throw new MalformedException("a reply does not answer any query");
         }
@@ -102,7 +100,7 @@ final class WithheldSearch extends QueueNode {
         if (outdated) {
             return;
         }
-        settled = true;
+        answered = true;
         if (askedFor >= 0) {
             // If the receive has gone meanwhile, the message may not be the earliest for the next one.
             if (senderId != 0) {
@@ -110,19 +108,19 @@ final class WithheldSearch extends QueueNode {
             }
             cursor = askedFor + 1;
         } else if (senderId != 0) {
-            searches.addSighting(new Sighting(this, pattern, tag, senderId, length));
+            searches.addResult(new ProbeResult(this, pattern, tag, senderId, length));
         }
     }
 
     /** Takes a message for the earliest receive that matches it, unless that has a higher number than this. */
     private void offer(long tag, long senderId, long length, long latest) {
-        for (Operation receive = matcher.posted.find(tag);
+        for (TagReceive receive = matcher.posted.find(tag);
                 receive != null && receive.sequence <= latest;
                 receive = matcher.posted.find(tag)) {
             if (receive.payload.isUsable()) {
-                Arrival arrival = take(tag, senderId, length);
+                IncomingMessage message = take(tag, senderId, length);
                 matcher.posted.withdraw(receive);
-                matcher.deliver(arrival, receive);
+                matcher.deliver(message, receive);
                 return;
             }
             matcher.posted.withdraw(receive);
@@ -131,27 +129,27 @@ final class WithheldSearch extends QueueNode {
     }
 
     /** Turns a withheld message into an announced one, which is in no queue. */
-    Arrival take(long tag, long senderId, long length) {
-        Announcement announcement = RendezvousReceiver.record(link, senderId);
-        WithheldFrame.writeTake(link.replies.begin(FrameId.TAKE, WithheldFrame.TAKE_LENGTH), senderId);
-        link.replies.commit();
-        link.grants.onWithheldGone();
+    IncomingMessage take(long tag, long senderId, long length) {
+        Announcement announcement = matcher.rendezvous.add(session, senderId);
+        WithheldFrame.writeTake(session.replies.begin(FrameId.TAKE, WithheldFrame.TAKE_LENGTH), senderId);
+        session.replies.commit();
+        session.grants.onWithheldGone();
         outdated = true;
-        persistence = PERSISTENCE;
+        immediateQueries = IMMEDIATE_QUERIES;
         searches.onTaken(this, senderId);
-        return matcher.newAnnounced(link, announcement, tag, senderId, length);
+        return matcher.messages.newAnnounced(session, announcement, tag, senderId, length);
     }
 
-    /** Sends the next query, if none is unanswered. Unless it is persistent, it leaves receives from this number on. */
+    /** Sends the next query, if none is unanswered. Unless it is immediate, receives from this number on are left for later. */
     void advance(long firstRecent) {
         while (asked == null) {
-            Operation receive = matcher.posted.firstFrom(cursor);
-            if (receive != null && (receive.sequence < firstRecent || isPersistent())) {
+            TagReceive receive = matcher.posted.firstFrom(cursor);
+            if (receive != null && (receive.sequence < firstRecent || isImmediate())) {
                 if (!ask(receive.tag, receive.mask, receive.sequence)) {
                     cursor = receive.sequence + 1;
                 }
             } else if (!probes.isEmpty()) {
-                Pattern probe = probes.remove();
+                TagPattern probe = probes.remove();
                 ask(probe.tag(), probe.mask(), -1);
             } else {
                 return;
@@ -161,15 +159,15 @@ final class WithheldSearch extends QueueNode {
 
     /** Returns false, and sends nothing, if no withheld tag can match. */
     private boolean ask(long tag, long mask, long sequence) {
-        persistence = Math.max(0, persistence - 1);
-        if (settled && (((setInAll & ~tag) | (tag & ~setInAny)) & mask) != 0) {
+        immediateQueries = Math.max(0, immediateQueries - 1);
+        if (answered && (((setInAll & ~tag) | (tag & ~setInAny)) & mask) != 0) {
             return false;
         }
-        asked = new Pattern(tag, mask);
+        asked = new TagPattern(tag, mask);
         askedFor = sequence;
         outdated = false;
-        WithheldFrame.writeQuery(link.replies.begin(FrameId.QUERY, WithheldFrame.QUERY_LENGTH), tag, mask);
-        link.replies.commit();
+        WithheldFrame.writeQuery(session.replies.begin(FrameId.QUERY, WithheldFrame.QUERY_LENGTH), tag, mask);
+        session.replies.commit();
         return true;
     }
 }

@@ -1,7 +1,8 @@
 package dev.weft.internal.protocol.tag;
 
-import dev.weft.internal.session.Hub;
-import dev.weft.internal.session.Link;
+import dev.weft.internal.session.Session;
+import dev.weft.internal.session.SessionMap;
+import dev.weft.internal.session.WorkerState;
 import dev.weft.internal.util.IntrusiveQueue;
 import dev.weft.internal.wire.MalformedException;
 import dev.weft.internal.wire.WithdrawFrame;
@@ -22,12 +23,16 @@ public final class WithheldSearches {
 
     private static final int FEW_RECEIVES = 128;
 
-    private final Hub hub;
+    private final WorkerState worker;
     private final TagMatcher matcher;
     private final IntrusiveQueue<WithheldSearch> active = new IntrusiveQueue<>();
-    private final List<WithheldSearch> persistent = new ArrayList<>();
-    private final List<Pattern> probes = new ArrayList<>();
-    private final List<Sighting> sightings = new ArrayList<>();
+    private final SessionMap<WithheldSearch> bySession = new SessionMap<>();
+
+    /** The searches that have just found a message, and so ask for new receives at once. */
+    private final List<WithheldSearch> immediate = new ArrayList<>();
+
+    private final List<TagPattern> probes = new ArrayList<>();
+    private final List<ProbeResult> results = new ArrayList<>();
     private final Runnable tick = this::tick;
     private boolean ticking;
     private long missedProbes;
@@ -36,24 +41,24 @@ public final class WithheldSearches {
     private long firstRecent;
     private long firstSinceTick;
 
-    WithheldSearches(Hub hub, TagMatcher matcher) {
-        this.hub = hub;
+    WithheldSearches(WorkerState worker, TagMatcher matcher) {
+        this.worker = worker;
         this.matcher = matcher;
     }
 
-    public void onWithheld(Link link, long body, int length) {
+    public void onWithheld(Session session, long body, int length) {
         long tag = WithheldFrame.readTag(body, length);
-        TagPeer peer = TagPeer.of(link);
-        if (peer.search == null) {
-            peer.search = new WithheldSearch(link, matcher, this);
-            onHeldBackChanged(link);
+        WithheldSearch search = bySession.get(session);
+        if (search == null) {
+            search = bySession.put(session, new WithheldSearch(session, matcher, this));
+            onHeldBackChanged(session);
         }
-        peer.search.onWithheld(tag, WithheldFrame.requestId(body), WithheldFrame.length(body));
+        search.onWithheld(tag, WithheldFrame.requestId(body), WithheldFrame.length(body));
     }
 
-    public void onReply(Link link, long body, int length) {
+    public void onReply(Session session, long body, int length) {
         long tag = WithheldFrame.readTag(body, length);
-        WithheldSearch search = TagPeer.of(link).search;
+        WithheldSearch search = bySession.get(session);
         if (search == null) {
             throw new MalformedException("a reply does not answer any query");
         }
@@ -63,43 +68,53 @@ public final class WithheldSearches {
             if (search.hasWork()) {
                 startTicking();
             }
-            relaxOrder();
+            dropOrderIfCheap();
         }
     }
 
-    /** Starts or stops the search at a peer that is held back from now on, or is no longer, or whose link has ended. */
-    public void onHeldBackChanged(Link link) {
-        WithheldSearch search = link.tags instanceof TagPeer peer ? peer.search : null;
+    /** Starts or stops the search at a peer that is held back from now on, or is no longer, or whose session has ended. */
+    public void onHeldBackChanged(Session session) {
+        WithheldSearch search = bySession.get(session);
         if (search == null) {
             return;
         }
         search.reset();
         search.unlink();
-        persistent.remove(search);
-        sightings.removeIf(sighting -> sighting.search() == search);
-        if (link.grants.isHeldBack()) {
+        immediate.remove(search);
+        results.removeIf(result -> result.search() == search);
+        if (session.grants.isHeldBack()) {
             active.add(search);
         }
-        matcher.searching = !active.isEmpty();
-        if (matcher.searching) {
+
+        if (isActive()) {
             startTicking();
         } else {
             matcher.posted.dropOrder();
         }
     }
 
-    /** Takes a WITHDRAW frame, which may be for a message that was only sighted. */
-    public void onWithdraw(Link link, long body, int length) {
-        dropSightings(link, WithdrawFrame.readRequestId(body, length));
-        link.grants.onWithheldGone();
+    /** Takes a WITHDRAW frame, which may be for a message that only a probe has found. */
+    public void onWithdraw(Session session, long body, int length) {
+        dropResults(session, WithdrawFrame.readRequestId(body, length));
+        session.grants.onWithheldGone();
+    }
+
+    void onEnded(Session session) {
+        onHeldBackChanged(session);
+        bySession.remove(session);
+    }
+
+    /** Tells whether any peer that is held back withholds messages. */
+    boolean isActive() {
+        return !active.isEmpty();
     }
 
     void onPosted() {
-        advancePersistent();
+        advanceImmediate();
         startTicking();
     }
 
-    /** Has a receive asked for again that went back to waiting. */
+    /** Has the peers asked again for a receive that was posted again. */
     void onReposted(long sequence) {
         for (WithheldSearch search = active.first(); search != null; search = active.after(search)) {
             search.rewindTo(sequence);
@@ -114,86 +129,91 @@ public final class WithheldSearches {
             }
         }
         if (probes.size() < MOST_PROBES) {
-            Pattern probe = new Pattern(tag, mask);
+            TagPattern probe = new TagPattern(tag, mask);
             probes.add(probe);
             missedProbes = probes.size();
-            persistent.forEach(search -> search.addProbes(List.of(probe)));
-            advancePersistent();
+            immediate.forEach(search -> search.addProbes(List.of(probe)));
+            advanceImmediate();
             startTicking();
         } else {
             // A fair sample, so that a loop over more patterns than are remembered has each asked for in the end.
-            long place = hub.random.nextLong(++missedProbes);
+            long place = worker.random.nextLong(++missedProbes);
             if (place < MOST_PROBES) {
-                probes.set((int) place, new Pattern(tag, mask));
+                probes.set((int) place, new TagPattern(tag, mask));
             }
         }
     }
 
     void onTaken(WithheldSearch search, long senderId) {
-        dropSightings(search.link(), senderId);
-        if (!persistent.contains(search)) {
-            persistent.add(search);
+        dropResults(search.session(), senderId);
+        if (!immediate.contains(search)) {
+            immediate.add(search);
         }
         // A program that has taken what it probed for may probe for the same again.
         probes.clear();
     }
 
-    void addSighting(Sighting sighting) {
-        Pattern pattern = sighting.pattern();
+    void addResult(ProbeResult result) {
+        TagPattern pattern = result.pattern();
         // A message that is here already might be an earlier one from the same peer.
         if (matcher.unexpected.find(pattern.tag(), pattern.mask()) == null
-                && findSighting(pattern.tag(), pattern.mask()) == null) {
-            sightings.removeIf(
-                    old -> old.search() == sighting.search() && old.pattern().equals(pattern));
-            if (sightings.size() == MOST_PROBES) {
-                sightings.removeFirst();
+                && findResult(pattern.tag(), pattern.mask()) == null) {
+            results.removeIf(
+                    old -> old.search() == result.search() && old.pattern().equals(pattern));
+            if (results.size() == MOST_PROBES) {
+                results.removeFirst();
             }
-            sightings.add(sighting);
-            matcher.shortcut.close();
+            results.add(result);
+            matcher.direct.close();
         }
     }
 
     /** Returns a withheld message that a new receive may take at once. */
     @Nullable
-    Sighting findSighting(long tag, long mask) {
-        for (int index = 0; index < sightings.size(); index++) {
-            Sighting sighting = sightings.get(index);
-            if (sighting.isEarliestFor(tag, mask)
-                    && matcher.posted.find(sighting.tag()) == null
-                    && sighting.canBeTaken()) {
-                return sighting;
+    ProbeResult findResult(long tag, long mask) {
+        for (int index = 0; index < results.size(); index++) {
+            ProbeResult result = results.get(index);
+            if (result.isEarliestFor(tag, mask)
+                    && matcher.posted.find(result.tag()) == null
+                    && !isAlsoAnnounced(result)) {
+                return result;
             }
         }
         return null;
     }
 
-    private void dropSightings(Link link, long senderId) {
-        if (!sightings.isEmpty()) {
-            sightings.removeIf(sighting -> sighting.search().link() == link && sighting.senderId() == senderId);
+    /** Only a faulty peer does that, and it must not make a user's receive throw. */
+    private boolean isAlsoAnnounced(ProbeResult result) {
+        return matcher.rendezvous.isAnnounced(result.search().session(), result.senderId());
+    }
+
+    private void dropResults(Session session, long senderId) {
+        if (!results.isEmpty()) {
+            results.removeIf(result -> result.search().session() == session && result.senderId() == senderId);
         }
     }
 
-    private void advancePersistent() {
-        for (int index = persistent.size() - 1; index >= 0; index--) {
-            persistent.get(index).advance(firstRecent);
-            if (!persistent.get(index).isPersistent()) {
-                persistent.remove(index);
+    private void advanceImmediate() {
+        for (int index = immediate.size() - 1; index >= 0; index--) {
+            immediate.get(index).advance(firstRecent);
+            if (!immediate.get(index).isImmediate()) {
+                immediate.remove(index);
             }
         }
     }
 
     /** Sorting a few receives again at each tick costs less than keeping every receive in order. */
-    private void relaxOrder() {
-        if (persistent.isEmpty() && matcher.posted.count() <= FEW_RECEIVES) {
+    private void dropOrderIfCheap() {
+        if (immediate.isEmpty() && matcher.posted.count() <= FEW_RECEIVES) {
             matcher.posted.dropOrder();
         }
     }
 
     private void startTicking() {
-        if (!ticking && matcher.searching) {
+        if (!ticking && isActive()) {
             ticking = true;
             firstSinceTick = matcher.posted.nextSequence();
-            hub.owner.loop().schedule(TICK_NANOS, tick);
+            worker.loop.schedule(TICK_NANOS, tick);
         }
     }
 
@@ -206,7 +226,7 @@ public final class WithheldSearches {
             search.advance(firstRecent);
             more |= search.hasWork();
         }
-        relaxOrder();
+        dropOrderIfCheap();
         probes.clear();
         if (more) {
             startTicking();

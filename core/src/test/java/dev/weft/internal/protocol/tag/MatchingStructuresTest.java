@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.weft.Config;
 import dev.weft.Context;
 import dev.weft.Worker;
-import dev.weft.internal.session.Operation;
+import dev.weft.internal.request.DefaultRequest;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -64,13 +64,13 @@ class MatchingStructuresTest {
         Random random = new Random(seed);
         long[] masks = masks(random, seed);
         PostedReceives posted = new PostedReceives(random.nextLong());
-        TreeMap<Long, Operation> model = new TreeMap<>();
-        List<Operation> taken = new ArrayList<>();
+        TreeMap<Long, TagReceive> model = new TreeMap<>();
+        List<TagReceive> taken = new ArrayList<>();
         for (int step = 0; step < 10_000; step++) {
             int choice = random.nextInt(100);
             long tag = random.nextInt(1 << (seed % 4 == 0 ? 2 : 12));
             if (choice < (step / 2000 % 2 == 0 ? 55 : 10)) {
-                Operation receive = (Operation) worker.newRequest();
+                TagReceive receive = new TagReceive((DefaultRequest) worker.newRequest(), null, null);
                 receive.tag = tag;
                 receive.mask = masks[random.nextInt(masks.length)];
                 posted.number(receive);
@@ -78,19 +78,19 @@ class MatchingStructuresTest {
                 posted.addToOrder(receive);
                 model.put(receive.sequence, receive);
             } else if (choice > 97 && !taken.isEmpty()) {
-                Operation receive = taken.remove(random.nextInt(taken.size()));
+                TagReceive receive = taken.remove(random.nextInt(taken.size()));
                 receive.tag = tag;
                 posted.repost(receive);
                 model.put(receive.sequence, receive);
             } else if (choice > 85) {
                 long from = random.nextLong(posted.nextSequence() + 1);
-                Map.Entry<Long, Operation> next = model.ceilingEntry(from);
+                Map.Entry<Long, TagReceive> next = model.ceilingEntry(from);
                 assertThat(posted.firstFrom(from)).isSameAs(next == null ? null : next.getValue());
                 if (next != null) {
                     posted.withdraw(model.remove(next.getKey()));
                 }
             } else {
-                Operation expected = model.values().stream()
+                TagReceive expected = model.values().stream()
                         .filter(receive -> ((receive.tag ^ tag) & receive.mask) == 0)
                         .findFirst()
                         .orElse(null);

@@ -1,0 +1,52 @@
+package dev.weft.internal.bulk;
+
+import dev.weft.internal.memory.Payload;
+import dev.weft.internal.session.Flow;
+import dev.weft.internal.session.Session;
+import dev.weft.internal.transport.RemoteMemory;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One way to move the payload of a rendezvous. The sender uses its session's path to say where the payload is, and the
+ * receiver uses its own to get it. A path that cannot serve a message leaves it to {@link FramePath}, which always can.
+ */
+public interface BulkPath {
+    long NO_KEY = RemoteMemory.NO_KEY;
+
+    /** Where a receiver can read a payload without its sender's help. It is only valid until the next call. */
+    interface Source {
+        /** Returns how many bytes {@link #write} adds to an ANNOUNCE frame. */
+        int keyLength();
+
+        void write(long announceBody);
+    }
+
+    /** Returns where the peer can read a whole payload, or null if it has to ask for it. */
+    @Nullable
+    Source expose(Payload payload);
+
+    /** Tells the sender's side that the peer is done with an exposed payload. */
+    default void onExposedRead(Session session, long length) {}
+
+    /** Takes the source from an ANNOUNCE frame that has one. Returns a key for {@link Fetch#setSource}, or {@link #NO_KEY}. */
+    long open(long announceBody, int length);
+
+    /** Lets go of a key that will not be used. */
+    default void release(long key) {}
+
+    /** Starts to get a payload. Unless overridden, it gives the fetch turns in the send queue, which call {@link #advance}. */
+    default void start(Session session, Fetch fetch) {
+        session.sendQueue.transfer(fetch);
+    }
+
+    /** Gets the next part of a payload. */
+    Flow advance(Session session, Fetch fetch);
+
+    /** Tells whether the receiver's buffer is free as soon as a fetch is given up. A device's reads cannot be stopped. */
+    default boolean isInterruptible() {
+        return true;
+    }
+
+    /** Lets go of everything, once the session has ended. */
+    default void close() {}
+}

@@ -1,0 +1,5 @@
+/** The ways to move a long payload: in frames, from mapped memory, or by RDMA. */
+@NullMarked
+package dev.weft.internal.bulk;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,272 @@
+package dev.weft.internal.protocol.rma;
+
+import dev.weft.Access;
+import dev.weft.Atomic;
+import dev.weft.RemoteRegion;
+import dev.weft.Request;
+import dev.weft.Status;
+import dev.weft.internal.memory.Payload;
+import dev.weft.internal.request.DefaultRequest;
+import dev.weft.internal.request.OwnershipGuard;
+import dev.weft.internal.request.Requests;
+import dev.weft.internal.session.Operation;
+import dev.weft.internal.session.Session;
+import dev.weft.internal.wire.AtomicFrame;
+import dev.weft.internal.wire.RemoteKey;
+import java.lang.foreign.MemorySegment;
+import java.util.Objects;
+
+/** A {@link RemoteRegion}: checks each call, and starts its operation. */
+public final class DefaultRemoteRegion implements RemoteRegion {
+    private final Requests requests;
+    private final Session session;
+    private final RemoteTarget target;
+    private final long address;
+    private final long length;
+    private boolean closed;
+
+    private DefaultRemoteRegion(Session session, AttachedRegions attached, RemoteKey key, long address, long length) {
+        requests = session.worker.requests;
+        this.session = session;
+        this.address = address;
+        this.length = length;
+        target = new RemoteTarget(session, attached, key);
+    }
+
+    public static RemoteRegion open(Session session, AttachedRegions attached, byte[] packedKey) {
+        RemoteKey key = RemoteKey.parse(packedKey);
+        RemoteKey.Range range = key.range();
+        if (range == null) {
+            throw new IllegalArgumentException("a native key holds no range; give its address and length as well");
+        }
+        return new DefaultRemoteRegion(session, attached, key, range.address(), range.length());
+    }
+
+    public static RemoteRegion open(
+            Session session, AttachedRegions attached, byte[] packedKey, long address, long length) {
+        if ((address | length | address + length) < 0) {
+            throw new IllegalArgumentException(
+                    "there is no range of " + length + " bytes at 0x" + Long.toHexString(address));
+        }
+        return new DefaultRemoteRegion(session, attached, RemoteKey.parse(packedKey), address, length);
+    }
+
+    @Override
+    public long address() {
+        return address;
+    }
+
+    @Override
+    public long length() {
+        return length;
+    }
+
+    @Override
+    public boolean isDirect() {
+        OwnershipGuard.Token token = requests.guard.enter();
+        try {
+            return target.mapping() != null;
+        } finally {
+            token.exit();
+        }
+    }
+
+    @Override
+    public Request put(MemorySegment source, long remoteOffset) {
+        Request request = requests.newShortFormRequest();
+        put(source, 0, source.byteSize(), remoteOffset, request);
+        return request;
+    }
+
+    @Override
+    public void put(MemorySegment source, long offset, long length, long remoteOffset, Request request) {
+        put(source, offset, length, remoteOffset, false, 0, request);
+    }
+
+    @Override
+    public Request putWithData(MemorySegment source, long remoteOffset, long data) {
+        Request request = requests.newShortFormRequest();
+        putWithData(source, 0, source.byteSize(), remoteOffset, data, request);
+        return request;
+    }
+
+    @Override
+    public void putWithData(
+            MemorySegment source, long offset, long length, long remoteOffset, long data, Request request) {
+        put(source, offset, length, remoteOffset, true, data, request);
+    }
+
+    private void put(
+            MemorySegment source,
+            long offset,
+            long count,
+            long remoteOffset,
+            boolean notifies,
+            long data,
+            Request request) {
+        Payload.checkSource(source, offset, count);
+        OwnershipGuard.Token token = requests.guard.enter();
+        try {
+            Put put = Put.begin(requireUsable(request), session, address + remoteOffset, notifies, data);
+            put.payload.set(source, offset, count);
+            if (permits(put, remoteOffset, count, Access.WRITE)) {
+                RemoteAccess.start(put, session, target);
+            }
+        } finally {
+            token.exit();
+        }
+    }
+
+    @Override
+    public Request get(MemorySegment target, long remoteOffset) {
+        Request request = requests.newShortFormRequest();
+        get(target, 0, target.byteSize(), remoteOffset, request);
+        return request;
+    }
+
+    @Override
+    public void get(MemorySegment target, long offset, long length, long remoteOffset, Request request) {
+        Payload.checkTarget(target, offset, length);
+        OwnershipGuard.Token token = requests.guard.enter();
+        try {
+            Get get = Get.begin(requireUsable(request), session, address + remoteOffset, length);
+            get.payload.set(target, offset, length);
+            if (permits(get, remoteOffset, length, Access.READ)) {
+                RemoteAccess.start(get, session, this.target);
+            }
+        } finally {
+            token.exit();
+        }
+    }
+
+    @Override
+    public Request update(Atomic operation, long remoteOffset, long operand) {
+        Request request = requests.newShortFormRequest();
+        update(operation, remoteOffset, operand, request);
+        return request;
+    }
+
+    @Override
+    public void update(Atomic operation, long remoteOffset, long operand, Request request) {
+        atomic(opcode(operation), width(operation), false, remoteOffset, operand, 0, request);
+    }
+
+    @Override
+    public Request fetch(Atomic operation, long remoteOffset, long operand) {
+        Request request = requests.newShortFormRequest();
+        fetch(operation, remoteOffset, operand, request);
+        return request;
+    }
+
+    @Override
+    public void fetch(Atomic operation, long remoteOffset, long operand, Request request) {
+        atomic(opcode(operation), width(operation), true, remoteOffset, operand, 0, request);
+    }
+
+    @Override
+    public Request compareAndSwap32(long remoteOffset, int expected, int replacement) {
+        Request request = requests.newShortFormRequest();
+        compareAndSwap32(remoteOffset, expected, replacement, request);
+        return request;
+    }
+
+    @Override
+    public void compareAndSwap32(long remoteOffset, int expected, int replacement, Request request) {
+        atomic(AtomicFrame.COMPARE_AND_SWAP, Integer.BYTES, true, remoteOffset, expected, replacement, request);
+    }
+
+    @Override
+    public Request compareAndSwap64(long remoteOffset, long expected, long replacement) {
+        Request request = requests.newShortFormRequest();
+        compareAndSwap64(remoteOffset, expected, replacement, request);
+        return request;
+    }
+
+    @Override
+    public void compareAndSwap64(long remoteOffset, long expected, long replacement, Request request) {
+        atomic(AtomicFrame.COMPARE_AND_SWAP, Long.BYTES, true, remoteOffset, expected, replacement, request);
+    }
+
+    /** Unlike a switch, which loads from a table, these comparisons fold away when the caller passes a constant. */
+    private static int opcode(Atomic operation) {
+        if (operation == Atomic.ADD_64 || operation == Atomic.ADD_32) {
+            return AtomicFrame.ADD;
+        }
+        if (operation == Atomic.SWAP_64 || operation == Atomic.SWAP_32) {
+            return AtomicFrame.SWAP;
+        }
+        if (operation == Atomic.AND_64 || operation == Atomic.AND_32) {
+            return AtomicFrame.AND;
+        }
+        if (operation == Atomic.OR_64 || operation == Atomic.OR_32) {
+            return AtomicFrame.OR;
+        }
+        if (operation == Atomic.XOR_64 || operation == Atomic.XOR_32) {
+            return AtomicFrame.XOR;
+        }
+        throw new AssertionError(Objects.requireNonNull(operation, "operation"));
+    }
+
+    private static int width(Atomic operation) {
+        return operation == Atomic.ADD_64
+                        || operation == Atomic.SWAP_64
+                        || operation == Atomic.AND_64
+                        || operation == Atomic.OR_64
+                        || operation == Atomic.XOR_64
+                ? Long.BYTES
+                : Integer.BYTES;
+    }
+
+    private void atomic(
+            int opcode,
+            int width,
+            boolean fetches,
+            long remoteOffset,
+            long operand,
+            long replacement,
+            Request request) {
+        long word = address + remoteOffset;
+        OwnershipGuard.Token token = requests.guard.enter();
+        try {
+            AtomicAccess atomic = AtomicAccess.begin(
+                    requireUsable(request), session, word, opcode, width, fetches, operand, replacement);
+            if ((word & (width - 1)) != 0) {
+                atomic.fail(Status.INVALID_PARAMETER.withDetail(
+                        "the word at offset " + remoteOffset + " is not aligned to " + width + " bytes"));
+            } else if (permits(atomic, remoteOffset, width, Access.ATOMIC)) {
+                RemoteAccess.start(atomic, session, target);
+            }
+        } finally {
+            token.exit();
+        }
+    }
+
+    private DefaultRequest requireUsable(Request request) {
+        if (closed) {
+            throw new IllegalStateException("the remote region has been closed");
+        }
+        return requests.requireIdle(request);
+    }
+
+    /** Fails the operation, and returns false, unless the region's bounds and permissions allow it. */
+    private boolean permits(Operation operation, long remoteOffset, long count, Access access) {
+        Status refusal = remoteOffset < 0 || count > length - remoteOffset
+                ? RemoteTarget.outOfBounds(remoteOffset, count, length)
+                : target.whyForbidden(address + remoteOffset, count, access);
+        if (refusal != null) {
+            operation.fail(refusal);
+        }
+        return refusal == null;
+    }
+
+    @Override
+    public void close() {
+        OwnershipGuard.Token token = requests.guard.enterEvenIfClosed();
+        try {
+            closed = true;
+            target.close();
+        } finally {
+            token.exit();
+        }
+    }
+}

@@ -1,0 +1,175 @@
+package dev.weft.internal.protocol.tag;
+
+import dev.weft.OperationKind;
+import dev.weft.internal.memory.Payload;
+import dev.weft.internal.request.DefaultRequest;
+import dev.weft.internal.session.LaneReceiver;
+import dev.weft.internal.session.Session;
+import dev.weft.internal.session.WorkerState;
+import dev.weft.internal.transport.FramePeeker;
+import dev.weft.internal.wire.CreditFrame;
+import dev.weft.internal.wire.EagerFrame;
+import dev.weft.internal.wire.FrameId;
+import java.lang.foreign.MemorySegment;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Lets a new receive take its message straight from the lane that filled the last posted receive. A receiver that is
+ * behind its sender is so spared posting, a progress call and matching for each message. It works only while no receive is
+ * posted, and leaves every unusual case to the {@link TagMatcher}.
+ */
+public final class DirectReceive {
+    /** After so many messages it asks whether a progress call is due, which serves the other lanes and the timers. */
+    private static final int BATCH = 64;
+
+    private final WorkerState worker;
+    private final TagMatcher matcher;
+
+    private @Nullable LaneReceiver receiver;
+    private @Nullable FramePeeker peeker;
+    private @Nullable Session session;
+
+    /** Whether it serves every receive, which it does while the matcher {@linkplain TagMatcher#isIdle() is idle}. */
+    private boolean open;
+
+    /** What is left of the batch while it is {@link #open}, and otherwise 0. */
+    private int left;
+
+    /** Whether it serves those receives that match none of the waiting messages, such as another peer's. */
+    private boolean filtering;
+
+    /** What is left of the batch while it is {@link #filtering}. */
+    private int filteredLeft;
+
+    // The pattern that was last found to match none of the waiting messages.
+    private boolean hasClearPattern;
+    private long clearTag;
+    private long clearMask;
+
+    DirectReceive(WorkerState worker, TagMatcher matcher) {
+        this.worker = worker;
+        this.matcher = matcher;
+    }
+
+    /** Opens it, in a progress call that has left no receive posted. */
+    void open(LaneReceiver source) {
+        if (receiver != source || session != source.session()) {
+            receiver = source;
+            session = source.session();
+            peeker = source.lane.peeker();
+        }
+        open = peeker != null && matcher.isIdle();
+        left = open ? BATCH : 0;
+        filtering = peeker != null && !open;
+        if (filtering) {
+            filteredLeft = BATCH;
+            hasClearPattern = false;
+        }
+    }
+
+    /** Must follow the posting of a receive, and the arrival of a message that a receive could take first. */
+    void close() {
+        open = false;
+        filtering = false;
+        left = 0;
+    }
+
+    void onEnded(Session ended) {
+        if (session == ended) {
+            close();
+            receiver = null;
+            peeker = null;
+            session = null;
+        }
+    }
+
+    /**
+     * Completes an idle request, or changes nothing and returns false. It tries only the commonest case, and so stays
+     * short enough for the JIT to inline it, and {@code Worker.receive} with it, into the user's loop.
+     */
+    public boolean tryUsual(
+            DefaultRequest request, MemorySegment buffer, long offset, long capacity, long tag, long mask) {
+        if (left > 0 && take(false, request, buffer, offset, capacity, tag, mask)) {
+            left--;
+            return true;
+        }
+        return false;
+    }
+
+    /** As {@link #tryUsual}, for the start of a batch, a synchronous message, or while other messages wait. */
+    boolean tryOther(DefaultRequest request, MemorySegment buffer, long offset, long capacity, long tag, long mask) {
+        if (open && left == 0 && worker.progressCanWait()) {
+            left = BATCH;
+            if (tryUsual(request, buffer, offset, capacity, tag, mask)) {
+                return true;
+            }
+        }
+        if (left > 0 && take(true, request, buffer, offset, capacity, tag, mask)) {
+            left--;
+            return true;
+        }
+        return filtering
+                && passesFilter(tag, mask)
+                && (take(false, request, buffer, offset, capacity, tag, mask)
+                        || take(true, request, buffer, offset, capacity, tag, mask));
+    }
+
+    private boolean passesFilter(long tag, long mask) {
+        if (!hasClearPattern || tag != clearTag || mask != clearMask) {
+            if (!matcher.isIdleFor(tag, mask)) {
+                return false;
+            }
+            hasClearPattern = true;
+            clearTag = tag;
+            clearMask = mask;
+        }
+        if (filteredLeft == 0) {
+            if (!worker.progressCanWait()) {
+                return false;
+            }
+            filteredLeft = BATCH;
+        }
+        filteredLeft--;
+        return true;
+    }
+
+    @SuppressWarnings("NullAway") // It has a lane whenever it is open or filtering.
+    private boolean take(
+            boolean sync,
+            DefaultRequest request,
+            MemorySegment buffer,
+            long offset,
+            long capacity,
+            long tag,
+            long mask) {
+        FramePeeker next = peeker;
+        int headerLength = sync ? EagerFrame.SYNC_HEADER : EagerFrame.ONLY_HEADER;
+        int length = next.peek(sync ? FrameId.SYNC_ONLY : FrameId.EAGER_ONLY);
+        int count = length - headerLength;
+        if (count < 0 || count > capacity) {
+            return false;
+        }
+        long body = next.peekedBody();
+        long messageTag = EagerFrame.tag(body);
+        Session from = session;
+        long cost = CreditFrame.cost(count);
+        if (!TagPattern.matches(tag, mask, messageTag)
+                || (sync && !namesItsSession(from, body))
+                || !from.grants.tryCharge(cost)) {
+            return false;
+        }
+        if (!Payload.write(body + headerLength, buffer, offset, count)) {
+            from.grants.refund(cost);
+            return false;
+        }
+        receiver.countFrame();
+        TagReceiver.onWholeReceived(from, sync, body, count);
+        request.succeed(OperationKind.RECEIVE, null, messageTag, count);
+        next.skip(length);
+        return true;
+    }
+
+    private static boolean namesItsSession(Session session, long body) {
+        return EagerFrame.endpointId(body, EagerFrame.SYNC_HEADER) == session.id && !session.isAnonymous();
+    }
+}

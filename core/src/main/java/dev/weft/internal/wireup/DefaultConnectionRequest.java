@@ -1,0 +1,63 @@
+package dev.weft.internal.wireup;
+
+import dev.weft.ConnectionRequest;
+import dev.weft.Status;
+import dev.weft.internal.transport.ControlConnection;
+import dev.weft.internal.wire.ControlMessage;
+import java.net.InetSocketAddress;
+import org.jspecify.annotations.Nullable;
+
+/** A {@link ConnectionRequest}: a control connection that belongs to no worker until one accepts it. */
+public final class DefaultConnectionRequest implements ConnectionRequest {
+    final ControlMessage request;
+    final InetSocketAddress localAddress;
+
+    private final InetSocketAddress remoteAddress;
+    private ControlConnection.@Nullable Detached detached;
+    private boolean answeredByUser;
+
+    DefaultConnectionRequest(ControlMessage request, ControlConnection control) {
+        this.request = request;
+        localAddress = control.localAddress();
+        remoteAddress = control.remoteAddress();
+        detached = control.detach();
+    }
+
+    @Override
+    public InetSocketAddress remoteAddress() {
+        return remoteAddress;
+    }
+
+    @Override
+    public long clientId() {
+        return request.address().clientId();
+    }
+
+    @Override
+    public synchronized void reject() {
+        answeredByUser = true;
+        expire();
+    }
+
+    synchronized void expire() {
+        if (detached != null) {
+            detached.reject(Status.REJECTED.code());
+            detached = null;
+        }
+    }
+
+    synchronized boolean isAnswered() {
+        return detached == null;
+    }
+
+    /** Returns the control connection, or null if it has expired. */
+    synchronized ControlConnection.@Nullable Detached take() {
+        if (answeredByUser) {
+            throw new IllegalStateException("the connection request has been answered already");
+        }
+        answeredByUser = true;
+        ControlConnection.Detached control = detached;
+        detached = null;
+        return control;
+    }
+}

@@ -1,0 +1,123 @@
+package dev.weft.internal.wireup;
+
+import dev.weft.WeftException;
+import dev.weft.internal.config.Log;
+import dev.weft.internal.config.Settings;
+import dev.weft.internal.config.TcpKeys;
+import dev.weft.internal.transport.Fabric;
+import dev.weft.internal.transport.PairedLaneFactory;
+import dev.weft.internal.transport.SocketPairing;
+import dev.weft.internal.transport.Transport;
+import dev.weft.internal.transport.TransportAddress;
+import dev.weft.internal.wire.Address;
+import dev.weft.internal.wire.Feature;
+import dev.weft.internal.wire.WeftEntry;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/** This worker's address, in the form that each step of connecting needs. */
+final class LocalAddresses {
+    /** The transport that native UCX shares with us, and that a listener's socket can turn into. */
+    static final String TCP = "tcp";
+
+    /** UCX counts the control connection as lane 0. */
+    static final int FIRST_DATA_LANE = 1;
+
+    final long uuid;
+
+    private final Fabric fabric;
+    private final Log log;
+    private final int frameLimit;
+
+    LocalAddresses(Settings settings, Fabric fabric, long uuid) {
+        this.fabric = fabric;
+        this.uuid = uuid;
+        log = settings.log();
+        frameLimit = TcpKeys.withHeaders(settings.get(TcpKeys.RX_SEG_SIZE));
+    }
+
+    Address forWorkerAddress() {
+        return address(entries(_ -> true), false).with(pairable());
+    }
+
+    /** Lists only the transports by which a native peer can connect back. */
+    Address forNativePeer() {
+        List<Address.Entry> entries = entries(transport -> isTcp(transport) || transport.acceptsNativePeers());
+        return address(entries, false);
+    }
+
+    /**
+     * Lists no transport, since a Weft peer answers on the lane on which it was reached.
+     *
+     * @param sequence a {@linkplain WeftEntry#sequence() wide sequence number}, or 0
+     */
+    Address forWeftPeer(int sequence) {
+        return new Address(uuid, 0, List.of(), new WeftEntry(uuid, frameLimit, false, Feature.ALL, sequence));
+    }
+
+    /** Lists what a Weft client may prefer to the control connection. */
+    Address forWeftClient(boolean controlCarriesData) {
+        return address(entries(transport -> !isTcp(transport)), controlCarriesData);
+    }
+
+    /** Shows the transport of a pairing and those that native UCX may move to, without endpoint addresses. */
+    Address forPreRequest(SocketPairing pairing) {
+        return address(List.of(new Address.Entry(pairing.address(), List.of())), false)
+                .with(pairable());
+    }
+
+    Address forPairing(@Nullable SocketPairing pairing, int lane, boolean controlCarriesData) {
+        if (pairing == null) {
+            return address(List.of(), controlCarriesData);
+        }
+        List<Address.LaneAddress> lanes = List.of(new Address.LaneAddress(lane, pairing.endpointAddress()));
+        return address(List.of(new Address.Entry(pairing.address(), lanes)), controlCarriesData);
+    }
+
+    /** Offers RDMA reads only with a single device. Native UCX does not say which it has chosen, and so might use the wrong key. */
+    static TransportAddress advertised(PairedLaneFactory factory, TransportAddress own) {
+        return factory.entries().size() == 1 ? own : own.without(TransportAddress.READABLE);
+    }
+
+    static boolean isTcp(Transport transport) {
+        return transport.name().equals(TCP);
+    }
+
+    private List<Address.Entry> pairable() {
+        List<Address.Entry> entries = new ArrayList<>();
+        for (Transport transport : fabric.transports()) {
+            PairedLaneFactory factory = transport.pairedLanes();
+            if (factory != null) {
+                for (TransportAddress own : factory.entries()) {
+                    entries.add(new Address.Entry(advertised(factory, own), List.of()));
+                }
+            }
+        }
+        return entries;
+    }
+
+    private Address address(List<Address.Entry> entries, boolean controlCarriesData) {
+        return new Address(uuid, 0, entries, new WeftEntry(uuid, frameLimit, controlCarriesData, Feature.ALL));
+    }
+
+    private List<Address.Entry> entries(Predicate<Transport> wanted) {
+        List<Address.Entry> entries = new ArrayList<>();
+        for (Transport transport : fabric.transports()) {
+            if (!wanted.test(transport)) {
+                continue;
+            }
+            try {
+                for (TransportAddress address : transport.addresses()) {
+                    entries.add(new Address.Entry(address, List.of()));
+                }
+            } catch (WeftException cannotAccept) {
+                log.warnRarely(
+                        "cannot accept",
+                        "peers cannot connect by " + transport.name() + ": " + cannotAccept.getMessage());
+            }
+        }
+        return entries;
+    }
+}
