@@ -61,7 +61,7 @@ abstract class Rig {
     void open(Setup chosen) {
         setup = chosen;
         log = new CapturedLog();
-        world = World.real(setup.way().name().hashCode(), Conditions.CHOPPY);
+        world = World.real(setup.way().name().hashCode(), Conditions.FRAGMENTING);
         boolean alone = setup.transport().equals(Setup.SELF);
         senderContext = newContext();
         sender = newWorker(senderContext);
@@ -130,9 +130,9 @@ abstract class Rig {
         }
         List<ConnectionRequest> requests = new ArrayList<>();
         try (Listener listener = server.listen(setup.anyPort(), requests::add)) {
-            Endpoint dialled = own(client.connect(listener.address()));
+            Endpoint connecting = own(client.connect(listener.address()));
             until(() -> !requests.isEmpty());
-            return new Pair(dialled, own(server.accept(requests.getFirst(), serverOptions)));
+            return new Pair(connecting, own(server.accept(requests.getFirst(), serverOptions)));
         }
     }
 

@@ -18,7 +18,7 @@ import java.util.stream.Stream;
  * <ul>
  *   <li>{@code weft.transports}: values of {@code UCX_TLS}, between commas, each of which must also be the name of the
  *       lane. In {@code rc_verbs+tcp}, the transports after the first are allowed but not expected. {@code tcp6} is TCP
- *       over IPv6, {@code memory} is the in-memory world, and {@code rdma} is {@code rc_verbs} on a simulated device.
+ *       over IPv6, {@code memory} is TCP on simulated sockets, and {@code rdma} is {@code rc_verbs} on a simulated device.
  *   <li>{@code weft.oneWay}: if true, each test connects only in the first of its ways, for a slow machine.
  *   <li>{@code weft.host}: the address that listeners bind, by default 127.0.0.1.
  *   <li>{@code weft.patience}: the seconds that a test waits for anything, by default 30.
@@ -70,7 +70,7 @@ record Setup(String transport, Way way, List<String> settings) {
     /** Returns the name that the endpoints' lane must have. */
     String lane() {
         return switch (transport) {
-            case TCP6 -> TCP;
+            case TCP6, MEMORY -> TCP;
             case RDMA -> SimulatedRdma.TRANSPORT;
             default -> transport.split("\\+", -1)[0];
         };

@@ -4,15 +4,15 @@ import dev.weft.internal.wire.ControlMessage;
 import dev.weft.internal.wire.MalformedException;
 import dev.weft.internal.wire.WireupMessage;
 
-/** The messages of a call and of a wire-up. */
+/** The messages of a control connection and of a wire-up. */
 public final class ConnectionTarget {
     private ConnectionTarget() {}
 
     public static void fuzzerTestOneInput(byte[] bytes) {
         try {
-            ControlMessage call = ControlMessage.parse(bytes);
-            Check.that(call.headerVersion() == 1 || call.headerVersion() == 2, "a call has a known version");
-            AddressTarget.Planner.routes(call.address());
+            ControlMessage message = ControlMessage.parse(bytes);
+            Check.that(message.headerVersion() == 1 || message.headerVersion() == 2, "a message has a known version");
+            AddressTarget.Planner.routes(message.address());
         } catch (MalformedException refused) {
             Check.that(!refused.getMessage().isEmpty(), "a refusal has a reason");
         }

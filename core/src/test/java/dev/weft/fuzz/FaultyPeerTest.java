@@ -23,9 +23,9 @@ import org.junit.jupiter.api.Test;
 class FaultyPeerTest {
     private static final long BUDGET = 1 << 20;
 
-    private final ScriptedWorld world = new ScriptedWorld();
+    private final ScriptedFabric fabric = new ScriptedFabric();
     private final Context context = DefaultContext.open(
-            Config.defaults().with("WEFT_RECEIVE_BUDGET", "1m").with("UCX_LOG_LEVEL", "error"), world);
+            Config.defaults().with("WEFT_RECEIVE_BUDGET", "1m").with("UCX_LOG_LEVEL", "error"), fabric);
     private final Worker worker = context.newWorker();
 
     @AfterEach
@@ -63,7 +63,7 @@ class FaultyPeerTest {
             lanes.getLast().deliver(FrameId.EAGER_ONLY, words(1), false);
             assertThat(worker.statistics().get("promisedBytes")).isGreaterThan(BUDGET / 5);
             for (int second = 0; second < 3; second++) {
-                world.advance(Duration.ofSeconds(1));
+                fabric.advance(Duration.ofSeconds(1));
                 worker.progress();
             }
             assertThat(worker.statistics()).containsEntry("promisedBytes", 0L);
@@ -92,7 +92,7 @@ class FaultyPeerTest {
 
     private ScriptedLane connect(long uuid, int features) {
         ScriptedLane lane = new ScriptedLane();
-        world.accept(lane);
+        fabric.accept(lane);
         Address peer = new Address(uuid, 0, List.of(), new WeftEntry(uuid, 8192, false, features));
         lane.deliver(FrameId.WIREUP, new WireupMessage(WireupMessage.REQUEST, 0, 0, 1, 0, peer).toBytes(), false);
         return lane;

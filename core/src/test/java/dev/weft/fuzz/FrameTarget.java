@@ -39,8 +39,8 @@ public final class FrameTarget {
     private static final Config CONFIG =
             Config.defaults().with("WEFT_RECEIVE_BUDGET", "64k").with("UCX_LOG_LEVEL", "error");
 
-    private final ScriptedWorld world = new ScriptedWorld();
-    private final Context context = DefaultContext.open(CONFIG, world);
+    private final ScriptedFabric fabric = new ScriptedFabric();
+    private final Context context = DefaultContext.open(CONFIG, fabric);
     private final MemorySegment buffer = MemorySegment.ofArray(new long[64]);
     private final List<Request> requests = new ArrayList<>();
     private final Input input;
@@ -63,10 +63,10 @@ public final class FrameTarget {
                 0,
                 List.of(),
                 (variant & 1) == 0 ? null : new WeftEntry(PEER, 8192, false, (variant >> 2) & Feature.ALL));
-        world.openLane();
+        fabric.openLane();
         if ((variant & 2) == 0) {
             WireupMessage request = new WireupMessage(WireupMessage.REQUEST, 0, 0, 1, 0, peer);
-            world.inbound.deliver(FrameId.WIREUP, request.toBytes(), false);
+            fabric.inbound.deliver(FrameId.WIREUP, request.toBytes(), false);
         }
         endpoint = worker.connect(WorkerAddress.of(AddressFormat.packWorker(peer)));
         remote = endpoint.remoteRegion(new byte[9], 4096, 512);
@@ -86,15 +86,16 @@ public final class FrameTarget {
         while (input.hasMore()) {
             int choice = input.next();
             if (choice < 0x80) {
-                (choice < 0x60 ? world.inbound : world.outbound).deliver(input.next() & 0x7F, body(), choice % 4 == 0);
+                (choice < 0x60 ? fabric.inbound : fabric.outbound)
+                        .deliver(input.next() & 0x7F, body(), choice % 4 == 0);
             } else {
                 act(choice % 20, input.next());
             }
             worker.progress();
         }
         Check.that(worker.statistics().get("heldBytes") <= 2 * BUDGET, "the budget holds");
-        world.inbound.hangUp();
-        world.outbound.hangUp();
+        fabric.inbound.hangUp();
+        fabric.outbound.hangUp();
         endpoint.abort();
         for (TaggedMessage left = worker.claim(0, 0); left != null; left = worker.claim(0, 0)) {
             left.receive(buffer, 0, 8, request());
@@ -127,7 +128,7 @@ public final class FrameTarget {
             case 14 -> endpoint.fence();
             case 15 -> endpoint.close();
             case 16 -> region.close();
-            case 17 -> (size % 2 == 0 ? world.inbound : world.outbound).toggleRoom();
+            case 17 -> (size % 2 == 0 ? fabric.inbound : fabric.outbound).toggleRoom();
             case 18 -> {
                 TaggedMessage claimed = worker.claim(tag, 1);
                 if (claimed != null) {
@@ -147,7 +148,7 @@ public final class FrameTarget {
         ByteBuffer body = ByteBuffer.allocate(4096).order(ByteOrder.LITTLE_ENDIAN);
         for (int fields = input.next() % 12; fields > 0; fields--) {
             int kind = input.next();
-            List<Long> words = (kind & 8) == 0 ? world.inbound.words : world.outbound.words;
+            List<Long> words = (kind & 8) == 0 ? fabric.inbound.words : fabric.outbound.words;
             switch (kind % 8) {
                 case 0 -> body.putLong(input.next());
                 case 1 -> body.putLong(input.number(8));

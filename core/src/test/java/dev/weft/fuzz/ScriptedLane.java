@@ -50,17 +50,17 @@ final class ScriptedLane extends Lane {
         return edge;
     }
 
-    void deliver(int frameId, byte[] body, boolean land) {
+    void deliver(int frameId, byte[] body, boolean intoTarget) {
         if (closed || paused) {
             return;
         }
         long address = EDGE - body.length;
         Memory.putBytes(address, body);
         int header = LaneEvents.TARGET_HEADER_LENGTH;
-        ReceiveTarget landing =
-                land && body.length > header ? events.receiveTarget(frameId, address, body.length) : null;
-        if (landing != null) {
-            landing.copy(address + header, body.length - header);
+        ReceiveTarget target =
+                intoTarget && body.length > header ? events.receiveTarget(frameId, address, body.length) : null;
+        if (target != null) {
+            target.copy(address + header, body.length - header);
         } else if (!closed) {
             paused = events.onFrame(frameId, address, body.length) == LaneEvents.REFUSED;
         }

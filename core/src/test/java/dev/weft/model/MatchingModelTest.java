@@ -53,23 +53,23 @@ class MatchingModelTest {
     void matchingFollowsTheModel_U1_U2_U3(@ForAll long seed, @ForAll("scripts") List<Step> script) {
         List<Sent> unexpected = new ArrayList<>();
         List<Posted> posted = new ArrayList<>();
-        try (Duo duo = new Duo(seed)) {
+        try (WorkerPair pair = new WorkerPair(seed)) {
             int number = 0;
             for (Step step : script) {
                 Sent earliest = first(unexpected, sent -> matches(step, sent.tag));
                 switch (step.action) {
                     case SEND -> {
                         unexpected.add(new Sent(step.tag, pattern(step.length, number++)));
-                        duo.out.send(unexpected.getLast().bytes, step.tag);
+                        pair.out.send(unexpected.getLast().bytes, step.tag);
                     }
                     case RECEIVE -> {
-                        posted.add(new Posted(step, blank(step.length), duo.receiver.newRequest()));
+                        posted.add(new Posted(step, blank(step.length), pair.receiver.newRequest()));
                         Posted receive = posted.getLast();
-                        duo.receiver.receive(receive.buffer, 0, step.length, step.tag, step.mask, receive.request);
+                        pair.receiver.receive(receive.buffer, 0, step.length, step.tag, step.mask, receive.request);
                     }
-                    case PROBE -> probe(duo, step, earliest);
+                    case PROBE -> probe(pair, step, earliest);
                     case CLAIM -> {
-                        claim(duo, step, earliest);
+                        claim(pair, step, earliest);
                         unexpected.remove(earliest);
                     }
                     case CANCEL -> {
@@ -80,10 +80,10 @@ class MatchingModelTest {
                         }
                     }
                 }
-                duo.settle();
+                pair.settle();
                 pairUp(posted, unexpected);
                 assertThat(posted).noneMatch(receive -> receive.request.isDone());
-                assertThat(duo.receiver.statistics()).containsEntry("unexpectedMessages", (long) unexpected.size());
+                assertThat(pair.receiver.statistics()).containsEntry("unexpectedMessages", (long) unexpected.size());
             }
         }
     }
@@ -101,21 +101,21 @@ class MatchingModelTest {
         }
     }
 
-    private static void probe(Duo duo, Step step, Sent earliest) {
-        Request found = duo.receiver.newRequest();
-        assertThat(duo.receiver.probe(step.tag, step.mask, found)).isEqualTo(earliest != null);
+    private static void probe(WorkerPair pair, Step step, Sent earliest) {
+        Request found = pair.receiver.newRequest();
+        assertThat(pair.receiver.probe(step.tag, step.mask, found)).isEqualTo(earliest != null);
         if (earliest != null) {
             assertThat(List.of(found.tag(), found.length())).containsExactly(earliest.tag, earliest.bytes.byteSize());
         }
     }
 
-    private static void claim(Duo duo, Step step, Sent earliest) {
-        TaggedMessage claimed = duo.receiver.claim(step.tag, step.mask);
+    private static void claim(WorkerPair pair, Step step, Sent earliest) {
+        TaggedMessage claimed = pair.receiver.claim(step.tag, step.mask);
         assertThat(claimed != null).isEqualTo(earliest != null);
         if (claimed != null) {
             MemorySegment buffer = blank(step.length);
             Request receive = claimed.receive(buffer);
-            duo.settle();
+            pair.settle();
             assertReceived(receive, buffer, earliest);
         }
     }

@@ -54,18 +54,18 @@ class MemoryModelTest {
     @Property(tries = 300, seed = "3", edgeCases = EdgeCasesMode.NONE)
     void remoteMemoryFollowsTheModel_G3(@ForAll long seed, @ForAll("scripts") List<Step> script) {
         MemorySegment model = pattern(LENGTH, 1);
-        try (Duo duo = new Duo(seed)) {
-            Region region = duo.receiverContext.register(pattern(LENGTH, 1), Access.ALL);
-            RemoteRegion remote = duo.out.remoteRegion(region.key());
+        try (WorkerPair pair = new WorkerPair(seed)) {
+            Region region = pair.receiverContext.register(pattern(LENGTH, 1), Access.ALL);
+            RemoteRegion remote = pair.out.remoteRegion(region.key());
             List<Runnable> checks = new ArrayList<>();
             for (Step step : script) {
                 checks.add(
                         step.action == Action.PUT || step.action == Action.GET
                                 ? transfer(step, remote, model)
                                 : atomic(step, remote, model));
-                duo.out.fence();
+                pair.out.fence();
             }
-            duo.settle();
+            pair.settle();
             checks.forEach(Runnable::run);
             assertBytes(region.memory(), model);
         }

@@ -50,20 +50,20 @@ class StreamModelTest {
         ArrayDeque<Waiting> waiting = new ArrayDeque<>();
         long sent = 0;
         long taken = 0;
-        try (Duo duo = new Duo(seed)) {
+        try (WorkerPair pair = new WorkerPair(seed)) {
             for (Step step : script) {
                 MemorySegment next = BYTES.asSlice(sent, step.length);
                 MemorySegment buffer = blank(step.length);
                 long ready = waiting.isEmpty() ? sent - taken : 0;
                 switch (step.action) {
-                    case SEND -> duo.out.stream().send(next);
-                    case GATHER -> duo.out.stream().send(pieces(next), duo.sender.newRequest());
-                    case RECEIVE -> waiting.add(new Waiting(duo.back.stream().receive(buffer), buffer, false));
+                    case SEND -> pair.out.stream().send(next);
+                    case GATHER -> pair.out.stream().send(pieces(next), pair.sender.newRequest());
+                    case RECEIVE -> waiting.add(new Waiting(pair.back.stream().receive(buffer), buffer, false));
                     case RECEIVE_FULLY ->
-                        waiting.add(new Waiting(duo.back.stream().receiveFully(buffer), buffer, true));
+                        waiting.add(new Waiting(pair.back.stream().receiveFully(buffer), buffer, true));
                 }
                 sent += step.action == Action.SEND || step.action == Action.GATHER ? step.length : 0;
-                duo.settle();
+                pair.settle();
 
                 while (!waiting.isEmpty() && sent - taken >= needed(waiting.element())) {
                     Waiting done = waiting.remove();
@@ -76,7 +76,7 @@ class StreamModelTest {
                     taken += done.request.length();
                 }
                 assertThat(waiting).noneMatch(receive -> receive.request.isDone());
-                assertThat(duo.back.stream().available()).isEqualTo(waiting.isEmpty() ? sent - taken : 0);
+                assertThat(pair.back.stream().available()).isEqualTo(waiting.isEmpty() ? sent - taken : 0);
             }
         }
     }

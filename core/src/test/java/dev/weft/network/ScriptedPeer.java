@@ -79,7 +79,7 @@ public final class ScriptedPeer {
                 }
                 case "address" -> IO.println("address " + worker.address());
                 case "connect" -> ping(watch(worker.connect(socketAddress(words[1], words[2]))));
-                case "dial" ->
+                case "connect-address" ->
                     ping(watch(worker.connect(WorkerAddress.of(HexFormat.of().parseHex(words[1])))));
                 case "ping" -> ping(endpoints.getFirst());
                 case "abort" -> {

@@ -40,7 +40,7 @@ final class TwoHosts implements AutoCloseable {
     /** As {@link #connect}, by the server's worker address. */
     static String connect(ChildJvm client, ChildJvm server) {
         server.tell("address");
-        return ask(client, "dial " + server.expect("address"));
+        return ask(client, "connect-address " + server.expect("address"));
     }
 
     static String ask(ChildJvm peer, String command) {

@@ -28,41 +28,41 @@ final class ActiveTraffic implements Traffic {
         Operation receive;
     }
 
-    private final Stage stage;
+    private final Scenario scenario;
     private final List<Message> messages = new ArrayList<>();
     private final Map<Side, Integer> latestBySender = new HashMap<>();
 
-    ActiveTraffic(Stage stage) {
-        this.stage = stage;
+    ActiveTraffic(Scenario scenario) {
+        this.scenario = scenario;
     }
 
-    void add(Party party) {
-        party.worker.onActiveMessage(ID, arrived -> handle(party, arrived));
+    void add(SimulatedProcess process) {
+        process.worker.onActiveMessage(ID, arrived -> handle(process, arrived));
     }
 
     @Override
     public void act(Side side) {
-        if (stage.oneIn(5) && drain(side.party)) {
+        if (scenario.oneIn(5) && drain(side.process)) {
             return;
         }
         Message message = new Message();
-        MemorySegment data = Payloads.fill(side.party.buffer(stage.length()), messages.size());
-        int padding = stage.oneIn(40) ? ActiveMessage.MAX_HEADER_LENGTH - Long.BYTES : stage.random.nextInt(80);
-        message.header = Payloads.fill(stage.buffer(Long.BYTES + padding), -1);
+        MemorySegment data = Payloads.fill(side.process.buffer(scenario.length()), messages.size());
+        int padding = scenario.oneIn(40) ? ActiveMessage.MAX_HEADER_LENGTH - Long.BYTES : scenario.random.nextInt(80);
+        message.header = Payloads.fill(scenario.buffer(Long.BYTES + padding), -1);
         message.header.copyFrom(Payloads.word(messages.size()));
-        message.options = stage.pick(OPTIONS);
+        message.options = scenario.pick(OPTIONS);
         message.send = side.begin("active send", data);
         messages.add(message);
-        message.send.cancelsAtOnce = () -> (stage.isAtRest && side.isLive())
+        message.send.cancelsAtOnce = () -> (scenario.isAtRest && side.isLive())
                 || (message.options.equals(ANNOUNCED) && (!message.handled || message.kept != null));
         side.endpoint.sendActive(ID, message.header, data, 0, data.byteSize(), message.options, message.send.request);
     }
 
     @Override
-    public boolean drain(Party party) {
+    public boolean drain(SimulatedProcess process) {
         boolean any = false;
         for (Message message : messages) {
-            if (message.kept != null && message.send.side.peer.party == party) {
+            if (message.kept != null && message.send.side.peer.process == process) {
                 settle(message, message.kept);
                 message.kept = null;
                 any = true;
@@ -78,12 +78,12 @@ final class ActiveTraffic implements Traffic {
             Side side = send.side;
             Operation receive = message.receive;
             boolean placed = receive != null && receive.hasPlacedData();
-            stage.check(message.handled || !side.owes(send), send, "was lost");
+            scenario.check(message.handled || !side.mustDeliver(send), send, "was lost");
             boolean received = message.cameWithData || (placed && !receive.hasDiscarded());
-            stage.check(!send.isWithdrawn() || !received, send, "was cancelled, yet received");
-            boolean owed = side.isReliable() && side.owes(send);
+            scenario.check(!send.isWithdrawn() || !received, send, "was cancelled, yet received");
+            boolean owed = side.isReliable() && side.mustDeliver(send);
             if (owed) {
-                stage.check(send.status.isOk() != message.refused, send, "does not tell what its handler did");
+                scenario.check(send.status.isOk() != message.refused, send, "does not tell what its handler did");
             }
             if (placed || (owed && receive != null && !receive.hasFailedForItsBuffer())) {
                 receive.checkReceived(send.contents());
@@ -91,24 +91,24 @@ final class ActiveTraffic implements Traffic {
         }
     }
 
-    private void handle(Party party, ActiveMessage arrived) {
+    private void handle(SimulatedProcess process, ActiveMessage arrived) {
         int number = (int) Payloads.wordIn(arrived.header());
         Message message = messages.get(number);
         Side side = message.send.side;
-        stage.note("  handler for", message.send);
+        scenario.note("  handler for", message.send);
         Integer before = latestBySender.put(side, number);
-        stage.check(before == null || before < number, message.send, "reached its handler twice or out of order");
-        stage.check(side.peer.party == party, message.send, "reached the wrong worker");
-        stage.check(arrived.header().mismatch(message.header) < 0, message.send, "has the wrong header");
-        stage.check(arrived.length() == message.send.buffer.byteSize(), message.send, "has the wrong length");
-        stage.check(
+        scenario.check(before == null || before < number, message.send, "reached its handler twice or out of order");
+        scenario.check(side.peer.process == process, message.send, "reached the wrong worker");
+        scenario.check(arrived.header().mismatch(message.header) < 0, message.send, "has the wrong header");
+        scenario.check(arrived.length() == message.send.buffer.byteSize(), message.send, "has the wrong length");
+        scenario.check(
                 (arrived.replyEndpoint() != null) == message.options.hasReply(), message.send, "has the wrong reply");
         if (message.options.hasReply()) {
-            party.replyEndpoints.add(arrived.replyEndpoint());
+            process.replyEndpoints.add(arrived.replyEndpoint());
         }
         message.handled = true;
         message.cameWithData = arrived.isDataHere();
-        switch (stage.random.nextInt(4)) {
+        switch (scenario.random.nextInt(4)) {
             case 0 -> message.kept = arrived.keep();
             case 1 -> {}
             default -> settle(message, arrived);
@@ -116,14 +116,14 @@ final class ActiveTraffic implements Traffic {
     }
 
     private void settle(Message message, ActiveMessage arrived) {
-        Party party = message.send.side.peer.party;
-        if (stage.oneIn(5)) {
-            party.disturb();
+        SimulatedProcess process = message.send.side.peer.process;
+        if (scenario.oneIn(5)) {
+            process.markAwake();
             message.refused = !arrived.isDataHere();
             arrived.reject(Status.REJECTED);
         } else {
-            MemorySegment buffer = party.buffer(stage.oneIn(5) ? stage.length() : arrived.length());
-            message.receive = party.begin("active receive", null, buffer);
+            MemorySegment buffer = process.buffer(scenario.oneIn(5) ? scenario.length() : arrived.length());
+            message.receive = process.begin("active receive", null, buffer);
             arrived.receive(buffer, 0, buffer.byteSize(), message.receive.request);
         }
     }

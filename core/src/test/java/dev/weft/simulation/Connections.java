@@ -14,46 +14,46 @@ import java.util.Map;
 /** Makes the connections of a run, by address and through listeners. The second side opens when the script says so. */
 final class Connections {
     private static final InetSocketAddress ANY_PORT = new InetSocketAddress(InetAddress.getLoopbackAddress(), 0);
-    private static final EndpointOptions ROOMY = EndpointOptions.DEFAULT.withLoopback(false);
-    private static final EndpointOptions CRAMPED = ROOMY.withReceiveLimit(16 * 1024);
+    private static final EndpointOptions UNLIMITED = EndpointOptions.DEFAULT.withLoopback(false);
+    private static final EndpointOptions LIMITED = UNLIMITED.withReceiveLimit(16 * 1024);
 
     final List<Side> sides = new ArrayList<>();
 
-    private final Stage stage;
-    private final Map<Party, WorkerAddress> addresses = new HashMap<>();
+    private final Scenario scenario;
+    private final Map<SimulatedProcess, WorkerAddress> addresses = new HashMap<>();
 
-    Connections(Stage stage) {
-        this.stage = stage;
+    Connections(Scenario scenario) {
+        this.scenario = scenario;
     }
 
-    void add(Party party) {
-        addresses.put(party, party.worker.address());
+    void add(SimulatedProcess process) {
+        addresses.put(process, process.worker.address());
     }
 
     /** Returns the client's side. */
-    Side connect(Party client, Party server) {
-        boolean byAddress = server.dead || stage.oneIn(2);
+    Side connect(SimulatedProcess client, SimulatedProcess server) {
+        boolean byAddress = server.dead || scenario.oneIn(2);
         if (byAddress) {
             // Endpoints pair up in the order in which each worker makes them.
             client.sides.stream()
-                    .filter(side -> side.byAddress && side.peer.party == server)
+                    .filter(side -> side.byAddress && side.peer.process == server)
                     .toList()
                     .forEach(this::open);
         }
-        Side near = new Side(stage, client, sides.size(), byAddress);
-        Side far = new Side(stage, server, sides.size() + 1, byAddress);
+        Side near = new Side(scenario, client, sides.size(), byAddress);
+        Side far = new Side(scenario, server, sides.size() + 1, byAddress);
         near.peer = far;
         far.peer = near;
         sides.addAll(List.of(near, far));
         if (byAddress) {
             open(near);
-            if (stage.oneIn(2)) {
+            if (scenario.oneIn(2)) {
                 openAll(server);
             }
             return near;
         }
-        boolean prompt = !stage.oneIn(4);
-        server.disturb();
+        boolean prompt = !scenario.oneIn(4);
+        server.markAwake();
         Listener listener = server.worker.listen(ANY_PORT, request -> {
             far.request = request;
             if (prompt) {
@@ -65,9 +65,9 @@ final class Connections {
     }
 
     /** Opens the sides that wait for it, and tells whether there were any. */
-    boolean openAll(Party party) {
+    boolean openAll(SimulatedProcess process) {
         boolean any = false;
-        for (Side side : party.sides) {
+        for (Side side : process.sides) {
             any |= open(side);
         }
         return any;
@@ -77,16 +77,16 @@ final class Connections {
         if (side.endpoint != null || side.isCutOff() || (!side.byAddress && side.request == null)) {
             return false;
         }
-        Worker worker = side.party.worker;
+        Worker worker = side.process.worker;
         side.open(
                 side.byAddress
-                        ? worker.connect(addresses.get(side.peer.party), options(side))
+                        ? worker.connect(addresses.get(side.peer.process), options(side))
                         : worker.accept(side.request, options(side)));
         return true;
     }
 
     private EndpointOptions options(Side side) {
-        side.hasReceiveLimit = stage.oneIn(stage.isCrowded ? 8 : 2);
-        return side.hasReceiveLimit ? CRAMPED : ROOMY;
+        side.hasReceiveLimit = scenario.oneIn(scenario.isCrowded ? 8 : 2);
+        return side.hasReceiveLimit ? LIMITED : UNLIMITED;
     }
 }

@@ -8,7 +8,7 @@ import java.util.List;
 import java.util.stream.Stream;
 
 /**
- * One server with healthy clients, and beside them idle, stalled, flooding and gone ones. Their deeds come in a random
+ * One server with healthy clients, and beside them idle, stalled, flooding and gone ones. Their actions come in a random
  * order, and whenever the workers are at rest nothing may be waiting that the bad peers have no right to hold up.
  */
 final class CrowdScript {
@@ -26,11 +26,11 @@ final class CrowdScript {
 
     private static final int MOST_PAUSES = 6;
 
-    private final Stage stage;
+    private final Scenario scenario;
     private final Simulation simulation;
     private final Scheduler scheduler;
     private final TagTraffic tags;
-    private final Party server;
+    private final SimulatedProcess server;
     private final long budget;
     private final Floods floods;
     private final List<Side> healthy = new ArrayList<>();
@@ -39,38 +39,38 @@ final class CrowdScript {
     private final List<Side> flooding = new ArrayList<>();
     private final List<Side> gone = new ArrayList<>();
 
-    CrowdScript(Stage stage, Simulation simulation) {
-        this.stage = stage;
+    CrowdScript(Scenario scenario, Simulation simulation) {
+        this.scenario = scenario;
         this.simulation = simulation;
         scheduler = simulation.scheduler;
         tags = simulation.tags;
-        server = simulation.newParty(stage.pick(SERVERS), _ -> {});
+        server = simulation.newProcess(scenario.pick(SERVERS), _ -> {});
         budget = Shares.of(server).budget();
-        floods = new Floods(stage, simulation, budget);
+        floods = new Floods(scenario, simulation, budget);
     }
 
     void run() {
-        int most = stage.oneIn(16) ? 8 : 2;
-        for (List<Side> sort : List.of(healthy, idle, stalled, flooding, gone)) {
-            for (int count = 2 + stage.random.nextInt(most); count > 0; count--) {
-                sort.add(connect());
+        int most = scenario.oneIn(16) ? 8 : 2;
+        for (List<Side> group : List.of(healthy, idle, stalled, flooding, gone)) {
+            for (int count = 2 + scenario.random.nextInt(most); count > 0; count--) {
+                group.add(connect());
             }
         }
         finishConnecting();
         for (Side side : idle) {
-            if (side.isLive() && !stage.oneIn(3)) {
+            if (side.isLive() && !scenario.oneIn(3)) {
                 floods.transfer(side);
             }
         }
-        for (Runnable deed : plan()) {
-            deed.run();
+        for (Runnable action : plan()) {
+            action.run();
             goOn();
         }
         settle();
         healthy.forEach(this::sendBodyThenHeader);
         for (Side side : stalled) {
-            if (stage.oneIn(3)) {
-                side.party.kill();
+            if (scenario.oneIn(3)) {
+                side.process.kill();
             } else {
                 resume(side);
             }
@@ -78,40 +78,41 @@ final class CrowdScript {
     }
 
     private List<Runnable> plan() {
-        List<Runnable> deeds = new ArrayList<>();
-        stalled.forEach(side -> deeds.add(() -> stall(side)));
-        flooding.forEach(side -> deeds.add(() -> floods.flood(side)));
-        gone.forEach(side -> deeds.add(() -> floodAndGo(side)));
-        Collections.shuffle(deeds, stage.random);
-        for (int count = 8 + stage.random.nextInt(25); count > 0; count--) {
+        List<Runnable> actions = new ArrayList<>();
+        stalled.forEach(side -> actions.add(() -> stall(side)));
+        flooding.forEach(side -> actions.add(() -> floods.flood(side)));
+        gone.forEach(side -> actions.add(() -> floodAndGo(side)));
+        Collections.shuffle(actions, scenario.random);
+        for (int count = 8 + scenario.random.nextInt(25); count > 0; count--) {
             // Most come late, when the budget is under pressure.
-            int place = Math.max(stage.random.nextInt(deeds.size() + 1), stage.random.nextInt(deeds.size() + 1));
-            deeds.add(place, this::act);
+            int place =
+                    Math.max(scenario.random.nextInt(actions.size() + 1), scenario.random.nextInt(actions.size() + 1));
+            actions.add(place, this::act);
         }
-        return deeds;
+        return actions;
     }
 
     private void act() {
-        Side flooder = stage.pick(flooding);
-        switch (stage.random.nextInt(23)) {
-            case 0, 1 -> exchange(stage.pick(healthy));
+        Side flooder = scenario.pick(flooding);
+        switch (scenario.random.nextInt(23)) {
+            case 0, 1 -> exchange(scenario.pick(healthy));
             case 2 -> exchange(flooder);
-            case 3 -> sendBodyThenHeader(stage.oneIn(3) ? join() : stage.pick(healthy));
+            case 3 -> sendBodyThenHeader(scenario.oneIn(3) ? join() : scenario.pick(healthy));
             case 4, 5, 6 -> fetchFromBehindFlood(flooder);
             case 7, 8, 9 -> receiveAnything();
             case 10, 11 -> floods.release(flooder);
             case 12, 13 -> floods.flood(flooder);
             case 14, 15 -> cancel(server);
-            case 16, 17 -> cancel(flooder.party);
-            case 18 -> tags.seek(server, anyTag(), stage.pick(TagTraffic.MASKS), this::settle);
+            case 16, 17 -> cancel(flooder.process);
+            case 18 -> tags.seek(server, anyTag(), scenario.pick(TagTraffic.MASKS), this::settle);
             case 19, 20, 21 -> cancelDuringSearch(flooder);
             default -> wakeIdleOnes();
         }
     }
 
-    /** Goes to the next deed at once, after a few steps, or at rest. */
+    /** Goes to the next action at once, after a few steps, or at rest. */
     private void goOn() {
-        if (stage.oneIn(3)) {
+        if (scenario.oneIn(3)) {
             settle();
         } else {
             stepAWhile();
@@ -120,22 +121,23 @@ final class CrowdScript {
     }
 
     private void stepAWhile() {
-        for (int steps = stage.random.nextInt(12); steps > 0; steps--) {
-            scheduler.step(stage.oneIn(3) ? server : stage.pick(stage.oneIn(2) ? flooding : anySort()).party);
+        for (int steps = scenario.random.nextInt(12); steps > 0; steps--) {
+            scheduler.step(
+                    scenario.oneIn(3) ? server : scenario.pick(scenario.oneIn(2) ? flooding : anyGroup()).process);
         }
     }
 
-    private List<Side> anySort() {
-        return stage.pick(List.of(healthy, idle, stalled, flooding, gone));
+    private List<Side> anyGroup() {
+        return scenario.pick(List.of(healthy, idle, stalled, flooding, gone));
     }
 
     private long anyTag() {
         return TagTraffic.tag(
-                stage.pick(stage.oneIn(2) ? flooding : anySort()), stage.random.nextInt(BEHIND_FLOOD + 1));
+                scenario.pick(scenario.oneIn(2) ? flooding : anyGroup()), scenario.random.nextInt(BEHIND_FLOOD + 1));
     }
 
     private Side connect() {
-        return simulation.connections.connect(simulation.newParty(Party.AMPLE, _ -> {}), server);
+        return simulation.connections.connect(simulation.newProcess(SimulatedProcess.LARGE_BUDGET, _ -> {}), server);
     }
 
     private void finishConnecting() {
@@ -156,27 +158,27 @@ final class CrowdScript {
         for (boolean moved = true; moved; ) {
             scheduler.runUntilQuiet();
             moved = false;
-            for (Party party : simulation.parties) {
-                if (!party.dead && !party.stalled) {
-                    moved |= simulation.active.drain(party);
-                    moved |= simulation.memory.drain(party);
+            for (SimulatedProcess process : simulation.processes) {
+                if (!process.dead && !process.stalled) {
+                    moved |= simulation.active.drain(process);
+                    moved |= simulation.memory.drain(process);
                 }
             }
         }
         server.checkBudget();
-        if (!stage.hasInterfered()) {
+        if (!scenario.hasInjectedFault()) {
             simulation.traffic.forEach(Traffic::checkProgress);
             simulation.connections.sides.forEach(Side::checkProgress);
         }
     }
 
     private void exchange(Side client) {
-        for (int count = 1 + stage.random.nextInt(6); count > 0; count--) {
-            Side side = stage.oneIn(3) ? client.peer : client;
+        for (int count = 1 + scenario.random.nextInt(6); count > 0; count--) {
+            Side side = scenario.oneIn(3) ? client.peer : client;
             if (side.isUsable()) {
-                stage.pick(simulation.traffic).act(side);
-                side.party.collect();
-                scheduler.step(side.peer.party);
+                scenario.pick(simulation.traffic).act(side);
+                side.process.collect();
+                scheduler.step(side.peer.process);
             }
         }
     }
@@ -184,24 +186,24 @@ final class CrowdScript {
     /** As a program that relies on buffering: it waits for each send, and the server asks for the last one first. */
     private void sendBodyThenHeader(Side client) {
         settle();
-        if (!client.isLive() || client.peer.hasReceiveLimit || !client.party.unfinished.isEmpty()) {
+        if (!client.isLive() || client.peer.hasReceiveLimit || !client.process.unfinished.isEmpty()) {
             return;
         }
         long own = client.peer.count("heldBytes");
         Shares shares = Shares.of(server);
-        stage.note(client, "holds", own, "of", shares);
+        scenario.note(client, "holds", own, "of", shares);
         long room = shares.least(own) / 2 - own - Shares.cost(0) - 64;
         int longest = (int) Math.min(client.count("rendezvousThreshold") - 64, room * 8 / 9 - Shares.cost(0) - 64);
         if (longest <= 0) {
             return;
         }
-        int length = stage.oneIn(2) ? longest : 1 + stage.random.nextInt(longest);
+        int length = scenario.oneIn(2) ? longest : 1 + scenario.random.nextInt(longest);
         int bodies = Math.clamp(room / Shares.cost(length + 64), 1, 8);
         for (int sent = 0; sent <= bodies; sent++) {
             Operation send =
                     sent < bodies ? tags.send(client, BODY, length, false) : tags.send(client, HEADER, 0, false);
             scheduler.runUntilQuiet();
-            stage.check(send.isDone() || !client.isLive(), send, "waits although the budget has room for it");
+            scenario.check(send.isDone() || !client.isLive(), send, "waits although the budget has room for it");
         }
         for (int received = 0; received <= bodies; received++) {
             tags.receive(server, TagTraffic.tag(client, received == 0 ? HEADER : BODY), Worker.MASK_EXACT, length + 64);
@@ -213,34 +215,34 @@ final class CrowdScript {
         if (!flooder.isLive()) {
             return;
         }
-        if (stage.oneIn(4)) {
-            simulation.streams.send(flooder, 1 + stage.length());
-            simulation.streams.receive(flooder.peer, 1 + stage.length(), stage.oneIn(2));
+        if (scenario.oneIn(4)) {
+            simulation.streams.send(flooder, 1 + scenario.length());
+            simulation.streams.receive(flooder.peer, 1 + scenario.length(), scenario.oneIn(2));
             return;
         }
         long tag = TagTraffic.tag(flooder, BEHIND_FLOOD);
-        long mask = stage.oneIn(3) ? TagTraffic.CHANNEL : Worker.MASK_EXACT;
-        int way = stage.random.nextInt(3);
+        long mask = scenario.oneIn(3) ? TagTraffic.CHANNEL : Worker.MASK_EXACT;
+        int way = scenario.random.nextInt(3);
         if (way == 0) {
-            tags.receive(server, tag, mask, stage.longestLength());
+            tags.receive(server, tag, mask, scenario.longestLength());
             goOn();
         }
-        tags.send(flooder, BEHIND_FLOOD, stage.length(), stage.oneIn(8));
+        tags.send(flooder, BEHIND_FLOOD, scenario.length(), scenario.oneIn(8));
         stepAWhile();
         if (way == 1) {
-            tags.receive(server, tag, mask, stage.longestLength());
+            tags.receive(server, tag, mask, scenario.longestLength());
         } else if (way == 2) {
             tags.seek(server, tag, mask, this::settle);
         }
     }
 
     private void receiveAnything() {
-        for (int count = 1 + stage.random.nextInt(4); count > 0; count--) {
-            Operation receive = tags.receive(server, anyTag(), stage.pick(TagTraffic.MASKS), Floods.LONGEST_MESSAGE);
-            if (stage.oneIn(3)) {
+        for (int count = 1 + scenario.random.nextInt(4); count > 0; count--) {
+            Operation receive = tags.receive(server, anyTag(), scenario.pick(TagTraffic.MASKS), Floods.LONGEST_MESSAGE);
+            if (scenario.oneIn(3)) {
                 stepAWhile();
             }
-            if (stage.oneIn(4) && !receive.isDone()) {
+            if (scenario.oneIn(4) && !receive.isDone()) {
                 server.cancel(receive);
             }
         }
@@ -249,25 +251,25 @@ final class CrowdScript {
     /** Cancels receives and sends while a held-back sender is being asked for them, or is answering. */
     private void cancelDuringSearch(Side flooder) {
         List<Operation> receives = new ArrayList<>();
-        for (int count = 2 + stage.random.nextInt(4); count > 0; count--) {
-            long tag = TagTraffic.tag(flooder, stage.random.nextInt(TagTraffic.CHANNELS));
-            receives.add(tags.receive(server, tag, stage.pick(TagTraffic.MASKS), Floods.LONGEST_MESSAGE));
+        for (int count = 2 + scenario.random.nextInt(4); count > 0; count--) {
+            long tag = TagTraffic.tag(flooder, scenario.random.nextInt(TagTraffic.CHANNELS));
+            receives.add(tags.receive(server, tag, scenario.pick(TagTraffic.MASKS), Floods.LONGEST_MESSAGE));
         }
         scheduler.stepPastTimer(server);
-        for (int count = 2 + stage.random.nextInt(8); count > 0; count--) {
+        for (int count = 2 + scenario.random.nextInt(8); count > 0; count--) {
             receives.removeIf(Operation::isDone);
-            switch (stage.random.nextInt(6)) {
-                case 0 -> cancel(flooder.party);
+            switch (scenario.random.nextInt(6)) {
+                case 0 -> cancel(flooder.process);
                 case 1 -> receives.stream().findFirst().ifPresent(server::cancel);
-                default -> scheduler.step(stage.oneIn(2) ? server : flooder.party);
+                default -> scheduler.step(scenario.oneIn(2) ? server : flooder.process);
             }
         }
     }
 
-    private void cancel(Party party) {
-        party.collect();
-        for (int count = 1 + stage.random.nextInt(3); count > 0 && !party.unfinished.isEmpty(); count--) {
-            party.cancel(stage.oneIn(3) ? party.unfinished.getFirst() : stage.pick(party.unfinished));
+    private void cancel(SimulatedProcess process) {
+        process.collect();
+        for (int count = 1 + scenario.random.nextInt(3); count > 0 && !process.unfinished.isEmpty(); count--) {
+            process.cancel(scenario.oneIn(3) ? process.unfinished.getFirst() : scenario.pick(process.unfinished));
         }
     }
 
@@ -276,21 +278,21 @@ final class CrowdScript {
         if (!side.isLive()) {
             return;
         }
-        switch (stage.random.nextInt(3)) {
+        switch (scenario.random.nextInt(3)) {
             case 0 -> floods.flood(side);
             case 1 -> floods.transfer(side);
             default -> {}
         }
         goOn();
-        side.party.stall();
-        for (int count = stage.random.nextInt(4); count > 0; count--) {
-            (stage.oneIn(2) ? tags : simulation.memory).act(side.peer);
+        side.process.stall();
+        for (int count = scenario.random.nextInt(4); count > 0; count--) {
+            (scenario.oneIn(2) ? tags : simulation.memory).act(side.peer);
         }
     }
 
     private void resume(Side side) {
-        side.party.resume();
-        if (stage.oneIn(3)) {
+        side.process.resume();
+        if (scenario.oneIn(3)) {
             floods.flood(side);
         }
     }
@@ -299,22 +301,22 @@ final class CrowdScript {
         floods.flood(side);
         accessMemoryOf(side);
         goOn();
-        if (side.isUsable() && !stage.oneIn(4)) {
+        if (side.isUsable() && !scenario.oneIn(4)) {
             side.flush(() -> {});
             goOn();
         }
-        if (side.isUsable() && stage.oneIn(2)) {
+        if (side.isUsable() && scenario.oneIn(2)) {
             side.abort();
         } else {
-            side.party.kill();
+            side.process.kill();
             // The server has made no progress since, so only the lane can tell it of the death.
-            stage.world.advanceTo(stage.world.now() + 2 * stage.conditions.longestDelayNanos() + 1);
+            scenario.world.advanceTo(scenario.world.now() + 2 * scenario.conditions.longestDelayNanos() + 1);
             accessMemoryOf(side);
         }
     }
 
     private void accessMemoryOf(Side client) {
-        for (int count = stage.random.nextInt(3); count > 0 && client.peer.isUsable(); count--) {
+        for (int count = scenario.random.nextInt(3); count > 0 && client.peer.isUsable(); count--) {
             simulation.memory.act(client.peer);
             server.collect();
         }
@@ -322,22 +324,22 @@ final class CrowdScript {
 
     /** Lets time pass, perhaps with a frozen server or frozen clients, and then has the idle clients flood all at once. */
     private void wakeIdleOnes() {
-        boolean untilLapsed = !stage.oneIn(3);
+        boolean untilLapsed = !scenario.oneIn(3);
         if (untilLapsed) {
             settle();
         }
-        List<Party> frozen = new ArrayList<>();
-        idle.stream().filter(_ -> stage.oneIn(2)).forEach(side -> frozen.add(side.party));
-        if (!untilLapsed && stage.oneIn(2)) {
+        List<SimulatedProcess> frozen = new ArrayList<>();
+        idle.stream().filter(_ -> scenario.oneIn(2)).forEach(side -> frozen.add(side.process));
+        if (!untilLapsed && scenario.oneIn(2)) {
             frozen.add(server);
         }
-        frozen.forEach(Party::stall);
+        frozen.forEach(SimulatedProcess::stall);
         if (untilLapsed) {
             awaitLapse();
         } else {
-            scheduler.runFor(stage.random.nextLong(400_000_000, 2_200_000_000L));
+            scheduler.runFor(scenario.random.nextLong(400_000_000, 2_200_000_000L));
         }
-        frozen.forEach(Party::resume);
+        frozen.forEach(SimulatedProcess::resume);
         if (untilLapsed && Shares.of(server).promised() == 0) {
             floodWithLapsedCredit();
         } else {
@@ -357,7 +359,7 @@ final class CrowdScript {
         long excused = server.sides.stream()
                 .mapToLong(side -> creditKeptFor(side.peer))
                 .sum();
-        stage.check(shares.promised() <= excused, shares, "still counts credit that nobody uses");
+        scenario.check(shares.promised() <= excused, shares, "still counts credit that nobody uses");
     }
 
     /**
@@ -367,7 +369,7 @@ final class CrowdScript {
     private long creditKeptFor(Side client) {
         boolean mayBeUnused = client.isUsable()
                 && client.count("creditStalls") > 0
-                && (!client.party.unfinished.isEmpty()
+                && (!client.process.unfinished.isEmpty()
                         || client.count("sentRendezvous") > 0
                         || client.operations.stream().anyMatch(Operation::isWithdrawn));
         return mayBeUnused ? budget / 8 : 0;
@@ -381,9 +383,9 @@ final class CrowdScript {
                 .toArray();
         waking.forEach(floods::floodHard);
         scheduler.runUntilQuiet();
-        for (int index = 0; index < most.length && !stage.hasInterfered(); index++) {
+        for (int index = 0; index < most.length && !scenario.hasInjectedFault(); index++) {
             Side side = waking.get(index);
-            stage.check(side.peer.count("heldBytes") <= most[index], side, "got more than its share of " + shares);
+            scenario.check(side.peer.count("heldBytes") <= most[index], side, "got more than its share of " + shares);
         }
     }
 }

@@ -12,7 +12,7 @@ final class Floods {
 
     private static final int MOST_MESSAGES = 40;
 
-    private final Stage stage;
+    private final Scenario scenario;
     private final Scheduler scheduler;
     private final TagTraffic tags;
     private final StreamTraffic streams;
@@ -21,8 +21,8 @@ final class Floods {
     /** Large floods take most of a run's time, so they stop once they could have filled the budget. */
     private long largeVolumeLeft;
 
-    Floods(Stage stage, Simulation simulation, long budget) {
-        this.stage = stage;
+    Floods(Scenario scenario, Simulation simulation, long budget) {
+        this.scenario = scenario;
         this.budget = budget;
         scheduler = simulation.scheduler;
         tags = simulation.tags;
@@ -32,8 +32,8 @@ final class Floods {
 
     /** Sends what nobody has asked for, mostly more than the sender's share. */
     void flood(Side side) {
-        boolean large = largeVolumeLeft > 0 && stage.oneIn(3);
-        long volume = large ? budget * 2 / 5 : SMALL_VOLUME + stage.random.nextLong(budget / 32);
+        boolean large = largeVolumeLeft > 0 && scenario.oneIn(3);
+        long volume = large ? budget * 2 / 5 : SMALL_VOLUME + scenario.random.nextLong(budget / 32);
         largeVolumeLeft -= large ? volume : 0;
         send(side, volume);
     }
@@ -52,10 +52,10 @@ final class Floods {
     /** Moves enough to a server that is waiting for it to give the sender a large window. */
     void transfer(Side side) {
         long volume = budget / 4;
-        if (stage.oneIn(4)) {
+        if (scenario.oneIn(4)) {
             // Long enough for a mapped fetch to take several turns.
             int length = (int) Math.min(volume, 150_000);
-            tags.receive(side.peer.party, TagTraffic.tag(side, TagTraffic.CHANNELS), Worker.MASK_EXACT, length);
+            tags.receive(side.peer.process, TagTraffic.tag(side, TagTraffic.CHANNELS), Worker.MASK_EXACT, length);
             tags.send(side, TagTraffic.CHANNELS, length, false);
         } else {
             streams.receive(side.peer, volume, true);
@@ -70,14 +70,15 @@ final class Floods {
             return;
         }
         long unread = side.peer.endpoint.stream().available();
-        if (unread > 0 && !stage.oneIn(3)) {
-            streams.receive(side.peer, 1 + stage.random.nextLong(2 * unread), stage.oneIn(2));
+        if (unread > 0 && !scenario.oneIn(3)) {
+            streams.receive(side.peer, 1 + scenario.random.nextLong(2 * unread), scenario.oneIn(2));
         }
-        for (int count = stage.random.nextInt(12); count > 0; count--) {
-            long tag = TagTraffic.tag(side, stage.random.nextInt(TagTraffic.CHANNELS));
-            tags.receive(side.peer.party, tag, stage.oneIn(3) ? Worker.MASK_EXACT : TagTraffic.SENDER, LONGEST_MESSAGE);
-            if (stage.oneIn(3)) {
-                scheduler.step(stage.oneIn(2) ? side.party : side.peer.party);
+        for (int count = scenario.random.nextInt(12); count > 0; count--) {
+            long tag = TagTraffic.tag(side, scenario.random.nextInt(TagTraffic.CHANNELS));
+            tags.receive(
+                    side.peer.process, tag, scenario.oneIn(3) ? Worker.MASK_EXACT : TagTraffic.SENDER, LONGEST_MESSAGE);
+            if (scenario.oneIn(3)) {
+                scheduler.step(scenario.oneIn(2) ? side.process : side.peer.process);
             }
         }
     }
@@ -86,10 +87,10 @@ final class Floods {
         if (!side.isUsable()) {
             return;
         }
-        int way = volume > MOST_MESSAGES * 4000 ? 2 + stage.random.nextInt(2) : stage.random.nextInt(4);
+        int way = volume > MOST_MESSAGES * 4000 ? 2 + scenario.random.nextInt(2) : scenario.random.nextInt(4);
         boolean withTags = way != 3;
         int longest = (int) Math.min(LONGEST_MESSAGE - 100, side.count("rendezvousThreshold") - 100);
-        int typical = stage.oneIn(8) ? longest / 8 : longest;
+        int typical = scenario.oneIn(8) ? longest / 8 : longest;
         long left = volume;
         if (way == 2) {
             // What fills the share goes as a stream, so that the tagged messages find their sender held back.
@@ -98,13 +99,13 @@ final class Floods {
             left -= streamed;
         }
         for (int count = 0; withTags && left > 0 && count < MOST_MESSAGES; count++) {
-            int length = stage.oneIn(6) ? stage.length() : typical / 2 + stage.random.nextInt(typical / 2);
-            tags.send(side, stage.random.nextInt(TagTraffic.CHANNELS), length, stage.oneIn(30));
+            int length = scenario.oneIn(6) ? scenario.length() : typical / 2 + scenario.random.nextInt(typical / 2);
+            tags.send(side, scenario.random.nextInt(TagTraffic.CHANNELS), length, scenario.oneIn(30));
             left -= Shares.cost(length);
         }
         if (left > 0 && way >= 2) {
             streams.send(side, left);
         }
-        side.party.collect();
+        side.process.collect();
     }
 }

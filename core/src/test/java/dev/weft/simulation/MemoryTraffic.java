@@ -31,28 +31,28 @@ final class MemoryTraffic implements Traffic {
         MemorySegment model;
         int writes;
 
-        /** Whether a write began when the owner was long dead, so that no flush may vouch for it. */
-        boolean wroteToTheDead;
+        /** Whether a write began when the owner was long dead, so that no flush may guarantee it. */
+        boolean wroteAfterDeath;
 
         final BitSet unfenced = new BitSet();
         final List<Long> notices = new ArrayList<>();
         final List<Long> noticesSeen = new ArrayList<>();
     }
 
-    private final Stage stage;
+    private final Scenario scenario;
     private final Map<Side, Window> windows = new LinkedHashMap<>();
 
-    MemoryTraffic(Stage stage) {
-        this.stage = stage;
+    MemoryTraffic(Scenario scenario) {
+        this.scenario = scenario;
     }
 
     @Override
     public void act(Side side) {
-        if (side.peer.party.dead && !windows.containsKey(side)) {
+        if (side.peer.process.dead && !windows.containsKey(side)) {
             return;
         }
         Window window = windows.computeIfAbsent(side, this::open);
-        switch (stage.random.nextInt(8)) {
+        switch (scenario.random.nextInt(8)) {
             case 0, 1 -> put(side, window);
             case 2, 3 -> get(side, window);
             case 4 -> atomic(side, window);
@@ -61,8 +61,8 @@ final class MemoryTraffic implements Traffic {
     }
 
     @Override
-    public boolean drain(Party party) {
-        CompletionQueue notices = party.worker.remoteCompletions();
+    public boolean drain(SimulatedProcess process) {
+        CompletionQueue notices = process.worker.remoteCompletions();
         boolean any = notices.size() > 0;
         while (notices.size() > 0) {
             for (Completion notice : notices.read()) {
@@ -75,7 +75,7 @@ final class MemoryTraffic implements Traffic {
             }
         }
         if (any) {
-            party.disturb();
+            process.markAwake();
         }
         return any;
     }
@@ -84,12 +84,12 @@ final class MemoryTraffic implements Traffic {
     public void verify() {
         windows.forEach((side, window) -> {
             int seen = window.noticesSeen.size();
-            stage.check(
+            scenario.check(
                     seen <= window.notices.size() && window.noticesSeen.equals(window.notices.subList(0, seen)),
                     side,
                     "caused the wrong notices");
             if (side.isReliable()) {
-                stage.check(seen == window.notices.size(), side, "lost a notice");
+                scenario.check(seen == window.notices.size(), side, "lost a notice");
                 checkMemory(side, window);
             }
         });
@@ -97,22 +97,22 @@ final class MemoryTraffic implements Traffic {
 
     private Window open(Side side) {
         Window window = new Window();
-        Context owner = side.peer.party.context;
-        window.region = stage.usesRegions && !stage.oneIn(4)
-                ? owner.allocate(stage.longestLength(), Access.ALL)
-                : owner.register(stage.nativeBuffer(stage.longestLength()), Access.ALL);
+        Context owner = side.peer.process.context;
+        window.region = scenario.usesRegions && !scenario.oneIn(4)
+                ? owner.allocate(scenario.longestLength(), Access.ALL)
+                : owner.register(scenario.nativeBuffer(scenario.longestLength()), Access.ALL);
         window.model = Payloads.onHeap(Payloads.fill(window.region.memory(), side.number));
         window.remote = side.endpoint.remoteRegion(window.region.key());
         return window;
     }
 
     private void put(Side side, Window window) {
-        MemorySegment bytes = Payloads.fill(stage.buffer(stage.length()), stage.random.nextLong());
+        MemorySegment bytes = Payloads.fill(scenario.buffer(scenario.length()), scenario.random.nextLong());
         int offset = place(side, window, (int) bytes.byteSize(), 1);
         window.model.asSlice(offset).copyFrom(bytes);
         Request request = beginWrite("put", side, window, bytes, bytes.byteSize() > 0).request;
-        if (stage.oneIn(3)) {
-            window.notices.add(stage.random.nextLong());
+        if (scenario.oneIn(3)) {
+            window.notices.add(scenario.random.nextLong());
             window.remote.putWithData(bytes, 0, bytes.byteSize(), offset, window.notices.getLast(), request);
         } else {
             window.remote.put(bytes, 0, bytes.byteSize(), offset, request);
@@ -120,14 +120,14 @@ final class MemoryTraffic implements Traffic {
     }
 
     private void get(Side side, Window window) {
-        MemorySegment buffer = stage.buffer(stage.length());
+        MemorySegment buffer = scenario.buffer(scenario.length());
         int offset = place(side, window, (int) buffer.byteSize(), 1);
         MemorySegment expected = Payloads.onHeap(window.model.asSlice(offset, buffer.byteSize()));
         Operation get = side.begin("get", buffer);
-        boolean tooLate = side.peer.party.isLongDead() && buffer.byteSize() > 0;
+        boolean tooLate = side.peer.process.isLongDead() && buffer.byteSize() > 0;
         get.whenDone(() -> {
             if (get.status.isOk()) {
-                stage.check(!tooLate, get, "succeeded at a dead owner");
+                scenario.check(!tooLate, get, "succeeded at a dead owner");
                 get.checkReceived(expected);
             }
         });
@@ -135,17 +135,17 @@ final class MemoryTraffic implements Traffic {
     }
 
     private void atomic(Side side, Window window) {
-        Atomic kind = stage.pick(ATOMICS);
-        long operand = stage.random.nextLong();
+        Atomic kind = scenario.pick(ATOMICS);
+        long operand = scenario.random.nextLong();
         int offset = place(side, window, Long.BYTES, Long.BYTES);
         long before = window.model.get(ValueLayout.JAVA_LONG_UNALIGNED, offset);
         window.model.set(ValueLayout.JAVA_LONG_UNALIGNED, offset, Words.apply(kind, before, operand));
         Operation atomic = beginWrite("atomic", side, window, MemorySegment.NULL, true);
-        if (stage.oneIn(2)) {
+        if (scenario.oneIn(2)) {
             window.remote.update(kind, offset, operand, atomic.request);
             return;
         }
-        atomic.whenDone(() -> stage.check(
+        atomic.whenDone(() -> scenario.check(
                 !atomic.status.isOk() || atomic.value == Words.fetched(kind, before), atomic, "fetched a wrong value"));
         window.remote.fetch(kind, offset, operand, atomic.request);
     }
@@ -153,10 +153,10 @@ final class MemoryTraffic implements Traffic {
     private Operation beginWrite(String name, Side side, Window window, MemorySegment bytes, boolean isEffective) {
         Operation write = side.begin(name, bytes);
         window.writes++;
-        if (side.peer.party.isLongDead() && isEffective) {
-            window.wroteToTheDead = true;
+        if (side.peer.process.isLongDead() && isEffective) {
+            window.wroteAfterDeath = true;
             if (window.remote.isDirect()) {
-                write.whenDone(() -> stage.check(!write.status.isOk(), write, "succeeded at a dead owner"));
+                write.whenDone(() -> scenario.check(!write.status.isOk(), write, "succeeded at a dead owner"));
             }
         }
         return write;
@@ -164,9 +164,9 @@ final class MemoryTraffic implements Traffic {
 
     private void flush(Side side, Window window) {
         int writes = window.writes;
-        boolean tooLate = window.wroteToTheDead;
+        boolean tooLate = window.wroteAfterDeath;
         side.flush(() -> {
-            stage.check(!tooLate, side, "was flushed to a dead owner");
+            scenario.check(!tooLate, side, "was flushed to a dead owner");
             if (window.writes == writes) {
                 checkMemory(side, window);
             }
@@ -175,10 +175,10 @@ final class MemoryTraffic implements Traffic {
 
     /** Picks an offset, and fences if an access since the last fence overlaps it. */
     private int place(Side side, Window window, int length, int alignment) {
-        int offset = stage.random.nextInt(stage.longestLength() - length + 1) & -alignment;
+        int offset = scenario.random.nextInt(scenario.longestLength() - length + 1) & -alignment;
         int overlap = window.unfenced.nextSetBit(offset);
         if (overlap >= 0 && overlap < offset + length) {
-            stage.note("fence", side);
+            scenario.note("fence", side);
             side.endpoint.fence();
             window.unfenced.clear();
         }
@@ -187,6 +187,6 @@ final class MemoryTraffic implements Traffic {
     }
 
     private void checkMemory(Side side, Window window) {
-        stage.check(window.region.memory().mismatch(window.model) < 0, side, "left the wrong bytes in its region");
+        scenario.check(window.region.memory().mismatch(window.model) < 0, side, "left the wrong bytes in its region");
     }
 }

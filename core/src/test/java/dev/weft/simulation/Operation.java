@@ -29,13 +29,13 @@ final class Operation {
     long tag;
     long value;
 
-    /** Whether a successful flush or close has vouched for it. */
+    /** Whether a successful flush or close has guaranteed it. */
     boolean promised;
 
     /** Tells whether a cancel must end it now, without any help from the peer. */
     BooleanSupplier cancelsAtOnce = () -> false;
 
-    private final Stage stage;
+    private final Scenario scenario;
     private final String name;
     private final int number;
     private boolean cancelAsked;
@@ -43,10 +43,17 @@ final class Operation {
     private boolean bufferLost;
     private boolean bufferGone;
     private MemorySegment contents;
-    private Runnable sequel = () -> {};
+    private Runnable completionAction = () -> {};
 
-    Operation(Stage stage, String name, int number, Side side, MemorySegment buffer, Request request, Report report) {
-        this.stage = stage;
+    Operation(
+            Scenario scenario,
+            String name,
+            int number,
+            Side side,
+            MemorySegment buffer,
+            Request request,
+            Report report) {
+        this.scenario = scenario;
         this.name = name;
         this.number = number;
         this.side = side;
@@ -57,15 +64,15 @@ final class Operation {
 
     /** Adds to what happens when it has ended. */
     void whenDone(Runnable action) {
-        Runnable before = sequel;
-        sequel = () -> {
+        Runnable before = completionAction;
+        completionAction = () -> {
             before.run();
             action.run();
         };
     }
 
     void cancel() {
-        stage.note("cancel", this);
+        scenario.note("cancel", this);
         cancelAsked = true;
         request.cancel();
     }
@@ -76,7 +83,7 @@ final class Operation {
         bufferGone = true;
         if (!isDone()) {
             bufferLost = true;
-            stage.hasLostBuffer = true;
+            scenario.hasLostBuffer = true;
             contents = Payloads.onHeap(buffer);
         }
     }
@@ -90,10 +97,10 @@ final class Operation {
 
     /** Takes the outcome, and wipes the buffer, so that any later use of it by Weft shows. */
     void complete(Completion outcome) {
-        stage.note("  done:", this, outcome.status(), outcome.length());
-        stage.check(!isDone(), this, "completed twice");
+        scenario.note("  done:", this, outcome.status(), outcome.length());
+        scenario.check(!isDone(), this, "completed twice");
         status = outcome.status();
-        stage.check(isDone(), this, "was reported while in progress");
+        scenario.check(isDone(), this, "was reported while in progress");
         length = outcome.length();
         overflow = outcome.overflow();
         tag = outcome.tag();
@@ -103,7 +110,7 @@ final class Operation {
             contents = Payloads.onHeap(buffer);
             buffer.fill(Payloads.BLANK);
         }
-        sequel.run();
+        completionAction.run();
     }
 
     boolean isDone() {
@@ -132,10 +139,10 @@ final class Operation {
 
     /** As {@link #checkReceived(MemorySegment)}, if so many bytes of a withdrawn message may have been placed before. */
     void checkReceived(MemorySegment sent, long stale) {
-        stage.check(length == Math.min(sent.byteSize(), buffer.byteSize()), this, "has the wrong length");
-        stage.check(overflow == sent.byteSize() - length, this, "has the wrong overflow");
-        stage.check(status.equals(overflow > 0 ? Status.TRUNCATED : Status.OK), this, "has the wrong status");
-        stage.check(MemorySegment.mismatch(contents, 0, length, sent, 0, length) < 0, this, "got the wrong bytes");
+        scenario.check(length == Math.min(sent.byteSize(), buffer.byteSize()), this, "has the wrong length");
+        scenario.check(overflow == sent.byteSize() - length, this, "has the wrong overflow");
+        scenario.check(status.equals(overflow > 0 ? Status.TRUNCATED : Status.OK), this, "has the wrong status");
+        scenario.check(MemorySegment.mismatch(contents, 0, length, sent, 0, length) < 0, this, "got the wrong bytes");
         Payloads.assertBlank(contents.asSlice(Math.clamp(stale, length, buffer.byteSize())));
     }
 

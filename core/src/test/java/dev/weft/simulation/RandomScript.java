@@ -4,120 +4,121 @@ import dev.weft.Config;
 import java.util.ArrayList;
 import java.util.List;
 
-/** Two or three equals, each of which may do anything at any time: connect, send, cancel, close, abort or die. */
+/** Two or three peers, each of which may do anything at any time: connect, send, cancel, close, abort or die. */
 final class RandomScript {
     private static final List<Config> CONFIGS = List.of(
-            Party.AMPLE,
+            SimulatedProcess.LARGE_BUDGET,
             Config.defaults().with("WEFT_RECEIVE_BUDGET", "64k"),
-            Party.AMPLE.with("UCX_RNDV_THRESH", "inf"));
+            SimulatedProcess.LARGE_BUDGET.with("UCX_RNDV_THRESH", "inf"));
 
-    private final Stage stage;
+    private final Scenario scenario;
     private final Scheduler scheduler;
     private final Connections connections;
-    private final List<Party> parties;
+    private final List<SimulatedProcess> processes;
 
     /** The families that this run uses. Leaving some out makes the others run deeper. */
     private final List<Traffic> mix = new ArrayList<>();
 
-    private final boolean violent;
+    private final boolean disruptive;
     private boolean scripting;
 
-    RandomScript(Stage stage, Simulation simulation) {
-        this.stage = stage;
+    RandomScript(Scenario scenario, Simulation simulation) {
+        this.scenario = scenario;
         scheduler = simulation.scheduler;
         connections = simulation.connections;
-        parties = simulation.parties;
-        for (int count = stage.oneIn(3) ? 3 : 2; count > 0; count--) {
-            simulation.newParty(stage.pick(CONFIGS), this::actFromCallback);
+        processes = simulation.processes;
+        for (int count = scenario.oneIn(3) ? 3 : 2; count > 0; count--) {
+            simulation.newProcess(scenario.pick(CONFIGS), this::actFromCallback);
         }
-        for (int count = 1 + stage.random.nextInt(6); mix.size() < count; ) {
-            mix.add(stage.pick(simulation.traffic));
+        for (int count = 1 + scenario.random.nextInt(6); mix.size() < count; ) {
+            mix.add(scenario.pick(simulation.traffic));
         }
-        violent = stage.oneIn(2);
+        disruptive = scenario.oneIn(2);
     }
 
     void run() {
         scripting = true;
-        connect(parties.getFirst());
-        if (stage.oneIn(2)) {
+        connect(processes.getFirst());
+        if (scenario.oneIn(2)) {
             scheduler.runUntilQuiet();
         }
-        int pace = 1 + stage.random.nextInt(6);
-        for (int actions = 5 + stage.random.nextInt(50); actions > 0; actions--) {
-            Party party = stage.pick(parties);
-            if (!party.dead) {
-                actAtTopLevel(party);
+        int pace = 1 + scenario.random.nextInt(6);
+        for (int actions = 5 + scenario.random.nextInt(50); actions > 0; actions--) {
+            SimulatedProcess process = scenario.pick(processes);
+            if (!process.dead) {
+                actAtTopLevel(process);
             }
-            for (int steps = stage.random.nextInt(pace + 1); steps > 0; steps--) {
-                Party next = stage.pick(parties);
+            for (int steps = scenario.random.nextInt(pace + 1); steps > 0; steps--) {
+                SimulatedProcess next = scenario.pick(processes);
                 scheduler.step(next);
-                tempt(next);
+                maybeKillAfterFlush(next);
             }
         }
         scripting = false;
     }
 
-    private void actAtTopLevel(Party party) {
-        int choice = stage.random.nextInt(100);
-        if (choice < 1 && violent) {
-            party.kill();
+    private void actAtTopLevel(SimulatedProcess process) {
+        int choice = scenario.random.nextInt(100);
+        if (choice < 1 && disruptive) {
+            process.kill();
             return;
         }
-        if (choice < 8 && !party.unfinished.isEmpty()) {
-            cancel(party);
+        if (choice < 8 && !process.unfinished.isEmpty()) {
+            cancel(process);
         } else if (choice < 11 && connections.sides.size() < 8) {
-            connect(party);
-        } else if (choice < 15 && stage.usesRegions && violent) {
-            party.closeRegion();
+            connect(process);
+        } else if (choice < 15 && scenario.usesRegions && disruptive) {
+            process.closeRegion();
         } else {
-            act(party);
+            act(process);
         }
-        party.collect();
-        tempt(party);
+        process.collect();
+        maybeKillAfterFlush(process);
     }
 
-    /** The moment after a flush is when a kill tests its promise. */
-    private void tempt(Party party) {
-        if (party.hasJustFlushed && violent && !party.dead && stage.oneIn(5)) {
-            party.kill();
+    /** A kill right after a flush tests that the flushed operations still take effect. */
+    private void maybeKillAfterFlush(SimulatedProcess process) {
+        if (process.hasJustFlushed && disruptive && !process.dead && scenario.oneIn(5)) {
+            process.kill();
         }
-        party.hasJustFlushed = false;
+        process.hasJustFlushed = false;
     }
 
-    private void actFromCallback(Party party) {
-        if (scripting && !party.dead && stage.oneIn(4)) {
-            act(party);
+    private void actFromCallback(SimulatedProcess process) {
+        if (scripting && !process.dead && scenario.oneIn(4)) {
+            act(process);
         }
     }
 
-    private void act(Party party) {
-        if (party.sides.isEmpty()) {
+    private void act(SimulatedProcess process) {
+        if (process.sides.isEmpty()) {
             return;
         }
-        Side side = stage.pick(party.sides);
-        int choice = stage.random.nextInt(60);
-        if (choice == 0 && violent && (side.endpoint != null || side.request != null)) {
+        Side side = scenario.pick(process.sides);
+        int choice = scenario.random.nextInt(60);
+        if (choice == 0 && disruptive && (side.endpoint != null || side.request != null)) {
             side.abort();
         } else if (side.endpoint == null) {
-            connections.openAll(party);
+            connections.openAll(process);
         } else if (side.isUsable() && choice == 1) {
             side.close();
         } else if (side.isUsable() && choice < 6) {
             side.flush(() -> {});
         } else if (side.isUsable()) {
-            stage.pick(mix).act(side);
+            scenario.pick(mix).act(side);
         }
     }
 
-    private void connect(Party client) {
-        Party server = stage.pick(parties);
+    private void connect(SimulatedProcess client) {
+        SimulatedProcess server = scenario.pick(processes);
         connections.connect(
-                client, server != client || stage.oneIn(4) ? server : parties.get(client == parties.get(0) ? 1 : 0));
+                client,
+                server != client || scenario.oneIn(4) ? server : processes.get(client == processes.get(0) ? 1 : 0));
     }
 
-    private void cancel(Party party) {
+    private void cancel(SimulatedProcess process) {
         scripting = false;
-        party.cancel(stage.pick(party.unfinished));
+        process.cancel(scenario.pick(process.unfinished));
         scripting = true;
     }
 }

@@ -2,7 +2,7 @@ package dev.weft.simulation;
 
 import java.util.List;
 
-/** Moves the virtual clock, and drives the parties that are awake in a random order. */
+/** Moves the virtual clock, and drives the processes that are awake in a random order. */
 final class Scheduler {
     /** Longer than flow control takes to ask a sender, and far shorter than every timeout, so none can rescue a hang. */
     private static final long HORIZON_NANOS = 100_000_000;
@@ -15,70 +15,71 @@ final class Scheduler {
 
     private static final int MOST_ROUNDS = 200_000;
 
-    private final Stage stage;
-    private final List<Party> parties;
+    private final Scenario scenario;
+    private final List<SimulatedProcess> processes;
 
-    Scheduler(Stage stage, List<Party> parties) {
-        this.stage = stage;
-        this.parties = parties;
+    Scheduler(Scenario scenario, List<SimulatedProcess> processes) {
+        this.scenario = scenario;
+        this.processes = processes;
     }
 
-    /** Lets a little time pass, mostly less than a frame takes, and drives one party if it is awake. */
-    void step(Party party) {
+    /** Lets a little time pass, mostly less than a frame takes, and drives one process if it is awake. */
+    void step(SimulatedProcess process) {
         // Now and then the pause is long enough for flow control's timer to fire in the middle of the script.
-        stage.world.advanceTo(stage.world.now() + stage.random.nextInt(stage.oneIn(30) ? 2 * TIMER_NANOS : 5000));
-        stepIfAwake(party);
+        scenario.world.advanceTo(
+                scenario.world.now() + scenario.random.nextInt(scenario.oneIn(30) ? 2 * TIMER_NANOS : 5000));
+        stepIfAwake(process);
     }
 
-    /** Drives one party alone until flow control's timer has fired, so that its questions to senders are under way. */
-    void stepPastTimer(Party party) {
-        for (int ticks = 1 + stage.random.nextInt(2); ticks > 0; ticks--) {
-            stage.world.advanceTo(stage.world.now() + TIMER_NANOS);
-            stepIfAwake(party);
+    /** Drives one process alone until flow control's timer has fired, so that its questions to senders are under way. */
+    void stepPastTimer(SimulatedProcess process) {
+        for (int ticks = 1 + scenario.random.nextInt(2); ticks > 0; ticks--) {
+            scenario.world.advanceTo(scenario.world.now() + TIMER_NANOS);
+            stepIfAwake(process);
         }
     }
 
     void runUntilQuiet() {
-        runUntil(stage.world.now() + HORIZON_NANOS);
-        stage.isAtRest = true;
+        runUntil(scenario.world.now() + HORIZON_NANOS);
+        scenario.isAtRest = true;
     }
 
     void runFor(long nanos) {
-        stage.note("pause for", nanos, "ns");
-        long end = stage.world.now() + nanos;
+        scenario.note("pause for", nanos, "ns");
+        long end = scenario.world.now() + nanos;
         runUntil(end);
-        stage.world.advanceTo(end);
+        scenario.world.advanceTo(end);
     }
 
     private void runUntil(long horizon) {
         for (int rounds = 0; rounds < MOST_ROUNDS; rounds++) {
             long next = Long.MAX_VALUE;
-            Party first = null;
-            for (Party party : parties) {
-                long wakeTime = party.wakeTime();
+            SimulatedProcess first = null;
+            for (SimulatedProcess process : processes) {
+                long wakeTime = process.wakeTime();
                 if (wakeTime < next) {
                     next = wakeTime;
-                    first = party;
+                    first = process;
                 }
             }
             if (next > horizon) {
                 return;
             }
-            if (next > stage.world.now() + SILENCE_NANOS) {
+            if (next > scenario.world.now() + SILENCE_NANOS) {
                 first.checkIdle();
             }
-            stage.world.advanceTo(next);
-            for (int turns = parties.size(); turns > 0; turns--) {
-                stepIfAwake(stage.pick(parties));
+            scenario.world.advanceTo(next);
+            for (int turns = processes.size(); turns > 0; turns--) {
+                stepIfAwake(scenario.pick(processes));
             }
         }
-        stage.check(false, "the workers", "never come to rest");
+        scenario.check(false, "the workers", "never come to rest");
     }
 
-    private void stepIfAwake(Party party) {
-        if (party.wakeTime() <= stage.world.now()) {
-            party.step();
-            party.sides.forEach(Side::watch);
+    private void stepIfAwake(SimulatedProcess process) {
+        if (process.wakeTime() <= scenario.world.now()) {
+            process.step();
+            process.sides.forEach(Side::watch);
         }
     }
 }

@@ -2,14 +2,14 @@ package dev.weft.simulation;
 
 import java.util.Map;
 
-/** What the peers of one worker may make it hold, as the manual states it, reckoned from the worker's counts. */
+/** What the peers of one worker may make it hold, as the manual states it, computed from the worker's counts. */
 record Shares(long budget, long held, long promised) {
     /** How far a peer can pass its share, with credit that it had before the others came. */
     static final long EXCESS = 80 * 1024;
 
     private static final long FLOOR = 16 * 1024;
 
-    static Shares of(Party receiver) {
+    static Shares of(SimulatedProcess receiver) {
         Map<String, Long> counts = receiver.worker.statistics();
         return new Shares(counts.get("budgetBytes"), counts.get("heldBytes"), counts.get("promisedBytes"));
     }

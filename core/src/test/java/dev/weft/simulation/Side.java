@@ -16,14 +16,14 @@ final class Side {
     private static final Set<OperationKind> NEED_A_PARTNER =
             Set.of(OperationKind.SEND, OperationKind.STREAM_SEND, OperationKind.STREAM_RECEIVE);
 
-    final Party party;
+    final SimulatedProcess process;
     final int number;
     final boolean byAddress;
     final List<Operation> operations = new ArrayList<>();
     Side peer;
     boolean hasReceiveLimit;
 
-    /** Whether its party stalled with frames under way, so that the peer may have half a message. */
+    /** Whether its process stalled with frames under way, so that the peer may have half a message. */
     boolean stalledMidway;
 
     /** Null until the script has connected or accepted. */
@@ -32,34 +32,34 @@ final class Side {
     /** A request that the script has not answered yet. */
     ConnectionRequest request;
 
-    private final Stage stage;
+    private final Scenario scenario;
     private final List<Status> failures = new ArrayList<>(1);
     private Request closing;
     private boolean aborted;
     private boolean joined;
 
-    Side(Stage stage, Party party, int number, boolean byAddress) {
-        this.stage = stage;
-        this.party = party;
+    Side(Scenario scenario, SimulatedProcess process, int number, boolean byAddress) {
+        this.scenario = scenario;
+        this.process = process;
         this.number = number;
         this.byAddress = byAddress;
-        party.sides.add(this);
+        process.sides.add(this);
     }
 
     void open(Endpoint opened) {
-        stage.note("open", this, "on", party, byAddress ? "by address to" : "through a listener to", peer.party);
-        party.disturb();
+        scenario.note("open", this, "on", process, byAddress ? "by address to" : "through a listener to", peer.process);
+        process.markAwake();
         endpoint = opened;
         endpoint.onDisconnect(status -> {
-            stage.note("  failed:", this, status);
-            stage.check(failures.isEmpty() && closing == null && !aborted, this, "was told twice, or after closing");
+            scenario.note("  failed:", this, status);
+            scenario.check(failures.isEmpty() && closing == null && !aborted, this, "was told twice, or after closing");
             failures.add(status);
         });
     }
 
     /** Prepares an operation on this endpoint, which must succeed if {@link #isReliable()} holds to the end. */
     Operation begin(String name, MemorySegment buffer) {
-        Operation operation = party.begin(name, this, buffer);
+        Operation operation = process.begin(name, this, buffer);
         operations.add(operation);
         return operation;
     }
@@ -79,7 +79,7 @@ final class Side {
                     earlier.forEach(operation -> operation.promised |= operation.status.isOk());
                 }
                 covered.forEach(operation -> operation.promised |= operation.status.isOk() || !operation.isDone());
-                party.hasJustFlushed = true;
+                process.hasJustFlushed = true;
                 onSuccess.run();
             }
         });
@@ -87,14 +87,14 @@ final class Side {
     }
 
     void close() {
-        stage.note("close", this);
-        party.disturb();
+        scenario.note("close", this);
+        process.markAwake();
         closing = endpoint.close();
     }
 
     void abort() {
-        stage.note("abort", this);
-        party.disturb();
+        scenario.note("abort", this);
+        process.markAwake();
         aborted |= closing == null || !closing.isDone();
         if (endpoint != null) {
             endpoint.abort();
@@ -109,7 +109,7 @@ final class Side {
     }
 
     boolean isCutOff() {
-        return aborted || party.dead;
+        return aborted || process.dead;
     }
 
     boolean isClosed() {
@@ -131,23 +131,23 @@ final class Side {
      * endpoint with the same number has come and gone.
      */
     boolean mayBeStranded() {
-        return byAddress && (!joined || stage.hasInterfered()) && !peer.isConnected();
+        return byAddress && (!joined || scenario.hasInjectedFault()) && !peer.isConnected();
     }
 
-    /** Tells whether nothing gave its peer an excuse for losing what had reached it. */
-    boolean hasFaithfulPeer() {
-        boolean broken = stage.hasInterfered() && !(isConnected() && peer.isConnected());
+    /** Tells whether nothing allowed its peer to lose what had reached it. */
+    boolean hasReliablePeer() {
+        boolean broken = scenario.hasInjectedFault() && !(isConnected() && peer.isConnected());
         return peer.isUsable() && !broken;
     }
 
-    /** Tells whether nothing gave its operations an excuse for failing. */
+    /** Tells whether nothing allowed its operations to fail. */
     boolean isReliable() {
-        return endpoint != null && !isCutOff() && hasFaithfulPeer();
+        return endpoint != null && !isCutOff() && hasReliablePeer();
     }
 
-    /** Tells whether nothing gives its operations an excuse for failing or for waiting. */
+    /** Tells whether nothing allows its operations to fail or to wait. */
     boolean isLive() {
-        return isUsable() && isReliable() && !party.stalled && !peer.party.stalled;
+        return isUsable() && isReliable() && !process.stalled && !peer.process.stalled;
     }
 
     /** Returns one of the endpoint's counts. */
@@ -156,29 +156,29 @@ final class Side {
     }
 
     /** Tells whether an operation must have had its effect at the peer. */
-    boolean owes(Operation operation) {
-        boolean vouched = operation.promised || (hasClosedWell() && operation.status.isOk());
+    boolean mustDeliver(Operation operation) {
+        boolean guaranteed = operation.promised || (hasClosedWell() && operation.status.isOk());
         return !operation.isWithdrawn()
                 && !operation.hasFailedForItsBuffer()
-                && (isReliable() || (vouched && hasFaithfulPeer()));
+                && (isReliable() || (guaranteed && hasReliablePeer()));
     }
 
     /** Checks the endpoint once nothing moves any more. */
     void verify() {
         checkClosed();
         if (isReliable()) {
-            stage.check(closing == null ? isConnected() : hasClosedWell(), this, "failed without a cause");
+            scenario.check(closing == null ? isConnected() : hasClosedWell(), this, "failed without a cause");
             for (Operation operation : operations) {
                 boolean expected = operation.status.isOk()
                         || operation.status.equals(Status.REJECTED)
                         || operation.hasFailedForItsBuffer();
-                stage.check(expected || operation.isWithdrawn(), operation, "failed without a cause");
+                scenario.check(expected || operation.isWithdrawn(), operation, "failed without a cause");
             }
         }
         if (isUsable()) {
-            stage.check(failures.size() == (isConnected() ? 0 : 1), this, "is stuck, or failed without saying so");
+            scenario.check(failures.size() == (isConnected() ? 0 : 1), this, "is stuck, or failed without saying so");
             boolean peerHasGone = peer.isCutOff() || (!byAddress && peer.isClosed());
-            stage.check(!peerHasGone || !isConnected() || mayBeStranded(), this, "never learnt that its peer went");
+            scenario.check(!peerHasGone || !isConnected() || mayBeStranded(), this, "never learnt that its peer went");
         }
     }
 
@@ -188,22 +188,22 @@ final class Side {
             return;
         }
         boolean streamWaits = false;
-        for (Operation operation : party.unfinished) {
+        for (Operation operation : process.unfinished) {
             if (operation.side == this) {
                 OperationKind kind = operation.request.kind();
                 streamWaits |= kind == OperationKind.STREAM_SEND;
                 boolean mayWait = kind == OperationKind.FLUSH ? streamWaits : NEED_A_PARTNER.contains(kind);
-                stage.check(mayWait, operation, "is held up");
+                scenario.check(mayWait, operation, "is held up");
             }
         }
     }
 
     void checkClosed() {
-        stage.check(closing == null || closing.isDone(), this, "never finished closing");
+        scenario.check(closing == null || closing.isDone(), this, "never finished closing");
     }
 
     private boolean isConnected() {
-        return endpoint != null && !party.dead && endpoint.status().isOk();
+        return endpoint != null && !process.dead && endpoint.status().isOk();
     }
 
     @Override

@@ -7,9 +7,9 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
 
-/** One run: the script that the seed has chosen, then a drain until nothing moves, then the verdict. */
+/** One run: the script that the seed has chosen, then a drain until nothing moves, then the checks. */
 final class Simulation {
-    final List<Party> parties = new ArrayList<>();
+    final List<SimulatedProcess> processes = new ArrayList<>();
     final Scheduler scheduler;
     final Connections connections;
     final TagTraffic tags;
@@ -18,76 +18,76 @@ final class Simulation {
     final MemoryTraffic memory;
     final List<Traffic> traffic;
 
-    private final Stage stage;
+    private final Scenario scenario;
 
-    Simulation(Stage stage) {
-        this.stage = stage;
-        scheduler = new Scheduler(stage, parties);
-        connections = new Connections(stage);
-        tags = new TagTraffic(stage);
-        active = new ActiveTraffic(stage);
-        streams = new StreamTraffic(stage);
-        memory = new MemoryTraffic(stage);
+    Simulation(Scenario scenario) {
+        this.scenario = scenario;
+        scheduler = new Scheduler(scenario, processes);
+        connections = new Connections(scenario);
+        tags = new TagTraffic(scenario);
+        active = new ActiveTraffic(scenario);
+        streams = new StreamTraffic(scenario);
+        memory = new MemoryTraffic(scenario);
         traffic = List.of(tags, active, streams, memory);
     }
 
     void run() {
         try {
-            if (stage.isCrowded) {
-                new CrowdScript(stage, this).run();
+            if (scenario.isCrowded) {
+                new CrowdScript(scenario, this).run();
             } else {
-                new RandomScript(stage, this).run();
+                new RandomScript(scenario, this).run();
             }
             drain();
             connections.sides.forEach(Side::verify);
             traffic.forEach(Traffic::verify);
             closeEverything();
         } finally {
-            parties.forEach(party -> party.context.close());
+            processes.forEach(process -> process.context.close());
         }
-        stage.check(stage.world.openSockets() == 0, "a connection", "outlived its worker");
-        stage.check(stage.world.violations().isEmpty(), stage.world.violations(), "broke the rules of a lane");
+        scenario.check(scenario.world.openSockets() == 0, "a connection", "outlived its worker");
+        scenario.check(scenario.world.violations().isEmpty(), scenario.world.violations(), "broke the rules of a lane");
     }
 
-    /** Adds a party that runs {@code callbackAction} in some of its completion callbacks. */
-    Party newParty(Config config, Consumer<Party> callbackAction) {
-        Party party = new Party(stage, parties.size(), config, callbackAction);
-        parties.add(party);
-        connections.add(party);
-        active.add(party);
-        return party;
+    /** Adds a process that runs {@code callbackAction} in some of its completion callbacks. */
+    SimulatedProcess newProcess(Config config, Consumer<SimulatedProcess> callbackAction) {
+        SimulatedProcess process = new SimulatedProcess(scenario, processes.size(), config, callbackAction);
+        processes.add(process);
+        connections.add(process);
+        active.add(process);
+        return process;
     }
 
     /** Receives all that was sent. Only receives that nothing will ever match may then be left. */
     private void drain() {
-        stage.note("drain");
+        scenario.note("drain");
         // A probe that finds nothing may still make a held-back sender offer its message, so it takes two idle rounds.
         for (int idleRounds = 0; idleRounds < 2; ) {
             scheduler.runUntilQuiet();
-            if (!stage.hasInterfered()) {
+            if (!scenario.hasInjectedFault()) {
                 traffic.forEach(Traffic::checkProgress);
             }
             boolean moved = false;
-            for (Party party : living()) {
-                party.checkBudget();
-                moved |= connections.openAll(party);
+            for (SimulatedProcess process : living()) {
+                process.checkBudget();
+                moved |= connections.openAll(process);
                 for (Traffic family : traffic) {
-                    moved |= family.drain(party);
+                    moved |= family.drain(process);
                 }
             }
             idleRounds = moved || (idleRounds > 0 && abortStranded()) ? 0 : idleRounds + 1;
         }
-        for (Party party : living()) {
-            for (Operation operation : List.copyOf(party.unfinished)) {
+        for (SimulatedProcess process : living()) {
+            for (Operation operation : List.copyOf(process.unfinished)) {
                 Side side = operation.side;
                 boolean waitsForBytes = operation.request.kind() == OperationKind.STREAM_RECEIVE
                         && side.isUsable()
                         && (side.peer.isUsable() || side.mayBeStranded());
-                stage.check(waitsForBytes || operation.request.kind() == OperationKind.RECEIVE, operation, "hangs");
+                scenario.check(waitsForBytes || operation.request.kind() == OperationKind.RECEIVE, operation, "hangs");
                 operation.cancel();
             }
-            party.step();
-            stage.check(party.unfinished.isEmpty(), party.unfinished, "matched a message and hangs");
+            process.step();
+            scenario.check(process.unfinished.isEmpty(), process.unfinished, "matched a message and hangs");
         }
     }
 
@@ -105,7 +105,7 @@ final class Simulation {
     private void closeEverything() {
         for (Side side : connections.sides) {
             if (side.isUsable()) {
-                if (stage.oneIn(3)) {
+                if (scenario.oneIn(3)) {
                     side.abort();
                 } else {
                     side.close();
@@ -114,15 +114,15 @@ final class Simulation {
         }
         scheduler.runUntilQuiet();
         connections.sides.forEach(Side::checkClosed);
-        for (Party party : living()) {
-            party.disturb();
-            party.replyEndpoints.forEach(Endpoint::abort);
+        for (SimulatedProcess process : living()) {
+            process.markAwake();
+            process.replyEndpoints.forEach(Endpoint::abort);
         }
         scheduler.runUntilQuiet();
-        living().forEach(Party::checkEmpty);
+        living().forEach(SimulatedProcess::checkEmpty);
     }
 
-    private List<Party> living() {
-        return parties.stream().filter(party -> !party.dead).toList();
+    private List<SimulatedProcess> living() {
+        return processes.stream().filter(process -> !process.dead).toList();
     }
 }

@@ -34,7 +34,7 @@ class SimulationTest {
         IntStream.range(0, THREADS).parallel().forEach(_ -> {
             try {
                 for (long seed; (seed = next.getAndIncrement()) < end; ) {
-                    run(seed, stage(seed));
+                    run(seed, scenario(seed));
                 }
             } finally {
                 next.set(end);
@@ -43,10 +43,10 @@ class SimulationTest {
     }
 
     @Test
-    void aSeedTellsTheSameStoryEachTime() {
+    void aSeedGivesTheSameTraceEachTime() {
         for (long seed = 0; seed < 50; seed++) {
-            assertThat(run(seed, stage(seed)).story())
-                    .isEqualTo(run(seed, stage(seed)).story());
+            assertThat(run(seed, scenario(seed)).trace())
+                    .isEqualTo(run(seed, scenario(seed)).trace());
         }
     }
 
@@ -54,34 +54,34 @@ class SimulationTest {
     void everyKindOfFrameCanBeLost_B10_R7() {
         BitSet lost = new BitSet();
         for (long seed = 0; seed < 300; seed++) {
-            for (int frameId : run(seed, stage(seed)).world.sentFrameIds().stream()
+            for (int frameId : run(seed, scenario(seed)).world.sentFrameIds().stream()
                     .filter(id -> !lost.get(id))
                     .toArray()) {
-                Stage doomed = stage(seed);
-                doomed.world.loseFirst(frameId);
-                assertThat(run(seed, doomed).world.lostFrameIds().get(frameId)).isTrue();
+                Scenario lossy = scenario(seed);
+                lossy.world.loseFirst(frameId);
+                assertThat(run(seed, lossy).world.lostFrameIds().get(frameId)).isTrue();
                 lost.set(frameId);
             }
         }
         assertThat(lost.cardinality()).as("kinds of frame: %s", lost).isGreaterThanOrEqualTo(32);
     }
 
-    private Stage stage(long seed) {
-        return new Stage(seed, slabs.get());
+    private Scenario scenario(long seed) {
+        return new Scenario(seed, slabs.get());
     }
 
-    private Stage run(long seed, Stage stage) {
+    private Scenario run(long seed, Scenario scenario) {
         try {
             try {
-                new Simulation(stage).run();
+                new Simulation(scenario).run();
             } finally {
                 swallowed.assertNone();
             }
-            return stage;
+            return scenario;
         } catch (RuntimeException | AssertionError failure) {
             throw new AssertionError(
                     "%s%nReplay with -Dweft.seed=%d -Dweft.seeds=1%n%s%n%s"
-                            .formatted(failure, seed, stage.conditions, stage.story()),
+                            .formatted(failure, seed, scenario.conditions, scenario.trace()),
                     failure);
         }
     }

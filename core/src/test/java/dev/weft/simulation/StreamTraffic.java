@@ -14,29 +14,29 @@ import java.util.Map;
 final class StreamTraffic implements Traffic {
     private record Flow(List<Operation> sends, List<Operation> receives, List<Operation> fullReceives) {}
 
-    private final Stage stage;
+    private final Scenario scenario;
 
     /** By the sending side. */
     private final Map<Side, Flow> flows = new LinkedHashMap<>();
 
-    StreamTraffic(Stage stage) {
-        this.stage = stage;
+    StreamTraffic(Scenario scenario) {
+        this.scenario = scenario;
     }
 
     @Override
     public void act(Side side) {
-        if (stage.oneIn(3)) {
-            receive(side, 1 + stage.length(), stage.oneIn(2));
+        if (scenario.oneIn(3)) {
+            receive(side, 1 + scenario.length(), scenario.oneIn(2));
         } else {
-            send(side, stage.length());
+            send(side, scenario.length());
         }
     }
 
     void send(Side side, long length) {
-        MemorySegment bytes = Payloads.fill(stage.buffer(length), stage.random.nextLong());
+        MemorySegment bytes = Payloads.fill(scenario.buffer(length), scenario.random.nextLong());
         Operation send = side.begin("stream send", bytes);
         flowFrom(side).sends.add(send);
-        if (stage.oneIn(4)) {
+        if (scenario.oneIn(4)) {
             side.endpoint.stream().send(Payloads.pieces(bytes), send.request);
         } else {
             side.endpoint.stream().send(bytes, 0, bytes.byteSize(), send.request);
@@ -44,9 +44,9 @@ final class StreamTraffic implements Traffic {
     }
 
     @Override
-    public boolean drain(Party party) {
+    public boolean drain(SimulatedProcess process) {
         boolean any = false;
-        for (Side side : party.sides) {
+        for (Side side : process.sides) {
             if (side.isUsable() && side.endpoint.stream().available() > 0) {
                 receive(side, side.endpoint.stream().available(), false);
                 any = true;
@@ -60,12 +60,12 @@ final class StreamTraffic implements Traffic {
         flows.forEach((side, flow) -> {
             long unread = 0;
             for (Operation send : flow.sends) {
-                unread += side.owes(send) ? send.buffer.byteSize() : 0;
+                unread += side.mustDeliver(send) ? send.buffer.byteSize() : 0;
             }
             for (Operation receive : flow.receives) {
                 if (!receive.isDone()) {
                     long needed = flow.fullReceives.contains(receive) ? receive.buffer.byteSize() : 1;
-                    stage.check(!side.isLive() || unread < needed, receive, "waits for bytes that were sent");
+                    scenario.check(!side.isLive() || unread < needed, receive, "waits for bytes that were sent");
                     return;
                 }
                 unread -= receive.length;
@@ -81,30 +81,30 @@ final class StreamTraffic implements Traffic {
             for (Operation send : flow.sends) {
                 if (!send.isWithdrawn()) {
                     sent.writeBytes(send.contents().toArray(ValueLayout.JAVA_BYTE));
-                    owed = side.owes(send) && send.length > 0 ? sent.size() : owed;
+                    owed = side.mustDeliver(send) && send.length > 0 ? sent.size() : owed;
                 }
             }
             MemorySegment expected = MemorySegment.ofArray(sent.toByteArray());
             long position = 0;
             for (Operation receive : flow.receives) {
                 long end = position + receive.length;
-                stage.check(end <= sent.size(), receive, "got more than was sent");
+                scenario.check(end <= sent.size(), receive, "got more than was sent");
                 Payloads.assertPrefix(receive.contents(), expected.asSlice(position, receive.length));
-                stage.check(
+                scenario.check(
                         !receive.status.equals(Status.END_OF_STREAM) || (side.isClosed() && end == sent.size()),
                         receive,
                         "saw an orderly end that was none");
                 position = end;
             }
-            stage.check(position >= owed, side, "lost stream bytes");
+            scenario.check(position >= owed, side, "lost stream bytes");
         });
     }
 
     void receive(Side side, long length, boolean fully) {
-        MemorySegment buffer = stage.buffer(length);
-        Operation receive = side.party.begin(fully ? "full stream receive" : "stream receive", side, buffer);
+        MemorySegment buffer = scenario.buffer(length);
+        Operation receive = side.process.begin(fully ? "full stream receive" : "stream receive", side, buffer);
         flowFrom(side.peer).receives.add(receive);
-        receive.whenDone(() -> stage.check(
+        receive.whenDone(() -> scenario.check(
                 !receive.status.isOk() || receive.length >= (fully ? length : 1), receive, "succeeded too soon"));
         if (fully) {
             flowFrom(side.peer).fullReceives.add(receive);

@@ -3,7 +3,7 @@ package dev.weft.simulation;
 import dev.weft.Request;
 import dev.weft.TaggedMessage;
 import dev.weft.Worker;
-import dev.weft.simulation.TagLedger.Match;
+import dev.weft.simulation.TagModel.Match;
 import dev.weft.testing.Payloads;
 import java.lang.foreign.MemorySegment;
 import java.util.LinkedHashMap;
@@ -32,12 +32,12 @@ final class TagTraffic implements Traffic {
     /** Random messages use the channels below this. */
     static final int CHANNELS = 3;
 
-    private final Stage stage;
-    private final Map<Party, TagLedger> ledgers = new LinkedHashMap<>();
+    private final Scenario scenario;
+    private final Map<SimulatedProcess, TagModel> models = new LinkedHashMap<>();
     private int sent;
 
-    TagTraffic(Stage stage) {
-        this.stage = stage;
+    TagTraffic(Scenario scenario) {
+        this.scenario = scenario;
     }
 
     static long tag(Side sender, int channel) {
@@ -46,74 +46,75 @@ final class TagTraffic implements Traffic {
 
     @Override
     public void act(Side side) {
-        int channel = stage.random.nextInt(stage.oneIn(2) ? 2 : CHANNELS);
-        switch (stage.random.nextInt(8)) {
-            case 0, 1, 2 -> receive(side.party, tag(side.peer, channel), stage.pick(MASKS), stage.longestLength());
-            case 3 -> claim(side.party, tag(side.peer, channel), stage.pick(MASKS));
-            default -> send(side, channel, stage.length(), stage.oneIn(4));
+        int channel = scenario.random.nextInt(scenario.oneIn(2) ? 2 : CHANNELS);
+        switch (scenario.random.nextInt(8)) {
+            case 0, 1, 2 ->
+                receive(side.process, tag(side.peer, channel), scenario.pick(MASKS), scenario.longestLength());
+            case 3 -> claim(side.process, tag(side.peer, channel), scenario.pick(MASKS));
+            default -> send(side, channel, scenario.length(), scenario.oneIn(4));
         }
     }
 
     @Override
-    public boolean drain(Party party) {
+    public boolean drain(SimulatedProcess process) {
         boolean any = false;
-        TagLedger ledger = ledger(party);
-        for (Match match : List.copyOf(ledger.matches)) {
+        TagModel model = model(process);
+        for (Match match : List.copyOf(model.matches)) {
             if (match.receive == null) {
-                receive(party, match, match.claimed.length());
+                receive(process, match, match.claimed.length());
                 any = true;
             }
         }
-        party.disturb();
-        for (Request found = party.worker.newRequest(); party.worker.probe(0, Worker.MASK_ANY, found); any = true) {
-            Match match = ledger.addMatch(found.tag(), Worker.MASK_EXACT);
-            Operation send = ledger.find(found.tag(), found.length());
+        process.markAwake();
+        for (Request found = process.worker.newRequest(); process.worker.probe(0, Worker.MASK_ANY, found); any = true) {
+            Match match = model.addMatch(found.tag(), Worker.MASK_EXACT);
+            Operation send = model.find(found.tag(), found.length());
             match.outlivedSender = send != null && send.side.isCutOff();
-            receive(party, match, found.length());
+            receive(process, match, found.length());
         }
         return any;
     }
 
     @Override
     public void checkProgress() {
-        ledgers.forEach((party, ledger) -> {
-            if (!party.dead && !party.stalled) {
-                ledger.checkProgress();
+        models.forEach((process, model) -> {
+            if (!process.dead && !process.stalled) {
+                model.checkProgress();
             }
         });
     }
 
     @Override
     public void verify() {
-        ledgers.forEach((party, ledger) -> ledger.verify(party));
+        models.forEach((process, model) -> model.verify(process));
     }
 
     /** Sends a message of about this length: it grows until it tells the message from all others of its tag. */
     Operation send(Side side, int channel, int leastLength, boolean sync) {
-        TagLedger ledger = ledger(side.peer.party);
+        TagModel model = model(side.peer.process);
         long tag = tag(side, channel);
         int length = leastLength;
-        while (ledger.find(tag, length) != null) {
+        while (model.find(tag, length) != null) {
             length++;
         }
-        MemorySegment bytes = Payloads.fill(side.party.buffer(length), sent++);
+        MemorySegment bytes = Payloads.fill(side.process.buffer(length), sent++);
         Operation send = side.begin(sync ? "sync send" : "send", bytes);
-        stage.note("  on channel", channel);
-        ledger.addSend(send, tag);
+        scenario.note("  on channel", channel);
+        model.addSend(send, tag);
         send.cancelsAtOnce = () -> {
             boolean isLong = bytes.byteSize() >= side.count("rendezvousThreshold");
-            if (stage.isAtRest && side.isLive()) {
+            if (scenario.isAtRest && side.isLive()) {
                 return isLong || !sync;
             }
-            return isLong && !ledger.couldHaveMatched(tag);
+            return isLong && !model.couldHaveMatched(tag);
         };
         if (sync) {
-            send.whenDone(() -> stage.check(
-                    !send.status.isOk() || ledger.couldHaveMatched(tag),
+            send.whenDone(() -> scenario.check(
+                    !send.status.isOk() || model.couldHaveMatched(tag),
                     send,
                     "completed before any receive could match it"));
             side.endpoint.sendSync(bytes, 0, length, tag, send.request);
-        } else if (stage.oneIn(4)) {
+        } else if (scenario.oneIn(4)) {
             side.endpoint.send(Payloads.pieces(bytes), tag, send.request);
         } else {
             side.endpoint.send(bytes, 0, length, tag, send.request);
@@ -121,73 +122,73 @@ final class TagTraffic implements Traffic {
         return send;
     }
 
-    Operation receive(Party party, long tag, long mask, long room) {
-        Match match = ledger(party).addMatch(tag, mask);
-        receive(party, match, room);
+    Operation receive(SimulatedProcess process, long tag, long mask, long room) {
+        Match match = model(process).addMatch(tag, mask);
+        receive(process, match, room);
         return match.receive;
     }
 
     /** Probes or claims, and lets the workers come to rest between tries. It must find what has been sent. */
-    void seek(Party party, long tag, long mask, Runnable rest) {
-        boolean claims = stage.oneIn(2);
+    void seek(SimulatedProcess process, long tag, long mask, Runnable rest) {
+        boolean claims = scenario.oneIn(2);
         for (int tries = 0; tries < 2; tries++) {
-            if (claims ? claim(party, tag, mask) : probe(party, tag, mask)) {
+            if (claims ? claim(process, tag, mask) : probe(process, tag, mask)) {
                 return;
             }
             rest.run();
         }
-        if (!(claims ? claim(party, tag, mask) : probe(party, tag, mask))) {
-            ledger(party).checkNothingMatches(tag, mask);
+        if (!(claims ? claim(process, tag, mask) : probe(process, tag, mask))) {
+            model(process).checkNothingMatches(tag, mask);
         }
     }
 
-    private boolean probe(Party party, long tag, long mask) {
-        stage.note(party, "probes for", new Pattern(tag, mask));
-        party.disturb();
-        Request found = party.worker.newRequest();
-        if (!party.worker.probe(tag, mask, found)) {
+    private boolean probe(SimulatedProcess process, long tag, long mask) {
+        scenario.note(process, "probes for", new Pattern(tag, mask));
+        process.markAwake();
+        Request found = process.worker.newRequest();
+        if (!process.worker.probe(tag, mask, found)) {
             return false;
         }
-        stage.check(ledger(party).find(found.tag(), found.length()) != null, party, "found what was never sent");
-        if (stage.oneIn(2)) {
-            receive(party, found.tag(), Worker.MASK_EXACT, found.length());
+        scenario.check(model(process).find(found.tag(), found.length()) != null, process, "found what was never sent");
+        if (scenario.oneIn(2)) {
+            receive(process, found.tag(), Worker.MASK_EXACT, found.length());
         }
         return true;
     }
 
-    private boolean claim(Party party, long tag, long mask) {
-        party.disturb();
-        TaggedMessage claimed = party.worker.claim(tag, mask);
-        stage.note(party, "claims", new Pattern(tag, mask), claimed == null ? "in vain" : claimed.length());
+    private boolean claim(SimulatedProcess process, long tag, long mask) {
+        process.markAwake();
+        TaggedMessage claimed = process.worker.claim(tag, mask);
+        scenario.note(process, "claims", new Pattern(tag, mask), claimed == null ? "in vain" : claimed.length());
         if (claimed != null) {
-            Match match = ledger(party).addMatch(tag, mask);
+            Match match = model(process).addMatch(tag, mask);
             match.claimed = claimed;
-            ledger(party).take(match, claimed.tag(), claimed.length());
+            model(process).take(match, claimed.tag(), claimed.length());
         }
         return claimed != null;
     }
 
-    private void receive(Party party, Match match, long room) {
-        MemorySegment buffer = party.buffer(stage.oneIn(4) ? stage.length() : room);
-        Operation receive = party.begin("receive", null, buffer);
-        stage.note("  for", match.claimed != null ? "a claim" : new Pattern(match.tag, match.mask));
+    private void receive(SimulatedProcess process, Match match, long room) {
+        MemorySegment buffer = process.buffer(scenario.oneIn(4) ? scenario.length() : room);
+        Operation receive = process.begin("receive", null, buffer);
+        scenario.note("  for", match.claimed != null ? "a claim" : new Pattern(match.tag, match.mask));
         match.receive = receive;
         receive.whenDone(() -> {
             if (receive.hasPlacedData()) {
-                ledger(party).take(match, receive.tag, receive.length + receive.overflow);
+                model(process).take(match, receive.tag, receive.length + receive.overflow);
             }
         });
         if (match.claimed != null) {
             match.claimed.receive(buffer, 0, buffer.byteSize(), receive.request);
-        } else if (stage.oneIn(4)) {
-            party.worker.receive(Payloads.pieces(buffer), match.tag, match.mask, receive.request);
+        } else if (scenario.oneIn(4)) {
+            process.worker.receive(Payloads.pieces(buffer), match.tag, match.mask, receive.request);
         } else {
-            party.worker.receive(buffer, 0, buffer.byteSize(), match.tag, match.mask, receive.request);
+            process.worker.receive(buffer, 0, buffer.byteSize(), match.tag, match.mask, receive.request);
         }
     }
 
-    private TagLedger ledger(Party party) {
-        return ledgers.computeIfAbsent(party, _ -> new TagLedger(stage));
+    private TagModel model(SimulatedProcess process) {
+        return models.computeIfAbsent(process, _ -> new TagModel(scenario));
     }
 
     private record Pattern(long tag, long mask) {

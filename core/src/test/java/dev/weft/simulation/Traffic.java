@@ -5,8 +5,8 @@ interface Traffic {
     /** Starts a random operation at a usable side. */
     void act(Side side);
 
-    /** Receives what is waiting at a party, and tells whether there was anything. */
-    boolean drain(Party party);
+    /** Receives what is waiting at a process, and tells whether there was anything. */
+    boolean drain(SimulatedProcess process);
 
     /** Checks that no receive waits for what has been sent. The workers are at rest. */
     default void checkProgress() {}

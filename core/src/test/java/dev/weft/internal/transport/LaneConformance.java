@@ -33,7 +33,7 @@ public abstract class LaneConformance {
 
     protected abstract String transportName();
 
-    /** Returns the station that is dialled. */
+    /** Returns the station that accepts. */
     Station otherStation() {
         return dialling;
     }
@@ -106,7 +106,7 @@ public abstract class LaneConformance {
     }
 
     @Test
-    void unhurriedFramesKeepTheirPlaceAndNeedNoCompany() {
+    void deferredFramesKeepTheirPlaceAndLeaveByThemselves() {
         SplittableRandom random = new SplittableRandom(2);
         List<Frame> sent = new ArrayList<>();
         for (int index = 0; index <= 3000; index++) {
@@ -148,7 +148,7 @@ public abstract class LaneConformance {
     }
 
     @Test
-    void leavesTheRestForTheNextProgressAfterEnough() {
+    void leavesTheRestForTheNextProgressAfterAYield() {
         far.verdict = () -> LaneEvents.YIELD;
         far.rounds.clear();
         List<Frame> sent = new ArrayList<>();
@@ -223,8 +223,8 @@ public abstract class LaneConformance {
     }
 
     @Test
-    void carriesItsLongestFrameToAPeerThatCanLandIt() {
-        far.offersLanding = true;
+    void carriesItsLongestFrameIntoAReceiveTarget() {
+        far.offersTarget = true;
         int length = Math.min(
                 near.lane.zeroCopy() == null
                         ? near.lane.frameLimit()
@@ -263,7 +263,7 @@ public abstract class LaneConformance {
     }
 
     @Test
-    void u18_doesNotSleepOnFramesLeftAfterEnough() {
+    void u18_doesNotSleepOnFramesLeftAfterAYield() {
         far.verdict = () -> LaneEvents.YIELD;
         List<Frame> sent = List.of(send(near, 1, pattern(1, 8)), send(near, 1, pattern(2, 8)));
         await(near::hasReleasedAll);

@@ -36,7 +36,7 @@ public final class LaneProbe implements LaneEvents {
 
     public Status end;
     public int writableCount;
-    boolean offersLanding;
+    boolean offersTarget;
     private final Station station;
     private boolean silenced;
 
@@ -99,7 +99,7 @@ public final class LaneProbe implements LaneEvents {
     @Override
     public ReceiveTarget receiveTarget(int frameId, long header, int length) {
         checkAllowed();
-        return offersLanding ? new Strip(frameId, header, length) : null;
+        return offersTarget ? new Target(frameId, header, length) : null;
     }
 
     @Override
@@ -121,12 +121,12 @@ public final class LaneProbe implements LaneEvents {
         }
     }
 
-    private final class Strip implements ReceiveTarget {
+    private final class Target implements ReceiveTarget {
         private final int frameId;
         private final MemorySegment body;
         private long filled = TARGET_HEADER_LENGTH;
 
-        Strip(int frameId, long header, int length) {
+        Target(int frameId, long header, int length) {
             this.frameId = frameId;
             this.body = Arena.ofAuto().allocate(length);
             Segments.write(header, body, 0, TARGET_HEADER_LENGTH);

@@ -1,10 +1,11 @@
 package dev.weft.internal.transport;
 
+import dev.weft.internal.transport.tcp.TcpStack;
 import dev.weft.testing.memory.Conditions;
 import dev.weft.testing.memory.World;
 
 class MemoryLaneTest extends RemoteLaneConformance {
-    private final World world = World.real(1, Conditions.CHOPPY);
+    private final World world = World.real(1, Conditions.FRAGMENTING);
 
     @Override
     protected Fabric.Factory newFactory() {
@@ -13,6 +14,6 @@ class MemoryLaneTest extends RemoteLaneConformance {
 
     @Override
     protected String transportName() {
-        return World.TRANSPORT;
+        return TcpStack.NAME;
     }
 }

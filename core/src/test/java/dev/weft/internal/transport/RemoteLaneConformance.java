@@ -66,15 +66,15 @@ public abstract class RemoteLaneConformance extends LaneConformance {
 
     @Test
     void u19_losesNoWakeUpWhileBothSidesSleep() throws Exception {
-        FutureTask<List<Frame>> other = new FutureTask<>(() -> converse(accepting, far, 2));
+        FutureTask<List<Frame>> other = new FutureTask<>(() -> exchange(accepting, far, 2));
         new Thread(other).start();
-        List<Frame> forth = converse(dialling, near, 1);
+        List<Frame> forth = exchange(dialling, near, 1);
         List<Frame> back = other.get();
         assertThat(far.frames.equals(forth) && near.frames.equals(back)).isTrue();
     }
 
     @Test
-    void failsToDialAWorkerThatHasClosed() {
+    void failsToConnectToAWorkerThatHasClosed() {
         PeerAddress peer = accepting.asPeer();
         accepting.close();
         Status failure;
@@ -97,7 +97,7 @@ public abstract class RemoteLaneConformance extends LaneConformance {
     }
 
     /** Sends each frame only when the other side has caught up, after a random gap. */
-    private static List<Frame> converse(Station station, LaneProbe probe, long seed) {
+    private static List<Frame> exchange(Station station, LaneProbe probe, long seed) {
         SplittableRandom random = new SplittableRandom(seed);
         List<Frame> sent = new ArrayList<>();
         while (sent.size() < 2000) {

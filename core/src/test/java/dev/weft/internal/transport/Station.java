@@ -50,7 +50,7 @@ public final class Station implements AutoCloseable {
         return new LaneProbe(this, transport.routes(peer).getFirst().connect());
     }
 
-    /** Dials, and passes one frame so that the other end is sure to be accepted. Returns both ends, with no frames. */
+    /** Connects, and passes one frame so that the other end is sure to be accepted. Returns both ends, with no frames. */
     public LaneProbe.Pair connect(Station other) {
         int known = other.accepted.size();
         LaneProbe near = connect(other.asPeer());

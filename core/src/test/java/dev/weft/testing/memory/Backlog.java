@@ -1,65 +1,46 @@
 package dev.weft.testing.memory;
 
-import java.net.InetSocketAddress;
 import java.util.ArrayDeque;
-import java.util.function.Consumer;
 
-/** Connections that peers have dialled, waiting for the worker to accept them. */
-final class Backlog implements Source {
+/** Connections that have been made to a worker, in the order in which it will accept them. */
+abstract class Backlog<C> implements Source {
+    private record Entry<C>(C connection, long arrival) {}
+
     private final World world;
-    private final Consumer<Entry> acceptor;
-    private final ArrayDeque<Entry> entries = new ArrayDeque<>(2);
-    private boolean closed;
+    private final ArrayDeque<Entry<C>> entries = new ArrayDeque<>(2);
 
-    /** The addresses are null for a lane. */
-    record Entry(Socket socket, InetSocketAddress local, InetSocketAddress remote, long arrival) {}
-
-    Backlog(World world, Consumer<Entry> acceptor) {
+    Backlog(World world) {
         this.world = world;
-        this.acceptor = acceptor;
     }
 
-    /** Any thread may call this. Returns false if nothing is accepted any more. */
-    boolean offer(Socket socket, InetSocketAddress local, InetSocketAddress remote) {
+    abstract void accept(C connection);
+
+    /** Ends a connection that will never be accepted. */
+    abstract void drop(C connection);
+
+    /** Any thread may call this, with the world locked. */
+    final void offer(C connection) {
+        entries.add(new Entry<>(connection, world.arrival()));
+        world.changed();
+    }
+
+    @Override
+    public final long readyTime() {
+        return entries.isEmpty() ? World.NEVER : entries.element().arrival();
+    }
+
+    @Override
+    public final void serve() {
+        C next;
         synchronized (world) {
-            if (!closed) {
-                entries.add(new Entry(socket, local, remote, world.arrival()));
-                world.changed();
-            }
-            return !closed;
+            next = entries.remove().connection();
         }
+        accept(next);
     }
 
-    @Override
-    public long due() {
+    final void dropAll() {
         synchronized (world) {
-            return entries.isEmpty() ? World.NEVER : entries.element().arrival;
-        }
-    }
-
-    @Override
-    public int serve() {
-        Entry next;
-        synchronized (world) {
-            if (due() > world.now()) {
-                return 0;
-            }
-            next = entries.remove();
-        }
-        acceptor.accept(next);
-        return 1;
-    }
-
-    @Override
-    public void kill() {
-        close();
-    }
-
-    @Override
-    public void close() {
-        synchronized (world) {
-            closed = true;
-            entries.forEach(entry -> entry.socket.close());
+            entries.forEach(entry -> drop(entry.connection()));
             entries.clear();
         }
     }

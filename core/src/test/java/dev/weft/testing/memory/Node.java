@@ -1,9 +1,11 @@
 package dev.weft.testing.memory;
 
 import dev.weft.Device;
-import dev.weft.internal.transport.DeviceReport;
 import dev.weft.internal.transport.Fabric;
+import dev.weft.internal.transport.Transport;
+import dev.weft.internal.transport.tcp.TcpStack;
 import java.lang.foreign.MemorySegment;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -11,7 +13,8 @@ import java.util.concurrent.CopyOnWriteArrayList;
 /** A process in a {@link World}: it makes the fabrics of one context, and they die together. */
 public final class Node implements Fabric.Factory {
     private final World world;
-    private final List<MemoryLoop> loops = new CopyOnWriteArrayList<>();
+    private final List<SimulatedLoop> loops = new CopyOnWriteArrayList<>();
+    private final List<LaneChecker> checkers = new CopyOnWriteArrayList<>();
 
     Node(World world) {
         this.world = world;
@@ -24,35 +27,49 @@ public final class Node implements Fabric.Factory {
 
     @Override
     public List<Device> devices() {
-        return List.of(DeviceReport.usable(World.TRANSPORT, "heap"));
+        return world.devices.report();
     }
 
     @Override
-    public Fabric open(Fabric.Host host) {
-        MemoryLoop loop = new MemoryLoop(world);
+    public Fabric open(Fabric.Host worker) {
+        SimulatedLoop loop = new SimulatedLoop(world);
+        LaneChecker checker = new LaneChecker(world, loop);
         loops.add(loop);
-        return new Fabric(
-                loop, List.of(new MemoryTransport(world, loop, host)), Map.of(), new MemorySwitchboard(world, loop));
+        checkers.add(checker);
+        Fabric.Host host =
+                new Fabric.Host(worker.uuid(), lane -> worker.acceptor().accept(checker.wrap(lane)));
+        TcpStack tcp = new TcpStack(world.devices, loop, new SimulatedChannelFactory(world, loop), host);
+        List<Transport> transports = new ArrayList<>();
+        if (world.conditions.medium() != Conditions.Medium.TCP) {
+            transports.add(new CheckedTransport(new SimulatedRingTransport(world, loop, host), checker));
+        }
+        transports.add(new CheckedTransport(tcp.transport(), checker));
+        return new Fabric(loop, transports, Map.of(), new CheckedConnectionManager(tcp.connectionManager(), checker));
     }
 
     /**
-     * Shows the peers what a killed process would: its connections end, and frames that were not confirmed may be lost.
+     * Shows the peers what a killed process would: its connections end, and bytes that they have not read may be lost.
      * No thread may be inside its workers, which should then be closed.
      */
     public void kill() {
-        loops.forEach(MemoryLoop::kill);
+        loops.forEach(SimulatedLoop::kill);
     }
 
-    /** Tells whether one of its lanes has yet to read a part of a buffer that it was lent. */
-    public boolean borrows(MemorySegment buffer) {
-        return loops.stream().anyMatch(loop -> loop.lanes.borrows(buffer));
+    /** Tells whether one of its lanes has yet to read a zero-copy payload in this buffer. */
+    public boolean isSending(MemorySegment buffer) {
+        for (LaneChecker checker : checkers) {
+            if (checker.isSending(buffer)) {
+                return true;
+            }
+        }
+        return false;
     }
 
     /** Returns when a descriptor of its armed workers becomes readable, or {@code Long.MAX_VALUE} if nothing is due. */
     public long wakeTime() {
         long earliest = World.NEVER;
-        for (MemoryLoop loop : loops) {
-            earliest = Math.min(earliest, loop.due());
+        for (SimulatedLoop loop : loops) {
+            earliest = Math.min(earliest, loop.wakeTime());
         }
         return earliest;
     }

@@ -1,23 +1,25 @@
 package dev.weft.testing.memory;
 
-import java.lang.foreign.MemorySegment;
+import dev.weft.internal.transport.Lane;
 
-/** Something that gives one worker work: a lane, a call, or a queue of those that peers have dialled. */
+/** What a {@link SimulatedLoop} polls: a socket, or the connection under a ring. */
 interface Source {
-    /** Returns when it next has work: a time not after now if it has some, or {@link World#NEVER}. */
-    long due();
+    /** Returns when it is next ready: a time not after now if it is, or {@link World#NEVER}. The world is locked. */
+    long readyTime();
 
-    /** Does the work that is due, and returns zero if there was none. */
-    int serve();
-
-    /** Tells whether it has yet to read a part of a user's buffer. */
-    default boolean borrows(MemorySegment buffer) {
-        return false;
-    }
+    /** Reports that it is ready. */
+    void serve();
 
     /** Ends it as the death of its process would. */
     void kill();
 
-    /** Frees it without reporting any event. */
-    void close();
+    /** Tells whether it is the connection under this lane. */
+    default boolean carries(Lane lane) {
+        return false;
+    }
+
+    /** Makes the connection fail, so that nothing more gets through. */
+    default void breakConnection() {
+        kill();
+    }
 }

@@ -2,6 +2,7 @@ package dev.weft.testing.memory;
 
 import dev.weft.Status;
 import dev.weft.WeftException;
+import dev.weft.internal.transport.tcp.NetworkDevices;
 import java.net.InetSocketAddress;
 import java.util.ArrayList;
 import java.util.BitSet;
@@ -12,38 +13,41 @@ import java.util.SplittableRandom;
 import java.util.concurrent.TimeUnit;
 
 /**
- * A network that exists only in this JVM, with the transport {@code memory}. All its chance comes from one seed, so on
- * the virtual clock and with one thread a run repeats exactly. Its monitor guards whatever two workers share.
+ * A host that exists only in this JVM. All its randomness comes from one seed, so on the virtual clock and with one
+ * thread a run repeats exactly. Its monitor guards whatever two workers share.
  */
 public final class World {
-    /** The transport's name. */
-    public static final String TRANSPORT = "memory";
+    /** Stands for a connection message among the ids of frames. */
+    static final int CONNECTION_MESSAGE = 0;
 
     static final long NEVER = Long.MAX_VALUE;
 
     private static final int FIRST_FREE_PORT = 32768;
+    private static final int FREE_PORTS = 28_000;
 
     final Conditions conditions;
+    final NetworkDevices devices;
 
     private final SplittableRandom random;
     private final boolean virtual;
-    private final Map<Long, MemoryTransport> transports = new HashMap<>();
-    private final Map<InetSocketAddress, MemoryLine> lines = new HashMap<>();
+    private final Map<Long, SimulatedRingTransport> ringTransports = new HashMap<>();
+    private final Map<InetSocketAddress, SimulatedServerChannel> servers = new HashMap<>();
     private final List<String> violations = new ArrayList<>(0);
     private final BitSet sentFrameIds = new BitSet();
     private final BitSet lostFrameIds = new BitSet();
     private final long origin;
     private long virtualNanos;
-    private int nextPort = FIRST_FREE_PORT;
+    private int portsUsed;
     private int sleepers;
     private int openSockets;
-    private int doomedFrameId = -1;
+    private int frameIdToLose = -1;
 
     private World(long seed, Conditions conditions, boolean virtual) {
         this.random = new SplittableRandom(seed);
         this.conditions = conditions;
         this.virtual = virtual;
         this.origin = virtual ? 0 : System.nanoTime();
+        devices = new SimulatedHost(this).devices();
     }
 
     /** Makes a world on the real clock, which any number of threads may use. */
@@ -56,7 +60,7 @@ public final class World {
         return new World(seed, conditions, true);
     }
 
-    /** Makes a stand-in for a process, to open a context on. */
+    /** Makes a simulated process, to open a context on. */
     public Node newNode() {
         return new Node(this);
     }
@@ -73,10 +77,10 @@ public final class World {
 
     /** Loses the first frame with this id, and breaks its connection. */
     public synchronized void loseFirst(int frameId) {
-        doomedFrameId = frameId;
+        frameIdToLose = frameId;
     }
 
-    /** Returns the ids of the frames that have been sent. A call message has id 0. */
+    /** Returns the ids of the frames that have been sent. A connection message has id 0. */
     public synchronized BitSet sentFrameIds() {
         return (BitSet) sentFrameIds.clone();
     }
@@ -86,12 +90,12 @@ public final class World {
         return (BitSet) lostFrameIds.clone();
     }
 
-    /** Returns how many ends of lanes and calls are open. */
+    /** Returns how many sockets and ends of rings are open. */
     public synchronized int openSockets() {
         return openSockets;
     }
 
-    /** Returns the rules of the transport interface that its users broke, in case they swallowed the error. */
+    /** Returns the rules of the transport interface that were broken, in case a worker swallowed the error. */
     public synchronized List<String> violations() {
         return List.copyOf(violations);
     }
@@ -128,7 +132,7 @@ public final class World {
     synchronized boolean loses(int frameId) {
         sentFrameIds.set(frameId);
         boolean lost =
-                (frameId == doomedFrameId && !lostFrameIds.get(frameId)) || happens(conditions.laneFailureChance());
+                (frameId == frameIdToLose && !lostFrameIds.get(frameId)) || happens(conditions.laneFailureChance());
         if (lost) {
             lostFrameIds.set(frameId);
         }
@@ -139,38 +143,48 @@ public final class World {
         openSockets += change;
     }
 
-    synchronized void publish(long uuid, MemoryTransport transport) {
-        transports.put(uuid, transport);
+    /** Returns how many of so many bytes a read or write moves. */
+    int shorten(int length) {
+        return length > 1 && happens(conditions.shortTransferChance()) ? 1 + nextInt(length) : length;
+    }
+
+    synchronized void publish(long uuid, SimulatedRingTransport transport) {
+        ringTransports.put(uuid, transport);
     }
 
     synchronized void withdraw(long uuid) {
-        transports.remove(uuid);
+        ringTransports.remove(uuid);
     }
 
-    synchronized MemoryTransport transport(long uuid) {
-        return transports.get(uuid);
+    synchronized SimulatedRingTransport ringTransport(long uuid) {
+        return ringTransports.get(uuid);
     }
 
-    synchronized int freePort() {
-        return nextPort++;
+    /** Returns the address itself, or with a free port in place of port 0. */
+    synchronized InetSocketAddress withPort(InetSocketAddress address) {
+        InetSocketAddress chosen = address;
+        while (chosen.getPort() == 0 || (address.getPort() == 0 && servers.containsKey(chosen))) {
+            chosen = new InetSocketAddress(address.getAddress(), FIRST_FREE_PORT + portsUsed++ % FREE_PORTS);
+        }
+        return chosen;
     }
 
-    synchronized void bind(MemoryLine line) {
-        if (lines.putIfAbsent(line.address(), line) != null) {
-            throw new WeftException(Status.BUSY.withDetail(line.address() + " is taken"));
+    synchronized void bind(SimulatedServerChannel server) {
+        if (servers.putIfAbsent(server.address(), server) != null) {
+            throw new WeftException(Status.BUSY.withDetail(server.address() + " is taken"));
         }
     }
 
-    synchronized void unbind(MemoryLine line) {
-        lines.remove(line.address(), line);
+    synchronized void unbind(SimulatedServerChannel server) {
+        servers.remove(server.address(), server);
     }
 
-    synchronized MemoryLine line(InetSocketAddress address) {
-        MemoryLine exact = lines.get(address);
-        return exact != null ? exact : lines.get(new InetSocketAddress(address.getPort()));
+    synchronized SimulatedServerChannel server(InetSocketAddress address) {
+        SimulatedServerChannel exact = servers.get(address);
+        return exact != null ? exact : servers.get(new InetSocketAddress(address.getPort()));
     }
 
-    /** Tells sleeping loops to look again. */
+    /** Tells sleeping loops to check for work. */
     synchronized void changed() {
         if (sleepers > 0) {
             notifyAll();
@@ -178,9 +192,9 @@ public final class World {
     }
 
     /** Blocks until the loop has work, the deadline passes or the thread is interrupted. */
-    synchronized void sleep(MemoryLoop loop, long deadline) {
+    synchronized void sleep(SimulatedLoop loop, long deadline) {
         if (virtual) {
-            long until = Math.min(deadline, loop.due());
+            long until = Math.min(deadline, loop.wakeTime());
             if (until == NEVER) {
                 throw violation("the only thread of a virtual world went to sleep for ever");
             }
@@ -189,7 +203,7 @@ public final class World {
         }
         sleepers++;
         try {
-            for (long left; (left = Math.min(deadline, loop.due()) - now()) > 0; ) {
+            for (long left; (left = Math.min(deadline, loop.wakeTime()) - now()) > 0; ) {
                 TimeUnit.NANOSECONDS.timedWait(this, left);
             }
         } catch (InterruptedException interrupted) {

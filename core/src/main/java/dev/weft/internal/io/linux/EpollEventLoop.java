@@ -3,7 +3,6 @@ package dev.weft.internal.io.linux;
 import dev.weft.WeftException;
 import dev.weft.internal.io.EventLoop;
 import dev.weft.internal.io.Resources;
-import dev.weft.internal.memory.Allocator;
 import dev.weft.internal.os.Epoll;
 import dev.weft.internal.os.Errno;
 import dev.weft.internal.os.Signal;
@@ -45,7 +44,7 @@ public final class EpollEventLoop implements EventLoop {
     private final Signal wake;
     private final Signal timer;
     private final Resources resources = new Resources(this);
-    private final Allocator allocator = new Allocator();
+
     private final Resources.Entry own;
     private final Timers timers = new Timers();
     private final AtomicBoolean woken = new AtomicBoolean();
@@ -91,26 +90,20 @@ public final class EpollEventLoop implements EventLoop {
         epoll = events;
         wake = first;
         timer = second;
-        own = resources.add(release(epoll, wake, timer, allocator));
+        own = resources.add(release(epoll, wake, timer));
     }
 
-    private static Runnable release(Epoll epoll, Signal wake, Signal timer, Allocator allocator) {
+    private static Runnable release(Epoll epoll, Signal wake, Signal timer) {
         return () -> {
             wake.close();
             timer.close();
             epoll.close();
-            allocator.freeAll();
         };
     }
 
     /** Returns where transports record what they must give back if the worker is never closed. */
     public Resources resources() {
         return resources;
-    }
-
-    /** Returns the worker's native memory, of which what remains is freed with the loop. */
-    public Allocator allocator() {
-        return allocator;
     }
 
     /**

@@ -12,7 +12,7 @@ import java.net.InetSocketAddress;
 final class TcpListenSocket implements ServerChannel.Handler, ConnectionManager.ListenSocket {
     /** Takes an accepted channel. */
     interface Handler {
-        /** @throws WeftException if it cannot serve the channel, which the caller then closes */
+        /** Starts serving it, or throws a {@link WeftException}, after which the caller closes it. */
         void onAccepted(ByteChannel channel, InetSocketAddress from);
     }
 

@@ -28,28 +28,28 @@ class EpollEventLoopTest {
     private static final long HOUR = Duration.ofHours(1).toNanos();
     private static final long MILLISECOND = 1_000_000;
 
-    private final EpollEventLoop poller = new EpollEventLoop();
+    private final EpollEventLoop loop = new EpollEventLoop();
     private final List<Signal> signals = new ArrayList<>();
     private final List<Integer> log = new ArrayList<>();
 
     @AfterEach
     void close() {
-        poller.close();
+        loop.close();
         signals.forEach(Signal::close);
     }
 
     @Test
     void pollingCannotWaitForLongAndThenLooksAtOnce() {
         for (int polls = 0; polls < 100_000; polls++) {
-            poller.poll();
+            loop.poll();
         }
-        poller.schedule(0, () -> log.add(1));
-        for (long start = poller.nanoTime(); poller.nanoTime() - start < MILLISECOND; ) {
+        loop.schedule(0, () -> log.add(1));
+        for (long start = loop.nanoTime(); loop.nanoTime() - start < MILLISECOND; ) {
             Thread.onSpinWait();
         }
 
-        assertThat(poller.canWait()).isFalse();
-        poller.poll();
+        assertThat(loop.canWait()).isFalse();
+        loop.poll();
         assertThat(log).containsExactly(1);
     }
 
@@ -60,8 +60,8 @@ class EpollEventLoopTest {
         List<Integer> expected = new ArrayList<>();
         for (int index = 0; index < 500; index++) {
             int number = index;
-            far.add(poller.schedule(HOUR + random.nextLong(HOUR), () -> log.add(-1)));
-            EventLoop.Timer timer = poller.schedule(0, () -> log.add(number));
+            far.add(loop.schedule(HOUR + random.nextLong(HOUR), () -> log.add(-1)));
+            EventLoop.Timer timer = loop.schedule(0, () -> log.add(number));
             if (random.nextBoolean()) {
                 timer.cancel();
                 far.get(random.nextInt(far.size())).cancel();
@@ -69,22 +69,22 @@ class EpollEventLoopTest {
                 expected.add(number);
             }
         }
-        poller.schedule(Long.MAX_VALUE, () -> log.add(-2));
-        poller.schedule(Long.MAX_VALUE - 1, () -> log.add(-3));
+        loop.schedule(Long.MAX_VALUE, () -> log.add(-2));
+        loop.schedule(Long.MAX_VALUE - 1, () -> log.add(-3));
 
-        assertThat(poller.arm()).isFalse();
-        assertThat(poller.poll()).isEqualTo(expected.size());
+        assertThat(loop.arm()).isFalse();
+        assertThat(loop.poll()).isEqualTo(expected.size());
         assertThat(log).isEqualTo(expected);
-        assertThat(poller.arm()).isTrue();
+        assertThat(loop.arm()).isTrue();
     }
 
     @Test
     void aTaskThatSchedulesItselfRunsOncePerPoll() {
-        poller.schedule(0, new Runnable() {
+        loop.schedule(0, new Runnable() {
             @Override
             public void run() {
                 log.add(1);
-                poller.schedule(0, this);
+                loop.schedule(0, this);
             }
         });
         look();
@@ -95,27 +95,27 @@ class EpollEventLoopTest {
     @Test
     void aDueTimerMakesTheDescriptorReadableForAnotherEventLoop() {
         Epoll foreign = new Epoll();
-        foreign.add(poller.descriptor(), Epoll.IN, 0);
-        assertThat(poller.arm()).isTrue();
+        foreign.add(loop.descriptor(), Epoll.IN, 0);
+        assertThat(loop.arm()).isTrue();
         assertThat(foreign.await(0)).isZero();
 
-        poller.schedule(MILLISECOND, () -> log.add(1));
+        loop.schedule(MILLISECOND, () -> log.add(1));
         assertThat(foreign.await(HOUR)).isOne();
-        poller.poll();
+        loop.poll();
 
         assertThat(log).containsExactly(1);
-        assertThat(poller.arm()).isTrue();
+        assertThat(loop.arm()).isTrue();
         assertThat(foreign.await(0)).isZero();
         foreign.close();
     }
 
     @Test
     void aCancelledTimerWakesNobody() {
-        EpollEventLoop.Alarm alarm = poller.alarm(() -> log.add(1));
-        alarm.start(100 * MILLISECOND);
-        poller.arm();
-        alarm.cancel();
-        assertThat(poller.arm()).isTrue();
+        EventLoop.Timer timer = loop.newTimer(() -> log.add(1));
+        timer.start(100 * MILLISECOND);
+        loop.arm();
+        timer.cancel();
+        assertThat(loop.arm()).isTrue();
         assertThat(timeAsleep(200 * MILLISECOND)).isGreaterThanOrEqualTo(200 * MILLISECOND);
     }
 
@@ -124,11 +124,11 @@ class EpollEventLoopTest {
         Watch[] watches = new Watch[2];
         for (int index = 0; index < 2; index++) {
             int other = 1 - index;
-            watches[index] = poller.watch(raised().descriptor(), EpollEventLoop.READABLE, events -> {
+            watches[index] = loop.watch(raised().descriptor(), EpollEventLoop.READABLE, events -> {
                 log.add(1);
                 watches[other].forget();
                 // This one takes the forgotten one's slot.
-                poller.watch(quiet().descriptor(), EpollEventLoop.READABLE, stale -> log.add(2));
+                loop.watch(quiet().descriptor(), EpollEventLoop.READABLE, stale -> log.add(2));
             });
         }
         look();
@@ -138,10 +138,10 @@ class EpollEventLoopTest {
     @Test
     void aWatchWithoutInterestIsSilentEvenAboutAHangUp() {
         int unconnected = Sockets.open(Sockets.AF_INET, Sockets.SOCK_STREAM);
-        Watch watch = poller.watch(unconnected, EpollEventLoop.READABLE, log::add);
+        Watch watch = loop.watch(unconnected, EpollEventLoop.READABLE, log::add);
         watch.change(0);
         look();
-        assertThat(poller.arm()).isTrue();
+        assertThat(loop.arm()).isTrue();
         assertThat(log).isEmpty();
 
         watch.change(EpollEventLoop.READABLE);
@@ -153,11 +153,11 @@ class EpollEventLoopTest {
 
     @Test
     void aSuspendedWatchIsSilentAndMissesNothingWhenItComesBack() {
-        Watch watch = poller.watch(raised().descriptor(), EpollEventLoop.READABLE, log::add);
+        Watch watch = loop.watch(raised().descriptor(), EpollEventLoop.READABLE, log::add);
         for (int times = 0; times < 2; times++) {
             assertThat(watch.changeOrSuspend(0)).isZero();
             look();
-            assertThat(poller.arm()).isTrue();
+            assertThat(loop.arm()).isTrue();
         }
         assertThat(log).isEmpty();
 
@@ -169,7 +169,7 @@ class EpollEventLoopTest {
     @Test
     void aSuspendedWatchSaysIfItCannotComeBack() {
         Signal signal = Signal.event();
-        Watch watch = poller.watch(signal.descriptor(), EpollEventLoop.READABLE, log::add);
+        Watch watch = loop.watch(signal.descriptor(), EpollEventLoop.READABLE, log::add);
         watch.changeOrSuspend(0);
         signal.close();
 
@@ -181,23 +181,23 @@ class EpollEventLoopTest {
     @Test
     void noticesADescriptorWhileSpinningWithoutArming() {
         Signal signal = quiet();
-        poller.watch(signal.descriptor(), EpollEventLoop.READABLE, log::add);
+        loop.watch(signal.descriptor(), EpollEventLoop.READABLE, log::add);
         for (int call = 0; call < 100_000; call++) {
-            assertThat(poller.poll()).isZero();
+            assertThat(loop.poll()).isZero();
         }
         signal.raise();
-        await(() -> poller.poll() > 0);
+        await(() -> loop.poll() > 0);
         assertThat(log).containsExactly(EpollEventLoop.READABLE);
     }
 
     @Test
     void u19_remembersAWakeUpUntilTheNextPoll() {
-        poller.wakeUp();
-        poller.wakeUp();
-        assertThat(poller.arm()).isFalse();
-        poller.sleep(HOUR);
-        assertThat(poller.poll()).isOne();
-        assertThat(poller.arm()).isTrue();
+        loop.wakeUp();
+        loop.wakeUp();
+        assertThat(loop.arm()).isFalse();
+        loop.sleep(HOUR);
+        assertThat(loop.poll()).isOne();
+        assertThat(loop.arm()).isTrue();
     }
 
     @ParameterizedTest
@@ -208,17 +208,17 @@ class EpollEventLoopTest {
         AtomicInteger seen = new AtomicInteger();
         Thread owner = start(virtual, () -> {
             while (seen.get() < count) {
-                poller.poll();
+                loop.poll();
                 if (seen.get() < posted.get()) {
                     seen.incrementAndGet();
-                } else if (poller.arm()) {
-                    poller.sleep(Long.MAX_VALUE);
+                } else if (loop.arm()) {
+                    loop.sleep(Long.MAX_VALUE);
                 }
             }
         });
         for (int round = 0; round < count; round++) {
             int number = posted.incrementAndGet();
-            poller.wakeUp();
+            loop.wakeUp();
             await(() -> seen.get() == number);
         }
         assertThat(owner.join(ChildJvm.PATIENCE)).isTrue();
@@ -249,11 +249,11 @@ class EpollEventLoopTest {
 
     @Test
     void sleepingVirtualThreadsHoldNoCarrier() throws Exception {
-        List<EpollEventLoop> pollers = new ArrayList<>();
+        List<EpollEventLoop> loops = new ArrayList<>();
         List<Thread> sleepers = new ArrayList<>();
         for (int index = 0; index < 2 * Runtime.getRuntime().availableProcessors(); index++) {
             EpollEventLoop own = new EpollEventLoop();
-            pollers.add(own);
+            loops.add(own);
             sleepers.add(start(true, () -> {
                 own.arm();
                 own.sleep(Long.MAX_VALUE);
@@ -261,7 +261,7 @@ class EpollEventLoopTest {
             }));
         }
         await(() -> sleepers.stream().allMatch(thread -> thread.getState() == Thread.State.WAITING));
-        start(true, () -> pollers.forEach(EpollEventLoop::wakeUp));
+        start(true, () -> loops.forEach(EpollEventLoop::wakeUp));
         for (Thread sleeper : sleepers) {
             assertThat(sleeper.join(ChildJvm.PATIENCE)).isTrue();
         }
@@ -269,9 +269,9 @@ class EpollEventLoopTest {
 
     @Test
     void aWakeUpAfterCloseTouchesNoReusedDescriptor() {
-        poller.close();
+        loop.close();
         List<Signal> heirs = List.of(quiet(), quiet(), quiet());
-        poller.wakeUp();
+        loop.wakeUp();
         try (Scratch count = Scratch.of(Long.BYTES)) {
             for (Signal heir : heirs) {
                 assertThat(Descriptors.read(heir.descriptor(), count.address(), Long.BYTES))
@@ -281,14 +281,14 @@ class EpollEventLoopTest {
     }
 
     private void look() {
-        poller.lookSoon();
-        poller.poll();
+        loop.pollSoon();
+        loop.poll();
     }
 
     private long timeAsleep(long timeoutNanos) {
         long start = System.nanoTime();
-        poller.arm();
-        poller.sleep(timeoutNanos);
+        loop.arm();
+        loop.sleep(timeoutNanos);
         return System.nanoTime() - start;
     }
 
@@ -311,7 +311,7 @@ class EpollEventLoopTest {
 
     private void await(BooleanSupplier condition) {
         Station.await(() -> {
-            poller.relax();
+            loop.relax();
             return condition.getAsBoolean();
         });
     }

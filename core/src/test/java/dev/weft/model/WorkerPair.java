@@ -15,7 +15,7 @@ import java.util.List;
 import java.util.SplittableRandom;
 
 /** Two connected workers on a virtual clock, in conditions that a seed picks. */
-final class Duo implements AutoCloseable {
+final class WorkerPair implements AutoCloseable {
     final Context senderContext;
     final Context receiverContext;
     final Worker sender;
@@ -26,7 +26,7 @@ final class Duo implements AutoCloseable {
     private final World world;
     private final List<Node> nodes;
 
-    Duo(long seed) {
+    WorkerPair(long seed) {
         world = World.virtual(seed, Conditions.random(new SplittableRandom(seed)));
         nodes = List.of(world.newNode(), world.newNode());
         senderContext = DefaultContext.open(Config.defaults(), nodes.get(0));

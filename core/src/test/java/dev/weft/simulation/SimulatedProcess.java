@@ -24,9 +24,9 @@ import java.util.Set;
 import java.util.function.Consumer;
 
 /** One simulated process: a worker, and the operations that the script has started on it. */
-final class Party {
+final class SimulatedProcess {
     /** The default's size. It is given, since a default budget depends on the heap and on every worker in the process. */
-    static final Config AMPLE = Config.defaults().with("WEFT_RECEIVE_BUDGET", "256m");
+    static final Config LARGE_BUDGET = Config.defaults().with("WEFT_RECEIVE_BUDGET", "256m");
 
     private static final long REGION_LENGTH = 64 * 1024;
     private static final Set<OperationKind> CANCELLABLE = Set.of(
@@ -53,11 +53,11 @@ final class Party {
 
     boolean hasJustFlushed;
 
-    private final Stage stage;
+    private final Scenario scenario;
     private final int number;
     private final Node node;
     private final CompletionQueue queue;
-    private final Consumer<Party> callbackAction;
+    private final Consumer<SimulatedProcess> callbackAction;
     private final List<Operation> all = new ArrayList<>();
     private final Map<Operation.Report, ArrayDeque<Request>> spareRequests = new EnumMap<>(Operation.Report.class);
     private boolean asleep;
@@ -68,12 +68,12 @@ final class Party {
 
     private long regionUsed;
 
-    /** Makes a party that runs {@code callbackAction} in some of its completion callbacks. */
-    Party(Stage stage, int number, Config config, Consumer<Party> callbackAction) {
-        this.stage = stage;
+    /** Makes a process that runs {@code callbackAction} in some of its completion callbacks. */
+    SimulatedProcess(Scenario scenario, int number, Config config, Consumer<SimulatedProcess> callbackAction) {
+        this.scenario = scenario;
         this.number = number;
         this.callbackAction = callbackAction;
-        node = stage.world.newNode();
+        node = scenario.world.newNode();
         context = DefaultContext.open(config, node);
         worker = context.newWorker();
         queue = worker.newCompletionQueue(3);
@@ -81,11 +81,11 @@ final class Party {
 
     /** Returns a blank buffer for a message, which may lie in a region. */
     MemorySegment buffer(long length) {
-        if (!stage.usesRegions || length == 0 || stage.oneIn(2)) {
-            return stage.buffer(length);
+        if (!scenario.usesRegions || length == 0 || scenario.oneIn(2)) {
+            return scenario.buffer(length);
         }
         if (region == null || regionUsed + length > region.memory().byteSize()) {
-            region = context.allocate(Math.max(length, REGION_LENGTH), stage.oneIn(2) ? Access.READ : Access.ALL);
+            region = context.allocate(Math.max(length, REGION_LENGTH), scenario.oneIn(2) ? Access.READ : Access.ALL);
             regionUsed = 0;
         }
         regionUsed += length;
@@ -95,7 +95,7 @@ final class Party {
     /** Closes the region of its latest buffers, whatever is using them. */
     void closeRegion() {
         if (region != null) {
-            stage.note(this, "closes its region");
+            scenario.note(this, "closes its region");
             all.stream()
                     .filter(operation ->
                             operation.buffer.scope().equals(region.memory().scope()))
@@ -107,20 +107,20 @@ final class Party {
 
     /** Prepares an operation, whose request the caller starts at once. */
     Operation begin(String name, Side side, MemorySegment buffer) {
-        Operation.Report report = stage.pick(REPORTS);
+        Operation.Report report = scenario.pick(REPORTS);
         Request spare = spares(report).poll();
         Operation operation = new Operation(
-                stage,
+                scenario,
                 name,
                 1000 * number + all.size(),
                 side,
                 buffer,
                 spare != null ? spare : newRequest(report),
                 report);
-        stage.note(operation, report);
+        scenario.note(operation, report);
         all.add(operation);
         unfinished.add(operation);
-        disturb();
+        markAwake();
         return operation;
     }
 
@@ -131,22 +131,22 @@ final class Party {
     void cancel(Operation operation) {
         if (CANCELLABLE.contains(operation.request.kind())) {
             boolean atOnce = operation.cancelsAtOnce.getAsBoolean();
-            disturb();
+            markAwake();
             operation.cancel();
             step();
-            stage.check(!atOnce || operation.isDone(), operation, "was not cancelled at once");
+            scenario.check(!atOnce || operation.isDone(), operation, "was not cancelled at once");
         }
     }
 
     /** Notes that the script has called the worker, which must then be armed anew. */
-    void disturb() {
-        stage.isAtRest = false;
+    void markAwake() {
+        scenario.isAtRest = false;
         asleep = false;
     }
 
     /** Makes progress once, and goes to sleep if the worker allows it. */
     void step() {
-        stage.isAtRest = false;
+        scenario.isAtRest = false;
         int work = worker.progress();
         asleep = true;
         collect();
@@ -155,7 +155,7 @@ final class Party {
 
     /** Checks that a sleeper has no work, which its next timer would otherwise find and so hide a lost wake-up. */
     void checkIdle() {
-        stage.check(worker.progress() == 0, this, "slept although it had work");
+        scenario.check(worker.progress() == 0, this, "slept although it had work");
         asleep = worker.arm();
     }
 
@@ -179,45 +179,45 @@ final class Party {
                 index--;
             }
         }
-        stage.rethrow();
+        scenario.rethrow();
     }
 
     void stall() {
-        stage.note("stall", this);
+        scenario.note("stall", this);
         stalled = true;
-        sides.forEach(side -> side.stalledMidway = !stage.isAtRest);
+        sides.forEach(side -> side.stalledMidway = !scenario.isAtRest);
     }
 
     void resume() {
-        stage.note("resume", this);
+        scenario.note("resume", this);
         stalled = false;
-        stage.isAtRest = false;
+        scenario.isAtRest = false;
     }
 
     /** Ends its worker. Its regions stay open, since a killed process does not revoke what its peers have mapped. */
     void kill() {
-        stage.note("kill", this);
+        scenario.note("kill", this);
         collect();
-        disturb();
+        markAwake();
         dead = true;
-        deathTime = stage.world.now();
+        deathTime = scenario.world.now();
         node.kill();
         worker.close();
         List.copyOf(unfinished).forEach(operation -> {
-            stage.check(operation.report != Operation.Report.CALLBACK, operation, "lost its callback to a close");
+            scenario.check(operation.report != Operation.Report.CALLBACK, operation, "lost its callback to a close");
             finish(operation.request);
         });
         checkEmpty();
     }
 
-    /** Tells whether the news of its death has had the time to reach every peer. */
+    /** Tells whether its death has had the time to reach every peer. */
     boolean isLongDead() {
-        return dead && stage.world.now() > deathTime + stage.conditions.longestDelayNanos();
+        return dead && scenario.world.now() > deathTime + scenario.conditions.longestDelayNanos();
     }
 
     void checkBudget() {
         Shares shares = Shares.of(this);
-        stage.check(shares.held() <= shares.budget() + Shares.EXCESS * sides.size(), shares, "exceeds the budget");
+        scenario.check(shares.held() <= shares.budget() + Shares.EXCESS * sides.size(), shares, "exceeds the budget");
     }
 
     /** Checks that nothing is left in the worker, and that no buffer was written after its operation. */
@@ -225,7 +225,7 @@ final class Party {
         Map<String, Long> counts = worker.statistics();
         for (String name :
                 List.of("heldBytes", "promisedBytes", "buffersInUse", "activeRequests", "pendingBytes", "endpoints")) {
-            stage.check(counts.get(name) == 0, counts, "has something left in " + name);
+            scenario.check(counts.get(name) == 0, counts, "has something left in " + name);
         }
         all.forEach(Operation::checkBufferUntouched);
     }
@@ -233,7 +233,7 @@ final class Party {
     private void finish(Completion outcome) {
         Operation operation = (Operation) outcome.attachment();
         unfinished.remove(operation);
-        stage.check(!node.borrows(operation.buffer), operation, "ended while a lane had its buffer");
+        scenario.check(!node.isSending(operation.buffer), operation, "ended while a lane had its buffer");
         operation.complete(outcome);
         spares(operation.report).add(operation.request);
     }

@@ -16,15 +16,15 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 
-/** A fabric with one {@link ScriptedLane} that a peer has dialled, and another for dialling back. */
-final class ScriptedWorld implements Fabric.Factory, Transport, Route {
+/** A fabric with one {@link ScriptedLane} that a peer has connected, and another for connecting back. */
+final class ScriptedFabric implements Fabric.Factory, Transport, Route {
     final ScriptedLane inbound = new ScriptedLane();
     final ScriptedLane outbound = new ScriptedLane();
 
     private final World world = World.virtual(1, Conditions.PLAIN);
     private final Node node = world.newNode();
     private Fabric.Host host;
-    private boolean dialled;
+    private boolean connected;
 
     void openLane() {
         accept(inbound);
@@ -51,8 +51,8 @@ final class ScriptedWorld implements Fabric.Factory, Transport, Route {
     @Override
     public Fabric open(Fabric.Host host) {
         this.host = host;
-        Fabric borrowed = node.open(host);
-        return new Fabric(borrowed.loop(), List.of(this), Map.of(), borrowed.connectionManager());
+        Fabric simulated = node.open(host);
+        return new Fabric(simulated.loop(), List.of(this), Map.of(), simulated.connectionManager());
     }
 
     @Override
@@ -77,10 +77,10 @@ final class ScriptedWorld implements Fabric.Factory, Transport, Route {
 
     @Override
     public Lane connect() {
-        if (dialled) {
+        if (connected) {
             throw new WeftException(Status.UNREACHABLE);
         }
-        dialled = true;
+        connected = true;
         return outbound;
     }
 

@@ -8,7 +8,7 @@ import java.util.List;
 import java.util.Map;
 
 /** Which tagged messages were sent to one worker and which receive took each, with the rules of matching. */
-final class TagLedger {
+final class TagModel {
     private record Key(long tag, long length) {}
 
     private static final class Message {
@@ -47,13 +47,13 @@ final class TagLedger {
     /** In the order of posting. */
     final List<Match> matches = new ArrayList<>();
 
-    private final Stage stage;
+    private final Scenario scenario;
     private final List<Message> messages = new ArrayList<>();
     private final List<Message> withdrawn = new ArrayList<>();
     private final Map<Key, Message> byKey = new HashMap<>();
 
-    TagLedger(Stage stage) {
-        this.stage = stage;
+    TagModel(Scenario scenario) {
+        this.scenario = scenario;
     }
 
     /** Returns the send of a message, or null. Tag and length together name it. */
@@ -84,9 +84,9 @@ final class TagLedger {
     void take(Match match, long tag, long length) {
         Message message = byKey.get(new Key(tag, length));
         Object subject = match.receive != null ? match.receive : "a claim";
-        stage.check(message != null, subject, "got a message that was never sent");
-        stage.check(match.couldTake(tag), subject, "does not match its tag");
-        stage.check(message.taker == null || message.taker == match, subject, "got a message that another got too");
+        scenario.check(message != null, subject, "got a message that was never sent");
+        scenario.check(match.couldTake(tag), subject, "does not match its tag");
+        scenario.check(message.taker == null || message.taker == match, subject, "got a message that another got too");
         message.taker = match;
     }
 
@@ -99,7 +99,7 @@ final class TagLedger {
     void checkNothingMatches(long tag, long mask) {
         Match probe = new Match(matches.size(), tag, mask);
         for (Message message : messages) {
-            stage.check(!isDue(message, probe), message.send, "is never found by a probe or a claim");
+            scenario.check(!isDue(message, probe), message.send, "is never found by a probe or a claim");
         }
     }
 
@@ -109,7 +109,7 @@ final class TagLedger {
             if (match.receive != null && !match.receive.isDone() && !mayWaitForStalledSender(match)) {
                 for (Message message : messages) {
                     if (isDue(message, match)) {
-                        stage.check(false, match.receive, "waits although it matches " + message.send);
+                        scenario.check(false, match.receive, "waits although it matches " + message.send);
                     }
                 }
             }
@@ -117,19 +117,19 @@ final class TagLedger {
     }
 
     /** Checks the outcome, once every operation has ended. */
-    void verify(Party receiver) {
+    void verify(SimulatedProcess receiver) {
         List<Match> failed = new ArrayList<>();
         for (Match match : matches) {
             Operation receive = match.receive;
             if (receive != null && !receive.hasPlacedData()) {
-                stage.check(!match.outlivedSender, receive, "was spent on a message that could never arrive");
+                scenario.check(!match.outlivedSender, receive, "was spent on a message that could never arrive");
                 boolean excused = receiver.dead || receive.isWithdrawn() || receive.hasFailedForItsBuffer();
-                stage.check(excused || matchesUnreceived(match), receive, "failed without a cause");
+                scenario.check(excused || matchesUnreceived(match), receive, "failed without a cause");
                 boolean gaveUp = !excused
                         && receive.status.equals(Status.CANCELLED)
                         && match.claimed == null
                         && receiver.sides.stream().noneMatch(Side::isCutOff);
-                stage.check(!gaveUp || mayHaveBeenOvertaken(match), receive, "did not wait for another message");
+                scenario.check(!gaveUp || mayHaveBeenOvertaken(match), receive, "did not wait for another message");
                 if (receive.hasFailedForItsBuffer()) {
                     failed.add(match);
                 }
@@ -140,17 +140,17 @@ final class TagLedger {
             Message message = messages.get(index);
             Operation send = message.send;
             if (message.isReceived()) {
-                stage.check(
+                scenario.check(
                         !send.isWithdrawn() || message.taker.receive.hasDiscarded(),
                         message.taker.receive,
                         "got a message that was cancelled");
                 message.taker.receive.checkReceived(send.contents(), longestWithdrawn(message.taker));
                 checkOrder(index);
-            } else if (send.side.owes(send)) {
+            } else if (send.side.mustDeliver(send)) {
                 // A receive whose region closes may have used up one message.
                 boolean spent =
                         ++lost <= failed.size() && failed.stream().anyMatch(match -> match.couldTake(message.tag));
-                stage.check(spent, send, "was lost");
+                scenario.check(spent, send, "was lost");
             }
         }
     }
@@ -163,7 +163,7 @@ final class TagLedger {
                     && earlier.isReceived()
                     && earlier.taker.number > message.taker.number
                     && message.taker.couldTake(earlier.tag)) {
-                stage.check(false, message.taker.receive, "got " + message.send + " instead of " + earlier.send);
+                scenario.check(false, message.taker.receive, "got " + message.send + " instead of " + earlier.send);
             }
         }
     }
@@ -177,14 +177,14 @@ final class TagLedger {
             return message.taker.number > match.number;
         }
         Side sender = message.send.side;
-        return !stage.hasLostBuffer && !sender.party.stalled && sender.owes(message.send);
+        return !scenario.hasLostBuffer && !sender.process.stalled && sender.mustDeliver(message.send);
     }
 
     /** A stalled sender can hold up a receive only with a message that it has announced, or begun. */
     private boolean mayWaitForStalledSender(Match match) {
         for (Message message : messages) {
             Side sender = message.send.side;
-            if (sender.party.stalled
+            if (sender.process.stalled
                     && (message.taker == null || message.taker == match)
                     && match.couldTake(message.tag)
                     && (sender.stalledMidway || sender.count("sentRendezvous") > 0)) {

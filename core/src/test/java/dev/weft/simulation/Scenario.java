@@ -11,8 +11,8 @@ import java.util.List;
 import java.util.SplittableRandom;
 import java.util.stream.Collectors;
 
-/** What all parts of one run share: its chance, its world, its buffers and its story. */
-final class Stage {
+/** What all parts of one run share: its randomness, its world, its buffers and its trace. */
+final class Scenario {
     /** A crowd takes many times as long as the other script. */
     private static final int SEEDS_PER_CROWD = 8;
 
@@ -31,14 +31,14 @@ final class Stage {
     boolean hasLostBuffer;
 
     /** What happened, for the report of a failure. */
-    private final List<Object[]> story = new ArrayList<>();
+    private final List<Object[]> trace = new ArrayList<>();
 
     private final SegmentAllocator memory;
     private final int longestLength;
     private AssertionError failure;
 
-    /** Makes a stage whose native buffers are cut from a slab, since allocating each would take most of the time. */
-    Stage(long seed, MemorySegment slab) {
+    /** Makes a scenario whose native buffers are cut from a slab, since allocating each would take most of the time. */
+    Scenario(long seed, MemorySegment slab) {
         random = new SplittableRandom(seed);
         isCrowded = oneIn(SEEDS_PER_CROWD);
         usesRegions = oneIn(5);
@@ -49,15 +49,16 @@ final class Stage {
     }
 
     private Conditions pickConditions() {
-        Conditions calm = Conditions.random(random);
+        Conditions faultless = Conditions.random(random);
         if (usesRegions ? !oneIn(4) : oneIn(8)) {
-            calm = calm.withSharedMemory();
+            faultless = faultless.withSharedMemory();
         }
         if (isCrowded) {
             // Floods must fill a budget in few frames.
-            return calm.withLengths(2048 << random.nextInt(3), 4096L << random.nextInt(4));
+            return faultless.withShape(
+                    Conditions.Shape.random(random, 2048 << random.nextInt(3), 4096L << random.nextInt(4)));
         }
-        return oneIn(3) ? calm.withFailures(random.nextInt(2) * 0.3, random.nextInt(3) * 0.005) : calm;
+        return oneIn(3) ? faultless.withFailures(random.nextInt(2) * 0.3, random.nextInt(3) * 0.005) : faultless;
     }
 
     boolean oneIn(int count) {
@@ -68,7 +69,7 @@ final class Stage {
         return choices.get(random.nextInt(choices.size()));
     }
 
-    /** Picks a length: mostly short, and often next to a size at which the protocols change course. */
+    /** Picks a length: mostly short, and often next to a size at which the protocol changes. */
     int length() {
         Conditions.Shape shape = conditions.shape();
         long length = switch (random.nextInt(8)) {
@@ -94,27 +95,27 @@ final class Stage {
     }
 
     /** Tells whether the world may have broken a connection. */
-    boolean hasInterfered() {
-        return conditions.dialFailureChance() > 0
+    boolean hasInjectedFault() {
+        return conditions.connectFailureChance() > 0
                 || hasLostBuffer
                 || !world.lostFrameIds().isEmpty();
     }
 
-    /** Adds a line to the story. Its parts become text only if the run fails. */
+    /** Adds a line to the trace. Its parts become text only if the run fails. */
     void note(Object... parts) {
-        story.add(parts);
+        trace.add(parts);
     }
 
-    String story() {
-        return story.stream()
+    String trace() {
+        return trace.stream()
                 .map(parts -> Arrays.stream(parts).map(String::valueOf).collect(Collectors.joining(" ")))
                 .collect(Collectors.joining("\n"));
     }
 
     /** Fails the run unless a rule holds. The failure is kept, because a worker catches what its callbacks throw. */
-    void check(boolean holds, Object subject, String complaint) {
+    void check(boolean holds, Object subject, String message) {
         if (!holds && failure == null) {
-            failure = new AssertionError(subject + " " + complaint);
+            failure = new AssertionError(subject + " " + message);
         }
         rethrow();
     }
