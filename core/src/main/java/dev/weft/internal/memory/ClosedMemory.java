@@ -18,7 +18,7 @@ public final class ClosedMemory {
     private static final NavigableMap<Long, Range> RANGES = new ConcurrentSkipListMap<>();
     private static final StampedLock LOCK = new StampedLock();
 
-    /** Not volatile, which would cost each small receive the reloading of its fields. Fences order it where that counts. */
+    /** It is not volatile, since the JIT would then reload every field around each copy. Fences order it where needed. */
     private static long epoch;
 
     private ClosedMemory() {}
@@ -40,7 +40,7 @@ public final class ClosedMemory {
     }
 
     /**
-     * Holds every closing up until {@link #allowClosing}. It is for a system call that sends a user's bytes, since
+     * Blocks the closing of any region until {@link #allowClosing}. It is for a system call that sends a user's bytes, since
      * those are gone before they could be checked.
      */
     public static long preventClosing() {

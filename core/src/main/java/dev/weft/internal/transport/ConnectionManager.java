@@ -6,7 +6,7 @@ import java.net.InetSocketAddress;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** Places and takes the calls that start connections through a listener: UCX's connection manager. */
+/** Makes and accepts {@link ControlConnection}s, as UCX's connection manager does. */
 public interface ConnectionManager {
     /** A bound socket. */
     interface ListenSocket {
@@ -16,14 +16,14 @@ public interface ConnectionManager {
     }
 
     /**
-     * Listens on exactly this address. The acceptor must bind each call at once.
+     * Listens on exactly this address. The acceptor must bind each connection at once.
      *
      * @throws WeftException if it cannot be bound
      */
     ListenSocket listen(InetSocketAddress address, Consumer<ControlConnection> acceptor);
 
     /**
-     * Starts a call, to be bound at once.
+     * Starts a connection, which the caller must bind at once.
      *
      * @param source the local address to bind, or null for the system's choice
      * @throws WeftException if it fails at once
@@ -35,13 +35,13 @@ public interface ConnectionManager {
     }
 
     /**
-     * Prepares a data lane, for a native peer, on the local address of a call.
+     * Prepares a data lane, for a native peer, on the local address of a control connection.
      *
      * @throws WeftException if the settings forbid data there, or no port can be opened
      */
     SocketPairing pair(InetAddress local);
 
-    /** Returns why the settings forbid data on the local address of a call, or null if they allow it. */
+    /** Returns why the settings forbid data on the local address of a control connection, or null if they allow it. */
     @Nullable
     String whyExcluded(InetAddress local);
 

@@ -9,21 +9,21 @@ import java.net.InetSocketAddress;
  * never reads past the end of one. Events and failures are reported as for a {@link Lane}.
  */
 public interface ControlConnection {
-    /** What a call reports. No method throws. */
+    /** What it reports. No method throws. */
     interface Events {
-        /** A call that was dialled has been answered, and knows its local address. */
+        /** A client's socket has connected, and knows its local address. */
         default void onConnected() {}
 
         void onMessage(int status, byte[] data);
 
-        /** The call has ended and freed itself. An end of stream is {@code CONNECTION_RESET}. */
+        /** It has ended and freed itself. An end of stream is {@code CONNECTION_RESET}. */
         void onClosed(Status reason);
     }
 
-    /** A call that belongs to no worker. Any thread may use it, once. */
+    /** A control connection that belongs to no worker. Any thread may use it, once. */
     interface Detached {
         /**
-         * Continues it on the worker that owns this connectionManager, to be bound at once.
+         * Continues it on the worker of this connection manager. The caller must bind it at once.
          *
          * @throws WeftException if that fails, which closes it
          */
@@ -44,7 +44,7 @@ public interface ControlConnection {
     /** Ends this direction after the messages sent so far. */
     void finish();
 
-    /** Takes the call off its worker. This object is then as good as closed. */
+    /** Takes the socket from its worker, after which this object acts as closed. */
     Detached detach();
 
     /**

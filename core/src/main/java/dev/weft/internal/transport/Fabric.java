@@ -8,7 +8,7 @@ import java.util.Map;
 import java.util.function.Consumer;
 
 /**
- * All that one worker knows of the world outside it, so that a test can supply another world.
+ * One worker's event loop and transports. They are all that it knows of the system, so a test can replace them.
  *
  * @param transports those in use, best first
  * @param unavailable why each of the other transports is not in use, by name
@@ -21,7 +21,7 @@ public record Fabric(
     /**
      * The worker that a fabric is made for.
      *
-     * @param acceptor gets each lane that a peer has dialled, and binds it
+     * @param acceptor gets each lane that a peer has connected, and binds it
      */
     public record Host(long uuid, Consumer<Lane> acceptor) {}
 

@@ -1,6 +1,6 @@
 package dev.weft.internal.transport;
 
-/** Shows a lane's next frame outside its deliveries. It is a class, so that a sole kind of it is called directly. */
+/** The capability of a {@link Lane} to show its next frame outside a progress call. It is a class because the JIT calls an abstract class's only subclass without a type check. */
 public abstract class FramePeeker {
     /** Returns the length of the next frame's body, if it has this id and could be delivered now; or else -1. */
     public abstract int peek(int frameId);

@@ -8,7 +8,7 @@ public interface LaneEvents {
     /** The frame was consumed. */
     int CONSUMED = 0;
 
-    /** The frame was consumed; leave the rest until the next progress, so that the user can post more receives. */
+    /** The frame was consumed. Deliver no more until the next progress, so that the user can post more receives. */
     int YIELD = 1;
 
     /** The frame was not consumed. Deliver nothing, not even the lane's end, until {@link Lane#resume()}. */

@@ -3,7 +3,7 @@ package dev.weft.internal.transport;
 import java.util.List;
 
 /**
- * A worker to be dialled, as its address describes it.
+ * A worker to connect to, as its address describes it.
  *
  * @param weft whether it is Weft rather than native UCX
  * @param addresses the entries of all its transports

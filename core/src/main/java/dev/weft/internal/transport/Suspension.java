@@ -2,24 +2,24 @@ package dev.weft.internal.transport;
 
 import org.jspecify.annotations.Nullable;
 
-/** Remembers whom a {@linkplain Transport#suspend dozing} transport has to tell of new work. */
+/** Keeps the task that a {@linkplain Transport#suspend suspended} transport runs when it has work again. */
 public final class Suspension {
-    private @Nullable Runnable onWake;
+    private @Nullable Runnable onResume;
 
-    /** Begins if the transport is idle, and returns whether it is. */
-    public boolean suspendIf(boolean idle, Runnable onWake) {
+    /** Suspends the transport if it is idle, and returns whether it is. */
+    public boolean suspendIf(boolean idle, Runnable onResume) {
         if (idle) {
-            this.onWake = onWake;
+            this.onResume = onResume;
         }
         return idle;
     }
 
-    /** Wakes the transport, if it dozes. */
+    /** Has the transport polled again, if it is suspended. */
     public void resume() {
-        Runnable waker = onWake;
-        if (waker != null) {
-            onWake = null;
-            waker.run();
+        Runnable task = onResume;
+        if (task != null) {
+            onResume = null;
+            task.run();
         }
     }
 }

@@ -10,7 +10,7 @@ public interface Transport {
     String name();
 
     /**
-     * Starts accepting lanes, if it has not yet, and returns where peers can dial it. Each accepted lane goes to
+     * Starts accepting lanes, if it has not yet, and returns where peers can connect to it. Each accepted lane goes to
      * {@link Fabric.Host#acceptor()}.
      *
      * @throws WeftException if it cannot accept any
@@ -18,18 +18,18 @@ public interface Transport {
     List<TransportAddress> addresses();
 
     /**
-     * Returns the ways to dial a peer, best first. There is at least one.
+     * Returns the ways to connect to a peer, best first. There is at least one.
      *
      * @throws WeftException whose detail says why this transport cannot reach that peer
      */
     List<Route> routes(PeerAddress peer);
 
-    /** Tells whether native UCX can dial its {@link #addresses()}, which a wire-up request then lists beside TCP's. */
+    /** Tells whether native UCX can connect to its {@link #addresses()}, which a wire-up request then lists beside TCP's. */
     default boolean acceptsNativePeers() {
         return false;
     }
 
-    /** Returns how lanes to native peers are made, if they are paired instead of dialled. */
+    /** Returns how lanes to native peers are made, if both ends must exchange addresses first. */
     default @Nullable PairedLaneFactory pairedLanes() {
         return null;
     }
@@ -38,7 +38,7 @@ public interface Transport {
     int progress();
 
     /**
-     * Hands on the frames that lanes have held back to coalesce them, and returns zero if there were none. It ends every
+     * Writes out the frames that lanes have held back to coalesce them, and returns zero if there were none. It ends every
      * progress call, so that the replies made during one leave together.
      */
     default int drain() {
@@ -46,10 +46,10 @@ public interface Transport {
     }
 
     /**
-     * Offers to leave the transport out of progress calls. If it accepts, it runs {@code onWake} as soon as
+     * Offers to leave the transport out of progress calls. If it accepts, it runs {@code onResume} as soon as
      * {@link #progress()} or {@link #drain()} may have something to do again.
      */
-    default boolean suspend(Runnable onWake) {
+    default boolean suspend(Runnable onResume) {
         return false;
     }
 

@@ -17,7 +17,7 @@ public record TransportAddress(int checksum, byte[] device, byte[] port, int dom
     /** Native UCX has this transport too, and is to prefer it to TCP. */
     public static final int NATIVE = 1;
 
-    /** Its lanes are paired, not dialled. */
+    /** Its lanes are {@link PairedLane}s. */
     public static final int PAIRED = 2;
 
     /**

@@ -28,7 +28,7 @@ public final class IntrusiveQueue<N extends QueueNode> extends QueueNode {
         return first;
     }
 
-    /** Moves every node of another chain to the end of this one. */
+    /** Moves every node of another queue to the end of this one. */
     public void takeAll(IntrusiveQueue<N> other) {
         if (!other.isEmpty()) {
             other.next.previous = previous;

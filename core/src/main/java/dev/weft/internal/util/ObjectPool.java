@@ -9,15 +9,12 @@ public final class ObjectPool<T> {
 
     private final ArrayDeque<T> spare = new ArrayDeque<>();
     private final Supplier<T> factory;
-    private final int most;
+    
 
     public ObjectPool(Supplier<T> factory) {
-        this(factory, MOST);
-    }
-
-    public ObjectPool(Supplier<T> factory, int most) {
+        
         this.factory = factory;
-        this.most = most;
+        
     }
 
     public T take() {
@@ -26,7 +23,7 @@ public final class ObjectPool<T> {
     }
 
     public void give(T object) {
-        if (spare.size() < most) {
+        if (spare.size() < MOST) {
             spare.addLast(object);
         }
     }

@@ -17,7 +17,7 @@ public class QueueNode {
         successor.previous = this;
     }
 
-    /** Leaves the chain that it is in, if any. */
+    /** Leaves the queue that it is in, if any. */
     public final void unlink() {
         if (next != this) {
             previous.next = next;
