@@ -32,7 +32,7 @@ static char *outgoing, *incoming;
 static bool is_sending[LARGEST_WINDOW], is_receiving[LARGEST_WINDOW];
 static int next_send, next_receive;
 static uint64_t written, checked;
-static bool flag_has_arrived;
+static bool must_post, flag_has_arrived;
 static atomic_bool serving;
 
 static _Noreturn void die(const char *what, const char *why)
@@ -134,11 +134,15 @@ static void send_message(bool flagged)
 
 static bool poll_message(void)
 {
+    if (must_post) {
+        must_post = false;
+        receive(next_receive);
+        next_receive = after(next_receive);
+    }
     flag_has_arrived = false;
     if (!is_active && !is_receiving[next_receive]) {
         check_payload(incoming + next_receive * size);
-        receive(next_receive);
-        next_receive = after(next_receive);
+        must_post = true;
     } else {
         ucp_worker_progress(worker);
     }

@@ -37,7 +37,7 @@ public record SparkShuffle(String name, boolean usesWeft) implements Contender {
                 String.valueOf(measured.size()));
         try (ChildProcess driver = new ChildProcess(name + " driver", command, Map.of(), testbed)) {
             Map<String, String> figures = new HashMap<>();
-            for (Optional<String> line; (line = driver.nextLine(TIMEOUT)).isPresent(); ) {
+            for (Optional<String> line = driver.nextLine(TIMEOUT); line.isPresent(); line = driver.nextLine(TIMEOUT)) {
                 String[] keyAndValue = line.get().split("=", 2);
                 figures.put(keyAndValue[0], keyAndValue[keyAndValue.length - 1]);
             }

@@ -21,7 +21,7 @@ public record SuiteRunner(Testbed testbed, Schedule schedule, PrintWriter progre
     public static final String CSV_HEADER = "suite,case,run,contender,nanos,crossing_before,crossing_after";
 
     private static final int TURNS_PER_RUN = 10;
-    private static final Duration LONGEST_WARM_UP = Duration.ofSeconds(4);
+    private static final Duration LONGEST_WARM_UP = Duration.ofSeconds(10);
 
     /** The warm-up ends after this many rounds in a row with little compiling. */
     private static final int QUIET_ROUNDS = 2;
@@ -32,9 +32,10 @@ public record SuiteRunner(Testbed testbed, Schedule schedule, PrintWriter progre
                 .toList();
         long start = System.nanoTime();
         try (CacheLineProbe probe = new CacheLineProbe(testbed)) {
-            for (Optional<Result> next;
-                    (next = schedule.next(results, Duration.ofNanos(System.nanoTime() - start))).isPresent(); ) {
+            Optional<Result> next = schedule.next(results, Duration.ZERO);
+            while (next.isPresent()) {
                 addRun(suite, next.get(), probe);
+                next = schedule.next(results, Duration.ofNanos(System.nanoTime() - start));
             }
         }
         return results;

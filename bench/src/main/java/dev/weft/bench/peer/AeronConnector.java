@@ -21,6 +21,7 @@ final class AeronConnector implements Connector {
     private static final String CHANNEL = "aeron:ipc";
     private static final int TO_SERVER = 1;
     private static final int TO_CLIENT = 2;
+    private static final long POLL_NANOS = 1_000_000;
 
     private final Traffic traffic;
     private final @Nullable MediaDriver driver;
@@ -46,7 +47,7 @@ final class AeronConnector implements Connector {
         }
         Messenger server = open(driver.aeronDirectoryName(), TO_CLIENT, TO_SERVER);
         while (!server.poll()) {
-            Thread.yield();
+            LockSupport.parkNanos(POLL_NANOS);
         }
         // Both ends have now mapped the log buffers. They are killed in the end, which would leave these in /dev/shm.
         driver.context().deleteAeronDirectory();
@@ -58,7 +59,7 @@ final class AeronConnector implements Connector {
         Subscription subscription = aeron.addSubscription(CHANNEL, incomingStream);
         ExclusivePublication publication = aeron.addExclusivePublication(CHANNEL, outgoingStream);
         while (subscription.hasNoImages() || !publication.isConnected()) {
-            LockSupport.parkNanos(1_000_000);
+            LockSupport.parkNanos(POLL_NANOS);
         }
         return new AeronMessenger(publication, subscription.imageAtIndex(0), traffic.size());
     }

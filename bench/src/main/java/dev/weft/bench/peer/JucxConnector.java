@@ -50,6 +50,7 @@ final class JucxConnector implements Connector {
         private final MemorySegment incoming;
         private int nextSend;
         private int nextReceive;
+        private boolean mustPost;
 
         JucxMessenger(UcpWorker worker, UcpEndpoint endpoint, Traffic traffic) {
             this.worker = worker;
@@ -77,14 +78,17 @@ final class JucxConnector implements Connector {
 
         @Override
         public boolean poll() {
+            if (mustPost) {
+                mustPost = false;
+                receive(nextReceive);
+                nextReceive = after(nextReceive);
+            }
             if (isInProgress(receives[nextReceive])) {
                 progress();
                 return false;
             }
-            boolean flagged = payload.check(incoming, nextReceive * size);
-            receive(nextReceive);
-            nextReceive = after(nextReceive);
-            return flagged;
+            mustPost = true;
+            return payload.check(incoming, nextReceive * size);
         }
 
         private void receive(int slot) {

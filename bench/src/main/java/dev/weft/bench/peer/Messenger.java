@@ -5,6 +5,11 @@ interface Messenger {
     /** Writes the next message and sends it, once there is room. */
     void send(boolean flagged);
 
-    /** Checks what has arrived, or else makes progress. Returns whether a flagged message has arrived. */
+    /**
+     * Checks what has arrived, or else makes progress. A receive is posted again only in the next call, so that an
+     * answer does not wait for that.
+     *
+     * @return whether a flagged message has arrived
+     */
     boolean poll();
 }

@@ -29,6 +29,7 @@ final class WeftMessenger implements Messenger {
     private final MemorySegment incoming;
     private int nextSend;
     private int nextReceive;
+    private boolean mustPost;
     private boolean flagHasArrived;
 
     private enum Protocol {
@@ -89,10 +90,14 @@ final class WeftMessenger implements Messenger {
     /** Progress comes only once the completed receives are posted again, so that messages do not arrive unexpected. */
     @Override
     public boolean poll() {
-        if (protocol != Protocol.ACTIVE && hasSucceeded(receives[nextReceive])) {
-            take(incoming, nextReceive * size);
+        if (mustPost) {
+            mustPost = false;
             receive(nextReceive);
             nextReceive = after(nextReceive);
+        }
+        if (protocol != Protocol.ACTIVE && hasSucceeded(receives[nextReceive])) {
+            take(incoming, nextReceive * size);
+            mustPost = true;
         } else {
             worker.progress();
         }

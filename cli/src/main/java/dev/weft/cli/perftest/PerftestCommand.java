@@ -99,7 +99,7 @@ public final class PerftestCommand implements Callable<Integer> {
         List<BatchFile> files = batchPaths.stream().map(BatchFile::read).toList();
         Config config = pair || connectsBack || loopback ? Main.localConfig() : Config.fromEnvironment();
         if (host != null && connectsBack) {
-            return serveAsPartner(host, config, files);
+            return serveParent(host, config, files);
         }
         if (host == null && !pair && !loopback) {
             try (SocketControl control = ControlSockets.accept(port, ipv6, out)) {
@@ -156,7 +156,7 @@ public final class PerftestCommand implements Callable<Integer> {
     }
 
     /** The server of {@code --pair} shares the client's terminal, so it prints only what the client cannot know. */
-    private int serveAsPartner(String parent, Config config, List<BatchFile> files) throws IOException {
+    private int serveParent(String parent, Config config, List<BatchFile> files) throws IOException {
         try (SocketControl control = ControlSockets.connect(parent, port, false)) {
             serve(control, config, files, new PrintWriter(Writer.nullWriter()));
             return 0;

@@ -101,7 +101,7 @@ class PerftestTest {
     }
 
     @Test
-    void thePartnerEndsWithAKilledParent() throws Exception {
+    void theLocalServerEndsWithAKilledParent() throws Exception {
         try (Program run = Program.weft(folder, Map.of(), "perftest --pair -t ucp_put_lat -n 0 -w 0")) {
             run.awaitOutput("lanes:");
             ProcessHandle localServer = run.handle().children().findFirst().orElseThrow();
