@@ -2,8 +2,12 @@ package dev.weft.internal.bulk;
 
 import dev.weft.internal.memory.Payload;
 import dev.weft.internal.session.Flow;
+import dev.weft.internal.session.Fragmenter;
+import dev.weft.internal.session.Send;
 import dev.weft.internal.session.Session;
 import dev.weft.internal.transport.RemoteMemory;
+import dev.weft.internal.wire.DataFrame;
+import dev.weft.internal.wire.FrameId;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -28,6 +32,27 @@ public interface BulkPath {
     /** Tells the sender's side that the peer is done with an exposed payload. */
     default void onExposedRead(Session session, long length) {}
 
+    /**
+     * Sends the next DATA frame of a payload that the receiver has asked for. The frames must arrive in order, and before a
+     * WITHDRAW that is sent after them. {@link Flow#DONE} means that there are no more, and that the caller has to finish the
+     * send. If its buffer is unusable, the send has that error, and the caller has to tell the peer.
+     *
+     * @param length how many bytes the receiver has asked for in all
+     */
+    default Flow sendData(Session session, Send send, long receiverId, long length) {
+        Fragmenter fragmenter = session.sendQueue.fragmenter;
+        long body = fragmenter.reserve(send, FrameId.DATA, DataFrame.HEADER, 0, length - send.transferred());
+        if (body == 0) {
+            return Flow.BLOCKED;
+        }
+        DataFrame.write(body, receiverId, send.transferred());
+        if (!fragmenter.commit(send)) {
+            send.recordError(Payload.UNUSABLE);
+            return Flow.DONE;
+        }
+        return send.transferred() < length ? Flow.MORE : Flow.DONE;
+    }
+
     /** Takes the source from an ANNOUNCE frame that has one. Returns a key for {@link Fetch#setSource}, or {@link #NO_KEY}. */
     long open(long announceBody, int length);
 
@@ -41,6 +66,11 @@ public interface BulkPath {
 
     /** Gets the next part of a payload. */
     Flow advance(Session session, Fetch fetch);
+
+    /** Tells whether the receiver gets the payload without the sender, which then needs an ANNOUNCE_ACK. */
+    default boolean readsSenderMemory() {
+        return true;
+    }
 
     /** Tells whether the receiver's buffer is free as soon as a fetch is given up. A device's reads cannot be stopped. */
     default boolean isInterruptible() {

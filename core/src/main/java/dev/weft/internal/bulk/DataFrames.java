@@ -38,8 +38,8 @@ public final class DataFrames {
 
     /** Tells a Weft peer that one of its requests will get no more data or, with id 0, that a write was refused. */
     public static void refuse(Session session, long requestId, Status reason) {
-        RefusalFrame.write(session.replies.begin(FrameId.REFUSAL, RefusalFrame.LENGTH), requestId, reason);
-        session.replies.commit();
+        RefusalFrame.write(session.priorityFrames.begin(FrameId.REFUSAL, RefusalFrame.LENGTH), requestId, reason);
+        session.priorityFrames.commit();
     }
 
     public static void onRefusal(Session session, long body, int length) {

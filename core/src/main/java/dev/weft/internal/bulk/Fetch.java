@@ -86,4 +86,13 @@ public abstract class Fetch extends Transfer implements Refusable, RemoteMemory.
             onFetched(session);
         }
     }
+
+    @Override
+    public void complete() {
+        // A finished request must not keep a lane, and through it a session, reachable.
+        if (path != FramePath.INSTANCE) {
+            path = FramePath.INSTANCE;
+        }
+        super.complete();
+    }
 }

@@ -23,6 +23,9 @@ final class MappedPath implements BulkPath, BulkPath.Source {
     /** Short enough that one turn in the send queue keeps other sessions waiting for well under a millisecond. */
     private static final int BYTES_PER_STEP = 64 * 1024;
 
+    /** A mapping is found by its address, so any value but {@link #NO_KEY} serves as its key. */
+    private static final long ANY_KEY = 0;
+
     private final SharedMemory peer;
     private final Registrations ownRegions;
     private final MappingCache peerRegions;
@@ -74,8 +77,7 @@ final class MappedPath implements BulkPath, BulkPath.Source {
                 peerRegions.add(range.address(), range.length(), range.ticket());
             }
         }
-        // The address alone finds the mapping.
-        return 0;
+        return ANY_KEY;
     }
 
     @Override

@@ -90,7 +90,7 @@ public final class RdmaPath implements BulkPath, BulkPath.Source {
         if (!reserved) {
             return session.sendQueue.stall();
         }
-        session.sendQueue.commitReply();
+        session.sendQueue.commitUncounted();
         fetch.markStarted();
         fetch.requested += length;
         return fetch.requested < fetch.expected ? Flow.MORE : Flow.DONE;

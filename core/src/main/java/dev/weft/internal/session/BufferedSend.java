@@ -19,7 +19,7 @@ final class BufferedSend extends Operation {
 
     @Override
     protected Flow advance(Session session) {
-        throw new IllegalStateException("its one frame has been sent");
+        return session.sendQueue.finish(this);
     }
 
     @Override

@@ -151,8 +151,8 @@ public final class Credit {
         undrawn -= lapsed;
         limit -= lapsed;
         returns++;
-        CreditFrame.writeReturn(session.replies.begin(FrameId.CREDIT_RETURN, CreditFrame.RETURN_LENGTH), limit);
-        session.replies.commitDeferred();
+        CreditFrame.writeReturn(session.priorityFrames.begin(FrameId.CREDIT_RETURN, CreditFrame.RETURN_LENGTH), limit);
+        session.priorityFrames.commitDeferred();
     }
 
     private boolean isAsking() {
@@ -161,9 +161,9 @@ public final class Credit {
 
     private void ask(long cost, boolean forStream) {
         session.traffic.countCreditStall();
-        long body = session.replies.begin(FrameId.CREDIT_REQUEST, CreditFrame.REQUEST_LENGTH);
+        long body = session.priorityFrames.begin(FrameId.CREDIT_REQUEST, CreditFrame.REQUEST_LENGTH);
         CreditFrame.writeRequest(body, cost, forStream);
-        session.replies.commit();
+        session.priorityFrames.commit();
     }
 
     public void onGrant(long body, int length) {

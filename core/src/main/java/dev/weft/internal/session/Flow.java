@@ -1,11 +1,11 @@
 package dev.weft.internal.session;
 
-/** What became of an attempt to send an operation's next frame. */
+/** What became of an operation's step in the send queue. */
 public enum Flow {
     /** There is no room or no credit; the session is woken when that changes. */
     BLOCKED,
 
-    /** A frame went, and there are more. */
+    /** It has taken a step, and has more to take. */
     MORE,
 
     /** The operation has left the queue: it has completed, or waits elsewhere. */

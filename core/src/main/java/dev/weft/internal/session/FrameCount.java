@@ -1,40 +1,40 @@
 package dev.weft.internal.session;
 
 /**
- * Works out where the last frame of an operation lies among all frames of a lane, which include replies. Only replies are
- * counted here, so that an operation's frame costs one increment in the {@link SendQueue}. Each method takes that count.
+ * Works out where the last frame that a flush must cover lies among all frames of a lane. The {@link SendQueue} counts the
+ * frames that a flush must cover, at one increment each, and every method here takes that count. This class counts the rest.
  */
 final class FrameCount {
     private long sentBeforeLane;
-    private long replies;
+    private long uncounted;
 
-    /** The replies since the operations had sent {@link #sentAtLastReply} frames. */
-    private long trailingReplies;
+    /** The other frames since the operations had sent {@link #sentAtLastUncounted} frames. */
+    private long trailingUncounted;
 
-    private long sentAtLastReply;
+    private long sentAtLastUncounted;
 
     void onNewLane(long sent) {
         sentBeforeLane = sent;
-        replies = 0;
-        trailingReplies = 0;
+        uncounted = 0;
+        trailingUncounted = 0;
     }
 
-    void onReply(long sent) {
-        trailingReplies = trailingReplies(sent) + 1;
-        sentAtLastReply = sent;
-        replies++;
+    void onUncounted(long sent) {
+        trailingUncounted = trailingUncounted(sent) + 1;
+        sentAtLastUncounted = sent;
+        uncounted++;
     }
 
     long onLane(long sent) {
-        return sent - sentBeforeLane + replies;
+        return sent - sentBeforeLane + uncounted;
     }
 
     /** Returns how many frames of the lane reach up to the operations' last. */
     long throughLastSent(long sent) {
-        return onLane(sent) - trailingReplies(sent);
+        return onLane(sent) - trailingUncounted(sent);
     }
 
-    private long trailingReplies(long sent) {
-        return sent == sentAtLastReply ? trailingReplies : 0;
+    private long trailingUncounted(long sent) {
+        return sent == sentAtLastUncounted ? trailingUncounted : 0;
     }
 }

@@ -33,7 +33,7 @@ public final class Grants extends QueueNode {
     private int toldFlags;
     private int returns;
 
-    /** Marks the last grant among the session's replies. */
+    /** Marks the last grant among the session's priority frames. */
     private long lastGrant;
 
     // What the peer has asked for since the last grant, after which it asks again if it has to.
@@ -137,7 +137,7 @@ public final class Grants extends QueueNode {
         } else {
             need = asked;
             // The peer waits to hear whether the ceiling still holds. A grant that is yet to leave tells it that too.
-            if (asked > toldCeiling && !heldBack && session.replies.hasSent(lastGrant)) {
+            if (asked > toldCeiling && !heldBack && session.priorityFrames.hasSent(lastGrant)) {
                 toldCeiling = -1;
             }
         }
@@ -253,14 +253,14 @@ public final class Grants extends QueueNode {
         need = 0;
         streamNeed = 0;
         boolean flagged = session.has(Feature.FAIR_SHARES);
-        long body = session.replies.begin(
+        long body = session.priorityFrames.begin(
                 FrameId.CREDIT, flagged ? CreditFrame.FLAGGED_GRANT_LENGTH : CreditFrame.GRANT_LENGTH);
         CreditFrame.writeGrant(body, granted, ceiling);
         if (flagged) {
             CreditFrame.writeFlags(body, flags, returns);
         }
-        session.replies.commit();
-        lastGrant = session.replies.mark();
+        session.priorityFrames.commit();
+        lastGrant = session.priorityFrames.mark();
         return true;
     }
 

@@ -43,7 +43,7 @@ public final class LaneSet {
         }
     }
 
-    /** Sends on this lane from now on. Replies go at once, and the user's operations once the session is connected. */
+    /** Sends on this lane from now on. Priority frames go at once, and the user's operations once the session is connected. */
     public void sendOn(LaneReceiver receiver) {
         sendLaneName = receiver.lane.name();
         session.sendQueue.use(receiver.lane);

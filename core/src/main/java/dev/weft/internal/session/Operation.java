@@ -36,7 +36,7 @@ public abstract class Operation extends OperationState {
         started = false;
     }
 
-    /** Takes the operation's turn in a {@link SendQueue}, in which it sends at most one frame. */
+    /** Takes one bounded step in a {@link SendQueue}: it sends one frame, posts one RDMA access or copies one block. */
     protected abstract Flow advance(Session session);
 
     /** Tells whether it takes data to the peer, which is lost if the session ends first. */

@@ -16,7 +16,7 @@ import dev.weft.internal.util.QueueNode;
  * operation that waits for the peer:
  *
  * <pre>
- * replies    short answers            always first
+ * priority   short protocol frames    always first
  * transfers  data that was asked for  \  a frame from each in turn,
  * pending    the user's operations    /  and each queue in order
  * </pre>
@@ -77,6 +77,7 @@ public final class SendQueue extends QueueNode {
 
     void dropLane() {
         lane = NoLane.INSTANCE;
+        fragmenter.use(lane, Setting.AUTO);
     }
 
     void open(boolean forNewOperations) {
@@ -109,7 +110,7 @@ public final class SendQueue extends QueueNode {
 
     /** Tells whether a new operation may go straight to the lane, because it would overtake nothing. */
     public boolean canSendNow() {
-        return accepting && hasNoOperations() && session.replies.isEmpty();
+        return accepting && hasNoOperations() && session.priorityFrames.isEmpty();
     }
 
     /** As {@link #canSendNow()}, for a send that fits one frame. It may say no until the next {@link #submit}. */
@@ -183,10 +184,13 @@ public final class SendQueue extends QueueNode {
         return Flow.DONE;
     }
 
-    /** Moves data that the peer has asked for or announced, which need not keep its place among the user's operations. */
+    /** Sends data that the peer has asked for, or reads data that it has announced. Neither has a place in the user's order. */
     public void transfer(Operation operation) {
         operation.started = true;
-        if (transfers.isEmpty() && session.replies.isEmpty() && open && operation.advance(session) == Flow.DONE) {
+        if (transfers.isEmpty()
+                && session.priorityFrames.isEmpty()
+                && open
+                && operation.advance(session) == Flow.DONE) {
             return;
         }
         session.operations.moveTo(transfers, operation);
@@ -195,14 +199,14 @@ public final class SendQueue extends QueueNode {
 
     /** Asks the scheduler for a turn, if there is anything to send. */
     public void wake() {
-        if (!session.replies.isEmpty() || (open && !(hasNoOperations() && transfers.isEmpty()))) {
+        if (!session.priorityFrames.isEmpty() || (open && !(hasNoOperations() && transfers.isEmpty()))) {
             session.worker.scheduler.schedule(this);
         }
     }
 
     int takeTurn() {
-        int sent = session.replies.send();
-        if (!session.replies.isEmpty()) {
+        int sent = session.priorityFrames.send();
+        if (!session.priorityFrames.isEmpty()) {
             return sent;
         }
         for (int frames = 0; frames < FRAMES_PER_TURN; frames++) {
@@ -283,20 +287,20 @@ public final class SendQueue extends QueueNode {
         finish(send);
     }
 
-    /** Sends the reserved frame, which holds none of the user's bytes, so that no flush waits for it. */
-    public void commitReply() {
-        laneFrames.onReply(framesSent);
+    /** Sends the reserved frame, whose loss would lose nothing that the user has sent, so that a flush need not cover it. */
+    public void commitUncounted() {
+        laneFrames.onUncounted(framesSent);
         lane.commit();
     }
 
-    void commitDeferredReply() {
-        laneFrames.onReply(framesSent);
+    void commitUncountedDeferred() {
+        laneFrames.onUncounted(framesSent);
         lane.commitDeferred();
     }
 
-    /** As {@link #commitReply()}, and completes an operation once the frame has left. */
-    public Flow commitReplyAndFinish(Operation operation) {
-        laneFrames.onReply(framesSent);
+    /** As {@link #commitUncounted()}, and completes an operation once the frame has left. */
+    public Flow commitUncountedAndFinish(Operation operation) {
+        laneFrames.onUncounted(framesSent);
         operation.lanePosition = lane.commit() ? 0 : lane.position();
         return finish(operation);
     }
@@ -351,7 +355,7 @@ public final class SendQueue extends QueueNode {
     }
 
     /** Tells whether the lane has taken a frame, so that the peer may have seen it. */
-    public boolean isLaneUsed() {
+    public boolean hasCommittedFrame() {
         return laneFrames.onLane(framesSent) > 0;
     }
 

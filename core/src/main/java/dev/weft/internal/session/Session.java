@@ -26,7 +26,7 @@ public final class Session implements CompletionSource {
     public final LaneSet lanes;
     public final PendingOperations operations;
     public final SendQueue sendQueue;
-    public final Replies replies;
+    public final PriorityFrames priorityFrames;
     public final Credit credit;
     public final Account account;
     public final Grants grants;
@@ -63,7 +63,7 @@ public final class Session implements CompletionSource {
         lanes = new LaneSet(this);
         operations = new PendingOperations(this);
         sendQueue = new SendQueue(this);
-        replies = new Replies(this);
+        priorityFrames = new PriorityFrames(this);
         credit = new Credit(this);
         account = new Account(this);
         grants = new Grants(this, account);
@@ -79,7 +79,7 @@ public final class Session implements CompletionSource {
     }
 
     /** Lets the user's operations go, now that the wire-up has chosen the lane. */
-    public void connect() {
+    public void establish() {
         connected = true;
         status = Status.OK;
         lanes.onConnected();
@@ -106,7 +106,7 @@ public final class Session implements CompletionSource {
         status = reason;
         lostSends = operations.hasOutgoing();
         lanes.closeAll(reason);
-        replies.clear();
+        priorityFrames.clear();
         sendQueue.abort(reason);
         operations.failAwaiting(reason);
         flushes.abort(reason);

@@ -48,8 +48,7 @@ public interface ControlConnection {
     Detached detach();
 
     /**
-     * Turns the socket into a connected lane, whose frames follow the messages sent so far. This object is then as good
-     * as closed.
+     * Turns the socket into a connected lane, whose frames follow the messages sent so far. This object then acts as closed.
      */
     Lane toLane();
 

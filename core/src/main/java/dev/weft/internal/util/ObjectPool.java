@@ -9,12 +9,10 @@ public final class ObjectPool<T> {
 
     private final ArrayDeque<T> spare = new ArrayDeque<>();
     private final Supplier<T> factory;
-    
 
     public ObjectPool(Supplier<T> factory) {
-        
+
         this.factory = factory;
-        
     }
 
     public T take() {

@@ -89,8 +89,13 @@ final class AddressConnection extends Connection {
     }
 
     @Override
+    void onAnswered() {
+        connector.matcher.addAnswered(this);
+    }
+
+    @Override
     void establish() {
-        connector.matcher.stopExpecting(this);
+        connector.matcher.removeConnecting(this);
         super.establish();
     }
 
@@ -106,21 +111,22 @@ final class AddressConnection extends Connection {
 
     @Override
     public boolean mayBeRead() {
-        return !passive || session.isEndpointExposed() || connector.matcher.keeps(this);
+        return !passive || session.isEndpointExposed() || connector.matcher.isPassive(this);
     }
 
     @Override
     void onReleased() {
-        connector.matcher.removeUnexpected(this);
+        connector.matcher.removePassive(this);
     }
 
     @Override
     public void onEnded(Status reason) {
-        connector.matcher.stopExpecting(this);
+        connector.matcher.removeConnecting(this);
+        connector.matcher.removeAnswered(this);
         connector.matcher.onEnded(peerUuid);
         // Stream bytes that have arrived stay, for when the user connects to this peer.
         if (session.account.unreadStreamBytes() == 0) {
-            connector.matcher.removeUnexpected(this);
+            connector.matcher.removePassive(this);
         }
         super.onEnded(reason);
     }

@@ -30,6 +30,6 @@ final class CloseNotice extends Operation {
             return Flow.BLOCKED;
         }
         CloseFrame.write(body, session.lanes.framesRead());
-        return session.sendQueue.commitReplyAndFinish(this);
+        return session.sendQueue.commitUncountedAndFinish(this);
     }
 }

@@ -74,6 +74,9 @@ public abstract class Connection implements SessionOwner {
         return false;
     }
 
+    /** A Weft peer has replied to this side's request. */
+    void onAnswered() {}
+
     /** Closes the control connection, if there is one. */
     void closeControl() {}
 
@@ -134,7 +137,7 @@ public abstract class Connection implements SessionOwner {
         if (body.length > session.sendQueue.frameLimit()) {
             session.end(Status.LIMIT_EXCEEDED.withDetail("the worker's address is too long; narrow UCX_NET_DEVICES"));
         } else {
-            session.replies.send(FrameId.WIREUP, body);
+            session.priorityFrames.send(FrameId.WIREUP, body);
         }
     }
 
@@ -144,7 +147,7 @@ public abstract class Connection implements SessionOwner {
             return;
         }
         deadline.cancel();
-        session.connect();
+        session.establish();
         String lane = session.lanes.sendLaneName();
         Events.laneChosen(peerName(), lane, rejected);
         if (session.worker.settings.get(Keys.PROTO_INFO)) {

@@ -82,13 +82,13 @@ public final class Connector {
         Address peer = AddressFormat.parseWorker(address.toBytes());
         int errorMode = errorMode(options);
         int sequence = matcher.sequenceFor(peer);
-        AddressConnection passive = matcher.takeUnexpected(peer.uuid(), sequence);
+        AddressConnection passive = matcher.takePassive(peer.uuid(), sequence);
         AddressConnection connection =
                 passive != null ? passive : register(new AddressConnection(this, peer.uuid(), sequence, errorMode));
         matcher.countEndpoint(peer.uuid());
         connection.apply(options);
         if (passive == null) {
-            matcher.expect(connection);
+            matcher.addConnecting(connection);
             connection.connect(peer, options);
         }
         return connection.session.exposeEndpoint();
@@ -144,14 +144,18 @@ public final class Connector {
             // A worker's endpoints to itself are paired with each other: 0 with 1, 2 with 3, and so on.
             sequence ^= 1;
         }
-        AddressConnection expected = matcher.expected(peer, sequence);
-        if (expected != null) {
-            expected.onCrossedRequest(receiver, request);
+        AddressConnection connecting = matcher.findConnecting(peer, sequence);
+        if (connecting != null) {
+            connecting.onCrossedRequest(receiver, request);
+            return;
+        }
+        if (matcher.isAbandoned(peer, sequence, request.senderId())) {
+            receiver.session().end(Status.CANCELLED);
             return;
         }
         Connection.checkErrorMode(request.errorMode());
         AddressConnection passive = register(new AddressConnection(this, peer, sequence, request.errorMode()));
-        matcher.addUnexpected(passive);
+        matcher.addPassive(passive);
         passive.answer(receiver, request);
     }
 
@@ -162,7 +166,7 @@ public final class Connector {
 
     /** Tells whether an operation waits for a native peer to answer a request by address. */
     public boolean awaitsNativeReply() {
-        return matcher.expectsAny(
+        return matcher.anyConnecting(
                 connection -> !connection.session.isWeft() && connection.session.operations.count() > 0);
     }
 

@@ -59,10 +59,13 @@ final class EndpointMatcher {
     private int unconnectedCount;
 
     /** Made here, and not yet connected. */
-    private final Map<Key, AddressConnection> expected = new HashMap<>();
+    private final Map<Key, AddressConnection> connecting = new HashMap<>();
 
     /** Made by the peer, and not yet asked for here. */
-    private final Map<Key, AddressConnection> unexpected = new HashMap<>();
+    private final Map<Key, AddressConnection> passive = new HashMap<>();
+
+    /** Made here, and connected by a Weft peer's reply. A request with which that peer had crossed may still be unread. */
+    private final Map<Key, AddressConnection> answered = new HashMap<>();
 
     EndpointMatcher(long seed) {
         peers = new LongMap<>(seed);
@@ -82,13 +85,19 @@ final class EndpointMatcher {
 
     /** Uses up the number that {@link #sequenceFor} gives. */
     void countEndpoint(long uuid) {
-        onOpened(uuid);
-        Peer peer = Objects.requireNonNull(peers.get(uuid));
+        Peer peer = use(uuid);
         peer.nextSequence = (int) Math.min(peer.nextSequence + 1L, Integer.MAX_VALUE);
-        onEnded(uuid);
+        if (peer.connections == 0) {
+            onUnconnected(peer);
+        }
     }
 
     void onOpened(long uuid) {
+        use(uuid).connections++;
+    }
+
+    /** Returns the record of a worker, which is taken out of the {@link #unconnected} ones. */
+    private Peer use(long uuid) {
         Peer peer = peers.get(uuid);
         if (peer == null) {
             peer = new Peer(uuid);
@@ -97,16 +106,19 @@ final class EndpointMatcher {
             peer.unlink();
             unconnectedCount--;
         }
-        peer.connections++;
+        return peer;
     }
 
     void onEnded(long uuid) {
         Peer peer = Objects.requireNonNull(peers.get(uuid));
-        if (--peer.connections > 0) {
-            return;
+        if (--peer.connections == 0) {
+            onUnconnected(peer);
         }
+    }
+
+    private void onUnconnected(Peer peer) {
         if (peer.nextSequence == 0) {
-            peers.remove(uuid);
+            peers.remove(peer.uuid);
             return;
         }
         unconnected.add(peer);
@@ -116,42 +128,58 @@ final class EndpointMatcher {
         }
     }
 
-    void expect(AddressConnection connection) {
+    void addConnecting(AddressConnection connection) {
         if (connection.sequence != UNMATCHED) {
-            expected.put(new Key(connection), connection);
+            connecting.put(new Key(connection), connection);
         }
     }
 
     @Nullable
-    AddressConnection expected(long uuid, int sequence) {
-        return expected.get(new Key(uuid, sequence));
+    AddressConnection findConnecting(long uuid, int sequence) {
+        return connecting.get(new Key(uuid, sequence));
     }
 
-    boolean expectsAny(Predicate<AddressConnection> test) {
-        return expected.values().stream().anyMatch(test);
+    void addAnswered(AddressConnection connection) {
+        if (connection.sequence != UNMATCHED) {
+            answered.put(new Key(connection), connection);
+        }
     }
 
-    void stopExpecting(AddressConnection connection) {
-        expected.remove(new Key(connection), connection);
+    /** Tells whether a request is from an endpoint that has given it up, and has replied to this side's instead. */
+    boolean isAbandoned(long uuid, int sequence, long senderId) {
+        AddressConnection connection = answered.get(new Key(uuid, sequence));
+        return connection != null && connection.session.remoteId() == senderId;
+    }
+
+    void removeAnswered(AddressConnection connection) {
+        answered.remove(new Key(connection), connection);
+    }
+
+    boolean anyConnecting(Predicate<AddressConnection> test) {
+        return connecting.values().stream().anyMatch(test);
+    }
+
+    void removeConnecting(AddressConnection connection) {
+        connecting.remove(new Key(connection), connection);
     }
 
     /** Keeps a passive connection until the user asks for it, unless its number has been used up here. */
-    void addUnexpected(AddressConnection connection) {
+    void addPassive(AddressConnection connection) {
         if (connection.sequence >= peekSequence(connection.peerUuid)) {
-            unexpected.putIfAbsent(new Key(connection), connection);
+            passive.putIfAbsent(new Key(connection), connection);
         }
     }
 
     @Nullable
-    AddressConnection takeUnexpected(long uuid, int sequence) {
-        return unexpected.remove(new Key(uuid, sequence));
+    AddressConnection takePassive(long uuid, int sequence) {
+        return passive.remove(new Key(uuid, sequence));
     }
 
-    boolean keeps(AddressConnection connection) {
-        return connection.equals(unexpected.get(new Key(connection)));
+    boolean isPassive(AddressConnection connection) {
+        return connection.equals(passive.get(new Key(connection)));
     }
 
-    void removeUnexpected(AddressConnection connection) {
-        unexpected.remove(new Key(connection), connection);
+    void removePassive(AddressConnection connection) {
+        passive.remove(new Key(connection), connection);
     }
 }

@@ -119,7 +119,7 @@ final class RouteSelector {
 
     private void onTimeout() {
         // A lane that has taken a frame is connected, so its peer is only busy.
-        if (attempt == null || current == null || session.sendQueue.isLaneUsed()) {
+        if (attempt == null || current == null || session.sendQueue.hasCommittedFrame()) {
             return;
         }
         connection.rejectRoute(attempt.route.description(), Status.TIMED_OUT.withDetail("it did not answer"));

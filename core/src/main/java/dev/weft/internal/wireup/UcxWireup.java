@@ -258,14 +258,14 @@ final class UcxWireup implements Wireup {
 
     /** A paired lane is ready only with the reply to this side's request, or the ACK of this side's reply. */
     @Override
-    public void onCrossedRequest(LaneReceiver receiver, WireupMessage request, boolean answersHere) {
+    public void onCrossedRequest(LaneReceiver receiver, WireupMessage request, boolean winsTieBreak) {
         require(request.address().weft() == null, request);
         learnPeer(receiver, request);
         if (!agreesOnErrorMode(request)) {
             return;
         }
         boolean pairing = paired.isOffering();
-        if (answersHere) {
+        if (winsTieBreak) {
             List<Address.Entry> lanes = paired.answer(request.address());
             sendEntries(WireupMessage.REPLY, lanes);
             pairing = !lanes.isEmpty();
@@ -348,7 +348,7 @@ final class UcxWireup implements Wireup {
             }
         }
         // Another route can be tried only while the peer has seen nothing on this one.
-        if (routes == null || session.sendQueue.isLaneUsed() || !routes.onLaneClosed(receiver, reason)) {
+        if (routes == null || session.sendQueue.hasCommittedFrame() || !routes.onLaneClosed(receiver, reason)) {
             endAfterDraining(connection.closing.explain(reason));
         }
     }
@@ -400,7 +400,7 @@ final class UcxWireup implements Wireup {
         routes = new RouteSelector(connection, peer, transport -> transport.pairedLanes() == null, null, receiver -> {
             session.lanes.sendOn(receiver);
             // No lane has taken what is queued from an earlier route, and answers to the peer may be behind it.
-            if (session.replies.isEmpty()) {
+            if (session.priorityFrames.isEmpty()) {
                 sendFirst.run();
             }
         });

@@ -32,7 +32,7 @@ final class WeftWireup implements Wireup {
         ESTABLISHED
     }
 
-    private record Request(LaneReceiver receiver, WireupMessage message) {}
+    private record KeptRequest(LaneReceiver receiver, WireupMessage message) {}
 
     private final Connection connection;
     private final Session session;
@@ -43,7 +43,7 @@ final class WeftWireup implements Wireup {
     private @Nullable RouteSelector routes;
 
     /** Is set while {@link State#CROSSED}. */
-    private @Nullable Request crossed;
+    private @Nullable KeptRequest crossed;
 
     WeftWireup(Connection connection, WeftEntry peer) {
         this.connection = connection;
@@ -136,20 +136,21 @@ final class WeftWireup implements Wireup {
         session.lanes.retainOnly(receiver);
         session.setRemoteId(reply.senderId());
         routes().onAnswered();
+        connection.onAnswered();
         establish();
     }
 
     @Override
-    public void onCrossedRequest(LaneReceiver receiver, WireupMessage request, boolean answersHere) {
+    public void onCrossedRequest(LaneReceiver receiver, WireupMessage request, boolean winsTieBreak) {
         if (state != State.REQUESTING || request.address().weft() == null) {
             throw Wireup.outOfTurn(request);
         }
-        // If this side's request has not left yet, the peer cannot have seen it, and would wait for nothing.
-        if (answersHere || !session.sendQueue.isLaneUsed()) {
+        // If this side's request has not left yet, the peer does not know of the crossing and will never answer.
+        if (winsTieBreak || !session.sendQueue.hasCommittedFrame()) {
             answer(receiver, request);
         } else {
             receiver.moveTo(session);
-            crossed = new Request(receiver, request);
+            crossed = new KeptRequest(receiver, request);
             state = State.CROSSED;
         }
     }
@@ -163,7 +164,7 @@ final class WeftWireup implements Wireup {
                 }
             }
             case CROSSED -> {
-                Request kept = Objects.requireNonNull(crossed);
+                KeptRequest kept = Objects.requireNonNull(crossed);
                 if (receiver == kept.receiver) {
                     // The peer has closed its own lane as it answered on this side's.
                     crossed = null;
@@ -210,7 +211,7 @@ final class WeftWireup implements Wireup {
 
     private void sendOn(LaneReceiver receiver) {
         // A request that an earlier lane had no room for must not follow on this one.
-        session.replies.clear();
+        session.priorityFrames.clear();
         receiver.lane.configureForWeftPeer(peer.frameLimit(), peer.has(Feature.PROMPT_ACKS));
         session.lanes.sendOn(receiver);
     }

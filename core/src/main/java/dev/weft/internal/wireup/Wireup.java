@@ -12,7 +12,7 @@ sealed interface Wireup permits WeftWireup, UcxWireup {
     void onMessage(LaneReceiver receiver, WireupMessage message);
 
     /** Takes the peer's request for the same pair of endpoints, while this side's own is unanswered. */
-    void onCrossedRequest(LaneReceiver receiver, WireupMessage request, boolean answersHere);
+    void onCrossedRequest(LaneReceiver receiver, WireupMessage request, boolean winsTieBreak);
 
     void onControlMessage(int status, byte[] data);
 

@@ -89,6 +89,8 @@ final class Progress {
         boolean more = hasQueuedWork();
         if (!more && worker.budget.hasNothingToReview()) {
             requests.clearWork();
+        } else {
+            requests.signalWork();
         }
         // Zero must mean that another round would find nothing either.
         return work == 0 && more ? 1 : work;

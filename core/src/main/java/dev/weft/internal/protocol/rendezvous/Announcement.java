@@ -15,8 +15,8 @@ public final class Announcement {
         /** The sender has withdrawn the message while it was being fetched. Its receive is free again, and not complete. */
         void onWithdrawn();
 
-        /** The message is gone in any other way, or can no longer be withdrawn. */
-        void onForgotten();
+        /** It has ended in any other way: the message was received, declined, or withdrawn before it had matched. */
+        void onAnnouncementEnded();
     }
 
     long senderId;

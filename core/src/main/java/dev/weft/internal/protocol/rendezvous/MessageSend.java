@@ -5,7 +5,6 @@ import dev.weft.Status;
 import dev.weft.internal.bulk.BulkPath;
 import dev.weft.internal.bulk.BulkPaths;
 import dev.weft.internal.bulk.DataFrames;
-import dev.weft.internal.bulk.FramePath;
 import dev.weft.internal.memory.Payload;
 import dev.weft.internal.request.DefaultRequest;
 import dev.weft.internal.session.Flow;
@@ -34,7 +33,7 @@ import org.jspecify.annotations.Nullable;
  * it declines the message  ANNOUNCE -->   &lt;-- ANNOUNCE_ACK
  * </pre>
  *
- * A receive succeeds only with the last DATA or with the READ_CONFIRM, so until then the sender can cancel without asking:
+ * A receive succeeds only with the last DATA or with the READ_CONFIRM, so until its last DATA is in the lane, or the ANNOUNCE_ACK has come, the sender can cancel without asking:
  * it sends WITHDRAW and ignores the answers that cross it. A peer without {@link Feature#WITHDRAWAL}, such as native
  * UCX, gets no READ_CONFIRM.
  */
@@ -49,7 +48,7 @@ public abstract class MessageSend extends Send {
         /** As {@link #ANNOUNCED}, but a peer of release 1 has been asked to decline it. */
         WITHDRAWING,
 
-        /** DATA frames are being sent. */
+        /** The receiver has asked for the data, and the last DATA frame, which may be the only one, is not in the lane yet. */
         SENDING,
 
         /** READ_CONFIRM is to be sent. */
@@ -183,7 +182,8 @@ public abstract class MessageSend extends Send {
             send.phase = Phase.CONFIRMING;
             session.sendQueue.transfer(send);
         } else {
-            send.fail(status);
+            send.recordError(status);
+            send.complete();
         }
     }
 
@@ -200,7 +200,7 @@ public abstract class MessageSend extends Send {
     }
 
     private Flow sendData(Session session) {
-        Flow flow = FramePath.sendData(session, this, receiverId, requestedLength);
+        Flow flow = paths.of(session).sendData(session, this, receiverId, requestedLength);
         if (flow != Flow.DONE) {
             return flow;
         }
@@ -267,8 +267,8 @@ public abstract class MessageSend extends Send {
     }
 
     private void sendWithdrawal(Session session) {
-        long body = session.replies.begin(FrameId.WITHDRAW, WithdrawFrame.LENGTH);
+        long body = session.priorityFrames.begin(FrameId.WITHDRAW, WithdrawFrame.LENGTH);
         WithdrawFrame.write(body, request.tag(), session.operations.publish(this));
-        session.replies.commit();
+        session.priorityFrames.commit();
     }
 }

@@ -3,7 +3,6 @@ package dev.weft.internal.protocol.rendezvous;
 import dev.weft.Status;
 import dev.weft.internal.bulk.BulkPath;
 import dev.weft.internal.bulk.BulkPaths;
-import dev.weft.internal.bulk.FramePath;
 import dev.weft.internal.session.Session;
 import dev.weft.internal.session.SessionMap;
 import dev.weft.internal.util.LongMap;
@@ -106,8 +105,8 @@ public final class RendezvousReceiver {
     }
 
     void onFetched(Session session, MessageReceive receive) {
-        // A sender that has sent no DATA does not know yet that the message has been received.
-        if (receive.path() != FramePath.INSTANCE || receive.messageLength() == 0) {
+        // After a direct read or an empty message the sender has had no READY, and so needs an ANNOUNCE_ACK.
+        if (receive.path().readsSenderMemory() || receive.messageLength() == 0) {
             Announcement announcement = announcementOf(session, receive);
             if (announcement != null && announcement.withdrawn) {
                 withdrawMatched(session, announcement, receive);
@@ -183,7 +182,7 @@ public final class RendezvousReceiver {
             Announcement.Holder holder = announcement.holder;
             remove(session, announcement);
             if (holder != null) {
-                holder.onForgotten();
+                holder.onAnnouncementEnded();
             }
         }
     }
@@ -220,9 +219,9 @@ public final class RendezvousReceiver {
     }
 
     private static void acknowledge(Session session, long senderId, long messageLength, Status status) {
-        long body = session.replies.begin(FrameId.ANNOUNCE_ACK, AckFrame.ANNOUNCE_LENGTH);
+        long body = session.priorityFrames.begin(FrameId.ANNOUNCE_ACK, AckFrame.ANNOUNCE_LENGTH);
         AckFrame.write(body, senderId, status);
         AckFrame.writeLength(body, messageLength);
-        session.replies.commit();
+        session.priorityFrames.commit();
     }
 }

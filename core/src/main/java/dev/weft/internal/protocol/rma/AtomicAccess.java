@@ -146,6 +146,7 @@ public final class AtomicAccess extends Operation implements RemoteAccess, Refus
         if (!reserved) {
             return session.sendQueue.stall();
         }
+        request.setLength(width);
         session.sendQueue.commit(this);
         // A device may let later requests pass an atomic, so a fence has to wait even for one that fetches nothing.
         return session.flushes.awaitFetch(this);

@@ -53,7 +53,7 @@ final class Get extends Fetch implements RemoteAccess {
         }
         GetFrame.write(
                 body, address, expected(), session.remoteId(), session.operations.publish(this), target.memoryType);
-        session.sendQueue.commitReply();
+        session.sendQueue.commitUncounted();
         return session.flushes.awaitFetch(this);
     }
 

@@ -60,7 +60,7 @@ final class GetReply extends Transfer {
             return Flow.DONE;
         }
         DataFrame.write(body, requestId, transferred());
-        session.sendQueue.commitReply();
+        session.sendQueue.commitUncounted();
         session.traffic.countBytesSent(count);
         addTransferred(count);
         if (remaining() > 0) {

@@ -198,9 +198,9 @@ public final class RegionServer {
         } else if (requestId == 0) {
             acknowledge(session, region);
         } else {
-            long reply = session.replies.begin(FrameId.ATOMIC_REPLY, AtomicFrame.replyLength(width));
+            long reply = session.priorityFrames.begin(FrameId.ATOMIC_REPLY, AtomicFrame.replyLength(width));
             AtomicFrame.writeReply(reply, requestId, width, earlier);
-            session.replies.commit();
+            session.priorityFrames.commit();
             countAccess(region, true);
         }
         return LaneEvents.CONSUMED;
@@ -252,13 +252,13 @@ public final class RegionServer {
     }
 
     private void acknowledge(Session session, LocalRegion written) {
-        EndpointFrame.write(session.replies.begin(FrameId.WRITE_ACK, EndpointFrame.HEADER), session.remoteId());
+        EndpointFrame.write(session.priorityFrames.begin(FrameId.WRITE_ACK, EndpointFrame.HEADER), session.remoteId());
         if (session.isWeft()) {
             // The answer can wait and share a packet. Only a flush needs it, and the lane's confirmation of that sends
             // it.
-            session.replies.commitDeferred();
+            session.priorityFrames.commitDeferred();
         } else {
-            session.replies.commit();
+            session.priorityFrames.commit();
         }
         countAccess(written, false);
     }

@@ -43,7 +43,7 @@ public final class StreamReader {
         for (StreamReceive receive = receives.first(); receive != null && done < count; receive = receives.first()) {
             done += receive.append(source + done, count - done);
             if (receive.hasError() || !receive.fully || receive.remaining() == 0) {
-                finish(receive);
+                finish(receive, Status.OK);
             }
         }
         if (done < count) {
@@ -62,9 +62,9 @@ public final class StreamReader {
             session.account.holdStream(-taken);
         }
         if (receive.hasError() || (receive.fully ? receive.remaining() == 0 : hadBytes)) {
-            receive.complete();
+            receive.complete(Status.OK);
         } else if (end != null) {
-            receive.fail(end);
+            receive.complete(end);
         } else {
             receive.reader = this;
             receives.add(receive);
@@ -73,11 +73,11 @@ public final class StreamReader {
         }
     }
 
-    void finish(StreamReceive receive) {
+    void finish(StreamReceive receive, Status outcome) {
         receive.unlink();
         receive.reader = null;
         session.account.setReaderWaiting(!receives.isEmpty());
-        receive.complete();
+        receive.complete(outcome);
     }
 
     /** Says that no more bytes will come. Those that are here can still be received. */
@@ -86,8 +86,7 @@ public final class StreamReader {
             end = reason.equals(Status.CLOSED_BY_PEER) ? Status.END_OF_STREAM : reason;
         }
         for (StreamReceive receive = receives.first(); receive != null; receive = receives.first()) {
-            receive.recordError(end);
-            finish(receive);
+            finish(receive, end);
         }
     }
 

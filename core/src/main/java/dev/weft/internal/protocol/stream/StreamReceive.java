@@ -4,14 +4,15 @@ import dev.weft.OperationKind;
 import dev.weft.Status;
 import dev.weft.internal.memory.Payload;
 import dev.weft.internal.request.DefaultRequest;
-import dev.weft.internal.session.Flow;
+import dev.weft.internal.request.OperationState;
 import dev.weft.internal.session.Session;
-import dev.weft.internal.session.Transfer;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** A receive from a stream. */
-final class StreamReceive extends Transfer {
+final class StreamReceive extends OperationState {
+    final Payload payload = new Payload();
+
     /** Whether it waits until its buffer is full. */
     boolean fully;
 
@@ -26,7 +27,7 @@ final class StreamReceive extends Transfer {
     static StreamReceive begin(DefaultRequest request, Session session, boolean fully) {
         StreamReceive known = request.reuseState(StreamReceive.class);
         StreamReceive receive = known != null ? known : request.addState(new StreamReceive(request));
-        receive.begin(OperationKind.STREAM_RECEIVE, session, 0);
+        request.begin(OperationKind.STREAM_RECEIVE, session, 0);
         receive.fully = fully;
         return receive;
     }
@@ -34,22 +35,31 @@ final class StreamReceive extends Transfer {
     /** Copies what fits, and returns how much that was. Bytes that meet an unusable buffer stay for the next receive. */
     long append(long source, long count) {
         long fitting = Math.min(count, remaining());
-        if (!payload.write(transferred(), source, fitting)) {
-            recordError(Payload.UNUSABLE);
+        if (!payload.write(request.length(), source, fitting)) {
+            request.recordError(Payload.UNUSABLE);
             return 0;
         }
-        addTransferred(fitting);
+        request.setLength(request.length() + fitting);
         return fitting;
     }
 
-    @Override
-    protected Flow advance(Session session) {
-        throw new IllegalStateException("a stream receive sends nothing");
+    long remaining() {
+        return payload.length() - request.length();
+    }
+
+    boolean hasError() {
+        return !request.outcome().isOk();
+    }
+
+    /** Ends it with this status, unless it has an error already. */
+    void complete(Status outcome) {
+        request.recordError(outcome);
+        payload.release();
+        request.complete();
     }
 
     @Override
     protected void cancel() {
-        recordError(Status.CANCELLED);
-        Objects.requireNonNull(reader).finish(this);
+        Objects.requireNonNull(reader).finish(this, Status.CANCELLED);
     }
 }

@@ -85,7 +85,7 @@ final class IncomingMessage extends TagQueue.Entry implements Announcement.Holde
     }
 
     @Override
-    public void onForgotten() {
-        matcher.onForgotten(this);
+    public void onAnnouncementEnded() {
+        matcher.onAnnouncementEnded(this);
     }
 }

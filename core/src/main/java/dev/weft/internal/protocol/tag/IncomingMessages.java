@@ -74,7 +74,7 @@ final class IncomingMessages {
             if (!node.message.announced) {
                 assemblies.remove(node.message.assemblyKey);
             }
-            node.message.onForgotten();
+            node.message.onAnnouncementEnded();
         }
     }
 

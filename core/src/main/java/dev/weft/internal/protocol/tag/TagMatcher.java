@@ -177,7 +177,7 @@ public final class TagMatcher {
     }
 
     /** Lets go of a message that its sender will not complete, or whose fetch is over. */
-    void onForgotten(IncomingMessage message) {
+    void onAnnouncementEnded(IncomingMessage message) {
         repostable.remove(message);
         if (!message.claimed) {
             discard(message);
@@ -269,8 +269,8 @@ public final class TagMatcher {
     /** Tells the sender of a synchronous message that it has matched. */
     static void acknowledge(Session session, long senderId) {
         if (!session.isEnded()) {
-            AckFrame.write(session.replies.begin(FrameId.SYNC_ACK, AckFrame.SYNC_LENGTH), senderId, Status.OK);
-            session.replies.commit();
+            AckFrame.write(session.priorityFrames.begin(FrameId.SYNC_ACK, AckFrame.SYNC_LENGTH), senderId, Status.OK);
+            session.priorityFrames.commit();
         }
     }
 

@@ -147,7 +147,7 @@ final class TagSend extends MessageSend {
             return Flow.BLOCKED;
         }
         writeEnvelope(session, body);
-        session.sendQueue.commitReply();
+        session.sendQueue.commitUncounted();
         withheld = sender.withheldSends(session).add(this);
         session.sendQueue.withhold(this);
         return Flow.DONE;

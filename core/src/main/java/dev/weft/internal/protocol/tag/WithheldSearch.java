@@ -131,8 +131,8 @@ final class WithheldSearch extends QueueNode {
     /** Turns a withheld message into an announced one, which is in no queue. */
     IncomingMessage take(long tag, long senderId, long length) {
         Announcement announcement = matcher.rendezvous.add(session, senderId);
-        WithheldFrame.writeTake(session.replies.begin(FrameId.TAKE, WithheldFrame.TAKE_LENGTH), senderId);
-        session.replies.commit();
+        WithheldFrame.writeTake(session.priorityFrames.begin(FrameId.TAKE, WithheldFrame.TAKE_LENGTH), senderId);
+        session.priorityFrames.commit();
         session.grants.onWithheldGone();
         outdated = true;
         immediateQueries = IMMEDIATE_QUERIES;
@@ -166,8 +166,8 @@ final class WithheldSearch extends QueueNode {
         asked = new TagPattern(tag, mask);
         askedFor = sequence;
         outdated = false;
-        WithheldFrame.writeQuery(session.replies.begin(FrameId.QUERY, WithheldFrame.QUERY_LENGTH), tag, mask);
-        session.replies.commit();
+        WithheldFrame.writeQuery(session.priorityFrames.begin(FrameId.QUERY, WithheldFrame.QUERY_LENGTH), tag, mask);
+        session.priorityFrames.commit();
         return true;
     }
 }

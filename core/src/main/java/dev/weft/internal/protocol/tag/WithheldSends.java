@@ -27,7 +27,7 @@ final class WithheldSends {
     private final Session session;
     private final TagQueue<Entry> entries;
 
-    /** Marks the last reply to a query among the session's replies. */
+    /** Marks the last reply to a query among the session's priority frames. */
     private long lastReply;
 
     WithheldSends(Session session) {
@@ -44,17 +44,17 @@ final class WithheldSends {
     void onQuery(long body, int length) {
         long tag = WithheldFrame.readQueryTag(body, length);
         // Replies take no credit, so a peer that asked without reading could make them pile up.
-        if (!session.replies.hasSent(lastReply)) {
+        if (!session.priorityFrames.hasSent(lastReply)) {
             throw new MalformedException("the peer sent a query before the last was answered");
         }
         Entry match = entries.find(tag, WithheldFrame.mask(body));
-        long reply = session.replies.begin(FrameId.QUERY_REPLY, WithheldFrame.ENVELOPE_LENGTH);
+        long reply = session.priorityFrames.begin(FrameId.QUERY_REPLY, WithheldFrame.ENVELOPE_LENGTH);
         if (match == null) {
             WithheldFrame.writeEnvelope(reply, 0, 0, 0);
         } else {
             match.send.writeEnvelope(session, reply);
         }
-        session.replies.commit();
-        lastReply = session.replies.mark();
+        session.priorityFrames.commit();
+        lastReply = session.priorityFrames.mark();
     }
 }

@@ -7,10 +7,10 @@ import dev.weft.internal.transport.Lane;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A session's short frames that belong to no operation. Sending one never fails: without room it waits here, ahead of all
- * else, and is charged to the peer's {@link Account}.
+ * A session's short protocol frames, such as acknowledgements, credit and wire-up messages. They need no credit and go ahead
+ * of all operations. Sending one never fails: without room it waits here, and is charged to the peer's {@link Account}.
  */
-public final class Replies {
+public final class PriorityFrames {
     /** Before each waiting body: its frame id and its length. */
     private static final int PREFIX = 2 * Integer.BYTES;
 
@@ -28,7 +28,7 @@ public final class Replies {
     /** How many frames have waited here and gone. */
     private long dequeued;
 
-    Replies(Session session) {
+    PriorityFrames(Session session) {
         this.session = session;
         queue = new ByteQueue(session.worker.pool);
     }
@@ -61,7 +61,7 @@ public final class Replies {
     public void commit() {
         BufferPool.Block block = draft;
         if (block == null) {
-            session.sendQueue.commitReply();
+            session.sendQueue.commitUncounted();
             return;
         }
         draft = null;
@@ -80,7 +80,7 @@ public final class Replies {
     /** As {@link #commit()}, for a frame that may be {@linkplain Lane#commitDeferred() deferred}. */
     public void commitDeferred() {
         if (draft == null) {
-            session.sendQueue.commitDeferredReply();
+            session.sendQueue.commitUncountedDeferred();
         } else {
             commit();
         }
@@ -96,7 +96,7 @@ public final class Replies {
         int sent = 0;
         for (long body; count > 0 && (body = session.sendQueue.reserve(nextId, nextLength)) != 0; sent++) {
             queue.read(body, nextLength);
-            session.sendQueue.commitReply();
+            session.sendQueue.commitUncounted();
             session.account.owe(-(PREFIX + nextLength));
             dequeued++;
             if (--count > 0) {
