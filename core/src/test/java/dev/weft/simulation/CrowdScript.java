@@ -8,8 +8,9 @@ import java.util.List;
 import java.util.stream.Stream;
 
 /**
- * One server with healthy clients, and beside them idle, stalled, flooding and gone ones. Their actions come in a random
- * order, and whenever the workers are at rest nothing may be waiting that the bad peers have no right to hold up.
+ * One server with healthy clients, and beside them idle, stalled, flooding and gone ones. Their actions come in a
+ * random order, and whenever the workers are at rest nothing may be waiting that the bad peers have no right to hold
+ * up.
  */
 final class CrowdScript {
     private static final List<Config> SERVERS = Stream.of(64, 128, 256, 256, 256, 512, 512, 512, 1024, 2048)
@@ -322,7 +323,9 @@ final class CrowdScript {
         }
     }
 
-    /** Lets time pass, perhaps with a frozen server or frozen clients, and then has the idle clients flood all at once. */
+    /**
+     * Lets time pass, perhaps with a frozen server or frozen clients, and then has the idle clients flood all at once.
+     */
     private void wakeIdleOnes() {
         boolean untilLapsed = !scenario.oneIn(3);
         if (untilLapsed) {

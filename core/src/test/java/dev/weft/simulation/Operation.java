@@ -137,7 +137,9 @@ final class Operation {
         checkReceived(sent, 0);
     }
 
-    /** As {@link #checkReceived(MemorySegment)}, if so many bytes of a withdrawn message may have been placed before. */
+    /**
+     * As {@link #checkReceived(MemorySegment)}, if so many bytes of a withdrawn message may have been placed before.
+     */
     void checkReceived(MemorySegment sent, long stale) {
         scenario.check(length == Math.min(sent.byteSize(), buffer.byteSize()), this, "has the wrong length");
         scenario.check(overflow == sent.byteSize() - length, this, "has the wrong overflow");

@@ -21,7 +21,9 @@ final class Scenario {
     final World world;
     final boolean isCrowded;
 
-    /** Whether some buffers lie in regions that Weft has allocated. Few runs have them, since each takes system calls. */
+    /**
+     * Whether some buffers lie in regions that Weft has allocated. Few runs have them, since each takes system calls.
+     */
     final boolean usesRegions;
 
     /** Whether the workers have come to rest, and the script has called none since. */

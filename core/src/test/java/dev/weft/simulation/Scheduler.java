@@ -4,7 +4,9 @@ import java.util.List;
 
 /** Moves the virtual clock, and drives the processes that are awake in a random order. */
 final class Scheduler {
-    /** Longer than flow control takes to ask a sender, and far shorter than every timeout, so none can rescue a hang. */
+    /**
+     * Longer than flow control takes to ask a sender, and far shorter than every timeout, so none can rescue a hang.
+     */
     private static final long HORIZON_NANOS = 100_000_000;
 
     /** No frame takes this long, so whatever ends a longer silence is a timer. */
@@ -31,7 +33,9 @@ final class Scheduler {
         stepIfAwake(process);
     }
 
-    /** Drives one process alone until flow control's timer has fired, so that its questions to senders are under way. */
+    /**
+     * Drives one process alone until flow control's timer has fired, so that its questions to senders are under way.
+     */
     void stepPastTimer(SimulatedProcess process) {
         for (int ticks = 1 + scenario.random.nextInt(2); ticks > 0; ticks--) {
             scenario.world.advanceTo(scenario.world.now() + TIMER_NANOS);

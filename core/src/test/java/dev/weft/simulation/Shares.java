@@ -19,7 +19,9 @@ record Shares(long budget, long held, long promised) {
         return 256 + length + length / 8;
     }
 
-    /** Returns the share that is certain for a peer which holds this much. Room is noticed only in steps of an eighth. */
+    /**
+     * Returns the share that is certain for a peer which holds this much. Room is noticed only in steps of an eighth.
+     */
     long least(long own) {
         long free = budget - held - promised;
         return share(free - Math.max(FLOOR / 4, free / 8) + own);

@@ -25,7 +25,9 @@ import java.util.function.Consumer;
 
 /** One simulated process: a worker, and the operations that the script has started on it. */
 final class SimulatedProcess {
-    /** The default's size. It is given, since a default budget depends on the heap and on every worker in the process. */
+    /**
+     * The default's size. It is given, since a default budget depends on the heap and on every worker in the process.
+     */
     static final Config LARGE_BUDGET = Config.defaults().with("WEFT_RECEIVE_BUDGET", "256m");
 
     private static final long REGION_LENGTH = 64 * 1024;

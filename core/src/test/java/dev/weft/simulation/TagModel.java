@@ -155,7 +155,9 @@ final class TagModel {
         }
     }
 
-    /** No message may be matched while an earlier one of its sender, which that receive matches too, is still to be had. */
+    /**
+     * No message may be matched while an earlier one of its sender, which that receive matches too, is still to be had.
+     */
     private void checkOrder(int index) {
         Message message = messages.get(index);
         for (Message earlier : messages.subList(0, index)) {

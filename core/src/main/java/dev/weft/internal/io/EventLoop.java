@@ -40,7 +40,9 @@ public interface EventLoop {
     /** Tells whether the caller may put off polling a little longer. If not, the next poll is not skipped. */
     boolean canWait();
 
-    /** Prepares to sleep, so that any later event wakes the sleeper. Returns false if there is something to poll now. */
+    /**
+     * Prepares to sleep, so that any later event wakes the sleeper. Returns false if there is something to poll now.
+     */
     boolean arm();
 
     /** Blocks after {@link #arm()} until there is something to poll, the thread is interrupted or the time is up. */

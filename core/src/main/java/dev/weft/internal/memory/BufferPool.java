@@ -8,7 +8,9 @@ import dev.weft.internal.util.QueueNode;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
-/** One worker's native buffers, for data that waits. There are eight sizes to each doubling, so at most 1/8 is waste. */
+/**
+ * One worker's native buffers, for data that waits. There are eight sizes to each doubling, so at most 1/8 is waste.
+ */
 public final class BufferPool {
     private static final int SMALLEST = 64;
 

@@ -14,7 +14,9 @@ import java.lang.foreign.MemorySegment;
  * Conditions.Shape}, makes the lane run out of room early, and loses frames.
  */
 final class CheckedLane extends Lane implements ZeroCopy {
-    /** No protocol uses this id. Such frames take a ring's room without touching its memory, and are never delivered. */
+    /**
+     * No protocol uses this id. Such frames take a ring's room without touching its memory, and are never delivered.
+     */
     static final int FILLER = 127;
 
     private final LaneChecker checker;

@@ -42,8 +42,10 @@ final class SimulatedChannel implements ByteChannel, Source {
 
     /** Makes a connection and returns the client's end. The server's is its {@link #peer()}. */
     static SimulatedChannel connect(World world, InetSocketAddress client, InetSocketAddress server) {
-        SimulatedChannel near = new SimulatedChannel(world, new Pipe(world), new Pipe(world), client);
-        near.peer = new SimulatedChannel(world, near.output, near.input, server);
+        Pipe toClient = new Pipe(world);
+        Pipe toServer = new Pipe(world);
+        SimulatedChannel near = new SimulatedChannel(world, toClient, toServer, client);
+        near.peer = new SimulatedChannel(world, toServer, toClient, server);
         near.peer.peer = near;
         world.countSockets(2);
         return near;

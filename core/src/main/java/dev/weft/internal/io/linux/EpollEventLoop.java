@@ -14,8 +14,9 @@ import org.jspecify.annotations.Nullable;
 /**
  * One epoll instance for all of a worker's descriptors, with its timers and its wake-up.
  *
- * <p>A shared-memory round trip takes less than one system call, so most polls only count down. The clock is read at most every
- * {@value #LONGEST_STRIDE} polls while they come fast, and {@code epoll_wait} is called once in 50 microseconds unless it found events.
+ * <p>A shared-memory round trip takes less than one system call, so most polls only count down. The clock is read at
+ * most every {@value #LONGEST_STRIDE} polls while they come fast, and {@code epoll_wait} is called once in 50
+ * microseconds unless it found events.
  */
 public final class EpollEventLoop implements EventLoop {
     public static final int READABLE = Epoll.IN;

@@ -7,7 +7,10 @@ import java.util.concurrent.atomic.AtomicReference;
 import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
-/** The one platform thread that waits in the kernel for all parked virtual threads. It ends when their workers have closed. */
+/**
+ * The one platform thread that waits in the kernel for all parked virtual threads. It ends when their workers have
+ * closed.
+ */
 final class VirtualThreadPoller implements Runnable {
     private static final int LINGER_MILLIS = 5_000;
     private static final Object LOCK = new Object();

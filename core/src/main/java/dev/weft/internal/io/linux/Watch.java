@@ -5,7 +5,7 @@ import dev.weft.internal.os.Epoll;
 import java.util.function.IntConsumer;
 import org.jspecify.annotations.Nullable;
 
-/** A {@link EpollEventLoop}'s interest in one descriptor. Readiness is reported for as long as it lasts. */
+/** An {@link EpollEventLoop}'s interest in one descriptor. Readiness is reported for as long as it lasts. */
 public final class Watch {
     private final EpollEventLoop loop;
     private final EpollEventLoop.Handler handler;
@@ -38,7 +38,7 @@ public final class Watch {
         return this;
     }
 
-    /** Sets the events of interest. With none, not even a hang-up is reported. No change costs no system call. */
+    /** Sets the events of interest. With none, not even a hang-up is reported. Setting the same again is free. */
     public void change(int events) {
         if (events != interest && !forgotten) {
             interest = events;
@@ -47,10 +47,10 @@ public final class Watch {
     }
 
     /**
-     * As {@link #change}, but without interest the descriptor is removed from epoll. The kernel then has no epoll entry to wake for
-     * each packet, which saves a twentieth of a round trip on loopback. Do not mix the two on one watch.
+     * As {@link #change}, but without interest the descriptor is removed from epoll. The kernel then has no epoll entry
+     * to wake for each packet, which saves a twentieth of a round trip on loopback. Do not mix the two on one watch.
      *
-     * @return 0, or a negated errno if the descriptor could not come back
+     * @return 0, or a negated errno if the descriptor could not be added again
      */
     public int changeOrSuspend(int events) {
         if (forgotten || suspended == (events == 0)) {

@@ -90,7 +90,9 @@ final class ControlSocket {
         }
     }
 
-    /** Writes what it can. An error only drops the output: {@link #read} reports it, after the messages that came first. */
+    /**
+     * Writes what it can. An error only drops the output: {@link #read} reports it, after the messages that came first.
+     */
     void write() {
         if (channel == null) {
             return;

@@ -13,8 +13,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The port on one local address at which peers connect their lanes to a worker. A client offers one before it knows
- * whether its server is native UCX and will need it. So it closes when its last key is withdrawn, unless its address has
- * been published or used.
+ * whether its server is native UCX and will need it. So it closes when its last key is withdrawn, unless its address
+ * has been published or used.
  */
 final class DataPort implements TcpListenSocket.Handler {
     private final TcpStack stack;

@@ -32,8 +32,8 @@ final class DataPorts {
     }
 
     /**
-     * Returns what a numbered socket gives as our listening address. Native UCX uses it only to tell connecting peers apart, so
-     * a worker that listens nowhere gives the socket's own.
+     * Returns the listening address for a numbered socket's hello. Native UCX uses it only to tell connecting peers
+     * apart, so a worker without a data port there gives the socket's own address.
      */
     InetSocketAddress nameFor(InetSocketAddress socket) {
         DataPort port = byAddress.get(socket.getAddress().getHostAddress());

@@ -7,7 +7,9 @@ import dev.weft.internal.transport.ReceiveTarget;
 import java.lang.foreign.MemorySegment;
 import org.jspecify.annotations.Nullable;
 
-/** Reads a lane's channel and splits the stream into frames. Long payloads are read straight into their receive target. */
+/**
+ * Reads a lane's channel and splits the stream into frames. Long payloads are read straight into their receive target.
+ */
 final class FrameDecoder {
     /** With less than this still to come, copying is cheaper than the extra system call of a direct read. */
     private static final int SHORTEST_DIRECT_READ = 16 * 1024;

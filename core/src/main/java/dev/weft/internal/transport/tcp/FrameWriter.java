@@ -281,9 +281,8 @@ final class FrameWriter implements NagleControl.Output {
                 output.trim();
                 break;
             }
-            // The call is made from here to keep the stack shallow. If the JIT's limit on inlining depth falls inside
-            // the
-            // downcall, the JDK allocates a segment for errno on every write.
+            // The call is made from here to keep the stack shallow. If the JIT's limit on inlining depth falls
+            // inside the downcall, the JDK allocates a segment for errno on every write.
             ByteChannel channel = socket.channel();
             afterWrite(
                     output.hasPayload()

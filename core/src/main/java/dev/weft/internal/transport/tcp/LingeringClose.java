@@ -5,8 +5,8 @@ import dev.weft.internal.io.ByteChannel;
 import dev.weft.internal.io.EventLoop;
 
 /**
- * Keeps the channel of a closed lane until its output has arrived. Closed any sooner, the socket would answer the peer's
- * next byte with a reset and drop that output.
+ * Keeps the channel of a closed lane until its output has arrived. Closed any sooner, the socket would answer the
+ * peer's next byte with a reset and drop that output.
  */
 final class LingeringClose implements ByteChannel.Handler, Runnable {
     private static final long FIRST_PAUSE_NANOS = 1_000_000;

@@ -71,8 +71,8 @@ final class NagleControl {
     }
 
     /**
-     * Lets the peer delay its acknowledgements again, unless the kernel may be holding bytes for one. Call it only before
-     * a write, so that the request needs no packet of its own.
+     * Lets the peer delay its acknowledgements again, unless the kernel may be holding bytes for one. Call it only
+     * before a write, so that the request needs no packet of its own.
      */
     void withdrawRequest() {
         if (state == State.REQUESTED && output.requestPromptAcks(false)) {

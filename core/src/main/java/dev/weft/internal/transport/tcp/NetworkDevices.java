@@ -113,7 +113,10 @@ public final class NetworkDevices {
         return candidates;
     }
 
-    /** Leaves out IPv6 link-local addresses: an entry cannot say which link is meant, so only control connections use them. */
+    /**
+     * Leaves out IPv6 link-local addresses: an entry cannot say which link is meant, so only control connections use
+     * them.
+     */
     private @Nullable InetAddress preferredAddress(HostInterface source) {
         for (String family : settings.get(TcpKeys.AF_PRIO)) {
             for (HostInterface.Subnet subnet : source.subnets()) {

@@ -9,7 +9,9 @@ import org.jspecify.annotations.Nullable;
  * delay, because the peer's kernel holds further bytes until then.
  */
 final class PromptAcks {
-    /** Each acknowledgement releases a packet, so a lane that is being polled leaves this long for the packet to fill. */
+    /**
+     * Each acknowledgement releases a packet, so a lane that is being polled leaves this long for the packet to fill.
+     */
     private static final long INTERVAL_NANOS = 200_000;
 
     private final EventLoop loop;

@@ -3,8 +3,9 @@ package dev.weft.internal.transport.tcp;
 import dev.weft.internal.io.EventLoop;
 
 /**
- * Decides when one lane reads. Normally it waits until the event loop reports input. After traffic it is <em>polled</em>
- * for a while instead: every progress call reads it, which saves the {@code epoll_wait} before each read.
+ * Decides when one lane reads. Normally it waits until the event loop reports input. After traffic it is
+ * <em>polled</em> for a while instead: every progress call reads it, which saves the {@code epoll_wait} before each
+ * read.
  */
 final class ReadPolicy {
     /**

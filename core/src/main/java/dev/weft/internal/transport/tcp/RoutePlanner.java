@@ -34,7 +34,7 @@ final class RoutePlanner {
         this.devices = devices;
     }
 
-    /** @throws WeftException if there is no way, with the reason for each address */
+    /** @throws WeftException if no address is usable, with the reason for each address */
     List<Plan> plan(PeerAddress peer) {
         List<TcpEntry> entries = decode(peer);
         boolean elsewhere = isElsewhere(entries);
