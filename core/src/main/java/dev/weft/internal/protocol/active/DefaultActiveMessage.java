@@ -2,6 +2,7 @@ package dev.weft.internal.protocol.active;
 
 import dev.weft.ActiveMessage;
 import dev.weft.Endpoint;
+import dev.weft.OperationKind;
 import dev.weft.Request;
 import dev.weft.SegmentList;
 import dev.weft.Status;
@@ -10,6 +11,7 @@ import dev.weft.internal.memory.Memory;
 import dev.weft.internal.memory.Payload;
 import dev.weft.internal.memory.Segments;
 import dev.weft.internal.protocol.rendezvous.RendezvousReceiver;
+import dev.weft.internal.request.DefaultRequest;
 import dev.weft.internal.request.OwnershipGuard;
 import dev.weft.internal.session.Session;
 import dev.weft.internal.session.WorkerState;
@@ -204,9 +206,12 @@ public final class DefaultActiveMessage implements ActiveMessage {
         Payload.checkTarget(buffer, offset, length);
         OwnershipGuard.Token token = worker.requests.guard.enter();
         try {
-            ActiveReceive receive = begin(request);
-            receive.payload.set(buffer, offset, length);
-            fill(receive);
+            DefaultRequest idle = requireReceivable(request);
+if (!announced && this.length <= length && Payload.write(dataAddress, buffer, offset, this.length)) {
+    idle.succeed(OperationKind.ACTIVE_RECEIVE, session, 0, this.length);
+    return;
+}
+ActiveReceive receive = ActiveReceive.begin(idle, rendezvous, session); receive.payload.set(buffer, offset, length); fill(receive);
         } finally {
             Reference.reachabilityFence(this);
             token.exit();
@@ -218,7 +223,7 @@ public final class DefaultActiveMessage implements ActiveMessage {
         Payload.checkTarget(buffers);
         OwnershipGuard.Token token = worker.requests.guard.enter();
         try {
-            ActiveReceive receive = begin(request);
+            ActiveReceive receive = ActiveReceive.begin(requireReceivable(request), rendezvous, session);
             receive.payload.set(buffers);
             fill(receive);
         } finally {
@@ -227,12 +232,12 @@ public final class DefaultActiveMessage implements ActiveMessage {
         }
     }
 
-    private ActiveReceive begin(Request request) {
+    private DefaultRequest requireReceivable(Request request) {
         checkValid();
         if (announced && !owesAnswer) {
             throw new IllegalStateException("the data has been fetched, rejected or kept already");
         }
-        return ActiveReceive.begin(worker.requests.requireIdle(request), rendezvous, session);
+        return worker.requests.requireIdle(request);
     }
 
     private void fill(ActiveReceive receive) {
