@@ -2,9 +2,9 @@ package dev.weft;
 
 import dev.weft.internal.config.Assignments;
 import dev.weft.internal.config.Catalog;
+import dev.weft.internal.config.ConfigSources;
 import dev.weft.internal.config.Setting;
 import dev.weft.internal.config.Settings;
-import dev.weft.internal.config.Surroundings;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -102,7 +102,7 @@ public final class Config {
      */
     public static Config fromEnvironment() {
         List<String> warnings = new ArrayList<>();
-        Config config = new Config(Surroundings.ofThisProcess().read(warnings));
+        Config config = new Config(ConfigSources.ofThisProcess().read(warnings));
         if (!warnings.isEmpty()) {
             Settings.warnOfUnused(config, warnings);
         }

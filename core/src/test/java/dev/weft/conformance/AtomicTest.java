@@ -10,7 +10,7 @@ import dev.weft.Region;
 import dev.weft.RemoteRegion;
 import dev.weft.Request;
 import dev.weft.Status;
-import dev.weft.testing.Words;
+import dev.weft.testing.AtomicModel;
 import java.lang.foreign.ValueLayout;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -25,11 +25,13 @@ class AtomicTest extends ConnectedRig {
         Request request = sender.newRequest();
         for (Region region : regionsOfEachKind(24)) {
             RemoteRegion remote = reach(region);
-            for (Atomic operation : Words.ATOMICS) {
-                long after = Words.apply(operation, BEFORE, OPERAND);
+            for (Atomic operation : AtomicModel.ATOMICS) {
+                long after = AtomicModel.apply(operation, BEFORE, OPERAND);
                 setWord(region, BEFORE);
                 remote.fetch(operation, 8, OPERAND, request);
-                assertThat(succeed(request).value()).as("%s", operation).isEqualTo(Words.fetched(operation, BEFORE));
+                assertThat(succeed(request).value())
+                        .as("%s", operation)
+                        .isEqualTo(AtomicModel.fetched(operation, BEFORE));
                 assertThat(request.kind()).isSameAs(OperationKind.ATOMIC);
                 assertWord(region, after);
 
@@ -52,7 +54,7 @@ class AtomicTest extends ConnectedRig {
                             .value())
                     .isEqualTo(BEFORE);
             assertThat(succeed(remote.compareAndSwap32(8, 5, 1)).value())
-                    .isEqualTo(Words.fetched(Atomic.SWAP_32, BEFORE));
+                    .isEqualTo(AtomicModel.fetched(Atomic.SWAP_32, BEFORE));
             assertWord(region, BEFORE);
 
             remote.compareAndSwap64(8, BEFORE, -2, request);

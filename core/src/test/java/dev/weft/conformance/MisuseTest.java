@@ -18,7 +18,7 @@ import dev.weft.Request;
 import dev.weft.SegmentList;
 import dev.weft.Status;
 import dev.weft.Worker;
-import dev.weft.testing.Swallowed;
+import dev.weft.testing.CallbackExceptions;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
@@ -194,7 +194,7 @@ class MisuseTest extends ConnectedRig {
         until(() -> ran.size() == 4);
 
         assertThat(ran).containsExactlyInAnyOrder("handler", "completion", "task", "failure");
-        assertThat(log.records()).anyMatch(record -> record.getThrown() instanceof Swallowed.Deliberate);
+        assertThat(log.records()).anyMatch(record -> record.getThrown() instanceof CallbackExceptions.Deliberate);
         assertThat(queue.read()).extracting(Completion::status).containsExactly(Status.OK);
         assertCarries(out, receiver);
     }
@@ -230,7 +230,7 @@ class MisuseTest extends ConnectedRig {
 
     private static void recordAndThrow(List<String> ran, String name) {
         ran.add(name);
-        throw new Swallowed.Deliberate();
+        throw new CallbackExceptions.Deliberate();
     }
 
     private static void assertAllThrow(Class<? extends Throwable> type, Runnable... calls) {

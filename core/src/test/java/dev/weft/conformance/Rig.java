@@ -15,7 +15,7 @@ import dev.weft.Worker;
 import dev.weft.internal.config.CapturedLog;
 import dev.weft.internal.transport.verbs.SimulatedRdma;
 import dev.weft.internal.worker.DefaultContext;
-import dev.weft.testing.Swallowed;
+import dev.weft.testing.CallbackExceptions;
 import dev.weft.testing.memory.Conditions;
 import dev.weft.testing.memory.World;
 import java.lang.foreign.MemorySegment;
@@ -80,7 +80,7 @@ abstract class Rig {
             contexts.forEach(Context::close);
             log.close();
         }
-        Swallowed.assertNone(log);
+        CallbackExceptions.assertNone(log);
         assertThat(world.violations()).isEmpty();
         assertThat(rdma.faults()).isEmpty();
     }
@@ -165,7 +165,7 @@ abstract class Rig {
             if (quiet == QUIET_ROUNDS) {
                 quiet = 0;
                 LockSupport.parkNanos(50_000);
-                Swallowed.assertNone(log);
+                CallbackExceptions.assertNone(log);
             }
             if (System.nanoTime() - start > Setup.PATIENCE.toNanos()) {
                 throw new AssertionError("waited in vain on " + setup + ": "

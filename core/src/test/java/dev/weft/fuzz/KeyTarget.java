@@ -5,7 +5,7 @@ import dev.weft.internal.wire.MalformedException;
 import dev.weft.internal.wire.RemoteKey;
 import java.util.Arrays;
 
-/** Remote keys, and the tickets in them. No ticket that the fuzzer invents may map anything. */
+/** Remote keys, and the tickets in them. No locator that the fuzzer invents may map anything. */
 public final class KeyTarget {
     private static final int PROCESS = (int) ProcessHandle.current().pid();
 
@@ -23,8 +23,9 @@ public final class KeyTarget {
             RemoteKey.Range again = RemoteKey.parse(RemoteKey.pack(range)).range();
             Check.that(again.address() == range.address() && again.length() == range.length(), "a range survives");
             Check.that(again.access().equals(range.access()), "permissions survive");
-            Check.that(Arrays.equals(again.ticket(), range.ticket()), "a ticket survives");
-            Check.that(new ProcessMemory(PROCESS).attach(range.ticket(), range.length(), true) == null, "nothing maps");
+            Check.that(Arrays.equals(again.locator(), range.locator()), "a locator survives");
+            Check.that(
+                    new ProcessMemory(PROCESS).attach(range.locator(), range.length(), true) == null, "nothing maps");
         }
     }
 }

@@ -11,7 +11,7 @@ import dev.weft.Region;
 import dev.weft.RemoteRegion;
 import dev.weft.Request;
 import dev.weft.Status;
-import dev.weft.testing.Words;
+import dev.weft.testing.AtomicModel;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
 import java.util.ArrayList;
@@ -44,7 +44,7 @@ class MemoryModelTest {
                         Arbitraries.of(Action.class),
                         Arbitraries.integers().between(0, LENGTH),
                         Arbitraries.integers().between(0, LENGTH),
-                        Arbitraries.of(Words.ATOMICS),
+                        Arbitraries.of(AtomicModel.ATOMICS),
                         Arbitraries.longs())
                 .as(Step::new)
                 .list()
@@ -88,7 +88,7 @@ class MemoryModelTest {
     private static Runnable atomic(Step step, RemoteRegion remote, MemorySegment model) {
         int offset = step.offset % LENGTH & -Long.BYTES;
         long before = model.get(ValueLayout.JAVA_LONG, offset);
-        long after = Words.apply(step.atomic, before, step.operand);
+        long after = AtomicModel.apply(step.atomic, before, step.operand);
         Request request;
         long fetched;
         if (step.action == Action.COMPARE_AND_SWAP) {
@@ -98,7 +98,7 @@ class MemoryModelTest {
             fetched = before;
         } else if (step.action == Action.FETCH) {
             request = remote.fetch(step.atomic, offset, step.operand);
-            fetched = Words.fetched(step.atomic, before);
+            fetched = AtomicModel.fetched(step.atomic, before);
         } else {
             request = remote.update(step.atomic, offset, step.operand);
             fetched = 0;

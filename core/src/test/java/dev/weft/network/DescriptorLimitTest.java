@@ -6,7 +6,7 @@ import static dev.weft.network.TwoHosts.connect;
 import static dev.weft.network.TwoHosts.listen;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.weft.internal.transport.Station;
+import dev.weft.internal.transport.TransportDriver;
 import dev.weft.testing.ChildJvm;
 import java.time.Duration;
 import java.util.concurrent.locks.LockSupport;
@@ -73,7 +73,7 @@ class DescriptorLimitTest {
     }
 
     private static void await(BooleanSupplier condition) {
-        Station.await(() -> {
+        TransportDriver.await(() -> {
             LockSupport.parkNanos(20_000_000);
             return condition.getAsBoolean();
         });

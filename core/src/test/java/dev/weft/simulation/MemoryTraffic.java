@@ -8,8 +8,8 @@ import dev.weft.Context;
 import dev.weft.Region;
 import dev.weft.RemoteRegion;
 import dev.weft.Request;
+import dev.weft.testing.AtomicModel;
 import dev.weft.testing.Payloads;
-import dev.weft.testing.Words;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
 import java.util.ArrayList;
@@ -23,7 +23,7 @@ import java.util.Map;
  * that an earlier access may still be using, so a plain copy that is changed in call order predicts every result.
  */
 final class MemoryTraffic implements Traffic {
-    private static final List<Atomic> ATOMICS = Words.ATOMICS;
+    private static final List<Atomic> ATOMICS = AtomicModel.ATOMICS;
 
     private static final class Window {
         Region region;
@@ -139,14 +139,16 @@ final class MemoryTraffic implements Traffic {
         long operand = scenario.random.nextLong();
         int offset = place(side, window, Long.BYTES, Long.BYTES);
         long before = window.model.get(ValueLayout.JAVA_LONG_UNALIGNED, offset);
-        window.model.set(ValueLayout.JAVA_LONG_UNALIGNED, offset, Words.apply(kind, before, operand));
+        window.model.set(ValueLayout.JAVA_LONG_UNALIGNED, offset, AtomicModel.apply(kind, before, operand));
         Operation atomic = beginWrite("atomic", side, window, MemorySegment.NULL, true);
         if (scenario.oneIn(2)) {
             window.remote.update(kind, offset, operand, atomic.request);
             return;
         }
         atomic.whenDone(() -> scenario.check(
-                !atomic.status.isOk() || atomic.value == Words.fetched(kind, before), atomic, "fetched a wrong value"));
+                !atomic.status.isOk() || atomic.value == AtomicModel.fetched(kind, before),
+                atomic,
+                "fetched a wrong value"));
         window.remote.fetch(kind, offset, operand, atomic.request);
     }
 

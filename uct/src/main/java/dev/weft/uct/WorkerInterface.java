@@ -5,7 +5,7 @@ import dev.weft.WeftException;
 import dev.weft.internal.io.EventLoop;
 import dev.weft.internal.io.Resources;
 import dev.weft.internal.io.linux.EpollEventLoop;
-import dev.weft.internal.io.linux.Watch;
+import dev.weft.internal.io.linux.EpollKey;
 import dev.weft.internal.memory.BufferPool;
 import dev.weft.internal.transport.TransportAddress;
 import dev.weft.uct.binding.Capabilities;
@@ -82,7 +82,7 @@ final class WorkerInterface implements Interface.Receiver {
     private final Resources.Entry driverResource;
     private final ArrayDeque<Task> tasks = new ArrayDeque<>();
     private final EventLoop.Timer pollTimer;
-    private @Nullable Watch watch;
+    private @Nullable EpollKey watch;
     private boolean idle;
     private boolean inDriver;
 

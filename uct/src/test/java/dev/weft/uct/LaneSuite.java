@@ -56,15 +56,15 @@ class LaneSuite extends RemoteLaneConformance {
         send(near, 1, pattern(1, 8));
         near.lane.confirm();
         near.fill(Lane.SMALLEST_FRAME_LIMIT);
-        dialling.close();
-        accepting.close();
+        client.close();
+        server.close();
         assertThat(Interface.openCount()).isZero();
     }
 
     @ParameterizedTest
     @CsvSource({"0, 0, 1", "200, 0, 1", "32, 0, 1", "1, 8193, 1", "1, 8192, 33"})
     void aBadPacketEndsItsLaneAlone(int kind, int length, int count) {
-        LaneProbe.Pair other = dialling.connect(accepting);
+        LaneProbe.Pair other = client.connect(server);
         WeftLane lane = (WeftLane) far.lane;
         try (Arena arena = Arena.ofConfined()) {
             long packet = arena.allocate(CreditWindow.cost(length)).address();

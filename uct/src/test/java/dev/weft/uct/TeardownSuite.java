@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.weft.Endpoint;
 import dev.weft.Request;
 import dev.weft.Status;
-import dev.weft.internal.transport.Station;
+import dev.weft.internal.transport.TransportDriver;
 import dev.weft.uct.binding.Interface;
 import java.io.File;
 import java.lang.foreign.MemorySegment;
@@ -35,7 +35,7 @@ class TeardownSuite {
         tearDown();
         List<Integer> before = openResources();
         leaveUnclosed();
-        Station.await(() -> {
+        TransportDriver.await(() -> {
             System.gc();
             LockSupport.parkNanos(10_000_000);
             return Interface.openCount() == before.get(0);

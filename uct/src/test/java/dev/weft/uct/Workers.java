@@ -6,7 +6,7 @@ import dev.weft.Context;
 import dev.weft.Endpoint;
 import dev.weft.Request;
 import dev.weft.Worker;
-import dev.weft.internal.transport.Station;
+import dev.weft.internal.transport.TransportDriver;
 import java.util.List;
 import java.util.function.BooleanSupplier;
 import java.util.stream.Stream;
@@ -24,7 +24,7 @@ final class Workers implements AutoCloseable {
     void until(BooleanSupplier condition) {
         long start = System.nanoTime();
         while (!condition.getAsBoolean()) {
-            assertThat(System.nanoTime() - start).as("time spent waiting").isLessThan(Station.PATIENCE_NANOS);
+            assertThat(System.nanoTime() - start).as("time spent waiting").isLessThan(TransportDriver.PATIENCE_NANOS);
             sender.progress();
             receiver.progress();
         }

@@ -20,7 +20,7 @@ import java.util.concurrent.TimeUnit;
  * process already listens, and exits when that connection closes, so it cannot outlive this process.
  */
 final class LocalServer implements AutoCloseable {
-    static final String CONNECT_BACK = "--dial-back";
+    static final String CONNECT_BACK = "--connect-back";
 
     private static final Duration START_TIMEOUT = Duration.ofMinutes(2);
     private static final int POLL_MILLIS = 100;

@@ -74,7 +74,7 @@ final class MappedPath implements BulkPath, BulkPath.Source {
         if (!peerRegions.contains(AnnounceFrame.address(announceBody), AnnounceFrame.length(announceBody))) {
             RemoteKey.Range range = AnnounceFrame.readKey(announceBody, length).range();
             if (range != null) {
-                peerRegions.add(range.address(), range.length(), range.ticket());
+                peerRegions.add(range.address(), range.length(), range.locator());
             }
         }
         return ANY_KEY;

@@ -21,7 +21,14 @@ public final class Libc {
     private static final ValueLayout WORD = ValueLayout.JAVA_LONG;
 
     private static final Linker.Option KEEP_ERRNO = Linker.Option.captureCallState("errno");
-    private static final MethodHandle CALL = LINKER.downcallHandle(Downcalls.words(6), KEEP_ERRNO);
+
+    /**
+     * It is not final, so that the JIT compiles the downcall on its own. Inlined into a deep stack, it can be cut off at the
+     * inlining limit, and then allocates on every call.
+     */
+    @SuppressWarnings({"FieldCanBeFinal", "NonFinalStaticField"})
+    private static MethodHandle call = LINKER.downcallHandle(Downcalls.words(6), KEEP_ERRNO);
+
     private static final long ERRNO_OFFSET =
             Linker.Option.captureStateLayout().byteOffset(MemoryLayout.PathElement.groupElement("errno"));
     private static final ThreadLocal<MemorySegment> STATE =
@@ -29,7 +36,9 @@ public final class Libc {
 
     /** Linked on first use. The extra argument keeps a user's arena open during the call. */
     private static final class Holding {
-        static final MethodHandle CALL = LINKER.downcallHandle(
+        /** It is not final for the same reason. */
+        @SuppressWarnings("NonFinalStaticField")
+        static MethodHandle call = LINKER.downcallHandle(
                 FunctionDescriptor.of(WORD, WORD, WORD, WORD, WORD, ValueLayout.ADDRESS), KEEP_ERRNO);
     }
 
@@ -78,7 +87,7 @@ public final class Libc {
             MemorySegment held, MemorySegment function, long first, long second, long third, long fourth) {
         MemorySegment state = STATE.get();
         try {
-            long result = (long) Holding.CALL.invokeExact(function, state, first, second, third, fourth, held);
+            long result = (long) Holding.call.invokeExact(function, state, first, second, third, fourth, held);
             return result == -1 ? -errno(state) : result;
         } catch (Throwable failure) {
             throw Downcalls.unchecked(failure);
@@ -105,7 +114,7 @@ public final class Libc {
             long fifth,
             long sixth) {
         try {
-            return (long) CALL.invokeExact(function, state, first, second, third, fourth, fifth, sixth);
+            return (long) call.invokeExact(function, state, first, second, third, fourth, fifth, sixth);
         } catch (Throwable failure) {
             throw Downcalls.unchecked(failure);
         }

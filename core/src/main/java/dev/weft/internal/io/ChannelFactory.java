@@ -12,11 +12,11 @@ public interface ChannelFactory {
      * @param source the local address to bind, or null for the system's choice
      * @throws WeftException if it fails at once
      */
-    Connector connect(
+    ChannelConnector connect(
             InetSocketAddress target,
             @Nullable InetSocketAddress source,
             SocketOptions options,
-            Connector.Handler handler);
+            ChannelConnector.Handler handler);
 
     /**
      * Listens on exactly this address, where {@code ::} includes IPv4. Accepted channels inherit the options.

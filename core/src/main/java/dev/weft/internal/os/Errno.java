@@ -2,9 +2,7 @@ package dev.weft.internal.os;
 
 import dev.weft.Status;
 import dev.weft.internal.foreign.Libc;
-import dev.weft.internal.memory.Memory;
 import java.lang.foreign.MemorySegment;
-import java.nio.charset.StandardCharsets;
 
 /** Linux's error numbers, which x86-64 and aarch64 share. A failed call returns one of them, negated. */
 public final class Errno {
@@ -56,7 +54,7 @@ public final class Errno {
                 "too many open files: this process may have " + Descriptors.limit()
                         + " descriptors (RLIMIT_NOFILE); raise that with ulimit -n";
             case ENFILE -> "too many open files on this host; raise the sysctl fs.file-max";
-            default -> string(Libc.callLong(STRERROR, number, 0, 0, 0, 0, 0));
+            default -> Libc.string(Libc.callLong(STRERROR, number, 0, 0, 0, 0, 0));
         };
     }
 
@@ -73,14 +71,5 @@ public final class Errno {
             default -> Status.IO_ERROR;
         };
         return kind.withDetail(action + ": " + text(result));
-    }
-
-    /** Reads a C string. */
-    static String string(long address) {
-        int length = 0;
-        while (Memory.getByte(address + length) != 0) {
-            length++;
-        }
-        return new String(Memory.getBytes(address, length), StandardCharsets.UTF_8);
     }
 }

@@ -54,7 +54,7 @@ public final class Interfaces {
     }
 
     private static void add(long entry, Map<String, Interface> found) {
-        String name = Errno.string(Memory.getLong(entry + NAME_OFFSET));
+        String name = Libc.string(Memory.getLong(entry + NAME_OFFSET));
         Interface owner = found.get(name);
         if (owner == null) {
             int flags = Memory.getInt(entry + FLAGS_OFFSET);

@@ -88,12 +88,12 @@ public final class LocalRegion {
     synchronized byte[] key() {
         keyTaken = true;
         boolean counted = !counts.isEmpty();
-        byte[] ticket = owned == null || counted ? new byte[0] : owned.ticket();
+        byte[] locator = owned == null || counted ? new byte[0] : owned.locator();
         SortedMap<Integer, byte[]> parts = new TreeMap<>();
         if (!counted) {
             registrations.forEach((domain, registration) -> parts.put(domain.index(), registration.key()));
         }
-        return RemoteKey.pack(parts, new RemoteKey.Range(address, memory.byteSize(), access, ticket));
+        return RemoteKey.pack(parts, new RemoteKey.Range(address, memory.byteSize(), access, locator));
     }
 
     synchronized void close() {
@@ -122,9 +122,9 @@ public final class LocalRegion {
 
     /** Opens the memory to each device that can have it, and to the receivers of messages on this host. */
     synchronized LocalRegion pin(List<MemoryDomain> domains) {
-        byte[] ticket = owned == null ? new byte[0] : owned.ticket();
-        if (ticket.length > 0 && access.allows(Access.READ) && !isClosed()) {
-            shared = new SharedRegistration(memory, new RemoteKey.Range(address, memory.byteSize(), access, ticket));
+        byte[] locator = owned == null ? new byte[0] : owned.locator();
+        if (locator.length > 0 && access.allows(Access.READ) && !isClosed()) {
+            shared = new SharedRegistration(memory, new RemoteKey.Range(address, memory.byteSize(), access, locator));
             table.shared.add(shared);
         }
         for (MemoryDomain domain : domains) {

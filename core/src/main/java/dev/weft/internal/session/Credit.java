@@ -179,7 +179,7 @@ public final class Credit {
                 undrawn += raiseLimit(newLimit);
             }
         }
-        ceiling = CreditFrame.ceiling(body);
+        ceiling = CreditFrame.maxEagerCost(body);
         if (askedAboveCeiling > ceiling) {
             refused = askedAboveCeiling;
         }

@@ -41,7 +41,7 @@ public final class CreditFrame {
         return Memory.getLong(body);
     }
 
-    public static long ceiling(long body) {
+    public static long maxEagerCost(long body) {
         return Memory.getLong(body + 8);
     }
 

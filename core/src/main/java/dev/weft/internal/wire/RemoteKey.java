@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
  * <pre>
  * UCX    0: memory domains (8), a bit for each   8: memory type (1)   9: for each domain, a length (1) and its part
  * Weft   0: magic "WKEY" (4)   4: version (1)   5: permissions (1): 1 read, 2 write, 4 atomic   6: address (8)
- *        14: length (8)   22: ticket length (1)   23: the ticket with which a peer on the same host maps the region
+ *        14: length (8)   22: locator length (1)   23: the locator with which a peer on the same host maps the region
  * </pre>
  *
  * A later version may append fields.
@@ -39,7 +39,7 @@ public record RemoteKey(
 
     /** What Weft adds to a key. */
     @SuppressWarnings("ArrayRecordComponent")
-    public record Range(long address, long length, Access access, byte[] ticket) {}
+    public record Range(long address, long length, Access access, byte[] locator) {}
 
     public static RemoteKey parse(byte[] bytes) {
         if (bytes.length < NATIVE_LENGTH) {
@@ -65,11 +65,11 @@ public record RemoteKey(
         int permissions = input.get();
         long address = input.getLong();
         long length = input.getLong();
-        byte[] ticket = readLengthPrefixed(input);
+        byte[] locator = readLengthPrefixed(input);
         if (version == 0 || (address | length | address + length) < 0) {
             throw new MalformedException("the remote key is damaged: its version or range is impossible");
         }
-        return new Range(address, length, access(permissions), ticket);
+        return new Range(address, length, access(permissions), locator);
     }
 
     private static byte[] readLengthPrefixed(ByteBuffer input) {
@@ -85,7 +85,7 @@ public record RemoteKey(
 
     public static byte[] pack(SortedMap<Integer, byte[]> parts, Range range) {
         long domains = 0;
-        int length = NATIVE_LENGTH + RANGE_LENGTH + range.ticket.length;
+        int length = NATIVE_LENGTH + RANGE_LENGTH + range.locator.length;
         for (Map.Entry<Integer, byte[]> part : parts.entrySet()) {
             domains |= 1L << part.getKey();
             length += 1 + part.getValue().length;
@@ -104,8 +104,8 @@ public record RemoteKey(
                 .put((byte) bits)
                 .putLong(range.address)
                 .putLong(range.length)
-                .put((byte) range.ticket.length)
-                .put(range.ticket)
+                .put((byte) range.locator.length)
+                .put(range.locator)
                 .array();
     }
 

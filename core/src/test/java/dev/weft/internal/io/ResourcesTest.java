@@ -2,7 +2,7 @@ package dev.weft.internal.io;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.weft.internal.transport.Station;
+import dev.weft.internal.transport.TransportDriver;
 import java.lang.ref.Reference;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -15,7 +15,7 @@ class ResourcesTest {
     @Test
     void whatRemainsIsReleasedOnceAndNewestFirst() {
         Resources.Entry late = use();
-        Station.await(() -> {
+        TransportDriver.await(() -> {
             System.gc();
             LockSupport.parkNanos(10_000_000);
             return released.contains("device");

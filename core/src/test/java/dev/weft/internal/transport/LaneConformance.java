@@ -23,8 +23,8 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** What every {@link Lane} promises. A transport between two workers extends {@link RemoteLaneConformance} instead. */
 public abstract class LaneConformance {
-    protected Station dialling;
-    protected Station accepting;
+    protected TransportDriver client;
+    protected TransportDriver server;
     protected LaneProbe near;
     protected LaneProbe far;
 
@@ -33,29 +33,29 @@ public abstract class LaneConformance {
 
     protected abstract String transportName();
 
-    /** Returns the station that accepts. */
-    Station otherStation() {
-        return dialling;
+    /** Returns the driver that accepts. */
+    TransportDriver otherStation() {
+        return client;
     }
 
     @BeforeEach
     void connect() {
-        dialling = new Station(newFactory(), transportName());
-        accepting = otherStation();
-        LaneProbe.Pair pair = dialling.connect(accepting);
+        client = new TransportDriver(newFactory(), transportName());
+        server = otherStation();
+        LaneProbe.Pair pair = client.connect(server);
         near = pair.near();
         far = pair.far();
     }
 
     @AfterEach
     void closeStations() {
-        dialling.close();
-        accepting.close();
+        client.close();
+        server.close();
     }
 
     @Test
     void describesItself() {
-        assertThat(dialling.transport.routes(accepting.asPeer()))
+        assertThat(client.transport.routes(server.asPeer()))
                 .allSatisfy(route -> assertThat(route.description()).startsWith(transportName()));
         for (Lane lane : List.of(near.lane, far.lane)) {
             assertThat(lane.name()).isEqualTo(transportName());
@@ -166,7 +166,7 @@ public abstract class LaneConformance {
         List<Frame> sent = List.of(send(near, 1, pattern(1, 8)), send(near, 2, pattern(2, 3000)));
         await(() -> offers[0] > 0 && near.hasReleasedAll());
         near.close();
-        accepting.settle();
+        server.settle();
         assertThat(offers[0]).isOne();
         assertThat(far.end).isNull();
 
@@ -253,7 +253,7 @@ public abstract class LaneConformance {
         near.fill(Lane.SMALLEST_FRAME_LIMIT);
         List<LaneProbe.Pair> pairs = new ArrayList<>();
         for (int index = 0; index < 12; index++) {
-            pairs.add(dialling.connect(accepting));
+            pairs.add(client.connect(server));
         }
         pairs.removeFirst().near().close();
         for (LaneProbe.Pair pair : pairs) {
@@ -268,16 +268,16 @@ public abstract class LaneConformance {
         List<Frame> sent = List.of(send(near, 1, pattern(1, 8)), send(near, 1, pattern(2, 8)));
         await(near::hasReleasedAll);
         while (far.frames.size() < sent.size()) {
-            if (accepting.arm()) {
-                accepting.sleep();
+            if (server.arm()) {
+                server.sleep();
             }
-            accepting.progress();
+            server.progress();
         }
         assertThat(far.frames).isEqualTo(sent);
     }
 
     protected final void await(BooleanSupplier condition) {
-        Station.await(condition, dialling, accepting);
+        TransportDriver.await(condition, client, server);
     }
 
     protected final Frame send(LaneProbe from, int id, byte[] body) {

@@ -28,7 +28,7 @@ public final class LaneProbe implements LaneEvents {
     public final Lane lane;
     public final List<Frame> frames = new ArrayList<>();
 
-    /** The station's progress call in which each frame came. */
+    /** The driver's progress call in which each frame came. */
     final List<Long> rounds = new ArrayList<>();
 
     /** Runs before a body is read, and decides what becomes of it. */
@@ -37,11 +37,11 @@ public final class LaneProbe implements LaneEvents {
     public Status end;
     public int writableCount;
     boolean offersTarget;
-    private final Station station;
+    private final TransportDriver driver;
     private boolean silenced;
 
-    LaneProbe(Station station, Lane lane) {
-        this.station = station;
+    LaneProbe(TransportDriver driver, Lane lane) {
+        this.driver = driver;
         this.lane = lane;
         lane.bind(this);
     }
@@ -70,7 +70,7 @@ public final class LaneProbe implements LaneEvents {
             byte[] body = pattern(sent.size(), length);
             if (offer(2, body)) {
                 sent.add(Frame.of(2, body));
-            } else if (station.progress() == 0) {
+            } else if (driver.progress() == 0) {
                 return sent;
             }
         }
@@ -91,7 +91,7 @@ public final class LaneProbe implements LaneEvents {
         int answer = verdict.getAsInt();
         if (answer != REFUSED) {
             frames.add(Frame.of(frameId, Memory.getBytes(body, length)));
-            rounds.add(station.round);
+            rounds.add(driver.round);
         }
         return answer;
     }
@@ -116,7 +116,7 @@ public final class LaneProbe implements LaneEvents {
     }
 
     private void checkAllowed() {
-        if (silenced || !station.progressing) {
+        if (silenced || !driver.progressing) {
             throw new AssertionError(silenced ? "an event came after the close" : "an event came outside progress");
         }
     }

@@ -16,70 +16,70 @@ import org.junit.jupiter.api.Test;
 /** What a transport between two workers promises besides: above all, that a sleeping one is woken. */
 public abstract class RemoteLaneConformance extends LaneConformance {
     @Override
-    final Station otherStation() {
-        return new Station(newFactory(), transportName());
+    final TransportDriver otherStation() {
+        return new TransportDriver(newFactory(), transportName());
     }
 
     @Test
     void u19_r2_aFrameWakesASleeper() {
-        accepting.settle();
+        server.settle();
         Frame sent = send(near, 1, pattern(1, 8));
-        Station.await(near::hasReleasedAll, dialling);
-        accepting.sleep();
+        TransportDriver.await(near::hasReleasedAll, client);
+        server.sleep();
         expect(far, List.of(sent));
     }
 
     @Test
     void r2_roomWakesASleepingWriter() {
         List<Frame> sent = near.fill(Lane.SMALLEST_FRAME_LIMIT);
-        dialling.settle();
+        client.settle();
         while (near.offer(2, pattern(0, Lane.SMALLEST_FRAME_LIMIT))) {
             sent.add(Frame.of(2, pattern(0, Lane.SMALLEST_FRAME_LIMIT)));
-            dialling.settle();
+            client.settle();
         }
-        dialling.settle();
-        accepting.settle();
-        dialling.sleep();
+        client.settle();
+        server.settle();
+        client.sleep();
         expect(far, sent);
     }
 
     @Test
     void thePeersEndWakesASleeper() {
-        accepting.settle();
-        dialling.close();
-        accepting.sleep();
+        server.settle();
+        client.close();
+        server.sleep();
         await(() -> far.end != null);
         assertThat(far.end).isEqualTo(Status.CONNECTION_RESET);
     }
 
     @Test
     void aNewLaneWakesASleeper() {
-        PeerAddress peer = accepting.asPeer();
-        accepting.settle();
-        LaneProbe second = dialling.connect(peer);
-        dialling.settle();
-        accepting.sleep();
+        PeerAddress peer = server.asPeer();
+        server.settle();
+        LaneProbe second = client.connect(peer);
+        client.settle();
+        server.sleep();
         Frame sent = send(second, 1, pattern(1, 8));
-        await(() -> accepting.accepted.size() == 2);
-        expect(accepting.accepted.getLast(), List.of(sent));
+        await(() -> server.accepted.size() == 2);
+        expect(server.accepted.getLast(), List.of(sent));
     }
 
     @Test
     void u19_losesNoWakeUpWhileBothSidesSleep() throws Exception {
-        FutureTask<List<Frame>> other = new FutureTask<>(() -> exchange(accepting, far, 2));
+        FutureTask<List<Frame>> other = new FutureTask<>(() -> exchange(server, far, 2));
         new Thread(other).start();
-        List<Frame> forth = exchange(dialling, near, 1);
+        List<Frame> forth = exchange(client, near, 1);
         List<Frame> back = other.get();
         assertThat(far.frames.equals(forth) && near.frames.equals(back)).isTrue();
     }
 
     @Test
     void failsToConnectToAWorkerThatHasClosed() {
-        PeerAddress peer = accepting.asPeer();
-        accepting.close();
+        PeerAddress peer = server.asPeer();
+        server.close();
         Status failure;
         try {
-            LaneProbe late = dialling.connect(peer);
+            LaneProbe late = client.connect(peer);
             await(() -> late.end != null);
             failure = late.end;
         } catch (WeftException atOnce) {
@@ -90,14 +90,14 @@ public abstract class RemoteLaneConformance extends LaneConformance {
 
     @Test
     void saysWhyAPeerWithoutItsEntryCannotBeReached() {
-        assertThatThrownBy(() -> dialling.transport.routes(new PeerAddress(1, true, List.of())))
+        assertThatThrownBy(() -> client.transport.routes(new PeerAddress(1, true, List.of())))
                 .isInstanceOfSatisfying(
                         WeftException.class,
                         failure -> assertThat(failure.status().detail()).isNotBlank());
     }
 
     /** Sends each frame only when the other side has caught up, after a random gap. */
-    private static List<Frame> exchange(Station station, LaneProbe probe, long seed) {
+    private static List<Frame> exchange(TransportDriver driver, LaneProbe probe, long seed) {
         SplittableRandom random = new SplittableRandom(seed);
         List<Frame> sent = new ArrayList<>();
         while (sent.size() < 2000) {
@@ -105,9 +105,9 @@ public abstract class RemoteLaneConformance extends LaneConformance {
                 Thread.onSpinWait();
             }
             byte[] body = pattern(sent.size(), random.nextInt(Lane.SMALLEST_FRAME_LIMIT) >> random.nextInt(12));
-            station.sleepUntil(() -> probe.offer(1, body));
+            driver.sleepUntil(() -> probe.offer(1, body));
             sent.add(Frame.of(1, body));
-            station.sleepUntil(() -> probe.frames.size() >= sent.size() && probe.hasReleasedAll());
+            driver.sleepUntil(() -> probe.frames.size() >= sent.size() && probe.hasReleasedAll());
         }
         return sent;
     }

@@ -115,7 +115,7 @@ class PrivateFormatsTest {
                         RemoteKey.Range::address,
                         RemoteKey.Range::length,
                         RemoteKey.Range::access,
-                        RemoteKey.Range::ticket)
+                        RemoteKey.Range::locator)
                 .containsExactly(0x1000L, 64L, Access.READ, new byte[] {9});
     }
 
@@ -180,7 +180,7 @@ class PrivateFormatsTest {
                 .isEqualTo("0100000000000000" + "0200000000000000" + "0300000000000000" + "0810000000000000"
                         + "1000000000000000" + "01" + HexFormat.of().formatHex(key));
         String userHeader = "aabbcc";
-        assertThat(read(frame + userHeader, AnnounceFrame::readKey).range().ticket())
+        assertThat(read(frame + userHeader, AnnounceFrame::readKey).range().locator())
                 .containsExactly(9);
     }
 

@@ -2,8 +2,8 @@ package dev.weft.testing.memory;
 
 import dev.weft.Status;
 import dev.weft.WeftException;
+import dev.weft.internal.io.ChannelConnector;
 import dev.weft.internal.io.ChannelFactory;
-import dev.weft.internal.io.Connector;
 import dev.weft.internal.io.ServerChannel;
 import dev.weft.internal.io.SocketOptions;
 import dev.weft.internal.util.SocketAddresses;
@@ -14,8 +14,8 @@ final class SimulatedChannelFactory implements ChannelFactory {
     private final World world;
     private final SimulatedLoop loop;
 
-    private final class Attempt implements Connector, Source {
-        private final Connector.Handler handler;
+    private final class Attempt implements ChannelConnector, Source {
+        private final ChannelConnector.Handler handler;
         private final InetSocketAddress target;
 
         /** Null if it will be refused, or never answered. */
@@ -23,7 +23,7 @@ final class SimulatedChannelFactory implements ChannelFactory {
 
         private long answerTime = world.arrival();
 
-        Attempt(Connector.Handler handler, InetSocketAddress target) {
+        Attempt(ChannelConnector.Handler handler, InetSocketAddress target) {
             this.handler = handler;
             this.target = target;
         }
@@ -72,8 +72,11 @@ final class SimulatedChannelFactory implements ChannelFactory {
     }
 
     @Override
-    public Connector connect(
-            InetSocketAddress target, InetSocketAddress source, SocketOptions options, Connector.Handler handler) {
+    public ChannelConnector connect(
+            InetSocketAddress target,
+            InetSocketAddress source,
+            SocketOptions options,
+            ChannelConnector.Handler handler) {
         Attempt attempt = new Attempt(handler, target);
         if (world.happens(world.conditions.connectFailureChance())) {
             if (world.happens(0.4)) {

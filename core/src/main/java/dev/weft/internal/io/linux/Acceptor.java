@@ -30,7 +30,7 @@ public final class Acceptor implements EpollEventLoop.Handler, Runnable {
 
     private final int socket;
     private final Events events;
-    private final Watch watch;
+    private final EpollKey watch;
     private final EventLoop.Timer backoff;
     private boolean stalled;
     private boolean closed;

@@ -38,9 +38,6 @@ public final class EpollEventLoop implements EventLoop {
         void onReady(int events);
     }
 
-    /** The former name of {@link EventLoop.Timer}. */
-    public interface Alarm extends Timer {}
-
     private final Epoll epoll;
     private final Signal wake;
     private final Signal timer;
@@ -51,7 +48,7 @@ public final class EpollEventLoop implements EventLoop {
     private final AtomicBoolean woken = new AtomicBoolean();
     private final Object closing = new Object();
     private final long origin = System.nanoTime();
-    private @Nullable Watch[] watches = new Watch[0];
+    private @Nullable EpollKey[] watches = new EpollKey[0];
     private int[] freeSlots = new int[0];
     private int freeCount;
     private int generation;
@@ -112,34 +109,24 @@ public final class EpollEventLoop implements EventLoop {
      *
      * @throws WeftException if the kernel refuses; the descriptor stays the caller's
      */
-    public Watch watch(int descriptor, int events, Handler handler) {
+    public EpollKey watch(int descriptor, int events, Handler handler) {
         if (freeCount == 0) {
             grow();
         }
         int slot = freeSlots[freeCount - 1];
         generation = (generation + 1) & Integer.MAX_VALUE;
         long token = (long) generation << Integer.SIZE | slot;
-        check(epoll.add(descriptor, Watch.mask(events), token));
+        check(epoll.add(descriptor, EpollKey.mask(events), token));
         freeCount--;
-        Watch watch = new Watch(this, descriptor, token, events, handler);
+        EpollKey watch = new EpollKey(this, descriptor, token, events, handler);
         watches[slot] = watch;
         return watch;
-    }
-
-    /** The former name of {@link #pollSoon()}. */
-    public void lookSoon() {
-        pollSoon();
     }
 
     @Override
     public void pollSoon() {
         countdown = 0;
         nextPoll = 0;
-    }
-
-    /** The former name of {@link #newTimer}. */
-    public Alarm alarm(Runnable task) {
-        return timers.new Entry(this, task);
     }
 
     @Override
@@ -197,7 +184,7 @@ public final class EpollEventLoop implements EventLoop {
                 timer.clear();
                 timerDeadline = Timers.NEVER;
             } else {
-                Watch watch = watches[(int) token];
+                EpollKey watch = watches[(int) token];
                 if (watch != null && watch.token == token) {
                     watch.report(epoll.events(index));
                 }
@@ -282,23 +269,23 @@ public final class EpollEventLoop implements EventLoop {
         }
     }
 
-    void modify(Watch watch, int mask) {
+    void modify(EpollKey watch, int mask) {
         if (!closed) {
             epoll.modify(watch.descriptor, mask, watch.token);
         }
     }
 
-    void suspend(Watch watch) {
+    void suspend(EpollKey watch) {
         if (!closed) {
             epoll.remove(watch.descriptor);
         }
     }
 
-    int restore(Watch watch, int events) {
+    int restore(EpollKey watch, int events) {
         return closed ? 0 : epoll.add(watch.descriptor, events, watch.token);
     }
 
-    void remove(Watch watch) {
+    void remove(EpollKey watch) {
         if (!closed) {
             epoll.remove(watch.descriptor);
             watches[(int) watch.token] = null;

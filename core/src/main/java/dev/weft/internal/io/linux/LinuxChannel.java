@@ -25,7 +25,7 @@ final class LinuxChannel implements ByteChannel, EpollEventLoop.Handler {
 
     private final int socket;
     private final long scratch;
-    private @Nullable Watch watch;
+    private @Nullable EpollKey watch;
     private ByteChannel.@Nullable Handler handler;
     private long lastErrno;
 

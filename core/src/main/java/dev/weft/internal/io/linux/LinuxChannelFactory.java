@@ -1,8 +1,8 @@
 package dev.weft.internal.io.linux;
 
 import dev.weft.WeftException;
+import dev.weft.internal.io.ChannelConnector;
 import dev.weft.internal.io.ChannelFactory;
-import dev.weft.internal.io.Connector;
 import dev.weft.internal.io.ServerChannel;
 import dev.weft.internal.io.SocketOptions;
 import dev.weft.internal.os.Descriptors;
@@ -25,11 +25,11 @@ public final class LinuxChannelFactory implements ChannelFactory {
     }
 
     @Override
-    public Connector connect(
+    public ChannelConnector connect(
             InetSocketAddress target,
             @Nullable InetSocketAddress source,
             SocketOptions options,
-            Connector.Handler handler) {
+            ChannelConnector.Handler handler) {
         int socket = open(target.getAddress(), options);
         try {
             if (socket >= 0 && source != null) {

@@ -3,7 +3,7 @@ package dev.weft.internal.io.linux;
 import dev.weft.Status;
 import dev.weft.WeftException;
 import dev.weft.internal.io.ByteChannel;
-import dev.weft.internal.io.Connector;
+import dev.weft.internal.io.ChannelConnector;
 import dev.weft.internal.os.Descriptors;
 import dev.weft.internal.os.Errno;
 import dev.weft.internal.os.InetSockets;
@@ -12,11 +12,11 @@ import dev.weft.internal.util.SocketAddresses;
 import java.net.InetSocketAddress;
 
 /** A non-blocking {@code connect}, which has finished when its socket becomes writable. */
-final class LinuxConnector implements Connector, EpollEventLoop.Handler {
+final class LinuxConnector implements ChannelConnector, EpollEventLoop.Handler {
     private final int socket;
     private final InetSocketAddress target;
-    private final Connector.Handler handler;
-    private final Watch watch;
+    private final ChannelConnector.Handler handler;
+    private final EpollKey watch;
     private boolean finished;
 
     /**
@@ -25,7 +25,7 @@ final class LinuxConnector implements Connector, EpollEventLoop.Handler {
      * @param socket or the negated errno with which opening it failed
      * @throws WeftException if it fails at once, which leaves the socket open
      */
-    LinuxConnector(EpollEventLoop loop, int socket, InetSocketAddress target, Connector.Handler handler) {
+    LinuxConnector(EpollEventLoop loop, int socket, InetSocketAddress target, ChannelConnector.Handler handler) {
         this.socket = socket;
         this.target = target;
         this.handler = handler;

@@ -1,5 +1,6 @@
 package dev.weft.internal.io.linux;
 
+import dev.weft.internal.io.EventLoop;
 import java.util.Arrays;
 
 /** A binary heap of tasks by deadline. Each knows its index, so that cancelling one removes it at once. */
@@ -11,7 +12,7 @@ final class Timers {
     private long scheduled;
 
     /** A task that may be started again and again, so that a periodic one allocates nothing. */
-    final class Entry implements EpollEventLoop.Alarm {
+    final class Entry implements EventLoop.Timer {
         private final EpollEventLoop loop;
         private final Runnable task;
         private long deadline;

@@ -38,7 +38,7 @@ public final class UnixSocket {
     private final int descriptor;
     private final long buffer;
     private final Resources.Entry resource;
-    private @Nullable Watch watch;
+    private @Nullable EpollKey watch;
 
     /** Takes over a descriptor, and closes it if this throws. */
     UnixSocket(EpollEventLoop loop, int descriptor) {
@@ -176,7 +176,7 @@ public final class UnixSocket {
     public boolean hasHungUp() {
         boolean hungUp = watch != null && Sockets.hasHungUp(descriptor, buffer);
         if (hungUp) {
-            loop.lookSoon();
+            loop.pollSoon();
         }
         return hungUp;
     }

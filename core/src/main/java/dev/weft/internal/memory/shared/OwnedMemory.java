@@ -135,7 +135,7 @@ public final class OwnedMemory {
     }
 
     /** Returns what {@link PeerMemory#attach} needs, or no bytes if this memory cannot be shared. */
-    public byte[] ticket() {
+    public byte[] locator() {
         return locator == null ? new byte[0] : locator.toBytes();
     }
 

@@ -207,11 +207,13 @@ public final class DefaultActiveMessage implements ActiveMessage {
         OwnershipGuard.Token token = worker.requests.guard.enter();
         try {
             DefaultRequest idle = requireReceivable(request);
-if (!announced && this.length <= length && Payload.write(dataAddress, buffer, offset, this.length)) {
-    idle.succeed(OperationKind.ACTIVE_RECEIVE, session, 0, this.length);
-    return;
-}
-ActiveReceive receive = ActiveReceive.begin(idle, rendezvous, session); receive.payload.set(buffer, offset, length); fill(receive);
+            if (!announced && this.length <= length && Payload.write(dataAddress, buffer, offset, this.length)) {
+                idle.succeed(OperationKind.ACTIVE_RECEIVE, session, 0, this.length);
+                return;
+            }
+            ActiveReceive receive = ActiveReceive.begin(idle, rendezvous, session);
+            receive.payload.set(buffer, offset, length);
+            fill(receive);
         } finally {
             Reference.reachabilityFence(this);
             token.exit();

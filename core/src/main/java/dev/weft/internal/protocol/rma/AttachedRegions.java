@@ -33,7 +33,7 @@ public final class AttachedRegions {
     @Nullable
     PeerRegion open(Session session, RemoteKey.Range range) {
         SharedMemory shared = session.lanes.sharedMemory();
-        if (shared == null || range.ticket().length == 0) {
+        if (shared == null || range.locator().length == 0) {
             return null;
         }
         Map<ByteBuffer, Attachment> known = bySession.get(session);
@@ -45,7 +45,7 @@ public final class AttachedRegions {
             }
             boolean writable = !Access.READ.allows(range.access());
             PeerRegion region = byKey.size() < MOST_PER_SESSION
-                    ? shared.peerMemory().attach(range.ticket(), range.length(), writable)
+                    ? shared.peerMemory().attach(range.locator(), range.length(), writable)
                     : null;
             if (region == null) {
                 return null;

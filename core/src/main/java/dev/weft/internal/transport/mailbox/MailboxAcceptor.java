@@ -1,7 +1,7 @@
 package dev.weft.internal.transport.mailbox;
 
 import dev.weft.WeftException;
-import dev.weft.internal.io.linux.EpollEventLoop;
+import dev.weft.internal.io.EventLoop;
 import dev.weft.internal.io.linux.UnixServerSocket;
 import dev.weft.internal.io.linux.UnixSocket;
 import dev.weft.internal.memory.shared.MemoryFile;
@@ -23,12 +23,12 @@ final class MailboxAcceptor {
     private final class PendingConnection {
         private final UnixSocket socket;
         private final int peerProcess;
-        private final EpollEventLoop.Alarm timeout;
+        private final EventLoop.Timer timeout;
 
         PendingConnection(UnixSocket socket, int peerProcess) {
             this.socket = socket;
             this.peerProcess = peerProcess;
-            this.timeout = context.loop().alarm(this::onTimeout);
+            this.timeout = context.loop().newTimer(this::onTimeout);
             socket.watch(this::onReadable);
             timeout.start(context.connectTimeoutNanos());
             pending.add(this);

@@ -2,8 +2,8 @@ package dev.weft.internal.transport.mailbox;
 
 import dev.weft.Status;
 import dev.weft.WeftException;
+import dev.weft.internal.io.EventLoop;
 import dev.weft.internal.io.Resources;
-import dev.weft.internal.io.linux.EpollEventLoop;
 import dev.weft.internal.io.linux.Throttle;
 import dev.weft.internal.io.linux.UnixSocket;
 import dev.weft.internal.memory.PeerMemory;
@@ -27,7 +27,7 @@ final class MailboxConnection implements RingConnection, PageAllocator {
     private final Mapping mapping;
     private final Resources.Entry mappingResource;
     private final RingLane lane;
-    private final EpollEventLoop.Alarm trimTimer;
+    private final EventLoop.Timer trimTimer;
     private final Throttle hangUpChecks = new Throttle();
     private final byte[] input = new byte[UnixSocket.BUFFER_LENGTH];
     private @Nullable MailboxConnector connector;
@@ -44,7 +44,7 @@ final class MailboxConnection implements RingConnection, PageAllocator {
         this.mapping = Mapping.shared(file, layout.length(), RingLayout.RESIDENT_LENGTH);
         this.mappingResource = context.loop().resources().add(mapping::close);
         this.lane = context.lanes().add(layout, mapping.address(), side, this, this);
-        this.trimTimer = context.loop().alarm(this::trim);
+        this.trimTimer = context.loop().newTimer(this::trim);
     }
 
     RingLane lane() {

@@ -2,8 +2,8 @@ package dev.weft.internal.transport.mailbox;
 
 import dev.weft.Status;
 import dev.weft.WeftException;
+import dev.weft.internal.io.EventLoop;
 import dev.weft.internal.io.Resources;
-import dev.weft.internal.io.linux.EpollEventLoop;
 import dev.weft.internal.io.linux.UnixSocket;
 import dev.weft.internal.memory.shared.MemoryFile;
 import dev.weft.internal.transport.Lane;
@@ -23,7 +23,7 @@ final class MailboxConnector {
     private final MemoryFile file;
     private final Resources.Entry fileResource;
     private final MailboxConnection connection;
-    private final EpollEventLoop.Alarm retryTimer;
+    private final EventLoop.Timer retryTimer;
     private final long startNanos;
 
     private MailboxConnector(MailboxContext context, String name, RingLayout layout, UnixSocket socket) {
@@ -39,7 +39,7 @@ final class MailboxConnector {
             fileResource.release();
             throw failure;
         }
-        this.retryTimer = context.loop().alarm(this::retry);
+        this.retryTimer = context.loop().newTimer(this::retry);
         this.startNanos = context.loop().nanoTime();
         connection.setConnector(this);
     }

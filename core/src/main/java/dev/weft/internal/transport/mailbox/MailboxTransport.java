@@ -7,6 +7,7 @@ import dev.weft.internal.config.Keys;
 import dev.weft.internal.config.MailboxKeys;
 import dev.weft.internal.config.Setting;
 import dev.weft.internal.config.Settings;
+import dev.weft.internal.io.EventLoop;
 import dev.weft.internal.io.linux.EpollEventLoop;
 import dev.weft.internal.io.linux.UnixSocket;
 import dev.weft.internal.memory.Barriers;
@@ -35,7 +36,7 @@ public final class MailboxTransport implements Transport {
     private final RingLanes lanes;
     private final Fabric.Host host;
     private final RingLayout layout;
-    private final EpollEventLoop.Alarm recheckTimer;
+    private final EventLoop.Timer recheckTimer;
     private @Nullable MailboxAcceptor acceptor;
     private boolean closed;
 
@@ -62,7 +63,7 @@ public final class MailboxTransport implements Transport {
         int fragment = segment == Setting.AUTO ? DEFAULT_FRAGMENT_LENGTH : Integer.highestOneBit((int) segment);
         this.layout = new RingLayout(fragment * RingLayout.FRAGMENTS);
         this.host = host;
-        this.recheckTimer = loop.alarm(this::onRecheckDue);
+        this.recheckTimer = loop.newTimer(this::onRecheckDue);
         this.lanes = new RingLanes(NAME, Ordering.betweenThreads(), RingClock.SYSTEM, recheckTimer::start);
         this.context = new MailboxContext(loop, lanes, settings.log(), settings.get(Keys.CONNECT_TIMEOUT));
         Barriers.registerForGlobal();

@@ -3,18 +3,18 @@ package dev.weft.internal.transport.tcp;
 import dev.weft.Status;
 import dev.weft.WeftException;
 import dev.weft.internal.io.ByteChannel;
-import dev.weft.internal.io.Connector;
+import dev.weft.internal.io.ChannelConnector;
 import dev.weft.internal.io.EventLoop;
 import dev.weft.internal.util.SocketAddresses;
 import java.net.InetSocketAddress;
 import org.jspecify.annotations.Nullable;
 
 /** An outgoing connection with a deadline. Its handler gets exactly one call, unless it is cancelled. */
-final class ConnectAttempt implements Connector.Handler, Runnable {
+final class ConnectAttempt implements ChannelConnector.Handler, Runnable {
     private final InetSocketAddress target;
     private final long timeoutNanos;
-    private final Connector.Handler handler;
-    private final Connector connector;
+    private final ChannelConnector.Handler handler;
+    private final ChannelConnector connector;
     private final EventLoop.Timer deadline;
 
     /**
@@ -28,7 +28,7 @@ final class ConnectAttempt implements Connector.Handler, Runnable {
             InetSocketAddress target,
             @Nullable InetSocketAddress source,
             long timeoutNanos,
-            Connector.Handler handler) {
+            ChannelConnector.Handler handler) {
         this.target = target;
         this.timeoutNanos = timeoutNanos;
         this.handler = handler;

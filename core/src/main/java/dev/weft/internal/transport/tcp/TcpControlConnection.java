@@ -3,7 +3,7 @@ package dev.weft.internal.transport.tcp;
 import dev.weft.Status;
 import dev.weft.WeftException;
 import dev.weft.internal.io.ByteChannel;
-import dev.weft.internal.io.Connector;
+import dev.weft.internal.io.ChannelConnector;
 import dev.weft.internal.transport.ControlConnection;
 import dev.weft.internal.transport.Lane;
 import dev.weft.internal.util.SocketAddresses;
@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
 
 /** A control connection, for as long as one worker serves it. */
 final class TcpControlConnection
-        implements ControlConnection, ByteChannel.Handler, Connector.Handler, PendingAccepts.Entry {
+        implements ControlConnection, ByteChannel.Handler, ChannelConnector.Handler, PendingAccepts.Entry {
     private enum State {
         CONNECTING,
         CONNECTED,

@@ -6,7 +6,7 @@ import dev.weft.internal.config.Settings;
 import dev.weft.internal.config.VerbsKeys;
 import dev.weft.internal.io.Resources;
 import dev.weft.internal.io.linux.EpollEventLoop;
-import dev.weft.internal.io.linux.Watch;
+import dev.weft.internal.io.linux.EpollKey;
 import dev.weft.internal.io.rdma.PinnedBuffers;
 import dev.weft.internal.io.rdma.QueuePair;
 import dev.weft.internal.io.rdma.RdmaDevice;
@@ -43,7 +43,7 @@ final class WorkerPort {
     /** What to release on closing, newest first. */
     private final ArrayDeque<Resources.Entry> cleanups = new ArrayDeque<>();
 
-    private final Watch watch;
+    private final EpollKey watch;
     private boolean armed;
 
     WorkerPort(Settings settings, UsablePort usablePort, EpollEventLoop loop) {

@@ -9,7 +9,7 @@ import dev.weft.internal.os.Epoll;
 import dev.weft.internal.os.Errno;
 import dev.weft.internal.os.Signal;
 import dev.weft.internal.os.Sockets;
-import dev.weft.internal.transport.Station;
+import dev.weft.internal.transport.TransportDriver;
 import dev.weft.testing.ChildJvm;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -121,7 +121,7 @@ class EpollEventLoopTest {
 
     @Test
     void reportsNothingForAWatchThatEndedInTheSameBatch() {
-        Watch[] watches = new Watch[2];
+        EpollKey[] watches = new EpollKey[2];
         for (int index = 0; index < 2; index++) {
             int other = 1 - index;
             watches[index] = loop.watch(raised().descriptor(), EpollEventLoop.READABLE, events -> {
@@ -138,7 +138,7 @@ class EpollEventLoopTest {
     @Test
     void aWatchWithoutInterestIsSilentEvenAboutAHangUp() {
         int unconnected = Sockets.open(Sockets.AF_INET, Sockets.SOCK_STREAM);
-        Watch watch = loop.watch(unconnected, EpollEventLoop.READABLE, log::add);
+        EpollKey watch = loop.watch(unconnected, EpollEventLoop.READABLE, log::add);
         watch.change(0);
         look();
         assertThat(loop.arm()).isTrue();
@@ -153,7 +153,7 @@ class EpollEventLoopTest {
 
     @Test
     void aSuspendedWatchIsSilentAndMissesNothingWhenItComesBack() {
-        Watch watch = loop.watch(raised().descriptor(), EpollEventLoop.READABLE, log::add);
+        EpollKey watch = loop.watch(raised().descriptor(), EpollEventLoop.READABLE, log::add);
         for (int times = 0; times < 2; times++) {
             assertThat(watch.changeOrSuspend(0)).isZero();
             look();
@@ -169,7 +169,7 @@ class EpollEventLoopTest {
     @Test
     void aSuspendedWatchSaysIfItCannotComeBack() {
         Signal signal = Signal.event();
-        Watch watch = loop.watch(signal.descriptor(), EpollEventLoop.READABLE, log::add);
+        EpollKey watch = loop.watch(signal.descriptor(), EpollEventLoop.READABLE, log::add);
         watch.changeOrSuspend(0);
         signal.close();
 
@@ -310,7 +310,7 @@ class EpollEventLoopTest {
     }
 
     private void await(BooleanSupplier condition) {
-        Station.await(() -> {
+        TransportDriver.await(() -> {
             loop.relax();
             return condition.getAsBoolean();
         });

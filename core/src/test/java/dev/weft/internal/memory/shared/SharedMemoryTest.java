@@ -10,7 +10,7 @@ import dev.weft.Status;
 import dev.weft.WeftException;
 import dev.weft.internal.memory.PeerRegion;
 import dev.weft.internal.transport.LaneProbe;
-import dev.weft.internal.transport.Station;
+import dev.weft.internal.transport.TransportDriver;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
@@ -28,8 +28,8 @@ class SharedMemoryTest {
     @Test
     void bothSidesSeeTheSameZeroedBytes() {
         OwnedMemory owned = OwnedMemory.allocate(LENGTH, true);
-        PeerRegion attached = new ProcessMemory(PROCESS).attach(owned.ticket(), LENGTH, true);
-        assertThat(owned.ticket()).hasSizeBetween(1, 40);
+        PeerRegion attached = new ProcessMemory(PROCESS).attach(owned.locator(), LENGTH, true);
+        assertThat(owned.locator()).hasSizeBetween(1, 40);
         assertThat(attached.memory().toArray(JAVA_BYTE)).hasSize(LENGTH).containsOnly(0);
 
         owned.memory().set(JAVA_LONG, 0, 1);
@@ -42,9 +42,9 @@ class SharedMemoryTest {
     @Test
     void onlyTheOwnerWritesReadOnlyMemory() {
         OwnedMemory owned = OwnedMemory.allocate(LENGTH, false);
-        assertThat(new ProcessMemory(PROCESS).attach(owned.ticket(), LENGTH, true))
+        assertThat(new ProcessMemory(PROCESS).attach(owned.locator(), LENGTH, true))
                 .isNull();
-        PeerRegion attached = new ProcessMemory(PROCESS).attach(owned.ticket(), LENGTH, false);
+        PeerRegion attached = new ProcessMemory(PROCESS).attach(owned.locator(), LENGTH, false);
         owned.memory().set(JAVA_LONG, 8, 3);
         assertThat(attached.memory().isReadOnly()).isTrue();
         assertThat(attached.memory().get(JAVA_LONG, 8)).isEqualTo(3);
@@ -55,7 +55,7 @@ class SharedMemoryTest {
     @ValueSource(booleans = {true, false})
     void closingRevokesAndLeavesLateAccessHarmless(boolean writable) {
         OwnedMemory owned = OwnedMemory.allocate(LENGTH, writable);
-        PeerRegion attached = new ProcessMemory(PROCESS).attach(owned.ticket(), LENGTH, writable);
+        PeerRegion attached = new ProcessMemory(PROCESS).attach(owned.locator(), LENGTH, writable);
         assertThat(attached.isRevoked()).isFalse();
 
         owned.close();
@@ -63,14 +63,14 @@ class SharedMemoryTest {
         owned.memory().fill((byte) 9);
         assertThat(attached.isRevoked()).isTrue();
         assertThat(attached.memory().get(JAVA_LONG, 0)).isZero();
-        assertThat(new ProcessMemory(PROCESS).attach(owned.ticket(), LENGTH, writable))
+        assertThat(new ProcessMemory(PROCESS).attach(owned.locator(), LENGTH, writable))
                 .isNull();
     }
 
     @Test
     void aDetachedPeerNoLongerReachesTheOwner() {
         OwnedMemory owned = OwnedMemory.allocate(LENGTH, true);
-        PeerRegion attached = new ProcessMemory(PROCESS).attach(owned.ticket(), LENGTH, true);
+        PeerRegion attached = new ProcessMemory(PROCESS).attach(owned.locator(), LENGTH, true);
         attached.close();
         attached.memory().fill((byte) 9);
         assertThat(attached.isRevoked()).isTrue();
@@ -83,7 +83,7 @@ class SharedMemoryTest {
         OwnedMemory old = OwnedMemory.allocate(LENGTH, true);
         old.close();
         OwnedMemory next = OwnedMemory.allocate(LENGTH, true);
-        assertThat(new ProcessMemory(PROCESS).attach(old.ticket(), LENGTH, true))
+        assertThat(new ProcessMemory(PROCESS).attach(old.locator(), LENGTH, true))
                 .isNull();
         next.close();
     }
@@ -91,18 +91,18 @@ class SharedMemoryTest {
     @Test
     void attachesNothingButWhatTheLocatorSays() {
         OwnedMemory owned = OwnedMemory.allocate(LENGTH, true);
-        for (int index = 0; index < owned.ticket().length; index++) {
-            byte[] damaged = owned.ticket();
+        for (int index = 0; index < owned.locator().length; index++) {
+            byte[] damaged = owned.locator();
             damaged[index] ^= 0x40;
             assertThat(new ProcessMemory(PROCESS).attach(damaged, LENGTH, true)).isNull();
-            assertThat(new ProcessMemory(PROCESS).attach(Arrays.copyOf(owned.ticket(), index), LENGTH, true))
+            assertThat(new ProcessMemory(PROCESS).attach(Arrays.copyOf(owned.locator(), index), LENGTH, true))
                     .isNull();
         }
         for (long length : new long[] {-1, LENGTH - 1, LENGTH + 1, Long.MAX_VALUE}) {
-            assertThat(new ProcessMemory(PROCESS).attach(owned.ticket(), length, true))
+            assertThat(new ProcessMemory(PROCESS).attach(owned.locator(), length, true))
                     .isNull();
         }
-        assertThat(new ProcessMemory(0).attach(owned.ticket(), LENGTH, true)).isNull();
+        assertThat(new ProcessMemory(0).attach(owned.locator(), LENGTH, true)).isNull();
         owned.close();
     }
 
@@ -110,7 +110,7 @@ class SharedMemoryTest {
     void sharesNoBytesAtAll() {
         OwnedMemory owned = OwnedMemory.allocate(0, true);
         assertThat(new ProcessMemory(PROCESS)
-                        .attach(owned.ticket(), 0, true)
+                        .attach(owned.locator(), 0, true)
                         .memory()
                         .byteSize())
                 .isZero();
@@ -129,12 +129,12 @@ class SharedMemoryTest {
     @Test
     void unmapsOnceNothingRefersToTheMemory() {
         OwnedMemory owned = OwnedMemory.allocate(LENGTH, true);
-        String inode = " " + Locator.parse(owned.ticket()).file().inode() + " ";
-        assertThat(new ProcessMemory(PROCESS).attach(owned.ticket(), LENGTH, true))
+        String inode = " " + Locator.parse(owned.locator()).file().inode() + " ";
+        assertThat(new ProcessMemory(PROCESS).attach(owned.locator(), LENGTH, true))
                 .isNotNull();
         assertThat(isMapped(inode)).isTrue();
         owned.close();
-        Station.await(() -> {
+        TransportDriver.await(() -> {
             System.gc();
             return !isMapped(inode);
         });
@@ -149,7 +149,7 @@ class SharedMemoryTest {
         writable.memory().set(JAVA_BYTE, 0, ++bytes[4099]);
         assertThat(readOnly.memory().isReadOnly()).isTrue();
         assertThat(readOnly.memory().toArray(JAVA_BYTE)).isEqualTo(Arrays.copyOfRange(bytes, 4099, 9099));
-        assertThat(writable.ticket()).isEmpty();
+        assertThat(writable.locator()).isEmpty();
 
         readOnly.close();
         writable.close();

@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.weft.internal.memory.Barriers;
 import dev.weft.internal.transport.Fabrics;
-import dev.weft.internal.transport.Station;
+import dev.weft.internal.transport.TransportDriver;
 import java.lang.foreign.Arena;
 import java.lang.foreign.FunctionDescriptor;
 import java.lang.foreign.Linker;
@@ -25,8 +25,8 @@ class LateDenialTest {
 
     @Test
     void u19_aSleeperThatIsDeniedItsBarrierWakesByItself() throws Exception {
-        try (Station client = new Station(Fabrics.only("mailbox"), "mailbox");
-                Station server = new Station(Fabrics.only("mailbox"), "mailbox")) {
+        try (TransportDriver client = new TransportDriver(Fabrics.only("mailbox"), "mailbox");
+                TransportDriver server = new TransportDriver(Fabrics.only("mailbox"), "mailbox")) {
             client.connect(server);
             assertThat(Barriers.global()).isTrue();
             FutureTask<Boolean> confined = new FutureTask<>(() -> {

@@ -6,8 +6,8 @@ import dev.weft.Status;
 import dev.weft.internal.transport.Fabrics;
 import dev.weft.internal.transport.LaneProbe;
 import dev.weft.internal.transport.PeerAddress;
-import dev.weft.internal.transport.Station;
 import dev.weft.internal.transport.TransportAddress;
+import dev.weft.internal.transport.TransportDriver;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 
@@ -31,13 +31,13 @@ class MailboxFormatTest {
 
     @Test
     void aPeerThatOffersVersionsTwoAndOneIsReachedByOne() {
-        try (Station client = new Station(Fabrics.only("mailbox"), "mailbox");
-                Station server = new Station(Fabrics.only("mailbox"), "mailbox")) {
+        try (TransportDriver client = new TransportDriver(Fabrics.only("mailbox"), "mailbox");
+                TransportDriver server = new TransportDriver(Fabrics.only("mailbox"), "mailbox")) {
             List<TransportAddress> offers = List.of(
                     new Handshake(2, 0).toAddress(), server.asPeer().addresses().getFirst());
             LaneProbe near = client.connect(new PeerAddress(server.uuid, true, offers));
-            Station.await(() -> near.offer(2, new byte[] {7}), client, server);
-            Station.await(
+            TransportDriver.await(() -> near.offer(2, new byte[] {7}), client, server);
+            TransportDriver.await(
                     () -> !server.accepted.isEmpty()
                             && !server.accepted.getFirst().frames.isEmpty(),
                     client,

@@ -1,7 +1,7 @@
 package dev.weft.internal.transport.mailbox;
 
 import static dev.weft.internal.transport.LaneProbe.pattern;
-import static dev.weft.internal.transport.Station.await;
+import static dev.weft.internal.transport.TransportDriver.await;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.weft.Status;
@@ -14,7 +14,7 @@ import dev.weft.internal.transport.LaneEvents;
 import dev.weft.internal.transport.LaneProbe;
 import dev.weft.internal.transport.LaneProbe.Frame;
 import dev.weft.internal.transport.PeerAddress;
-import dev.weft.internal.transport.Station;
+import dev.weft.internal.transport.TransportDriver;
 import dev.weft.internal.transport.ring.RingLayout;
 import dev.weft.testing.ChildJvm;
 import java.util.ArrayDeque;
@@ -28,18 +28,18 @@ import org.junit.jupiter.api.Test;
 /** Lanes to other processes, which are killed, stopped or out of descriptors. */
 @Tag("extended")
 class MailboxProcessTest {
-    private final Station station = station();
+    private final TransportDriver driver = driver();
 
     /** Sends numbered frames to a worker for as long as it lives. */
     static final class Flood {
         private Flood() {}
 
         public static void main(String[] arguments) {
-            Station station = station();
-            LaneProbe lane = station.connect(peer(arguments[0]));
+            TransportDriver driver = driver();
+            LaneProbe lane = driver.connect(peer(arguments[0]));
             for (int number = 0; lane.end == null; number++) {
                 byte[] body = body(number);
-                station.sleepUntil(() -> lane.end != null || lane.offer(1, body));
+                driver.sleepUntil(() -> lane.end != null || lane.offer(1, body));
             }
         }
     }
@@ -49,21 +49,21 @@ class MailboxProcessTest {
         private OutOfDescriptors() {}
 
         public static void main(String[] arguments) {
-            Station station = station();
-            station.asPeer();
-            station.settle();
-            IO.println("uuid " + station.uuid);
+            TransportDriver driver = driver();
+            driver.asPeer();
+            driver.settle();
+            IO.println("uuid " + driver.uuid);
             // Sleeping once loads its classes while there are descriptors to read them with.
-            station.sleep();
-            station.sleepUntil(() -> !station.accepted.isEmpty());
-            station.settle();
+            driver.sleep();
+            driver.sleepUntil(() -> !driver.accepted.isEmpty());
+            driver.settle();
             ArrayDeque<Integer> files = new ArrayDeque<>();
             for (int file = MemoryFiles.create("filler", 0); file >= 0; file = MemoryFiles.create("filler", 0)) {
                 files.add(file);
             }
             Descriptors.close(files.remove());
             IO.println("exhausted");
-            station.sleepUntil(() -> station.accepted.getFirst().end != null);
+            driver.sleepUntil(() -> driver.accepted.getFirst().end != null);
         }
     }
 
@@ -75,39 +75,39 @@ class MailboxProcessTest {
             List<OwnedMemory> regions = Stream.generate(() -> OwnedMemory.allocate(8, true))
                     .limit(300)
                     .toList();
-            station().asPeer();
+            driver().asPeer();
             IO.println("shared "
                     + regions.stream()
-                            .filter(region -> region.ticket().length > 0)
+                            .filter(region -> region.locator().length > 0)
                             .count());
         }
     }
 
     @AfterEach
     void close() {
-        station.close();
+        driver.close();
     }
 
     @Test
     void scenario5_aKilledWriterLeavesWholeFramesAndHarmsNobody() {
         SplittableRandom random = new SplittableRandom(1);
-        try (Station steady = station()) {
-            LaneProbe.Pair pair = steady.connect(station);
+        try (TransportDriver steady = driver()) {
+            LaneProbe.Pair pair = steady.connect(driver);
             for (int round = 0; round < 5; round++) {
-                int known = station.accepted.size();
+                int known = driver.accepted.size();
                 try (ChildJvm child = flood()) {
-                    station.sleepUntil(() -> station.accepted.size() > known);
-                    LaneProbe lane = station.accepted.getLast();
+                    driver.sleepUntil(() -> driver.accepted.size() > known);
+                    LaneProbe lane = driver.accepted.getLast();
                     int moment = 1 + random.nextInt(3000);
-                    station.sleepUntil(() -> lane.frames.size() >= moment);
+                    driver.sleepUntil(() -> lane.frames.size() >= moment);
                     ProcessHandle.of(child.pid()).orElseThrow().destroyForcibly();
-                    station.sleepUntil(() -> lane.end != null);
+                    driver.sleepUntil(() -> lane.end != null);
                     assertThat(lane.end).isEqualTo(Status.CONNECTION_RESET);
                     assertNumbered(lane.frames);
                 }
                 assertThat(pair.near().offer(1, body(round))).isTrue();
             }
-            await(() -> pair.far().frames.size() == 5, station);
+            await(() -> pair.far().frames.size() == 5, driver);
             assertNumbered(pair.far().frames);
         }
     }
@@ -117,10 +117,10 @@ class MailboxProcessTest {
         try (ChildJvm child = flood()) {
             LaneProbe lane = accept();
             child.signal("STOP");
-            station.settle();
+            driver.settle();
             child.kill();
-            station.sleep();
-            station.sleepUntil(() -> lane.end != null);
+            driver.sleep();
+            driver.sleepUntil(() -> lane.end != null);
             assertThat(lane.end).isEqualTo(Status.CONNECTION_RESET);
         }
     }
@@ -137,10 +137,10 @@ class MailboxProcessTest {
             int received = lane.frames.size();
 
             child.signal("CONT");
-            station.sleepUntil(() -> lane.writableCount > announced);
+            driver.sleepUntil(() -> lane.writableCount > announced);
             lane.verdict = () -> LaneEvents.CONSUMED;
             lane.lane.resume();
-            station.sleepUntil(() -> lane.frames.size() > received + 3000);
+            driver.sleepUntil(() -> lane.frames.size() > received + 3000);
             assertThat(lane.end).isNull();
             assertNumbered(lane.frames);
         }
@@ -152,10 +152,10 @@ class MailboxProcessTest {
                 .through("prlimit", "--nofile=200")
                 .start()) {
             PeerAddress peer = peer(child.expect("uuid"));
-            LaneProbe first = station.connect(peer);
+            LaneProbe first = driver.connect(peer);
             child.expect("exhausted");
-            LaneProbe second = station.connect(peer);
-            station.sleepUntil(() -> second.end != null);
+            LaneProbe second = driver.connect(peer);
+            driver.sleepUntil(() -> second.end != null);
             assertThat(second.end.detail()).as(child.output()).contains("out of descriptors");
 
             first.close();
@@ -173,17 +173,17 @@ class MailboxProcessTest {
     }
 
     private ChildJvm flood() {
-        station.asPeer();
-        return ChildJvm.of(Flood.class, Long.toString(station.uuid)).start();
+        driver.asPeer();
+        return ChildJvm.of(Flood.class, Long.toString(driver.uuid)).start();
     }
 
     private LaneProbe accept() {
-        station.sleepUntil(() -> !station.accepted.isEmpty());
-        return station.accepted.getFirst();
+        driver.sleepUntil(() -> !driver.accepted.isEmpty());
+        return driver.accepted.getFirst();
     }
 
-    private static Station station() {
-        return new Station(Fabrics.only(MailboxTransport.NAME), MailboxTransport.NAME);
+    private static TransportDriver driver() {
+        return new TransportDriver(Fabrics.only(MailboxTransport.NAME), MailboxTransport.NAME);
     }
 
     private static PeerAddress peer(String uuid) {

@@ -1,7 +1,7 @@
 package dev.weft.internal.transport.mailbox;
 
 import static dev.weft.internal.transport.LaneProbe.pattern;
-import static dev.weft.internal.transport.Station.await;
+import static dev.weft.internal.transport.TransportDriver.await;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -18,8 +18,8 @@ import dev.weft.internal.transport.Fabrics;
 import dev.weft.internal.transport.LaneProbe;
 import dev.weft.internal.transport.LaneProbe.Frame;
 import dev.weft.internal.transport.PeerAddress;
-import dev.weft.internal.transport.Station;
 import dev.weft.internal.transport.TransportAddress;
+import dev.weft.internal.transport.TransportDriver;
 import dev.weft.internal.transport.ring.Doorbell;
 import dev.weft.internal.transport.ring.Recheck;
 import dev.weft.internal.transport.ring.RingLayout;
@@ -40,16 +40,16 @@ class MailboxTest {
 
     private long descriptorsBefore;
     private List<Long> mappingsBefore;
-    private Station client;
-    private Station server;
+    private TransportDriver client;
+    private TransportDriver server;
     private PeerAddress address;
 
     @BeforeEach
     void open() {
         descriptorsBefore = OpenResources.descriptors();
         mappingsBefore = OpenResources.mappings();
-        client = station();
-        server = station();
+        client = driver();
+        server = driver();
         address = server.asPeer();
     }
 
@@ -187,7 +187,7 @@ class MailboxTest {
     @Test
     void dropsASilentConnection() {
         server.close();
-        server = station("WEFT_CONNECT_TIMEOUT", "20ms");
+        server = driver("WEFT_CONNECT_TIMEOUT", "20ms");
         address = server.asPeer();
         assertRejected(new byte[0], -1, RejectReason.TIMEOUT);
     }
@@ -222,7 +222,7 @@ class MailboxTest {
     @Test
     void givesUpOnABacklogThatStaysFull() {
         client.close();
-        client = station("WEFT_CONNECT_TIMEOUT", "20ms");
+        client = driver("WEFT_CONNECT_TIMEOUT", "20ms");
         fillBacklog();
         LaneProbe near = client.connect(address);
         await(() -> near.end != null, client);
@@ -254,8 +254,8 @@ class MailboxTest {
         assertThat(newMappings()).isEmpty();
     }
 
-    private static Station station(String... settings) {
-        return new Station(Fabrics.only(MailboxTransport.NAME, settings), MailboxTransport.NAME);
+    private static TransportDriver driver(String... settings) {
+        return new TransportDriver(Fabrics.only(MailboxTransport.NAME, settings), MailboxTransport.NAME);
     }
 
     private static int sealedMemory() {

@@ -11,7 +11,7 @@ import dev.weft.internal.memory.Barriers;
 import dev.weft.internal.memory.Memory;
 import dev.weft.internal.os.Mappings;
 import dev.weft.internal.transport.LaneProbe;
-import dev.weft.internal.transport.Station;
+import dev.weft.internal.transport.TransportDriver;
 import dev.weft.internal.transport.ring.RingLayout.Side;
 import java.util.ArrayDeque;
 import java.util.HexFormat;
@@ -171,7 +171,7 @@ class RingTest {
     @CsvSource({"1, false", "0, true"})
     void u19_aWriterKeepsItsFenceForAPeerThatDoesNotRecheck(long rechecks, boolean fencing) {
         Barriers.registerForGlobal();
-        Station.await(Barriers::isRegisteredForGlobal);
+        TransportDriver.await(Barriers::isRegisteredForGlobal);
         Doorbell doorbell = new Doorbell(writing, reading, Ordering.BARRIER);
         Memory.putLong(reading.block() + RingLayout.USES_BARRIER, 1);
         Memory.putLong(reading.block() + RingLayout.RECHECKS, rechecks);

@@ -12,7 +12,7 @@ import dev.weft.internal.transport.LaneEvents;
 import dev.weft.internal.transport.LaneProbe;
 import dev.weft.internal.transport.LaneProbe.Frame;
 import dev.weft.internal.transport.ReceiveTarget;
-import dev.weft.internal.transport.Station;
+import dev.weft.internal.transport.TransportDriver;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
@@ -45,7 +45,7 @@ class DataSocketTest {
         String listening = "0200 %04x 7f000001 0000000000000000"
                 .formatted(fixture.dataPort().getPort());
         for (String number : List.of("0000000000000040", "0100000000000040")) {
-            probe = fixture.station.connect(server.asPeer());
+            probe = fixture.driver.connect(server.asPeer());
             raw = server.accept();
             raw.expect(MAGIC + frame(32, "01000000 00" + number + listening));
             assertThat(probe.offer(2, new byte[1])).isFalse();
@@ -66,9 +66,8 @@ class DataSocketTest {
         raw.trickle(MAGIC + frame(32, "01000000 00 0700000000000000" + address));
         raw.trickle(frame(35, "") + frame(2, "0102") + frame(35, "ffff") + frame(127, ""));
         raw.expect(ACK);
-        fixture.await(() -> fixture.station.accepted.getFirst().frames.size() == 2);
-        assertThat(fixture.station.accepted.getFirst().frames)
-                .containsExactly(new Frame(2, "0102"), new Frame(127, ""));
+        fixture.await(() -> fixture.driver.accepted.getFirst().frames.size() == 2);
+        assertThat(fixture.driver.accepted.getFirst().frames).containsExactly(new Frame(2, "0102"), new Frame(127, ""));
     }
 
     @Test
@@ -183,7 +182,7 @@ class DataSocketTest {
         raw.write(frame(2, "01"));
         probe.close();
         raw.write(frame(2, "02"));
-        fixture.station.settle();
+        fixture.driver.settle();
 
         raw.readBytes((int) released);
         raw.expectEnd();
@@ -193,13 +192,13 @@ class DataSocketTest {
     @Test
     void writesALoneFrameAtOnceAndABurstTogether() {
         accept();
-        fixture.station.settle();
+        fixture.driver.settle();
         assertThat(List.of(commit(), commit(), commit())).containsExactly(true, false, false);
-        fixture.station.progress();
+        fixture.driver.progress();
         assertThat(probe.hasReleasedAll()).isTrue();
 
         assertThat(commit()).as("the first frame after a burst").isFalse();
-        fixture.station.progress();
+        fixture.driver.progress();
         assertThat(commit()).as("a lone frame after a lone frame").isTrue();
         raw.expect(frame(2, "").repeat(5));
     }
@@ -207,13 +206,13 @@ class DataSocketTest {
     @Test
     void stopsHoldingFramesForASenderThatAwaitsEach() {
         accept();
-        fixture.station.settle();
+        fixture.driver.settle();
         int frames = 3000;
         int held = 0;
         for (int sent = 0; sent < frames; sent++) {
             if (!commit()) {
                 held++;
-                fixture.station.progress();
+                fixture.driver.progress();
             }
         }
         assertThat(held).isBetween(1, frames / 100);
@@ -336,12 +335,12 @@ class DataSocketTest {
             accept();
             peers.add(raw.write(header(2, 2) + "%02x".formatted(index)));
         }
-        fixture.station.settle();
+        fixture.driver.settle();
         assertThat(fixture.stack().pool.pooledInUse()).isLessThan(20);
 
         peers.forEach(peer -> peer.write("ff"));
         for (int index = 0; index < 100; index++) {
-            List<Frame> frames = fixture.station.accepted.get(index).frames;
+            List<Frame> frames = fixture.driver.accepted.get(index).frames;
             fixture.await(() -> !frames.isEmpty());
             assertThat(frames).containsExactly(new Frame(2, "%02xff".formatted(index)));
         }
@@ -356,11 +355,11 @@ class DataSocketTest {
                 raw.write(putRequest(round)).expect(putAck(round));
             }
             if (sleeps) {
-                fixture.station.settle();
+                fixture.driver.settle();
                 raw.write(putRequest(0));
-                fixture.station.sleep();
+                fixture.driver.sleep();
             } else {
-                Station.await(() -> fixture.station.transport.suspend(() -> {}), fixture.station);
+                TransportDriver.await(() -> fixture.driver.transport.suspend(() -> {}), fixture.driver);
                 raw.write(putRequest(0));
             }
             raw.expect(putAck(0));
@@ -375,7 +374,7 @@ class DataSocketTest {
             probe.lane.commitDeferred();
             return LaneEvents.CONSUMED;
         };
-        List<Runnable> triggers = List.of(this::commit, fixture.station::progress, fixture.station::arm);
+        List<Runnable> triggers = List.of(this::commit, fixture.driver::progress, fixture.driver::arm);
         for (Runnable next : triggers) {
             receiveOne("");
             assertThat(probe.hasReleasedAll()).isFalse();
@@ -390,13 +389,13 @@ class DataSocketTest {
     private void receiveOne(String after) {
         probe.frames.clear();
         raw.write(frame(2, "") + after);
-        Station.await(() -> !probe.frames.isEmpty(), fixture.station);
+        TransportDriver.await(() -> !probe.frames.isEmpty(), fixture.driver);
     }
 
     private void accept() {
         raw = fixture.connect(fixture.dataPort()).write(HELLO);
         raw.expect(ACK);
-        probe = fixture.station.accepted.getLast();
+        probe = fixture.driver.accepted.getLast();
     }
 
     private boolean commit() {

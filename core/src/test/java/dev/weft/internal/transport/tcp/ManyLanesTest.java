@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.weft.internal.transport.LaneProbe;
 import dev.weft.internal.transport.PeerAddress;
-import dev.weft.internal.transport.Station;
+import dev.weft.internal.transport.TransportDriver;
 import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.Tag;
@@ -19,26 +19,27 @@ class ManyLanesTest {
     void oneWorkerServesFiveThousandLanesThatHoldLittleWhileIdle() {
         try (TcpFixture server = new TcpFixture();
                 TcpFixture client = new TcpFixture()) {
-            PeerAddress peer = server.station.asPeer();
+            PeerAddress peer = server.driver.asPeer();
             long heapBefore = heapInUse();
             List<LaneProbe> connected = new ArrayList<>();
             for (int index = 0; index < COUNT; index++) {
-                connected.add(client.station.connect(peer));
-                client.station.progress();
-                server.station.progress();
+                connected.add(client.driver.connect(peer));
+                client.driver.progress();
+                server.driver.progress();
             }
             for (LaneProbe near : connected) {
-                Station.await(() -> near.offer(2, new byte[8]), client.station, server.station);
+                TransportDriver.await(() -> near.offer(2, new byte[8]), client.driver, server.driver);
             }
-            assertThat(server.station.accepted).hasSize(COUNT);
-            for (LaneProbe far : server.station.accepted) {
-                Station.await(() -> !far.frames.isEmpty() && far.offer(3, new byte[8]), client.station, server.station);
+            assertThat(server.driver.accepted).hasSize(COUNT);
+            for (LaneProbe far : server.driver.accepted) {
+                TransportDriver.await(
+                        () -> !far.frames.isEmpty() && far.offer(3, new byte[8]), client.driver, server.driver);
             }
             for (LaneProbe near : connected) {
-                Station.await(() -> !near.frames.isEmpty(), client.station, server.station);
+                TransportDriver.await(() -> !near.frames.isEmpty(), client.driver, server.driver);
             }
-            server.station.settle();
-            client.station.settle();
+            server.driver.settle();
+            client.driver.settle();
 
             assertThat(server.stack().pool.pooledInUse() + client.stack().pool.pooledInUse())
                     .isZero();

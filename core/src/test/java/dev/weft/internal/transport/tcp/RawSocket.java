@@ -106,7 +106,7 @@ final class RawSocket implements AutoCloseable {
     void trickle(String hex) {
         for (byte single : bytes(hex)) {
             write(new byte[] {single});
-            fixture.station.settle();
+            fixture.driver.settle();
         }
     }
 

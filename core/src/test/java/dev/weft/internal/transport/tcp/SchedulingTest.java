@@ -3,7 +3,7 @@ package dev.weft.internal.transport.tcp;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.weft.internal.transport.LaneProbe;
-import dev.weft.internal.transport.Station;
+import dev.weft.internal.transport.TransportDriver;
 import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.AfterEach;
@@ -25,7 +25,7 @@ class SchedulingTest {
     /** Answers make the kernel delay its acknowledgements, and Nagle's algorithm waits for one. */
     @Test
     void aLaneThatWasAskedAcknowledgesBeforeItSleeps() {
-        LaneProbe.Pair pair = client.station.connect(server.station);
+        LaneProbe.Pair pair = client.driver.connect(server.driver);
         TcpLane near = (TcpLane) pair.near().lane;
         for (int round = 0; round < 50; round++) {
             exchange(pair);
@@ -34,15 +34,15 @@ class SchedulingTest {
         for (int round = 0; round < 50; round++) {
             exchange(pair);
             send(pair.near(), pair.far());
-            server.station.settle();
+            server.driver.settle();
             assertThat(near.socket().channel().unacknowledgedBytes()).isZero();
         }
     }
 
     @Test
     void aFloodGivesWayToAnotherLane() {
-        LaneProbe.Pair flooding = client.station.connect(server.station);
-        LaneProbe.Pair healthy = client.station.connect(server.station);
+        LaneProbe.Pair flooding = client.driver.connect(server.driver);
+        LaneProbe.Pair healthy = client.driver.connect(server.driver);
         for (int round = 0; round < 20; round++) {
             exchange(healthy);
         }
@@ -61,9 +61,9 @@ class SchedulingTest {
     void lanesThatSpeakOnceLeaveThePollingSlotsToBusyOnes() {
         List<LaneProbe.Pair> quiet = new ArrayList<>();
         while (quiet.size() < 2 * Scheduler.POLLING_SLOTS) {
-            quiet.add(client.station.connect(server.station));
+            quiet.add(client.driver.connect(server.driver));
         }
-        server.station.settle();
+        server.driver.settle();
         quiet.forEach(this::exchange);
 
         Scheduler scheduler = server.stack().scheduler;
@@ -79,7 +79,7 @@ class SchedulingTest {
 
     private void send(LaneProbe from, LaneProbe to) {
         to.frames.clear();
-        Station.await(() -> from.offer(2, WORD), client.station, server.station);
-        Station.await(() -> !to.frames.isEmpty(), client.station, server.station);
+        TransportDriver.await(() -> from.offer(2, WORD), client.driver, server.driver);
+        TransportDriver.await(() -> !to.frames.isEmpty(), client.driver, server.driver);
     }
 }

@@ -38,7 +38,7 @@ class StrayInputTest {
     void s21_theDataPortDropsWhatIsNoHello(String input) {
         fixture = new TcpFixture();
         fixture.connect(fixture.dataPort()).write(input).expectEnd();
-        assertThat(fixture.station.accepted).isEmpty();
+        assertThat(fixture.driver.accepted).isEmpty();
         assertThat(fixture.stack().pool.pooledInUse()).isZero();
         fixture.connect(fixture.dataPort()).write(DataSocketTest.HELLO).expect(DataSocketTest.ACK);
     }
@@ -52,7 +52,7 @@ class StrayInputTest {
             stray.close();
             fixture.await(() -> fixture.stack().helloReaders.isEmpty());
         }
-        assertThat(fixture.station.accepted).isEmpty();
+        assertThat(fixture.driver.accepted).isEmpty();
     }
 
     @ParameterizedTest
@@ -71,7 +71,7 @@ class StrayInputTest {
         RawSocket complete = fixture.connect(listener).write("00".repeat(16));
         RawSocket data = fixture.connect(fixture.dataPort()).write(MAGIC);
         RawSocket partial = fixture.connect(listener).write("08");
-        fixture.station.sleepUntil(() -> data.hasEnded() && partial.hasEnded());
+        fixture.driver.sleepUntil(() -> data.hasEnded() && partial.hasEnded());
 
         assertThat(connections.get(1).end).isEqualTo(Status.TIMED_OUT);
         assertThat(complete.hasEnded()).isFalse();
@@ -83,12 +83,12 @@ class StrayInputTest {
         int capacity = fixture.stack().pendingAccepts.capacity();
         for (int index = 0; index < capacity + 3; index++) {
             fixture.connect(fixture.dataPort());
-            fixture.station.progress();
+            fixture.driver.progress();
         }
         fixture.connect(fixture.dataPort()).write(DataSocketTest.HELLO);
-        fixture.station.sleepUntil(() -> {
+        fixture.driver.sleepUntil(() -> {
             assertThat(fixture.stack().helloReaders).hasSizeLessThanOrEqualTo(capacity);
-            return !fixture.station.accepted.isEmpty();
+            return !fixture.driver.accepted.isEmpty();
         });
     }
 
@@ -96,10 +96,10 @@ class StrayInputTest {
     void connectingToAServerThatIsNotUcxFailsClearly() {
         fixture = new TcpFixture("WEFT_CONNECT_TIMEOUT", "1s");
         RawSocket.Server server = fixture.listen();
-        LaneProbe greeted = fixture.station.connect(server.asPeer());
+        LaneProbe greeted = fixture.driver.connect(server.asPeer());
         server.accept().write("32323020736d74700d0a");
-        LaneProbe ignored = fixture.station.connect(server.asPeer());
-        fixture.station.sleepUntil(() -> greeted.end != null && ignored.end != null);
+        LaneProbe ignored = fixture.driver.connect(server.asPeer());
+        fixture.driver.sleepUntil(() -> greeted.end != null && ignored.end != null);
 
         assertThat(greeted.end).isEqualTo(Status.PROTOCOL_ERROR);
         assertThat(ignored.end).isEqualTo(Status.TIMED_OUT);

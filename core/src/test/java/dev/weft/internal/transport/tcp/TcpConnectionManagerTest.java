@@ -9,8 +9,8 @@ import dev.weft.internal.transport.ConnectionManager;
 import dev.weft.internal.transport.ControlConnection;
 import dev.weft.internal.transport.LaneProbe;
 import dev.weft.internal.transport.SocketPairing;
-import dev.weft.internal.transport.Station;
 import dev.weft.internal.transport.TransportAddress;
+import dev.weft.internal.transport.TransportDriver;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.util.ArrayList;
@@ -89,7 +89,7 @@ class TcpConnectionManagerTest {
     void aDetachedConnectionOutlivesItsWorkerAndResumesOnAnother() {
         RawSocket client = fixture.connect(listenSocket.address()).write(NATIVE_REQUEST);
         ControlConnection.Detached detached = requested().connection.detach();
-        fixture.station.close();
+        fixture.driver.close();
         try (TcpFixture other = new TcpFixture()) {
             ControlProbe server = new ControlProbe(detached.attach(other.connectionManager()));
             client.write("00".repeat(16));
@@ -179,9 +179,9 @@ class TcpConnectionManagerTest {
             near.connect(far.address(), far.endpointAddress(), host);
             far.connect(withoutDevice(near), near.endpointAddress(), host);
 
-            Station.await(() -> sender.offer(2, new byte[1]), fixture.station, other.station);
-            Station.await(() -> !receiver.frames.isEmpty(), fixture.station, other.station);
-            assertThat(other.station.accepted).isEmpty();
+            TransportDriver.await(() -> sender.offer(2, new byte[1]), fixture.driver, other.driver);
+            TransportDriver.await(() -> !receiver.frames.isEmpty(), fixture.driver, other.driver);
+            assertThat(other.driver.accepted).isEmpty();
         }
     }
 

@@ -6,7 +6,7 @@ import dev.weft.internal.transport.Fabric;
 import dev.weft.internal.transport.Fabrics;
 import dev.weft.internal.transport.Lane;
 import dev.weft.internal.transport.LaneProbe;
-import dev.weft.internal.transport.Station;
+import dev.weft.internal.transport.TransportDriver;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.util.ArrayList;
@@ -17,14 +17,14 @@ import java.util.function.BooleanSupplier;
 final class TcpFixture implements AutoCloseable {
     static final InetAddress LOOPBACK = InetAddress.ofLiteral("127.0.0.1");
 
-    final Station station;
+    final TransportDriver driver;
     private final List<AutoCloseable> resources = new ArrayList<>();
     private Fabric fabric;
     private Fabric.Host host;
 
     TcpFixture(String... settings) {
         Fabric.Factory real = Fabrics.only("tcp", settings);
-        station = new Station(
+        driver = new TransportDriver(
                 new Fabric.Factory() {
                     @Override
                     public long newSeed() {
@@ -56,17 +56,17 @@ final class TcpFixture implements AutoCloseable {
 
     InetSocketAddress dataPort() {
         return new InetSocketAddress(
-                LOOPBACK, TcpEntry.port(station.transport.addresses().getFirst().port()));
+                LOOPBACK, TcpEntry.port(driver.transport.addresses().getFirst().port()));
     }
 
     /** Binds a lane that was not connected by address. */
     LaneProbe probe(Lane lane) {
         host.acceptor().accept(lane);
-        return station.accepted.removeLast();
+        return driver.accepted.removeLast();
     }
 
     void await(BooleanSupplier condition) {
-        Station.await(condition, station);
+        TransportDriver.await(condition, driver);
     }
 
     RawSocket connect(InetSocketAddress address) {
@@ -84,7 +84,7 @@ final class TcpFixture implements AutoCloseable {
 
     @Override
     public void close() {
-        station.close();
+        driver.close();
         for (AutoCloseable resource : resources) {
             RawSocket.unchecked(() -> {
                 resource.close();

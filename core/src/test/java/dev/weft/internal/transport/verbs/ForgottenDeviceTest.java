@@ -7,7 +7,7 @@ import dev.weft.Config;
 import dev.weft.Context;
 import dev.weft.Request;
 import dev.weft.Worker;
-import dev.weft.internal.transport.Station;
+import dev.weft.internal.transport.TransportDriver;
 import dev.weft.internal.worker.DefaultContext;
 import java.lang.ref.Reference;
 import java.util.concurrent.locks.LockSupport;
@@ -19,7 +19,7 @@ class ForgottenDeviceTest {
     @Test
     void anUnreachableContextGivesBackItsQueuePairsPinnedMemoryAndDevice() {
         use();
-        Station.await(() -> {
+        TransportDriver.await(() -> {
             System.gc();
             LockSupport.parkNanos(10_000_000);
             return network.faults().isEmpty();
@@ -33,7 +33,7 @@ class ForgottenDeviceTest {
         Worker near = context.newWorker();
         Worker far = context.newWorker();
         Request flush = near.connect(far.address()).flush();
-        Station.await(() -> near.progress() + far.progress() == 0 && flush.isDone());
+        TransportDriver.await(() -> near.progress() + far.progress() == 0 && flush.isDone());
         assertThat(flush.status().isOk()).isTrue();
         try {
             assertThat(network.faults()).isNotEmpty();

@@ -10,7 +10,7 @@ import dev.weft.internal.memory.Memory;
 import dev.weft.internal.transport.Lane;
 import dev.weft.internal.transport.LaneEvents;
 import dev.weft.internal.transport.LaneProbe;
-import dev.weft.internal.transport.Station;
+import dev.weft.internal.transport.TransportDriver;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.BooleanSupplier;
@@ -25,13 +25,13 @@ class SendQueueTest {
     private static final byte[] WORD = pattern(1, 8);
 
     private final SimulatedRdma network = new SimulatedRdma();
-    private final Station sender = newStation();
-    private final Station receiver = newStation();
+    private final TransportDriver sender = newStation();
+    private final TransportDriver receiver = newStation();
     private LaneProbe near;
     private LaneProbe far;
 
-    private Station newStation() {
-        return new Station(network.newHost(Config.defaults().with("UCX_TLS", "rc_verbs")), "rc_verbs");
+    private TransportDriver newStation() {
+        return new TransportDriver(network.newHost(Config.defaults().with("UCX_TLS", "rc_verbs")), "rc_verbs");
     }
 
     @BeforeEach
@@ -264,6 +264,6 @@ class SendQueueTest {
     }
 
     private void await(BooleanSupplier condition) {
-        Station.await(condition, sender, receiver);
+        TransportDriver.await(condition, sender, receiver);
     }
 }

@@ -13,7 +13,7 @@ import dev.weft.Request;
 import dev.weft.Status;
 import dev.weft.Worker;
 import dev.weft.internal.transport.LaneProbe;
-import dev.weft.internal.transport.Station;
+import dev.weft.internal.transport.TransportDriver;
 import java.lang.foreign.MemorySegment;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -65,7 +65,7 @@ final class TwoHosts implements AutoCloseable {
 
     void until(BooleanSupplier condition) {
         for (long start = System.nanoTime(); !condition.getAsBoolean(); ) {
-            assertThat(System.nanoTime() - start).as("time spent waiting").isLessThan(Station.PATIENCE_NANOS);
+            assertThat(System.nanoTime() - start).as("time spent waiting").isLessThan(TransportDriver.PATIENCE_NANOS);
             if (near.progress() + (farRuns ? far.progress() : 0) == 0) {
                 LockSupport.parkNanos(10_000);
             }

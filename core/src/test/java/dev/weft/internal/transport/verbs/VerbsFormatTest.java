@@ -7,8 +7,8 @@ import dev.weft.Status;
 import dev.weft.internal.io.rdma.WorkLayout;
 import dev.weft.internal.memory.Memory;
 import dev.weft.internal.transport.LaneProbe;
-import dev.weft.internal.transport.Station;
 import dev.weft.internal.transport.TransportAddress;
+import dev.weft.internal.transport.TransportDriver;
 import java.util.HexFormat;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
@@ -16,12 +16,12 @@ import org.junit.jupiter.api.Test;
 /** Pins what Weft adds to the messages of UCX's rc_verbs. Every later release must read it as it is. */
 class VerbsFormatTest {
     private final SimulatedRdma network = new SimulatedRdma();
-    private final Station sender = newStation();
-    private final Station receiver = newStation();
+    private final TransportDriver sender = newStation();
+    private final TransportDriver receiver = newStation();
     private final LaneProbe.Pair pair = sender.connect(receiver);
 
-    private Station newStation() {
-        return new Station(network.newHost(Config.defaults().with("UCX_TLS", "rc_verbs")), "rc_verbs");
+    private TransportDriver newStation() {
+        return new TransportDriver(network.newHost(Config.defaults().with("UCX_TLS", "rc_verbs")), "rc_verbs");
     }
 
     @AfterEach
@@ -45,14 +45,14 @@ class VerbsFormatTest {
         assertThat(HexFormat.of().formatHex(Memory.getBytes(body - 1, 4))).isEqualTo("00" + "0102" + "47");
 
         sendRaw("00" + "03" + "40");
-        Station.await(() -> pair.far().frames.size() == 2, sender, receiver);
+        TransportDriver.await(() -> pair.far().frames.size() == 2, sender, receiver);
         assertThat(pair.far().frames).containsExactly(new LaneProbe.Frame(71, "0102"), new LaneProbe.Frame(64, "03"));
     }
 
     @Test
     void theEndMark() {
         sendRaw("003f");
-        Station.await(() -> pair.far().end != null, sender, receiver);
+        TransportDriver.await(() -> pair.far().end != null, sender, receiver);
 
         assertThat(pair.far().end).isEqualTo(Status.CONNECTION_RESET);
         assertThat(pair.far().frames).isEmpty();
@@ -61,7 +61,8 @@ class VerbsFormatTest {
     private void sendRaw(String hex) {
         byte[] message = HexFormat.of().parseHex(hex);
         SendQueue queue = ((VerbsLane) pair.near().lane).queue;
-        Station.await(() -> queue.reserve(WorkLayout.OPERATION_SEND, message.length, null) != 0, sender, receiver);
+        TransportDriver.await(
+                () -> queue.reserve(WorkLayout.OPERATION_SEND, message.length, null) != 0, sender, receiver);
         Memory.putBytes(queue.reserve(WorkLayout.OPERATION_SEND, message.length, null), message);
         queue.commit();
     }

@@ -6,7 +6,7 @@ import java.util.function.IntConsumer;
 import org.jspecify.annotations.Nullable;
 
 /** An {@link EpollEventLoop}'s interest in one descriptor. Readiness is reported for as long as it lasts. */
-public final class Watch {
+public final class EpollKey {
     private final EpollEventLoop loop;
     private final EpollEventLoop.Handler handler;
     final int descriptor;
@@ -19,7 +19,7 @@ public final class Watch {
     private boolean suspended;
     private boolean forgotten;
 
-    Watch(EpollEventLoop loop, int descriptor, long token, int interest, EpollEventLoop.Handler handler) {
+    EpollKey(EpollEventLoop loop, int descriptor, long token, int interest, EpollEventLoop.Handler handler) {
         this.loop = loop;
         this.descriptor = descriptor;
         this.token = token;
@@ -32,7 +32,7 @@ public final class Watch {
      *
      * @param close must not refer to the worker
      */
-    public Watch owning(IntConsumer close) {
+    public EpollKey owning(IntConsumer close) {
         int owned = descriptor;
         ownership = loop.resources().add(() -> close.accept(owned));
         return this;

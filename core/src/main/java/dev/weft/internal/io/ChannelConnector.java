@@ -4,7 +4,7 @@ import dev.weft.Status;
 import java.net.InetSocketAddress;
 
 /** An outgoing connection that is not established yet. */
-public interface Connector {
+public interface ChannelConnector {
     /** Gets exactly one call, from inside {@link EventLoop#poll()}, unless the attempt is cancelled. */
     interface Handler {
         /** Hands over a channel that is not registered. */

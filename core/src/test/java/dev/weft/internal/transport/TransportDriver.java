@@ -8,7 +8,7 @@ import java.util.List;
 import java.util.function.BooleanSupplier;
 
 /** Drives one transport of one fabric, as a worker would. */
-public final class Station implements AutoCloseable {
+public final class TransportDriver implements AutoCloseable {
     public static final long PATIENCE_NANOS = Duration.ofSeconds(40).toNanos();
 
     public final long uuid;
@@ -22,7 +22,7 @@ public final class Station implements AutoCloseable {
     private final Fabric fabric;
     private boolean closed;
 
-    public Station(Fabric.Factory factory, String transportName) {
+    public TransportDriver(Fabric.Factory factory, String transportName) {
         uuid = factory.newSeed();
         fabric = factory.open(new Fabric.Host(uuid, lane -> accepted.add(new LaneProbe(this, lane))));
         transport = fabric.transports().stream()
@@ -31,13 +31,13 @@ public final class Station implements AutoCloseable {
                 .orElseThrow(() -> new AssertionError("no " + transportName + ": " + fabric.unavailable()));
     }
 
-    /** Progresses the stations until the condition holds. */
-    public static void await(BooleanSupplier condition, Station... stations) {
+    /** Progresses the drivers until the condition holds. */
+    public static void await(BooleanSupplier condition, TransportDriver... drivers) {
         long start = System.nanoTime();
         while (!condition.getAsBoolean()) {
             assertThat(System.nanoTime() - start).as("time spent waiting").isLessThan(PATIENCE_NANOS);
-            for (Station station : stations) {
-                station.progress();
+            for (TransportDriver driver : drivers) {
+                driver.progress();
             }
         }
     }
@@ -51,7 +51,7 @@ public final class Station implements AutoCloseable {
     }
 
     /** Connects, and passes one frame so that the other end is sure to be accepted. Returns both ends, with no frames. */
-    public LaneProbe.Pair connect(Station other) {
+    public LaneProbe.Pair connect(TransportDriver other) {
         int known = other.accepted.size();
         LaneProbe near = connect(other.asPeer());
         await(() -> near.offer(1, new byte[1]), this, other);

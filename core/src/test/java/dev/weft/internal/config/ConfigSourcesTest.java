@@ -14,7 +14,7 @@ import java.util.Properties;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-class SurroundingsTest {
+class ConfigSourcesTest {
     @TempDir
     Path root;
 
@@ -23,7 +23,7 @@ class SurroundingsTest {
     private final List<String> warnings = new ArrayList<>();
 
     private Assignments read() {
-        return new Surroundings(root + "/system", root + "/working", environment, properties).read(warnings);
+        return new ConfigSources(root + "/system", root + "/working", environment, properties).read(warnings);
     }
 
     private Path write(String directory, String text) throws IOException {

@@ -10,7 +10,7 @@ import java.util.Properties;
 import java.util.TreeSet;
 
 /** Reads settings from {@code ucx.conf} files, environment variables and system properties. */
-public final class Surroundings {
+public final class ConfigSources {
     private static final String FILE_NAME = "ucx.conf";
     private static final String DIRECTORY_VARIABLE = "UCX_CONFIG_DIR";
 
@@ -25,7 +25,7 @@ public final class Surroundings {
     private final Map<String, String> environment;
     private final Properties properties;
 
-    Surroundings(
+    ConfigSources(
             String systemDirectory, String workingDirectory, Map<String, String> environment, Properties properties) {
         this.systemDirectory = systemDirectory;
         this.workingDirectory = workingDirectory;
@@ -33,8 +33,8 @@ public final class Surroundings {
         this.properties = properties;
     }
 
-    public static Surroundings ofThisProcess() {
-        return new Surroundings("/etc/ucx", ".", System.getenv(), System.getProperties());
+    public static ConfigSources ofThisProcess() {
+        return new ConfigSources("/etc/ucx", ".", System.getenv(), System.getProperties());
     }
 
     /**

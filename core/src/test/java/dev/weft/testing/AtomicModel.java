@@ -4,7 +4,7 @@ import dev.weft.Atomic;
 import java.util.List;
 
 /** A reference model of atomics on a 64-bit word. The 32-bit operations work on its low half. */
-public final class Words {
+public final class AtomicModel {
     /** Every operation. */
     public static final List<Atomic> ATOMICS = List.of(
             Atomic.ADD_32,
@@ -20,7 +20,7 @@ public final class Words {
 
     private static final long LOW_HALF = 0xFFFF_FFFFL;
 
-    private Words() {}
+    private AtomicModel() {}
 
     /** Returns the word after the operation. */
     public static long apply(Atomic operation, long word, long operand) {
