@@ -1,6 +1,5 @@
 package dev.weft.internal.transport.tcp;
 
-import dev.weft.internal.io.ByteChannel;
 import dev.weft.internal.io.EventLoop;
 import dev.weft.internal.memory.Memory;
 import dev.weft.internal.transport.LaneEvents;
@@ -281,13 +280,7 @@ final class FrameWriter implements NagleControl.Output {
                 output.trim();
                 break;
             }
-            // The call is made from here to keep the stack shallow. If the JIT's limit on inlining depth falls
-            // inside the downcall, the JDK allocates a segment for errno on every write.
-            ByteChannel channel = socket.channel();
-            afterWrite(
-                    output.hasPayload()
-                            ? output.writeWithPayload(channel)
-                            : channel.write(output.address(), output.copiedLength()));
+            afterWrite(output.writeTo(socket.channel()));
         } while (owesFrames() && canWrite());
         socket.updateInterest();
     }

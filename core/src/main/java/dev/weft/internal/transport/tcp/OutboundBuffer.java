@@ -6,7 +6,6 @@ import dev.weft.internal.memory.Memory;
 import dev.weft.internal.memory.Segments;
 import java.lang.foreign.MemorySegment;
 import java.lang.invoke.VarHandle;
-import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** A lane's unwritten output: copied frames, and after them at most one zero-copy payload. */
@@ -112,22 +111,10 @@ final class OutboundBuffer {
         return true;
     }
 
-    boolean hasPayload() {
-        return payload != null;
-    }
+    
 
-    /** Returns the address of the copied bytes. */
-    long address() {
-        return bytes.start();
-    }
-
-    int copiedLength() {
-        return bytes.length();
-    }
-
-    /** Writes the copied bytes and the payload, unless its region has closed and now reads as zeroes. */
-    long writeWithPayload(ByteChannel channel) {
-        MemorySegment segment = Objects.requireNonNull(payload);
+    /** Writes the copied bytes and any payload, unless its region has closed and now reads as zeroes. */
+    long writeTo(ByteChannel channel) { MemorySegment segment = payload; if (segment == null) { return channel.write(bytes.start(), bytes.length()); }
         long stamp = ClosedMemory.preventClosing();
         try {
             return ClosedMemory.isClosedSince(payloadEpoch, segment)
