@@ -79,7 +79,7 @@ class ReportingTest {
         byte[] text = "\r\nSEVERE: forged\033[2J".repeat(4).getBytes(StandardCharsets.US_ASCII);
         // A connection message starts with its length, padded to 16 bytes. With a correct length, the text reaches the
         // parser.
-        ByteBuffer call = ByteBuffer.allocate(16 + text.length)
+        ByteBuffer message = ByteBuffer.allocate(16 + text.length)
                 .order(ByteOrder.LITTLE_ENDIAN)
                 .putLong(0, text.length)
                 .put(16, text);
@@ -87,7 +87,7 @@ class ReportingTest {
         try (CapturedLog log = new CapturedLog()) {
             for (int count = 0; count < 100; count++) {
                 try (SocketChannel stray = SocketChannel.open(address)) {
-                    stray.write(call.clear());
+                    stray.write(message.clear());
                     stray.configureBlocking(false);
                     long deadline = System.nanoTime() + PATIENCE.toNanos();
                     while (stray.read(ByteBuffer.allocate(256)) == 0) {
@@ -102,8 +102,8 @@ class ReportingTest {
             assertThat(requests).isEmpty();
             assertThat(log.messages())
                     .hasSizeBetween(1, 5)
-                    .allSatisfy(
-                            line -> assertThat(line).contains("dropped a call").doesNotContainPattern("\\p{Cntrl}"));
+                    .allSatisfy(line ->
+                            assertThat(line).contains("dropped a connection to").doesNotContainPattern("\\p{Cntrl}"));
         }
     }
 

@@ -111,10 +111,12 @@ final class OutboundBuffer {
         return true;
     }
 
-    
-
     /** Writes the copied bytes and any payload, unless its region has closed and now reads as zeroes. */
-    long writeTo(ByteChannel channel) { MemorySegment segment = payload; if (segment == null) { return channel.write(bytes.start(), bytes.length()); }
+    long writeTo(ByteChannel channel) {
+        MemorySegment segment = payload;
+        if (segment == null) {
+            return channel.write(bytes.start(), bytes.length());
+        }
         long stamp = ClosedMemory.preventClosing();
         try {
             return ClosedMemory.isClosedSince(payloadEpoch, segment)
