@@ -8,6 +8,7 @@ import dev.weft.Request;
 import dev.weft.Status;
 import dev.weft.internal.util.QueueNode;
 import java.time.Duration;
+import java.util.Objects;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -51,6 +52,20 @@ public final class DefaultRequest extends QueueNode implements Request {
     DefaultRequest(Requests requests, boolean internal) {
         this.requests = requests;
         this.internal = internal;
+    }
+
+    /** Checks that a caller's request belongs to this worker and is free for a new operation. */
+    public static DefaultRequest requireIdle(Requests requests, Request request) {
+        if (request instanceof DefaultRequest own && own.requests == requests && own.phase == DONE) {
+            return own;
+        }
+        throw misuse(requests, request);
+    }
+
+    private static RuntimeException misuse(Requests requests, Request request) {
+        return Objects.requireNonNull(request, "request") instanceof DefaultRequest own && own.requests == requests
+                ? new IllegalStateException("the request is still in use by a " + own.kind)
+                : new IllegalArgumentException("the request was not made by this worker");
     }
 
     /** Selects this request's state of the given class for the next operation, or returns null if it has none yet. */

@@ -1,9 +1,7 @@
 package dev.weft.internal.request;
 
-import dev.weft.Request;
 import dev.weft.internal.config.Log;
 import dev.weft.internal.util.ObjectPool;
-import java.util.Objects;
 
 /** Makes one worker's requests, and holds what they share. */
 public final class Requests {
@@ -41,20 +39,6 @@ public final class Requests {
 
     void recycle(DefaultRequest request) {
         internal.give(request);
-    }
-
-    /** Checks that a caller's request belongs to this worker and is free for a new operation. */
-    public DefaultRequest requireIdle(Request request) {
-        if (request instanceof DefaultRequest own && own.requests == this && own.isDone()) {
-            return own;
-        }
-        throw misuse(request);
-    }
-
-    private RuntimeException misuse(Request request) {
-        return Objects.requireNonNull(request, "request") instanceof DefaultRequest own && own.requests == this
-                ? new IllegalStateException("the request is still in use by a " + own.kind())
-                : new IllegalArgumentException("the request was not made by this worker");
     }
 
     public long activeCount() {

@@ -67,7 +67,12 @@ public final class Credit {
 
     /** Decides how a message of this cost is sent. This is the one rule for all eager messages that the peer may hold. */
     public Admission admit(long cost) {
-        return cost <= available && cost <= ceiling ? Admission.EAGER : admitSlowly(cost);
+        return admitsAtOnce(cost) ? Admission.EAGER : admitSlowly(cost);
+    }
+
+    /** The usual case of {@link #admit}, for a fast path: a call to the rest would cost it registers even when not taken. */
+    public boolean admitsAtOnce(long cost) {
+        return cost <= available && cost <= ceiling;
     }
 
     private Admission admitSlowly(long cost) {

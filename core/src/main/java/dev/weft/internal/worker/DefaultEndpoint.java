@@ -13,6 +13,7 @@ import dev.weft.internal.protocol.rma.DefaultRemoteRegion;
 import dev.weft.internal.protocol.stream.DefaultByteStream;
 import dev.weft.internal.protocol.stream.StreamReader;
 import dev.weft.internal.protocol.tag.TagSender;
+import dev.weft.internal.request.DefaultRequest;
 import dev.weft.internal.request.OwnershipGuard;
 import dev.weft.internal.request.Requests;
 import dev.weft.internal.session.SendQueue;
@@ -37,7 +38,7 @@ public final class DefaultEndpoint implements Endpoint {
     private final Requests requests;
     private final OwnershipGuard guard;
     private final SendQueue sendQueue;
-    private final TagSender tagSender;
+
     private final ActiveSender activeSender;
 
     private @Nullable DefaultByteStream stream;
@@ -49,7 +50,7 @@ public final class DefaultEndpoint implements Endpoint {
         requests = engine.requests;
         guard = requests.guard;
         sendQueue = session.sendQueue;
-        tagSender = engine.tagSender;
+
         activeSender = engine.activeSender;
     }
 
@@ -65,7 +66,10 @@ public final class DefaultEndpoint implements Endpoint {
         Payload.checkSource(buffer, offset, length);
         OwnershipGuard.Token token = guard.enter();
         try {
-            tagSender.send(sendQueue, requests.requireIdle(request), buffer, offset, length, tag);
+            DefaultRequest idle = DefaultRequest.requireIdle(requests, request);
+            if (!TagSender.trySendShort(sendQueue, idle, buffer, offset, length, tag)) {
+                engine.tagSender.submit(session, idle, buffer, offset, length, tag, false);
+            }
         } finally {
             token.exit();
         }
@@ -76,7 +80,7 @@ public final class DefaultEndpoint implements Endpoint {
         Objects.requireNonNull(buffers, "buffers");
         OwnershipGuard.Token token = guard.enter();
         try {
-            tagSender.submit(session, requests.requireIdle(request), buffers, tag, false);
+            engine.tagSender.submit(session, DefaultRequest.requireIdle(requests, request), buffers, tag, false);
         } finally {
             token.exit();
         }
@@ -94,7 +98,8 @@ public final class DefaultEndpoint implements Endpoint {
         Payload.checkSource(buffer, offset, length);
         OwnershipGuard.Token token = guard.enter();
         try {
-            tagSender.submit(session, requests.requireIdle(request), buffer, offset, length, tag, true);
+            engine.tagSender.submit(
+                    session, DefaultRequest.requireIdle(requests, request), buffer, offset, length, tag, true);
         } finally {
             token.exit();
         }
@@ -105,7 +110,7 @@ public final class DefaultEndpoint implements Endpoint {
         Objects.requireNonNull(buffers, "buffers");
         OwnershipGuard.Token token = guard.enter();
         try {
-            tagSender.submit(session, requests.requireIdle(request), buffers, tag, true);
+            engine.tagSender.submit(session, DefaultRequest.requireIdle(requests, request), buffers, tag, true);
         } finally {
             token.exit();
         }
@@ -131,7 +136,15 @@ public final class DefaultEndpoint implements Endpoint {
         Payload.checkSource(data, offset, length);
         OwnershipGuard.Token token = guard.enter();
         try {
-            activeSender.send(sendQueue, requests.requireIdle(request), id, header, data, offset, length, options);
+            activeSender.send(
+                    sendQueue,
+                    DefaultRequest.requireIdle(requests, request),
+                    id,
+                    header,
+                    data,
+                    offset,
+                    length,
+                    options);
         } finally {
             token.exit();
         }
@@ -143,7 +156,7 @@ public final class DefaultEndpoint implements Endpoint {
         Objects.requireNonNull(data, "data");
         OwnershipGuard.Token token = guard.enter();
         try {
-            activeSender.send(session, requests.requireIdle(request), id, header, data, options);
+            activeSender.send(session, DefaultRequest.requireIdle(requests, request), id, header, data, options);
         } finally {
             token.exit();
         }
@@ -186,7 +199,7 @@ public final class DefaultEndpoint implements Endpoint {
     public void flush(Request request) {
         OwnershipGuard.Token token = guard.enter();
         try {
-            session.flushes.flush(requests.requireIdle(request));
+            session.flushes.flush(DefaultRequest.requireIdle(requests, request));
         } finally {
             token.exit();
         }

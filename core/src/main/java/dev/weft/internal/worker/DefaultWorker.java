@@ -164,7 +164,7 @@ public final class DefaultWorker implements Worker {
         Payload.checkTarget(buffer, offset, length);
         OwnershipGuard.Token token = guard.enter();
         try {
-            DefaultRequest receive = requests.requireIdle(request);
+            DefaultRequest receive = DefaultRequest.requireIdle(requests, request);
             if (!direct.tryUsual(receive, buffer, offset, length, tag, mask)) {
                 tags.receive(receive, buffer, offset, length, tag, mask);
             }
@@ -178,7 +178,7 @@ public final class DefaultWorker implements Worker {
         Payload.checkTarget(buffers);
         OwnershipGuard.Token token = guard.enter();
         try {
-            tags.receive(requests.requireIdle(request), buffers, tag, mask);
+            tags.receive(DefaultRequest.requireIdle(requests, request), buffers, tag, mask);
         } finally {
             token.exit();
         }
@@ -245,7 +245,7 @@ public final class DefaultWorker implements Worker {
     public void flush(Request request) {
         OwnershipGuard.Token token = guard.enter();
         try {
-            WorkerFlush.start(engine.state, requests.requireIdle(request));
+            WorkerFlush.start(engine.state, DefaultRequest.requireIdle(requests, request));
         } finally {
             token.exit();
         }

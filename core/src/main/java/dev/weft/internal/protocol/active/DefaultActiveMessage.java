@@ -239,7 +239,7 @@ public final class DefaultActiveMessage implements ActiveMessage {
         if (announced && !owesAnswer) {
             throw new IllegalStateException("the data has been fetched, rejected or kept already");
         }
-        return worker.requests.requireIdle(request);
+        return DefaultRequest.requireIdle(worker.requests, request);
     }
 
     private void fill(ActiveReceive receive) {

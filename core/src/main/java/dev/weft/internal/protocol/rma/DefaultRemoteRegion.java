@@ -245,7 +245,7 @@ public final class DefaultRemoteRegion implements RemoteRegion {
         if (closed) {
             throw new IllegalStateException("the remote region has been closed");
         }
-        return requests.requireIdle(request);
+        return DefaultRequest.requireIdle(requests, request);
     }
 
     /** Fails the operation, and returns false, unless the region's bounds and permissions allow it. */

@@ -4,6 +4,7 @@ import dev.weft.ByteStream;
 import dev.weft.Request;
 import dev.weft.SegmentList;
 import dev.weft.internal.memory.Payload;
+import dev.weft.internal.request.DefaultRequest;
 import dev.weft.internal.request.OwnershipGuard;
 import dev.weft.internal.request.Requests;
 import dev.weft.internal.session.Session;
@@ -75,7 +76,7 @@ public final class DefaultByteStream implements ByteStream {
         if (finished && (session.isWeft() || !session.isConnected())) {
             throw new IllegalStateException("the stream has been finished in this direction");
         }
-        return StreamSend.begin(requests.requireIdle(request), session, endsStream);
+        return StreamSend.begin(DefaultRequest.requireIdle(requests, request), session, endsStream);
     }
 
     @Override
@@ -116,7 +117,7 @@ public final class DefaultByteStream implements ByteStream {
         Payload.checkTarget(buffer, offset, length);
         OwnershipGuard.Token token = requests.guard.enter();
         try {
-            StreamReceive receive = StreamReceive.begin(requests.requireIdle(request), session, fully);
+            StreamReceive receive = StreamReceive.begin(DefaultRequest.requireIdle(requests, request), session, fully);
             receive.payload.set(buffer, offset, length);
             reader.receive(receive);
         } finally {
@@ -128,7 +129,7 @@ public final class DefaultByteStream implements ByteStream {
         Payload.checkTarget(buffers);
         OwnershipGuard.Token token = requests.guard.enter();
         try {
-            StreamReceive receive = StreamReceive.begin(requests.requireIdle(request), session, fully);
+            StreamReceive receive = StreamReceive.begin(DefaultRequest.requireIdle(requests, request), session, fully);
             receive.payload.set(buffers);
             reader.receive(receive);
         } finally {

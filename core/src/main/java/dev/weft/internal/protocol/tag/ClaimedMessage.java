@@ -5,6 +5,7 @@ import dev.weft.SegmentList;
 import dev.weft.TaggedMessage;
 import dev.weft.Worker;
 import dev.weft.internal.memory.Payload;
+import dev.weft.internal.request.DefaultRequest;
 import dev.weft.internal.request.OwnershipGuard;
 import dev.weft.internal.request.Requests;
 import java.lang.foreign.MemorySegment;
@@ -74,7 +75,7 @@ public final class ClaimedMessage implements TaggedMessage {
         if (message == null) {
             throw new IllegalStateException("the claimed message has been received already");
         }
-        return TagReceive.begin(requests.requireIdle(request), matcher, tag, Worker.MASK_EXACT);
+        return TagReceive.begin(DefaultRequest.requireIdle(requests, request), matcher, tag, Worker.MASK_EXACT);
     }
 
     private void deliver(TagReceive receive) {

@@ -115,7 +115,7 @@ public final class TagMatcher {
     }
 
     private void report(Request result, long tag, long length) {
-        worker.requests.requireIdle(result).succeed(OperationKind.PROBE, null, tag, length);
+        DefaultRequest.requireIdle(worker.requests, result).succeed(OperationKind.PROBE, null, tag, length);
     }
 
     public @Nullable TaggedMessage claim(long tag, long mask) {

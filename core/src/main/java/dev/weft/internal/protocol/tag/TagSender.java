@@ -26,22 +26,26 @@ public final class TagSender {
         this.paths = paths;
     }
 
-    /** Sends from one range of a segment. A short message is copied from the arguments into the lane, and needs no state. */
-    public void send(
+    /**
+     * Sends a short message by copying it from the arguments into the lane, which needs no state.
+     *
+     * @return false, having changed nothing, if the send has to be {@linkplain #submit submitted} instead
+     */
+    public static boolean trySendShort(
             SendQueue sendQueue, DefaultRequest request, MemorySegment buffer, long offset, long length, long tag) {
         Credit credit = sendQueue.session.credit;
         long cost = CreditFrame.cost(length);
-        if (sendQueue.canSendShort(length) && credit.admit(cost) == Credit.Admission.EAGER) {
+        if (sendQueue.canSendShort(length) && credit.admitsAtOnce(cost)) {
             long body = sendQueue.lane().reserve(FrameId.EAGER_ONLY, EagerFrame.ONLY_HEADER + (int) length);
             if (body != 0 && Payload.read(buffer, offset, body + EagerFrame.ONLY_HEADER, length)) {
                 EagerFrame.writeTag(body, tag);
                 credit.spend(cost);
                 sendQueue.commitShort(request, OperationKind.SEND, tag, length);
                 credit.prepareFor(cost);
-                return;
+                return true;
             }
         }
-        submit(sendQueue.session, request, buffer, offset, length, tag, false);
+        return false;
     }
 
     /** Starts a send with a {@link TagSend}. A synchronous one completes only once a receive has matched. */

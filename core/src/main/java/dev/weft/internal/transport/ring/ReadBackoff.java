@@ -12,7 +12,8 @@ final class ReadBackoff {
     /** A writer streams if its frames are on average less than this far apart. */
     static final long LONGEST_GAP_NANOS = 128;
 
-    static final long DURATION_NANOS = 4_000;
+    /** Long enough for the writer to get so far ahead that a fast reader spends most of its time on finished lines. */
+    static final long DURATION_NANOS = 8_000;
 
     /** How many samples to skip after a backoff in which nothing arrived, as when one thread drives both sides. */
     static final int SAMPLES_SKIPPED = 64;
