@@ -15,11 +15,15 @@ import dev.weft.internal.wire.FrameId;
 import dev.weft.internal.wire.WeftEntry;
 import dev.weft.internal.wire.WireupMessage;
 import dev.weft.internal.worker.DefaultContext;
+import java.lang.foreign.MemorySegment;
+import java.lang.foreign.ValueLayout;
 import java.util.List;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
-/** Each order in which a worker can learn of a crossed connect, against a scripted peer. */
+/** Each order in which a worker can learn of a crossed or repeated connect, against a scripted peer. */
 class CrossedConnectTest {
     private static final long HIGHEST_UUID = -1;
     private static final long LOWEST_UUID = 1;
@@ -89,14 +93,36 @@ class CrossedConnectTest {
         assertConnectedOn(own);
     }
 
+    @ParameterizedTest
+    @CsvSource({"true, true", "true, false", "false, true", "false, false"})
+    void aPeerThatAskedOnTwoLanesIsPairedOnTheOneThatItUses(boolean usesFirst, boolean otherHasClosed) {
+        peer = new Address(LOWEST_UUID, 0, List.of(), new WeftEntry(LOWEST_UUID, 8192, false, Feature.ALL));
+        List<ScriptedLane> lanes = List.of(new ScriptedLane(), new ScriptedLane());
+        lanes.forEach(this::deliverRequest);
+        ScriptedLane used = lanes.get(usesFirst ? 0 : 1);
+        byte[] frame =
+                MemorySegment.ofArray(new long[] {used.words.getLast(), 42}).toArray(ValueLayout.JAVA_BYTE);
+        used.deliver(FrameId.STREAM, frame, false);
+        if (otherHasClosed) {
+            lanes.get(usesFirst ? 1 : 0).hangUp();
+        }
+
+        connectTo(LOWEST_UUID);
+        assertThat(endpoint.stream().available()).isEqualTo(Long.BYTES);
+    }
+
     private void connectTo(long uuid) {
         peer = new Address(uuid, 0, List.of(), new WeftEntry(uuid, 8192, false, Feature.ALL));
         endpoint = worker.connect(WorkerAddress.of(AddressFormat.packWorker(peer)));
     }
 
     private void deliverRequest() {
-        fabric.accept(peers);
-        peers.deliver(
+        deliverRequest(peers);
+    }
+
+    private void deliverRequest(ScriptedLane lane) {
+        fabric.accept(lane);
+        lane.deliver(
                 FrameId.WIREUP,
                 new WireupMessage(WireupMessage.REQUEST, 0, 0, PEER_ENDPOINT, 0, peer).toBytes(),
                 false);

@@ -87,7 +87,7 @@ public final class LaneSet {
 
     /** Returns how many frames have been read from a connected Weft peer, which sends on one lane. */
     public long framesRead() {
-        return receivers.getLast().framesRead();
+        return receivers.isEmpty() ? 0 : receivers.getLast().framesRead();
     }
 
     /** Returns null unless the session is connected to a peer whose regions can be mapped. */

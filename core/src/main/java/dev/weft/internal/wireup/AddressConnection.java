@@ -75,6 +75,11 @@ final class AddressConnection extends Connection {
         wireup().onCrossedRequest(receiver, request, order == 0 ? sequence > request.fullSequence() : order > 0);
     }
 
+    /** Tells whether the peer has sent more than its request, which shows that it has had the reply. */
+    boolean isUsedByPeer() {
+        return session.account.unreadStreamBytes() > 0 || session.lanes.framesRead() > 1;
+    }
+
     @Override
     boolean takeOwnRequest(LaneReceiver receiver) {
         if (loopback != null) {

@@ -7,8 +7,10 @@ import dev.weft.internal.wire.Address;
 import dev.weft.internal.wire.Feature;
 import dev.weft.internal.wire.WireupMessage;
 import java.util.HashMap;
+import java.util.LinkedHashSet;
 import java.util.Map;
 import java.util.Objects;
+import java.util.SequencedSet;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
@@ -61,8 +63,11 @@ final class EndpointMatcher {
     /** Made here, and not yet connected. */
     private final Map<Key, AddressConnection> connecting = new HashMap<>();
 
-    /** Made by the peer, and not yet asked for here. */
-    private final Map<Key, AddressConnection> passive = new HashMap<>();
+    /**
+     * Made by the peer, and not yet asked for here. A pair has several if the peer lost a lane before the reply and asked again
+     * on another. Its requests can be read in any order, so all are kept.
+     */
+    private final Map<Key, SequencedSet<AddressConnection>> passive = new HashMap<>();
 
     /** Made here, and connected by a Weft peer's reply. A request with which that peer had crossed may still be unread. */
     private final Map<Key, AddressConnection> answered = new HashMap<>();
@@ -166,20 +171,35 @@ final class EndpointMatcher {
     /** Keeps a passive connection until the user asks for it, unless its number has been used up here. */
     void addPassive(AddressConnection connection) {
         if (connection.sequence >= peekSequence(connection.peerUuid)) {
-            passive.putIfAbsent(new Key(connection), connection);
+            passive.computeIfAbsent(new Key(connection), _ -> new LinkedHashSet<>())
+                    .add(connection);
         }
     }
 
     @Nullable
     AddressConnection takePassive(long uuid, int sequence) {
-        return passive.remove(new Key(uuid, sequence));
+        SequencedSet<AddressConnection> candidates = passive.remove(new Key(uuid, sequence));
+        if (candidates == null) {
+            return null;
+        }
+        for (AddressConnection candidate : candidates) {
+            if (candidate.isUsedByPeer()) {
+                return candidate;
+            }
+        }
+        return candidates.getLast();
     }
 
     boolean isPassive(AddressConnection connection) {
-        return connection.equals(passive.get(new Key(connection)));
+        SequencedSet<AddressConnection> candidates = passive.get(new Key(connection));
+        return candidates != null && candidates.contains(connection);
     }
 
     void removePassive(AddressConnection connection) {
-        passive.remove(new Key(connection), connection);
+        Key key = new Key(connection);
+        SequencedSet<AddressConnection> candidates = passive.get(key);
+        if (candidates != null && candidates.remove(connection) && candidates.isEmpty()) {
+            passive.remove(key);
+        }
     }
 }
