@@ -10,6 +10,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -22,9 +23,15 @@ import org.jspecify.annotations.Nullable;
  * <p>A key may be written in any case, with dots for underscores, and without its {@code UCX_} or {@code WEFT_}. Keys
  * that only native UCX knows are accepted, and have no effect on Weft's own transports. Any value that native UCX
  * tolerates at start-up is accepted too. If Weft has to adjust such a value, opening a context logs a warning.
+ *
+ * <p>No method reveals the value of {@code WEFT_SECRET}: each gives {@code (hidden)} in its place.
  */
 public final class Config {
     private static final Config DEFAULTS = new Config(Assignments.NONE);
+
+    static {
+        Assignments.exposeThrough(config -> config.assignments);
+    }
 
     private final Assignments assignments;
 
@@ -98,11 +105,17 @@ public final class Config {
      *   <li>system properties, such as {@code -DUCX_TLS=tcp} or {@code -Ducx.tls=tcp}.
      * </ol>
      *
-     * @throws IllegalArgumentException if a value is invalid, and no later source overrides it
+     * <p>The file in the working directory cannot set the security settings. If it belongs to a user other than this one
+     * or root, it is ignored.
+     *
+     * @throws IllegalArgumentException if a value is invalid, and no later source overrides it; or if a key looks like a
+     *     misspelling of {@code WEFT_SECRET} or {@code WEFT_SECRET_FILE}
      */
     public static Config fromEnvironment() {
         List<String> warnings = new ArrayList<>();
-        Config config = new Config(ConfigSources.ofThisProcess().read(warnings));
+        List<String> refusals = new ArrayList<>();
+        Config config = new Config(ConfigSources.ofThisProcess().read(warnings, refusals));
+        refusals.forEach(Settings::warnAlways);
         if (!warnings.isEmpty()) {
             Settings.warnOfUnused(config, warnings);
         }
@@ -126,6 +139,16 @@ public final class Config {
      */
     public Config withFile(Path file) throws IOException {
         return new Config(assignments.withFile(file));
+    }
+
+    /** Returns a copy that secures every connection with certificates. They take the place of any secret. */
+    public Config withTls(TlsOptions options) {
+        return new Config(assignments.withTls(Objects.requireNonNull(options, "options")));
+    }
+
+    /** Tells whether every peer must authenticate: by {@code WEFT_SECRET}, {@code WEFT_SECRET_FILE} or {@link #withTls}. */
+    public boolean isSecured() {
+        return assignments.isSecured();
     }
 
     /**
@@ -152,10 +175,10 @@ public final class Config {
         return List.copyOf(entries);
     }
 
-    /** Two configs are equal if they were given the same text for the same keys, from whatever source. */
+    /** Two configs are equal if they were given the same text for the same keys, from whatever source, and the same {@link TlsOptions} object. */
     @Override
     public boolean equals(@Nullable Object other) {
-        return other instanceof Config config && given().equals(config.given());
+        return other instanceof Config config && assignments.hasSameValuesAs(config.assignments);
     }
 
     @Override

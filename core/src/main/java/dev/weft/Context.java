@@ -20,6 +20,8 @@ public sealed interface Context extends AutoCloseable permits DefaultContext {
      * Opens a context with the given settings.
      *
      * @throws WeftException with {@link Status#NO_DEVICE} if they leave no usable transport
+     * @throws IllegalArgumentException if {@code WEFT_SECRET_FILE} cannot be read or holds no valid secret, or if
+     *     {@code WEFT_SECRET} is set too
      */
     static Context open(Config config) {
         return DefaultContext.open(config);

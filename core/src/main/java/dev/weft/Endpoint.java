@@ -3,6 +3,7 @@ package dev.weft;
 import dev.weft.internal.worker.DefaultEndpoint;
 import java.lang.foreign.MemorySegment;
 import java.net.InetSocketAddress;
+import java.security.cert.X509Certificate;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -137,6 +138,12 @@ public sealed interface Endpoint permits DefaultEndpoint {
 
     /** Returns the other end's socket address, for a connection made through a listener. */
     Optional<InetSocketAddress> remoteAddress();
+
+    /**
+     * Returns the certificates with which the peer has authenticated, its own first. The list is empty before that, and
+     * unless the context has {@link TlsOptions}: a secret proves only that a peer belongs.
+     */
+    List<X509Certificate> peerCertificates();
 
     /** Returns a snapshot of this endpoint's counters, by name. */
     Map<String, Long> statistics();

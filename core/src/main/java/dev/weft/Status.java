@@ -69,6 +69,12 @@ public final class Status {
     /** The listener rejected the connection, or the handler rejected the message. */
     public static final Status REJECTED = new Status(-23, "rejected");
 
+    /**
+     * A secret or certificate was not accepted, only one end is secured, or the bytes of a secured connection were changed on
+     * their way.
+     */
+    public static final Status AUTHENTICATION_FAILED = new Status(-23, "authentication failed");
+
     /** The endpoint has been closed locally. */
     public static final Status NOT_CONNECTED = new Status(-24, "not connected");
 

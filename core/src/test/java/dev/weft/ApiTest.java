@@ -19,6 +19,8 @@ class ApiTest {
     void everyTypeCanGainMembersAndCases() throws Exception {
         assertThat(api.types())
                 .contains(Worker.class, Config.Entry.class)
+                // Users implement this one, so it can gain only default methods.
+                .filteredOn(type -> type != TlsOptions.EngineSource.class)
                 .allMatch(type -> type.isSealed() || Modifier.isFinal(type.getModifiers()), "is sealed or final")
                 .noneMatch(type -> type.isEnum() || type.isRecord());
     }

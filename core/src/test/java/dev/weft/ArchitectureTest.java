@@ -42,6 +42,7 @@ class ArchitectureTest {
             "request",
             "wire",
             "transport",
+            "security",
             "io",
             "config",
             "memory.shared",

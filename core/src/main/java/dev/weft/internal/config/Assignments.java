@@ -1,5 +1,7 @@
 package dev.weft.internal.config;
 
+import dev.weft.Config;
+import dev.weft.TlsOptions;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -9,17 +11,38 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.TreeMap;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /** The validated values that were set explicitly, and the origin of each. Immutable. */
 public final class Assignments {
-    public static final Assignments NONE = new Assignments(Map.of(), Map.of());
+    public static final Assignments NONE = new Assignments(Map.of(), Map.of(), null);
+
+    /** Reaches into a {@link Config}, whose public methods hide the secret. */
+    private static final AtomicReference<@Nullable Function<Config, Assignments>> ACCESS = new AtomicReference<>();
 
     private final Map<String, String> values;
     private final Map<String, String> origins;
+    private final @Nullable TlsOptions tls;
 
-    private Assignments(Map<String, String> values, Map<String, String> origins) {
+    private Assignments(Map<String, String> values, Map<String, String> origins, @Nullable TlsOptions tls) {
         this.values = values;
         this.origins = origins;
+        this.tls = tls;
+    }
+
+    /** {@link Config} calls it as that class is initialized. */
+    public static void exposeThrough(Function<Config, Assignments> access) {
+        ACCESS.compareAndSet(null, access);
+    }
+
+    static Assignments of(Config config) {
+        return Objects.requireNonNull(ACCESS.get()).apply(config);
+    }
+
+    public Assignments withTls(TlsOptions options) {
+        return new Assignments(values, origins, options);
     }
 
     public Assignments with(String key, String value) {
@@ -47,6 +70,7 @@ public final class Assignments {
         String value = assignment.value().strip();
         Setting<?> setting = Catalog.find(name);
         if (setting != null) {
+
             try {
                 // The warnings are logged when a context opens, since a later value may yet replace this one.
                 setting.parse(value, new ArrayList<>());
@@ -58,12 +82,37 @@ public final class Assignments {
         Map<String, String> newOrigins = new HashMap<>(origins);
         newValues.put(name, value);
         newOrigins.put(name, assignment.origin());
-        return new Assignments(Collections.unmodifiableMap(newValues), newOrigins);
+        return new Assignments(Collections.unmodifiableMap(newValues), newOrigins, tls);
     }
 
-    /** Returns the values by full name, in alphabetical order. */
+    /** Returns the values by full name, in alphabetical order, with the secret hidden. */
     public Map<String, String> values() {
-        return values;
+        if (textOf(SecurityKeys.SECRET).equals(SecurityKeys.NONE)) {
+            return values;
+        }
+        Map<String, String> shown = new TreeMap<>(values);
+        shown.put(SecurityKeys.SECRET.name(), Secrets.HIDDEN);
+        return Collections.unmodifiableMap(shown);
+    }
+
+    /** Returns the text to parse, which for the secret must not be shown. */
+    String textOf(Setting<?> setting) {
+        return values.getOrDefault(setting.name(), setting.defaultText());
+    }
+
+    @Nullable
+    TlsOptions tls() {
+        return tls;
+    }
+
+    public boolean isSecured() {
+        return tls != null
+                || !textOf(SecurityKeys.SECRET).equals(SecurityKeys.NONE)
+                || !textOf(SecurityKeys.SECRET_FILE).equals(SecurityKeys.NONE);
+    }
+
+    public boolean hasSameValuesAs(Assignments other) {
+        return values.equals(other.values) && Objects.equals(tls, other.tls);
     }
 
     /** Returns the value given for a key in any spelling, or else its default. */
@@ -74,7 +123,7 @@ public final class Assignments {
         }
         String value = values.get(name);
         if (value != null) {
-            return value;
+            return Assignment.shown(name, value);
         }
         Setting<?> setting = Catalog.find(name);
         if (setting == null) {

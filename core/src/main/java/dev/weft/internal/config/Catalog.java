@@ -9,7 +9,8 @@ import org.jspecify.annotations.Nullable;
 
 /** The registry of all settings. It resolves each accepted spelling of a key to the full name. */
 public final class Catalog {
-    static final List<SettingGroup> GROUPS = List.of(Keys.GROUP, TcpKeys.GROUP, MailboxKeys.GROUP, VerbsKeys.GROUP);
+    static final List<SettingGroup> GROUPS =
+            List.of(Keys.GROUP, SecurityKeys.GROUP, TcpKeys.GROUP, MailboxKeys.GROUP, VerbsKeys.GROUP);
 
     private static final List<String> PREFIXES = List.of("UCX_", "WEFT_");
     private static final Map<String, Setting<?>> BY_NAME = new LinkedHashMap<>();

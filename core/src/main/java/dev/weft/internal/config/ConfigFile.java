@@ -69,7 +69,7 @@ final class ConfigFile {
         return assignments;
     }
 
-    private static String decode(byte[] bytes) {
+    static String decode(byte[] bytes) {
         boolean utf16 = bytes.length >= 2 && ((bytes[0] == -1 && bytes[1] == -2) || (bytes[0] == -2 && bytes[1] == -1));
         return new String(bytes, utf16 ? UTF_16 : UTF_8)
                 .replaceAll("[\\x{FEFF}\\x{200B}\\x1A]", "") // byte-order mark, zero-width space, DOS's end of file
@@ -89,16 +89,16 @@ final class ConfigFile {
         }
         Matcher parts = ASSIGNMENT.matcher(line);
         if (!parts.matches()) {
-            throw error("'" + line + "' is not KEY=value, a [section] or a # comment.");
+            throw error("'" + Secrets.mask(line) + "' is not KEY=value, a [section] or a # comment.");
         }
         String key = parts.group(1).strip();
         conditional |= CONDITIONS.contains(key.toLowerCase(Locale.ROOT));
         if (!conditional) {
-            add(new Assignment(key, value(parts.group(2)), origin()));
+            add(new Assignment(key, value(key, parts.group(2)), origin()));
         }
     }
 
-    private String value(String rest) {
+    private String value(String key, String rest) {
         String text = rest.strip();
         if (!text.startsWith("\"") && !text.startsWith("'")) {
             Matcher comment = TRAILING_COMMENT.matcher(rest);
@@ -106,10 +106,11 @@ final class ConfigFile {
         }
         int close = text.indexOf(text.charAt(0), 1);
         if (close < 0) {
-            throw error("The quote in " + text + " is never closed.");
+            throw error("The quote in " + Assignment.shown(key, text) + " is never closed.");
         }
         if (!isBlankOrComment(text.substring(close + 1).strip())) {
-            throw error("Text follows the closing quote in " + text + ". Quote the whole value, or none of it.");
+            throw error("Text follows the closing quote in " + Assignment.shown(key, text)
+                    + ". Quote the whole value, or none of it.");
         }
         return text.substring(1, close).strip();
     }
@@ -120,7 +121,7 @@ final class ConfigFile {
         if (key != null && Catalog.find(key) != null) {
             Assignment earlier = seen.put(key, assignment);
             if (earlier != null && !earlier.value().equals(assignment.value())) {
-                throw error(key + " is '" + assignment.value() + "' here, but '" + earlier.value() + "' at "
+                throw error(key + " is '" + assignment.shownValue() + "' here, but '" + earlier.shownValue() + "' at "
                         + earlier.origin() + ". Remove one of them.");
             }
         }

@@ -3,6 +3,7 @@ package dev.weft.internal.config;
 import java.io.File;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -39,11 +40,11 @@ public final class ConfigSources {
 
     /**
      * Reads files, then variables, then properties. Each key or line that is ignored adds a message to
-     * {@code warnings}.
+     * {@code warnings}, or to {@code refusals} if it is ignored for the sake of security.
      */
-    public Assignments read(List<String> warnings) {
+    public Assignments read(List<String> warnings, List<String> refusals) {
         List<Assignment> found = new ArrayList<>();
-        readFiles(found, warnings);
+        readFiles(found, warnings, refusals);
         readVariables(found);
         readProperties(found);
 
@@ -51,7 +52,10 @@ public final class ConfigSources {
         Map<String, Assignment> effective = new LinkedHashMap<>();
         for (Assignment assignment : found) {
             String name = Catalog.resolve(assignment.key());
-            if (name == null) {
+            if (name == null && SecurityKeys.secures(Catalog.nearest(assignment.key()))) {
+                // A warning would leave the program running unsecured.
+                throw new IllegalArgumentException(assignment.unknownKeyMessage());
+            } else if (name == null) {
                 warnings.add(assignment.unknownKeyMessage());
             } else {
                 effective.put(name, assignment);
@@ -64,23 +68,34 @@ public final class ConfigSources {
         return assignments;
     }
 
-    private void readFiles(List<Assignment> found, List<String> warnings) {
-        String[] directories = {
-            systemDirectory, environment.get("HOME"), environment.get(DIRECTORY_VARIABLE), workingDirectory
-        };
-        for (String directory : directories) {
-            if (directory == null || directory.isEmpty()) {
-                continue;
-            }
-            File file = new File(directory, FILE_NAME);
-            try {
-                if (file.isFile()) {
-                    found.addAll(ConfigFile.read(file.toPath(), warnings));
-                }
-            } catch (IOException unreadable) {
-                warnings.add("The settings in " + file + " are not in effect: " + unreadable);
+    private void readFiles(List<Assignment> found, List<String> warnings, List<String> refusals) {
+        List<File> trusted = new ArrayList<>();
+        for (String directory :
+                Arrays.asList(systemDirectory, environment.get("HOME"), environment.get(DIRECTORY_VARIABLE))) {
+            if (directory != null && !directory.isEmpty()) {
+                trusted.add(new File(directory, FILE_NAME));
             }
         }
+        trusted.removeIf(file -> !file.isFile());
+        for (File file : trusted) {
+            try {
+                found.addAll(ConfigFile.read(file.toPath(), warnings));
+            } catch (IOException unreadable) {
+                warnings.add(notInEffect(file, unreadable));
+            }
+        }
+        File local = new File(workingDirectory, FILE_NAME);
+        try {
+            if (local.isFile()) {
+                found.addAll(WorkingDirectoryFile.read(local.toPath(), trusted, warnings, refusals));
+            }
+        } catch (IOException unreadable) {
+            warnings.add(notInEffect(local, unreadable));
+        }
+    }
+
+    private static String notInEffect(File file, IOException cause) {
+        return "The settings in " + file + " are not in effect: " + cause;
     }
 
     private void readVariables(List<Assignment> found) {

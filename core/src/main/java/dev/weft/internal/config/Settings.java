@@ -1,6 +1,7 @@
 package dev.weft.internal.config;
 
 import dev.weft.Config;
+import dev.weft.TlsOptions;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
@@ -12,15 +13,17 @@ import org.jspecify.annotations.Nullable;
 /** A {@link Config} in typed form, with its log. Any thread may use it. Read values once, off the data path. */
 public final class Settings {
     private final Config config;
+    private final Assignments assignments;
     private final Map<Setting<?>, Object> values = new HashMap<>();
     private final List<String> adjustments = new ArrayList<>();
     private final Log log;
 
     private Settings(Config config) {
         this.config = config;
+        assignments = Assignments.of(config);
         for (Setting<?> setting : Catalog.settings()) {
             List<String> warnings = new ArrayList<>();
-            values.put(setting, setting.parse(text(setting), warnings));
+            values.put(setting, setting.parse(assignments.textOf(setting), warnings));
             if (!warnings.isEmpty()) {
                 adjustments.add(describe(setting) + ": " + String.join(" ", new LinkedHashSet<>(warnings)));
             }
@@ -46,6 +49,11 @@ public final class Settings {
         return config;
     }
 
+    /** Returns the user's own way of securing connections, if there is one. */
+    public @Nullable TlsOptions tls() {
+        return assignments.tls();
+    }
+
     public Log log() {
         return log;
     }
@@ -61,7 +69,7 @@ public final class Settings {
 
     /** Returns {@code NAME=value} as the user wrote it, for a message that names a setting as the cause. */
     public String describe(Setting<?> setting) {
-        return setting.name() + "=" + text(setting);
+        return setting.name() + "=" + config.get(setting.name());
     }
 
     /** Tells whether a transport may be used: {@code self}, {@code mailbox}, {@code tcp}, {@code uct/NAME} and so on. */
@@ -72,6 +80,10 @@ public final class Settings {
     /** Returns a message that names the setting which excludes a transport, or null if none does. */
     public @Nullable String whyExcluded(String transport) {
         Setting<?> excludingSetting = excludingSetting(transport);
+        if (SecurityKeys.ALLOW_UNENCRYPTED.equals(excludingSetting)) {
+            return "it would send in the clear, which a secured context allows only with " + excludingSetting + "="
+                    + transport;
+        }
         return excludingSetting == null ? null : "excluded by " + describe(excludingSetting);
     }
 
@@ -105,9 +117,19 @@ public final class Settings {
         }
     }
 
+    /** Logs a warning that no setting can silence, since a stray file could hold that setting too. */
+    public static void warnAlways(String warning) {
+        new Log(System.Logger.Level.WARNING).warn(warning);
+    }
+
     private @Nullable Setting<?> excludingSetting(String transport) {
         if (!get(Keys.TLS).selects(transport)) {
             return Keys.TLS;
+        }
+        if (config.isSecured()
+                && !SecurityKeys.SAFE_TRANSPORTS.contains(transport)
+                && !get(SecurityKeys.ALLOW_UNENCRYPTED).contains(transport)) {
+            return SecurityKeys.ALLOW_UNENCRYPTED;
         }
         Setting<DeviceList> devices = switch (transport) {
             case "mailbox" -> Keys.SHM_DEVICES;
@@ -115,9 +137,5 @@ public final class Settings {
             default -> null;
         };
         return devices == null || get(devices).allows(DeviceList.MEMORY) ? null : devices;
-    }
-
-    private String text(Setting<?> setting) {
-        return config.given().getOrDefault(setting.name(), setting.defaultText());
     }
 }

@@ -34,6 +34,12 @@ public interface EventLoop {
      */
     int poll();
 
+    /**
+     * Runs work that is too slow for the worker's thread on another, and then {@code next} from inside {@link #poll()}, unless
+     * the loop has closed. The work must not throw.
+     */
+    void offload(Runnable work, Runnable next);
+
     /** Keeps the next poll from being skipped, because an event is expected. */
     default void pollSoon() {}
 

@@ -3,6 +3,7 @@ package dev.weft.internal.session;
 import dev.weft.Status;
 import dev.weft.WeftException;
 import dev.weft.internal.memory.Memory;
+import dev.weft.internal.security.Credentials;
 import dev.weft.internal.transport.FramePeeker;
 import dev.weft.internal.transport.Lane;
 import dev.weft.internal.transport.LaneEvents;
@@ -44,6 +45,9 @@ public final class LaneReceiver extends QueueNode implements LaneEvents {
     private boolean closed;
     private long framesRead;
 
+    /** What the peer has proved in a handshake inside the lane. */
+    private @Nullable Credentials credentials;
+
     private final Deferrals deferrals = new Deferrals();
 
     /** The cost of the frame at which the lane was paused. */
@@ -61,6 +65,15 @@ public final class LaneReceiver extends QueueNode implements LaneEvents {
 
     public Session session() {
         return session;
+    }
+
+    /** Returns null unless the lane has had a handshake of its own. */
+    public @Nullable Credentials credentials() {
+        return credentials != null ? credentials : lane.credentials();
+    }
+
+    public void setCredentials(Credentials proved) {
+        credentials = proved;
     }
 
     /** Returns the session that a frame names. An anonymous lane moves to it; any other must belong to it already. */

@@ -2,16 +2,24 @@ package dev.weft.internal.transport;
 
 import dev.weft.Status;
 import dev.weft.WeftException;
+import dev.weft.internal.security.Credentials;
 import java.net.InetSocketAddress;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The socket between a client and a listener. It carries a few short messages, each a status and up to 2,048 bytes, and
  * never reads past the end of one. Events and failures are reported as for a {@link Lane}.
  */
 public interface ControlConnection {
+    /** The data of the rejection with which a secured listener answers a client that does not use TLS. */
+    String TLS_REQUIRED = "TLS required";
+
     /** What it reports. No method throws. */
     interface Events {
-        /** A client's socket has connected, and knows its local address. */
+        /** The peer's host has accepted a client's socket. A TLS handshake, which needs the peer's worker, may follow. */
+        default void onReached() {}
+
+        /** A client's socket has connected, and knows its local address and any credentials. */
         default void onConnected() {}
 
         void onMessage(int status, byte[] data);
@@ -38,6 +46,10 @@ public interface ControlConnection {
     InetSocketAddress localAddress();
 
     InetSocketAddress remoteAddress();
+
+    /** Returns what the peer has proved, if the worker is secured and the socket connected. */
+    @Nullable
+    Credentials credentials();
 
     void send(int status, byte[] data);
 

@@ -3,9 +3,11 @@ package dev.weft.internal.transport;
 import dev.weft.Device;
 import dev.weft.internal.io.EventLoop;
 import dev.weft.internal.memory.MemoryDomain;
+import dev.weft.internal.security.Security;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One worker's event loop and transports. They are all that it knows of the system, so a test can replace them.
@@ -22,8 +24,14 @@ public record Fabric(
      * The worker that a fabric is made for.
      *
      * @param acceptor gets each lane that a peer has connected, and binds it
+     * @param security what every socket must use, if the worker is secured
      */
-    public record Host(long uuid, Consumer<Lane> acceptor) {}
+    public record Host(
+            long uuid, Consumer<Lane> acceptor, @Nullable Security security) {
+        public Host(long uuid, Consumer<Lane> acceptor) {
+            this(uuid, acceptor, null);
+        }
+    }
 
     /** Makes the fabrics of one context. Any thread may call it. */
     public interface Factory {

@@ -1,6 +1,7 @@
 package dev.weft.internal.transport;
 
 import dev.weft.internal.io.EventLoop;
+import dev.weft.internal.security.Credentials;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -45,6 +46,21 @@ public abstract class Lane {
 
     /** Tells whether it only receives, and from any number of native peers that it cannot tell apart. */
     public boolean isMultiplexed() {
+        return false;
+    }
+
+    /** Tells whether it runs inside TLS, so that it is connected only once its peer has authenticated. */
+    public boolean isEncrypted() {
+        return false;
+    }
+
+    /** Returns what the peer of an encrypted lane has proved, once that is connected. */
+    public @Nullable Credentials credentials() {
+        return null;
+    }
+
+    /** Tells whether the kernel vouches that its peer is a process of this user on this host. */
+    public boolean isLocal() {
         return false;
     }
 

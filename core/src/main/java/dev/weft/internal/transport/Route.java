@@ -1,6 +1,8 @@
 package dev.weft.internal.transport;
 
 import dev.weft.WeftException;
+import java.net.InetAddress;
+import org.jspecify.annotations.Nullable;
 
 /** One way to connect a lane to one peer. */
 public interface Route {
@@ -14,6 +16,11 @@ public interface Route {
      * @throws WeftException if it fails at once
      */
     Lane connect();
+
+    /** Returns the IP address that it connects to, if it leaves this host's memory. */
+    default @Nullable InetAddress host() {
+        return null;
+    }
 
     /** Tells whether its lane closes by itself if the peer cannot be reached, so that silence only means a busy peer. */
     default boolean detectsFailure() {

@@ -62,6 +62,9 @@ public final class FrameId {
     // With Feature.BATCHES.
     public static final int BATCH = 81;
 
+    /** Records of a TLS handshake, by which secured workers authenticate a lane that has no TLS of its own. */
+    public static final int HANDSHAKE = 82;
+
     private FrameId() {}
 
     /** Returns the {@link Feature} without which a Weft peer may not send this frame, or 0. */

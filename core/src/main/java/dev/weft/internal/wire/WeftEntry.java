@@ -1,9 +1,11 @@
 package dev.weft.internal.wire;
 
+import dev.weft.internal.security.Token;
 import dev.weft.internal.transport.Lane;
 import dev.weft.internal.transport.TransportAddress;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
+import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -11,7 +13,7 @@ import org.jspecify.annotations.Nullable;
  *
  * <pre>
  * 0: magic "WEFT" (4)   4: version (1)   5: flags (1)   6: uuid (8)   14: frame limit (4)   18: features (4)
- * 22: sequence (4), left out if 0
+ * 22: sequence (4), left out if it is 0 and the last field   26: token (16), if there is one
  * </pre>
  *
  * Release 1's entry ends before the features, which therefore read as 0. A later version may append fields, and must
@@ -21,17 +23,29 @@ import org.jspecify.annotations.Nullable;
  * @param controlCarriesData flag 1, in a connection message: the control connection may become the data lane
  * @param features the {@link Feature} bits that the worker understands
  * @param sequence in a wire-up request, the sequence number if it does not fit in the request's own field; otherwise 0
+ * @param secured flag 2: the worker takes only peers that authenticate
+ * @param token in the wire-up request of a secured listener's client, what ties the lane to the control connection
  */
-public record WeftEntry(long uuid, int frameLimit, boolean controlCarriesData, int features, int sequence) {
+public record WeftEntry(
+        long uuid,
+        int frameLimit,
+        boolean controlCarriesData,
+        int features,
+        int sequence,
+        boolean secured,
+        @Nullable Token token) {
     public static final int CHECKSUM = TransportAddress.checksum("weft");
 
     private static final int MAGIC = 0x54464557;
     private static final int VERSION = 1;
     private static final int FEATURES_OFFSET = 18;
     private static final int SEQUENCE_OFFSET = 22;
+    private static final int TOKEN_OFFSET = 26;
+    private static final int CARRIES_DATA = 1;
+    private static final int SECURED = 2;
 
     public WeftEntry(long uuid, int frameLimit, boolean controlCarriesData, int features) {
-        this(uuid, frameLimit, controlCarriesData, features, 0);
+        this(uuid, frameLimit, controlCarriesData, features, 0, false, null);
     }
 
     /**
@@ -50,9 +64,11 @@ public record WeftEntry(long uuid, int frameLimit, boolean controlCarriesData, i
         return new WeftEntry(
                 buffer.getLong(6),
                 frameLimit,
-                (bytes[5] & 1) != 0,
+                (bytes[5] & CARRIES_DATA) != 0,
                 optional(buffer, FEATURES_OFFSET),
-                optional(buffer, SEQUENCE_OFFSET));
+                optional(buffer, SEQUENCE_OFFSET),
+                (bytes[5] & SECURED) != 0,
+                bytes.length < TOKEN_OFFSET + Token.LENGTH ? null : Token.read(buffer.position(TOKEN_OFFSET)));
     }
 
     private static int optional(ByteBuffer buffer, int offset) {
@@ -64,14 +80,20 @@ public record WeftEntry(long uuid, int frameLimit, boolean controlCarriesData, i
     }
 
     byte[] toBytes() {
-        ByteBuffer buffer = ByteBuffer.allocate(SEQUENCE_OFFSET + (sequence == 0 ? 0 : Integer.BYTES))
+        ByteBuffer buffer = ByteBuffer.allocate(TOKEN_OFFSET + Token.LENGTH)
                 .order(ByteOrder.LITTLE_ENDIAN)
                 .putInt(MAGIC)
                 .put((byte) VERSION)
-                .put((byte) (controlCarriesData ? 1 : 0))
+                .put((byte) ((controlCarriesData ? CARRIES_DATA : 0) | (secured ? SECURED : 0)))
                 .putLong(uuid)
                 .putInt(frameLimit)
                 .putInt(features);
-        return (sequence == 0 ? buffer : buffer.putInt(sequence)).array();
+        if (sequence != 0 || token != null) {
+            buffer.putInt(sequence);
+        }
+        if (token != null) {
+            token.write(buffer);
+        }
+        return Arrays.copyOf(buffer.array(), buffer.position());
     }
 }

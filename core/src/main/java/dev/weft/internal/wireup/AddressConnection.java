@@ -2,10 +2,16 @@ package dev.weft.internal.wireup;
 
 import dev.weft.EndpointOptions;
 import dev.weft.Status;
+import dev.weft.WeftException;
+import dev.weft.internal.security.Credentials;
 import dev.weft.internal.session.LaneReceiver;
 import dev.weft.internal.wire.Address;
 import dev.weft.internal.wire.WeftEntry;
 import dev.weft.internal.wire.WireupMessage;
+import java.net.InetAddress;
+import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A connection by worker address. Either side may be first. If the peer is, this one starts as <em>passive</em>: it
@@ -24,6 +30,11 @@ final class AddressConnection extends Connection {
 
     /** Whether the user has asked for an endpoint that is its own peer. */
     private boolean loopback;
+
+    /** The address that the user has connected to, while a request in its name may cross this side's. */
+    private @Nullable Address sought;
+
+    private boolean laneIsLocal;
 
     AddressConnection(Connector connector, long peerUuid, int sequence, int errorMode) {
         super(connector, errorMode);
@@ -49,6 +60,13 @@ final class AddressConnection extends Connection {
     }
 
     void connect(Address peer, EndpointOptions options) {
+        try {
+            connector.requireSameSecurity(peer.weft(), peerName());
+        } catch (WeftException mismatch) {
+            session.end(mismatch.status());
+            return;
+        }
+        sought = peer;
         if (peer.weft() == null) {
             use(new UcxWireup(this)).connect(peer);
             return;
@@ -69,18 +87,52 @@ final class AddressConnection extends Connection {
 
     /** Takes the peer's request while this side's own is under way. The worker with the higher uuid answers. */
     void onCrossedRequest(LaneReceiver receiver, WireupMessage request) {
+        Status objection = whyNotFrom(Objects.requireNonNull(sought), receiver.credentials(), receiver.lane.isLocal());
+        if (objection != null) {
+            throw new WeftException(objection);
+        }
         int order = Long.compareUnsigned(connector.addresses.uuid, peerUuid);
         wireup().onCrossedRequest(receiver, request, order == 0 ? sequence > request.fullSequence() : order > 0);
     }
 
     /** Answers a further request of the Weft endpoint that this one is paired with, or returns false if that is stale. */
     boolean takeRepeatedRequest(LaneReceiver receiver, WireupMessage request) {
-        boolean taken = weftWireup().mayBeAskedAgain();
+        Credentials sender = receiver.credentials();
+        boolean taken = weftWireup().mayBeAskedAgain()
+                && (sender == null || sender.certificates().equals(peerCertificates()));
         if (taken) {
             receiver.moveTo(session);
             weftWireup().replyAgain(receiver, request);
         }
         return taken;
+    }
+
+    @Override
+    void onLaneChosen(LaneReceiver receiver) {
+        credentials = receiver.credentials();
+        laneIsLocal = receiver.lane.isLocal();
+    }
+
+    /** Returns why the peer that has made this connection cannot be the worker at an address, or null if it can. */
+    @Nullable
+    Status whyNotFrom(Address worker) {
+        return whyNotFrom(worker, credentials, laneIsLocal);
+    }
+
+    /**
+     * Any peer can claim any uuid. So one that connects in a worker's name needs the certificate that this side would have
+     * asked for, had it connected first.
+     */
+    private @Nullable Status whyNotFrom(Address worker, @Nullable Credentials proved, boolean local) {
+        if (connector.security == null || !connector.security.checksHostNames() || local) {
+            return null;
+        }
+        List<InetAddress> hosts = RouteSelector.hostsOf(worker, connector.fabric);
+        return proved != null && hosts.stream().anyMatch(proved::certifies)
+                ? null
+                : Status.AUTHENTICATION_FAILED.withDetail("a peer has connected as " + peerName()
+                        + ", but its certificate is for none of that worker's addresses "
+                        + hosts.stream().map(InetAddress::getHostAddress).toList());
     }
 
     @Override
@@ -102,6 +154,7 @@ final class AddressConnection extends Connection {
 
     @Override
     void establish() {
+        sought = null;
         connector.matcher.removeConnecting(this);
         if (session.isWeft() && !session.isEnded()) {
             connector.matcher.addPaired(this);

@@ -5,6 +5,7 @@ import dev.weft.Request;
 import dev.weft.Status;
 import dev.weft.internal.config.Keys;
 import dev.weft.internal.io.EventLoop;
+import dev.weft.internal.security.Credentials;
 import dev.weft.internal.session.Events;
 import dev.weft.internal.session.LaneReceiver;
 import dev.weft.internal.session.Session;
@@ -15,8 +16,10 @@ import dev.weft.internal.wire.MalformedException;
 import dev.weft.internal.wire.WeftEntry;
 import dev.weft.internal.wire.WireupMessage;
 import java.net.InetSocketAddress;
+import java.security.cert.X509Certificate;
 import java.util.Collections;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
@@ -34,11 +37,18 @@ public abstract class Connection implements SessionOwner {
 
     final CloseSequence closing;
 
+    /** What the peer has proved, once it has, if the worker is secured. */
+    @Nullable
+    Credentials credentials;
+
     private @Nullable Wireup wireup;
     private EventLoop.Timer deadline;
 
     /** Whether the peer's answer may have been behind a paused lane when the deadline last came. */
     private boolean wasPaused;
+
+    /** Whether a route has failed to authenticate, which says more than that others do not reach the peer. */
+    private boolean refused;
 
     @SuppressWarnings("this-escape")
     Connection(Connector connector, int errorMode) {
@@ -74,6 +84,17 @@ public abstract class Connection implements SessionOwner {
         return false;
     }
 
+    /** Takes note of the lane that a Weft peer's session will use. */
+    void onLaneChosen(LaneReceiver receiver) {}
+
+    /** Tells whether a request on a lane that the peer has connected may be for this connection. */
+    boolean hasTokenOf(WireupMessage request) {
+        WeftEntry sender = request.address().weft();
+        return credentials == null
+                ? connector.security == null
+                : sender != null && credentials.token().matches(sender.token());
+    }
+
     /** Closes the control connection, if there is one. */
     void closeControl() {}
 
@@ -86,6 +107,10 @@ public abstract class Connection implements SessionOwner {
 
     public Optional<InetSocketAddress> remoteAddress() {
         return Optional.empty();
+    }
+
+    public final List<X509Certificate> peerCertificates() {
+        return credentials == null ? List.of() : credentials.certificates();
     }
 
     public final Map<String, String> rejectedLanes() {
@@ -126,6 +151,7 @@ public abstract class Connection implements SessionOwner {
     }
 
     final void rejectRoute(String route, Status reason) {
+        refused |= reason.equals(Status.AUTHENTICATION_FAILED);
         rejected.put(route, reason.detail().isEmpty() ? reason.toString() : reason.detail());
     }
 
@@ -160,7 +186,8 @@ public abstract class Connection implements SessionOwner {
 
     /** Ends the session because no route is left. */
     final void onUnreachable() {
-        session.end(Status.UNREACHABLE.withDetail("no transport reaches " + peerName() + ": " + rejected));
+        Status kind = refused ? Status.AUTHENTICATION_FAILED : Status.UNREACHABLE;
+        session.end(kind.withDetail("no transport reaches " + peerName() + ": " + rejected));
     }
 
     /** Ends the session because a lane that it needs has closed. */

@@ -5,8 +5,10 @@ import dev.weft.Endpoint;
 import dev.weft.EndpointOptions;
 import dev.weft.Listener;
 import dev.weft.Status;
+import dev.weft.WeftException;
 import dev.weft.WorkerAddress;
 import dev.weft.internal.memory.Memory;
+import dev.weft.internal.security.Security;
 import dev.weft.internal.session.LaneReceiver;
 import dev.weft.internal.session.Session;
 import dev.weft.internal.session.SessionMap;
@@ -16,6 +18,7 @@ import dev.weft.internal.transport.Fabric;
 import dev.weft.internal.transport.Lane;
 import dev.weft.internal.wire.Address;
 import dev.weft.internal.wire.AddressFormat;
+import dev.weft.internal.wire.WeftEntry;
 import dev.weft.internal.wire.WireupMessage;
 import java.net.InetSocketAddress;
 import java.util.LinkedHashSet;
@@ -32,18 +35,24 @@ public final class Connector {
     final Fabric fabric;
     final LocalAddresses addresses;
     final EndpointMatcher matcher;
+    final @Nullable Security security;
+    private final LaneAcceptor acceptor;
 
     private final Function<Connection, Endpoint> endpoints;
     private final SessionMap<Connection> connections = new SessionMap<>();
     private final Set<DefaultListener> listeners = new LinkedHashSet<>();
 
     /** @param endpoints makes the endpoint of each new connection */
-    public Connector(WorkerState worker, Fabric fabric, long uuid, Function<Connection, Endpoint> endpoints) {
+    @SuppressWarnings("this-escape")
+    public Connector(WorkerState worker, Fabric fabric, Fabric.Host host, Function<Connection, Endpoint> endpoints) {
+        long uuid = host.uuid();
+        security = host.security();
         this.worker = worker;
         this.fabric = fabric;
         this.endpoints = endpoints;
         addresses = new LocalAddresses(worker.settings, fabric, uuid);
         matcher = new EndpointMatcher(uuid);
+        acceptor = new LaneAcceptor(this);
     }
 
     public WorkerAddress address() {
@@ -82,7 +91,7 @@ public final class Connector {
         Address peer = AddressFormat.parseWorker(address.toBytes());
         int errorMode = errorMode(options);
         int sequence = matcher.sequenceFor(peer);
-        AddressConnection passive = matcher.takePassive(peer.uuid(), sequence);
+        AddressConnection passive = takePassive(peer, sequence);
         AddressConnection connection =
                 passive != null ? passive : register(new AddressConnection(this, peer.uuid(), sequence, errorMode));
         matcher.countEndpoint(peer.uuid());
@@ -92,6 +101,18 @@ public final class Connector {
             connection.connect(peer, options);
         }
         return connection.session.exposeEndpoint();
+    }
+
+    /** Returns the connection that the peer has made first, unless another has made it in that peer's name. */
+    private @Nullable AddressConnection takePassive(Address peer, int sequence) {
+        AddressConnection passive = matcher.takePassive(peer.uuid(), sequence);
+        Status objection = passive == null ? null : passive.whyNotFrom(peer);
+        if (passive == null || objection == null) {
+            return passive;
+        }
+        worker.log.warnRarely("impostor", "Dropped a connection: " + objection.detail());
+        passive.session.end(objection);
+        return null;
     }
 
     private <C extends Connection> C register(C connection) {
@@ -110,7 +131,32 @@ public final class Connector {
 
     /** Takes a lane that a peer has connected. Its session is anonymous until a frame names an endpoint. */
     public void onAccepted(Lane lane) {
-        new Session(worker, null).lanes.add(lane);
+        acceptor.accept(lane);
+    }
+
+    /** Tells whether a request names a connection through a listener, and shows the token of its control connection. */
+    boolean isTiedToControl(WireupMessage request) {
+        return request.type() == WireupMessage.REQUEST
+                && connectionOf(request.receiverId()) instanceof ListenerConnection named
+                && named.hasTokenOf(request);
+    }
+
+    /** @throws WeftException if only one of this worker and a peer is secured, where null stands for native UCX */
+    void requireSameSecurity(@Nullable WeftEntry peer, String name) {
+        boolean peerIsSecured = peer != null && peer.secured();
+        if (security == null && peerIsSecured) {
+            throw new WeftException(requiresTls(name));
+        }
+        if (security != null && !peerIsSecured) {
+            throw new WeftException(Status.AUTHENTICATION_FAILED.withDetail("this end is secured, and " + name
+                    + (peer == null
+                            ? " is native UCX, which cannot be"
+                            : " lacks " + Security.SETTINGS + ", or is an older Weft")));
+        }
+    }
+
+    static Status requiresTls(String peer) {
+        return Status.AUTHENTICATION_FAILED.withDetail(peer + " is secured, and this end lacks " + Security.SETTINGS);
     }
 
     public void onWireup(LaneReceiver receiver, long body, int length) {
@@ -158,6 +204,7 @@ public final class Connector {
             return;
         }
         Connection.checkErrorMode(request.errorMode());
+        requireSameSecurity(request.address().weft(), "worker " + Long.toHexString(peer));
         AddressConnection passive = register(new AddressConnection(this, peer, sequence, request.errorMode()));
         matcher.addPassive(passive);
         passive.answer(receiver, request);
@@ -181,6 +228,7 @@ public final class Connector {
 
     public void close() {
         List.copyOf(listeners).forEach(DefaultListener::shutDown);
+        acceptor.close();
     }
 
     private static int errorMode(EndpointOptions options) {

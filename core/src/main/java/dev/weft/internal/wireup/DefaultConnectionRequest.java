@@ -2,15 +2,19 @@ package dev.weft.internal.wireup;
 
 import dev.weft.ConnectionRequest;
 import dev.weft.Status;
+import dev.weft.internal.security.Credentials;
 import dev.weft.internal.transport.ControlConnection;
 import dev.weft.internal.wire.ControlMessage;
 import java.net.InetSocketAddress;
+import java.security.cert.X509Certificate;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** A {@link ConnectionRequest}: a control connection that belongs to no worker until one accepts it. */
 public final class DefaultConnectionRequest implements ConnectionRequest {
     final ControlMessage request;
     final InetSocketAddress localAddress;
+    final @Nullable Credentials credentials;
 
     private final InetSocketAddress remoteAddress;
     private ControlConnection.@Nullable Detached detached;
@@ -19,6 +23,7 @@ public final class DefaultConnectionRequest implements ConnectionRequest {
     DefaultConnectionRequest(ControlMessage request, ControlConnection control) {
         this.request = request;
         localAddress = control.localAddress();
+        credentials = control.credentials();
         remoteAddress = control.remoteAddress();
         detached = control.detach();
     }
@@ -31,6 +36,11 @@ public final class DefaultConnectionRequest implements ConnectionRequest {
     @Override
     public long clientId() {
         return request.address().clientId();
+    }
+
+    @Override
+    public List<X509Certificate> peerCertificates() {
+        return credentials == null ? List.of() : credentials.certificates();
     }
 
     @Override

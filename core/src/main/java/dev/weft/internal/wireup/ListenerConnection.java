@@ -47,6 +47,7 @@ final class ListenerConnection extends Connection implements ControlConnection.E
     /** Accepts a client, whose control connection is null if it has been rejected already. */
     void accept(DefaultConnectionRequest client, ControlConnection.@Nullable Detached detached) {
         local = client.localAddress;
+        credentials = client.credentials;
         session.setRemoteId(client.request.endpointId());
         if (detached == null) {
             session.end(Status.REJECTED.withDetail("the request had timed out, or its listener had been closed"));
@@ -55,6 +56,7 @@ final class ListenerConnection extends Connection implements ControlConnection.E
         attempt(() -> {
             bind(detached.attach(connector.fabric.connectionManager()));
             WeftEntry weft = client.request.address().weft();
+            connector.requireSameSecurity(weft, peerName());
             if (weft == null) {
                 use(new UcxWireup(this)).accept(client.request);
             } else {
@@ -71,6 +73,7 @@ final class ListenerConnection extends Connection implements ControlConnection.E
     @Override
     public void onConnected() {
         local = control().localAddress();
+        credentials = control().credentials();
         onConnected.run();
     }
 

@@ -4,6 +4,7 @@ import dev.weft.WeftException;
 import dev.weft.internal.config.Log;
 import dev.weft.internal.config.Settings;
 import dev.weft.internal.config.TcpKeys;
+import dev.weft.internal.security.Token;
 import dev.weft.internal.transport.Fabric;
 import dev.weft.internal.transport.PairedLaneFactory;
 import dev.weft.internal.transport.SocketPairing;
@@ -30,11 +31,13 @@ final class LocalAddresses {
     private final Fabric fabric;
     private final Log log;
     private final int frameLimit;
+    private final boolean secured;
 
     LocalAddresses(Settings settings, Fabric fabric, long uuid) {
         this.fabric = fabric;
         this.uuid = uuid;
         log = settings.log();
+        secured = settings.config().isSecured();
         frameLimit = TcpKeys.withHeaders(settings.get(TcpKeys.RX_SEG_SIZE));
     }
 
@@ -52,9 +55,11 @@ final class LocalAddresses {
      * Lists no transport, since a Weft peer answers on the lane on which it was reached.
      *
      * @param sequence a {@linkplain WeftEntry#sequence() wide sequence number}, or 0
+     * @param token that of the control connection to which the lane belongs, if that is secured
      */
-    Address forWeftPeer(int sequence) {
-        return new Address(uuid, 0, List.of(), new WeftEntry(uuid, frameLimit, false, Feature.ALL, sequence));
+    Address forWeftPeer(int sequence, @Nullable Token token) {
+        return new Address(
+                uuid, 0, List.of(), new WeftEntry(uuid, frameLimit, false, Feature.ALL, sequence, secured, token));
     }
 
     /** Lists what a Weft client may prefer to the control connection. */
@@ -99,7 +104,8 @@ final class LocalAddresses {
     }
 
     private Address address(List<Address.Entry> entries, boolean controlCarriesData) {
-        return new Address(uuid, 0, entries, new WeftEntry(uuid, frameLimit, controlCarriesData, Feature.ALL));
+        return new Address(
+                uuid, 0, entries, new WeftEntry(uuid, frameLimit, controlCarriesData, Feature.ALL, 0, secured, null));
     }
 
     private List<Address.Entry> entries(Predicate<Transport> wanted) {

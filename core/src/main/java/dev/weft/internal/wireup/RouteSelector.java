@@ -3,12 +3,19 @@ package dev.weft.internal.wireup;
 import dev.weft.Status;
 import dev.weft.WeftException;
 import dev.weft.internal.io.EventLoop;
+import dev.weft.internal.security.Credentials;
 import dev.weft.internal.session.LaneReceiver;
 import dev.weft.internal.session.Session;
+import dev.weft.internal.transport.Fabric;
+import dev.weft.internal.transport.Lane;
 import dev.weft.internal.transport.Route;
 import dev.weft.internal.transport.Transport;
 import dev.weft.internal.wire.Address;
+import java.net.InetAddress;
 import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
@@ -18,7 +25,7 @@ import org.jspecify.annotations.Nullable;
  * Tries each route of each transport to a peer, best first, and records why each failed. A route that stays silent goes to
  * the back of the queue, and gets twice the time when its turn comes again.
  */
-final class RouteSelector {
+final class RouteSelector implements LaneHandshake.Handler {
     private static final long FIRST_TIMEOUT_NANOS = TimeUnit.SECONDS.toNanos(1);
 
     private record Attempt(Route route, long timeoutNanos) {}
@@ -30,6 +37,10 @@ final class RouteSelector {
 
     private @Nullable Attempt attempt;
     private @Nullable LaneReceiver current;
+
+    /** Has the current route's lane until its peer has authenticated. */
+    private @Nullable LaneHandshake handshake;
+
     private EventLoop.@Nullable Timer timeout;
     private @Nullable LaneReceiver fallback;
     private @Nullable Status fallbackLoss;
@@ -67,12 +78,34 @@ final class RouteSelector {
         }
     }
 
+    /** Lists the IP addresses at which a worker would be sought. */
+    static List<InetAddress> hostsOf(Address peer, Fabric fabric) {
+        List<InetAddress> hosts = new ArrayList<>();
+        for (Transport transport : fabric.transports()) {
+            try {
+                transport.routes(peer.toPeer()).stream()
+                        .map(Route::host)
+                        .filter(Objects::nonNull)
+                        .forEach(hosts::add);
+            } catch (WeftException unreachable) {
+                // That transport leads to no address.
+            }
+        }
+        return hosts;
+    }
+
     /** Starts the next attempt, or ends the session if there is none. */
     void tryNext() {
         stop();
         for (attempt = attempts.poll(); attempt != null; attempt = attempts.poll()) {
             try {
-                use(session.lanes.add(attempt.route.connect()));
+                Lane lane = attempt.route.connect();
+                if (connection.connector.security != null && connection.credentials == null && !lane.isEncrypted()) {
+                    current = null;
+                    handshake = new LaneHandshake(connection.connector, lane, true, this);
+                    return;
+                }
+                use(session.lanes.add(lane));
                 if (!attempts.isEmpty() && !attempt.route.detectsFailure()) {
                     timeout = session.worker.loop.schedule(attempt.timeoutNanos, this::onTimeout);
                 }
@@ -90,6 +123,19 @@ final class RouteSelector {
             }
             connection.onUnreachable();
         }
+    }
+
+    @Override
+    public void onAuthenticated(Lane lane, Credentials credentials) {
+        LaneReceiver receiver = session.lanes.add(lane);
+        receiver.setCredentials(credentials);
+        use(receiver);
+    }
+
+    @Override
+    public void onFailed(Status reason) {
+        connection.rejectRoute(Objects.requireNonNull(attempt).route.description(), reason);
+        tryNext();
     }
 
     private void use(LaneReceiver receiver) {
@@ -136,6 +182,10 @@ final class RouteSelector {
     }
 
     void stop() {
+        if (handshake != null) {
+            handshake.close();
+            handshake = null;
+        }
         if (timeout != null) {
             timeout.cancel();
             timeout = null;

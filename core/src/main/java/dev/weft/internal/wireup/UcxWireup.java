@@ -6,12 +6,14 @@ import dev.weft.internal.config.Keys;
 import dev.weft.internal.io.EventLoop;
 import dev.weft.internal.session.LaneReceiver;
 import dev.weft.internal.session.Session;
+import dev.weft.internal.transport.ControlConnection;
 import dev.weft.internal.transport.SocketPairing;
 import dev.weft.internal.wire.Address;
 import dev.weft.internal.wire.ControlMessage;
 import dev.weft.internal.wire.MalformedException;
 import dev.weft.internal.wire.WeftEntry;
 import dev.weft.internal.wire.WireupMessage;
+import java.nio.charset.StandardCharsets;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.TimeUnit;
@@ -117,7 +119,7 @@ final class UcxWireup implements Wireup {
         boolean carriesData = listener.controlMayCarryData();
         SocketPairing pairing = null;
         try {
-            pairing = carriesData ? tcp().offer() : null;
+            pairing = carriesData && connection.connector.security == null ? tcp().offer() : null;
         } catch (WeftException noPort) {
             connection.rejectRoute("tcp to a native peer", noPort.status());
         }
@@ -154,12 +156,16 @@ final class UcxWireup implements Wireup {
     }
 
     private void onServerAnswer(int status, byte[] data) {
+        if (status != 0 && new String(data, StandardCharsets.US_ASCII).equals(ControlConnection.TLS_REQUIRED)) {
+            throw new WeftException(Connector.requiresTls(connection.peerName()));
+        }
         if (status != 0) {
             throw new WeftException(Status.REJECTED.withDetail(connection.peerName() + " turned the connection down"));
         }
         ControlMessage answer = ControlMessage.parse(data);
         session.setRemoteId(answer.endpointId());
         WeftEntry weft = answer.address().weft();
+        connection.connector.requireSameSecurity(weft, connection.peerName());
         if (weft != null) {
             tcp().withdraw();
             connection.useWeftWireup(weft).onAcceptedBy(tcp().connection, answer.address());

@@ -69,7 +69,8 @@ final class WeftWireup implements Wireup {
     /** Connects to a worker's address. */
     void connect(Address address, int sequence) {
         // A number that is too wide for the message's own field travels in the address.
-        Address own = connection.connector.addresses.forWeftPeer(sequence >= WireupMessage.NO_SEQUENCE ? sequence : 0);
+        Address own =
+                connection.connector.addresses.forWeftPeer(sequence >= WireupMessage.NO_SEQUENCE ? sequence : 0, null);
         request(address, _ -> true, null, AddressConnection.narrow(sequence), own);
     }
 
@@ -80,7 +81,8 @@ final class WeftWireup implements Wireup {
                 transport -> !LocalAddresses.isTcp(transport),
                 listener.takeControlAsLane(peer),
                 WireupMessage.NO_SEQUENCE,
-                connection.connector.addresses.forWeftPeer(0));
+                connection.connector.addresses.forWeftPeer(
+                        0, listener.credentials == null ? null : listener.credentials.token()));
     }
 
     /** Accepts a listener's client, and tells it of the transports that it may prefer to the control connection. */
@@ -112,6 +114,7 @@ final class WeftWireup implements Wireup {
     private void reply(LaneReceiver receiver, WireupMessage request) {
         session.setRemoteId(request.senderId());
         sendOn(receiver);
+        connection.onLaneChosen(receiver);
         connection.sendWireup(WireupMessage.REPLY, request.sequence(), replyAddress());
         establish(State.REPLIED);
     }
@@ -134,7 +137,7 @@ final class WeftWireup implements Wireup {
     }
 
     private Address replyAddress() {
-        return connection.connector.addresses.forWeftPeer(0);
+        return connection.connector.addresses.forWeftPeer(0, null);
     }
 
     @Override
@@ -161,6 +164,7 @@ final class WeftWireup implements Wireup {
         }
         receiver.moveTo(session);
         session.setRemoteId(session.id);
+        connection.onLaneChosen(receiver);
         establish(State.ESTABLISHED);
     }
 
@@ -171,7 +175,8 @@ final class WeftWireup implements Wireup {
             case AWAITING_REQUEST -> {
                 if (message.type() != WireupMessage.REQUEST
                         || message.senderId() != session.remoteId()
-                        || (receiver.session() != session && !receiver.session().isAnonymous())) {
+                        || (receiver.session() != session
+                                && !(receiver.session().isAnonymous() && connection.hasTokenOf(message)))) {
                     throw Wireup.outOfTurn(message);
                 }
                 answer(receiver, message);
@@ -191,6 +196,7 @@ final class WeftWireup implements Wireup {
         }
         session.lanes.retainOnly(receiver);
         session.setRemoteId(reply.senderId());
+        connection.onLaneChosen(receiver);
         routes().onAnswered();
         establish(State.ESTABLISHED);
     }

@@ -12,6 +12,7 @@ import dev.weft.internal.config.Settings;
 import dev.weft.internal.foreign.Machine;
 import dev.weft.internal.memory.shared.OwnedMemory;
 import dev.weft.internal.region.RegionTable;
+import dev.weft.internal.security.Security;
 import dev.weft.internal.transport.Fabric;
 import dev.weft.internal.transport.system.SystemFabric;
 import java.io.IOException;
@@ -20,18 +21,21 @@ import java.nio.file.Path;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /** A {@link Context}. */
 public final class DefaultContext implements Context {
     private final Settings settings;
     private final Fabric.Factory fabrics;
     private final RegionTable regions;
+    private final @Nullable Security security;
     private final Set<DefaultWorker> workers = new LinkedHashSet<>();
     private boolean closed;
 
     private DefaultContext(Settings settings, Fabric.Factory fabrics) {
         this.settings = settings;
         this.fabrics = fabrics;
+        security = Security.of(settings);
         regions = new RegionTable(fabrics.domains(), fabrics::newSeed);
         List<Device> devices = fabrics.devices();
         StringBuilder problems = new StringBuilder();
@@ -72,7 +76,7 @@ public final class DefaultContext implements Context {
         if (closed) {
             throw new IllegalStateException("the context is closed");
         }
-        DefaultWorker worker = new DefaultWorker(new Engine(settings, fabrics, regions), this::forget);
+        DefaultWorker worker = new DefaultWorker(new Engine(settings, fabrics, regions, security), this::forget);
         workers.add(worker);
         return worker;
     }

@@ -23,6 +23,7 @@ import dev.weft.internal.session.Session;
 import dev.weft.internal.wireup.Connection;
 import java.lang.foreign.MemorySegment;
 import java.net.InetSocketAddress;
+import java.security.cert.X509Certificate;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -257,6 +258,11 @@ public final class DefaultEndpoint implements Endpoint {
     @Override
     public Optional<InetSocketAddress> remoteAddress() {
         return connection.remoteAddress();
+    }
+
+    @Override
+    public List<X509Certificate> peerCertificates() {
+        return connection.peerCertificates();
     }
 
     @Override

@@ -16,6 +16,7 @@ import dev.weft.internal.region.RegionTable;
 import dev.weft.internal.request.OwnershipGuard;
 import dev.weft.internal.request.ProgressDriver;
 import dev.weft.internal.request.Requests;
+import dev.weft.internal.security.Security;
 import dev.weft.internal.session.ReceiveDemand;
 import dev.weft.internal.session.Session;
 import dev.weft.internal.session.SessionListener;
@@ -29,6 +30,7 @@ import dev.weft.internal.wireup.Connector;
 import java.time.Duration;
 import java.util.SplittableRandom;
 import java.util.function.BooleanSupplier;
+import org.jspecify.annotations.Nullable;
 
 /** Puts one worker's layers together, and takes them apart when it closes. */
 final class Engine implements SessionListener, ReceiveDemand, ProgressDriver {
@@ -52,14 +54,14 @@ final class Engine implements SessionListener, ReceiveDemand, ProgressDriver {
 
     private final BulkPaths bulkPaths;
 
-    Engine(Settings settings, Fabric.Factory fabrics, RegionTable regionTable) {
+    Engine(Settings settings, Fabric.Factory fabrics, RegionTable regionTable, @Nullable Security security) {
         SplittableRandom random = new SplittableRandom(fabrics.newSeed());
-        long uuid = random.nextLong();
-        fabric = fabrics.open(new Fabric.Host(uuid, this::onAccepted));
+        Fabric.Host host = new Fabric.Host(random.nextLong(), this::onAccepted, security);
+        fabric = fabrics.open(host);
         requests = new Requests(this, settings.log());
         state = new WorkerState(requests, fabric.loop(), settings, random);
         progress = new Progress(state, fabric);
-        connector = new Connector(state, fabric, uuid, this::newEndpoint);
+        connector = new Connector(state, fabric, host, this::newEndpoint);
         bulkPaths = new BulkPaths(regionTable.shared);
         rendezvous = new RendezvousReceiver(bulkPaths);
         tagSender = new TagSender(bulkPaths);

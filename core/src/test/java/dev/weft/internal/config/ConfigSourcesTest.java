@@ -23,7 +23,7 @@ class ConfigSourcesTest {
     private final List<String> warnings = new ArrayList<>();
 
     private Assignments read() {
-        return new ConfigSources(root + "/system", root + "/working", environment, properties).read(warnings);
+        return new ConfigSources(root + "/system", root + "/working", environment, properties).read(warnings, warnings);
     }
 
     private Path write(String directory, String text) throws IOException {

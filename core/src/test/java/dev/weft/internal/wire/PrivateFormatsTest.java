@@ -99,9 +99,9 @@ class PrivateFormatsTest {
     void aLaterWeftEntryMayHaveMoreFlagsAndFields() {
         String rest = "0700000000000000" + "00000100" + "05000080" + "aabbcc";
 
-        assertThat(WeftEntry.parse(HexFormat.of().parseHex("57454654" + "02" + "ff" + rest)))
+        assertThat(WeftEntry.parse(HexFormat.of().parseHex("57454654" + "02" + "fd" + rest)))
                 .isEqualTo(new WeftEntry(7, 65536, true, 0x8000_0005));
-        assertThat(WeftEntry.parse(HexFormat.of().parseHex("57454654" + "02" + "fe" + rest)))
+        assertThat(WeftEntry.parse(HexFormat.of().parseHex("57454654" + "02" + "fc" + rest)))
                 .isEqualTo(new WeftEntry(7, 65536, false, 0x8000_0005));
     }
 
@@ -223,7 +223,7 @@ class PrivateFormatsTest {
         assertThat(WeftEntry.CHECKSUM).isEqualTo(0xC96C);
         assertThat(HexFormat.of().formatHex(new WeftEntry(7, 65536, true, Feature.ALL).toBytes()))
                 .isEqualTo("57454654" + "01" + "01" + "0700000000000000" + "00000100" + "3f000000");
-        assertThat(HexFormat.of().formatHex(new WeftEntry(7, 65536, false, 8, 70_000).toBytes()))
+        assertThat(HexFormat.of().formatHex(new WeftEntry(7, 65536, false, 8, 70_000, false, null).toBytes()))
                 .isEqualTo("57454654" + "01" + "00" + "0700000000000000" + "00000100" + "08000000" + "70110100");
     }
 

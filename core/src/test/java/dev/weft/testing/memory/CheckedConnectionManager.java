@@ -1,5 +1,6 @@
 package dev.weft.testing.memory;
 
+import dev.weft.internal.security.Credentials;
 import dev.weft.internal.transport.ConnectionManager;
 import dev.weft.internal.transport.ControlConnection;
 import dev.weft.internal.transport.Lane;
@@ -24,6 +25,11 @@ record CheckedConnectionManager(ConnectionManager real, LaneChecker checker) imp
         @Override
         public InetSocketAddress remoteAddress() {
             return real.remoteAddress();
+        }
+
+        @Override
+        public Credentials credentials() {
+            return real.credentials();
         }
 
         @Override

@@ -1,6 +1,7 @@
 package dev.weft.testing.memory;
 
 import dev.weft.internal.memory.Memory;
+import dev.weft.internal.security.Credentials;
 import dev.weft.internal.transport.FramePeeker;
 import dev.weft.internal.transport.Lane;
 import dev.weft.internal.transport.LaneEvents;
@@ -101,6 +102,21 @@ final class CheckedLane extends Lane implements ZeroCopy {
     @Override
     public FramePeeker peeker() {
         return real.peeker() == null ? null : input;
+    }
+
+    @Override
+    public boolean isEncrypted() {
+        return real.isEncrypted();
+    }
+
+    @Override
+    public Credentials credentials() {
+        return real.credentials();
+    }
+
+    @Override
+    public boolean isLocal() {
+        return real.isLocal();
     }
 
     @Override

@@ -37,7 +37,7 @@ public final class Node implements Fabric.Factory {
         loops.add(loop);
         checkers.add(checker);
         Fabric.Host host =
-                new Fabric.Host(worker.uuid(), lane -> worker.acceptor().accept(checker.wrap(lane)));
+                new Fabric.Host(worker.uuid(), lane -> worker.acceptor().accept(checker.wrap(lane)), worker.security());
         TcpStack tcp = new TcpStack(world.devices, loop, new SimulatedChannelFactory(world, loop), host);
         List<Transport> transports = new ArrayList<>();
         if (world.conditions.medium() != Conditions.Medium.TCP) {

@@ -11,6 +11,8 @@ final class SimulatedLoop implements EventLoop {
     /** What a poll costs on the virtual clock, so that a wait that spins comes to an end. */
     private static final long POLL_NANOS = 1000;
 
+    private static final int LONGEST_OFFLOAD_NANOS = 200_000;
+
     private final World world;
     private final TreeSet<SimulatedTimer> timers = new TreeSet<>();
 
@@ -77,6 +79,13 @@ final class SimulatedLoop implements EventLoop {
     @Override
     public Timer newTimer(Runnable task) {
         return new SimulatedTimer(task);
+    }
+
+    /** The work is done at once, but its outcome is seen only after a while, so that other events come in between. */
+    @Override
+    public void offload(Runnable work, Runnable next) {
+        work.run();
+        schedule(world.nextInt(LONGEST_OFFLOAD_NANOS), next);
     }
 
     @Override

@@ -5,13 +5,18 @@ final class Daemons {
     private Daemons() {}
 
     static Thread start(String name, Runnable task) {
+        Thread thread = create(name, task);
+        thread.start();
+        return thread;
+    }
+
+    static Thread create(String name, Runnable task) {
         Thread thread = Thread.ofPlatform()
                 .name(name)
                 .daemon()
                 .inheritInheritableThreadLocals(false)
                 .unstarted(task);
         thread.setContextClassLoader(null);
-        thread.start();
         return thread;
     }
 }

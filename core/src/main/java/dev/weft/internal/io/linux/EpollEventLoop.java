@@ -8,6 +8,8 @@ import dev.weft.internal.os.Errno;
 import dev.weft.internal.os.Signal;
 import java.lang.ref.Reference;
 import java.util.Arrays;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 
@@ -30,6 +32,7 @@ public final class EpollEventLoop implements EventLoop {
 
     private static final long POLL_INTERVAL_NANOS = 50_000;
     private static final int LONGEST_STRIDE = 32;
+    private static final int CONTINUATIONS_PER_POLL = 16;
     private static final long WAKE_TOKEN = -1;
     private static final long TIMER_TOKEN = -2;
 
@@ -47,6 +50,10 @@ public final class EpollEventLoop implements EventLoop {
     private final Timers timers = new Timers();
     private final AtomicBoolean woken = new AtomicBoolean();
     private final Object closing = new Object();
+
+    /** What follows the offloaded work that has finished. */
+    private final Queue<Runnable> continuations = new ConcurrentLinkedQueue<>();
+
     private final long origin = System.nanoTime();
     private @Nullable EpollKey[] watches = new EpollKey[0];
     private int[] freeSlots = new int[0];
@@ -143,6 +150,15 @@ public final class EpollEventLoop implements EventLoop {
     }
 
     @Override
+    public void offload(Runnable work, Runnable next) {
+        HelperThreads.execute(() -> {
+            work.run();
+            continuations.add(next);
+            wakeUp();
+        });
+    }
+
+    @Override
     public int poll() {
         return --countdown > 0 && !woken.get() ? 0 : pollByClock();
     }
@@ -188,6 +204,7 @@ public final class EpollEventLoop implements EventLoop {
                 // flag left set, and no later wake-up would write the eventfd.
                 wake.clear();
                 woken.set(false);
+                runContinuations();
             } else if (token == TIMER_TOKEN) {
                 timer.clear();
                 timerDeadline = Timers.NEVER;
@@ -197,6 +214,17 @@ public final class EpollEventLoop implements EventLoop {
                     watch.report(epoll.events(index));
                 }
             }
+        }
+    }
+
+    /** Each may make a system call or two, so a long queue is spread over several polls. */
+    private void runContinuations() {
+        for (int count = 0; !closed && !continuations.isEmpty(); count++) {
+            if (count == CONTINUATIONS_PER_POLL) {
+                wakeUp();
+                return;
+            }
+            continuations.remove().run();
         }
     }
 

@@ -70,8 +70,12 @@ final class OutOfBandConnection implements ControlConnection.Events {
      * route.
      */
     @Override
-    public void onConnected() {
+    public void onReached() {
         timeout.cancel();
+    }
+
+    @Override
+    public void onConnected() {
         socket.send(0, Hello.pack(uuid, Objects.requireNonNull(lane)));
     }
 

@@ -172,6 +172,11 @@ public final class OutOfBandConnector {
         }
 
         @Override
+        public InetAddress host() {
+            return target.socket().getAddress();
+        }
+
+        @Override
         public Lane connect() {
             return OutOfBandConnection.connect(OutOfBandConnector.this, uuid, target);
         }

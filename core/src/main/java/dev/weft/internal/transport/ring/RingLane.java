@@ -237,6 +237,11 @@ public final class RingLane extends Lane implements SharedMemory {
     }
 
     @Override
+    public boolean isLocal() {
+        return true;
+    }
+
+    @Override
     public @Nullable SharedMemory sharedMemory() {
         return connection.peerMemory() == null ? null : this;
     }

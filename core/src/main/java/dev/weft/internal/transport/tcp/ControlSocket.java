@@ -3,8 +3,12 @@ package dev.weft.internal.transport.tcp;
 import dev.weft.Status;
 import dev.weft.WeftException;
 import dev.weft.internal.io.ByteChannel;
+import dev.weft.internal.io.PendingOutput;
 import dev.weft.internal.memory.Memory;
 import dev.weft.internal.memory.Scratch;
+import dev.weft.internal.security.Credentials;
+import dev.weft.internal.security.Records;
+import dev.weft.internal.security.Security;
 import dev.weft.internal.util.SocketAddresses;
 import java.net.InetSocketAddress;
 import java.nio.ByteBuffer;
@@ -45,7 +49,7 @@ final class ControlSocket {
     private @Nullable ByteChannel channel;
 
     private byte[] input = NOTHING;
-    private byte[] unwritten = NOTHING;
+    private final PendingOutput unwritten = new PendingOutput();
     private Output output = Output.OPEN;
 
     ControlSocket(InetSocketAddress remote) {
@@ -67,17 +71,25 @@ final class ControlSocket {
 
     /** Returns the bytes that the channel has not taken yet. */
     byte[] unwritten() {
-        return unwritten;
+        return unwritten.bytes();
+    }
+
+    @Nullable
+    Credentials credentials() {
+        return TcpStack.credentialsOf(channel);
     }
 
     void add(int status, byte[] data) {
+        unwritten.add(pack(status, data));
+    }
+
+    static byte[] pack(int status, byte[] data) {
         if (data.length > LONGEST_DATA) {
             throw new IllegalArgumentException(
                     "a connection message has up to " + LONGEST_DATA + " bytes, not " + data.length);
         }
-        unwritten = ByteBuffer.allocate(unwritten.length + HEADER_LENGTH + data.length)
+        return ByteBuffer.allocate(HEADER_LENGTH + data.length)
                 .order(ByteOrder.LITTLE_ENDIAN)
-                .put(unwritten)
                 .putLong(data.length)
                 .putLong(status & 0xFF)
                 .put(data)
@@ -97,14 +109,9 @@ final class ControlSocket {
         if (channel == null) {
             return;
         }
-        if (unwritten.length > 0) {
-            try (Scratch bytes = Scratch.of(unwritten.length)) {
-                Memory.putBytes(bytes.address(), unwritten);
-                long count = channel.write(bytes.address(), unwritten.length);
-                unwritten = count < 0 ? NOTHING : Arrays.copyOfRange(unwritten, (int) count, unwritten.length);
-            }
-        }
-        if (output == Output.FINISHING && unwritten.length == 0) {
+
+        unwritten.writeTo(channel);
+        if (output == Output.FINISHING && unwritten.isEmpty()) {
             output = Output.FINISHED;
             channel.shutdownOutput();
         }
@@ -142,6 +149,13 @@ final class ControlSocket {
         long length = input.length < Long.BYTES
                 ? 0
                 : ByteBuffer.wrap(input).order(ByteOrder.LITTLE_ENDIAN).getLong();
+        if (input.length >= Long.BYTES && Records.startsTls(input)) {
+            // Any answer that is not TLS tells the peer what is wrong.
+            add(Status.REJECTED.code(), NOTHING);
+            write();
+            throw new WeftException(Status.AUTHENTICATION_FAILED.withDetail(
+                    SocketAddresses.describe(remote) + " uses TLS, and this end lacks " + Security.SETTINGS));
+        }
         if (length < 0 || length > LONGEST_DATA) {
             throw new WeftException(Status.PROTOCOL_ERROR.withDetail(SocketAddresses.describe(remote)
                     + " does not speak UCX's protocol: it announced a connection message of "

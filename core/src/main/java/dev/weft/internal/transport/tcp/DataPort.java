@@ -17,6 +17,9 @@ import org.jspecify.annotations.Nullable;
  * has been published or used.
  */
 final class DataPort implements TcpListenSocket.Handler {
+    /** Native UCX would take any answer for a frame. A Weft peer can tell from the address that this worker is secured. */
+    private static final byte[] NO_REFUSAL = {};
+
     private final TcpStack stack;
     private final TcpListenSocket listener;
     private final Map<Long, Handshake> expected = new HashMap<>();
@@ -35,7 +38,7 @@ final class DataPort implements TcpListenSocket.Handler {
         for (int attempt = 0; attempt < count; attempt++) {
             int port = range.first() + (start + attempt) % count;
             try {
-                return new TcpListenSocket(stack, new InetSocketAddress(local, port), port != 0, this);
+                return new TcpListenSocket(stack, new InetSocketAddress(local, port), port != 0, NO_REFUSAL, this);
             } catch (WeftException failure) {
                 if (!failure.status().equals(Status.BUSY)) {
                     throw failure;

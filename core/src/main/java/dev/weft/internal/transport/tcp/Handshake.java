@@ -3,7 +3,6 @@ package dev.weft.internal.transport.tcp;
 import dev.weft.Status;
 import dev.weft.WeftException;
 import dev.weft.internal.io.ByteChannel;
-import dev.weft.internal.io.ChannelConnector;
 import dev.weft.internal.io.EventLoop;
 import dev.weft.internal.memory.Memory;
 import java.net.InetAddress;
@@ -21,7 +20,7 @@ import org.jspecify.annotations.Nullable;
  * A connection by worker address is numbered, and one that a {@link TcpPairing} arranges is keyed. A control connection
  * that becomes a lane needs neither.
  */
-final class Handshake implements ChannelConnector.Handler, Runnable {
+final class Handshake implements ConnectAttempt.Handler, Runnable {
     private static final byte[] NO_PREAMBLE = {};
 
     /** A key that a data port has published for this lane. */

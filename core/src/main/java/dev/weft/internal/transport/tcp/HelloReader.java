@@ -38,7 +38,7 @@ final class HelloReader implements ByteChannel.Handler, PendingAccepts.Entry {
 
     void start() {
         stack.helloReaders.add(this);
-        stack.pendingAccepts.add(this);
+        stack.pendingAccepts.add(this, from.getAddress());
         onReady(ByteChannel.READABLE);
     }
 
@@ -88,6 +88,12 @@ final class HelloReader implements ByteChannel.Handler, PendingAccepts.Entry {
             release();
             waiting.acceptKeyed(channel, from);
         }
+    }
+
+    @Override
+    public boolean catchUp() {
+        onReady(ByteChannel.READABLE);
+        return false;
     }
 
     @Override

@@ -10,12 +10,16 @@ import dev.weft.internal.util.SocketAddresses;
 import java.net.Inet6Address;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
+import java.nio.charset.StandardCharsets;
 import java.util.Objects;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** Listeners and their control connections, on TCP. */
 final class TcpConnectionManager implements ConnectionManager {
+    private static final byte[] TLS_REQUIRED = ControlSocket.pack(
+            Status.REJECTED.code(), ControlConnection.TLS_REQUIRED.getBytes(StandardCharsets.US_ASCII));
+
     final TcpStack stack;
 
     TcpConnectionManager(TcpStack stack) {
@@ -26,7 +30,7 @@ final class TcpConnectionManager implements ConnectionManager {
     public ListenSocket listen(InetSocketAddress address, Consumer<ControlConnection> acceptor) {
         check(address);
         boolean reuse = stack.options.settings.get(TcpKeys.CM_REUSEADDR);
-        return new TcpListenSocket(stack, address, reuse, (channel, from) -> {
+        return new TcpListenSocket(stack, address, reuse, TLS_REQUIRED, (channel, from) -> {
             ControlSocket socket = new ControlSocket(from);
             socket.attach(channel, Objects.requireNonNullElse(channel.localAddress(), address));
             acceptor.accept(TcpControlConnection.accept(stack, socket));

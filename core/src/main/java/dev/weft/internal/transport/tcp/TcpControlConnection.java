@@ -3,7 +3,7 @@ package dev.weft.internal.transport.tcp;
 import dev.weft.Status;
 import dev.weft.WeftException;
 import dev.weft.internal.io.ByteChannel;
-import dev.weft.internal.io.ChannelConnector;
+import dev.weft.internal.security.Credentials;
 import dev.weft.internal.transport.ControlConnection;
 import dev.weft.internal.transport.Lane;
 import dev.weft.internal.util.SocketAddresses;
@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
 
 /** A control connection, for as long as one worker serves it. */
 final class TcpControlConnection
-        implements ControlConnection, ByteChannel.Handler, ChannelConnector.Handler, PendingAccepts.Entry {
+        implements ControlConnection, ByteChannel.Handler, ConnectAttempt.Handler, PendingAccepts.Entry {
     private enum State {
         CONNECTING,
         CONNECTED,
@@ -42,7 +42,7 @@ final class TcpControlConnection
     /** Serves a new client, whose first message must come in time. */
     static TcpControlConnection accept(TcpStack stack, ControlSocket socket) {
         TcpControlConnection connection = adopt(stack, socket);
-        stack.pendingAccepts.add(connection);
+        stack.pendingAccepts.add(connection, socket.remote.getAddress());
         return connection;
     }
 
@@ -67,6 +67,11 @@ final class TcpControlConnection
     @Override
     public InetSocketAddress remoteAddress() {
         return socket.remote;
+    }
+
+    @Override
+    public @Nullable Credentials credentials() {
+        return socket.credentials();
     }
 
     @Override
@@ -108,6 +113,11 @@ final class TcpControlConnection
     }
 
     @Override
+    public void onReached() {
+        events.onReached();
+    }
+
+    @Override
     public void onConnected(ByteChannel channel, InetSocketAddress local) {
         socket.attach(channel, local);
         try {
@@ -125,6 +135,12 @@ final class TcpControlConnection
     }
 
     @Override
+    public boolean catchUp() {
+        onReady(ByteChannel.READABLE);
+        return false;
+    }
+
+    @Override
     public void evict(Status reason) {
         end(reason);
     }
@@ -136,6 +152,11 @@ final class TcpControlConnection
         try {
             message = socket.read();
         } catch (WeftException ended) {
+            if (ended.status().equals(Status.AUTHENTICATION_FAILED)) {
+                stack.log.warnRarely(
+                        "tcp authentication",
+                        "Dropped a connection: " + ended.status().detail());
+            }
             end(ended.status());
             return;
         }

@@ -2,11 +2,13 @@ package dev.weft.internal.transport.tcp;
 
 import dev.weft.Status;
 import dev.weft.internal.io.ByteChannel;
+import dev.weft.internal.security.Credentials;
 import dev.weft.internal.transport.Lane;
 import dev.weft.internal.transport.LaneEvents;
 import dev.weft.internal.transport.ZeroCopy;
 import java.lang.foreign.MemorySegment;
 import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 
 /** A lane on one socket. It exists before the socket does, and has no room until both ends have agreed to use it. */
 final class TcpLane extends Lane implements ZeroCopy, ByteChannel.Handler, Scheduler.Reader, FrameDecoder.Handler {
@@ -66,6 +68,16 @@ final class TcpLane extends Lane implements ZeroCopy, ByteChannel.Handler, Sched
         if (promptAcks && stack.options.allowsNagle) {
             writer.allowNagle();
         }
+    }
+
+    @Override
+    public boolean isEncrypted() {
+        return stack.security != null;
+    }
+
+    @Override
+    public @Nullable Credentials credentials() {
+        return socket.hasChannel() ? TcpStack.credentialsOf(socket.channel()) : null;
     }
 
     @Override

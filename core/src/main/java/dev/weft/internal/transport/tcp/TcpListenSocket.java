@@ -1,14 +1,26 @@
 package dev.weft.internal.transport.tcp;
 
+import dev.weft.Status;
 import dev.weft.WeftException;
 import dev.weft.internal.config.Keys;
 import dev.weft.internal.io.ByteChannel;
 import dev.weft.internal.io.ServerChannel;
+import dev.weft.internal.security.ChannelHandshake;
+import dev.weft.internal.security.Role;
+import dev.weft.internal.security.Security;
+import dev.weft.internal.security.TlsChannel;
 import dev.weft.internal.transport.ConnectionManager;
 import dev.weft.internal.util.SocketAddresses;
 import java.net.InetSocketAddress;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
 
-/** The socket of a listener or a data port. It stops accepting while {@link PendingAccepts} is full. */
+/**
+ * The socket of a listener or a data port. In a secured worker, it hands a channel on only after its TLS handshake. It stops
+ * accepting while {@link PendingAccepts} is full.
+ */
 final class TcpListenSocket implements ServerChannel.Handler, ConnectionManager.ListenSocket {
     /** Takes an accepted channel. */
     interface Handler {
@@ -18,14 +30,67 @@ final class TcpListenSocket implements ServerChannel.Handler, ConnectionManager.
 
     private final TcpStack stack;
     private final Handler handler;
+    private final byte[] refusal;
     private final ServerChannel server;
+    private final Set<IncomingHandshake> handshakes = new LinkedHashSet<>();
+
+    private final class IncomingHandshake implements ChannelHandshake.Handler, PendingAccepts.Entry {
+        private final InetSocketAddress from;
+        private final ChannelHandshake handshake;
+
+        IncomingHandshake(Security security, ByteChannel channel, InetSocketAddress from) {
+            this.from = from;
+            Role role = new Role(false, stack.uuid, Objects.requireNonNullElse(channel.localAddress(), address()));
+            handshake = new ChannelHandshake(
+                    security, stack.loop, role, channel, SocketAddresses.describe(from), refusal, this);
+            handshakes.add(this);
+            stack.pendingAccepts.add(this, from.getAddress());
+        }
+
+        @Override
+        public void onSecured(TlsChannel channel) {
+            close();
+            handOn(channel, from);
+        }
+
+        /** Health checks and port scans only connect, and are not worth a warning. */
+        @Override
+        public void onFailed(Status reason) {
+            close();
+            String message = "Refused a connection to " + SocketAddresses.describe(address()) + ": " + reason.detail();
+            if (reason.equals(Status.AUTHENTICATION_FAILED)) {
+                stack.log.warnRarely("tcp authentication", message);
+            } else {
+                stack.log.debug(message);
+            }
+        }
+
+        @Override
+        public boolean catchUp() {
+            handshake.onReady(ByteChannel.READABLE);
+            return handshake.hasKeptPeerWaiting();
+        }
+
+        @Override
+        public void evict(Status reason) {
+            onFailed(reason);
+        }
+
+        void close() {
+            handshake.close();
+            handshakes.remove(this);
+            stack.pendingAccepts.remove(this);
+        }
+    }
 
     /**
      * Listens on exactly this address.
      *
+     * @param refusal what a secured worker tells a client that does not use TLS
      * @throws WeftException if it cannot
      */
-    TcpListenSocket(TcpStack stack, InetSocketAddress address, boolean reuseAddress, Handler handler) {
+    TcpListenSocket(TcpStack stack, InetSocketAddress address, boolean reuseAddress, byte[] refusal, Handler handler) {
+        this.refusal = refusal;
         this.stack = stack;
         this.handler = handler;
         server = stack.channels.listen(address, reuseAddress, stack.options.socket, this);
@@ -39,12 +104,28 @@ final class TcpListenSocket implements ServerChannel.Handler, ConnectionManager.
 
     @Override
     public void onAccepted(ByteChannel channel, InetSocketAddress from) {
+        if (stack.security == null) {
+            handOn(channel, from);
+            return;
+        }
+        try {
+            new IncomingHandshake(stack.security, channel, from);
+        } catch (WeftException refused) {
+            giveUp(channel, refused);
+        }
+    }
+
+    private void handOn(ByteChannel channel, InetSocketAddress from) {
         try {
             handler.onAccepted(channel, from);
         } catch (WeftException refused) {
-            channel.close();
-            onStalled(refused.status().detail());
+            giveUp(channel, refused);
         }
+    }
+
+    private void giveUp(ByteChannel channel, WeftException cause) {
+        channel.close();
+        onStalled(cause.status().detail());
     }
 
     @Override
@@ -70,5 +151,6 @@ final class TcpListenSocket implements ServerChannel.Handler, ConnectionManager.
     public void close() {
         stack.listenSockets.remove(this);
         server.close();
+        List.copyOf(handshakes).forEach(IncomingHandshake::close);
     }
 }

@@ -8,6 +8,9 @@ import dev.weft.internal.io.EventLoop;
 import dev.weft.internal.io.GatherList;
 import dev.weft.internal.io.Host;
 import dev.weft.internal.memory.BufferPool;
+import dev.weft.internal.security.Credentials;
+import dev.weft.internal.security.Security;
+import dev.weft.internal.security.TlsChannel;
 import dev.weft.internal.transport.ConnectionManager;
 import dev.weft.internal.transport.Fabric;
 import dev.weft.internal.transport.Lane;
@@ -16,6 +19,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /** One worker's TCP state, which its transport and its connection manager share. */
 public final class TcpStack {
@@ -35,10 +39,13 @@ public final class TcpStack {
     final ChannelFactory channels;
     final Consumer<Lane> acceptor;
     final Log log;
+    final long uuid;
+    final @Nullable Security security;
     final Scheduler scheduler;
     final BufferPool pool;
     final LivenessMonitor liveness;
     final PendingAccepts pendingAccepts;
+    final OutgoingHandshakes outgoingHandshakes = new OutgoingHandshakes();
     final GatherList ranges = new GatherList();
     final DataPorts ports = new DataPorts(this);
 
@@ -61,6 +68,8 @@ public final class TcpStack {
         options = new TcpOptions(devices.settings);
         host = devices.host;
         acceptor = worker.acceptor();
+        uuid = worker.uuid();
+        security = worker.security();
         log = devices.settings.log();
         scheduler = new Scheduler(loop);
         int longestFrame = Math.max(options.sendLimitToWeft, options.receiveLimit);
@@ -68,7 +77,7 @@ public final class TcpStack {
         // The pool rounds a length up by as much as an eighth.
         pool = new BufferPool(bufferCapacity, (long) SocketBuffer.SHARED_BLOCKS * bufferCapacity * 9 / 8);
         liveness = new LivenessMonitor(loop, options.peerTimeout);
-        pendingAccepts = new PendingAccepts(loop, host.socketLimit(), options.connectTimeout);
+        pendingAccepts = new PendingAccepts(loop, host.socketLimit(), options.connectTimeout, security != null);
     }
 
     /** Returns the transport, which moves the frames of every lane here. Closing it closes the whole stack. */
@@ -79,6 +88,11 @@ public final class TcpStack {
     /** Returns the connection manager. Closing it closes the whole stack. */
     public ConnectionManager connectionManager() {
         return new TcpConnectionManager(this);
+    }
+
+    /** Returns what the peer of a channel has proved, if the channel is secured. */
+    static @Nullable Credentials credentialsOf(@Nullable ByteChannel channel) {
+        return channel instanceof TlsChannel secured ? secured.credentials() : null;
     }
 
     long nextNumber() {
@@ -108,6 +122,7 @@ public final class TcpStack {
             return;
         }
         closed = true;
+        outgoingHandshakes.close();
         List.copyOf(listenSockets).forEach(TcpListenSocket::close);
         List.copyOf(helloReaders).forEach(HelloReader::close);
         List.copyOf(controlConnections).forEach(TcpControlConnection::close);

@@ -35,6 +35,11 @@ final class TcpTransport implements Transport {
         }
 
         @Override
+        public InetAddress host() {
+            return plan.target().getAddress();
+        }
+
+        @Override
         public Lane connect() {
             TcpLane lane = new TcpLane(stack);
             try {
