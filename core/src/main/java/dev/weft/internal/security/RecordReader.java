@@ -80,7 +80,7 @@ final class RecordReader {
         while (!surplus.isEmpty() && hasRoom()) {
             ByteBuffer bytes = surplus.element().bytes;
             int length = Math.clamp((long) segmentRoom + room, 0, bytes.remaining());
-            buffers.plaintext.clear().put(bytes.array(), bytes.position(), length);
+            buffers.plaintext.clear().put(0, bytes, bytes.position(), length);
             bytes.position(bytes.position() + place(buffers.plaintextAddress, length));
             if (!bytes.hasRemaining()) {
                 buffers.give(surplus.remove());
@@ -126,8 +126,8 @@ final class RecordReader {
         boolean hasHeader = bytes.position() >= Records.HEADER_LENGTH;
         int length = hasHeader ? Records.length(bytes, 0) : Records.HEADER_LENGTH;
         int piece = Math.min(length - bytes.position(), available);
-        wire.get(bytes.array(), bytes.position(), piece);
-        bytes.position(bytes.position() + piece);
+        bytes.put(bytes.position(), wire, start, piece).position(bytes.position() + piece);
+        wire.position(start + piece);
         if (bytes.position() >= Records.HEADER_LENGTH && bytes.position() == checkedLength(bytes, 0)) {
             partial = null;
             unwrap(bytes.flip(), buffers);

@@ -176,7 +176,8 @@ final class RecordWriter {
                 TlsBuffers.Chunk chunk = backlog.remove();
                 fits &= chunk.bytes.remaining() <= wire.remaining();
                 if (fits) {
-                    wire.put(chunk.bytes.array(), chunk.bytes.position(), chunk.bytes.remaining());
+                    wire.put(chunk.bytes.mark());
+                    chunk.bytes.reset();
                 }
                 backlog.add(chunk);
             }
