@@ -92,7 +92,7 @@ public final class Bench implements Callable<Integer> {
             if (lists) {
                 for (Suite suite :
                         selection.choose(all, all.stream().map(Suite::name).toList())) {
-                    suite.cases().forEach(each -> out.printf("%-10s %s%n", suite.name(), each.id()));
+                    suite.cases().forEach(each -> out.printf("%-14s %s%n", suite.name(), each.id()));
                 }
                 return 0;
             }

@@ -3,6 +3,7 @@ package dev.weft.bench.contender;
 import dev.weft.bench.peer.CrowdMain;
 import dev.weft.bench.peer.Library;
 import dev.weft.bench.peer.PeerMain;
+import dev.weft.bench.peer.SecuredLibrary;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -53,6 +54,10 @@ public record JavaContender(
         return new JavaContender(name, library, classPath, environment, true);
     }
 
+    public JavaContender withoutSecret() {
+        return new JavaContender(name, library, classPath, Credentials.NONE, isCrowded);
+    }
+
     /** Returns the same programs on JUCX's own jar, whose classes hide weft-jucx's, and on native UCX. */
     public JavaContender onNativeJucx(Path jar) {
         List<Path> path = new ArrayList<>(classPath);
@@ -90,11 +95,16 @@ public record JavaContender(
         if (environment.containsKey(NATIVE_LIBRARIES)) {
             settings.putAll(NativeUcx.bestTransports(measured));
         }
+        boolean isSecured = library instanceof SecuredLibrary;
+        if (isSecured) {
+            settings.putAll(Credentials.newEnvironment(testbed.scratch()));
+        }
         ProcessPair.Programs programs = new ProcessPair.Programs(
                 command(PeerMain.class, library.getClass().getName(), archive),
                 isCrowded ? command(CrowdMain.class, measured.operation(), archive) : null,
                 settings,
-                !Files.exists(archive));
+                !Files.exists(archive),
+                isSecured);
         return new ProcessPair(name, programs, measured, testbed);
     }
 

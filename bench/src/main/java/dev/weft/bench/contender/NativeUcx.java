@@ -26,7 +26,7 @@ public record NativeUcx(String name, Map<String, String> settings) implements Co
         environment.putAll(bestTransports(measured));
         return new ProcessPair(
                 name,
-                new ProcessPair.Programs(List.of(program.toString()), null, environment, false),
+                new ProcessPair.Programs(List.of(program.toString()), null, environment, false, false),
                 measured,
                 testbed);
     }

@@ -32,9 +32,14 @@ final class ProcessPair implements Instance {
      * @param peer the command of both ends, without its role and traffic
      * @param crowd the command of the server's crowd, if it has one
      * @param letsClientExit whether the client has work to do at its exit, and so must not be killed
+     * @param isSecured whether the two ends must finish a handshake in time
      */
     record Programs(
-            List<String> peer, @Nullable List<String> crowd, Map<String, String> environment, boolean letsClientExit) {}
+            List<String> peer,
+            @Nullable List<String> crowd,
+            Map<String, String> environment,
+            boolean letsClientExit,
+            boolean isSecured) {}
 
     private final String name;
     private final Programs programs;
@@ -76,6 +81,10 @@ final class ProcessPair implements Instance {
             server.answer();
         } catch (IOException failure) {
             throw withErrorOutput(failure);
+        }
+        if (programs.isSecured()) {
+            // The handshake's deadline could pass while the other contender warms up.
+            run(WARM_UP_TURN);
         }
     }
 

@@ -42,7 +42,8 @@ final class NettyClient implements Client {
     NettyClient(NettyTransport transport, Traffic traffic, int processor) {
         this.traffic = traffic;
         loop = transport.newPinnedLoop(processor);
-        bootstrap = new Bootstrap().group(loop).channel(transport.channel());
+        bootstrap =
+                new Bootstrap().group(loop).channel(transport.channel()).handler(transport.newInitializer(Sender::new));
     }
 
     @Override
@@ -53,7 +54,7 @@ final class NettyClient implements Client {
     @Override
     public void connect(String port) {
         while (connections.size() < traffic.peers()) {
-            connections.add(bootstrap.clone().handler(new Sender()).connect(Loopback.at(port)));
+            connections.add(bootstrap.connect(Loopback.at(port)));
         }
     }
 

@@ -8,6 +8,9 @@ public abstract class NettyLibrary extends Library {
     /** The figure for half a round trip, in a ping-pong with pauses. */
     public static final String LATENCY = "latency";
 
+    static final List<String> JVM_OPTIONS =
+            List.of("--sun-misc-unsafe-memory-access=allow", "-Dio.netty.leakDetection.level=disabled");
+
     /** Weft's transport. */
     public static final class Weft extends NettyLibrary {
         @Override
@@ -46,6 +49,6 @@ public abstract class NettyLibrary extends Library {
 
     @Override
     public List<String> jvmOptions() {
-        return List.of("--sun-misc-unsafe-memory-access=allow", "-Dio.netty.leakDetection.level=disabled");
+        return JVM_OPTIONS;
     }
 }

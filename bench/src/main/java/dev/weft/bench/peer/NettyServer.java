@@ -8,7 +8,6 @@ import io.netty.channel.ChannelFuture;
 import io.netty.channel.ChannelHandler;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelInboundHandlerAdapter;
-import io.netty.channel.ChannelInitializer;
 import io.netty.channel.ChannelOption;
 import io.netty.util.ReferenceCountUtil;
 import java.net.InetSocketAddress;
@@ -82,12 +81,7 @@ final class NettyServer extends EventLoopServer implements Crowd {
                 .group(loop)
                 .channel(transport.serverChannel())
                 .childOption(ChannelOption.AUTO_READ, reads)
-                .childHandler(new ChannelInitializer<>() {
-                    @Override
-                    protected void initChannel(Channel client) {
-                        client.pipeline().addLast(handlers.get());
-                    }
-                })
+                .childHandler(transport.newInitializer(handlers))
                 .bind(Loopback.at(0))
                 .sync()
                 .channel();

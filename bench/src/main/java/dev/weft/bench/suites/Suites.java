@@ -19,6 +19,7 @@ public final class Suites {
                         JucxSuites.all(checkout),
                         ThreadSuites.all(),
                         NettySuites.all(),
+                        TlsSuites.all(),
                         SparkSuites.all(),
                         FairnessSuites.all())
                 .flatMap(List::stream)
