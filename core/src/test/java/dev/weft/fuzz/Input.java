@@ -24,4 +24,12 @@ final class Input {
         }
         return value;
     }
+
+    byte[] bytes(int length) {
+        byte[] taken = new byte[length];
+        for (int index = 0; index < length; index++) {
+            taken[index] = (byte) next();
+        }
+        return taken;
+    }
 }

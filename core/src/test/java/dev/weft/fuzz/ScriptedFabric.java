@@ -21,7 +21,7 @@ final class ScriptedFabric implements Fabric.Factory, Transport, Route {
     final ScriptedLane inbound = new ScriptedLane();
     final ScriptedLane outbound = new ScriptedLane();
 
-    private final World world = World.virtual(1, Conditions.PLAIN);
+    final World world = World.virtual(1, Conditions.PLAIN);
     private final Node node = world.newNode();
     private Fabric.Host host;
     private boolean connected;

@@ -7,6 +7,7 @@ import dev.weft.internal.transport.Lane;
 import dev.weft.internal.transport.LaneEvents;
 import dev.weft.internal.transport.ReceiveTarget;
 import dev.weft.internal.wire.FrameId;
+import java.io.ByteArrayOutputStream;
 import java.lang.foreign.FunctionDescriptor;
 import java.lang.foreign.Linker;
 import java.lang.foreign.ValueLayout;
@@ -25,6 +26,9 @@ final class ScriptedLane extends Lane {
 
     final List<Long> words = new ArrayList<>(List.of(0L));
     final List<Integer> sentIds = new ArrayList<>();
+    /** The bodies of the HANDSHAKE frames that it has been sent. */
+    private final ByteArrayOutputStream handshake = new ByteArrayOutputStream();
+
     boolean hasRoom = true;
 
     private LaneEvents events;
@@ -122,6 +126,9 @@ final class ScriptedLane extends Lane {
     @Override
     public boolean commit() {
         sentIds.add(reservedId);
+        if (reservedId == FrameId.HANDSHAKE) {
+            handshake.writeBytes(Memory.getBytes(OUTGOING, reservedLength));
+        }
         int offset = switch (reservedId) {
             case FrameId.WIREUP -> 4;
             case FrameId.READY -> 8;
@@ -144,5 +151,13 @@ final class ScriptedLane extends Lane {
     @Override
     public void close() {
         closed = true;
+    }
+
+    /** Gives a peer what it has been sent of a handshake, and tells whether there was any. */
+    boolean passHandshakeTo(TlsPeer peer) {
+        byte[] bytes = handshake.toByteArray();
+        handshake.reset();
+        peer.receive(bytes);
+        return bytes.length > 0;
     }
 }

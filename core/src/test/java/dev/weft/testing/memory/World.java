@@ -6,6 +6,8 @@ import dev.weft.internal.transport.tcp.NetworkDevices;
 import java.net.InetSocketAddress;
 import java.util.ArrayList;
 import java.util.BitSet;
+import java.util.Collections;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -93,6 +95,11 @@ public final class World {
     /** Returns how many sockets and ends of rings are open. */
     public synchronized int openSockets() {
         return openSockets;
+    }
+
+    /** Returns the address of the listening socket that was opened first. */
+    public synchronized InetSocketAddress firstServer() {
+        return Collections.min(servers.keySet(), Comparator.comparingInt(InetSocketAddress::getPort));
     }
 
     /** Returns the rules of the transport interface that were broken, in case a worker swallowed the error. */
