@@ -54,7 +54,7 @@ class CorpusTest {
     @ParameterizedTest
     @EnumSource
     void anUneditedHandshakeLetsOnlyTheGenuinePeerIn(Claimant claimant) {
-        byte who = (byte) claimant.ordinal();
+        byte who = (byte) List.of(Claimant.values()).indexOf(claimant);
         // A server sends a greeting of 30 bytes, in which only the length and the version are not 0.
         byte[] greeting = Arrays.copyOf(new byte[] {2, 1, who, 0, 0, 15, 6, 0, 0, 30, 29, 1}, 42);
         List<Boolean> admitted = List.of(

@@ -4,6 +4,8 @@ import dev.weft.Config;
 import dev.weft.ConnectionRequest;
 import dev.weft.Context;
 import dev.weft.Worker;
+import dev.weft.internal.config.Keys;
+import dev.weft.internal.config.Settings;
 import dev.weft.internal.security.Claimant;
 import dev.weft.internal.security.CountedEngines;
 import dev.weft.internal.transport.Fabric;
@@ -19,11 +21,10 @@ import java.util.function.BooleanSupplier;
 
 /** A worker that a fuzzer tries to get into. It notes whatever reaches its user. */
 final class Defender implements AutoCloseable {
-    static final Config UNSECURED =
-            Config.defaults().with("UCX_LOG_LEVEL", "error").with("WEFT_CONNECT_TIMEOUT", "1s");
+    static final Config UNSECURED = Config.defaults().with("UCX_LOG_LEVEL", "error");
     static final InetSocketAddress ANY_PORT = new InetSocketAddress(InetAddress.getLoopbackAddress(), 0);
 
-    private static final long TIMEOUT_NANOS = 1_000_000_000;
+    private static final long TIMEOUT_NANOS = Settings.of(UNSECURED).get(Keys.CONNECT_TIMEOUT);
     /** Longer than a simulated helper thread takes. */
     private static final long STEP_NANOS = 250_000;
 

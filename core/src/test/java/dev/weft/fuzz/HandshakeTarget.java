@@ -1,5 +1,7 @@
 package dev.weft.fuzz;
 
+import dev.weft.internal.security.Claimant;
+
 import dev.weft.Endpoint;
 import dev.weft.Status;
 import dev.weft.internal.security.Records;
@@ -35,10 +37,10 @@ public final class HandshakeTarget {
 
     private HandshakeTarget(Input input) {
         this.input = input;
-        Port port = Port.values()[input.next() % 3];
-        defence = Defender.Defence.values()[input.next() % 3];
+        Port port = input.choose(Port.values());
+        defence = input.choose(Defender.Defence.values());
         defender = new Defender(world, world.newNode(), defence);
-        peer = TlsPeer.chosenBy(input.next(), port != Port.OUTGOING);
+        peer = new TlsPeer(input.choose(Claimant.values()), port != Port.OUTGOING);
         switch (port) {
             case LISTENER -> socket.connect(defender.listen());
             case DATA_PORT -> {

@@ -32,4 +32,8 @@ final class Input {
         }
         return taken;
     }
+
+    <T> T choose(T[] choices) {
+        return choices[next() % choices.length];
+    }
 }

@@ -1,5 +1,7 @@
 package dev.weft.fuzz;
 
+import dev.weft.internal.security.Claimant;
+
 import dev.weft.Endpoint;
 import dev.weft.Status;
 import dev.weft.WorkerAddress;
@@ -34,9 +36,10 @@ public final class LaneTarget {
 
     private LaneTarget(Input input) {
         this.input = input;
-        Start start = Start.values()[input.next() % 3];
-        defender = new Defender(fabric.world, fabric, Defender.Defence.values()[1 + input.next() % 2]);
-        peer = TlsPeer.chosenBy(input.next(), start != Start.CONNECTING);
+        Start start = input.choose(Start.values());
+        Defender.Defence defence = input.next() % 2 == 0 ? Defender.Defence.SETTING : Defender.Defence.ENGINES;
+        defender = new Defender(fabric.world, fabric, defence);
+        peer = new TlsPeer(input.choose(Claimant.values()), start != Start.CONNECTING);
         if (start == Start.EXPECTING_CLIENT) {
             client = new AcceptedClient(fabric.world, defender);
             endpoint = client.endpoint;

@@ -34,10 +34,6 @@ final class TlsPeer {
         engine = claimant.newEngine(isClient);
     }
 
-    static TlsPeer chosenBy(int choice, boolean isClient) {
-        return new TlsPeer(Claimant.values()[choice % Claimant.values().length], isClient);
-    }
-
     /** Tells whether the worker has any right to let it in. */
     boolean mayBeAuthenticated() {
         return claimant == Claimant.GENUINE && finished;
