@@ -1,9 +1,8 @@
 package dev.weft.fuzz;
 
-import dev.weft.internal.security.Claimant;
-
 import dev.weft.Endpoint;
 import dev.weft.Status;
+import dev.weft.internal.security.Claimant;
 import dev.weft.internal.security.Records;
 import dev.weft.testing.memory.BareSocket;
 import dev.weft.testing.memory.Conditions;

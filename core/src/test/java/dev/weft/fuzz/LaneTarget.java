@@ -1,10 +1,9 @@
 package dev.weft.fuzz;
 
-import dev.weft.internal.security.Claimant;
-
 import dev.weft.Endpoint;
 import dev.weft.Status;
 import dev.weft.WorkerAddress;
+import dev.weft.internal.security.Claimant;
 import dev.weft.internal.security.Token;
 import dev.weft.internal.wire.AddressFormat;
 import dev.weft.internal.wire.FrameId;

@@ -5,6 +5,7 @@ import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
 import java.lang.invoke.VarHandle;
+import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 
 /**
@@ -136,6 +137,11 @@ public final class Memory {
      */
     public static void overwrite(long address, int value, long length) {
         Libc.callLong(MEMSET, address, value, length, 0, 0, 0);
+    }
+
+    /** Returns a buffer over any range of addresses, whose user must keep to the parts that are its own. */
+    public static ByteBuffer asByteBuffer(long address, int length) {
+        return ALL.asSlice(address, length).asByteBuffer();
     }
 
     /** Returns a view that lives as long as the arena, which must not outlive the memory. */

@@ -182,6 +182,17 @@ public final class Segments {
         return Long.compareUnsigned(length - 1, Memory.LONGEST_COPY) < 0;
     }
 
+    /**
+     * Tells whether this thread may use a segment by its address, for as long as it keeps it reachable. No other thread can
+     * close such a segment, and it is no mapped file, which could shrink.
+     */
+    public static boolean isStable(MemorySegment segment) {
+        return segment.getClass() == NATIVE
+                && isCheapToHold(segment)
+                && segment.isAccessibleBy(Thread.currentThread())
+                && segment.scope().isAlive();
+    }
+
     private static boolean isCheapToHold(MemorySegment segment) {
         MemorySegment.Scope scope = segment.scope();
         return scope != GLOBAL && scope.getClass() != SHARED;

@@ -145,8 +145,7 @@ final class RecordReader {
 
     private void unwrap(ByteBuffer record, TlsBuffers buffers) throws SSLException {
         for (int calls = 0; record.hasRemaining() && end == 0; calls++) {
-            SSLEngineResult result = engine.unwrap(record, buffers.plaintext.clear());
-            deliver(result.bytesProduced(), buffers);
+            SSLEngineResult result = unwrapOnce(record, buffers);
             if (result.getHandshakeStatus() == SSLEngineResult.HandshakeStatus.NEED_TASK) {
                 Negotiation.runTasks(engine);
                 answerDue = true;
@@ -159,6 +158,25 @@ final class RecordReader {
             }
             answerDue |= result.getHandshakeStatus() == SSLEngineResult.HandshakeStatus.NEED_WRAP;
         }
+    }
+
+    /** Decrypts straight into the caller's memory if all of the record is sure to fit. */
+    private SSLEngineResult unwrapOnce(ByteBuffer record, TlsBuffers buffers) throws SSLException {
+        int most = record.remaining();
+        SSLEngineResult result;
+        if (segmentRoom >= most && !unusable && Segments.isStable(segment)) {
+            result = engine.unwrap(record, buffers.view(segment.address() + offset, most));
+            offset += result.bytesProduced();
+            segmentRoom -= result.bytesProduced();
+        } else if (segmentRoom == 0 && room >= most) {
+            result = engine.unwrap(record, buffers.view(address, most));
+            address += result.bytesProduced();
+            room -= result.bytesProduced();
+        } else {
+            result = engine.unwrap(record, buffers.plaintext.clear());
+            deliver(result.bytesProduced(), buffers);
+        }
+        return result;
     }
 
     private void deliver(int length, TlsBuffers buffers) {

@@ -94,12 +94,12 @@ final class RecordWriter {
         beginBatch(buffers);
         int idleWraps = 0;
         for (long next = unreported; next < offered && error == 0 && isBatchOpen(buffers); ) {
-            int length = gather(ranges, next, buffers.plaintextAddress);
-            if (length == 0) {
+            ByteBuffer plaintext = plaintextAt(ranges, next, offered, buffers);
+            if (!plaintext.hasRemaining()) {
                 return;
             }
             unusable = false;
-            int taken = wrap(buffers.plaintext.clear().limit(length), buffers);
+            int taken = wrap(plaintext, buffers);
             idleWraps = taken > 0 ? 0 : idleWraps + 1;
             if (idleWraps == MOST_IDLE_WRAPS) {
                 throw new SSLException("the TLS engine takes no more data");
@@ -108,11 +108,25 @@ final class RecordWriter {
         }
     }
 
-    /** Copies up to a record's worth of the ranges, from an offset in their stream, and returns how much. */
-    private int gather(GatherList ranges, long offset, long target) {
+    /** Returns up to a record's worth of the ranges, from an offset in their stream. It copies them only if it must. */
+    private ByteBuffer plaintextAt(GatherList ranges, long offset, long offered, TlsBuffers buffers) {
+        int range = 0;
+        long skip = offset;
+        while (skip >= ranges.length(range)) {
+            skip -= ranges.length(range++);
+        }
+        int length = (int) Math.min(offered - offset, Records.LONGEST_PLAINTEXT);
+        MemorySegment segment = ranges.segment(range);
+        if (ranges.length(range) - skip >= length && (segment == null || Segments.isStable(segment))) {
+            return buffers.view(ranges.address(range) + skip, length);
+        }
+        return buffers.plaintext.clear().limit(gather(ranges, range, skip, buffers.plaintextAddress));
+    }
+
+    private int gather(GatherList ranges, int first, long offset, long target) {
         long skip = offset;
         int length = 0;
-        for (int range = 0; range < ranges.count() && length < Records.LONGEST_PLAINTEXT; range++) {
+        for (int range = first; range < ranges.count() && length < Records.LONGEST_PLAINTEXT; range++) {
             int piece = Math.clamp(ranges.length(range) - skip, 0, Records.LONGEST_PLAINTEXT - length);
             MemorySegment segment = ranges.segment(range);
             if (piece > 0 && segment == null) {

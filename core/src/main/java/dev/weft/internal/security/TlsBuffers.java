@@ -2,12 +2,14 @@ package dev.weft.internal.security;
 
 import dev.weft.internal.io.EventLoop;
 import dev.weft.internal.io.GatherList;
+import dev.weft.internal.memory.Memory;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.nio.ByteBuffer;
 import java.util.ArrayDeque;
 import java.util.Map;
 import java.util.WeakHashMap;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The memory in which the channels of one worker encrypt and decrypt. A channel keeps something only between calls, in
@@ -15,9 +17,14 @@ import java.util.WeakHashMap;
  */
 final class TlsBuffers {
     /** The most that one system call moves. It stays in the processor's cache until the engine or the kernel gets to it. */
-    private static final int BATCH = Integer.getInteger("weft.batch", 256) * 1024;
+    private static final int BATCH = 256 * 1024;
 
     private static final int MOST_SPARE_CHUNKS = 64;
+
+    /** Each view starts at a multiple of 1 GiB. */
+    private static final int VIEW_SHIFT = 30;
+
+    private static final int VIEWS = 8;
 
     private static final Map<EventLoop, TlsBuffers> OF_LOOPS = new WeakHashMap<>();
 
@@ -37,8 +44,9 @@ final class TlsBuffers {
     final long wireAddress;
 
     /**
-     * The plaintext of one record. An engine never gets a user's memory: if that were closed or unmapped meanwhile, the
-     * JDK's engine would end the connection, and a native one would crash.
+     * The plaintext of one record, where that is in several pieces or in memory that is not {@linkplain Segments#isStable
+     * stable}. If such memory were closed or unmapped under it, the JDK's engine would end the connection, and a native one
+     * would crash.
      */
     final ByteBuffer plaintext;
 
@@ -55,6 +63,8 @@ final class TlsBuffers {
     final int[] plaintextLengths = new int[recordEnds.length];
 
     private final ArrayDeque<Chunk> spares = new ArrayDeque<>();
+    private final @Nullable ByteBuffer[] views = new ByteBuffer[VIEWS];
+    private final long[] viewStarts = new long[VIEWS];
 
     private TlsBuffers(int batchLength) {
         this.batchLength = batchLength;
@@ -75,6 +85,20 @@ final class TlsBuffers {
 
     static TlsBuffers forOneRecord() {
         return new TlsBuffers(2 * Records.LONGEST);
+    }
+
+    /** Returns a buffer whose remaining bytes are those at an address, up to a record's worth. It is valid until the next call. */
+    ByteBuffer view(long address, int length) {
+        long start = address >>> VIEW_SHIFT << VIEW_SHIFT;
+        int slot = Math.floorMod(address >>> VIEW_SHIFT, VIEWS);
+        ByteBuffer view = views[slot];
+        if (view == null || viewStarts[slot] != start) {
+            view = Memory.asByteBuffer(start, (1 << VIEW_SHIFT) + Records.LONGEST);
+            views[slot] = view;
+            viewStarts[slot] = start;
+        }
+        int offset = (int) (address - start);
+        return view.limit(offset + length).position(offset);
     }
 
     /** Returns a chunk that is ready to be filled. */

@@ -209,8 +209,11 @@ public abstract class Connection implements SessionOwner {
         }
         session.end(Status.TIMED_OUT.withDetail(peerName() + " did not answer within "
                 + session.worker.settings.describe(Keys.CONNECT_TIMEOUT)
-                + ". It must make progress, and if it is native,"
-                + " use the same error mode. Not used: " + rejected));
+                + ". It must make progress, and "
+                + (connector.security == null
+                        ? "if it is native, use the same error mode"
+                        : "cannot be native UCX, since this end is secured")
+                + ". Not used: " + rejected));
     }
 
     @Override
