@@ -3,6 +3,7 @@ package dev.weft.spark;
 import dev.weft.ActiveMessage;
 import dev.weft.Endpoint;
 import dev.weft.Request;
+import dev.weft.Status;
 import dev.weft.Worker;
 import java.io.IOException;
 import java.lang.foreign.MemorySegment;
@@ -34,7 +35,7 @@ final class ServerConnection {
     private long lastRequestId;
     private long lastProgressNanos;
     private boolean hasLoggedLanes;
-    private @Nullable IOException failure;
+    private @Nullable Exception failure;
 
     /** Starts connecting. {@code resume} gets, on any thread, each fetch that needs another window. */
     ServerConnection(Worker worker, ServerAddress server, ReceiveBuffers buffers, Consumer<Fetch> resume) {
@@ -43,7 +44,7 @@ final class ServerConnection {
         this.buffers = buffers;
         this.resume = resume;
         endpoint = worker.connect(server.socket());
-        endpoint.onDisconnect(status -> fail(status.toString()));
+        endpoint.onDisconnect(this::fail);
         UnexpectedInput.onStreamBytes(endpoint, () -> fail("protocol error: it sent stream bytes"));
     }
 
@@ -98,12 +99,27 @@ final class ServerConnection {
         }
     }
 
+    Exception fail(String reason) {
+        return end(new IOException(describe(reason)));
+    }
+
+    /** Spark retries only after an {@link IOException}, and a server that has refused us would do so again. */
+    private Exception fail(Status reason) {
+        return reason.equals(Status.AUTHENTICATION_FAILED)
+                ? end(new SecurityException(describe(reason.toString())))
+                : fail(reason.toString());
+    }
+
+    private String describe(String reason) {
+        return "Weft connection to " + server.socket() + " failed: " + reason;
+    }
+
     /** Ends the connection and its fetches. Those that are receiving end when Weft has released their buffers. */
-    IOException fail(String reason) {
+    private Exception end(Exception reason) {
         if (failure == null) {
-            failure = new IOException("Weft connection to " + server.socket() + " failed: " + reason);
+            failure = reason;
         }
-        IOException first = failure;
+        Exception first = failure;
         openRequests.values().forEach(each -> waiting.add(each.fetch()));
         openRequests.clear();
         while (!waiting.isEmpty()) {
@@ -125,7 +141,7 @@ final class ServerConnection {
             endpoint.sendActive(WindowRequest.MESSAGE_ID, request.encode(), MemorySegment.NULL)
                     .onCompletion(sent -> {
                         if (!sent.status().isOk()) {
-                            fail(sent.status().toString());
+                            fail(sent.status());
                         }
                     });
         }
@@ -158,7 +174,7 @@ final class ServerConnection {
             sendWaitingRequests();
         } else {
             window.close();
-            fetch.fail(fail(done.status().toString()));
+            fetch.fail(fail(done.status()));
         }
     }
 }

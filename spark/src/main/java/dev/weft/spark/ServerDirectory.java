@@ -24,23 +24,27 @@ import scala.runtime.BoxedUnit;
  * The driver's directory of the live executors' block servers, reached through Spark's RPC.
  *
  * <p>An entry is a {@code long[]} of port and server id; the host comes from Spark's map status. A message that is an
- * executor id looks an entry up, and a pair of id and entry adds one. Messages use no class of this jar, because
- * Spark's RPC threads cannot load classes that came with {@code --jars}.
+ * executor id looks an entry up, and a pair of id and entry adds one. {@link #GET_TERMS} gets the
+ * salt, or the reason to step aside. Messages use no class of this jar, because Spark's RPC threads cannot load classes
+ * that came with {@code --jars}.
  */
 final class ServerDirectory extends SparkListener implements RpcEndpoint {
     private static final String NAME = "WeftShuffleDirectory";
     private static final long[] NO_ENTRY = {};
+    private static final Integer GET_TERMS = 0;
 
     private final RpcEnv rpcEnv;
+    private final Terms terms;
     private final Map<String, long[]> entries = new ConcurrentHashMap<>();
 
-    private ServerDirectory(RpcEnv rpcEnv) {
+    private ServerDirectory(RpcEnv rpcEnv, Terms terms) {
         this.rpcEnv = rpcEnv;
+        this.terms = terms;
     }
 
     /** Starts the directory on the driver. It ends with Spark's RPC. */
-    static ServerDirectory start(SparkEnv env) {
-        ServerDirectory directory = new ServerDirectory(env.rpcEnv());
+    static ServerDirectory start(SparkEnv env, Terms terms) {
+        ServerDirectory directory = new ServerDirectory(env.rpcEnv(), terms);
         env.rpcEnv().setupEndpoint(NAME, directory);
         return directory;
     }
@@ -58,7 +62,13 @@ final class ServerDirectory extends SparkListener implements RpcEndpoint {
         });
     }
 
-    private long[] answer(Object message) {
+    private Object answer(Object message) {
+        if (GET_TERMS.equals(message)) {
+            return switch (terms) {
+                case Terms.UseWeft use -> use.salt();
+                case Terms.StepAside aside -> aside.reason();
+            };
+        }
         if (message instanceof String executorId) {
             return entries.getOrDefault(executorId, NO_ENTRY);
         }
@@ -85,20 +95,25 @@ final class ServerDirectory extends SparkListener implements RpcEndpoint {
             driver = RpcUtils.makeDriverRef(NAME, env.conf(), env.rpcEnv());
         }
 
+        Terms terms() {
+            Object reply = ask(GET_TERMS);
+            return reply instanceof String reason ? new Terms.StepAside(reason) : new Terms.UseWeft((byte[]) reply);
+        }
+
         void publish(String executorId, ServerAddress address) {
             ask(new Tuple2<>(executorId, new long[] {address.socket().getPort(), address.serverId()}));
         }
 
         Optional<ServerAddress> find(String host, String executorId) {
-            long[] entry = ask(executorId);
+            long[] entry = (long[]) ask(executorId);
             return entry.length == 0
                     ? Optional.empty()
                     : Optional.of(new ServerAddress(new InetSocketAddress(host, Math.toIntExact(entry[0])), entry[1]));
         }
 
-        private long[] ask(Object message) {
+        private Object ask(Object message) {
             try {
-                return driver.askSync(message, ClassTag.<long[]>apply(long[].class));
+                return driver.askSync(message, ClassTag.<Object>apply(Object.class));
             } catch (Exception undeclared) {
                 // Scala declares no checked exception, and Spark retries a fetch only after an IOException.
                 if (undeclared instanceof TimeoutException) {

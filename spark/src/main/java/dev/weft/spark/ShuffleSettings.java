@@ -1,8 +1,7 @@
 package dev.weft.spark;
 
 import dev.weft.Config;
-import java.util.List;
-import java.util.stream.Stream;
+import java.util.Optional;
 import org.apache.spark.SparkConf;
 import org.apache.spark.network.netty.SparkTransportConf;
 import org.apache.spark.network.util.TransportConf;
@@ -16,16 +15,11 @@ final class ShuffleSettings {
 
     private ShuffleSettings() {}
 
-    /** Returns the enabled settings that Weft would bypass: it neither authenticates, encrypts nor outlives an executor. */
-    static List<String> unsupportedSettings(SparkConf conf) {
-        return Stream.of(
-                        "spark.authenticate",
-                        "spark.authenticate.enableSaslEncryption",
-                        "spark.network.crypto.enabled",
-                        "spark.ssl.rpc.enabled",
-                        "spark.shuffle.service.enabled")
-                .filter(key -> conf.getBoolean(key, false))
-                .toList();
+    /** Returns why Weft cannot shuffle for this application, apart from its security. */
+    static Optional<String> obstacle(SparkConf conf) {
+        return conf.getBoolean("spark.shuffle.service.enabled", false)
+                ? Optional.of("Weft would bypass spark.shuffle.service.enabled, and its blocks end with their executor")
+                : Optional.empty();
     }
 
     static TransportConf transportConf(SparkConf conf) {
@@ -40,6 +34,12 @@ final class ShuffleSettings {
             // one that is woken.
             config = config.with(SPIN_TIME, "0");
         }
+        return override(config, conf);
+    }
+
+    /** Applies {@code spark.shuffle.weft.*}. */
+    static Config override(Config base, SparkConf conf) {
+        Config config = base;
         for (Tuple2<String, String> setting : conf.getAllWithPrefix(PREFIX)) {
             try {
                 config = config.with(setting._1(), setting._2());

@@ -1,7 +1,6 @@
 package dev.weft.spark;
 
 import dev.weft.Config;
-import java.util.List;
 import java.util.concurrent.atomic.AtomicReference;
 import org.apache.spark.ShuffleDependency;
 import org.apache.spark.SparkConf;
@@ -35,23 +34,45 @@ public final class WeftShuffleManager extends SortShuffleManager {
      */
     private final @Nullable ExecutorTransport transport;
 
+    private final ShuffleSecurity security;
+
     /** Spark calls this on the driver and on each executor. */
     public WeftShuffleManager(SparkConf conf, boolean isDriver) {
         super(conf);
-        List<String> unsupportedSettings = ShuffleSettings.unsupportedSettings(conf);
-        if (!unsupportedSettings.isEmpty()) {
-            LOG.warn(
-                    "Using Spark's own shuffle, because Weft would bypass {}",
-                    String.join(" and ", unsupportedSettings));
-            transport = null;
-            return;
-        }
-        // The driver reads it too, so that a mistake stops the application and not one executor after another.
-        Config config = ShuffleSettings.weftConfig(conf);
+        SparkEnv env = SparkEnv.get();
+        security = new ShuffleSecurity(conf, env.securityManager());
         if (isDriver) {
-            unsubscribedDirectory.set(ServerDirectory.start(SparkEnv.get()));
+            startDriver(env, conf);
         }
-        transport = isDriver ? null : new ExecutorTransport(SparkEnv.get(), config, super.shuffleBlockResolver());
+        transport = isDriver ? null : startExecutor(env, conf);
+    }
+
+    private void startDriver(SparkEnv env, SparkConf conf) {
+        Terms terms = security.decide();
+        switch (terms) {
+            case Terms.StepAside aside -> warn(aside);
+            // The driver reads them too, so that a mistake stops the application and not one executor after another.
+            case Terms.UseWeft _ -> ShuffleSettings.weftConfig(conf);
+        }
+        unsubscribedDirectory.set(ServerDirectory.start(env, terms));
+    }
+
+    private @Nullable ExecutorTransport startExecutor(SparkEnv env, SparkConf conf) {
+        ServerDirectory.Remote directory = new ServerDirectory.Remote(env);
+        return switch (directory.terms()) {
+            case Terms.StepAside aside -> {
+                warn(aside);
+                yield null;
+            }
+            case Terms.UseWeft terms -> {
+                Config config = security.secure(ShuffleSettings.weftConfig(conf), terms);
+                yield new ExecutorTransport(env, config, directory, super.shuffleBlockResolver());
+            }
+        };
+    }
+
+    private static void warn(Terms.StepAside aside) {
+        LOG.warn("Using Spark's own shuffle, because {}", aside.reason());
     }
 
     @Override
@@ -106,6 +127,7 @@ public final class WeftShuffleManager extends SortShuffleManager {
         if (transport != null) {
             transport.close();
         }
+        security.close();
         super.stop();
     }
 }

@@ -7,7 +7,8 @@
  * wire       WindowRequest, answered by WindowReply or ErrorReply
  * mapper     BlockServer, ClientConnection, ServedWindow, IndexCache, ReadBuffers or MappedFiles,
  *            the files of Spark's own writer
- * driver     ServerDirectory
+ * driver     ServerDirectory, Terms
+ * security   ShuffleSecurity, RpcCertificates, TrialHandshake
  * </pre>
  */
 @NullMarked

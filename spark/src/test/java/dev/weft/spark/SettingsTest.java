@@ -7,25 +7,9 @@ import org.apache.spark.SparkConf;
 import org.apache.spark.serializer.JavaSerializer;
 import org.apache.spark.sql.execution.UnsafeRowSerializer;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.ValueSource;
 
 class SettingsTest {
     private final SparkConf conf = new SparkConf(false);
-
-    @ParameterizedTest
-    @ValueSource(
-            strings = {
-                "spark.authenticate",
-                "spark.authenticate.enableSaslEncryption",
-                "spark.network.crypto.enabled",
-                "spark.ssl.rpc.enabled",
-                "spark.shuffle.service.enabled"
-            })
-    void aSettingThatWeftWouldBypassIsUnsupported(String key) {
-        assertThat(ShuffleSettings.unsupportedSettings(conf.set(key, "false"))).isEmpty();
-        assertThat(ShuffleSettings.unsupportedSettings(conf.set(key, "TRUE"))).containsExactly(key);
-    }
 
     @Test
     void sparkSettingsReachWeft() {

@@ -49,8 +49,12 @@ final class ShuffleFixture implements AutoCloseable {
     }
 
     ShuffleFixture(Path folder, String transports, int readBufferBytes) {
+        this(folder, Config.defaults().with("TLS", transports), readBufferBytes);
+    }
+
+    ShuffleFixture(Path folder, Config config, int readBufferBytes) {
         this.folder = folder;
-        context = Context.open(Config.defaults().with("NET_DEVICES", "lo").with("TLS", transports));
+        context = Context.open(config.with("NET_DEVICES", "lo"));
         readMemory = context.allocate(readBufferBytes, Access.READ).memory();
         readBuffers = new ReadBuffers(readMemory);
         server = newServer(diskExecutor, Duration.ofMinutes(1));

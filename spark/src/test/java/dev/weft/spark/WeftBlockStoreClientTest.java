@@ -3,6 +3,7 @@ package dev.weft.spark;
 import static dev.weft.spark.ShuffleFixture.name;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.weft.Config;
 import dev.weft.ConnectionRequest;
 import dev.weft.WorkerThread;
 import java.io.IOException;
@@ -83,6 +84,21 @@ class WeftBlockStoreClientTest {
 
         for (String block : BLOCKS) {
             assertThat(listener.nextFailure(block)).hasMessage("executor 3 is gone");
+        }
+    }
+
+    @Test
+    void aFailedAuthenticationIsNotRetried() throws Exception {
+        Config secured = Config.defaults().with("SECRET", "a-secret-that-the-client-lacks");
+        try (ShuffleFixture stranger = new ShuffleFixture(folder, secured, ShuffleFixture.NO_READ_BUFFERS)) {
+            answers.addAll(List.of(stranger.server.address(), fixture.server.address()));
+
+            RecordingListener listener = fetch(null);
+
+            for (String block : BLOCKS) {
+                assertThat(listener.nextFailure(block))
+                        .hasMessageContainingAll(stranger.server.address().socket().toString(), "authentication failed");
+            }
         }
     }
 

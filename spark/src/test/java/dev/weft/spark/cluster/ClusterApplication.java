@@ -10,7 +10,7 @@ import org.apache.spark.api.java.JavaSparkContext;
 import org.apache.spark.executor.ShuffleReadMetrics;
 import org.apache.spark.sql.SparkSession;
 
-/** The driver behind {@link ClusterTest}. It runs three contexts in turn, because starting a JVM for each is slow. */
+/** The driver behind {@link ClusterTest}. It runs two contexts in turn, because starting a JVM for each is slow. */
 public final class ClusterApplication {
     private ClusterApplication() {}
 
@@ -26,7 +26,7 @@ public final class ClusterApplication {
             report("remoteBytes", totals.sum(ShuffleReadMetrics::remoteBytesRead));
             report("remoteBytesToDisk", totals.sum(ShuffleReadMetrics::remoteBytesReadToDisk));
             List<Map<String, Long>> executors = Executors.inspect(spark);
-            for (String counter : List.of("blocksFetched", "bytesFetched", "bytesServed", "failedFetches")) {
+            for (String counter : Executors.COUNTERS) {
                 report(counter, Executors.sum(executors, counter));
             }
             report("weft.corrupt", Jobs.readAfterCorrupting(spark, true));
@@ -36,13 +36,6 @@ public final class ClusterApplication {
                     executors.stream().map(each -> each.get(Executors.PID)).toList();
             report("weft.kill", Jobs.readWhileKilling(spark, pids));
             report("fetchFailures", sinceCorruption.fetchFailures());
-        }
-        SparkConf secure = weftCluster().set("spark.authenticate", "true").set("spark.authenticate.secret", "test");
-        try (JavaSparkContext spark = new JavaSparkContext(secure)) {
-            TaskTotals totals = new TaskTotals(spark.sc());
-            report("secure.groupBy", Jobs.groupBy(spark));
-            report("secure.remoteBytes", totals.sum(ShuffleReadMetrics::remoteBytesRead));
-            report("secure.executors", Executors.inspect(spark));
         }
     }
 
@@ -68,7 +61,7 @@ public final class ClusterApplication {
                 .set("spark.sql.adaptive.skewJoin.skewedPartitionThresholdInBytes", "200k");
     }
 
-    private static SparkConf weftCluster() {
+    static SparkConf weftCluster() {
         return common().setMaster("local-cluster[2,1,1024]")
                 .set("spark.cores.max", "2")
                 .set("spark.executor.extraJavaOptions", "-XX:+UseSerialGC -XX:TieredStopAtLevel=1")

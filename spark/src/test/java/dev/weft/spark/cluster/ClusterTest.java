@@ -15,13 +15,10 @@ import org.junit.jupiter.params.provider.ValueSource;
 @Tag("extended")
 class ClusterTest {
     private static Map<String, String> results;
-    private static String output;
 
     @BeforeAll
     static void submit() throws IOException, InterruptedException {
-        SparkSubmit.Run run = SparkSubmit.run(Path.of("target").toAbsolutePath(), "ClusterApplication");
-        results = run.results();
-        output = run.output();
+        results = SparkSubmit.run(Path.of("target").toAbsolutePath(), "ClusterApplication").results();
     }
 
     @ParameterizedTest
@@ -64,14 +61,6 @@ class ClusterTest {
     void aCorruptBlockIsDiagnosedAndRecomputed() {
         assertThat(results.get("corruptions")).contains("FetchFailedException", "DISK_ISSUE");
         assertThat(results.get("weft.corrupt")).startsWith("40000 rows").isEqualTo(results.get("stock.corrupt"));
-    }
-
-    @Test
-    void withAuthenticationSparkShufflesByItselfAndTheLogSaysWhy() {
-        assertThat(results.get("secure.groupBy")).isEqualTo(results.get("stock.groupBy"));
-        assertThat(number("secure.remoteBytes")).isPositive();
-        assertThat(results.get("secure.executors")).contains(Executors.PID).doesNotContain("bytesServed");
-        assertThat(output).contains("Using Spark's own shuffle, because Weft would bypass spark.authenticate");
     }
 
     private static long number(String key) {

@@ -15,6 +15,7 @@ import scala.reflect.ClassTag;
 /** Looks inside the executors of a cluster that has two, with one core each. */
 final class Executors {
     static final String PID = "pid";
+    static final List<String> COUNTERS = List.of("blocksFetched", "bytesFetched", "bytesServed", "failedFetches");
 
     private Executors() {}
 
