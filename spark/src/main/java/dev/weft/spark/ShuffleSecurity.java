@@ -77,7 +77,7 @@ final class ShuffleSecurity implements AutoCloseable {
         if (protection == Protection.CERTIFICATES) {
             try (RpcCertificates own = new RpcCertificates(ssl)) {
                 TrialHandshake.run(own);
-            } catch (GeneralSecurityException | IOException e) {
+            } catch (GeneralSecurityException | IOException | RuntimeException e) {
                 return Optional.of("Weft cannot run mutual TLS 1.3 with the settings of spark.ssl.rpc: " + e);
             }
         } else if (ssl.enabled() && !RpcCertificates.cipherSuites(ssl).contains(SECRET_CIPHER_SUITE)) {
@@ -122,10 +122,7 @@ final class ShuffleSecurity implements AutoCloseable {
      * the salt too. Spark's secret still counts, because the salt may have crossed the network in the clear.
      */
     private static String derive(byte[] sparksSecret, byte[] salt) {
-        HKDFParameterSpec.Builder input = HKDFParameterSpec.ofExtract().addSalt(salt);
-        if (sparksSecret.length > 0) {
-            input.addIKM(sparksSecret);
-        }
+        HKDFParameterSpec.Builder input = HKDFParameterSpec.ofExtract().addSalt(salt).addIKM(sparksSecret);
         try {
             return HexFormat.of()
                     .formatHex(KDF.getInstance("HKDF-SHA256")

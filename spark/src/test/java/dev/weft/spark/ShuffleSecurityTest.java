@@ -126,6 +126,7 @@ class ShuffleSecurityTest {
             assertFetches(executor(settings), member);
             assertRefused(outsider, member);
             assertRefused(member, outsider);
+            assertFetches(member.with("TLS", "all"), member.with("TLS", "all"));
         }
     }
 
@@ -243,10 +244,10 @@ class ShuffleSecurityTest {
                 .hasMessageContaining("authentication failed");
     }
 
-    /** Fetches a block over TCP, and returns null if it came. */
+    /** Fetches a block, over TCP unless the settings choose, and returns null if it came. */
     private Throwable failureOfFetch(Config client, Config server) {
-        try (ShuffleFixture fixture = new ShuffleFixture(folder, overTcp(server), ShuffleFixture.NO_READ_BUFFERS);
-                Context context = Context.open(overTcp(client));
+        try (ShuffleFixture fixture = new ShuffleFixture(folder, onLoopback(server), ShuffleFixture.NO_READ_BUFFERS);
+                Context context = Context.open(onLoopback(client));
                 BlockClient fetcher = new BlockClient(context, fixture.allocator, Duration.ofMinutes(1))) {
             fixture.write(1, 100_000);
             RecordingListener listener = fixture.fetch(fetcher, fixture.server.address(), BLOCKS);
@@ -261,7 +262,7 @@ class ShuffleSecurityTest {
         }
     }
 
-    private static Config overTcp(Config config) {
-        return config.with("TLS", "tcp").with("NET_DEVICES", "lo");
+    private static Config onLoopback(Config config) {
+        return config.with("TLS", config.given().getOrDefault("UCX_TLS", "tcp")).with("NET_DEVICES", "lo");
     }
 }

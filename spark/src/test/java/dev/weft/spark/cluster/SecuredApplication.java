@@ -78,7 +78,7 @@ public final class SecuredApplication {
             executorLogs = HOME.resolve("work").resolve(spark.sc().applicationId());
             shuffle(name, spark);
             if (askDriver(0) instanceof byte[] salt) {
-                secret = secretFrom(salt);
+                secret = secretFrom(conf.getBoolean("spark.authenticate", false) ? WEAK_SECRET : "", salt);
                 report(name + ".unsecuredClient", connect(Config.defaults()));
                 report(name + ".clientWithSecret", connect(Config.defaults().with("SECRET", secret)));
             }
@@ -108,12 +108,12 @@ public final class SecuredApplication {
     }
 
     /** Follows docs/spark.md. An executor admits a client with the result, so it is the secret to look for in logs. */
-    private static String secretFrom(byte[] salt) throws GeneralSecurityException {
+    private static String secretFrom(String sparksSecret, byte[] salt) throws GeneralSecurityException {
         return HexFormat.of()
                 .formatHex(KDF.getInstance("HKDF-SHA256")
                         .deriveData(HKDFParameterSpec.ofExtract()
                                 .addSalt(salt)
-                                .addIKM(WEAK_SECRET.getBytes(UTF_8))
+                                .addIKM(sparksSecret.getBytes(UTF_8))
                                 .thenExpand("weft spark shuffle".getBytes(UTF_8), 32)));
     }
 
