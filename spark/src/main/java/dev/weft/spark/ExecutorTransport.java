@@ -34,7 +34,8 @@ final class ExecutorTransport implements AutoCloseable {
     /**
      * Starts, and registers with the driver before the executor can write a block. A failure here ends the executor.
      */
-    ExecutorTransport(SparkEnv env, Config config, ServerDirectory.Remote directory, IndexShuffleBlockResolver sparksResolver) {
+    ExecutorTransport(
+            SparkEnv env, Config config, ServerDirectory.Remote directory, IndexShuffleBlockResolver sparksResolver) {
         resolver = new CachingBlockResolver(env.conf(), sparksResolver);
         TransportConf conf = ShuffleSettings.transportConf(env.conf());
         TransferMetrics metrics = new TransferMetrics();
@@ -51,7 +52,10 @@ final class ExecutorTransport implements AutoCloseable {
         client = new WeftBlockStoreClient(blockClient, directory::find, conf, diskExecutor, metrics);
         env.metricsSystem().registerSource(metrics);
         directory.publish(env.executorId(), server.address());
-        LOG.info("Serving shuffle blocks with Weft on {}, {}", server.address().socket(), config.isSecured() ? "secured" : "unsecured");
+        LOG.info(
+                "Serving shuffle blocks with Weft on {}, {}",
+                server.address().socket(),
+                config.isSecured() ? "secured" : "unsecured");
     }
 
     private static InetAddress ownHost(SparkEnv env) {

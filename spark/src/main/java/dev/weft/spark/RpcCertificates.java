@@ -107,7 +107,10 @@ final class RpcCertificates implements TlsOptions.EngineSource, AutoCloseable {
         File file = ssl.trustStore().get();
         if (ssl.trustStoreReloadingEnabled()) {
             return new ReloadingX509TrustManager(
-                    KeyStore.getDefaultType(), file, orNull(ssl.trustStorePassword()), ssl.trustStoreReloadIntervalMs());
+                    KeyStore.getDefaultType(),
+                    file,
+                    orNull(ssl.trustStorePassword()),
+                    ssl.trustStoreReloadIntervalMs());
         }
         TrustManagerFactory trust = TrustManagerFactory.getInstance(TrustManagerFactory.getDefaultAlgorithm());
         trust.init(load(file, ssl.trustStorePassword()));

@@ -81,7 +81,8 @@ final class ShuffleSecurity implements AutoCloseable {
                 return Optional.of("Weft cannot run mutual TLS 1.3 with the settings of spark.ssl.rpc: " + e);
             }
         } else if (ssl.enabled() && !RpcCertificates.cipherSuites(ssl).contains(SECRET_CIPHER_SUITE)) {
-            return Optional.of("spark.ssl.rpc.enabledAlgorithms lacks " + SECRET_CIPHER_SUITE + ", which Weft would use");
+            return Optional.of(
+                    "spark.ssl.rpc.enabledAlgorithms lacks " + SECRET_CIPHER_SUITE + ", which Weft would use");
         }
         return Optional.empty();
     }
@@ -122,7 +123,8 @@ final class ShuffleSecurity implements AutoCloseable {
      * the salt too. Spark's secret still counts, because the salt may have crossed the network in the clear.
      */
     private static String derive(byte[] sparksSecret, byte[] salt) {
-        HKDFParameterSpec.Builder input = HKDFParameterSpec.ofExtract().addSalt(salt).addIKM(sparksSecret);
+        HKDFParameterSpec.Builder input =
+                HKDFParameterSpec.ofExtract().addSalt(salt).addIKM(sparksSecret);
         try {
             return HexFormat.of()
                     .formatHex(KDF.getInstance("HKDF-SHA256")

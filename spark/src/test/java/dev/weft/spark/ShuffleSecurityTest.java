@@ -94,7 +94,11 @@ class ShuffleSecurityTest {
 
     @ParameterizedTest
     @ValueSource(
-            strings = {"spark.network.crypto.enabled", "spark.authenticate.enableSaslEncryption", "spark.ssl.rpc.enabled"})
+            strings = {
+                "spark.network.crypto.enabled",
+                "spark.authenticate.enableSaslEncryption",
+                "spark.ssl.rpc.enabled"
+            })
     void whereSparkAuthenticatesNobodyWeftEncryptsAndAnOwnSecretCounts(String key) throws Exception {
         Map<String, String> settings = Map.of(key, "true");
         Terms.UseWeft terms = terms(settings);
@@ -110,7 +114,9 @@ class ShuffleSecurityTest {
         Config ofTheMachine = UNSECURED.with("ALLOW_UNENCRYPTED", "rc_verbs");
         Config named = executor(with(AUTHENTICATE, "spark.shuffle.weft.allow.unencrypted", "rc_verbs"));
 
-        assertThat(security(AUTHENTICATE).secure(ofTheMachine, terms(AUTHENTICATE)).get("ALLOW_UNENCRYPTED"))
+        assertThat(security(AUTHENTICATE)
+                        .secure(ofTheMachine, terms(AUTHENTICATE))
+                        .get("ALLOW_UNENCRYPTED"))
                 .isEqualTo("none");
         assertThat(named.get("ALLOW_UNENCRYPTED")).isEqualTo("rc_verbs");
     }
@@ -154,12 +160,14 @@ class ShuffleSecurityTest {
 
         Path file = Path.of(reloading.get(TRUST_STORE));
         Path next = Path.of(trusting.get(TRUST_STORE));
-        assertThat(next.toFile().setLastModified(file.toFile().lastModified() + 5000)).isTrue();
+        assertThat(next.toFile().setLastModified(file.toFile().lastModified() + 5000))
+                .isTrue();
         Files.move(next, file, StandardCopyOption.ATOMIC_MOVE);
 
         ShuffleFixture.await("the new trust store", () -> failureOfFetch(client, server) == null);
         close();
-        assertThat(Thread.getAllStackTraces().keySet()).noneMatch(thread -> thread.getName().contains("Truststore"));
+        assertThat(Thread.getAllStackTraces().keySet())
+                .noneMatch(thread -> thread.getName().contains("Truststore"));
     }
 
     @Test
@@ -178,7 +186,8 @@ class ShuffleSecurityTest {
         Map<String, String> both = with(AUTHENTICATE, "spark.ssl.rpc.enabled", "true");
 
         assertThat(reason(Map.of("spark.shuffle.service.enabled", "TRUE"))).contains("spark.shuffle.service.enabled");
-        assertThat(reason(with(good, CIPHERS, "TLS_ECDHE_ECDSA_WITH_AES_128_GCM_SHA256"))).contains(CIPHERS);
+        assertThat(reason(with(good, CIPHERS, "TLS_ECDHE_ECDSA_WITH_AES_128_GCM_SHA256")))
+                .contains(CIPHERS);
         assertThat(reason(with(both, CIPHERS, "TLS_AES_256_GCM_SHA384"))).contains(CIPHERS, "TLS_AES_128_GCM_SHA256");
         assertThat(reason(keys.stores(EXPIRED, EXPIRED))).contains("spark.ssl.rpc", "Expired");
         assertThat(reason(keys.stores(OUTSIDER, AUTHORITY))).contains("spark.ssl.rpc", "certification path");

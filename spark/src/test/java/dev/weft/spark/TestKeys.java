@@ -41,7 +41,10 @@ public final class TestKeys {
         command.addAll(List.of("-alias", name, "-dname", "CN=" + name));
         command.addAll(List.of(options));
         Path log = folder.resolve("keytool.log");
-        Process keytool = new ProcessBuilder(command).redirectErrorStream(true).redirectOutput(log.toFile()).start();
+        Process keytool = new ProcessBuilder(command)
+                .redirectErrorStream(true)
+                .redirectOutput(log.toFile())
+                .start();
         assertThat(keytool.waitFor()).as(Files.readString(log)).isZero();
     }
 
@@ -54,12 +57,18 @@ public final class TestKeys {
         KeyStore trust = emptyStore();
         trust.setCertificateEntry(trusted, all.getCertificate(trusted));
         return Map.of(
-                "spark.ssl.rpc.enabled", "true",
-                "spark.ssl.rpc.keyStore", save(keys),
-                "spark.ssl.rpc.keyStorePassword", PASSWORD,
-                "spark.ssl.rpc.keyPassword", KEY_PASSWORD,
-                "spark.ssl.rpc.trustStore", save(trust),
-                "spark.ssl.rpc.trustStorePassword", PASSWORD);
+                "spark.ssl.rpc.enabled",
+                "true",
+                "spark.ssl.rpc.keyStore",
+                save(keys),
+                "spark.ssl.rpc.keyStorePassword",
+                PASSWORD,
+                "spark.ssl.rpc.keyPassword",
+                KEY_PASSWORD,
+                "spark.ssl.rpc.trustStore",
+                save(trust),
+                "spark.ssl.rpc.trustStorePassword",
+                PASSWORD);
     }
 
     Map<String, String> pem(String own) throws IOException, GeneralSecurityException {
@@ -68,16 +77,22 @@ public final class TestKeys {
         for (Certificate certificate : all.getCertificateChain(own)) {
             chain.append(encode("CERTIFICATE", certificate.getEncoded()));
         }
-        String key = encode("PRIVATE KEY", all.getKey(own, PASSWORD.toCharArray()).getEncoded());
+        String key =
+                encode("PRIVATE KEY", all.getKey(own, PASSWORD.toCharArray()).getEncoded());
         return Map.of(
-                "spark.ssl.rpc.enabled", "true",
-                "spark.ssl.rpc.openSslEnabled", "true",
-                "spark.ssl.rpc.certChain", Files.writeString(newFile(), chain).toString(),
-                "spark.ssl.rpc.privateKey", Files.writeString(newFile(), key).toString());
+                "spark.ssl.rpc.enabled",
+                "true",
+                "spark.ssl.rpc.openSslEnabled",
+                "true",
+                "spark.ssl.rpc.certChain",
+                Files.writeString(newFile(), chain).toString(),
+                "spark.ssl.rpc.privateKey",
+                Files.writeString(newFile(), key).toString());
     }
 
     private static String encode(String kind, byte[] bytes) {
-        return "-----BEGIN %s-----\n%s\n-----END %1$s-----\n".formatted(kind, Base64.getMimeEncoder().encodeToString(bytes));
+        return "-----BEGIN %s-----\n%s\n-----END %1$s-----\n"
+                .formatted(kind, Base64.getMimeEncoder().encodeToString(bytes));
     }
 
     private KeyStore all() throws IOException, GeneralSecurityException {

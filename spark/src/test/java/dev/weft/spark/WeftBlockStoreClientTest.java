@@ -97,7 +97,8 @@ class WeftBlockStoreClientTest {
 
             for (String block : BLOCKS) {
                 assertThat(listener.nextFailure(block))
-                        .hasMessageContainingAll(stranger.server.address().socket().toString(), "authentication failed");
+                        .hasMessageContainingAll(
+                                stranger.server.address().socket().toString(), "authentication failed");
             }
         }
     }

@@ -18,7 +18,8 @@ class ClusterTest {
 
     @BeforeAll
     static void submit() throws IOException, InterruptedException {
-        results = SparkSubmit.run(Path.of("target").toAbsolutePath(), "ClusterApplication").results();
+        results = SparkSubmit.run(Path.of("target").toAbsolutePath(), "ClusterApplication")
+                .results();
     }
 
     @ParameterizedTest

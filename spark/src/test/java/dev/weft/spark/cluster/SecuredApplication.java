@@ -84,7 +84,9 @@ public final class SecuredApplication {
             }
         }
         String logs = readAll(executorLogs);
-        report(name + ".executorLogs", logs.lines().filter(line -> line.contains("huffle")).toList());
+        report(
+                name + ".executorLogs",
+                logs.lines().filter(line -> line.contains("huffle")).toList());
         String written = logs + readAll(events) + Files.readString(HOME.resolve("driver.log"), ISO_8859_1);
         report(name + ".logsHaveSettings", written.contains("\"spark.shuffle.manager\""));
         report(name + ".logsHaveSecret", secret != null && written.contains(secret));
@@ -132,7 +134,9 @@ public final class SecuredApplication {
     private static String readAll(Path folder) throws IOException {
         StringBuilder text = new StringBuilder();
         try (Stream<Path> files = Files.walk(folder)) {
-            for (Path file : files.filter(each -> Files.isRegularFile(each) && !each.toString().endsWith(".jar")).toList()) {
+            for (Path file : files.filter(each ->
+                            Files.isRegularFile(each) && !each.toString().endsWith(".jar"))
+                    .toList()) {
                 text.append(Files.readString(file, ISO_8859_1));
             }
         }

@@ -22,9 +22,10 @@ class SecuredClusterTest {
 
     @BeforeAll
     static void submit(@TempDir Path folder) throws Exception {
-        String[] ssl = new TestKeys(folder).stores(TestKeys.MEMBER, TestKeys.AUTHORITY).entrySet().stream()
-                .map(setting -> setting.getKey() + "=" + setting.getValue())
-                .toArray(String[]::new);
+        String[] ssl = new TestKeys(folder)
+                .stores(TestKeys.MEMBER, TestKeys.AUTHORITY).entrySet().stream()
+                        .map(setting -> setting.getKey() + "=" + setting.getValue())
+                        .toArray(String[]::new);
         SparkSubmit.Run run = SparkSubmit.run(Path.of("target").toAbsolutePath(), "SecuredApplication", ssl);
         results = run.results();
         output = run.output();
@@ -73,7 +74,8 @@ class SecuredClusterTest {
         assertThat(number("strict.remoteBytes")).isPositive();
         assertThat(number("strict.bytesServed")).isZero();
         assertThat(results.get("strict.executorLogs")).contains(warning).doesNotContain("Serving");
-        assertThat(output.lines().filter(line -> !line.contains("executorLogs"))).anyMatch(line -> line.contains(warning));
+        assertThat(output.lines().filter(line -> !line.contains("executorLogs")))
+                .anyMatch(line -> line.contains(warning));
     }
 
     private static long number(String key) {
