@@ -109,7 +109,7 @@ public final class Config {
      * or root, it is ignored.
      *
      * @throws IllegalArgumentException if a value is invalid, and no later source overrides it; or if a key looks like a
-     *     misspelling of {@code WEFT_SECRET} or {@code WEFT_SECRET_FILE}
+     *     misspelling of {@code WEFT_SECRET} or {@code WEFT_SECRET_FILE}, or a line that sets one is malformed
      */
     public static Config fromEnvironment() {
         List<String> warnings = new ArrayList<>();
@@ -183,7 +183,7 @@ public final class Config {
 
     @Override
     public int hashCode() {
-        return given().hashCode();
+        return given().keySet().hashCode();
     }
 
     @Override

@@ -3,7 +3,7 @@ package dev.weft.fuzz;
 import dev.weft.Config;
 import dev.weft.internal.config.CapturedLog;
 import dev.weft.internal.config.Keys;
-import dev.weft.internal.config.Secrets;
+import dev.weft.internal.config.SecretFile;
 import dev.weft.internal.config.SecurityKeys;
 import dev.weft.internal.config.Settings;
 import java.io.IOException;
@@ -80,7 +80,7 @@ public final class SettingsTarget {
             Settings settings = Settings.of(config);
             shown.add(settings.get(SecurityKeys.SECRET));
             if (choice % 3 == 1) {
-                shown.add(Secrets.read(FILE.toString()));
+                shown.add(SecretFile.open(FILE.toString()).get());
             }
         } catch (IllegalArgumentException refused) {
             for (Throwable cause = refused; cause != null; cause = cause.getCause()) {

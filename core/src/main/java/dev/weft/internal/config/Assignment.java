@@ -7,6 +7,9 @@ record Assignment(String key, String value, String origin) {
     /** Returns a value as messages may quote it. Under a key that is unknown, it may be a secret too. */
     static String shown(String key, String value) {
         String name = Catalog.resolve(key);
+        if (SecurityKeys.SECRET_FILE.name().equals(name)) {
+            return SecretFile.shown(value);
+        }
         if (name != null) {
             return name.equals(SecurityKeys.SECRET.name()) && !value.equals(SecurityKeys.NONE) ? Secrets.HIDDEN : value;
         }

@@ -87,11 +87,11 @@ public final class Assignments {
 
     /** Returns the values by full name, in alphabetical order, with the secret hidden. */
     public Map<String, String> values() {
-        if (textOf(SecurityKeys.SECRET).equals(SecurityKeys.NONE)) {
-            return values;
-        }
+
         Map<String, String> shown = new TreeMap<>(values);
-        shown.put(SecurityKeys.SECRET.name(), Secrets.HIDDEN);
+        for (Setting<?> setting : List.of(SecurityKeys.SECRET, SecurityKeys.SECRET_FILE)) {
+            shown.computeIfPresent(setting.name(), Assignment::shown);
+        }
         return Collections.unmodifiableMap(shown);
     }
 

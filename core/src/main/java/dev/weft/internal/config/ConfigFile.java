@@ -29,6 +29,9 @@ final class ConfigFile {
     /** How {@code ucx_info -c -a} lists a key that has no value any more. */
     private static final Pattern DEPRECATED = Pattern.compile("\\w++ ++\\(deprecated\\)");
 
+    private static final Pattern SETS_SECRET =
+            Pattern.compile("(?i)\\W*+((export|set|setenv)\\s++)?\\W*+(weft[\\W_])?secret");
+
     private static final Pattern TRAILING_COMMENT = Pattern.compile("\\s[#;]");
 
     /** With these keys, native UCX restricts the rest of a section to one kind of machine. Weft skips such sections. */
@@ -44,26 +47,32 @@ final class ConfigFile {
         this.name = name;
     }
 
-    /**
-     * Returns the valid lines, since native UCX uses them too. Each invalid line adds a message to {@code problems}.
-     */
     static List<Assignment> read(Path file, List<String> problems) throws IOException {
+        return read(file, problems, problems);
+    }
+
+    /**
+     * Returns the valid lines, since native UCX uses them too. Each invalid line adds a message to {@code problems}, or to
+     * {@code securityProblems} if it was meant to turn security on.
+     */
+    static List<Assignment> read(Path file, List<String> problems, List<String> securityProblems) throws IOException {
         try (InputStream input = Files.newInputStream(file)) {
             byte[] bytes = input.readNBytes(MAX_BYTES + 1);
             if (bytes.length > MAX_BYTES) {
                 problems.add(file + " is over 1 MiB long, so it is not a file of settings.");
                 return List.of();
             }
-            return new ConfigFile(file.toString()).parse(bytes, problems);
+            return new ConfigFile(file.toString()).parse(bytes, problems, securityProblems);
         }
     }
 
-    private List<Assignment> parse(byte[] bytes, List<String> problems) {
+    private List<Assignment> parse(byte[] bytes, List<String> problems, List<String> securityProblems) {
         for (String line : decode(bytes).lines().toList()) {
             try {
                 readLine(line.strip());
             } catch (IllegalArgumentException invalid) {
-                problems.add(String.valueOf(invalid.getMessage()));
+                (SETS_SECRET.matcher(line).lookingAt() ? securityProblems : problems)
+                        .add(String.valueOf(invalid.getMessage()));
             }
         }
         return assignments;
@@ -93,8 +102,14 @@ final class ConfigFile {
         }
         String key = parts.group(1).strip();
         conditional |= CONDITIONS.contains(key.toLowerCase(Locale.ROOT));
+        boolean setsSecret = SETS_SECRET.matcher(line).lookingAt();
+        if (setsSecret && key.contains(" ")) {
+            throw error("'" + Secrets.mask(line) + "' is not KEY=value.");
+        }
         if (!conditional) {
             add(new Assignment(key, value(key, parts.group(2)), origin()));
+        } else if (setsSecret) {
+            throw error("Weft skips a section that is for one kind of machine, so a secret cannot be set there.");
         }
     }
 

@@ -77,12 +77,17 @@ public final class ConfigSources {
             }
         }
         trusted.removeIf(file -> !file.isFile());
+        List<String> securityProblems = new ArrayList<>();
         for (File file : trusted) {
             try {
-                found.addAll(ConfigFile.read(file.toPath(), warnings));
+                found.addAll(ConfigFile.read(file.toPath(), warnings, securityProblems));
             } catch (IOException unreadable) {
                 warnings.add(notInEffect(file, unreadable));
             }
+        }
+        if (!securityProblems.isEmpty()) {
+            // A warning would leave the program running unsecured.
+            throw new IllegalArgumentException(securityProblems.getFirst());
         }
         File local = new File(workingDirectory, FILE_NAME);
         try {

@@ -47,17 +47,26 @@ public final class Log {
 
     /** Warns only the first time that a key is seen. */
     public void warnOnce(String key, String message) {
-        boolean first;
-        synchronized (this) {
-            first = warnedKeys.size() < MAX_KEYS && warnedKeys.add(key);
-        }
-        if (first) {
+        if (isFirst(key)) {
             warn(message);
         }
     }
 
+    /** Tells whether {@link #warnOnce} would warn, and counts as if it had. */
+    public synchronized boolean isFirst(String key) {
+        return warnedKeys.size() < MAX_KEYS && warnedKeys.add(key);
+    }
+
     /** Warns at most once in ten seconds for each key, and reports how many warnings were suppressed. */
     public void warnRarely(String key, String message) {
+        String due = ration(key, message);
+        if (due != null) {
+            warn(due);
+        }
+    }
+
+    /** Returns what {@link #warnRarely} would log, or null, and counts as if it had. */
+    public @Nullable String ration(String key, String message) {
         long now = clock == null ? System.nanoTime() : clock.getAsLong();
         long suppressed;
         synchronized (this) {
@@ -66,12 +75,12 @@ public final class Log {
             RateLimit last = rateLimits.get(bounded);
             if (last != null && now - last.loggedAtNanos < RATE_LIMIT_NANOS) {
                 last.suppressed++;
-                return;
+                return null;
             }
             suppressed = last == null ? 0 : last.suppressed;
             rateLimits.put(bounded, new RateLimit(now));
         }
-        warn(suppressed == 0 ? message : message + " (and " + suppressed + " more like it since the last report)");
+        return suppressed == 0 ? message : message + " (and " + suppressed + " more like it since the last report)";
     }
 
     public void info(String message) {

@@ -1,12 +1,6 @@
 package dev.weft.internal.config;
 
-import java.io.IOException;
-import java.io.InputStream;
 import java.nio.charset.StandardCharsets;
-import java.nio.file.Files;
-import java.nio.file.InvalidPathException;
-import java.nio.file.NoSuchFileException;
-import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.regex.Pattern;
@@ -22,10 +16,7 @@ public final class Secrets {
     private static final int SHORTEST_HEXADECIMAL = 32;
     private static final int SHORTEST_DECIMAL = 39;
 
-    private static final int LONGEST_FILE = 8192;
     private static final String ADVICE = " The command `weft secret` makes a good one.";
-    private static final Pattern COMMENT = Pattern.compile("(?m)(^|\\s)#.*");
-    private static final Pattern KEY = Pattern.compile("(?m)^\\s*+(export\\s++)?WEFT_SECRET\\s*+=");
     private static final Pattern LONG_WORD = Pattern.compile("(?i)(?<![^\\s=,])(?!(ucx|weft)[_.])[^\\s=,]{16,}+");
 
     static final Syntax<Secrets> SYNTAX = new Syntax<>() {
@@ -47,32 +38,8 @@ public final class Secrets {
         this.values = values;
     }
 
-    /**
-     * Reads the file that {@code WEFT_SECRET_FILE} names.
-     *
-     * @throws IllegalArgumentException if it cannot be read, or does not hold one or two valid secrets
-     */
-    public static Secrets read(String file) {
-        // A name without a folder may be the secret itself, given to the wrong setting.
-        String subject = "Invalid setting " + SecurityKeys.SECRET_FILE + "=" + (file.contains("/") ? file : mask(file));
-        try (InputStream input = Files.newInputStream(Path.of(file))) {
-            byte[] bytes = input.readNBytes(LONGEST_FILE + 1);
-            if (bytes.length > LONGEST_FILE) {
-                throw new IllegalArgumentException("It is over " + LONGEST_FILE + " bytes long.");
-            }
-            return parse(KEY.matcher(COMMENT.matcher(ConfigFile.decode(bytes)).replaceAll(""))
-                    .replaceAll(""));
-        } catch (NoSuchFileException | InvalidPathException missing) {
-            throw new IllegalArgumentException(Log.escape(subject + ". There is no such file."));
-        } catch (IOException unreadable) {
-            throw new IllegalArgumentException(Log.escape(subject + ". It cannot be read: " + unreadable));
-        } catch (IllegalArgumentException invalid) {
-            throw new IllegalArgumentException(Log.escape(subject + ". " + invalid.getMessage()));
-        }
-    }
-
     /** Spaces and quotes do not count, since shells and editors keep or drop them as they please. */
-    private static Secrets parse(String text) {
+    static Secrets parse(String text) {
         if (!text.matches("[\\p{Print}\\s]*+")) {
             throw new IllegalArgumentException("A secret must be ASCII text." + ADVICE);
         }

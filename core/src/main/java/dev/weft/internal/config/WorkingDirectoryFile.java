@@ -22,7 +22,11 @@ final class WorkingDirectoryFile {
             throws IOException {
         for (File other : trusted) {
             if (Files.isSameFile(file, other.toPath())) {
-                return ConfigFile.read(other.toPath(), warnings);
+                // Its security settings keep their place in the order, so that they do not depend on where a program
+                // starts.
+                return ConfigFile.read(other.toPath(), warnings).stream()
+                        .filter(line -> !SecurityKeys.contains(Catalog.resolve(line.key())))
+                        .toList();
             }
         }
         String name = file.toAbsolutePath().normalize().toString();

@@ -2,6 +2,7 @@ package dev.weft.internal.security;
 
 import dev.weft.TlsOptions;
 import dev.weft.internal.config.Log;
+import dev.weft.internal.config.SecretFile;
 import dev.weft.internal.config.Secrets;
 import dev.weft.internal.config.SecurityKeys;
 import dev.weft.internal.config.Settings;
@@ -53,7 +54,7 @@ public final class Security {
             throw new IllegalArgumentException("Both " + SecurityKeys.SECRET + " and " + SecurityKeys.SECRET_FILE
                     + " are set. Remove one; either can hold two secrets.");
         }
-        Supplier<Secrets> source = file.isEmpty() ? () -> given : () -> Secrets.read(file);
+        Supplier<Secrets> source = file.isEmpty() ? () -> given : SecretFile.open(file);
         return new Security(new SecretEngines(source, settings.log()), true, false, settings.log());
     }
 
@@ -103,7 +104,7 @@ public final class Security {
     void release(SSLEngine engine) {
         try {
             engines.release(engine);
-        } catch (RuntimeException failure) {
+        } catch (RuntimeException | Error failure) {
             log.warn("An engine source failed to release an engine", failure);
         }
     }

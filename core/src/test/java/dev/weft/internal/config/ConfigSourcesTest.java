@@ -2,6 +2,7 @@ package dev.weft.internal.config;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import java.io.IOException;
 import java.nio.file.Files;
@@ -13,17 +14,22 @@ import java.util.Map;
 import java.util.Properties;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class ConfigSourcesTest {
+    private static final String SECRET = "only-for-tests-Vq3xN8kLw2Rz";
+
     @TempDir
     Path root;
 
     private final Map<String, String> environment = new HashMap<>();
     private final Properties properties = new Properties();
     private final List<String> warnings = new ArrayList<>();
+    private final List<String> refusals = new ArrayList<>();
 
     private Assignments read() {
-        return new ConfigSources(root + "/system", root + "/working", environment, properties).read(warnings, warnings);
+        return new ConfigSources(root + "/system", root + "/working", environment, properties).read(warnings, refusals);
     }
 
     private Path write(String directory, String text) throws IOException {
@@ -99,5 +105,62 @@ class ConfigSourcesTest {
         environment.put("UCX_TLS", "tpc");
 
         assertThatIllegalArgumentException().isThrownBy(this::read).withMessageContaining("UCX_TLS=tpc (environment)");
+    }
+
+    @Test
+    void theWorkingDirectoryCannotSetSecurity() throws IOException {
+        write(
+                "working",
+                "UCX_TLS=tcp\nWEFT_SECRET=" + SECRET
+                        + "\nsecret.file=/tmp/x\nWEFT_ALLOW_UNENCRYPTED=rc_verbs\nWEFT_SECRET 'x");
+        assertThat(read().values()).isEqualTo(Map.of("UCX_TLS", "tcp"));
+        assertThat(refusals)
+                .hasSize(3)
+                .allMatch(message -> message.contains("cannot set it") && !message.contains(SECRET));
+    }
+
+    @Test
+    void theWorkingDirectoryCannotUnsetSecurityEvenIfItIsTheHome() throws IOException {
+        environment.put("UCX_CONFIG_DIR", root + "/chosen");
+        write("chosen", "WEFT_SECRET=" + SECRET);
+        write("working", "WEFT_SECRET=none");
+        assertThat(read().isSecured()).isTrue();
+        environment.put("HOME", root + "/working");
+        assertThat(read().isSecured()).isTrue();
+    }
+
+    @Test
+    void aTrustedFileSetsSecurityThoughItIsInTheWorkingDirectory() throws IOException {
+        environment.put("HOME", root + "/working");
+        write("working", "WEFT_SECRET=" + SECRET);
+        assertThat(read().isSecured()).isTrue();
+        assertThat(refusals).isEmpty();
+    }
+
+    @Test
+    void anotherUsersFileInTheWorkingDirectoryIsIgnored() throws IOException {
+        Path file = write("working", "UCX_TLS=tcp");
+        assumeTrue(Files.getAttribute(file, "unix:uid").equals(0), "only root can give a file away");
+        Files.setAttribute(file, "unix:uid", 54321);
+        assertThat(read().values()).isEmpty();
+        assertThat(refusals).singleElement().asString().contains(file.toString(), "another user");
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "WEFT_SECRET %s",
+                "WEFT_SECRET=\"%s",
+                "export WEFT_SECRET_FILE '/%s'",
+                "WEFT_SECERT=%s",
+                "set WEFT_SECRET=%s",
+                "[x]\nCPU model=y\nWEFT_SECRET=%s"
+            })
+    void aMistakeInSettingTheSecretIsAnErrorAndNotUnsecured(String form) throws IOException {
+        write("system", form.replace("%s", SECRET));
+        assertThatIllegalArgumentException()
+                .isThrownBy(this::read)
+                .withMessageContaining("line")
+                .withMessageNotContaining(SECRET);
     }
 }

@@ -1,6 +1,7 @@
 package dev.weft.internal.config;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.weft.Config;
 import java.util.List;
@@ -135,5 +136,21 @@ class SelectionTest {
                     .containsExactly("UCX_NET_DEVICES=lo,eht0: there is no device 'eht0'. Did you mean eth0?"
                             + " The devices are lo, eth0.");
         }
+    }
+
+    @Test
+    void aSecuredContextUsesRdmaOnlyIfItIsAllowedByName() {
+        Config secured = Config.defaults().with("WEFT_SECRET", "only-for-tests-Vq3xN8kLw2Rz");
+        for (Config config : List.of(
+                secured,
+                secured.with("UCX_TLS", "rc_verbs,tcp"),
+                secured.with("WEFT_ALLOW_UNENCRYPTED", "uct/dc_mlx5"))) {
+            assertThat(Settings.of(config).selects("tcp")).isTrue();
+            assertThat(Settings.of(config).whyExcluded("rc_verbs")).contains("WEFT_ALLOW_UNENCRYPTED=rc_verbs");
+        }
+        assertThat(Settings.of(secured.with("WEFT_ALLOW_UNENCRYPTED", "rc_verbs"))
+                        .selects("rc_verbs"))
+                .isTrue();
+        assertThatThrownBy(() -> secured.with("WEFT_ALLOW_UNENCRYPTED", "all")).hasMessageContaining("rc_verbs");
     }
 }
