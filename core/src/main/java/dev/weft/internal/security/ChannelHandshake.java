@@ -35,6 +35,7 @@ public final class ChannelHandshake implements ByteChannel.Handler, TlsHandshake
 
     private boolean inputEnded;
     private boolean hasSent;
+    private boolean hasReceived;
     private boolean finished;
 
     /**
@@ -83,6 +84,7 @@ public final class ChannelHandshake implements ByteChannel.Handler, TlsHandshake
         try (Scratch bytes = Scratch.of(READ_LENGTH)) {
             long count = channel.read(bytes.address(), READ_LENGTH);
             if (count > 0) {
+                hasReceived = true;
                 handshake.onInput(Memory.getBytes(bytes.address(), (int) count));
             } else if (count < 0) {
                 inputEnded = true;
@@ -90,13 +92,19 @@ public final class ChannelHandshake implements ByteChannel.Handler, TlsHandshake
                 handshake.onEnd(
                         count == ByteChannel.TIMED_OUT
                                 ? channel.lastError("the TLS handshake with " + peer + " failed")
-                                : Status.CONNECTION_RESET.withDetail(
-                                        peer + " closed the connection during the TLS"
-                                                + " handshake. Native UCX and older Wefts do that, since they cannot be secured"));
+                                : closedByPeer());
             }
         } catch (WeftException noMemory) {
             onFailed(noMemory.status());
         }
+    }
+
+    private Status closedByPeer() {
+        return Status.CONNECTION_RESET.withDetail(peer + " closed the connection during the TLS handshake"
+                + (hasReceived
+                        ? ", or the stream was truncated"
+                        : ". Native UCX and older Wefts do that, since they cannot be secured. Any other peer's log"
+                                + " may say why"));
     }
 
     @Override

@@ -30,6 +30,7 @@ final class Negotiation {
     private final ByteArrayOutputStream greeting = new ByteArrayOutputStream(0);
 
     private @Nullable SSLEngine engine;
+    private boolean begun;
     private @Nullable Credentials credentials;
     private @Nullable Status failure;
 
@@ -44,14 +45,20 @@ final class Negotiation {
         ByteBuffer scratch = ByteBuffer.allocate(Records.ENGINE_ROOM);
         try {
             if (engine == null) {
-                engine = security.newEngine(role);
+                engine = Objects.requireNonNull(security.newEngine(role), "the engine source returned null");
                 security.configure(engine, role);
                 engine.beginHandshake();
+                begun = true;
             }
             advance(engine, records, scratch);
+            if (credentials != null && records.hasRemaining()) {
+                failure = explainSurplus(engine, records, scratch);
+            }
         } catch (Exception | Error thrown) {
             // The user's key manager, trust manager and engine source run here, and may throw anything.
-            failure = HandshakeFailures.explain(thrown, peer, security.usesSecret());
+            failure = begun
+                    ? HandshakeFailures.explain(thrown, peer, security.usesSecret())
+                    : HandshakeFailures.ofEngineSource(thrown, peer);
             sendAlert(scratch);
         }
     }
@@ -71,10 +78,25 @@ final class Negotiation {
                 greet(running, scratch);
             } else if (records.hasRemaining()) {
                 unwrap(running, records, scratch);
-            } else {
+            } else if (!goesOnWithoutInput(running, scratch)) {
                 return;
             }
         }
+    }
+
+    /** After a task or an alert, Netty's engine says that it needs input, and yet goes on or throws in its next call. */
+    private boolean goesOnWithoutInput(SSLEngine running, ByteBuffer scratch) throws SSLException {
+        SSLEngineResult.HandshakeStatus before = running.getHandshakeStatus();
+        SSLEngineResult result = wrap(running, ByteBuffer.allocate(0), scratch);
+        requireOpen(result);
+        return result.bytesProduced() > 0 || running.getHandshakeStatus() != before;
+    }
+
+    /** The client waits for the greeting, and the server then waits for the client. So only a close may follow either. */
+    private Status explainSurplus(SSLEngine running, ByteBuffer records, ByteBuffer scratch) throws SSLException {
+        return running.unwrap(records, scratch.clear()).getStatus() == SSLEngineResult.Status.CLOSED
+                ? Status.CONNECTION_RESET.withDetail(peer + " closed the connection")
+                : HandshakeFailures.of(peer, "it has sent more before its turn");
     }
 
     static void runTasks(SSLEngine engine) {
@@ -110,6 +132,9 @@ final class Negotiation {
     }
 
     private static void requireOpen(SSLEngineResult result) throws SSLException {
+        if (result.getStatus() == SSLEngineResult.Status.CLOSED) {
+            throw new SSLException("it has given up, and its log may say why");
+        }
         if (result.getStatus() != SSLEngineResult.Status.OK) {
             throw new SSLException("the engine has stopped, with the status " + result.getStatus());
         }

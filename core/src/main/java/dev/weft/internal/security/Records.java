@@ -30,7 +30,10 @@ public final class Records {
 
     /** Tells whether a stream that starts with these three or more bytes is TLS. None of UCX's starts like that. */
     public static boolean startsTls(byte[] bytes) {
-        return (bytes[0] == HANDSHAKE || bytes[0] == ALERT) && bytes[1] == MAJOR_VERSION && bytes[2] != 0;
+        return bytes[0] >= CHANGE_CIPHER_SPEC
+                && bytes[0] <= APPLICATION_DATA
+                && bytes[1] == MAJOR_VERSION
+                && bytes[2] != 0;
     }
 
     /** Returns the length of the whole record that starts at an index. */

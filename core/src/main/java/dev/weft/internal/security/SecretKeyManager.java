@@ -17,7 +17,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Signs with a key that the peer has too. A client names its keys as the server name, and a server names its own as the
- * issuers that it accepts. So a stranger is never shown a public key, against which it could test guesses.
+ * issuers that it accepts. So a stranger who only connects is shown nothing against which it could test guesses. One who
+ * watches the network sees the names, and can.
  */
 final class SecretKeyManager extends X509ExtendedKeyManager {
     private static final String KEY_TYPE = "EdDSA";

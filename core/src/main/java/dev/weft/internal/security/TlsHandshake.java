@@ -113,6 +113,7 @@ public final class TlsHandshake {
                 fail(Status.AUTHENTICATION_FAILED.withDetail(peer + " does not use TLS, which this end requires. It"
                         + " lacks " + Security.SETTINGS + ", or is native UCX, an older Weft or another program"));
             } else if (!Records.isPlausible(bytes, wholeLength, Records.CHANGE_CIPHER_SPEC)
+                    || (input[0] != Records.HANDSHAKE && input[0] != Records.ALERT && totalRecords == 0)
                     || totalRecords == MOST_RECORDS) {
                 fail(HandshakeFailures.of(peer, "its records are malformed, or were changed on their way"));
             } else if (inputLength - wholeLength >= Records.length(bytes, wholeLength)) {
@@ -149,10 +150,10 @@ public final class TlsHandshake {
                     }
                     leave();
                 },
-                () -> afterStep(records.hasRemaining()));
+                this::afterStep);
     }
 
-    private void afterStep(boolean recordsLeft) {
+    private void afterStep() {
         stepping = false;
         if (closed) {
             return;
@@ -160,17 +161,12 @@ public final class TlsHandshake {
         byte[] output = negotiation.takeOutput();
         Status failure = negotiation.failure();
         Credentials credentials = negotiation.credentials();
-        // The client waits for the greeting, and the server then waits for the client.
-        if (credentials != null && (recordsLeft || inputLength > 0)) {
-            fail(HandshakeFailures.of(peer, "it has sent more before its turn"));
-            return;
-        }
         if (output.length > 0) {
             owner.send(output);
         }
         if (failure != null) {
             fail(failure);
-        } else if (credentials == null) {
+        } else if (credentials == null || inputLength > 0) {
             proceed();
         } else if (end != null) {
             fail(end);

@@ -46,7 +46,9 @@ final class HelloReader implements ByteChannel.Handler, PendingAccepts.Entry {
     public void onReady(int events) {
         long count = channel.read(bytes.address + arrived, length - arrived);
         if (count < 0) {
-            drop("it ended before its hello did");
+            Status reason = Failures.ofTransfer(channel, count, SocketAddresses.describe(from));
+            stack.logRefusal("Dropped a connection that ended before its hello did: " + reason.detail(), reason);
+            close();
         } else if (count > 0) {
             arrived += (int) count;
             if (!isPlausible()) {

@@ -152,11 +152,7 @@ final class TcpControlConnection
         try {
             message = socket.read();
         } catch (WeftException ended) {
-            if (ended.status().equals(Status.AUTHENTICATION_FAILED)) {
-                stack.log.warnRarely(
-                        "tcp authentication",
-                        "Dropped a connection: " + ended.status().detail());
-            }
+            stack.logRefusal("A control connection has ended: " + ended.status().detail(), ended.status());
             end(ended.status());
             return;
         }

@@ -53,16 +53,11 @@ final class TcpListenSocket implements ServerChannel.Handler, ConnectionManager.
             handOn(channel, from);
         }
 
-        /** Health checks and port scans only connect, and are not worth a warning. */
         @Override
         public void onFailed(Status reason) {
             close();
-            String message = "Refused a connection to " + SocketAddresses.describe(address()) + ": " + reason.detail();
-            if (reason.equals(Status.AUTHENTICATION_FAILED)) {
-                stack.log.warnRarely("tcp authentication", message);
-            } else {
-                stack.log.debug(message);
-            }
+            stack.logRefusal(
+                    "Refused a connection to " + SocketAddresses.describe(address()) + ": " + reason.detail(), reason);
         }
 
         @Override
@@ -131,9 +126,8 @@ final class TcpListenSocket implements ServerChannel.Handler, ConnectionManager.
     @Override
     public boolean hasRoom() {
         boolean full = stack.pendingAccepts.isFull();
-        if (full) {
-            stack.log.warnOnce(
-                    "tcp pending accepts",
+        if (full && stack.log.isFirst("tcp pending accepts")) {
+            stack.warnOfStranger(
                     stack.pendingAccepts.capacity() + " connections have not yet said who they are, so new ones to "
                             + SocketAddresses.describe(address()) + " wait. Silent ones are dropped after "
                             + Keys.CONNECT_TIMEOUT.name() + " at the latest.");

@@ -1,5 +1,6 @@
 package dev.weft.internal.transport.tcp;
 
+import dev.weft.Status;
 import dev.weft.WeftException;
 import dev.weft.internal.config.Log;
 import dev.weft.internal.io.ByteChannel;
@@ -93,6 +94,24 @@ public final class TcpStack {
     /** Returns what the peer of a channel has proved, if the channel is secured. */
     static @Nullable Credentials credentialsOf(@Nullable ByteChannel channel) {
         return channel instanceof TlsChannel secured ? secured.credentials() : null;
+    }
+
+    /** Logs why an accepted connection has ended early. Health checks and port scans are not worth a warning. */
+    void logRefusal(String message, Status reason) {
+        if (reason.equals(Status.AUTHENTICATION_FAILED)) {
+            warnOfStranger(log.ration("tcp authentication", message));
+        } else {
+            log.debug(message);
+        }
+    }
+
+    /** Logs a warning that a stranger can cause. The first one of a process takes the logging system tens of milliseconds. */
+    void warnOfStranger(@Nullable String message) {
+        if (message != null && security != null) {
+            loop.offload(() -> log.warn(message), () -> {});
+        } else if (message != null) {
+            log.warn(message);
+        }
     }
 
     long nextNumber() {
