@@ -10,7 +10,7 @@ import java.time.Duration;
 
 /** Calls {@code poll}, as an application's own event loop would. */
 @SuppressWarnings("restricted")
-final class Poll {
+public final class Poll {
     private static final short POLLIN = 1;
     private static final MethodHandle POLL = Linker.nativeLinker()
             .downcallHandle(
@@ -20,7 +20,7 @@ final class Poll {
 
     private Poll() {}
 
-    static boolean isReadable(int descriptor, Duration timeout) {
+    public static boolean isReadable(int descriptor, Duration timeout) {
         try (Arena arena = Arena.ofConfined()) {
             MemorySegment entry = arena.allocate(8, 4);
             entry.set(ValueLayout.JAVA_INT, 0, descriptor);
