@@ -49,7 +49,11 @@ final class AcceptedClient {
     }
 
     static Address address(Token shown) {
-        return new Address(UUID, 0, List.of(), new WeftEntry(UUID, 8192, false, Feature.ALL, 0, true, shown));
+        return address(UUID, shown);
+    }
+
+    static Address address(long uuid, Token shown) {
+        return new Address(uuid, 0, List.of(), new WeftEntry(uuid, 8192, false, Feature.ALL, 0, true, shown));
     }
 
     /** Returns the body of a WIREUP frame that asks to join a session. */

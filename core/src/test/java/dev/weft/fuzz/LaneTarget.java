@@ -87,7 +87,7 @@ public final class LaneTarget {
     private void act(int action) {
         switch (action) {
             case 0, 1, 2 -> {
-                for (byte[] part; (part = peer.take(LONGEST_FRAME)).length > 0; ) {
+                for (byte[] part = peer.take(LONGEST_FRAME); part.length > 0; part = peer.take(LONGEST_FRAME)) {
                     lane.deliver(FrameId.HANDSHAKE, part, false);
                 }
                 settle();

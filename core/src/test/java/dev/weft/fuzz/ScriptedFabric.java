@@ -23,8 +23,11 @@ final class ScriptedFabric implements Fabric.Factory, Transport, Route {
 
     final World world = World.virtual(1, Conditions.PLAIN);
     private final Node node = world.newNode();
+    /** If it is set, it is the lane of a second route. */
+    ScriptedLane secondOutbound;
+
     private Fabric.Host host;
-    private boolean connected;
+    private int connects;
 
     void openLane() {
         accept(inbound);
@@ -72,16 +75,17 @@ final class ScriptedFabric implements Fabric.Factory, Transport, Route {
 
     @Override
     public List<Route> routes(PeerAddress peer) {
-        return List.of(this);
+        return secondOutbound == null ? List.of(this) : List.of(this, this);
     }
 
     @Override
     public Lane connect() {
-        if (connected) {
+        ScriptedLane lane = connects == 0 ? outbound : connects == 1 ? secondOutbound : null;
+        if (lane == null) {
             throw new WeftException(Status.UNREACHABLE);
         }
-        connected = true;
-        return outbound;
+        connects++;
+        return lane;
     }
 
     @Override

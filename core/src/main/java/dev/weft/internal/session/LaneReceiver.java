@@ -80,7 +80,13 @@ public final class LaneReceiver extends QueueNode implements LaneEvents {
     public Session sessionNamed(long endpointId) {
         if (endpointId != session.id || session.isAnonymous()) {
             Session named = session.worker.sessions.get(endpointId);
-            if (named == null || named.isAnonymous() || named.isWeft() || !session.isAnonymous()) {
+            // Only native peers name an endpoint so. In a secured worker, it would join a lane to another peer's
+            // session.
+            if (named == null
+                    || named.isAnonymous()
+                    || named.isWeft()
+                    || !session.isAnonymous()
+                    || session.worker.settings.config().isSecured()) {
                 throw new MalformedException("a frame names the foreign endpoint 0x" + Long.toHexString(endpointId));
             }
             moveTo(named);

@@ -10,7 +10,6 @@ import dev.weft.internal.wire.WeftEntry;
 import dev.weft.internal.wire.WireupMessage;
 import java.net.InetAddress;
 import java.util.List;
-import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -87,12 +86,16 @@ final class AddressConnection extends Connection {
 
     /** Takes the peer's request while this side's own is under way. The worker with the higher uuid answers. */
     void onCrossedRequest(LaneReceiver receiver, WireupMessage request) {
-        Status objection = whyNotFrom(Objects.requireNonNull(sought), receiver.credentials(), receiver.lane.isLocal());
+        requireFromSought(receiver);
+        int order = Long.compareUnsigned(connector.addresses.uuid, peerUuid);
+        wireup().onCrossedRequest(receiver, request, order == 0 ? sequence > request.fullSequence() : order > 0);
+    }
+
+    private void requireFromSought(LaneReceiver receiver) {
+        Status objection = sought == null ? null : whyNotFrom(sought, receiver.credentials(), receiver.lane.isLocal());
         if (objection != null) {
             throw new WeftException(objection);
         }
-        int order = Long.compareUnsigned(connector.addresses.uuid, peerUuid);
-        wireup().onCrossedRequest(receiver, request, order == 0 ? sequence > request.fullSequence() : order > 0);
     }
 
     /** Answers a further request of the Weft endpoint that this one is paired with, or returns false if that is stale. */
@@ -138,6 +141,7 @@ final class AddressConnection extends Connection {
     @Override
     boolean takeOwnRequest(LaneReceiver receiver) {
         if (loopback) {
+            requireFromSought(receiver);
             weftWireup().onOwnRequest(receiver);
         }
         return loopback;

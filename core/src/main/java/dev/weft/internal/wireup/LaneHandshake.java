@@ -47,6 +47,7 @@ final class LaneHandshake implements LaneEvents, TlsHandshake.Owner {
     /** Is set once only the output is left to send. */
     private @Nullable Credentials credentials;
 
+    private boolean hasSentFrame;
     private boolean laneEnded;
     private boolean finished;
 
@@ -61,6 +62,14 @@ final class LaneHandshake implements LaneEvents, TlsHandshake.Owner {
                 this);
         lane.bind(this);
         handshake.start();
+    }
+
+    boolean hasSentFrame() {
+        return hasSentFrame;
+    }
+
+    boolean hasOutput() {
+        return !unsent.isEmpty();
     }
 
     @Override
@@ -99,6 +108,7 @@ final class LaneHandshake implements LaneEvents, TlsHandshake.Owner {
             }
             Memory.putBytes(body, unsent.remove());
             lane.commit();
+            hasSentFrame = true;
         }
         if (credentials != null && !finished) {
             finish();

@@ -103,9 +103,9 @@ final class RouteSelector implements LaneHandshake.Handler {
                 if (connection.connector.security != null && connection.credentials == null && !lane.isEncrypted()) {
                     current = null;
                     handshake = new LaneHandshake(connection.connector, lane, true, this);
-                    return;
+                } else {
+                    use(session.lanes.add(lane));
                 }
-                use(session.lanes.add(lane));
                 if (!attempts.isEmpty() && !attempt.route.detectsFailure()) {
                     timeout = session.worker.loop.schedule(attempt.timeoutNanos, this::onTimeout);
                 }
@@ -127,6 +127,7 @@ final class RouteSelector implements LaneHandshake.Handler {
 
     @Override
     public void onAuthenticated(Lane lane, Credentials credentials) {
+        stop();
         LaneReceiver receiver = session.lanes.add(lane);
         receiver.setCredentials(credentials);
         use(receiver);
@@ -141,6 +142,11 @@ final class RouteSelector implements LaneHandshake.Handler {
     private void use(LaneReceiver receiver) {
         current = receiver;
         onLane.accept(receiver);
+    }
+
+    /** Tells whether the route that is being tried has taken this side's request. */
+    boolean hasSentRequest() {
+        return current != null && session.sendQueue.hasCommittedFrame();
     }
 
     boolean isCurrent(LaneReceiver receiver) {
@@ -165,12 +171,19 @@ final class RouteSelector implements LaneHandshake.Handler {
 
     private void onTimeout() {
         // A lane that has taken a frame is connected, so its peer is only busy.
-        if (attempt == null || current == null || session.sendQueue.hasCommittedFrame()) {
+        if (attempt == null || hasSentRequest() || (handshake != null && handshake.hasSentFrame())) {
+            return;
+        }
+        if (handshake != null && !handshake.hasOutput()) {
+            // The delay is this side's, whose first record is still being made.
+            timeout = session.worker.loop.schedule(attempt.timeoutNanos, this::onTimeout);
             return;
         }
         connection.rejectRoute(attempt.route.description(), Status.TIMED_OUT.withDetail("it did not answer"));
         attempts.add(new Attempt(attempt.route, 2 * attempt.timeoutNanos));
-        current.close(Status.TIMED_OUT);
+        if (current != null) {
+            current.close(Status.TIMED_OUT);
+        }
         tryNext();
     }
 

@@ -209,7 +209,7 @@ final class WeftWireup implements Wireup {
             throw Wireup.outOfTurn(request);
         }
         // If this side's request has not left yet, the peer does not know of the crossing and will never answer.
-        if (winsTieBreak || !session.sendQueue.hasCommittedFrame()) {
+        if (winsTieBreak || !routes().hasSentRequest()) {
             answer(receiver, request);
         } else {
             receiver.moveTo(session);

@@ -11,6 +11,7 @@ import javax.net.ssl.SSLParameters;
 import javax.net.ssl.TrustManager;
 
 /** The peers that may try to pass for a holder of {@link #SECRET}. Each trusts a real holder, so that it gets as far as it can. */
+@SuppressWarnings("ImmutableEnumChecker") // Each makes its keys once, when they are first needed.
 public enum Claimant {
     GENUINE,
     WITH_ANOTHER_SECRET,
