@@ -30,9 +30,16 @@ final class Connections {
         addresses.put(process, process.worker.address());
     }
 
-    /** Returns the client's side. */
+    /** Connects in either way, and returns the client's side. */
     Side connect(SimulatedProcess client, SimulatedProcess server) {
-        boolean byAddress = server.dead || scenario.oneIn(2);
+        Side near = connect(client, server, server.dead || scenario.oneIn(2));
+        if (near.byAddress && scenario.oneIn(2)) {
+            openAll(server);
+        }
+        return near;
+    }
+
+    Side connect(SimulatedProcess client, SimulatedProcess server, boolean byAddress) {
         if (byAddress) {
             // Endpoints pair up in the order in which each worker makes them.
             client.sides.stream()
@@ -47,9 +54,6 @@ final class Connections {
         sides.addAll(List.of(near, far));
         if (byAddress) {
             open(near);
-            if (scenario.oneIn(2)) {
-                openAll(server);
-            }
             return near;
         }
         boolean prompt = !scenario.oneIn(4);

@@ -12,9 +12,10 @@ final class RandomScript {
             SimulatedProcess.LARGE_BUDGET.with("UCX_RNDV_THRESH", "inf"));
 
     private final Scenario scenario;
+    private final Simulation simulation;
     private final Scheduler scheduler;
     private final Connections connections;
-    private final List<SimulatedProcess> processes;
+    private final List<SimulatedProcess> processes = new ArrayList<>();
 
     /** The families that this run uses. Leaving some out makes the others run deeper. */
     private final List<Traffic> mix = new ArrayList<>();
@@ -26,9 +27,12 @@ final class RandomScript {
         this.scenario = scenario;
         scheduler = simulation.scheduler;
         connections = simulation.connections;
-        processes = simulation.processes;
+        this.simulation = simulation;
         for (int count = scenario.oneIn(3) ? 3 : 2; count > 0; count--) {
-            simulation.newProcess(scenario.pick(CONFIGS), this::actFromCallback);
+            processes.add(simulation.newProcess(scenario.pick(CONFIGS), this::actFromCallback));
+        }
+        if (scenario.isSecured && scenario.oneIn(3)) {
+            simulation.stranger = new Stranger(scenario, simulation);
         }
         for (int count = 1 + scenario.random.nextInt(6); mix.size() < count; ) {
             mix.add(scenario.pick(simulation.traffic));
@@ -38,7 +42,12 @@ final class RandomScript {
 
     void run() {
         scripting = true;
-        connect(processes.getFirst());
+        if (scenario.interruption == null) {
+            connect(processes.getFirst());
+        } else {
+            scenario.wasInterrupted =
+                    scenario.interruption.run(scenario, simulation, processes.get(0), processes.get(1));
+        }
         if (scenario.oneIn(2)) {
             scheduler.runUntilQuiet();
         }
@@ -49,7 +58,7 @@ final class RandomScript {
                 actAtTopLevel(process);
             }
             for (int steps = scenario.random.nextInt(pace + 1); steps > 0; steps--) {
-                SimulatedProcess next = scenario.pick(processes);
+                SimulatedProcess next = scenario.pick(simulation.processes);
                 scheduler.step(next);
                 maybeKillAfterFlush(next);
             }
@@ -69,6 +78,8 @@ final class RandomScript {
             connect(process);
         } else if (choice < 15 && scenario.usesRegions && disruptive) {
             process.closeRegion();
+        } else if (choice >= 92 && simulation.stranger != null) {
+            simulation.stranger.meet(process);
         } else {
             act(process);
         }

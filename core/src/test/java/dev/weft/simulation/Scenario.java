@@ -3,6 +3,7 @@ package dev.weft.simulation;
 import dev.weft.Config;
 import dev.weft.testing.Payloads;
 import dev.weft.testing.memory.Conditions;
+import dev.weft.testing.memory.WatchedHandshake;
 import dev.weft.testing.memory.World;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.SegmentAllocator;
@@ -17,10 +18,17 @@ final class Scenario {
     /** A crowd takes many times as long as the other script. */
     private static final int SEEDS_PER_CROWD = 8;
 
+    private static final List<Interruption> INTERRUPTIONS = Interruption.all();
+
     final SplittableRandom random;
     final Conditions conditions;
     final World world;
     final boolean isCrowded;
+    final boolean isSecured;
+    /** What is planned for the first connection, or null. */
+    final Interruption interruption;
+
+    boolean wasInterrupted;
 
     /**
      * Whether some buffers lie in regions that Weft has allocated. Few runs have them, since each takes system calls.
@@ -41,9 +49,11 @@ final class Scenario {
     private AssertionError failure;
 
     /** Makes a scenario whose native buffers are cut from a slab, since allocating each would take most of the time. */
-    Scenario(long seed, MemorySegment slab) {
+    Scenario(long seed, boolean isSecured, MemorySegment slab) {
+        this.isSecured = isSecured;
         random = new SplittableRandom(seed);
-        isCrowded = oneIn(SEEDS_PER_CROWD);
+        isCrowded = oneIn(SEEDS_PER_CROWD) && (!isSecured || oneIn(4));
+        interruption = isSecured && !isCrowded && oneIn(2) ? pickInterruption() : null;
         usesRegions = oneIn(5);
         conditions = pickConditions();
         world = World.virtual(random.nextLong(), conditions);
@@ -51,10 +61,22 @@ final class Scenario {
         longestLength = Math.min(24_000, 12 * conditions.shape().fragmentLength());
     }
 
+    /** Throttling takes dozens of handshakes, so it is rare. */
+    private Interruption pickInterruption() {
+        Interruption first = pick(INTERRUPTIONS);
+        return first.state() != WatchedHandshake.State.THROTTLED || oneIn(3) ? first : pick(INTERRUPTIONS);
+    }
+
     private Conditions pickConditions() {
         Conditions faultless = Conditions.random(random);
         if (usesRegions ? !oneIn(4) : oneIn(8)) {
-            faultless = faultless.withSharedMemory();
+            faultless = faultless.withMedium(Conditions.Medium.SHARED_MEMORY);
+        }
+        if (interruption != null && interruption.state() == WatchedHandshake.State.THROTTLED) {
+            return faultless.withMedium(Conditions.Medium.TCP);
+        }
+        if (interruption != null && !interruption.onSocket() && faultless.medium() == Conditions.Medium.TCP) {
+            faultless = faultless.withMedium(Conditions.Medium.RING);
         }
         if (isCrowded) {
             // Floods must fill a budget in few frames.

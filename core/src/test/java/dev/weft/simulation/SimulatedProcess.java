@@ -232,6 +232,10 @@ final class SimulatedProcess {
         all.forEach(Operation::checkBufferUntouched);
     }
 
+    void checkNoHandshakeTimer() {
+        scenario.check(node.handshakeTimers().isEmpty(), node.handshakeTimers(), "outlived its handshake");
+    }
+
     private void finish(Completion outcome) {
         Operation operation = (Operation) outcome.attachment();
         unfinished.remove(operation);

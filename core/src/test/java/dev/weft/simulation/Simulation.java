@@ -17,11 +17,16 @@ final class Simulation {
     final StreamTraffic streams;
     final MemoryTraffic memory;
     final List<Traffic> traffic;
+    final Secrets secrets;
+
+    /** Is set in some secured runs. */
+    Stranger stranger;
 
     private final Scenario scenario;
 
     Simulation(Scenario scenario) {
         this.scenario = scenario;
+        secrets = new Secrets(scenario);
         scheduler = new Scheduler(scenario, processes);
         connections = new Connections(scenario);
         tags = new TagTraffic(scenario);
@@ -41,16 +46,25 @@ final class Simulation {
             drain();
             connections.sides.forEach(Side::verify);
             traffic.forEach(Traffic::verify);
+            if (stranger != null) {
+                stranger.verify();
+            }
             closeEverything();
         } finally {
             processes.forEach(process -> process.context.close());
         }
         scenario.check(scenario.world.openSockets() == 0, "a connection", "outlived its worker");
+        secrets.checkEnginesReleased();
         scenario.check(scenario.world.violations().isEmpty(), scenario.world.violations(), "broke the rules of a lane");
     }
 
     /** Adds a process that runs {@code callbackAction} in some of its completion callbacks. */
     SimulatedProcess newProcess(Config config, Consumer<SimulatedProcess> callbackAction) {
+        return add(secrets.forMember(config), callbackAction);
+    }
+
+    /** Adds a process that has only the secret in its settings, if any. */
+    SimulatedProcess add(Config config, Consumer<SimulatedProcess> callbackAction) {
         SimulatedProcess process = new SimulatedProcess(scenario, processes.size(), config, callbackAction);
         processes.add(process);
         connections.add(process);
@@ -120,6 +134,11 @@ final class Simulation {
         }
         scheduler.runUntilQuiet();
         living().forEach(SimulatedProcess::checkEmpty);
+        // After a partition, only a deadline beyond the run's end drops a connection that has not said who it is.
+        if (scenario.conditions.laneFailureChance() == 0) {
+            scenario.check(scenario.world.handshakes().isEmpty(), "a handshake", "outlived its endpoint");
+            living().forEach(SimulatedProcess::checkNoHandshakeTimer);
+        }
     }
 
     private List<SimulatedProcess> living() {

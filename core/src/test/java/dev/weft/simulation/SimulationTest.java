@@ -6,6 +6,7 @@ import dev.weft.testing.memory.SwallowedExceptions;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.util.BitSet;
+import java.util.List;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.IntStream;
@@ -16,6 +17,9 @@ import org.junit.jupiter.api.Timeout;
 class SimulationTest {
     private static final long FIRST_SEED = Long.getLong("weft.seed", 0);
     private static final long SEEDS = Long.getLong("weft.seeds", 4000);
+    /** A handshake takes as long as several unsecured runs. */
+    private static final long SEEDS_PER_SECURED = Long.getLong("weft.seedsPerSecured", 16);
+
     private static final int THREADS = Math.min(4, Runtime.getRuntime().availableProcessors());
 
     private final ThreadLocal<MemorySegment> slabs =
@@ -48,6 +52,8 @@ class SimulationTest {
         for (long seed = 0; seed < 50; seed++) {
             assertThat(run(seed, scenario(seed)).trace())
                     .isEqualTo(run(seed, scenario(seed)).trace());
+            assertThat(run(seed, secured(seed)).trace())
+                    .isEqualTo(run(seed, secured(seed)).trace());
         }
     }
 
@@ -67,8 +73,24 @@ class SimulationTest {
         assertThat(lost.cardinality()).as("kinds of frame: %s", lost).isGreaterThanOrEqualTo(35);
     }
 
+    @Test
+    void aHandshakeCanBeInterruptedInEveryWayInEveryState() {
+        List<Interruption> missing = Interruption.all();
+        for (long seed = 0; seed < 20_000 && !missing.isEmpty(); seed++) {
+            Scenario scenario = secured(seed);
+            if (missing.contains(scenario.interruption) && run(seed, scenario).wasInterrupted) {
+                missing.remove(scenario.interruption);
+            }
+        }
+        assertThat(missing).isEmpty();
+    }
+
     private Scenario scenario(long seed) {
-        return new Scenario(seed, slabs.get());
+        return new Scenario(seed, (seed + 1) % SEEDS_PER_SECURED == 0, slabs.get());
+    }
+
+    private Scenario secured(long seed) {
+        return new Scenario(seed, true, slabs.get());
     }
 
     private Scenario run(long seed, Scenario scenario) {
@@ -81,8 +103,13 @@ class SimulationTest {
             return scenario;
         } catch (RuntimeException | AssertionError failure) {
             throw new AssertionError(
-                    "%s%nReplay with -Dweft.seed=%d -Dweft.seeds=1%n%s%n%s"
-                            .formatted(failure, seed, scenario.conditions, scenario.trace()),
+                    "%s%nReplay with -Dweft.seed=%d -Dweft.seeds=1%s%n%s%n%s"
+                            .formatted(
+                                    failure,
+                                    seed,
+                                    scenario.isSecured ? " -Dweft.seedsPerSecured=1" : "",
+                                    scenario.conditions,
+                                    scenario.trace()),
                     failure);
         }
     }

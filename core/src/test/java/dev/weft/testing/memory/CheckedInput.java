@@ -2,6 +2,7 @@ package dev.weft.testing.memory;
 
 import dev.weft.Status;
 import dev.weft.internal.io.EventLoop;
+import dev.weft.internal.security.TlsHandshake;
 import dev.weft.internal.transport.FramePeeker;
 import dev.weft.internal.transport.Lane;
 import dev.weft.internal.transport.LaneEvents;
@@ -21,6 +22,9 @@ final class CheckedInput extends FramePeeker implements LaneEvents {
     private final Lane real;
     private final Runnable onEnded;
     private final EventLoop.Timer resumer;
+    /** Is set while the lane carries a handshake. */
+    WatchedHandshake handshake;
+
     private LaneEvents events;
     private boolean closed;
     private int peekedLength = -1;
@@ -83,6 +87,17 @@ final class CheckedInput extends FramePeeker implements LaneEvents {
             checker.onBound();
         }
         events = user;
+        endHandshake();
+        if (user instanceof TlsHandshake.Owner) {
+            handshake = new WatchedHandshake(world, checker.loop, false, () -> checker.loop.breakConnectionOf(real));
+        }
+    }
+
+    private void endHandshake() {
+        if (handshake != null) {
+            handshake.end();
+            handshake = null;
+        }
     }
 
     void close() {
@@ -91,6 +106,7 @@ final class CheckedInput extends FramePeeker implements LaneEvents {
         }
         closed = true;
         resumer.cancel();
+        endHandshake();
     }
 
     @Override
@@ -108,6 +124,9 @@ final class CheckedInput extends FramePeeker implements LaneEvents {
         }
         if (target != null) {
             return handOverPiece(body, length);
+        }
+        if (handshake != null) {
+            handshake.onRead();
         }
         int verdict = events.onFrame(frameId, body, length);
         if (verdict == DEFERRED && real.peeker() == null) {

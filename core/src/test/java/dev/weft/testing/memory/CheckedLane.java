@@ -20,6 +20,8 @@ final class CheckedLane extends Lane implements ZeroCopy {
      */
     static final int FILLER = 127;
 
+    private static final int FILLERS_PER_RING = 16;
+
     private final LaneChecker checker;
     private final World world;
     private final Conditions.Shape shape;
@@ -131,6 +133,9 @@ final class CheckedLane extends Lane implements ZeroCopy {
             throw world.violation("reserved " + length + " bytes for a frame with id " + frameId);
         }
         reservation = !checker.loop.isKilled() && !holdsTooMany() && sendFillers() ? real.reserve(frameId, length) : 0;
+        if (input.handshake != null) {
+            input.handshake.onWrite(length, reservation != 0);
+        }
         if (reservation != 0) {
             reservedId = frameId;
             reservedLength = length;
@@ -194,6 +199,10 @@ final class CheckedLane extends Lane implements ZeroCopy {
         boolean isRing = real instanceof RingLane;
         if (isRing && shape.ringFillers() > 0 && world.happens(0.7)) {
             fillersOwed = 1 + world.nextInt(shape.ringFillers());
+        }
+        // A handshake has too few frames to meet a full ring otherwise.
+        if (isRing && input.handshake != null && world.happens(0.2)) {
+            fillersOwed = FILLERS_PER_RING + 1;
         }
         if (!world.loses(reservedId)) {
             return true;

@@ -84,14 +84,9 @@ public record Conditions(
         return new Conditions(shape, medium, longestDelayNanos, shortTransferChance, connectChance, laneChance);
     }
 
-    public Conditions withSharedMemory() {
+    public Conditions withMedium(Medium other) {
         return new Conditions(
-                shape,
-                Medium.SHARED_MEMORY,
-                longestDelayNanos,
-                shortTransferChance,
-                connectFailureChance,
-                laneFailureChance);
+                shape, other, longestDelayNanos, shortTransferChance, connectFailureChance, laneFailureChance);
     }
 
     public Conditions withShape(Shape other) {

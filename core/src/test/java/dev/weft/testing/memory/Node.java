@@ -55,6 +55,11 @@ public final class Node implements Fabric.Factory {
         loops.forEach(SimulatedLoop::kill);
     }
 
+    /** Names the pending timers that belong to handshakes. */
+    public List<String> handshakeTimers() {
+        return loops.stream().flatMap(loop -> loop.handshakeTimers().stream()).toList();
+    }
+
     /** Tells whether one of its lanes has yet to read a zero-copy payload in this buffer. */
     public boolean isSending(MemorySegment buffer) {
         for (LaneChecker checker : checkers) {

@@ -4,6 +4,7 @@ import dev.weft.Status;
 import dev.weft.internal.io.ByteChannel;
 import dev.weft.internal.io.EventLoop;
 import dev.weft.internal.io.GatherList;
+import dev.weft.internal.security.TlsHandshake;
 import dev.weft.internal.transport.Lane;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
@@ -25,6 +26,7 @@ final class SimulatedChannel implements ByteChannel, Source {
     private SimulatedChannel peer;
     private SimulatedLoop loop;
     private ByteChannel.Handler handler;
+    private WatchedHandshake handshake;
     private int interest;
     private boolean closed;
     private boolean outputShut;
@@ -68,6 +70,9 @@ final class SimulatedChannel implements ByteChannel, Source {
         this.handler = handler;
         interest = READABLE;
         loop.add(this);
+        if (handler instanceof TlsHandshake.Owner) {
+            handshake = new WatchedHandshake(world, loop, true, this::reset);
+        }
     }
 
     @Override
@@ -79,6 +84,10 @@ final class SimulatedChannel implements ByteChannel, Source {
 
     @Override
     public void deregister() {
+        if (handshake != null) {
+            handshake.end();
+            handshake = null;
+        }
         if (loop != null) {
             loop.remove(this);
             loop = null;
@@ -131,6 +140,9 @@ final class SimulatedChannel implements ByteChannel, Source {
             if (count == 0) {
                 return endOfInput();
             }
+            if (handshake != null) {
+                handshake.onRead();
+            }
             try {
                 input.read(segment, offset, Math.min(count, length));
             } catch (IllegalStateException | WrongThreadException unusable) {
@@ -167,7 +179,11 @@ final class SimulatedChannel implements ByteChannel, Source {
         }
         GatherList ranges = new GatherList();
         ranges.add(address, length);
-        return write(ranges);
+        long count = write(ranges);
+        if (handshake != null) {
+            handshake.onWrite(length, count < 0 || count == length);
+        }
+        return count;
     }
 
     @Override

@@ -3,8 +3,11 @@ package dev.weft.testing.memory;
 import dev.weft.internal.io.EventLoop;
 import dev.weft.internal.transport.Lane;
 import java.util.Arrays;
+import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.TreeSet;
+import java.util.regex.Pattern;
 
 /** One worker's event loop in a {@link World}. It has no descriptor: see {@link Node#wakeTime()}. */
 final class SimulatedLoop implements EventLoop {
@@ -13,7 +16,15 @@ final class SimulatedLoop implements EventLoop {
 
     private static final int LONGEST_OFFLOAD_NANOS = 200_000;
 
+    /** The classes whose timers serve only a handshake or a secured socket. */
+    private static final Pattern SECURITY_TIMERS =
+            Pattern.compile(".*\\.(security\\.|LaneAcceptor|RouteSelector|ConnectAttempt|PendingAccepts).*");
+
+    /** The handshake that has had the latest event, and so is the one that offloads a step. A scripted lane has none. */
+    WatchedHandshake runningHandshake;
+
     private final World world;
+    private final Set<Runnable> unstartedWork = new LinkedHashSet<>();
     private final TreeSet<SimulatedTimer> timers = new TreeSet<>();
 
     /** Replaced on each change, since serving one source may add or remove others. */
@@ -81,11 +92,27 @@ final class SimulatedLoop implements EventLoop {
         return new SimulatedTimer(task);
     }
 
-    /** The work is done at once, but its outcome is seen only after a while, so that other events come in between. */
+    /** The work is done either first or last in the while that it takes, during which other events come. */
     @Override
     public void offload(Runnable work, Runnable next) {
-        work.run();
-        schedule(world.nextInt(LONGEST_OFFLOAD_NANOS), next);
+        WatchedHandshake handshake = runningHandshake;
+        if (handshake != null) {
+            handshake.onStep(true);
+        }
+        if (world.happens(0.5)) {
+            work.run();
+        } else {
+            unstartedWork.add(work);
+        }
+        schedule(world.nextInt(LONGEST_OFFLOAD_NANOS), () -> {
+            if (unstartedWork.remove(work)) {
+                work.run();
+            }
+            if (handshake != null) {
+                handshake.onStep(false);
+            }
+            next.run();
+        });
     }
 
     @Override
@@ -143,7 +170,17 @@ final class SimulatedLoop implements EventLoop {
     @Override
     public void close() {
         closed = true;
+        unstartedWork.forEach(Runnable::run);
+        unstartedWork.clear();
         List.copyOf(timers).forEach(Timer::cancel);
+    }
+
+    /** Names the pending timers that belong to handshakes. */
+    List<String> handshakeTimers() {
+        return timers.stream()
+                .map(timer -> timer.task.getClass().getName())
+                .filter(SECURITY_TIMERS.asMatchPredicate())
+                .toList();
     }
 
     void add(Source source) {

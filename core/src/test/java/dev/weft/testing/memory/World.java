@@ -12,6 +12,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.SplittableRandom;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.TimeUnit;
 
 /**
@@ -29,6 +30,7 @@ public final class World {
 
     final Conditions conditions;
     final NetworkDevices devices;
+    final List<WatchedHandshake> handshakes = new CopyOnWriteArrayList<>();
 
     private final SplittableRandom random;
     private final boolean virtual;
@@ -43,6 +45,7 @@ public final class World {
     private int sleepers;
     private int openSockets;
     private int frameIdToLose = -1;
+    private boolean losesNextFrame;
 
     private World(long seed, Conditions conditions, boolean virtual) {
         this.random = new SplittableRandom(seed);
@@ -80,6 +83,16 @@ public final class World {
     /** Loses the first frame with this id, and breaks its connection. */
     public synchronized void loseFirst(int frameId) {
         frameIdToLose = frameId;
+    }
+
+    /** Loses whichever frame, connection message or part of a handshake is sent next, and breaks its connection. */
+    public synchronized void loseNext() {
+        losesNextFrame = true;
+    }
+
+    /** Returns the TLS handshakes that are under way. */
+    public List<WatchedHandshake> handshakes() {
+        return List.copyOf(handshakes);
     }
 
     /** Returns the ids of the frames that have been sent. A connection message has id 0. */
@@ -138,12 +151,18 @@ public final class World {
     /** Notes a frame, and decides whether it is lost. */
     synchronized boolean loses(int frameId) {
         sentFrameIds.set(frameId);
-        boolean lost =
-                (frameId == frameIdToLose && !lostFrameIds.get(frameId)) || happens(conditions.laneFailureChance());
+        boolean lost = losesNextFrame
+                || (frameId == frameIdToLose && !lostFrameIds.get(frameId))
+                || happens(conditions.laneFailureChance());
+        losesNextFrame = false;
         if (lost) {
-            lostFrameIds.set(frameId);
+            noteLost(frameId);
         }
         return lost;
+    }
+
+    synchronized void noteLost(int frameId) {
+        lostFrameIds.set(frameId);
     }
 
     synchronized void countSockets(int change) {
