@@ -44,6 +44,7 @@
     <weft.errorprone.options/>
     <weft.test.jvm.options/>
     <weft.test.timeout>120s</weft.test.timeout>
+    <weft.all>false</weft.all>
 
     <weft.errorprone>-Xplugin:ErrorProne -XepExcludedPaths:.*/target/generated-.* ${weft.errorprone.options}</weft.errorprone>
     <excludedGroups>extended</excludedGroups>
@@ -207,6 +208,9 @@
             <environmentVariables>
               <UCX_NET_DEVICES>lo</UCX_NET_DEVICES>
             </environmentVariables>
+            <systemPropertyVariables>
+              <weft.all>${weft.all}</weft.all>
+            </systemPropertyVariables>
             <!-- The backstop for a test that ignores the interrupt of its own timeout. -->
             <forkedProcessTimeoutInSeconds>1800</forkedProcessTimeoutInSeconds>
             <properties>
@@ -312,6 +316,7 @@
       <properties>
         <excludedGroups/>
         <weft.test.timeout>600s</weft.test.timeout>
+        <weft.all>true</weft.all>
       </properties>
     </profile>
     <profile>

@@ -20,6 +20,7 @@ import dev.weft.SendBatch;
 import dev.weft.Worker;
 import java.lang.foreign.MemorySegment;
 import java.lang.management.ManagementFactory;
+import java.util.stream.IntStream;
 
 /** Small operations in their full form allocate nothing once the JIT has compiled them. */
 class AllocationTest extends ConnectedRig {
@@ -194,6 +195,11 @@ class AllocationTest extends ConnectedRig {
 
     /** Repeats until a whole batch allocates nothing, since no test can tell when the JIT will be done. */
     private void assertAllocatesNothing(Runnable round) {
+        if (setup.isEncrypted()) {
+            // The JDK's engine allocates for each record, so the operations only have to work.
+            IntStream.range(0, BATCH).forEach(_ -> round.run());
+            return;
+        }
         long start = System.nanoTime();
         long allocated;
         do {

@@ -1,6 +1,7 @@
 package dev.weft.conformance;
 
 import dev.weft.Config;
+import dev.weft.internal.security.Claimant;
 import dev.weft.internal.transport.verbs.SimulatedRdma;
 import java.io.UncheckedIOException;
 import java.net.InetAddress;
@@ -20,6 +21,9 @@ import java.util.stream.Stream;
  *       lane. In {@code rc_verbs+tcp}, the transports after the first are allowed but not expected. {@code tcp6} is TCP
  *       over IPv6, {@code memory} is TCP on simulated sockets, and {@code rdma} is {@code rc_verbs} on a simulated device.
  *       {@code mailbox+cma} forces cross-memory attach on, and runs all that {@code mailbox} does.
+ *   <li>{@code weft.repeats}: which runs are repeated with a secret: {@code none}, {@code some}, {@code most} (in
+ *       {@code bin/check --all}) or {@code all}; or {@code only}, for all of those and no others. The default is {@code some},
+ *       or {@code none} if the transports are given.
  *   <li>{@code weft.oneWay}: if true, each test connects only in the first of its ways, for a slow machine.
  *   <li>{@code weft.host}: the address that listeners bind, by default 127.0.0.1.
  *   <li>{@code weft.patience}: the seconds that a test waits for anything, by default 30.
@@ -28,6 +32,8 @@ import java.util.stream.Stream;
  * Other settings, such as {@code UCX_NET_DEVICES}, come from the environment.
  */
 record Setup(String transport, Way way, List<String> settings) {
+    static final String SECRET = "WEFT_SECRET=" + Claimant.SECRET;
+
     static final String SELF = "self";
     static final String MAILBOX = "mailbox";
     static final String CROSS_MEMORY = "mailbox+cma";
@@ -64,6 +70,10 @@ record Setup(String transport, Way way, List<String> settings) {
                 .toList();
     }
 
+    boolean isEncrypted() {
+        return lane().equals(TCP) && config().isSecured();
+    }
+
     Setup with(String... more) {
         return new Setup(
                 transport,
@@ -93,7 +103,7 @@ record Setup(String transport, Way way, List<String> settings) {
         config = switch (transport) {
             case MEMORY -> config;
             case CROSS_MEMORY -> config.with("UCX_TLS", MAILBOX).with("WEFT_CROSS_MEMORY", "y");
-            case RDMA -> config.with("UCX_TLS", lane());
+            case RDMA -> config.with("UCX_TLS", lane()).with("WEFT_ALLOW_UNENCRYPTED", lane());
             case TCP6 -> config.with("UCX_TLS", TCP).with("UCX_TCP_AF_PRIO", "inet6");
             default -> config.with("UCX_TLS", transport.replace('+', ','));
         };
@@ -107,7 +117,7 @@ record Setup(String transport, Way way, List<String> settings) {
     @Override
     public String toString() {
         String name = transport + " by " + way.name().toLowerCase(Locale.ROOT);
-        return settings.isEmpty() ? name : name + " " + settings;
+        return settings.isEmpty() ? name : name + " " + settings.toString().replace(SECRET, "secured");
     }
 
     private static boolean hasIpv6() {

@@ -24,7 +24,7 @@ final class Setups implements TestTemplateInvocationContextProvider {
     @Override
     public Stream<TestTemplateInvocationContext> provideTestTemplateInvocationContexts(ExtensionContext context) {
         Conformance test = context.getRequiredTestMethod().getAnnotation(Conformance.class);
-        List<TestTemplateInvocationContext> runs = new ArrayList<>();
+        List<Setup> setups = new ArrayList<>();
         for (String transport : Setup.transports()) {
             List<String> only = List.of(test.only());
             boolean chosen = only.isEmpty()
@@ -36,14 +36,18 @@ final class Setups implements TestTemplateInvocationContextProvider {
             for (Setup.Way way : Setup.ONE_WAY ? new Setup.Way[] {test.by()[0]} : test.by()) {
                 Setup setup = new Setup(transport, way, List.of(test.settings()));
                 if (test.variants().length == 0) {
-                    runs.add(new Run(setup));
+                    setups.add(setup);
                 }
                 for (String variant : test.variants()) {
-                    runs.add(new Run(setup.with(variant)));
+                    setups.add(setup.with(variant));
                 }
             }
         }
-        return runs.stream();
+        Stream<Setup> secured = setups.stream()
+                .filter(setup -> SecuredRuns.CHOSEN.includes(context.getRequiredTestClass(), setup.transport()))
+                .map(setup -> setup.with(Setup.SECRET));
+        return Stream.concat(SecuredRuns.CHOSEN == SecuredRuns.ONLY ? Stream.empty() : setups.stream(), secured)
+                .map(Run::new);
     }
 
     private record Run(Setup setup) implements TestTemplateInvocationContext, BeforeEachCallback {

@@ -33,6 +33,10 @@ public abstract class LaneConformance {
 
     protected abstract String transportName();
 
+    TransportDriver newDriver() {
+        return new TransportDriver(newFactory(), transportName());
+    }
+
     /** Returns the driver that accepts. */
     TransportDriver otherStation() {
         return client;
@@ -40,7 +44,7 @@ public abstract class LaneConformance {
 
     @BeforeEach
     void connect() {
-        client = new TransportDriver(newFactory(), transportName());
+        client = newDriver();
         server = otherStation();
         LaneProbe.Pair pair = client.connect(server);
         near = pair.near();

@@ -17,7 +17,7 @@ import org.junit.jupiter.api.Test;
 public abstract class RemoteLaneConformance extends LaneConformance {
     @Override
     final TransportDriver otherStation() {
-        return new TransportDriver(newFactory(), transportName());
+        return newDriver();
     }
 
     @Test

@@ -2,6 +2,7 @@ package dev.weft.internal.transport;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.weft.internal.security.Security;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -23,8 +24,13 @@ public final class TransportDriver implements AutoCloseable {
     private boolean closed;
 
     public TransportDriver(Fabric.Factory factory, String transportName) {
+        this(factory, transportName, null);
+    }
+
+    /** Takes what its sockets must use, or null. */
+    public TransportDriver(Fabric.Factory factory, String transportName, Security security) {
         uuid = factory.newSeed();
-        fabric = factory.open(new Fabric.Host(uuid, lane -> accepted.add(new LaneProbe(this, lane))));
+        fabric = factory.open(new Fabric.Host(uuid, lane -> accepted.add(new LaneProbe(this, lane)), security));
         transport = fabric.transports().stream()
                 .filter(candidate -> candidate.name().equals(transportName))
                 .findFirst()
