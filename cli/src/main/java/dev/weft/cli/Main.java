@@ -49,7 +49,8 @@ public final class Main {
     public static int run(PrintWriter out, PrintWriter err, String... arguments) {
         CommandLine commands = new CommandLine(new Main())
                 .addSubcommand(new PerftestCommand(out, err))
-                .addSubcommand(new InfoCommand(out));
+                .addSubcommand(new InfoCommand(out))
+                .addSubcommand(new SecretCommand(out));
         int status = configure(commands)
                 .setOut(out)
                 .setErr(err)

@@ -14,7 +14,8 @@ import picocli.CommandLine.Option;
 /** The {@code info} command. */
 @Command(
         name = "info",
-        description = "Shows the version, devices, settings and protocols, as ucx_info does. The default is -v -d.")
+        description = "Shows the version, devices, settings and protocols, as ucx_info does. The default is -v"
+                + " --security -d.")
 public final class InfoCommand implements Runnable {
     private final PrintWriter out;
     private List<PeerLocation> locations = List.of(PeerLocation.values());
@@ -22,6 +23,9 @@ public final class InfoCommand implements Runnable {
 
     @Option(names = "-v", description = "The versions of Weft, Java and the system.")
     boolean version;
+
+    @Option(names = "--security", description = "Whether peers must authenticate, and which setting says so.")
+    boolean security;
 
     @Option(names = "-d", description = "Transports and devices, with the reason for each that is unavailable.")
     boolean devices;
@@ -86,11 +90,14 @@ public final class InfoCommand implements Runnable {
     }
 
     private List<Section> gather() {
-        boolean unasked = !(version || devices || settings || documented || endpoints);
+        boolean unasked = !(version || security || devices || settings || documented || endpoints);
         Config config = Config.fromEnvironment();
         List<Section> sections = new ArrayList<>();
         if (version || unasked) {
             sections.add(new VersionSection());
+        }
+        if (security || unasked) {
+            sections.add(new SecuritySection(config));
         }
         if (devices || unasked) {
             sections.add(new DeviceSection(config));

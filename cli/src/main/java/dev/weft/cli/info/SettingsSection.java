@@ -47,7 +47,10 @@ final class SettingsSection implements Section {
                     comment(out, "Set by: " + entry.origin());
                 }
             }
-            out.println(entry.name() + "=" + entry.value());
+            // In a saved file, the default would turn off a secret that an earlier file has set.
+            boolean disabled =
+                    SecuritySection.describes(entry.name()) && entry.value().equals(entry.defaultValue());
+            out.println((disabled ? "# " : "") + entry.name() + "=" + entry.value());
         }
     }
 

@@ -1,5 +1,6 @@
 package dev.weft.cli.perftest;
 
+import dev.weft.Config;
 import dev.weft.cli.Failure;
 import java.io.IOException;
 import java.io.PrintWriter;
@@ -7,31 +8,29 @@ import java.net.BindException;
 import java.net.Inet6Address;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
-import java.net.StandardProtocolFamily;
-import java.net.StandardSocketOptions;
 import java.net.UnknownHostException;
-import java.nio.channels.ServerSocketChannel;
 import java.nio.channels.SocketChannel;
+import java.time.Duration;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
 
 /** Opens the control connection, from either end. */
 final class ControlSockets {
-    private static final int CONNECT_TIMEOUT_MILLIS = 10_000;
+    private static final Duration CONNECT_TIMEOUT = Duration.ofSeconds(10);
 
     private ControlSockets() {}
 
     /** Connects to the first of the host's addresses that answers, trying IPv4 first unless told otherwise. */
-    static SocketControl connect(String host, int port, boolean ipv6) throws IOException {
+    static SocketControl connect(String host, int port, boolean ipv6, Config config) throws IOException {
         String reason = "it has no IPv6 address";
         for (InetAddress address : resolve(host, ipv6)) {
-            SocketChannel channel = SocketChannel.open();
+            InetSocketAddress server = new InetSocketAddress(address, port);
             try {
-                channel.socket().connect(new InetSocketAddress(address, port), CONNECT_TIMEOUT_MILLIS);
-                return new SocketControl(channel);
+                return config.isSecured()
+                        ? new SocketControl(SecuredChannel.connect(server, config, CONNECT_TIMEOUT), server)
+                        : connectPlain(server);
             } catch (IOException e) {
-                channel.close();
                 reason = String.valueOf(e.getMessage());
             }
         }
@@ -39,19 +38,30 @@ final class ControlSockets {
                 + "); start the server there first, or use --pair to run both ends here");
     }
 
+    private static SocketControl connectPlain(InetSocketAddress server) throws IOException {
+        SocketChannel channel = SocketChannel.open();
+        try {
+            channel.socket().connect(server, Math.toIntExact(CONNECT_TIMEOUT.toMillis()));
+            return SocketControl.plain(channel);
+        } catch (IOException e) {
+            channel.close();
+            throw e;
+        }
+    }
+
     /** Waits for one client, on every address as ucx_perftest does. Port 0 picks a free one. */
-    static SocketControl accept(int port, boolean ipv6, PrintWriter out) throws IOException {
-        try (ServerSocketChannel server =
-                ServerSocketChannel.open(ipv6 ? StandardProtocolFamily.INET6 : StandardProtocolFamily.INET)) {
-            server.setOption(StandardSocketOptions.SO_REUSEADDR, true).bind(new InetSocketAddress(port));
-            out.println("Waiting for connection"
-                    + (port == 0 ? " on port " + server.socket().getLocalPort() : "") + "...");
+    static SocketControl accept(int port, boolean ipv6, Config config, PrintWriter out) throws IOException {
+        InetSocketAddress everywhere = new InetSocketAddress(InetAddress.ofLiteral(ipv6 ? "::" : "0.0.0.0"), port);
+        try (ControlListener listener = ControlListener.open(everywhere, config)) {
+            out.println("Waiting for connection" + (port == 0 ? " on port " + listener.port() : "") + "...");
             out.flush();
-            SocketChannel channel = server.accept();
-            out.println("Accepted connection from "
-                    + channel.socket().getInetAddress().getHostAddress() + ":"
-                    + channel.socket().getPort());
-            return new SocketControl(channel);
+            SocketControl control;
+            do {
+                control = listener.accept(Duration.ofHours(1));
+            } while (control == null);
+            out.println("Accepted connection from " + control.peer.getAddress().getHostAddress() + ":"
+                    + control.peer.getPort());
+            return control;
         } catch (BindException e) {
             throw new Failure("cannot listen on port " + port + " (" + e.getMessage() + "); choose another with -p", e);
         } catch (UnsupportedOperationException e) {

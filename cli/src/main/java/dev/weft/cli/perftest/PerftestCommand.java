@@ -23,7 +23,8 @@ import picocli.CommandLine.Option;
         name = "perftest",
         abbreviateSynopsis = true,
         description = "Measures latency, message rate and bandwidth, as ucx_perftest does. The other end may be"
-                + " ucx_perftest 1.22. Choose transports with UCX_TLS and UCX_NET_DEVICES.",
+                + " ucx_perftest 1.22. Choose transports with UCX_TLS and UCX_NET_DEVICES. With WEFT_SECRET or"
+                + " WEFT_SECRET_FILE, both ends must be Weft and have the secret.",
         footer = {
             "%nExamples:",
             "  weft perftest --pair                       a short table for this host",
@@ -97,12 +98,15 @@ public final class PerftestCommand implements Callable<Integer> {
         // Rejects a wrong processor now, before the peer is kept waiting.
         Pinning.run(processors, () -> {});
         List<BatchFile> files = batchPaths.stream().map(BatchFile::read).toList();
+        if (connectsBack) {
+            LocalServer.receiveSecretProperties();
+        }
         Config config = pair || connectsBack || loopback ? Main.localConfig() : Config.fromEnvironment();
         if (host != null && connectsBack) {
             return serveParent(host, config, files);
         }
         if (host == null && !pair && !loopback) {
-            try (SocketControl control = ControlSockets.accept(port, ipv6, out)) {
+            try (SocketControl control = ControlSockets.accept(port, ipv6, config, out)) {
                 serve(control, control.limitToLoopback(config), files, err);
             }
         } else {
@@ -117,8 +121,8 @@ public final class PerftestCommand implements Callable<Integer> {
         if (pair) {
             int half = Math.ceilDiv(processors.size(), 2);
             InetAddress loopback = InetAddress.ofLiteral(ipv6 ? "::1" : "127.0.0.1");
-            try (LocalServer localServer =
-                            new LocalServer(loopback, serverOptions(processors.subList(half, processors.size())));
+            try (LocalServer localServer = new LocalServer(
+                            loopback, config, serverOptions(processors.subList(half, processors.size())));
                     SocketControl control = localServer.accept()) {
                 control.sendParameters(parameters);
                 Pinning.run(
@@ -126,7 +130,7 @@ public final class PerftestCommand implements Callable<Integer> {
                         () -> new CaseRunner(config, Role.CLIENT, control, report, err).run(cases));
             }
         } else if (host != null) {
-            try (SocketControl control = ControlSockets.connect(host, port, ipv6)) {
+            try (SocketControl control = ControlSockets.connect(host, port, ipv6, config)) {
                 control.sendParameters(parameters);
                 Config confined = control.limitToLoopback(config);
                 Pinning.run(processors, () -> new CaseRunner(confined, Role.CLIENT, control, report, err).run(cases));
@@ -157,7 +161,7 @@ public final class PerftestCommand implements Callable<Integer> {
 
     /** The server of {@code --pair} shares the client's terminal, so it prints only what the client cannot know. */
     private int serveParent(String parent, Config config, List<BatchFile> files) throws IOException {
-        try (SocketControl control = ControlSockets.connect(parent, port, false)) {
+        try (SocketControl control = ControlSockets.connect(parent, port, false, config)) {
             serve(control, config, files, new PrintWriter(Writer.nullWriter()));
             return 0;
         } catch (PeerGoneException e) {

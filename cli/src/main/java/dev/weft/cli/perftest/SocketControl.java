@@ -3,9 +3,12 @@ package dev.weft.cli.perftest;
 import dev.weft.Config;
 import dev.weft.cli.Failure;
 import java.io.IOException;
+import java.net.InetSocketAddress;
 import java.net.StandardSocketOptions;
 import java.nio.ByteBuffer;
+import java.nio.channels.ByteChannel;
 import java.nio.channels.SocketChannel;
+import java.nio.charset.StandardCharsets;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.concurrent.locks.LockSupport;
@@ -15,18 +18,38 @@ import org.jspecify.annotations.Nullable;
 /**
  * ucx_perftest's control connection. In each step both ends send and then read: a barrier is four fixed bytes, and an
  * exchange is an 8-byte length and a message. The socket never blocks, so that the workers are served meanwhile.
+ * Secured ends exchange the same bytes over a {@link SecuredChannel}.
  */
 final class SocketControl implements Control, AutoCloseable {
     private static final byte[] BARRIER = {(byte) 0xef, (byte) 0xbe, (byte) 0xad, (byte) 0xde};
     private static final int MAX_MESSAGE = 8 << 20;
     private static final Duration PARAMETERS_TIMEOUT = Duration.ofSeconds(10);
 
-    private final SocketChannel channel;
+    /** How a secured client starts: with the header of a TLS handshake record. */
+    private static final String TLS_HELLO = "\u0016\u0003";
+
+    /** What a secured listener says to a client that does not use TLS. */
+    private static final String TLS_REQUIRED = "TLS required";
+
+    /** Either comes within this many bytes. */
+    private static final int OPENING_LENGTH = 32;
+
+    final InetSocketAddress peer;
+
+    private final ByteChannel channel;
     private final ByteBuffer input = ByteBuffer.allocateDirect(8192);
     private @Nullable String closeReason;
+    private boolean hasHeardPeer;
 
-    SocketControl(SocketChannel channel) throws IOException {
+    /** It has sent the parameters. */
+    private boolean isClient;
+
+    SocketControl(ByteChannel channel, InetSocketAddress peer) {
         this.channel = channel;
+        this.peer = peer;
+    }
+
+    static SocketControl plain(SocketChannel channel) throws IOException {
         channel.configureBlocking(false);
         channel.setOption(StandardSocketOptions.TCP_NODELAY, true);
         // A host that vanishes sends no reset. Keep-alive probes detect that in 20 s.
@@ -34,15 +57,17 @@ final class SocketControl implements Control, AutoCloseable {
         channel.setOption(ExtendedSocketOptions.TCP_KEEPIDLE, 10);
         channel.setOption(ExtendedSocketOptions.TCP_KEEPINTERVAL, 2);
         channel.setOption(ExtendedSocketOptions.TCP_KEEPCOUNT, 5);
+        return new SocketControl(channel, (InetSocketAddress) channel.getRemoteAddress());
     }
 
     /** Limits the devices to loopback if the peer connected over it, unless the user has named devices. */
     Config limitToLoopback(Config config) {
-        boolean local = channel.socket().getInetAddress().isLoopbackAddress();
+        boolean local = peer.getAddress().isLoopbackAddress();
         return local && !config.given().containsKey("UCX_NET_DEVICES") ? config.with("UCX_NET_DEVICES", "lo") : config;
     }
 
     void sendParameters(Parameters parameters) {
+        isClient = true;
         write(ParameterBlock.encode(parameters), SocketControl::awaitParameters);
     }
 
@@ -109,6 +134,8 @@ final class SocketControl implements Control, AutoCloseable {
                 idleStrategy.idle(System.nanoTime() - start);
             }
         } catch (IOException e) {
+            // The peer may have said why before it closed.
+            fill();
             throw new PeerGoneException("control connection: " + e.getMessage());
         }
     }
@@ -134,7 +161,7 @@ final class SocketControl implements Control, AutoCloseable {
         return !target.hasRemaining();
     }
 
-    private void fill() {
+    private synchronized void fill() {
         try {
             if (closeReason == null && channel.read(input) < 0) {
                 closeReason = "it closed the control connection";
@@ -142,5 +169,25 @@ final class SocketControl implements Control, AutoCloseable {
         } catch (IOException e) {
             closeReason = "control connection: " + e.getMessage();
         }
+        if (!hasHeardPeer && input.position() > 0) {
+            hasHeardPeer = true;
+            checkOpening();
+        }
+    }
+
+    /** Recognizes a secured peer by its first bytes, which an end that is not secured would only find out of step. */
+    private void checkOpening() {
+        String opening = StandardCharsets.ISO_8859_1
+                .decode(input.slice(0, Math.min(input.position(), OPENING_LENGTH)))
+                .toString();
+        if (isClient ? !opening.contains(TLS_REQUIRED) : !opening.startsWith(TLS_HELLO)) {
+            return;
+        }
+        if (!isClient) {
+            // Any answer that is not TLS tells the client what is wrong, which a mere close would not.
+            write(new byte[Long.BYTES], SocketControl::awaitParameters);
+        }
+        throw new Failure("the " + (isClient ? "server" : "client")
+                + " is secured, and this end is not; give both the same WEFT_SECRET or WEFT_SECRET_FILE");
     }
 }

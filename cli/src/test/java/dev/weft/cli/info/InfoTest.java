@@ -21,6 +21,7 @@ class InfoTest {
     void byDefaultItShowsVersionsAndDevices() {
         assertThat(Outcome.of("info").lines())
                 .anyMatch(line -> line.contains(Runtime.version().toString()))
+                .anyMatch(line -> line.startsWith("# Security: off."))
                 .anyMatch(line -> line.matches("# tcp +lo +available"));
     }
 
@@ -38,7 +39,11 @@ class InfoTest {
         Config saved = Config.defaults().withFile(file);
 
         assertThat(saved.get("UCX_RNDV_THRESH")).isEqualTo("12k");
-        assertThat(saved.given()).hasSameSizeAs(saved.entries());
+        assertThat(saved.entries())
+                .filteredOn(entry -> !saved.given().containsKey(entry.name()))
+                .as("the defaults that could turn security off")
+                .extracting(Config.Entry::name)
+                .containsExactly("WEFT_SECRET", "WEFT_SECRET_FILE", "WEFT_ALLOW_UNENCRYPTED");
         assertThat(file).content().contains("# Set by: environment\nUCX_RNDV_THRESH=12k");
     }
 
@@ -71,6 +76,43 @@ class InfoTest {
         assertThat(Outcome.of("info --json -vdcut").lines())
                 .filteredOn(line -> line.matches(" {2}\".*"))
                 .containsExactly("  \"version\": {", "  \"devices\": [", "  \"settings\": [", "  \"endpoints\": [");
+    }
+
+    @Test
+    void aSecuredContextIsDescribedWithoutItsSecret() throws Exception {
+        String secret = Outcome.of("secret").lines().getFirst();
+
+        List<String> lines = run(Map.of("WEFT_SECRET", secret), "info --security -vdfe");
+
+        assertThat(lines)
+                .noneMatch(line -> line.contains(secret))
+                .contains(
+                        "# Security: on, by WEFT_SECRET=(hidden) (environment)",
+                        "WEFT_SECRET=(hidden)",
+                        "# Endpoint to the same worker: self",
+                        "# Endpoint to another process on this host: mailbox",
+                        "# Endpoint to another host: tcp");
+    }
+
+    @Test
+    void jsonSaysHowTheContextIsSecured() throws Exception {
+        Path file = folder.resolve("key");
+        assertThat(Outcome.of("secret " + file).lines()).isEmpty();
+        Map<String, String> settings = Map.of("WEFT_SECRET_FILE", "key", "WEFT_ALLOW_UNENCRYPTED", "rc_verbs");
+
+        assertThat(String.join("", run(settings, "info --json --security -c")))
+                .doesNotContain(Files.readString(file).strip())
+                .containsIgnoringWhitespaces("""
+                        "security": {"secured": true, "setting": "WEFT_SECRET_FILE", "origin": "environment",
+                        "allowUnencrypted": "rc_verbs"}""");
+        assertThat(Outcome.of("info --json --security").out()).contains("\"secured\": false");
+    }
+
+    @Test
+    void aMissingSecretFileIsNotCalledSecurity() throws Exception {
+        try (Program program = Program.weft(folder, Map.of("WEFT_SECRET_FILE", "./absent"), "info --security")) {
+            assertThat(program.await().complaint()).contains("WEFT_SECRET_FILE", "no such file");
+        }
     }
 
     @Test
