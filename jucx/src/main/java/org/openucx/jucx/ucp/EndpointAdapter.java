@@ -53,10 +53,9 @@ final class EndpointAdapter {
         }
         state = State.FAILURE_REPORTED;
         if (handler != null) {
-            handler.onError(ucpEndpoint, status.code(), Errors.text(status.code()));
+            handler.onError(ucpEndpoint, status.code(), Errors.text(status));
         } else if (throwsOnReset || status.code() != Status.CONNECTION_RESET.code()) {
-            UcxException failure =
-                    new UcxException(ucpEndpoint + " has failed: " + Errors.text(status.code()), status.code());
+            UcxException failure = new UcxException(ucpEndpoint + " has failed: " + Errors.text(status), status.code());
             failure.initCause(new WeftException(status));
             throw failure;
         }

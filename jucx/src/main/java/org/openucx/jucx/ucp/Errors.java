@@ -14,7 +14,7 @@ final class Errors {
     }
 
     static UcxException of(Status status) {
-        return wrap(status.code(), new WeftException(status));
+        return wrap(status, new WeftException(status));
     }
 
     static UcxException invalid(String detail) {
@@ -28,9 +28,9 @@ final class Errors {
     /** Translates what a call into Weft threw. Exceptions from application callbacks must not come here. */
     static RuntimeException translate(RuntimeException thrown) {
         return switch (thrown) {
-            case WeftException failure -> wrap(failure.status().code(), failure);
+            case WeftException failure -> wrap(failure.status(), failure);
             case IllegalArgumentException _, IllegalStateException _, IndexOutOfBoundsException _ ->
-                wrap(Status.INVALID_PARAMETER.code(), thrown);
+                wrap(Status.INVALID_PARAMETER, thrown);
             default -> thrown;
         };
     }
@@ -43,14 +43,20 @@ final class Errors {
         }
     }
 
-    private static UcxException wrap(int code, Throwable cause) {
-        UcxException exception = new UcxException(text(code), code);
+    private static UcxException wrap(Status status, Throwable cause) {
+        UcxException exception = new UcxException(text(status), status.code());
         exception.initCause(cause);
         return exception;
     }
 
+    /** UCX has no status for a failed authentication, and a handler gets no cause, so that message says more. */
+    static String text(Status status) {
+        String text = text(status.code());
+        return status.equals(Status.AUTHENTICATION_FAILED) ? text + " (" + status + ")" : text;
+    }
+
     /** Returns the text of UCX's {@code ucs_status_string}, since programs compare it. See the NOTICE file. */
-    static String text(int code) {
+    private static String text(int code) {
         return switch (code) {
             case -3 -> "Input/output error";
             case -4 -> "Out of memory";

@@ -38,7 +38,8 @@ public class UcpContext extends UcxNativeStruct implements Closeable {
                 if (setting.getKey().toUpperCase(Locale.ROOT).matches("(UCX_)?(TLS|(NET|SHM|SELF)_DEVICES)")) {
                     throw Errors.of(Status.NO_DEVICE.withDetail(detail));
                 }
-                if (isKnown(config, setting.getKey())) {
+                // After a mere warning, a program that has misspelt the secret's key would run unsecured.
+                if (isKnown(config, setting.getKey()) || detail.contains("WEFT_SECRET")) {
                     throw wrong;
                 }
                 Errors.log().log(System.Logger.Level.WARNING, detail);

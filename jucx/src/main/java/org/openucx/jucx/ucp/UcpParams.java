@@ -18,7 +18,10 @@ public class UcpParams extends UcxParams {
         return this;
     }
 
-    /** Overrides a setting of the environment. The key needs no {@code UCX_}; an unknown one only gets a warning. */
+    /**
+     * Overrides a setting of the environment. The key needs no {@code UCX_}. An unknown one only gets a warning, unless it
+     * looks like a misspelling of {@code WEFT_SECRET} or {@code WEFT_SECRET_FILE}.
+     */
     public UcpParams setConfig(String key, String value) {
         settings.put(key, value);
         return this;

@@ -95,7 +95,7 @@ public class UcpRequest extends UcxNativeStruct {
         if (status.isOk()) {
             target.onSuccess(this);
         } else {
-            target.onError(status.code(), Errors.text(status.code()));
+            target.onError(status.code(), Errors.text(status));
         }
     }
 
