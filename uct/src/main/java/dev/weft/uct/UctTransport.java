@@ -44,7 +44,11 @@ final class UctTransport implements Transport, PairedLaneFactory {
         devices = open(context, resources);
         outOfBand = new OutOfBandConnector(
                 context.name(), this, context.settings(), connectionManager, context.loop(), context.host());
-        natives = NativePeers.canUse(devices[0].workerInterface) ? new NativePeers(devices[0].workerInterface) : null;
+        // Native peers cannot authenticate. With no interface on offer they fail at once, instead of sending into a
+        // void.
+        boolean servesNatives =
+                !context.settings().config().isSecured() && NativePeers.canUse(devices[0].workerInterface);
+        natives = servesNatives ? new NativePeers(devices[0].workerInterface) : null;
     }
 
     @Override

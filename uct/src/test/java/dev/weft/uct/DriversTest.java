@@ -25,6 +25,12 @@ class DriversTest {
         assertPassed(release.suites(driver, classes));
     }
 
+    @ParameterizedTest
+    @CsvSource({"UCX_1_22, posix", "UCX_1_22, tcp", "UCX_1_13, posix"})
+    void aSecuredContextUsesOnlyTheDriversThatItNames(Release release, String driver) {
+        assertPassed(release.suites(driver, Suites.named(".SecuritySuite")));
+    }
+
     /** This runs with the optimizing compiler, without which the calls allocate. */
     @Test
     void smallOperationsAllocateNothing() {
