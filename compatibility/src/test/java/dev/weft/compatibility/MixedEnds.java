@@ -28,9 +28,10 @@ public final class MixedEnds implements BeforeEachCallback, BeforeTestExecutionC
     public static Context open(Config config) throws Throwable {
         boolean isCurrent = nextIsCurrent;
         nextIsCurrent = !isCurrent;
-        if (isCurrent) {
-            return Context.open(config);
-        }
+        return isCurrent ? Context.open(config) : openReleaseOne(config);
+    }
+
+    static Context openReleaseOne(Config config) throws Throwable {
         MethodHandle open = MethodHandles.lookup()
                 .findStatic(
                         Class.forName(TwoReleasesLoader.RELOCATED + ".engine.DefaultContext"),
