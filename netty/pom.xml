@@ -15,6 +15,7 @@
 
   <properties>
     <netty.version>4.2.21.Final</netty.version>
+    <tcnative.version>2.0.85.Final</tcnative.version>
     <grpc.version>1.85.1</grpc.version>
     <!-- Every buffer is tracked. To learn where a leaked one has been, raise targetRecords. -->
     <weft.test.jvm.options>
@@ -44,6 +45,12 @@
       <groupId>io.netty</groupId>
       <artifactId>netty-testsuite</artifactId>
       <version>${netty.version}</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.netty</groupId>
+      <artifactId>netty-tcnative-boringssl-static</artifactId>
+      <version>${tcnative.version}</version>
       <scope>test</scope>
     </dependency>
     <dependency>

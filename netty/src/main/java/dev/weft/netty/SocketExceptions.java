@@ -10,6 +10,8 @@ import java.net.NoRouteToHostException;
 import java.net.SocketAddress;
 import java.net.SocketException;
 import java.nio.channels.ClosedChannelException;
+import javax.net.ssl.SSLException;
+import javax.net.ssl.SSLHandshakeException;
 
 /**
  * Turns statuses into the exceptions of a socket. Messages begin with the kernel's words, because SslHandler and others
@@ -34,12 +36,17 @@ final class SocketExceptions {
         if (status.equals(Status.TIMED_OUT)) {
             return caused(new ConnectTimeoutException("Connection timed out" + detail), status);
         }
+        if (status.equals(Status.AUTHENTICATION_FAILED)) {
+            return caused(new SSLHandshakeException("Cannot connect" + detail), status);
+        }
         boolean refused = status.equals(Status.CONNECTION_REFUSED) || status.equals(Status.REJECTED);
         return caused(new ConnectException((refused ? "Connection refused" : "Cannot connect") + detail), status);
     }
 
     static IOException ofConnection(Status status) {
-        return caused(new SocketException(summary(status) + " (" + status + ")"), status);
+        String message = summary(status) + " (" + status + ")";
+        boolean insecure = status.equals(Status.AUTHENTICATION_FAILED);
+        return caused(insecure ? new SSLException(message) : new SocketException(message), status);
     }
 
     /** Returns the failure of a write. After a local close it is {@link ClosedChannelException}, as on a socket. */

@@ -21,6 +21,7 @@ import java.nio.channels.AlreadyConnectedException;
 import java.nio.channels.ClosedChannelException;
 import java.nio.channels.ConnectionPendingException;
 import java.nio.channels.NotYetConnectedException;
+import java.security.cert.X509Certificate;
 import java.util.List;
 import java.util.Objects;
 import java.util.function.Consumer;
@@ -38,6 +39,7 @@ public final class WeftChannel extends AbstractWeftChannel implements SocketChan
     private volatile @Nullable Connection connection;
     private volatile @Nullable InetSocketAddress local;
     private volatile @Nullable InetSocketAddress remote;
+    private volatile List<X509Certificate> peerCertificates = List.of();
     private volatile boolean connected;
     private volatile boolean outputShutDown;
     private @Nullable InetSocketAddress bindAddress;
@@ -55,6 +57,7 @@ public final class WeftChannel extends AbstractWeftChannel implements SocketChan
         super(parent);
         connectionRequest = request;
         remote = request.remoteAddress();
+        peerCertificates = request.peerCertificates();
         connected = true;
         config.setReceiveBufferSize(parent.config().getReceiveBufferSize());
     }
@@ -66,6 +69,15 @@ public final class WeftChannel extends AbstractWeftChannel implements SocketChan
     public List<String> lanes() {
         Connection current = connection;
         return current == null ? List.of() : current.endpoint.lanes();
+    }
+
+    /**
+     * Returns the certificates with which the peer has authenticated, its own first. A server's child has them from the
+     * start, and a client once it has connected. The list is empty unless the event loop's settings have
+     * {@link dev.weft.TlsOptions}. Any thread may call it.
+     */
+    public List<X509Certificate> peerCertificates() {
+        return peerCertificates;
     }
 
     @Override
@@ -244,6 +256,7 @@ public final class WeftChannel extends AbstractWeftChannel implements SocketChan
         }
         local = connection().endpoint.localAddress().orElse(null);
         remote = connection().endpoint.remoteAddress().orElse(null);
+        peerCertificates = connection().endpoint.peerCertificates();
         connection().writer.onConnected();
         connected = true;
         done.promise.trySuccess();

@@ -3,6 +3,7 @@ package dev.weft.netty;
 import io.netty.bootstrap.Bootstrap;
 import io.netty.bootstrap.ServerBootstrap;
 import io.netty.buffer.ByteBufAllocator;
+import io.netty.handler.ssl.ReferenceCountedOpenSslContext;
 import io.netty.testsuite.transport.TestsuitePermutation.BootstrapComboFactory;
 import io.netty.testsuite.transport.socket.AbstractSocketReuseFdTest;
 import io.netty.testsuite.transport.socket.SocketEchoTest;
@@ -20,6 +21,7 @@ import io.netty.testsuite.transport.socket.TrafficShapingHandlerTest;
 import java.net.SocketAddress;
 import java.util.Collection;
 import java.util.List;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Nested;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.extension.ExtendWith;
@@ -28,6 +30,13 @@ import org.junit.jupiter.api.extension.ExtendWith;
 @Tag("extended")
 @ExtendWith(LeakCheck.class)
 class NettyDataSuiteTest {
+    /** The suites would repeat each case for every pair of engines, which says nothing more about the transport. */
+    private static Collection<Object[]> onJdkEngines(Collection<Object[]> cases) {
+        return cases.stream()
+                .filter(arguments -> Stream.of(arguments).noneMatch(ReferenceCountedOpenSslContext.class::isInstance))
+                .toList();
+    }
+
     @Nested
     class Echo extends SocketEchoTest {
         @Override
@@ -99,6 +108,10 @@ class NettyDataSuiteTest {
 
     @Nested
     class SslEcho extends SocketSslEchoTest {
+        public static Collection<Object[]> data() throws Exception {
+            return onJdkEngines(SocketSslEchoTest.data());
+        }
+
         @Override
         protected List<BootstrapComboFactory<ServerBootstrap, Bootstrap>> newFactories() {
             return TestTransport.pairs();
@@ -112,6 +125,10 @@ class NettyDataSuiteTest {
 
     @Nested
     class SslGreeting extends SocketSslGreetingTest {
+        public static Collection<Object[]> data() throws Exception {
+            return onJdkEngines(SocketSslGreetingTest.data());
+        }
+
         @Override
         protected List<BootstrapComboFactory<ServerBootstrap, Bootstrap>> newFactories() {
             return TestTransport.pairs();
@@ -120,7 +137,7 @@ class NettyDataSuiteTest {
 
     @Nested
     class SslSessionReuse extends SocketSslSessionReuseTest {
-        /** Hides the suite's own list, which needs OpenSSL. */
+        /** Hides the suite's own list, which has OpenSSL's engine too. */
         public static Collection<Object[]> jdkAndOpenSSL() throws Exception {
             return jdkOnly();
         }
@@ -133,6 +150,10 @@ class NettyDataSuiteTest {
 
     @Nested
     class StartTls extends SocketStartTlsTest {
+        public static Collection<Object[]> data() throws Exception {
+            return onJdkEngines(SocketStartTlsTest.data());
+        }
+
         @Override
         protected List<BootstrapComboFactory<ServerBootstrap, Bootstrap>> newFactories() {
             return TestTransport.pairs();

@@ -7,6 +7,7 @@ import io.netty.handler.ssl.SslCloseCompletionEvent;
 import io.netty.handler.ssl.SslContextBuilder;
 import io.netty.handler.ssl.SslHandler;
 import io.netty.handler.ssl.SslHandshakeCompletionEvent;
+import io.netty.handler.ssl.SslProvider;
 import io.netty.pkitesting.CertificateBuilder;
 import io.netty.pkitesting.X509Bundle;
 import org.junit.jupiter.api.extension.ExtendWith;
@@ -28,9 +29,11 @@ class TlsTest {
             WeftChannel server = pair.server().channel();
             WeftChannel client = pair.client().channel();
             SslHandler serverHandler = SslContextBuilder.forServer(identity.toKeyManagerFactory())
+                    .sslProvider(SslProvider.JDK)
                     .build()
                     .newHandler(server.alloc());
             SslHandler clientHandler = SslContextBuilder.forClient()
+                    .sslProvider(SslProvider.JDK)
                     .trustManager(identity.toTrustManagerFactory())
                     .build()
                     .newHandler(client.alloc(), "localhost", 0);
