@@ -70,6 +70,22 @@ class SharedMemorySuite {
         });
     }
 
+    @ParameterizedTest
+    @MethodSource("setups")
+    void aSecuredWorkerRefusesNativePeersEvenOnAnAllowedDriver(Setup setup) {
+        Setup allowed =
+                setup.withWeft("WEFT_ALLOW_UNENCRYPTED", setup.settings().get("UCX_TLS"));
+        SecurityTest.runSecured(allowed, fixture -> {
+            if (setup.way() == Setup.Way.WEFT_FIRST) {
+                SecurityTest.assertLearnsWhy(fixture, fixture.worker.connect(fixture.peer.address()));
+            } else {
+                fixture.tolerate("no active messages transport");
+                Answer connected = fixture.peer.start("connect", fixture.worker.address(), false);
+                assertThat(connected.status()).isEqualTo(Status.UNREACHABLE);
+            }
+        });
+    }
+
     private static void receiveStream(EndpointPair pair, Payload payload) {
         MemorySegment buffer = payload.newBuffer();
         Fixture.assertReceived(pair.ours().stream().receiveFully(buffer), payload, buffer);

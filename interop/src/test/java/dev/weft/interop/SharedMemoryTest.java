@@ -28,6 +28,6 @@ class SharedMemoryTest {
                 System.getProperty("java.class.path"),
                 GuestMain.class.getName(),
                 SharedMemorySuite.class.getName()));
-        assertThat(output).contains("8 tests passed, 0 failed");
+        assertThat(output).contains("12 tests passed, 0 failed");
     }
 }
