@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.weft.Config;
 import dev.weft.Endpoint;
+import dev.weft.Listener;
 import dev.weft.Status;
 import dev.weft.TlsOptions;
 import dev.weft.Worker;
@@ -122,6 +123,19 @@ class RefusalTest extends Peers {
             logged("uses TLS, and this end lacks WEFT_SECRET");
         }
         assertThat(requests).isEmpty();
+    }
+
+    /** Otherwise only the client's own word would say that it is secured. */
+    @Test
+    void aSecuredWorkerAcceptsNoClientOfAnUnsecuredListener() {
+        Worker secured = worker(SECURED);
+        Listener listener = worker(PLAIN).listen(ANY_PORT, request -> accepted.add(secured.accept(request)));
+        worker(PLAIN).connect(listener.address());
+
+        until(() -> !accepted.isEmpty());
+
+        assertThat(accepted.getFirst().status()).isEqualTo(Status.AUTHENTICATION_FAILED);
+        assertThat(accepted.getFirst().status().detail()).contains("the listener");
     }
 
     /** A worker's address is not authenticated, so what it says of security must decide nothing. */

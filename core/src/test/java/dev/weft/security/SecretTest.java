@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException
 import dev.weft.Config;
 import dev.weft.Context;
 import dev.weft.Endpoint;
+import dev.weft.Status;
 import dev.weft.Worker;
 import dev.weft.testing.ChildJvm;
 import dev.weft.testing.Commands;
@@ -18,6 +19,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Collectors;
 import jdk.jfr.Recording;
 import jdk.jfr.consumer.RecordingFile;
@@ -66,6 +68,23 @@ class SecretTest extends Peers {
                 }
             }
         }
+    }
+
+    @Test
+    void whatAStrangerIsSentDoesNotDependOnTheSecrets() throws Exception {
+        assertThat(lengthOfAnswerToAStranger(SECRET + "," + OTHER_SECRET)).isEqualTo(lengthOfAnswerToAStranger(SECRET));
+    }
+
+    private int lengthOfAnswerToAStranger(String secrets) throws IOException {
+        Relay relay = relayTo(listen(worker(secret(secrets))));
+        AtomicInteger length = new AtomicInteger();
+        relay.toClient.editor = (direction, record) -> {
+            length.addAndGet(record.length);
+            direction.pass(record);
+        };
+        Endpoint stranger = worker(secret(THIRD_SECRET)).connect(relay.address());
+        until(() -> stranger.status().equals(Status.AUTHENTICATION_FAILED));
+        return length.get();
     }
 
     @Test

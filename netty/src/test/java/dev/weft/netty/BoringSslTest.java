@@ -174,6 +174,20 @@ class BoringSslTest {
         assertRefused(authority.issueExpired("old", HOST), good, cause);
     }
 
+    /** BoringSSL never changes its keys unasked, and the JDK reads its limit once in a process. */
+    static final class PastTheKeyLimit {
+        public static void main(String[] arguments) throws Exception {
+            java.security.Security.setProperty("jdk.tls.keyLimits", "AES/GCM/NoPadding KeyUpdate 2^26");
+            BoringSslTest test = new BoringSslTest(SslProvider.OPENSSL, SslProvider.JDK);
+            Worker server = test.newWorker(test.serverProvider, test.good, "tcp");
+            Endpoint endpoint =
+                    test.newWorker(test.clientProvider, test.good, "tcp").connect(test.listen(server));
+            for (int message = 0; message < 8; message++) {
+                test.deliver(endpoint, server, 20 << 20);
+            }
+        }
+    }
+
     private void assertRefused(X509Bundle client, X509Bundle server, String cause) throws Exception {
         InetSocketAddress listener = listen(newWorker(serverProvider, server, "tcp"));
         Endpoint endpoint = newWorker(clientProvider, client, "tcp").connect(listener);

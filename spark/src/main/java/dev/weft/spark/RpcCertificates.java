@@ -41,6 +41,8 @@ final class RpcCertificates implements TlsOptions.EngineSource, AutoCloseable {
         KeyManagerFactory keys = usesPem(ssl) ? Pem.keys(ssl) : storedKeys(ssl);
         trust = usesPem(ssl) ? managerOf(Pem.trust(ssl)) : storedTrust(ssl);
         context.init(keys.getKeyManagers(), new TrustManager[] {new TrustAsServer(trust)}, null);
+        // The JDK issues no ticket for so long. A resumed session would pass over a reloaded trust store.
+        context.getServerSessionContext().setSessionTimeout(Integer.MAX_VALUE);
         if (trust instanceof ReloadingX509TrustManager reloading) {
             reloading.init();
         }
@@ -66,8 +68,7 @@ final class RpcCertificates implements TlsOptions.EngineSource, AutoCloseable {
 
     @Override
     public SSLEngine newClientEngine(String host, int port) {
-        // Without a port no session is resumed, which would pass over a reloaded trust store.
-        return restrict(context.createSSLEngine(host, -1));
+        return restrict(context.createSSLEngine(host, port));
     }
 
     @Override

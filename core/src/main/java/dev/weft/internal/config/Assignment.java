@@ -13,7 +13,7 @@ record Assignment(String key, String value, String origin) {
         if (name != null) {
             return name.equals(SecurityKeys.SECRET.name()) && !value.equals(SecurityKeys.NONE) ? Secrets.HIDDEN : value;
         }
-        return SecurityKeys.secures(Catalog.nearest(key)) ? Secrets.HIDDEN : Secrets.mask(value);
+        return SecurityKeys.mayMeanSecret(key) ? Secrets.HIDDEN : Secrets.mask(value);
     }
 
     String shownValue() {

@@ -52,7 +52,7 @@ public final class ConfigSources {
         Map<String, Assignment> effective = new LinkedHashMap<>();
         for (Assignment assignment : found) {
             String name = Catalog.resolve(assignment.key());
-            if (name == null && SecurityKeys.secures(Catalog.nearest(assignment.key()))) {
+            if (name == null && SecurityKeys.mayMeanSecret(assignment.key())) {
                 // A warning would leave the program running unsecured.
                 throw new IllegalArgumentException(assignment.unknownKeyMessage());
             } else if (name == null) {
@@ -82,7 +82,7 @@ public final class ConfigSources {
             try {
                 found.addAll(ConfigFile.read(file.toPath(), warnings, securityProblems));
             } catch (IOException unreadable) {
-                warnings.add(notInEffect(file, unreadable));
+                securityProblems.add("Cannot read " + file + ", which may hold security settings: " + unreadable);
             }
         }
         if (!securityProblems.isEmpty()) {
@@ -95,12 +95,8 @@ public final class ConfigSources {
                 found.addAll(WorkingDirectoryFile.read(local.toPath(), trusted, warnings, refusals));
             }
         } catch (IOException unreadable) {
-            warnings.add(notInEffect(local, unreadable));
+            warnings.add("The settings in " + local + " are not in effect: " + unreadable);
         }
-    }
-
-    private static String notInEffect(File file, IOException cause) {
-        return "The settings in " + file + " are not in effect: " + cause;
     }
 
     private void readVariables(List<Assignment> found) {
@@ -118,7 +114,10 @@ public final class ConfigSources {
         // Sorted, so that the winner between two spellings of one key does not depend on hashing.
         for (String key : new TreeSet<>(properties.stringPropertyNames())) {
             // Programs have properties of their own under these prefixes, so only a near miss is worth a warning.
-            if (Catalog.hasPrefix(key) && (Catalog.resolve(key) != null || Catalog.nearest(key) != null)) {
+            if (Catalog.hasPrefix(key)
+                    && (Catalog.resolve(key) != null
+                            || Catalog.nearest(key) != null
+                            || SecurityKeys.mayMeanSecret(key))) {
                 found.add(new Assignment(key, properties.getProperty(key, ""), "system property"));
             }
         }

@@ -68,6 +68,11 @@ public final class SecurityKeys {
         return name != null && GROUP.settings().contains(Catalog.find(name));
     }
 
+    /** Tells whether a key that is no setting may have been meant to turn security on. */
+    static boolean mayMeanSecret(String unknownKey) {
+        return unknownKey.toUpperCase(Locale.ROOT).contains("SECRET") || secures(Catalog.nearest(unknownKey));
+    }
+
     /** Tells whether this is the full name of a setting that turns security on. */
     static boolean secures(@Nullable String name) {
         return SECRET.name().equals(name) || SECRET_FILE.name().equals(name);

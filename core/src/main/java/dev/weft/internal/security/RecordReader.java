@@ -24,7 +24,8 @@ final class RecordReader {
 
     private final ByteChannel socket;
     private final SSLEngine engine;
-    private final boolean prefersHeap;
+    /** It is faster on the heap, and has a {@link KeyLimit}. */
+    private final boolean isJdkEngine;
 
     /** The plaintext for which the caller had no room. */
     private final ArrayDeque<TlsBuffers.Chunk> surplus = new ArrayDeque<>(0);
@@ -37,6 +38,7 @@ final class RecordReader {
     private @Nullable SSLException failure;
     private boolean closedByAlert;
     private boolean answerDue;
+    private long bytesUntilKeyUpdate;
 
     // During a read: the room that is left in the user's segment and behind it in Weft's memory.
     private MemorySegment segment = MemorySegment.NULL;
@@ -46,10 +48,11 @@ final class RecordReader {
     private int room;
     private boolean unusable;
 
-    RecordReader(ByteChannel socket, SSLEngine engine, boolean prefersHeap) {
+    RecordReader(ByteChannel socket, SSLEngine engine, boolean isJdkEngine) {
         this.socket = socket;
         this.engine = engine;
-        this.prefersHeap = prefersHeap;
+        this.isJdkEngine = isJdkEngine;
+        bytesUntilKeyUpdate = isJdkEngine ? KeyLimit.BYTES : Long.MAX_VALUE;
     }
 
     /** As {@link ByteChannel#read(MemorySegment, long, int, long, int)}. */
@@ -100,6 +103,12 @@ final class RecordReader {
             while (wire.position() < count && end == 0) {
                 takeRecord(wire, (int) count - wire.position(), buffers);
             }
+            bytesUntilKeyUpdate -= count;
+            if (bytesUntilKeyUpdate <= 0 && end == 0 && !engine.isOutboundDone()) {
+                bytesUntilKeyUpdate = KeyLimit.BYTES;
+                engine.beginHandshake();
+                answerDue = true;
+            }
         } catch (SSLException broken) {
             fail(broken);
         } catch (RuntimeException broken) {
@@ -112,7 +121,7 @@ final class RecordReader {
         int start = wire.position();
         if (partial == null && available >= Records.HEADER_LENGTH && checkedLength(wire, start) <= available) {
             int length = Records.length(wire, start);
-            if (prefersHeap) {
+            if (isJdkEngine) {
                 unwrap(buffers.heapRecord.clear().put(0, wire, start, length).limit(length), buffers);
             } else {
                 unwrap(wire.limit(start + length), buffers);

@@ -3,6 +3,7 @@ package dev.weft.internal.security;
 import java.net.Socket;
 import java.security.Principal;
 import java.security.PrivateKey;
+import java.security.PublicKey;
 import java.security.cert.X509Certificate;
 import java.util.ArrayList;
 import java.util.List;
@@ -12,13 +13,14 @@ import javax.net.ssl.ExtendedSSLSession;
 import javax.net.ssl.SNIHostName;
 import javax.net.ssl.SNIServerName;
 import javax.net.ssl.SSLEngine;
+import javax.net.ssl.SSLPeerUnverifiedException;
 import javax.net.ssl.X509ExtendedKeyManager;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Signs with a key that the peer has too. A client names its keys as the server name, and a server names its own as the
- * issuers that it accepts. So a stranger who only connects is shown nothing against which it could test guesses. One who
- * watches the network sees the names, and can.
+ * Signs with a key that the peer has too. A client names its keys as the server name, and then answers with the one
+ * that the server has chosen. So a stranger who only connects is shown nothing against which it could test guesses. One
+ * who watches the network sees the names, and can.
  */
 final class SecretKeyManager extends X509ExtendedKeyManager {
     private static final String KEY_TYPE = "EdDSA";
@@ -47,9 +49,15 @@ final class SecretKeyManager extends X509ExtendedKeyManager {
     @Override
     public @Nullable String chooseEngineClientAlias(
             String[] keyTypes, Principal @Nullable [] issuers, SSLEngine engine) {
-        return issuers != null && List.of(keyTypes).contains(KEY_TYPE)
-                ? first(key -> List.of(issuers).contains(key.certificate().getSubjectX500Principal()))
-                : null;
+        try {
+            PublicKey chosen =
+                    engine.getHandshakeSession().getPeerCertificates()[0].getPublicKey();
+            return List.of(keyTypes).contains(KEY_TYPE)
+                    ? first(key -> key.certificate().getPublicKey().equals(chosen))
+                    : null;
+        } catch (SSLPeerUnverifiedException anonymous) {
+            return null;
+        }
     }
 
     private @Nullable String first(Predicate<DerivedKey> test) {

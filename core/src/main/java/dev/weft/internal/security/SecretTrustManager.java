@@ -25,8 +25,9 @@ final class SecretTrustManager implements X509TrustManager {
         checkClientTrusted(chain, authenticationType);
     }
 
+    /** Names none, since a server shows them to any stranger, who could test guesses against them. */
     @Override
     public X509Certificate[] getAcceptedIssuers() {
-        return trusted.toArray(X509Certificate[]::new);
+        return new X509Certificate[0];
     }
 }

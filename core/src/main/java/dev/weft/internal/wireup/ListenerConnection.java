@@ -56,6 +56,11 @@ final class ListenerConnection extends Connection implements ControlConnection.E
         attempt(() -> {
             bind(detached.attach(connector.fabric.connectionManager()));
             WeftEntry weft = client.request.address().weft();
+
+            if (connector.security != null && credentials == null) {
+                throw new WeftException(Status.AUTHENTICATION_FAILED.withDetail(
+                        "this worker is secured, and the listener that " + peerName() + " has come through is not"));
+            }
             connector.requireSameSecurity(weft, peerName());
             if (weft == null) {
                 use(new UcxWireup(this)).accept(client.request);

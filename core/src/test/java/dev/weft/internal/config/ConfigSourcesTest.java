@@ -2,6 +2,7 @@ package dev.weft.internal.config;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import java.io.IOException;
@@ -162,5 +163,27 @@ class ConfigSourcesTest {
                 .isThrownBy(this::read)
                 .withMessageContaining("line")
                 .withMessageNotContaining(SECRET);
+    }
+
+    @Test
+    void anyUnknownKeyThatSpeaksOfASecretIsAnError() {
+        String spaced = "short words that make up a secret";
+        for (String key : List.of("WEFT_SECRET_KEY", "WEFT_SHARED_SECRET", "UCX_CLUSTER_SECRET_PATH")) {
+            environment.put(key, spaced);
+            assertThatThrownBy(this::read)
+                    .hasMessageContaining("Unknown setting")
+                    .hasMessageNotContaining("words");
+            environment.clear();
+        }
+        properties.put("weft.shared.secret", spaced);
+        assertThatThrownBy(this::read).hasMessageContaining("Unknown setting").hasMessageNotContaining("words");
+    }
+
+    @Test
+    void aTrustedFileThatCannotBeReadIsAnError() throws IOException {
+        // Even root cannot read this from its start.
+        Path file = Files.createSymbolicLink(
+                Files.createDirectory(root.resolve("system")).resolve("ucx.conf"), Path.of("/proc/self/mem"));
+        assertThatThrownBy(this::read).hasMessageContaining("Cannot read " + file);
     }
 }
