@@ -54,9 +54,8 @@ class HandshakeLifetimeTest extends Peers {
             Relay relay = relayTo(listener.address());
             AtomicInteger left = new AtomicInteger(passed);
             Relay.Editor editor = (direction, record) -> {
-                if (left.getAndDecrement() > 0) {
-                    direction.pass(record);
-                }
+                direction.silenced = left.getAndDecrement() <= 0;
+                direction.pass(record);
             };
             relay.toServer.editor = editor;
             relay.toClient.editor = editor;

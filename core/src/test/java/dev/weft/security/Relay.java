@@ -35,13 +35,16 @@ final class Relay implements AutoCloseable {
         /** While it is set, nothing is read. */
         boolean blocked;
 
+        /** While it is set, nothing is passed on. */
+        boolean silenced;
+
         Direction back;
         private final ArrayDeque<ByteBuffer> output = new ArrayDeque<>();
         private final ByteBuffer input = ByteBuffer.allocate(1 << 17);
         private boolean ended;
 
         void pass(byte[] bytes) {
-            if (!ended) {
+            if (!ended && !silenced) {
                 output.add(ByteBuffer.wrap(bytes));
             }
         }

@@ -176,6 +176,19 @@ class StrangerTest extends Peers {
     }
 
     @Test
+    void aClientThatWasDroppedForBeingSlowTriesAgain() {
+        Worker server = worker(SECURED.with("WEFT_CONNECT_TIMEOUT", "1s").with("UCX_LOG_LEVEL", "debug"));
+        Worker client = worker(SECURED);
+        running.remove(client);
+        Endpoint endpoint = client.connect(listen(server));
+        logged("did not say who it is");
+
+        running.add(client);
+
+        exchange(endpoint, server);
+    }
+
+    @Test
     @Tag("extended")
     void thousandsOfHonestClientsAllGetIn() {
         Worker server = worker(SECURED);

@@ -38,6 +38,7 @@ final class ConnectAttempt implements ChannelConnector.Handler, ChannelHandshake
     private @Nullable ChannelConnector connector;
     private @Nullable ChannelHandshake handshake;
     private @Nullable InetSocketAddress local;
+    private long startNanos;
 
     /** It is among the {@link OutgoingHandshakes}. */
     private boolean entered;
@@ -73,6 +74,7 @@ final class ConnectAttempt implements ChannelConnector.Handler, ChannelHandshake
     }
 
     private void connect() {
+        startNanos = stack.loop.nanoTime();
         try {
             connector = stack.channels.connect(target, source, stack.options.socket, this);
         } catch (WeftException failure) {
@@ -122,6 +124,15 @@ final class ConnectAttempt implements ChannelConnector.Handler, ChannelHandshake
 
     @Override
     public void onFailed(Status reason) {
+        // A crowded server drops a handshake that is slow. Nothing has been sent yet, so it can start again.
+        if (handshake != null
+                && reason.equals(Status.CONNECTION_RESET)
+                && stack.loop.nanoTime() - startNanos >= PendingAccepts.EXCESS_NANOS_WHEN_FULL) {
+            handshake = null;
+            connector = null;
+            onTurn();
+            return;
+        }
         cancel();
         handler.onFailed(reason);
     }

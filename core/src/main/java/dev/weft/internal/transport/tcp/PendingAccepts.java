@@ -27,7 +27,7 @@ final class PendingAccepts implements Runnable {
 
     private static final int MOST_PER_HOST = 256;
     private static final int TIMEOUT_DIVISOR_WHEN_FULL = 4;
-    private static final long EXCESS_NANOS_WHEN_FULL = 1_000_000_000;
+    static final long EXCESS_NANOS_WHEN_FULL = 1_000_000_000;
 
     /** Dropping one takes a few system calls, during which established connections wait. */
     private static final int MOST_DROPS_PER_RUN = 32;
@@ -50,12 +50,13 @@ final class PendingAccepts implements Runnable {
         }
     }
 
-    private record Arrival(Host host, long nanos) {}
+    private record Arrival(@Nullable Host host, long nanos) {}
 
     private final EventLoop loop;
     private final long timeoutNanos;
     private final int capacity;
     private final int hostLimit;
+    private final boolean secured;
     private final EventLoop.Timer timer;
     private final LinkedHashMap<Entry, Arrival> arrivals = new LinkedHashMap<>();
     private final Map<ByteBuffer, Host> hosts = new HashMap<>();
@@ -66,6 +67,7 @@ final class PendingAccepts implements Runnable {
     PendingAccepts(EventLoop loop, long socketLimit, long timeoutNanos, boolean secured) {
         this.loop = loop;
         this.timeoutNanos = timeoutNanos;
+        this.secured = secured;
         capacity = Math.clamp(socketLimit / 4, 1, secured ? MOST_SECURED_ENTRIES : MOST_ENTRIES);
         hostLimit = Math.clamp(capacity / 16, 1, MOST_PER_HOST);
         timer = loop.newTimer(this);
@@ -79,7 +81,17 @@ final class PendingAccepts implements Runnable {
         return arrivals.size() >= capacity;
     }
 
+    /** Adds a connection that awaits its first message. In a secured worker it has authenticated, and is no stranger. */
     void add(Entry entry, InetAddress from) {
+        if (secured) {
+            arrivals.put(entry, new Arrival(null, loop.nanoTime()));
+            restartTimer();
+        } else {
+            addStranger(entry, from);
+        }
+    }
+
+    void addStranger(Entry entry, InetAddress from) {
         // An IPv6 host can use any address of its /64.
         byte[] address = from.getAddress();
         Host host = hosts.computeIfAbsent(ByteBuffer.wrap(address, 0, Math.min(address.length, Long.BYTES)), Host::new);
@@ -97,7 +109,13 @@ final class PendingAccepts implements Runnable {
         if (arrival == null) {
             return;
         }
-        Host host = arrival.host;
+        if (arrival.host != null) {
+            leave(arrival.host, entry);
+        }
+        restartTimer();
+    }
+
+    private void leave(Host host, Entry entry) {
         host.silentSinceNanos.remove(entry);
         if (host.silentSinceNanos.size() <= hostLimit) {
             crowded.remove(host);
@@ -105,7 +123,6 @@ final class PendingAccepts implements Runnable {
         if (host.silentSinceNanos.isEmpty()) {
             hosts.remove(host.key);
         }
-        restartTimer();
     }
 
     @Override

@@ -44,7 +44,7 @@ final class TcpListenSocket implements ServerChannel.Handler, ConnectionManager.
             handshake = new ChannelHandshake(
                     security, stack.loop, role, channel, SocketAddresses.describe(from), refusal, this);
             handshakes.add(this);
-            stack.pendingAccepts.add(this, from.getAddress());
+            stack.pendingAccepts.addStranger(this, from.getAddress());
         }
 
         @Override
