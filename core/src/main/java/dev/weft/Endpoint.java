@@ -127,7 +127,7 @@ public sealed interface Endpoint permits DefaultEndpoint {
      */
     void onDisconnect(Consumer<Status> handler);
 
-    /** Returns the names of the transports in use, or an empty list before the endpoint is connected. */
+    /** Returns the transport's name of each lane in use, or an empty list while the endpoint connects or waits to resume. */
     List<String> lanes();
 
     /** Returns each transport or route that would have been preferred, with the reason why it is not in use. */

@@ -1,13 +1,14 @@
 package dev.weft;
 
 import java.net.InetSocketAddress;
+import java.time.Duration;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** Options for connecting or accepting an endpoint. Immutable. */
 public final class EndpointOptions {
     /** UCX's default error mode, loopback allowed, and no receive limit other than the worker's. */
-    public static final EndpointOptions DEFAULT = new EndpointOptions(false, true, Long.MAX_VALUE, null, 0);
+    public static final EndpointOptions DEFAULT = new EndpointOptions(false, true, Long.MAX_VALUE, null, 0, null);
 
     private static final long MIN_RECEIVE_LIMIT = 16 * 1024;
 
@@ -16,13 +17,16 @@ public final class EndpointOptions {
     private final long receiveLimit;
     private final @Nullable InetSocketAddress localAddress;
     private final long clientId;
+    private final @Nullable Duration resumeTimeout;
 
     private EndpointOptions(
             boolean peerErrorMode,
             boolean loopback,
             long receiveLimit,
             @Nullable InetSocketAddress localAddress,
-            long clientId) {
+            long clientId,
+            @Nullable Duration resumeTimeout) {
+        this.resumeTimeout = resumeTimeout;
         this.peerErrorMode = peerErrorMode;
         this.loopback = loopback;
         this.receiveLimit = receiveLimit;
@@ -35,7 +39,7 @@ public final class EndpointOptions {
      * and otherwise {@code NONE}. It must equal the peer's own mode. Weft handles peer failure in either mode.
      */
     public EndpointOptions withPeerErrorMode(boolean enabled) {
-        return new EndpointOptions(enabled, loopback, receiveLimit, localAddress, clientId);
+        return new EndpointOptions(enabled, loopback, receiveLimit, localAddress, clientId, resumeTimeout);
     }
 
     /**
@@ -43,7 +47,7 @@ public final class EndpointOptions {
      * pairs: the first with the second, the third with the fourth, and so on.
      */
     public EndpointOptions withLoopback(boolean enabled) {
-        return new EndpointOptions(peerErrorMode, enabled, receiveLimit, localAddress, clientId);
+        return new EndpointOptions(peerErrorMode, enabled, receiveLimit, localAddress, clientId, resumeTimeout);
     }
 
     /**
@@ -57,7 +61,7 @@ public final class EndpointOptions {
             throw new IllegalArgumentException(
                     "a receive limit must be at least " + MIN_RECEIVE_LIMIT + " bytes, not " + bytes);
         }
-        return new EndpointOptions(peerErrorMode, loopback, bytes, localAddress, clientId);
+        return new EndpointOptions(peerErrorMode, loopback, bytes, localAddress, clientId, resumeTimeout);
     }
 
     /**
@@ -68,12 +72,28 @@ public final class EndpointOptions {
         if (address.isUnresolved()) {
             throw new IllegalArgumentException("the host name " + address.getHostString() + " is not resolved");
         }
-        return new EndpointOptions(peerErrorMode, loopback, receiveLimit, address, clientId);
+        return new EndpointOptions(peerErrorMode, loopback, receiveLimit, address, clientId, resumeTimeout);
     }
 
     /** Sets the id that a listener sees as {@link ConnectionRequest#clientId()}. */
     public EndpointOptions withClientId(long id) {
-        return new EndpointOptions(peerErrorMode, loopback, receiveLimit, localAddress, id);
+        return new EndpointOptions(peerErrorMode, loopback, receiveLimit, localAddress, id, resumeTimeout);
+    }
+
+    /**
+     * Sets how long the endpoint survives the loss of its last lane, in place of {@code WEFT_RESUME_TIMEOUT}. Zero turns that
+     * off. Both ends must ask for it. If a peer has connected by worker address first, the setting has applied already.
+     */
+    public EndpointOptions withResumeTimeout(Duration timeout) {
+        if (timeout.isNegative()) {
+            throw new IllegalArgumentException("a resume timeout cannot be negative: " + timeout);
+        }
+        return new EndpointOptions(peerErrorMode, loopback, receiveLimit, localAddress, clientId, timeout);
+    }
+
+    /** Returns what {@link #withResumeTimeout} set. */
+    public Optional<Duration> resumeTimeout() {
+        return Optional.ofNullable(resumeTimeout);
     }
 
     /** Returns what {@link #withClientId} set, or 0. */

@@ -37,6 +37,7 @@ class ArchitectureTest {
             "wireup",
             "protocol",
             "bulk",
+            "multilane",
             "session",
             "region",
             "request",
@@ -52,7 +53,8 @@ class ArchitectureTest {
             "util");
 
     /** What decides what is sent and how it is answered. It must run unchanged in the simulation, and on any system. */
-    private static final String[] PROTOCOLS = layers(List.of("wireup", "protocol", "bulk", "session", "wire"));
+    private static final String[] PROTOCOLS =
+            layers(List.of("wireup", "protocol", "bulk", "multilane", "session", "wire"));
 
     private static final JavaClasses CLASSES = new ClassFileImporter()
             .withImportOption(new ImportOption.DoNotIncludeTests())

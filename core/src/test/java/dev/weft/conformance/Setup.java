@@ -21,8 +21,8 @@ import java.util.stream.Stream;
  *       lane. In {@code rc_verbs+tcp}, the transports after the first are allowed but not expected. {@code tcp6} is TCP
  *       over IPv6, {@code memory} is TCP on simulated sockets, and {@code rdma} is {@code rc_verbs} on a simulated device.
  *       {@code mailbox+cma} forces cross-memory attach on, and runs all that {@code mailbox} does.
- *   <li>{@code weft.repeats}: which runs are repeated with a secret: {@code none}, {@code some}, {@code most} (in
- *       {@code bin/check --all}) or {@code all}; or {@code only}, for all of those and no others. The default is {@code some},
+ *   <li>{@code weft.repeats}: which runs are repeated with a secret or with resuming: {@code none}, {@code some}, {@code most} (in
+ *       {@code bin/check --all}) or {@code all}; or {@code only}, for all with a secret and no others. The default is {@code some},
  *       or {@code none} if the transports are given.
  *   <li>{@code weft.oneWay}: if true, each test connects only in the first of its ways, for a slow machine.
  *   <li>{@code weft.host}: the address that listeners bind, by default 127.0.0.1.
@@ -34,6 +34,7 @@ import java.util.stream.Stream;
 record Setup(String transport, Way way, List<String> settings) {
     static final String SECRET = "WEFT_SECRET=" + Claimant.SECRET;
 
+    static final String RESUMING = "WEFT_RESUME_TIMEOUT=500ms";
     static final String SELF = "self";
     static final String MAILBOX = "mailbox";
     static final String CROSS_MEMORY = "mailbox+cma";

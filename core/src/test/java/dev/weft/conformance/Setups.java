@@ -44,9 +44,14 @@ final class Setups implements TestTemplateInvocationContextProvider {
             }
         }
         Stream<Setup> secured = setups.stream()
-                .filter(setup -> SecuredRuns.CHOSEN.includes(context.getRequiredTestClass(), setup.transport()))
+                .filter(setup -> Repeats.CHOSEN.secures(context.getRequiredTestClass(), setup.transport()))
                 .map(setup -> setup.with(Setup.SECRET));
-        return Stream.concat(SecuredRuns.CHOSEN == SecuredRuns.ONLY ? Stream.empty() : setups.stream(), secured)
+        Stream<Setup> resuming = setups.stream()
+                .filter(setup -> Repeats.CHOSEN.resumes(context.getRequiredTestClass(), setup.transport()))
+                .map(setup -> setup.with(Setup.RESUMING));
+        return Stream.concat(
+                        Repeats.CHOSEN == Repeats.ONLY ? Stream.empty() : setups.stream(),
+                        Stream.concat(secured, resuming))
                 .map(Run::new);
     }
 

@@ -53,7 +53,7 @@ final class AcceptedClient {
     }
 
     static Address address(long uuid, Token shown) {
-        return new Address(uuid, 0, List.of(), new WeftEntry(uuid, 8192, false, Feature.ALL, 0, true, shown));
+        return new Address(uuid, 0, List.of(), new WeftEntry(uuid, 8192, false, Feature.ALL, 0, true, false, shown));
     }
 
     /** Returns the body of a WIREUP frame that asks to join a session. */

@@ -30,6 +30,7 @@ class CorpusTest {
                 Arguments.of("Connection", (Target) ConnectionTarget::fuzzerTestOneInput),
                 Arguments.of("Handshake", (Target) HandshakeTarget::fuzzerTestOneInput),
                 Arguments.of("Lane", (Target) LaneTarget::fuzzerTestOneInput),
+                Arguments.of("Group", (Target) GroupTarget::fuzzerTestOneInput),
                 Arguments.of("Key", (Target) KeyTarget::fuzzerTestOneInput),
                 Arguments.of("Ring", (Target) RingTarget::fuzzerTestOneInput),
                 Arguments.of("Settings", (Target) SettingsTarget::fuzzerTestOneInput));

@@ -24,8 +24,10 @@ import dev.weft.internal.wire.WeftEntry;
 import dev.weft.internal.wire.WireupMessage;
 import dev.weft.internal.worker.DefaultContext;
 import java.lang.foreign.MemorySegment;
+import java.net.InetAddress;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -42,6 +44,9 @@ public final class FrameTarget {
             Config.defaults().with("WEFT_RECEIVE_BUDGET", "64k").with("UCX_LOG_LEVEL", "error");
 
     private final ScriptedFabric fabric = new ScriptedFabric();
+    /** A further socket of a native peer's. */
+    private final ScriptedLane rail = new ScriptedLane();
+
     private final Context context = DefaultContext.open(CONFIG, fabric);
     private final MemorySegment buffer = MemorySegment.ofArray(new long[64]);
     private final List<Request> requests = new ArrayList<>();
@@ -67,7 +72,12 @@ public final class FrameTarget {
                 0,
                 List.of(),
                 (variant & 1) == 0 ? null : new WeftEntry(PEER, 8192, false, (variant >> 2) & Feature.ALL));
+        if (peer.weft() == null) {
+            fabric.inbound.host = InetAddress.getLoopbackAddress();
+            rail.host = fabric.inbound.host;
+        }
         fabric.openLane();
+        fabric.accept(rail);
         if ((variant & 2) == 0) {
             WireupMessage request = new WireupMessage(WireupMessage.REQUEST, 0, 0, 1, 0, peer);
             fabric.inbound.deliver(FrameId.WIREUP, request.toBytes(), false);
@@ -90,7 +100,7 @@ public final class FrameTarget {
         while (input.hasMore()) {
             int choice = input.next();
             if (choice < 0x80) {
-                (choice < 0x60 ? fabric.inbound : fabric.outbound)
+                (choice < 0x60 ? fabric.inbound : choice < 0x70 ? fabric.outbound : rail)
                         .deliver(input.next() & 0x7F, body(), choice % 4 == 0);
             } else {
                 act(choice % 20, input.next());
@@ -100,7 +110,13 @@ public final class FrameTarget {
         Check.that(worker.statistics().get("heldBytes") <= 2 * BUDGET, "the budget holds");
         fabric.inbound.hangUp();
         fabric.outbound.hangUp();
+        rail.hangUp();
         endpoint.abort();
+        // An anonymous session waits a little for the rest of its messages, and once more if any of that has come.
+        for (int period = 0; period < 2; period++) {
+            fabric.advance(Duration.ofSeconds(1));
+            worker.progress();
+        }
         for (TaggedMessage left = worker.claim(0, 0); left != null; left = worker.claim(0, 0)) {
             left.receive(buffer, 0, 8, request());
         }

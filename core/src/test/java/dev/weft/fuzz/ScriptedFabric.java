@@ -37,6 +37,10 @@ final class ScriptedFabric implements Fabric.Factory, Transport, Route {
         host.acceptor().accept(lane);
     }
 
+    long uuid() {
+        return host.uuid();
+    }
+
     void advance(Duration time) {
         world.advanceTo(world.now() + time.toNanos());
     }

@@ -3,15 +3,18 @@ package dev.weft.fuzz;
 import dev.weft.Status;
 import dev.weft.internal.memory.Memory;
 import dev.weft.internal.os.Mappings;
+import dev.weft.internal.security.Token;
 import dev.weft.internal.transport.Lane;
 import dev.weft.internal.transport.LaneEvents;
 import dev.weft.internal.transport.ReceiveTarget;
 import dev.weft.internal.wire.FrameId;
+import dev.weft.internal.wire.GroupStart;
 import java.io.ByteArrayOutputStream;
 import java.lang.foreign.FunctionDescriptor;
 import java.lang.foreign.Linker;
 import java.lang.foreign.ValueLayout;
 import java.lang.invoke.MethodHandle;
+import java.net.InetAddress;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -30,6 +33,10 @@ final class ScriptedLane extends Lane {
     private final ByteArrayOutputStream handshake = new ByteArrayOutputStream();
 
     boolean hasRoom = true;
+    InetAddress host;
+
+    /** What its worker has asked further lanes to show. */
+    Token groupToken;
 
     private LaneEvents events;
     private int reservedId;
@@ -75,6 +82,10 @@ final class ScriptedLane extends Lane {
         return closed;
     }
 
+    boolean isPaused() {
+        return paused;
+    }
+
     void toggleRoom() {
         hasRoom = !hasRoom;
         if (hasRoom && !closed) {
@@ -98,6 +109,11 @@ final class ScriptedLane extends Lane {
     public void bind(LaneEvents events) {
         this.events = events;
         closed = false;
+    }
+
+    @Override
+    public InetAddress peerHost() {
+        return host;
     }
 
     @Override
@@ -128,6 +144,9 @@ final class ScriptedLane extends Lane {
         sentIds.add(reservedId);
         if (reservedId == FrameId.HANDSHAKE) {
             handshake.writeBytes(Memory.getBytes(OUTGOING, reservedLength));
+        }
+        if (reservedId == FrameId.GROUP_START) {
+            groupToken = GroupStart.parse(OUTGOING, reservedLength).token();
         }
         int offset = switch (reservedId) {
             case FrameId.WIREUP -> 4;

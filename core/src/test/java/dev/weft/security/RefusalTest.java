@@ -161,6 +161,7 @@ class RefusalTest extends Peers {
                 own.features(),
                 own.sequence(),
                 !own.secured(),
+                false,
                 own.token());
         return WorkerAddress.of(AddressFormat.packWorker(new Address(real.uuid(), 0, real.entries(), claimed)));
     }

@@ -85,7 +85,7 @@ record Interruption(boolean onSocket, State state, Kind kind) {
             case KILL_SERVER -> side.peer.process.kill();
             case ABORT -> side.abort();
             case CLOSE -> side.close();
-            case LOSE_FRAME -> scenario.world.loseNext();
+            case LOSE_FRAME -> scenario.world.losses.loseNext();
             case BREAK_CONNECTION -> {
                 side.process.markAwake();
                 side.peer.process.markAwake();

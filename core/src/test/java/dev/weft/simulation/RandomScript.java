@@ -11,6 +11,9 @@ final class RandomScript {
             Config.defaults().with("WEFT_RECEIVE_BUDGET", "64k"),
             SimulatedProcess.LARGE_BUDGET.with("UCX_RNDV_THRESH", "inf"));
 
+    private static final int MOST_ACTIONS_TO_STRIPE = 150;
+    private static final int TICK_NANOS = 1_000_000;
+
     private final Scenario scenario;
     private final Simulation simulation;
     private final Scheduler scheduler;
@@ -51,6 +54,9 @@ final class RandomScript {
         if (scenario.oneIn(2)) {
             scheduler.runUntilQuiet();
         }
+        if (scenario.stripes) {
+            sendUntilStriped();
+        }
         int pace = 1 + scenario.random.nextInt(6);
         for (int actions = 5 + scenario.random.nextInt(50); actions > 0; actions--) {
             SimulatedProcess process = scenario.pick(processes);
@@ -64,6 +70,23 @@ final class RandomScript {
             }
         }
         scripting = false;
+    }
+
+    /** Moves data for some ticks, after which a session looks for further links. */
+    private void sendUntilStriped() {
+        processes.forEach(connections::openAll);
+        int afterwards = scenario.random.nextInt(20);
+        for (int actions = 0; actions < MOST_ACTIONS_TO_STRIPE && afterwards > 0; actions++) {
+            Side side = scenario.pick(connections.sides);
+            if (side.isUsable()) {
+                (scenario.oneIn(4) ? scenario.pick(mix) : simulation.memory).act(side);
+                side.process.collect();
+                afterwards -= side.endpoint.lanes().size() > 1 ? 1 : 0;
+            }
+            if (scenario.oneIn(4)) {
+                scheduler.runFor(scenario.random.nextInt(TICK_NANOS / 2));
+            }
+        }
     }
 
     private void actAtTopLevel(SimulatedProcess process) {

@@ -18,6 +18,8 @@ final class Scenario {
     /** A crowd takes many times as long as the other script. */
     private static final int SEEDS_PER_CROWD = 8;
 
+    private static final int SEEDS_PER_GROUPED = Integer.getInteger("weft.seedsPerGrouped", 5);
+
     private static final List<Interruption> INTERRUPTIONS = Interruption.all();
 
     final SplittableRandom random;
@@ -25,6 +27,11 @@ final class Scenario {
     final World world;
     final boolean isCrowded;
     final boolean isSecured;
+
+    /** Whether sessions look for further links, and whether they survive losing their last. */
+    final boolean stripes;
+
+    final boolean resumes;
     /** What is planned for the first connection, or null. */
     final Interruption interruption;
 
@@ -52,11 +59,26 @@ final class Scenario {
     Scenario(long seed, boolean isSecured, MemorySegment slab) {
         this.isSecured = isSecured;
         random = new SplittableRandom(seed);
-        isCrowded = oneIn(SEEDS_PER_CROWD) && (!isSecured || oneIn(4));
+        isCrowded = SEEDS_PER_GROUPED > 1 && oneIn(SEEDS_PER_CROWD) && (!isSecured || oneIn(4));
         interruption = isSecured && !isCrowded && oneIn(2) ? pickInterruption() : null;
+        boolean grouped = !isCrowded && interruption == null && oneIn(SEEDS_PER_GROUPED);
+        stripes = grouped && !oneIn(3);
+        resumes = grouped && (!stripes || oneIn(2));
         usesRegions = oneIn(5);
         conditions = pickConditions();
         world = World.virtual(random.nextLong(), conditions);
+        if (stripes) {
+            world.allowStriping();
+        }
+        if (resumes) {
+            world.expectResuming();
+        }
+        if (grouped) {
+            world.losses.limitTo(1 << random.nextInt(6));
+        }
+        if (grouped && conditions.connectFailureChance() == 0 && !oneIn(4)) {
+            world.losses.keepSurvivable();
+        }
         memory = SegmentAllocator.slicingAllocator(slab);
         longestLength = Math.min(24_000, 12 * conditions.shape().fragmentLength());
     }
@@ -69,6 +91,9 @@ final class Scenario {
 
     private Conditions pickConditions() {
         Conditions faultless = Conditions.random(random);
+        if (stripes || resumes) {
+            return forGroups(faultless);
+        }
         if (usesRegions ? !oneIn(4) : oneIn(8)) {
             faultless = faultless.withMedium(Conditions.Medium.SHARED_MEMORY);
         }
@@ -84,6 +109,22 @@ final class Scenario {
                     Conditions.Shape.random(random, 2048 << random.nextInt(3), 4096L << random.nextInt(4)));
         }
         return oneIn(3) ? faultless.withFailures(random.nextInt(2) * 0.3, random.nextInt(3) * 0.005) : faultless;
+    }
+
+    /** Striping begins only after many times the rendezvous threshold. A ring stands in for RDMA. */
+    private Conditions forGroups(Conditions faultless) {
+        Conditions shaped = stripes
+                ? faultless.withShape(
+                        Conditions.Shape.random(random, 64 << random.nextInt(5), 128L << random.nextInt(2)))
+                : faultless;
+        return shaped.withFailures(oneIn(8) ? 0.3 : 0, pick(List.of(0.002, 0.01, 0.03, 0.1)));
+    }
+
+    /** Gives groups of lanes a tick of a millisecond, and a resume timeout that ends within the scheduler's horizon. */
+    Config withGroups(Config config) {
+        return stripes || resumes
+                ? config.with("WEFT_PEER_TIMEOUT", "30ms").with("WEFT_RESUME_TIMEOUT", resumes ? "50ms" : "0")
+                : config;
     }
 
     /** Mostly forces cross-memory attach on where there is any, for all but the shortest messages, and at times off. */
@@ -129,9 +170,7 @@ final class Scenario {
 
     /** Tells whether the world may have broken a connection. */
     boolean hasInjectedFault() {
-        return conditions.connectFailureChance() > 0
-                || hasLostBuffer
-                || !world.lostFrameIds().isEmpty();
+        return conditions.connectFailureChance() > 0 || hasLostBuffer || world.losses.mayHaveBeenFatal();
     }
 
     /** Adds a line to the trace. Its parts become text only if the run fails. */

@@ -76,7 +76,7 @@ final class SimulatedProcess {
         this.number = number;
         this.callbackAction = callbackAction;
         node = scenario.world.newNode();
-        context = DefaultContext.open(scenario.withCrossMemory(config), node);
+        context = DefaultContext.open(scenario.withGroups(scenario.withCrossMemory(config)), node);
         worker = context.newWorker();
         queue = worker.newCompletionQueue(3);
     }

@@ -2,6 +2,7 @@ package dev.weft.simulation;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.weft.internal.wire.FrameId;
 import dev.weft.testing.memory.SwallowedExceptions;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
@@ -61,16 +62,42 @@ class SimulationTest {
     void everyKindOfFrameCanBeLost_B10_R7() {
         BitSet lost = new BitSet();
         for (long seed = 0; seed < 300; seed++) {
-            for (int frameId : run(seed, scenario(seed)).world.sentFrameIds().stream()
+            for (int frameId : run(seed, scenario(seed)).world.losses.sentFrameIds().stream()
                     .filter(id -> !lost.get(id))
                     .toArray()) {
                 Scenario lossy = scenario(seed);
-                lossy.world.loseFirst(frameId);
-                assertThat(run(seed, lossy).world.lostFrameIds().get(frameId)).isTrue();
+                lossy.world.losses.loseFirst(frameId);
+                assertThat(run(seed, lossy).world.losses.lostFrameIds().get(frameId))
+                        .isTrue();
                 lost.set(frameId);
             }
         }
         assertThat(lost.cardinality()).as("kinds of frame: %s", lost).isGreaterThanOrEqualTo(35);
+    }
+
+    /** So a lane is lost during a resume, a flush and a close, among others. The runs check that nobody notices. */
+    @Test
+    void everyKindOfFrameIsLostOnALaneThatCanBeSpared() {
+        BitSet missing = new BitSet();
+        missing.set(FrameId.GROUP_JOIN, FrameId.GROUP_END + 1);
+        IntStream.of(
+                        FrameId.CLOSE,
+                        FrameId.CREDIT,
+                        FrameId.ANNOUNCE,
+                        FrameId.READY,
+                        FrameId.DATA,
+                        FrameId.PUT,
+                        FrameId.GET,
+                        FrameId.ATOMIC,
+                        FrameId.STREAM)
+                .forEach(missing::set);
+        for (long seed = 0; seed < 20_000 && !missing.isEmpty(); seed++) {
+            Scenario scenario = scenario(seed);
+            if ((scenario.stripes || scenario.resumes) && !run(seed, scenario).hasInjectedFault()) {
+                missing.andNot(scenario.world.losses.lostFrameIds());
+            }
+        }
+        assertThat(missing.stream()).isEmpty();
     }
 
     @Test

@@ -53,6 +53,12 @@ final class FarHost implements AutoCloseable {
                 InetAddress.ofLiteral(prefix + (1 + link)), InetAddress.ofLiteral(prefix + (2 - link)), launcher);
     }
 
+    /** Gives what Weft sends on a link a queueing discipline, until the result is run. */
+    Runnable shape(int link, String discipline) {
+        here("tc qdisc add dev near" + link + " root " + discipline);
+        return () -> here("tc qdisc delete dev near" + link + " root");
+    }
+
     @Override
     public void close() {
         for (int link = 0; link < LINKS; link++) {

@@ -1,8 +1,10 @@
 package dev.weft.internal.bulk;
 
 import dev.weft.Status;
+import dev.weft.internal.session.LaneReceiver;
 import dev.weft.internal.session.PendingOperations;
 import dev.weft.internal.session.Session;
+import dev.weft.internal.transport.LaneEvents;
 import dev.weft.internal.transport.ReceiveTarget;
 import dev.weft.internal.util.ObjectPool;
 import dev.weft.internal.wire.DataFrame;
@@ -17,17 +19,33 @@ import org.jspecify.annotations.Nullable;
 public final class DataFrames {
     private final ObjectPool<Target> targets = new ObjectPool<>(Target::new);
 
-    public static void onData(Session session, int frameId, long body, int length) {
+    /** Answers as {@link LaneEvents#onFrame}. */
+    public static int onData(LaneReceiver receiver, int frameId, long body, int length) {
+        Session session = receiver.sessionOfAnswer(body, length);
         DataFrame.check(length);
         int count = length - DataFrame.HEADER;
-        fetchOf(session, frameId, body, count).place(session, body + DataFrame.HEADER, count);
+        long requestId = DataFrame.requestId(body);
+        long offset = DataFrame.offset(body);
+        Fetch fetch = fetchOf(session, frameId, body, count);
+        if (offset > fetch.transferred()) {
+            return session.worker.rails.awaitTurn(receiver, requestId, offset, true);
+        }
+        fetch.place(session, body + DataFrame.HEADER, count);
+        session.worker.rails.onFragment(requestId, offset + count);
+        return LaneEvents.CONSUMED;
     }
 
-    /** Returns the place for a long frame, so that the lane can read it straight into the user's buffer. */
-    public ReceiveTarget receiveTarget(Session session, int frameId, long header, int length) {
+    /**
+     * Returns the place for a long frame, so that the lane can read it straight into the user's buffer; or null if the frame is ahead of its turn.
+     */
+    public @Nullable ReceiveTarget receiveTarget(LaneReceiver receiver, int frameId, long header, int length) {
+        Session session = receiver.sessionOfAnswer(header, length);
         DataFrame.check(length);
         int count = length - DataFrame.HEADER;
         Fetch fetch = fetchOf(session, frameId, header, count);
+        if (DataFrame.offset(header) > fetch.transferred()) {
+            return null;
+        }
         Target target = targets.take();
         target.session = session;
         target.requestId = DataFrame.requestId(header);
@@ -60,7 +78,10 @@ public final class DataFrames {
             throw PendingOperations.unexpectedAnswer(requestId);
         }
         long offset = DataFrame.offset(body);
-        if (offset != fetch.transferred() || count > fetch.expected - offset) {
+        boolean mayBeEarly = frameId == FrameId.DATA && !session.isWeft();
+        if (offset < fetch.transferred()
+                || (offset > fetch.transferred() && !mayBeEarly)
+                || count > fetch.expected - offset) {
             throw new MalformedException(count + " bytes arrived for offset " + offset + " of a request that has "
                     + fetch.transferred() + " of " + fetch.expected);
         }
@@ -125,6 +146,7 @@ public final class DataFrames {
             position += length;
             remaining -= length;
             if (remaining == 0 && session != null) {
+                session.worker.rails.onFragment(requestId, position);
                 session = null;
                 targets.give(this);
             }

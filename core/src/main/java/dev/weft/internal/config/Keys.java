@@ -34,6 +34,13 @@ public final class Keys {
             new Threshold(),
             "The size from which a payload is sent from the caller's buffer instead of being copied first.");
 
+    public static final Setting<Long> MAX_RNDV_RAILS = GROUP.declare(
+            "UCX_MAX_RNDV_RAILS",
+            "auto",
+            Quantity.count().atLeast("1").orAuto().orInfinite().lenient(),
+            "The most links over which a connection spreads its data. auto uses all that make it faster."
+                    + " With 1, it keeps to one socket on the link that it began with.");
+
     public static final Setting<Boolean> CM_USE_ALL_DEVICES = GROUP.declare(
             "UCX_CM_USE_ALL_DEVICES",
             "y",
@@ -59,6 +66,12 @@ public final class Keys {
             "30s",
             timeout(),
             "How long a peer's host may be unreachable before the endpoint fails. A paused process on a reachable host never times out.");
+
+    public static final Setting<Long> RESUME_TIMEOUT = GROUP.declare(
+            "WEFT_RESUME_TIMEOUT",
+            "0",
+            Quantity.time().orInfinite(),
+            "How long an endpoint survives the loss of its last lane, while it connects again. Both ends must set it.");
 
     public static final Setting<Long> SPIN_TIME = GROUP.declare(
             "WEFT_SPIN_TIME",

@@ -144,6 +144,11 @@ public final class Memory {
         return ALL.asSlice(address, length).asByteBuffer();
     }
 
+    /** Returns a segment in which an offset is an address, for passing Weft's own memory where a segment is wanted. */
+    public static MemorySegment everything() {
+        return ALL;
+    }
+
     /** Returns a view that lives as long as the arena, which must not outlive the memory. */
     public static MemorySegment view(long address, long length, Arena arena) {
         return MemorySegment.ofAddress(address).reinterpret(length, arena, null);

@@ -97,14 +97,21 @@ public final class Account {
         return readerWaiting;
     }
 
-    /** A multiplexed lane also carries what the sessions of all native peers wait for. */
+    /**
+     * A multiplexed lane also carries what the sessions of all native peers wait for, and an anonymous one may be one of a
+     * native peer's {@link Rails}.
+     */
     private boolean isAwaitedByOthers() {
-        if (!session.lanes.isMultiplexed()) {
+        boolean multiplexed = session.lanes.isMultiplexed();
+        if (!multiplexed && !session.isAnonymous()) {
             return false;
         }
         for (int slot = 0; slot < session.worker.sessions.slots(); slot++) {
             Session other = session.worker.sessions.at(slot);
-            if (other != null && !other.isWeft() && other.account.hasWaitingOperation()) {
+            if (other != null
+                    && !other.isWeft()
+                    && other.account.hasWaitingOperation()
+                    && (multiplexed || other.lanes.mayLackRail())) {
                 return true;
             }
         }

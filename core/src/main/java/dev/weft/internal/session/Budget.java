@@ -60,7 +60,7 @@ public final class Budget {
     }
 
     /** Returns how much a peer may hold and be promised, if this much of what is committed is its own. */
-    long share(long own) {
+    public long share(long own) {
         long share = share(limit, leftTo(own));
         return allowance == null ? share : Math.min(share, share(ProcessAllowance.LIMIT, allowance.free() + own));
     }
@@ -82,7 +82,7 @@ public final class Budget {
     }
 
     /** Tells whether there is room for another floor. */
-    boolean hasFloorLeft() {
+    public boolean hasFloorLeft() {
         return share(0) >= FLOOR;
     }
 
@@ -95,7 +95,7 @@ public final class Budget {
         return limit - held - promised + own;
     }
 
-    void addHeld(long cost) {
+    public void addHeld(long cost) {
         held += cost;
         onChanged();
     }
@@ -168,6 +168,10 @@ public final class Budget {
             paused.add(receiver);
             requests.signalWork();
         }
+    }
+
+    boolean hasPausedLane() {
+        return !paused.isEmpty();
     }
 
     /** Tells whether a paused lane may hold frames of this session. */

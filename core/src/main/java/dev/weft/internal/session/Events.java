@@ -27,6 +27,12 @@ public final class Events {
         }
     }
 
+    public static void laneChanged(String peer, String change) {
+        if (isRecording()) {
+            LaneChange.emit(peer, change);
+        }
+    }
+
     public static void failed(String peer, Status reason) {
         if (isRecording()) {
             Failure.emit(peer, reason.toString());
@@ -69,6 +75,21 @@ public final class Events {
             event.peer = peer;
             event.lane = lane;
             event.rejected = rejected;
+            event.commit();
+        }
+    }
+
+    @Name("dev.weft.LaneChange")
+    @Label("Lane Added or Lost")
+    @Category("Weft")
+    static final class LaneChange extends Event {
+        String peer = "";
+        String change = "";
+
+        static void emit(String peer, String change) {
+            LaneChange event = new LaneChange();
+            event.peer = peer;
+            event.change = change;
             event.commit();
         }
     }

@@ -44,6 +44,7 @@ public final class LaneReceiver extends QueueNode implements LaneEvents {
 
     private boolean closed;
     private long framesRead;
+    private long wireupFramesRead;
 
     /** What the peer has proved in a handshake inside the lane. */
     private @Nullable Credentials credentials;
@@ -53,14 +54,42 @@ public final class LaneReceiver extends QueueNode implements LaneEvents {
     /** The cost of the frame at which the lane was paused. */
     long refusedCost;
 
+    private Rails.@Nullable Wait railWait;
+
     LaneReceiver(Session session, Lane lane) {
+        this(session, lane, session.worker.random.nextLong());
+    }
+
+    private LaneReceiver(Session session, Lane lane, long salt) {
         this.session = session;
         this.lane = lane;
         peeker = lane.peeker();
         frames = session.worker.frames;
         eagerFrames = frames.eager();
         multiplexedSession = lane.isMultiplexed() ? session : null;
-        salt = session.worker.random.nextLong();
+        this.salt = salt;
+    }
+
+    /** Returns a receiver that goes on from here, for a lane that has taken this one's over. */
+    LaneReceiver successorOn(Lane replacement) {
+        LaneReceiver successor = new LaneReceiver(session, replacement, salt);
+        successor.framesRead = framesRead;
+        successor.credentials = credentials();
+        closed = true;
+        return successor;
+    }
+
+    /** Ends an anonymous session, and leaves its lane open for the caller to bind. */
+    public Lane release() {
+        closed = true;
+        session.lanes.remove(this);
+        session.end(Status.CANCELLED);
+        return lane;
+    }
+
+    /** Takes back the count of the frame being delivered, which is not one of the session's. */
+    public void uncountFrame() {
+        framesRead--;
     }
 
     public Session session() {
@@ -96,24 +125,27 @@ public final class LaneReceiver extends QueueNode implements LaneEvents {
 
     /** Returns the session of a frame that answers a request, and starts with that request's id. */
     public Session sessionOfAnswer(long body, int length) {
-        if (multiplexedSession != null && length >= Long.BYTES) {
+        if ((multiplexedSession != null || session.isAnonymous()) && length >= Long.BYTES) {
             Operation asked = session.worker.operations.get(Memory.getLong(body));
             if (asked != null && asked.session != null && !asked.session.isWeft()) {
-                session = asked.session;
+                if (multiplexedSession != null) {
+                    session = asked.session;
+                } else {
+                    session.worker.rails.joinByAnswer(this, asked.session);
+                }
             }
         }
         return session;
     }
 
-    /** Hands an anonymous lane to the session that its peer has named. */
+    /** Hands an anonymous lane, and any rails that have joined it, to the session that its peer has named. */
     public void moveTo(Session named) {
         Session anonymous = session;
         session = named;
-        if (multiplexedSession != null) {
+        if (multiplexedSession != null || anonymous == named) {
             return;
         }
-        anonymous.lanes.remove(this);
-        named.lanes.adopt(this);
+        anonymous.lanes.handOver(named.lanes);
         if (anonymous.hasIncompleteMessages()) {
             formerSession = anonymous;
         } else {
@@ -121,9 +153,22 @@ public final class LaneReceiver extends QueueNode implements LaneEvents {
         }
     }
 
+    void setSession(Session adopter) {
+        session = adopter;
+    }
+
     /** Returns how many frames it has delivered. That is exact for a Weft peer, whose frames are never refused. */
     long framesRead() {
         return framesRead;
+    }
+
+    /** Says that the frame being delivered is WIREUP. */
+    public void countWireupFrame() {
+        wireupFramesRead++;
+    }
+
+    boolean hasCarriedOperations() {
+        return framesRead > wireupFramesRead;
     }
 
     /** Counts a frame that was taken through the lane's {@link FramePeeker}. */
@@ -152,6 +197,18 @@ public final class LaneReceiver extends QueueNode implements LaneEvents {
         return isLinked();
     }
 
+    Rails.Wait railWait() {
+        if (railWait == null) {
+            railWait = new Rails.Wait();
+        }
+        return railWait;
+    }
+
+    /** Tells whether it is paused at a fragment that is ahead of those on other {@link Rails}. */
+    boolean awaitsTurn() {
+        return railWait != null && railWait.pending;
+    }
+
     /** Closes the lane and leaves the session, without telling the session's owner. */
     public void close(Status reason) {
         if (closed) {
@@ -159,11 +216,14 @@ public final class LaneReceiver extends QueueNode implements LaneEvents {
         }
         closed = true;
         unlink();
+        if (awaitsTurn()) {
+            session.worker.rails.forget(this);
+        }
         leaveNamedSession();
         session.lanes.remove(this);
         lane.close();
         if (formerSession != null) {
-            formerSession.end(reason);
+            formerSession.lanes.endAnonymous(reason);
         }
     }
 
@@ -214,7 +274,7 @@ public final class LaneReceiver extends QueueNode implements LaneEvents {
         }
     }
 
-    private void endSession(Status reason) {
+    void endSession(Status reason) {
         session.worker.log.warnRarely("bad frame", "dropped a connection over " + lane.name() + ": " + reason);
         session.end(reason);
     }
@@ -224,6 +284,7 @@ public final class LaneReceiver extends QueueNode implements LaneEvents {
         session.sendQueue.completeReleased();
         session.flushes.review();
         session.sendQueue.wake();
+        session.lanes.onWritable();
     }
 
     @Override

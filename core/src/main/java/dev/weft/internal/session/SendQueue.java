@@ -80,6 +80,11 @@ public final class SendQueue extends QueueNode {
         wake();
     }
 
+    void replaceLane(Lane replacement) {
+        lane = replacement;
+        fragmenter.use(lane, session.worker.settings.get(Keys.ZCOPY_THRESH));
+    }
+
     void dropLane() {
         lane = NoLane.INSTANCE;
         fragmenter.use(lane, Setting.AUTO);

@@ -127,7 +127,7 @@ public final class Session implements CompletionSource {
 
     void onLaneClosed(LaneReceiver receiver, Status reason) {
         if (owner == null) {
-            end(reason);
+            lanes.endAnonymous(reason);
         } else {
             owner.onLaneClosed(receiver, reason);
         }
@@ -211,6 +211,7 @@ public final class Session implements CompletionSource {
 
     public void setRemoteId(long remoteId) {
         this.remoteId = remoteId;
+        worker.rails.onPeerId(this);
     }
 
     public Status status() {

@@ -51,6 +51,10 @@ public final class Traffic {
         bytesSent += count;
     }
 
+    long bytesSent() {
+        return bytesSent;
+    }
+
     public void countBytesReceived(long count) {
         bytesReceived += count;
     }

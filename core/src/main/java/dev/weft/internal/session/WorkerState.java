@@ -18,6 +18,7 @@ public final class WorkerState {
     public final BufferPool pool = new BufferPool();
     public final SendScheduler scheduler;
     public final Budget budget;
+    public final Rails rails;
     public final IdTable<Session> sessions;
 
     /** The traffic of the sessions that have ended. */
@@ -35,7 +36,8 @@ public final class WorkerState {
     private long rounds;
     private long nextMessageId;
 
-    @SuppressWarnings("NullAway.Init") // The protocols are made from this object, and then bound to it.
+    @SuppressWarnings({"NullAway.Init", "this-escape"
+    }) // The protocols are made from this object, and then bound to it.
     public WorkerState(Requests requests, EventLoop loop, Settings settings, SplittableRandom random) {
         this.requests = requests;
         this.loop = loop;
@@ -44,6 +46,7 @@ public final class WorkerState {
         log = settings.log();
         scheduler = new SendScheduler(requests);
         budget = new Budget(requests, loop, settings);
+        rails = new Rails(this);
         sessions = new IdTable<>(random.nextLong());
         operations = new IdTable<>(random.nextLong());
         // Native UCX keeps the message ids of all its senders in one table, so two workers must not count from 0.

@@ -2,6 +2,9 @@ package dev.weft.internal.transport;
 
 import dev.weft.internal.io.EventLoop;
 import dev.weft.internal.security.Credentials;
+import java.net.InetAddress;
+import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -59,6 +62,29 @@ public abstract class Lane {
         return null;
     }
 
+    /** Returns the IP address of its peer, if it is a socket. */
+    public @Nullable InetAddress peerHost() {
+        return null;
+    }
+
+    /** Tells whether it is a socket to another host, to which there may be further links. */
+    public boolean leavesHost() {
+        return false;
+    }
+
+    /** Returns how many bytes have left this process that the peer's host has yet to take, or 0 if it cannot tell. */
+    public int undeliveredBytes() {
+        return 0;
+    }
+
+    /** Returns the transport's name of each lane that it consists of. */
+    public List<String> memberNames() {
+        return List.of(name());
+    }
+
+    /** Adds its own counts to an endpoint's statistics. */
+    public void describe(Map<String, Long> statistics) {}
+
     /** Tells whether the kernel vouches that its peer is a process of this user on this host. */
     public boolean isLocal() {
         return false;
@@ -87,6 +113,15 @@ public abstract class Lane {
      */
     public void commitDeferred() {
         commit();
+    }
+
+    /**
+     * Sends a frame of the greatest length that the peer's transport discards, so that a link can be timed without risking any data.
+     *
+     * @return false if there is no room, or the transport has no such frame
+     */
+    public boolean sendFiller() {
+        return false;
     }
 
     /** Returns a number that grows with each committed frame. A lane that never holds a frame can leave it at 0. */

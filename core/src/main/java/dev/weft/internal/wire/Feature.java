@@ -25,8 +25,12 @@ public final class Feature {
     /** Several whole tagged messages may share a {@link BatchFrame}. */
     public static final int BATCHES = 32;
 
+    /** A session may spread its frames over several lanes, and go on with another when it loses one. */
+    public static final int LANE_GROUPS = 64;
+
     /** Every feature that this release supports. */
-    public static final int ALL = FAIR_SHARES | WITHDRAWAL | PROMPT_ACKS | WIDE_SEQUENCES | CROSS_MEMORY | BATCHES;
+    public static final int ALL =
+            FAIR_SHARES | WITHDRAWAL | PROMPT_ACKS | WIDE_SEQUENCES | CROSS_MEMORY | BATCHES | LANE_GROUPS;
 
     private Feature() {}
 }

@@ -65,7 +65,22 @@ public final class FrameId {
     /** Records of a TLS handshake, by which secured workers authenticate a lane that has no TLS of its own. */
     public static final int HANDSHAKE = 82;
 
+    // With Feature.LANE_GROUPS. They concern one lane of a group, and have no position in its stream.
+    public static final int GROUP_START = 83;
+    public static final int GROUP_JOIN = 84;
+    public static final int GROUP_JOIN_REPLY = 85;
+    public static final int GROUP_SEEK = 86;
+    public static final int GROUP_ACK = 87;
+    public static final int GROUP_ACK_REQUEST = 88;
+    public static final int GROUP_PADDING = 89;
+    public static final int GROUP_LEAVE = 90;
+    public static final int GROUP_END = 91;
+
     private FrameId() {}
+
+    public static boolean isGroupFrame(int frameId) {
+        return frameId >= GROUP_START && frameId <= GROUP_END;
+    }
 
     /** Returns the {@link Feature} without which a Weft peer may not send this frame, or 0. */
     public static int featureOf(int frameId) {
@@ -74,6 +89,7 @@ public final class FrameId {
             case READ_CONFIRM -> Feature.WITHDRAWAL;
             case OFFER, OFFER_REPLY, OFFER_CONFIRM -> Feature.CROSS_MEMORY;
             case BATCH -> Feature.BATCHES;
+            case GROUP_START -> Feature.LANE_GROUPS;
             default -> 0;
         };
     }

@@ -24,6 +24,7 @@ import org.jspecify.annotations.Nullable;
  * @param features the {@link Feature} bits that the worker understands
  * @param sequence in a wire-up request, the sequence number if it does not fit in the request's own field; otherwise 0
  * @param secured flag 2: the worker takes only peers that authenticate
+ * @param resumes flag 4, in a wire-up request or reply: the endpoint asks to survive the loss of its lane
  * @param token in the wire-up request of a secured listener's client, what ties the lane to the control connection
  */
 public record WeftEntry(
@@ -33,6 +34,7 @@ public record WeftEntry(
         int features,
         int sequence,
         boolean secured,
+        boolean resumes,
         @Nullable Token token) {
     public static final int CHECKSUM = TransportAddress.checksum("weft");
 
@@ -43,9 +45,10 @@ public record WeftEntry(
     private static final int TOKEN_OFFSET = 26;
     private static final int CARRIES_DATA = 1;
     private static final int SECURED = 2;
+    private static final int RESUMES = 4;
 
     public WeftEntry(long uuid, int frameLimit, boolean controlCarriesData, int features) {
-        this(uuid, frameLimit, controlCarriesData, features, 0, false, null);
+        this(uuid, frameLimit, controlCarriesData, features, 0, false, false, null);
     }
 
     /**
@@ -68,6 +71,7 @@ public record WeftEntry(
                 optional(buffer, FEATURES_OFFSET),
                 optional(buffer, SEQUENCE_OFFSET),
                 (bytes[5] & SECURED) != 0,
+                (bytes[5] & RESUMES) != 0,
                 bytes.length < TOKEN_OFFSET + Token.LENGTH ? null : Token.read(buffer.position(TOKEN_OFFSET)));
     }
 
@@ -84,7 +88,8 @@ public record WeftEntry(
                 .order(ByteOrder.LITTLE_ENDIAN)
                 .putInt(MAGIC)
                 .put((byte) VERSION)
-                .put((byte) ((controlCarriesData ? CARRIES_DATA : 0) | (secured ? SECURED : 0)))
+                .put((byte)
+                        ((controlCarriesData ? CARRIES_DATA : 0) | (secured ? SECURED : 0) | (resumes ? RESUMES : 0)))
                 .putLong(uuid)
                 .putInt(frameLimit)
                 .putInt(features);

@@ -74,6 +74,13 @@ final class AddressConnection extends Connection {
         useWeftWireup(peer.weft()).connect(peer, sequence);
     }
 
+    /** Takes the address to which the user has connected, after its worker had connected first. */
+    void onTaken(Address peer) {
+        if (!session.isEnded() && wireup() instanceof UcxWireup ucx) {
+            ucx.onWorkerAddress(peer);
+        }
+    }
+
     /** Answers the request of a peer that has connected first. */
     void answer(LaneReceiver receiver, WireupMessage request) {
         WeftEntry weft = request.address().weft();

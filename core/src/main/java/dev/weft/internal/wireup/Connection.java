@@ -23,6 +23,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /** Owns one {@link Session} from its {@link Wireup} to its {@link CloseSequence}. The subclasses are the ways to connect. */
@@ -41,6 +42,9 @@ public abstract class Connection implements SessionOwner {
     @Nullable
     Credentials credentials;
 
+    /** How long this end wants to survive the loss of its last lane. */
+    long resumeNanos;
+
     private @Nullable Wireup wireup;
     private EventLoop.Timer deadline;
 
@@ -57,6 +61,7 @@ public abstract class Connection implements SessionOwner {
         rejected = new LinkedHashMap<>(connector.fabric.unavailable());
         session = new Session(connector.worker, this);
         closing = new CloseSequence(this);
+        resumeNanos = connector.worker.settings.get(Keys.RESUME_TIMEOUT);
         deadline = scheduleDeadline();
     }
 
@@ -82,6 +87,12 @@ public abstract class Connection implements SessionOwner {
     /** Takes a request that this connection has sent itself, and returns true, if it is to be its own peer. */
     boolean takeOwnRequest(LaneReceiver receiver) {
         return false;
+    }
+
+    /** Returns the address of the listener, if the session has come through one that may carry its data. */
+    @Nullable
+    InetSocketAddress listenerForData() {
+        return null;
     }
 
     /** Takes note of the lane that a Weft peer's session will use. */
@@ -134,6 +145,9 @@ public abstract class Connection implements SessionOwner {
 
     void apply(EndpointOptions options) {
         session.account.limitTo(options.receiveLimit());
+        if (wireup == null) {
+            options.resumeTimeout().ifPresent(timeout -> resumeNanos = TimeUnit.NANOSECONDS.convert(timeout));
+        }
         Events.connecting(peerName());
     }
 

@@ -8,6 +8,7 @@ import dev.weft.Status;
 import dev.weft.WeftException;
 import dev.weft.WorkerAddress;
 import dev.weft.internal.memory.Memory;
+import dev.weft.internal.multilane.LaneGroups;
 import dev.weft.internal.security.Security;
 import dev.weft.internal.session.LaneReceiver;
 import dev.weft.internal.session.Session;
@@ -18,6 +19,8 @@ import dev.weft.internal.transport.Fabric;
 import dev.weft.internal.transport.Lane;
 import dev.weft.internal.wire.Address;
 import dev.weft.internal.wire.AddressFormat;
+import dev.weft.internal.wire.GroupJoin;
+import dev.weft.internal.wire.MalformedException;
 import dev.weft.internal.wire.WeftEntry;
 import dev.weft.internal.wire.WireupMessage;
 import java.net.InetSocketAddress;
@@ -27,6 +30,8 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.function.LongSupplier;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** Makes one worker's listeners and connections, and routes WIREUP frames to the connections. */
@@ -36,15 +41,28 @@ public final class Connector {
     final LocalAddresses addresses;
     final EndpointMatcher matcher;
     final @Nullable Security security;
+    final LaneGroups groups;
     private final LaneAcceptor acceptor;
 
     private final Function<Connection, Endpoint> endpoints;
     private final SessionMap<Connection> connections = new SessionMap<>();
     private final Set<DefaultListener> listeners = new LinkedHashSet<>();
 
-    /** @param endpoints makes the endpoint of each new connection */
+    /**
+     * Makes one.
+     *
+     * @param entropy gives numbers that no peer can predict
+     * @param tasks runs a task on this worker, and returns false if that has closed; any thread may call it
+     * @param endpoints makes the endpoint of each new connection
+     */
     @SuppressWarnings("this-escape")
-    public Connector(WorkerState worker, Fabric fabric, Fabric.Host host, Function<Connection, Endpoint> endpoints) {
+    public Connector(
+            WorkerState worker,
+            Fabric fabric,
+            Fabric.Host host,
+            LongSupplier entropy,
+            Predicate<Runnable> tasks,
+            Function<Connection, Endpoint> endpoints) {
         long uuid = host.uuid();
         security = host.security();
         this.worker = worker;
@@ -53,6 +71,7 @@ public final class Connector {
         addresses = new LocalAddresses(worker.settings, fabric, uuid);
         matcher = new EndpointMatcher(uuid);
         acceptor = new LaneAcceptor(this);
+        groups = new LaneGroups(worker, fabric, uuid, new LaneGroups.Host(addresses::forLaneGroup, entropy, tasks));
     }
 
     public WorkerAddress address() {
@@ -99,6 +118,8 @@ public final class Connector {
         if (passive == null) {
             matcher.addConnecting(connection);
             connection.connect(peer, options);
+        } else {
+            passive.onTaken(peer);
         }
         return connection.session.exposeEndpoint();
     }
@@ -162,7 +183,7 @@ public final class Connector {
     public void onWireup(LaneReceiver receiver, long body, int length) {
         WireupMessage message = WireupMessage.parse(Memory.getBytes(body, length));
         if (message.receiverId() == 0) {
-            if (message.type() != WireupMessage.REQUEST || !receiver.session().isAnonymous()) {
+            if (message.type() != WireupMessage.REQUEST || !mayBringRequest(receiver, message)) {
                 throw Wireup.outOfTurn(message);
             }
             onRequestByAddress(receiver, message);
@@ -177,6 +198,13 @@ public final class Connector {
         } else if (message.type() != WireupMessage.CHECK) {
             connection.wireup().onMessage(receiver, message);
         }
+    }
+
+    /** A native peer's socket may have joined a session along with another, before its crossing request is read. */
+    private boolean mayBringRequest(LaneReceiver receiver, WireupMessage request) {
+        Session session = receiver.session();
+        AddressConnection crossed = matcher.findConnecting(request.address().uuid(), request.fullSequence());
+        return session.isAnonymous() || (!session.isWeft() && crossed != null && crossed.session == session);
     }
 
     private void onRequestByAddress(LaneReceiver receiver, WireupMessage request) {
@@ -215,6 +243,22 @@ public final class Connector {
         Objects.requireNonNull(connections.get(receiver.session())).wireup().onGrant(receiver);
     }
 
+    /** Takes a Weft peer's GROUP_START frame, on a lane of a connected session. */
+    public void onGroupStart(LaneReceiver receiver, long body, int length) {
+        ((WeftWireup) Objects.requireNonNull(connections.get(receiver.session()))
+                        .wireup())
+                .onGroupStart(receiver, body, length);
+    }
+
+    /** Takes a GROUP_JOIN frame, on a lane of an anonymous session. */
+    public void onJoin(LaneReceiver receiver, long body, int length) {
+        GroupJoin join = GroupJoin.parse(Memory.getBytes(body, length));
+        if (receiver.lane.isLocal() || receiver.lane.isMultiplexed()) {
+            throw new MalformedException("a lane over " + receiver.lane.name() + " cannot join a group");
+        }
+        groups.onJoin(receiver.release(), join);
+    }
+
     private @Nullable Connection connectionOf(long endpointId) {
         Session session = worker.sessions.get(endpointId);
         return session == null ? null : connections.get(session);
@@ -229,6 +273,7 @@ public final class Connector {
     public void close() {
         List.copyOf(listeners).forEach(DefaultListener::shutDown);
         acceptor.close();
+        groups.close();
     }
 
     private static int errorMode(EndpointOptions options) {

@@ -10,6 +10,7 @@ import dev.weft.internal.session.WorkerState;
 import dev.weft.internal.transport.ConnectionManager;
 import dev.weft.internal.transport.ControlConnection;
 import dev.weft.internal.wire.ControlMessage;
+import dev.weft.internal.wire.GroupJoin;
 import dev.weft.internal.wire.MalformedException;
 import java.net.InetSocketAddress;
 import java.util.LinkedHashSet;
@@ -78,6 +79,11 @@ public final class DefaultListener implements Listener {
 
         @Override
         public void onMessage(int status, byte[] data) {
+            if (status == GroupJoin.CONTROL_STATUS && data.length >= GroupJoin.LENGTH) {
+                connector.groups.onJoin(control, GroupJoin.parse(data));
+                drop();
+                return;
+            }
             ControlMessage request;
             try {
                 request = ControlMessage.parse(data);

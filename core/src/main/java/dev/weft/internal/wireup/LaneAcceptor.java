@@ -12,6 +12,7 @@ import dev.weft.internal.transport.Lane;
 import dev.weft.internal.transport.LaneEvents;
 import dev.weft.internal.transport.ReceiveTarget;
 import dev.weft.internal.wire.FrameId;
+import dev.weft.internal.wire.GroupJoin;
 import dev.weft.internal.wire.MalformedException;
 import dev.weft.internal.wire.WireupMessage;
 import java.util.LinkedHashSet;
@@ -22,7 +23,7 @@ import org.jspecify.annotations.Nullable;
 /** Gives each lane that a peer has connected an anonymous session. In a secured worker, the peer must authenticate first. */
 final class LaneAcceptor {
     /** For a lane that carries native peers' frames, none of which can authenticate. Closing it would end its transport. */
-    private static final class Discard implements LaneEvents {
+    private static class Discard implements LaneEvents {
         @Override
         public int onFrame(int frameId, long body, int length) {
             return CONSUMED;
@@ -38,6 +39,34 @@ final class LaneAcceptor {
 
         @Override
         public void onClosed(Status reason) {}
+    }
+
+    /** Takes the first frame of a lane on a port that is open only for the further lanes of groups. */
+    private final class JoinGate extends Discard {
+        private final Lane lane;
+        private final EventLoop.Timer deadline;
+
+        JoinGate(Lane lane) {
+            this.lane = lane;
+            deadline = worker.loop.schedule(worker.settings.get(Keys.CONNECT_TIMEOUT), lane::close);
+            lane.bind(this);
+        }
+
+        @Override
+        public int onFrame(int frameId, long body, int length) {
+            deadline.cancel();
+            if (frameId == FrameId.GROUP_JOIN && length >= GroupJoin.LENGTH) {
+                connector.groups.onJoin(lane, GroupJoin.parse(Memory.getBytes(body, length)));
+            } else {
+                lane.close();
+            }
+            return CONSUMED;
+        }
+
+        @Override
+        public void onClosed(Status reason) {
+            deadline.cancel();
+        }
     }
 
     private final class PendingLane implements LaneHandshake.Handler {
@@ -99,7 +128,9 @@ final class LaneAcceptor {
     }
 
     void accept(Lane lane) {
-        if (connector.security == null || lane.isEncrypted()) {
+        if (connector.addresses.takesOnlyJoins() && lane.peerHost() != null) {
+            new JoinGate(lane);
+        } else if (connector.security == null || lane.isEncrypted()) {
             admit(lane);
         } else if (lane.isMultiplexed()) {
             lane.bind(new Discard());

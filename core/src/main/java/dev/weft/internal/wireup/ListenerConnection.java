@@ -25,6 +25,7 @@ final class ListenerConnection extends Connection implements ControlConnection.E
 
     private @Nullable InetSocketAddress local;
     private @Nullable ControlConnection control;
+    private boolean carriesData;
 
     /** A client's first step, which needs the control connection's local address. */
     private Runnable onConnected = () -> {};
@@ -146,6 +147,7 @@ final class ListenerConnection extends Connection implements ControlConnection.E
             rejected.put(LocalAddresses.TCP, "the peer's settings exclude it");
             return null;
         }
+        carriesData = true;
         Lane lane = control().toLane();
         control = null;
         return session.lanes.add(lane);
@@ -172,6 +174,12 @@ final class ListenerConnection extends Connection implements ControlConnection.E
     @Override
     public Optional<InetSocketAddress> remoteAddress() {
         return Optional.of(remote);
+    }
+
+    @Override
+    @Nullable
+    InetSocketAddress listenerForData() {
+        return carriesData ? remote : null;
     }
 
     @Override

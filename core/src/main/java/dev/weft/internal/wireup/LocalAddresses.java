@@ -33,6 +33,11 @@ final class LocalAddresses {
     private final int frameLimit;
     private final boolean secured;
 
+    /** Whether the data ports have been named to anyone who may connect by address, and whether they are open for groups. */
+    private boolean published;
+
+    private boolean openForGroups;
+
     LocalAddresses(Settings settings, Fabric fabric, long uuid) {
         this.fabric = fabric;
         this.uuid = uuid;
@@ -42,11 +47,13 @@ final class LocalAddresses {
     }
 
     Address forWorkerAddress() {
+        published = true;
         return address(entries(_ -> true), false).with(pairable());
     }
 
     /** Lists only the transports by which a native peer can connect back. */
     Address forNativePeer() {
+        published = true;
         List<Address.Entry> entries = entries(transport -> isTcp(transport) || transport.acceptsNativePeers());
         return address(entries, false);
     }
@@ -57,9 +64,23 @@ final class LocalAddresses {
      * @param sequence a {@linkplain WeftEntry#sequence() wide sequence number}, or 0
      * @param token that of the control connection to which the lane belongs, if that is secured
      */
-    Address forWeftPeer(int sequence, @Nullable Token token) {
+    Address forWeftPeer(int sequence, boolean resumes, @Nullable Token token) {
         return new Address(
-                uuid, 0, List.of(), new WeftEntry(uuid, frameLimit, false, Feature.ALL, sequence, secured, token));
+                uuid,
+                0,
+                List.of(),
+                new WeftEntry(uuid, frameLimit, false, Feature.ALL, sequence, secured, resumes, token));
+    }
+
+    /** Lists where the further lanes of a group may connect: over TCP, or the transport of its first. */
+    Address forLaneGroup(String first) {
+        openForGroups = true;
+        return address(entries(transport -> isTcp(transport) || transport.name().equals(first)), false);
+    }
+
+    /** Tells whether the data ports must take nothing but such lanes, since the program has never asked for more. */
+    boolean takesOnlyJoins() {
+        return openForGroups && !published;
     }
 
     /** Lists what a Weft client may prefer to the control connection. */
@@ -105,7 +126,10 @@ final class LocalAddresses {
 
     private Address address(List<Address.Entry> entries, boolean controlCarriesData) {
         return new Address(
-                uuid, 0, entries, new WeftEntry(uuid, frameLimit, controlCarriesData, Feature.ALL, 0, secured, null));
+                uuid,
+                0,
+                entries,
+                new WeftEntry(uuid, frameLimit, controlCarriesData, Feature.ALL, 0, secured, false, null));
     }
 
     private List<Address.Entry> entries(Predicate<Transport> wanted) {

@@ -149,6 +149,14 @@ final class RouteSelector implements LaneHandshake.Handler {
         return current != null && session.sendQueue.hasCommittedFrame();
     }
 
+    /** Returns the IP address that the present lane leads to, if it has one. */
+    @Nullable
+    InetAddress host() {
+        return attempt != null
+                ? attempt.route.host()
+                : Objects.requireNonNull(current).lane.peerHost();
+    }
+
     boolean isCurrent(LaneReceiver receiver) {
         return receiver == current;
     }

@@ -3,7 +3,6 @@ package dev.weft.internal.wireup;
 import dev.weft.Status;
 import dev.weft.WeftException;
 import dev.weft.internal.config.Keys;
-import dev.weft.internal.io.EventLoop;
 import dev.weft.internal.session.LaneReceiver;
 import dev.weft.internal.session.Session;
 import dev.weft.internal.transport.ControlConnection;
@@ -16,7 +15,6 @@ import dev.weft.internal.wire.WireupMessage;
 import java.nio.charset.StandardCharsets;
 import java.util.List;
 import java.util.Objects;
-import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -28,8 +26,6 @@ import org.jspecify.annotations.Nullable;
  * a {@link WeftWireup} takes over.
  */
 final class UcxWireup implements Wireup {
-    /** How long the peer's other sockets may go on delivering after the first has ended. */
-    private static final long DRAIN_NANOS = TimeUnit.MILLISECONDS.toNanos(200);
 
     private enum State {
         /** By address: REQUEST has been sent, and the peer's endpoint id is unknown. */
@@ -65,6 +61,7 @@ final class UcxWireup implements Wireup {
     private final Session session;
     private final LocalAddresses addresses;
     private final UcxPairedLanes paired;
+    private final UcxStriping striping;
     private final int sequence;
     private State state;
 
@@ -74,14 +71,13 @@ final class UcxWireup implements Wireup {
     /** Is set when connecting through a listener. */
     private final @Nullable UcxTcpLanes tcp;
 
-    private EventLoop.@Nullable Timer draining;
-
     UcxWireup(AddressConnection connection) {
         this(connection, null, AddressConnection.narrow(connection.sequence), State.REQUEST_SENT);
     }
 
     UcxWireup(ListenerConnection connection) {
         this(connection, new UcxTcpLanes(connection), WireupMessage.NO_SEQUENCE, State.CLIENT_OFFERED);
+        session.lanes.refuseRails();
     }
 
     private UcxWireup(Connection connection, @Nullable UcxTcpLanes tcp, int sequence, State first) {
@@ -91,11 +87,13 @@ final class UcxWireup implements Wireup {
         session = connection.session;
         addresses = connection.connector.addresses;
         paired = new UcxPairedLanes(connection);
+        striping = new UcxStriping(connection, reason -> endAfterDraining(connection.closing.explain(reason)));
         state = first;
     }
 
     /** Connects to a worker's address. */
     void connect(Address peer) {
+        onWorkerAddress(peer);
         Address own = addresses.forNativePeer();
         connectSocket(peer, () -> {
             boolean offers = session.lanes.sendLaneName().equals(LocalAddresses.TCP);
@@ -103,9 +101,16 @@ final class UcxWireup implements Wireup {
         });
     }
 
+    /** Takes the address that the user has given, which lists all the peer's devices. A REQUEST lists only those in use. */
+    void onWorkerAddress(Address peer) {
+        session.lanes.admitRailsFrom(RouteSelector.hostsOf(peer, connection.connector.fabric));
+        striping.consider(peer);
+    }
+
     /** Answers a peer that has connected by address first. */
     void answer(LaneReceiver receiver, WireupMessage request) {
         learnPeer(receiver, request);
+        striping.consider(request.address());
         List<Address.Entry> lanes = paired.answer(request.address());
         connectSocket(request.address(), () -> sendEntries(WireupMessage.REPLY, lanes));
         if (lanes.isEmpty()) {
@@ -290,6 +295,11 @@ final class UcxWireup implements Wireup {
     private void onPreRequest(WireupMessage message) {
         state = State.CLIENT_REQUEST_SENT;
         if (agreesOnErrorMode(message)) {
+            // A further socket outlives the peer's endpoint. Only in this mode does it check the request of what comes
+            // late.
+            if (connection.errorMode == WireupMessage.MODE_PEER) {
+                striping.consider(message.address());
+            }
             Address own = addresses.forPairing(tcp().offerReplacement(), LocalAddresses.FIRST_DATA_LANE, false);
             send(WireupMessage.REQUEST, own.with(paired.offer(message.address(), LocalAddresses.FIRST_DATA_LANE + 1)));
         }
@@ -365,15 +375,8 @@ final class UcxWireup implements Wireup {
         boolean mayDeliver = session.lanes.anyMatch(receiver -> session.lanes.isSendLane(receiver) == (tcp != null));
         if (!session.isConnected() || !mayDeliver) {
             session.end(reason);
-        } else if (draining == null) {
-            draining = session.worker.loop.schedule(DRAIN_NANOS, () -> {
-                draining = null;
-                if (session.lanes.anyMatch(LaneReceiver::isPaused)) {
-                    endAfterDraining(reason);
-                } else {
-                    session.end(reason);
-                }
-            });
+        } else {
+            session.lanes.endAfterDraining(reason);
         }
     }
 
@@ -393,9 +396,7 @@ final class UcxWireup implements Wireup {
 
     @Override
     public void stop() {
-        if (draining != null) {
-            draining.cancel();
-        }
+
         if (routes != null) {
             routes.stop();
         }

@@ -3,6 +3,7 @@ package dev.weft.internal.wireup;
 import dev.weft.Status;
 import dev.weft.WeftException;
 import dev.weft.internal.memory.Memory;
+import dev.weft.internal.multilane.GroupPlan;
 import dev.weft.internal.session.LaneReceiver;
 import dev.weft.internal.session.Session;
 import dev.weft.internal.transport.Transport;
@@ -53,6 +54,9 @@ final class WeftWireup implements Wireup {
     private final WeftEntry peer;
     private State state = State.AWAITING_REQUEST;
 
+    /** Is set with the peer's request or reply, unless the peer knows no groups. */
+    private @Nullable GroupPlan plan;
+
     /** Is set while {@link State#REQUESTING} or {@link State#CROSSED}. */
     private @Nullable RouteSelector routes;
 
@@ -69,8 +73,8 @@ final class WeftWireup implements Wireup {
     /** Connects to a worker's address. */
     void connect(Address address, int sequence) {
         // A number that is too wide for the message's own field travels in the address.
-        Address own =
-                connection.connector.addresses.forWeftPeer(sequence >= WireupMessage.NO_SEQUENCE ? sequence : 0, null);
+        Address own = connection.connector.addresses.forWeftPeer(
+                sequence >= WireupMessage.NO_SEQUENCE ? sequence : 0, connection.resumeNanos > 0, null);
         request(address, _ -> true, null, AddressConnection.narrow(sequence), own);
     }
 
@@ -82,7 +86,9 @@ final class WeftWireup implements Wireup {
                 listener.takeControlAsLane(peer),
                 WireupMessage.NO_SEQUENCE,
                 connection.connector.addresses.forWeftPeer(
-                        0, listener.credentials == null ? null : listener.credentials.token()));
+                        0,
+                        connection.resumeNanos > 0,
+                        listener.credentials == null ? null : listener.credentials.token()));
     }
 
     /** Accepts a listener's client, and tells it of the transports that it may prefer to the control connection. */
@@ -116,6 +122,7 @@ final class WeftWireup implements Wireup {
         sendOn(receiver);
         connection.onLaneChosen(receiver);
         connection.sendWireup(WireupMessage.REPLY, request.sequence(), replyAddress());
+        planGroup(receiver, request, false);
         establish(State.REPLIED);
     }
 
@@ -137,7 +144,7 @@ final class WeftWireup implements Wireup {
     }
 
     private Address replyAddress() {
-        return connection.connector.addresses.forWeftPeer(0, null);
+        return connection.connector.addresses.forWeftPeer(0, connection.resumeNanos > 0, null);
     }
 
     @Override
@@ -155,6 +162,42 @@ final class WeftWireup implements Wireup {
             connection.establish();
         }
         session.lanes.retainOnly(receiver);
+        offerGroup(receiver);
+    }
+
+    /** Notes what a group of lanes would need, from the peer's request or reply. */
+    private void planGroup(LaneReceiver receiver, WireupMessage message, boolean dials) {
+        WeftEntry sender = message.address().weft();
+        if (!peer.has(Feature.LANE_GROUPS) || sender == null) {
+            return;
+        }
+        // A mailbox is lost only with its peer.
+        long resumeNanos = sender.resumes() && !receiver.lane.isLocal() ? connection.resumeNanos : 0;
+        if (resumeNanos > 0) {
+            session.lanes.setResumes();
+        }
+        plan = new GroupPlan(
+                connection.peerName(),
+                peer,
+                resumeNanos,
+                connection.peerCertificates(),
+                dials,
+                connection.listenerForData(),
+                dials ? routes().host() : null,
+                connection.connector.security != null);
+    }
+
+    private void offerGroup(LaneReceiver receiver) {
+        if (plan != null && !session.isEnded()) {
+            connection.connector.groups.plan(receiver, plan);
+        }
+    }
+
+    void onGroupStart(LaneReceiver receiver, long body, int length) {
+        if (state != State.ESTABLISHED || plan == null || !session.lanes.isSendLane(receiver)) {
+            throw new MalformedException("the peer starts a group of lanes before the wire-up has ended");
+        }
+        connection.connector.groups.onStart(receiver, plan, body, length);
     }
 
     /** Takes this endpoint's own request, so that it becomes its own peer. */
@@ -197,8 +240,10 @@ final class WeftWireup implements Wireup {
         session.lanes.retainOnly(receiver);
         session.setRemoteId(reply.senderId());
         connection.onLaneChosen(receiver);
+        planGroup(receiver, reply, true);
         routes().onAnswered();
         establish(State.ESTABLISHED);
+        offerGroup(receiver);
     }
 
     @Override

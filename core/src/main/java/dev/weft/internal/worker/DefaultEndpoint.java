@@ -242,7 +242,7 @@ public final class DefaultEndpoint implements Endpoint {
 
     @Override
     public List<String> lanes() {
-        return session.isConnected() ? List.of(session.lanes.sendLaneName()) : List.of();
+        return session.isConnected() ? session.lanes.names() : List.of();
     }
 
     @Override
@@ -267,7 +267,7 @@ public final class DefaultEndpoint implements Endpoint {
 
     @Override
     public Map<String, Long> statistics() {
-        return guard.callEvenIfClosed(() -> Statistics.of(session));
+        return Statistics.read(session);
     }
 
     @Override

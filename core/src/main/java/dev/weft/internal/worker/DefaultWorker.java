@@ -275,7 +275,7 @@ public final class DefaultWorker implements Worker {
 
     @Override
     public Map<String, Long> statistics() {
-        return guard.callEvenIfClosed(() -> Statistics.of(engine));
+        return Statistics.read(engine);
     }
 
     @Override

@@ -61,7 +61,7 @@ final class Engine implements SessionListener, ReceiveDemand, ProgressDriver {
         requests = new Requests(this, settings.log());
         state = new WorkerState(requests, fabric.loop(), settings, random);
         progress = new Progress(state, fabric);
-        connector = new Connector(state, fabric, host, this::newEndpoint);
+        connector = new Connector(state, fabric, host, fabrics::newSeed, progress::executeIfOpen, this::newEndpoint);
         bulkPaths = new BulkPaths(regionTable.shared);
         rendezvous = new RendezvousReceiver(bulkPaths);
         tagSender = new TagSender(bulkPaths);
@@ -142,6 +142,8 @@ final class Engine implements SessionListener, ReceiveDemand, ProgressDriver {
                 session.end(reason);
             }
         }
+        // A group of lanes says that it has ended, or its peer would wait for it to resume.
+        progress.drainTransports();
         tags.cancelAll(reason);
         progress.finish();
         // The transports go first, because a lane needs its out-of-band connection until its last frames have arrived.

@@ -68,14 +68,10 @@ final class FrameRouter implements FrameHandler {
             }
             case FrameId.EAGER_FIRST, FrameId.SYNC_FIRST ->
                 tagReceiver.onFirst(receiver, frameId == FrameId.SYNC_FIRST, body, length);
-            case FrameId.EAGER_MIDDLE -> {
-                tagReceiver.onMiddle(receiver, body, length);
-                yield LaneEvents.CONSUMED;
-            }
-            case FrameId.DATA, FrameId.GET_REPLY -> {
-                DataFrames.onData(receiver.sessionOfAnswer(body, length), frameId, body, length);
-                yield LaneEvents.CONSUMED;
-            }
+            case FrameId.EAGER_MIDDLE -> tagReceiver.onMiddle(receiver, body, length);
+            case FrameId.DATA, FrameId.GET_REPLY -> DataFrames.onData(receiver, frameId, body, length);
+            case FrameId.ACTIVE_MIDDLE, FrameId.ACTIVE_MIDDLE_NUMBERED ->
+                activeReceiver.onMiddle(receiver, body, length);
             case FrameId.ANNOUNCE -> onAnnounce(receiver, body, length);
             case FrameId.STREAM ->
                 endpointOf(receiver.sessionNamed(EndpointFrame.readEndpointId(body, length)))
@@ -111,7 +107,10 @@ final class FrameRouter implements FrameHandler {
     /** Takes the rarer ones of UCP's frames, which never pause a lane. */
     private void onUnrefusableFrame(LaneReceiver receiver, int frameId, long body, int length) {
         switch (frameId) {
-            case FrameId.WIREUP -> engine.connector.onWireup(receiver, body, length);
+            case FrameId.WIREUP -> {
+                receiver.countWireupFrame();
+                engine.connector.onWireup(receiver, body, length);
+            }
 
             case FrameId.ANNOUNCE_ACK ->
                 MessageSend.onAcknowledged(receiver.sessionOfAnswer(body, length), body, length);
@@ -123,14 +122,16 @@ final class FrameRouter implements FrameHandler {
                         .flushes
                         .onWriteAnswered(Status.OK);
             case FrameId.ACTIVE_FIRST, FrameId.ACTIVE_FIRST_NUMBERED -> activeReceiver.onFirst(receiver, body, length);
-            case FrameId.ACTIVE_MIDDLE, FrameId.ACTIVE_MIDDLE_NUMBERED ->
-                activeReceiver.onMiddle(receiver, body, length);
             default -> throw unknown(frameId);
         }
     }
 
     private int onWeftFrame(LaneReceiver receiver, int frameId, long body, int length) {
         Session session = receiver.session();
+        if (frameId == FrameId.GROUP_JOIN && session.isAnonymous()) {
+            engine.connector.onJoin(receiver, body, length);
+            return LaneEvents.CONSUMED;
+        }
         if (!session.isWeft() || !session.isConnected() || !session.has(FrameId.featureOf(frameId))) {
             throw unknown(frameId);
         }
@@ -153,6 +154,7 @@ final class FrameRouter implements FrameHandler {
                 engine.connector.onGrant(receiver);
                 session.credit.onGrant(body, length);
             }
+            case FrameId.GROUP_START -> engine.connector.onGroupStart(receiver, body, length);
             case FrameId.CREDIT_REQUEST -> session.grants.onRequest(body, length);
             case FrameId.CREDIT_RETURN -> session.grants.onReturn(body, length);
             case FrameId.WITHHELD -> searches.onWithheld(session, body, length);
@@ -176,7 +178,7 @@ final class FrameRouter implements FrameHandler {
     @Override
     public @Nullable ReceiveTarget receiveTarget(LaneReceiver receiver, int frameId, long header, int length) {
         return frameId == FrameId.DATA || frameId == FrameId.GET_REPLY
-                ? dataFrames.receiveTarget(receiver.session(), frameId, header, length)
+                ? dataFrames.receiveTarget(receiver, frameId, header, length)
                 : null;
     }
 

@@ -11,6 +11,14 @@ import java.util.Map;
 final class Statistics {
     private Statistics() {}
 
+    static Map<String, Long> read(Engine engine) {
+        return engine.requests.guard.callEvenIfClosed(() -> of(engine));
+    }
+
+    static Map<String, Long> read(Session session) {
+        return session.worker.requests.guard.callEvenIfClosed(() -> of(session));
+    }
+
     static Map<String, Long> of(Session session) {
         Map<String, Long> counts = new LinkedHashMap<>();
         session.traffic.describe(counts);
@@ -20,6 +28,7 @@ final class Statistics {
         counts.put("frameLimit", (long) session.sendQueue.frameLimit());
         counts.put("fragmentLength", (long) session.sendQueue.fragmentLength());
         counts.put("rendezvousThreshold", session.sendQueue.rendezvousThreshold());
+        session.lanes.describe(counts);
         return Collections.unmodifiableMap(counts);
     }
 

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.weft.Access;
 import dev.weft.Status;
+import dev.weft.internal.security.Token;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
@@ -99,9 +100,9 @@ class PrivateFormatsTest {
     void aLaterWeftEntryMayHaveMoreFlagsAndFields() {
         String rest = "0700000000000000" + "00000100" + "05000080" + "aabbcc";
 
-        assertThat(WeftEntry.parse(HexFormat.of().parseHex("57454654" + "02" + "fd" + rest)))
+        assertThat(WeftEntry.parse(HexFormat.of().parseHex("57454654" + "02" + "f9" + rest)))
                 .isEqualTo(new WeftEntry(7, 65536, true, 0x8000_0005));
-        assertThat(WeftEntry.parse(HexFormat.of().parseHex("57454654" + "02" + "fc" + rest)))
+        assertThat(WeftEntry.parse(HexFormat.of().parseHex("57454654" + "02" + "f8" + rest)))
                 .isEqualTo(new WeftEntry(7, 65536, false, 0x8000_0005));
     }
 
@@ -219,11 +220,37 @@ class PrivateFormatsTest {
     }
 
     @Test
+    void theFramesOfAGroupOfLanes() {
+        assertThat(List.of(
+                        FrameId.GROUP_START,
+                        FrameId.GROUP_JOIN,
+                        FrameId.GROUP_JOIN_REPLY,
+                        FrameId.GROUP_SEEK,
+                        FrameId.GROUP_ACK,
+                        FrameId.GROUP_ACK_REQUEST,
+                        FrameId.GROUP_PADDING,
+                        FrameId.GROUP_LEAVE,
+                        FrameId.GROUP_END))
+                .containsExactly(83, 84, 85, 86, 87, 88, 89, 90, 91);
+        String token = "0200000000000000" + "0300000000000000";
+        assertThat(HexFormat.of().formatHex(new GroupStart(1, new Token(2, 3), 4, 5, null).toBytes()))
+                .isEqualTo("0100000000000000" + token + "04000000" + "05");
+        assertThat(HexFormat.of().formatHex(new GroupJoin(1, new Token(2, 3), 4, 5).toBytes()))
+                .isEqualTo("0100000000000000" + token + "04000000" + "0500000000000000");
+        assertThat(written(GroupFrames.SEEK_LENGTH, body -> GroupFrames.writeSeek(body, 7, true)))
+                .isEqualTo("0700000000000000" + "01");
+        assertThat(written(GroupFrames.ACK_LENGTH, body -> GroupFrames.writeAck(body, 1, 2, 3, 4)))
+                .isEqualTo("0100000000000000" + "0200000000000000" + "03000000" + "0400000000000000");
+        assertThat(new WeftEntry(7, 65536, false, 0, 0, false, true, null).toBytes()[5])
+                .isEqualTo((byte) 4);
+    }
+
+    @Test
     void theWeftEntryInAnAddress() {
         assertThat(WeftEntry.CHECKSUM).isEqualTo(0xC96C);
         assertThat(HexFormat.of().formatHex(new WeftEntry(7, 65536, true, Feature.ALL).toBytes()))
-                .isEqualTo("57454654" + "01" + "01" + "0700000000000000" + "00000100" + "3f000000");
-        assertThat(HexFormat.of().formatHex(new WeftEntry(7, 65536, false, 8, 70_000, false, null).toBytes()))
+                .isEqualTo("57454654" + "01" + "01" + "0700000000000000" + "00000100" + "7f000000");
+        assertThat(HexFormat.of().formatHex(new WeftEntry(7, 65536, false, 8, 70_000, false, false, null).toBytes()))
                 .isEqualTo("57454654" + "01" + "00" + "0700000000000000" + "00000100" + "08000000" + "70110100");
     }
 

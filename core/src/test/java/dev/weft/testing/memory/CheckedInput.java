@@ -8,6 +8,7 @@ import dev.weft.internal.transport.Lane;
 import dev.weft.internal.transport.LaneEvents;
 import dev.weft.internal.transport.ReceiveTarget;
 import dev.weft.internal.transport.ring.RingLane;
+import dev.weft.internal.wire.FrameId;
 import java.lang.foreign.MemorySegment;
 
 /**
@@ -24,6 +25,9 @@ final class CheckedInput extends FramePeeker implements LaneEvents {
     private final EventLoop.Timer resumer;
     /** Is set while the lane carries a handshake. */
     WatchedHandshake handshake;
+
+    /** Whether its session must survive its loss: it was added, or both ends are ready to resume. */
+    boolean expendable;
 
     private LaneEvents events;
     private boolean closed;
@@ -128,6 +132,8 @@ final class CheckedInput extends FramePeeker implements LaneEvents {
         if (handshake != null) {
             handshake.onRead();
         }
+        expendable |= frameId == FrameId.GROUP_JOIN_REPLY
+                || (frameId == FrameId.GROUP_ACK && world.resumes() && (!real.isLocal() || world.hasRingsForRdma()));
         int verdict = events.onFrame(frameId, body, length);
         if (verdict == DEFERRED && real.peeker() == null) {
             throw world.violation("deferred a frame on a lane without a peeker");

@@ -8,7 +8,10 @@ import dev.weft.internal.transport.LaneEvents;
 import dev.weft.internal.transport.SharedMemory;
 import dev.weft.internal.transport.ZeroCopy;
 import dev.weft.internal.transport.ring.RingLane;
+import dev.weft.internal.wire.FrameId;
+import dev.weft.internal.wire.GroupFrames;
 import java.lang.foreign.MemorySegment;
+import java.net.InetAddress;
 
 /**
  * Wraps a real lane. It checks that the lane's user keeps the rules, declares the small sizes of the world's {@link
@@ -117,8 +120,23 @@ final class CheckedLane extends Lane implements ZeroCopy {
     }
 
     @Override
+    public InetAddress peerHost() {
+        return real.peerHost();
+    }
+
+    @Override
+    public boolean leavesHost() {
+        return real.peerHost() != null && world.stripes();
+    }
+
+    @Override
+    public int undeliveredBytes() {
+        return real.undeliveredBytes();
+    }
+
+    @Override
     public boolean isLocal() {
-        return real.isLocal();
+        return real.isLocal() && !world.hasRingsForRdma();
     }
 
     @Override
@@ -195,6 +213,15 @@ final class CheckedLane extends Lane implements ZeroCopy {
         if (reservation == 0 || (!closed && Memory.getLong(reservation + reservedLength) != guard)) {
             throw world.violation("frame " + reservedId + " was not reserved, or is longer than its reservation");
         }
+        if (reservedId == FrameId.GROUP_ACK && world.overstatesWindows) {
+            long delivered = GroupFrames.position(reservation, reservedLength, GroupFrames.ACK_LENGTH);
+            GroupFrames.writeAck(
+                    reservation,
+                    delivered,
+                    GroupFrames.count(reservation),
+                    1 << 20,
+                    GroupFrames.discarded(reservation));
+        }
         reservation = 0;
         boolean isRing = real instanceof RingLane;
         if (isRing && shape.ringFillers() > 0 && world.happens(0.7)) {
@@ -204,7 +231,8 @@ final class CheckedLane extends Lane implements ZeroCopy {
         if (isRing && input.handshake != null && world.happens(0.2)) {
             fillersOwed = FILLERS_PER_RING + 1;
         }
-        if (!world.loses(reservedId)) {
+        input.expendable |= reservedId == FrameId.GROUP_JOIN || reservedId == FrameId.GROUP_JOIN_REPLY;
+        if (!world.losses.loses(reservedId, input.expendable)) {
             return true;
         }
         checker.loop.breakConnectionOf(real);

@@ -5,6 +5,7 @@ import dev.weft.internal.transport.PeerAddress;
 import dev.weft.internal.transport.Route;
 import dev.weft.internal.transport.Transport;
 import dev.weft.internal.transport.TransportAddress;
+import java.net.InetAddress;
 import java.util.List;
 
 /** A real transport whose lanes are wrapped in {@link CheckedLane}s. */
@@ -18,6 +19,13 @@ record CheckedTransport(Transport real, LaneChecker checker) implements Transpor
         @Override
         public Lane connect() {
             return checker.wrap(real.connect());
+        }
+
+        @Override
+        public InetAddress host() {
+            return real.host() == null && checker.world.hasRingsForRdma()
+                    ? InetAddress.getLoopbackAddress()
+                    : real.host();
         }
 
         @Override

@@ -174,7 +174,7 @@ final class SimulatedChannel implements ByteChannel, Source {
 
     @Override
     public long write(long address, int length) {
-        if (!(handler instanceof Lane) && world.loses(World.CONNECTION_MESSAGE)) {
+        if (!(handler instanceof Lane) && world.losses.loses(World.CONNECTION_MESSAGE, false)) {
             reset();
         }
         GatherList ranges = new GatherList();
@@ -297,7 +297,10 @@ final class SimulatedChannel implements ByteChannel, Source {
         synchronized (world) {
             // Only a world with random failures has a peer timeout that is short enough for partitions.
             boolean intact = !isPartitioned() && failureTime == World.NEVER && peer.failureTime == World.NEVER;
-            if (intact && world.conditions.laneFailureChance() > 0 && world.happens(0.3)) {
+            if (intact
+                    && world.conditions.laneFailureChance() > 0
+                    && world.happens(0.3)
+                    && world.losses.takePartition()) {
                 input.cutAtDelivered();
                 output.cutAtDelivered();
                 enterPartition();

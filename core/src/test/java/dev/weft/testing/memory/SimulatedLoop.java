@@ -1,6 +1,7 @@
 package dev.weft.testing.memory;
 
 import dev.weft.internal.io.EventLoop;
+import dev.weft.internal.security.TlsHandshake;
 import dev.weft.internal.transport.Lane;
 import java.util.Arrays;
 import java.util.LinkedHashSet;
@@ -95,6 +96,12 @@ final class SimulatedLoop implements EventLoop {
     /** The work is done either first or last in the while that it takes, during which other events come. */
     @Override
     public void offload(Runnable work, Runnable next) {
+        // Whether a warning is due depends on the real clock, so logging one must not use up random numbers.
+        if (work.getClass().getNestHost() != TlsHandshake.class) {
+            work.run();
+            next.run();
+            return;
+        }
         WatchedHandshake handshake = runningHandshake;
         if (handshake != null) {
             handshake.onStep(true);

@@ -53,7 +53,7 @@ public final class WatchedHandshake {
 
     /** Resets its connection. */
     public void breakConnection() {
-        world.noteLost(World.CONNECTION_MESSAGE);
+        world.losses.noteFatal(World.CONNECTION_MESSAGE);
         breaker.run();
     }
 

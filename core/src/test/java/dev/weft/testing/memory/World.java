@@ -5,7 +5,6 @@ import dev.weft.WeftException;
 import dev.weft.internal.transport.tcp.NetworkDevices;
 import java.net.InetSocketAddress;
 import java.util.ArrayList;
-import java.util.BitSet;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -28,6 +27,8 @@ public final class World {
     private static final int FIRST_FREE_PORT = 32768;
     private static final int FREE_PORTS = 28_000;
 
+    public final Losses losses = new Losses(this);
+
     final Conditions conditions;
     final NetworkDevices devices;
     final List<WatchedHandshake> handshakes = new CopyOnWriteArrayList<>();
@@ -37,15 +38,15 @@ public final class World {
     private final Map<Long, SimulatedRingTransport> ringTransports = new HashMap<>();
     private final Map<InetSocketAddress, SimulatedServerChannel> servers = new HashMap<>();
     private final List<String> violations = new ArrayList<>(0);
-    private final BitSet sentFrameIds = new BitSet();
-    private final BitSet lostFrameIds = new BitSet();
+
     private final long origin;
     private long virtualNanos;
     private int portsUsed;
     private int sleepers;
+    private boolean stripes;
     private int openSockets;
-    private int frameIdToLose = -1;
-    private boolean losesNextFrame;
+    private boolean resumes;
+    boolean overstatesWindows;
 
     private World(long seed, Conditions conditions, boolean virtual) {
         this.random = new SplittableRandom(seed);
@@ -80,29 +81,37 @@ public final class World {
         virtualNanos = Math.max(virtualNanos, nanos);
     }
 
-    /** Loses the first frame with this id, and breaks its connection. */
-    public synchronized void loseFirst(int frameId) {
-        frameIdToLose = frameId;
+    /** Has sockets count as leading to another host, so that sessions with bulk to move look for further links. */
+    public void allowStriping() {
+        stripes = true;
     }
 
-    /** Loses whichever frame, connection message or part of a handshake is sent next, and breaks its connection. */
-    public synchronized void loseNext() {
-        losesNextFrame = true;
+    boolean stripes() {
+        return stripes;
+    }
+
+    /** Has each acknowledgement of a group name a large window, as if its sender's budget had since run low. */
+    public void overstateWindows() {
+        overstatesWindows = true;
+    }
+
+    /** Says that every session asks to be resumed. */
+    public void expectResuming() {
+        resumes = true;
+    }
+
+    /** Tells whether rings stand in for RDMA, as lanes that leave the host and are no sockets. */
+    boolean hasRingsForRdma() {
+        return resumes && conditions.medium() == Conditions.Medium.RING;
+    }
+
+    boolean resumes() {
+        return resumes;
     }
 
     /** Returns the TLS handshakes that are under way. */
     public List<WatchedHandshake> handshakes() {
         return List.copyOf(handshakes);
-    }
-
-    /** Returns the ids of the frames that have been sent. A connection message has id 0. */
-    public synchronized BitSet sentFrameIds() {
-        return (BitSet) sentFrameIds.clone();
-    }
-
-    /** Returns the ids of the frames that were made to fail. */
-    public synchronized BitSet lostFrameIds() {
-        return (BitSet) lostFrameIds.clone();
     }
 
     /** Returns how many sockets and ends of rings are open. */
@@ -146,23 +155,6 @@ public final class World {
     long arrival() {
         long longest = conditions.longestDelayNanos();
         return longest == 0 ? 0 : now() + Math.floorMod(nextLong(), longest);
-    }
-
-    /** Notes a frame, and decides whether it is lost. */
-    synchronized boolean loses(int frameId) {
-        sentFrameIds.set(frameId);
-        boolean lost = losesNextFrame
-                || (frameId == frameIdToLose && !lostFrameIds.get(frameId))
-                || happens(conditions.laneFailureChance());
-        losesNextFrame = false;
-        if (lost) {
-            noteLost(frameId);
-        }
-        return lost;
-    }
-
-    synchronized void noteLost(int frameId) {
-        lostFrameIds.set(frameId);
     }
 
     synchronized void countSockets(int change) {

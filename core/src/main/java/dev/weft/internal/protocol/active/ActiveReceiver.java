@@ -101,25 +101,43 @@ public final class ActiveReceiver {
         } else {
             stored.assemblyKey = key;
             assemblies.put(key, stored);
+            worker.rails.onFirstFragment(receiver, ActiveFrame.messageId(footer), stored.received);
         }
     }
 
-    public void onMiddle(LaneReceiver receiver, long body, int length) {
+    public int onMiddle(LaneReceiver receiver, long body, int length) {
         long offset = ActiveFrame.readOffset(body, length);
         long footer = body + length - ActiveFrame.MIDDLE_FOOTER;
-        Session session = receiver.sessionNamed(ActiveFrame.endpointId(footer));
         long data = body + ActiveFrame.HEADER;
-        Stored stored = assemblies.get(ActiveFrame.messageId(footer) ^ receiver.salt);
-        if (stored == null || offset != stored.received || footer - data > stored.length - offset) {
-            throw new MalformedException("a fragment does not continue any active message on its lane"
-                    + " (a native peer must keep UCX_MAX_EAGER_RAILS at 1)");
+        long id = ActiveFrame.messageId(footer);
+        // A rail joins by the message and not by the endpoint's id, so that it cannot get ahead of the wire-up.
+        Stored stored = worker.rails.find(receiver, assemblies, id);
+        if (stored == null) {
+            return awaitFirst(receiver, footer, offset);
+        }
+        Session session = receiver.sessionNamed(ActiveFrame.endpointId(footer));
+        if (offset < stored.received || footer - data > stored.length - offset) {
+            throw new MalformedException("a fragment repeats a part of its active message, or lies beyond its end");
+        }
+        if (offset > stored.received) {
+            return worker.rails.awaitTurn(receiver, id, offset, true);
         }
         session.traffic.countBytesReceived(footer - data);
         append(stored, data, footer - data);
+        worker.rails.onFragment(id, stored.received);
         if (stored.isReady()) {
             assemblies.remove(stored.assemblyKey);
             deliverReady(session);
         }
+        return LaneEvents.CONSUMED;
+    }
+
+    private int awaitFirst(LaneReceiver receiver, long footer, long offset) {
+        if (receiver.lane.isMultiplexed()) {
+            // Such a lane cannot wait, and its fault is that of the endpoint which the frame names.
+            receiver.sessionNamed(ActiveFrame.endpointId(footer));
+        }
+        return worker.rails.awaitTurn(receiver, ActiveFrame.messageId(footer), offset, false);
     }
 
     public int onAnnounce(LaneReceiver receiver, long body, int length) {

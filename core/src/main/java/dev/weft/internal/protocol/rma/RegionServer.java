@@ -205,9 +205,10 @@ public final class RegionServer {
     }
 
     /** Charges for a frame that is owed an answer. */
-    private static boolean accept(LaneReceiver receiver) {
+    private boolean accept(LaneReceiver receiver) {
         receiver.session().grants.charge(CreditFrame.BASE_COST);
-        return receiver.session().account.admitRequest(receiver);
+        return !worker.rails.awaitsPeerId(receiver)
+                && receiver.session().account.admitRequest(receiver);
     }
 
     /** Returns the region, or null with {@link #refusal} set. */

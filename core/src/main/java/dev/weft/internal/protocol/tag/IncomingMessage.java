@@ -51,6 +51,9 @@ final class IncomingMessage extends TagQueue.Entry implements Announcement.Holde
 
     BufferPool.@Nullable Block data;
 
+    /** How much of it {@link #data} was taken and charged for, while it is in fragments. */
+    long reserved;
+
     /** The receive that it has matched, while its data is still to come. */
     @Nullable
     TagReceive receive;

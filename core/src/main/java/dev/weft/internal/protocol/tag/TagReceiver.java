@@ -7,6 +7,7 @@ import dev.weft.internal.protocol.rendezvous.Announcement;
 import dev.weft.internal.request.Callbacks;
 import dev.weft.internal.session.FrameHandler;
 import dev.weft.internal.session.LaneReceiver;
+import dev.weft.internal.session.Rails;
 import dev.weft.internal.session.Session;
 import dev.weft.internal.session.WorkerState;
 import dev.weft.internal.transport.LaneEvents;
@@ -21,6 +22,7 @@ import org.jspecify.annotations.Nullable;
 /** Takes the frames of tagged messages. Each method that returns a number answers as {@link LaneEvents#onFrame}. */
 public final class TagReceiver implements FrameHandler.Eager {
     private final BufferPool pool;
+    private final Rails rails;
     private final Callbacks callbacks;
     private final DirectReceive direct;
     private final TagMatcher matcher;
@@ -31,6 +33,7 @@ public final class TagReceiver implements FrameHandler.Eager {
     public TagReceiver(WorkerState worker, TagMatcher matcher) {
         this.matcher = matcher;
         pool = worker.pool;
+        rails = worker.rails;
         callbacks = worker.requests.callbacks;
         messages = matcher.messages;
         posted = matcher.posted;
@@ -187,24 +190,29 @@ public final class TagReceiver implements FrameHandler.Eager {
             LaneReceiver receiver, boolean sync, long body, int headerLength, int count, long total, long key) {
         Session session = receiver.session();
         long tag = EagerFrame.tag(body);
-        long cost = CreditFrame.cost(total);
+        // Over several rails, a peer begins all its messages before it ends any, so most may find their receives in
+        // time.
+        long reserved = session.lanes.hasRails() ? Math.min(total, Math.max(1, count)) : total;
+        long cost = CreditFrame.cost(reserved);
         TagReceive receive = matcher.takeReceive(tag);
         BufferPool.Block data = null;
         if (receive == null) {
             if (!session.account.admit(receiver, cost)) {
                 return LaneEvents.REFUSED;
             }
-            data = total == 0 ? null : pool.take(total);
+            data = total == 0 ? null : pool.take(reserved);
         }
         session.traffic.countReceived(0);
         IncomingMessage message = messages.newEager(session, tag, total);
         message.data = data;
+        message.reserved = reserved;
         message.sync = sync;
         message.senderId = sync ? EagerFrame.requestId(body, headerLength) : 0;
         message.assemblyKey = key;
         if (count < total) {
             messages.assemblies.put(key, message);
             messages.markIncomplete(message);
+            rails.onFirstFragment(receiver, key ^ receiver.salt, count);
         }
         int verdict = deliverOrQueue(message, receive, cost);
         if (count > 0) {
@@ -213,21 +221,44 @@ public final class TagReceiver implements FrameHandler.Eager {
         return verdict;
     }
 
-    public void onMiddle(LaneReceiver receiver, long body, int length) {
+    public int onMiddle(LaneReceiver receiver, long body, int length) {
         EagerFrame.check(length, EagerFrame.MIDDLE_HEADER);
-        long key = EagerFrame.middleMessageId(body) ^ receiver.salt;
+        long id = EagerFrame.middleMessageId(body);
+        long offset = EagerFrame.middleOffset(body);
         int count = length - EagerFrame.MIDDLE_HEADER;
-        IncomingMessage message = messages.assemblies.get(key);
-        if (message == null
-                || EagerFrame.middleOffset(body) != message.received
-                || count > message.length - message.received) {
-            throw new MalformedException("a fragment does not continue any message on its lane"
-                    + " (a native peer must keep UCX_MAX_EAGER_RAILS at 1)");
+        IncomingMessage message = rails.find(receiver, messages.assemblies, id);
+        if (message != null && (offset < message.received || count > message.length - offset)) {
+            throw new MalformedException("a fragment repeats a part of its message, or lies beyond its end");
         }
-        if (message.received + count == message.length) {
-            messages.assemblies.remove(key);
+        if (message == null || offset > message.received) {
+            return rails.awaitTurn(receiver, id, offset, message != null);
+        }
+        if (message.data != null && offset + count > message.reserved && !enlarge(receiver, message, offset + count)) {
+            return LaneEvents.REFUSED;
+        }
+        if (offset + count == message.length) {
+            messages.assemblies.remove(message.assemblyKey);
         }
         append(message, body + EagerFrame.MIDDLE_HEADER, count);
+        rails.onFragment(id, offset + count);
+        return LaneEvents.CONSUMED;
+    }
+
+    /** Makes room for more of a message that waits for its receive. Returns false if the lane has to pause. */
+    private boolean enlarge(LaneReceiver receiver, IncomingMessage message, long needed) {
+        long reserved = Math.min(message.length, Math.max(needed, 2 * message.reserved));
+        long addedCost = CreditFrame.cost(reserved) - message.cost;
+        if (!receiver.session().account.admit(receiver, addedCost)) {
+            return false;
+        }
+        BufferPool.Block smaller = Objects.requireNonNull(message.data);
+        message.data = pool.take(reserved);
+        Memory.copy(smaller.address, message.data.address, message.received);
+        pool.give(smaller);
+        message.reserved = reserved;
+        message.cost += addedCost;
+        message.session().account.holdMessage(addedCost);
+        return true;
     }
 
     public int onAnnounce(LaneReceiver receiver, Announcement announcement, long body) {

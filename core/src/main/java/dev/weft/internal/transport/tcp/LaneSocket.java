@@ -4,6 +4,7 @@ import dev.weft.Status;
 import dev.weft.WeftException;
 import dev.weft.internal.io.ByteChannel;
 import dev.weft.internal.util.SocketAddresses;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -58,6 +59,11 @@ final class LaneSocket {
     /** Names the peer in errors. */
     String peer() {
         return peer == null ? "the peer" : SocketAddresses.describe(peer);
+    }
+
+    @Nullable
+    InetAddress peerHost() {
+        return peer == null ? null : peer.getAddress();
     }
 
     void setPeer(InetSocketAddress peer) {

@@ -2,11 +2,13 @@ package dev.weft.internal.transport.tcp;
 
 import dev.weft.Status;
 import dev.weft.internal.io.ByteChannel;
+import dev.weft.internal.memory.Memory;
 import dev.weft.internal.security.Credentials;
 import dev.weft.internal.transport.Lane;
 import dev.weft.internal.transport.LaneEvents;
 import dev.weft.internal.transport.ZeroCopy;
 import java.lang.foreign.MemorySegment;
+import java.net.InetAddress;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
@@ -71,6 +73,22 @@ final class TcpLane extends Lane implements ZeroCopy, ByteChannel.Handler, Sched
     }
 
     @Override
+    public @Nullable InetAddress peerHost() {
+        return socket.peerHost();
+    }
+
+    @Override
+    public boolean leavesHost() {
+        InetAddress host = peerHost();
+        return host != null && !host.isLoopbackAddress() && stack.devices.owner(host) == null;
+    }
+
+    @Override
+    public int undeliveredBytes() {
+        return socket.hasChannel() ? Math.max(0, socket.channel().unacknowledgedBytes()) : 0;
+    }
+
+    @Override
     public boolean isEncrypted() {
         return stack.security != null;
     }
@@ -119,6 +137,16 @@ final class TcpLane extends Lane implements ZeroCopy, ByteChannel.Handler, Sched
     @Override
     public void commitDeferred() {
         writer.commitDeferred();
+    }
+
+    @Override
+    public boolean sendFiller() {
+        long body = writer.reserve(TcpFrames.KEEPALIVE, frameLimit);
+        if (body != 0) {
+            Memory.clear(body, frameLimit);
+            commit();
+        }
+        return body != 0;
     }
 
     @Override

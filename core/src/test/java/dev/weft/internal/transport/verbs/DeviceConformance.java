@@ -16,6 +16,7 @@ import dev.weft.internal.transport.verbs.TwoHosts.Pair;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicLong;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -66,6 +67,38 @@ abstract class DeviceConformance {
         assertThat(List.of(pair.near().lanes(), pair.far().lanes())).containsOnly(List.of("tcp"));
         assertThat(pair.near().rejectedLanes().toString()).contains("rc_verbs", "does not reach the peer's device");
         hosts.assertCarries(pair);
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void aResumingSessionFailsOverToTcpAndComesBack(boolean byListener) {
+        hosts = open(TwoHosts.SETTINGS
+                .with("WEFT_RESUME_TIMEOUT", "60s")
+                .with("WEFT_PEER_TIMEOUT", "3s")
+                .with("WEFT_RDMA_PROBE_TIMEOUT", "500ms"));
+        Pair pair = hosts.connect(byListener);
+        RemoteRegion word = pair.near()
+                .remoteRegion(hosts.farContext.allocate(8, Access.ATOMIC).key());
+        AtomicLong expected = new AtomicLong();
+
+        for (String lane : List.of("rc_verbs", "tcp", "rc_verbs")) {
+            MemorySegment source =
+                    filled(hosts.farContext, expected.get(), LONG).memory();
+            MemorySegment buffer = pattern(-1, LONG);
+            Request[] underWay = {pair.far().send(source, 7), hosts.near.receive(buffer, 7)};
+            hosts.near.progress();
+            block(lane.equals("tcp"));
+            hosts.until(() -> {
+                Request added = word.fetch(Atomic.ADD_64, 0, 1);
+                hosts.succeed(added);
+                assertThat(added.value()).isEqualTo(expected.getAndIncrement());
+                return pair.near().lanes().equals(List.of(lane))
+                        && pair.far().lanes().equals(List.of(lane));
+            });
+            hosts.succeed(underWay);
+            assertSame(buffer, source);
+        }
+        hosts.succeed(pair.near().close());
     }
 
     @Test

@@ -1,17 +1,18 @@
 package dev.weft.conformance;
 
+import java.util.List;
 import java.util.Locale;
 import java.util.Set;
 
-/** Chooses the runs that are repeated with a secret, by the property {@code weft.repeats}. Repeating all takes minutes. */
-enum SecuredRuns {
+/** Chooses the runs that are repeated with a secret or with resuming on, by the property {@code weft.repeats}. Repeating all takes minutes. */
+enum Repeats {
     NONE,
     SOME,
     MOST,
     ALL,
     ONLY;
 
-    static final SecuredRuns CHOSEN = choose();
+    static final Repeats CHOSEN = choose();
 
     /** A lane that is not TCP differs only in how it is set up, so these are the tests that matter for it. */
     private static final Set<Class<?>> CONNECTING = Set.of(
@@ -25,7 +26,7 @@ enum SecuredRuns {
     private static final Set<Class<?>> MOVING = Set.of(
             TagTransferTest.class, FlushTest.class, PendingQueueTest.class, DeliveryProofTest.class, SleepTest.class);
 
-    private static SecuredRuns choose() {
+    private static Repeats choose() {
         String given = System.getProperty("weft.repeats", "");
         if (!given.isEmpty()) {
             return valueOf(given.toUpperCase(Locale.ROOT));
@@ -33,7 +34,7 @@ enum SecuredRuns {
         return Setup.isNarrowed() ? NONE : Boolean.getBoolean("weft.all") ? MOST : SOME;
     }
 
-    boolean includes(Class<?> test, String transport) {
+    boolean secures(Class<?> test, String transport) {
         boolean onSockets = transport.equals(Setup.TCP) || transport.equals(Setup.MEMORY);
         boolean isVariant = transport.equals(Setup.TCP6) || transport.equals(Setup.CROSS_MEMORY);
         return switch (this) {
@@ -41,6 +42,24 @@ enum SecuredRuns {
             case SOME -> CONNECTING.contains(test) ? !isVariant : onSockets && MOVING.contains(test);
             case MOST -> onSockets || CONNECTING.contains(test);
             case ALL, ONLY -> true;
+        };
+    }
+
+    /** A session that resumes does everything in frames, and takes a peer's death for a lost lane at first. */
+    boolean resumes(Class<?> test, String transport) {
+        boolean ordinary = test != PeerFailureTest.class
+                && test != LifetimeTest.class
+                && test != CompletionTest.class
+                && test != HugeTransferTest.class;
+        return switch (this) {
+            case NONE, ONLY -> false;
+            case SOME -> transport.equals(Setup.MEMORY) && (MOVING.contains(test) || test == CloseTest.class);
+            case MOST ->
+                transport.equals(Setup.MEMORY)
+                        ? ordinary
+                        : transport.equals(Setup.TCP)
+                                && (test == AllocationTest.class || test == PeerFailureTest.class);
+            case ALL -> ordinary && List.of(Setup.TCP, Setup.MEMORY, Setup.RDMA).contains(transport);
         };
     }
 }
