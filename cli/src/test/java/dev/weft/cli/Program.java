@@ -49,6 +49,11 @@ public final class Program implements AutoCloseable {
         return process.toHandle();
     }
 
+    /** Returns the words that make a command run in this program's user, network and mount namespaces. */
+    public List<String> namespaceEntry() {
+        return List.of("nsenter", "--user", "--net", "--mount", "--preserve-credentials", "--target=" + process.pid());
+    }
+
     /** Waits until the output matches, and returns the match. */
     public Matcher awaitOutput(String regex) throws IOException, InterruptedException {
         long start = System.nanoTime();

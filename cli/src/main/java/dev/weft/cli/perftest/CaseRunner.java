@@ -56,13 +56,14 @@ final class CaseRunner {
         report.beginCase(test);
         try (Arena arena = parameters.threads == 1 ? Arena.ofConfined() : Arena.ofShared();
                 Context context = Context.open(own)) {
-            Session session = new Session(context, arena, parameters, role, control);
+            Session session = new Session(own, context, arena, parameters, role, control);
             List<String> chosen = session.connect();
             if (!chosen.equals(lanes)) {
                 lanes = chosen;
                 printDiagnostic("lanes: " + String.join(" ", lanes));
             }
             report.endCase(test, session.measure((thread, result) -> report.interim(test, thread, result)));
+            session.laneShares().forEach(this::printDiagnostic);
             session.disconnect();
         } catch (OutOfMemoryError e) {
             throw new Failure("there is no memory for messages of " + parameters.length() + " bytes", e);

@@ -1,5 +1,6 @@
 package dev.weft.cli.perftest;
 
+import dev.weft.Config;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 
@@ -32,6 +33,9 @@ interface Control {
 
     /** Throws {@link PeerGoneException} if the other end has closed the connection. Any thread may call it. */
     void checkPeer();
+
+    /** From now on, survives whatever an endpoint with these settings survives. Both ends call it at the same step. */
+    default void makeResumable(Config config, IdleStrategy idleStrategy) {}
 
     /** Returns a view of a message in the byte order of both supported processors. */
     static ByteBuffer littleEndian(byte[] message) {

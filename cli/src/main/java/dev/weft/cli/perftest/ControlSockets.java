@@ -28,7 +28,7 @@ final class ControlSockets {
             InetSocketAddress server = new InetSocketAddress(address, port);
             try {
                 return config.isSecured()
-                        ? new SocketControl(SecuredChannel.connect(server, config, CONNECT_TIMEOUT), server)
+                        ? new SocketControl(EndpointChannel.connect(server, config, CONNECT_TIMEOUT), server)
                         : connectPlain(server);
             } catch (IOException e) {
                 reason = String.valueOf(e.getMessage());

@@ -13,7 +13,8 @@ import java.util.List;
  * | address length | record length | mark | key length | buffer address | worker address | key |
  * </pre>
  *
- * @param mark left unset by ucx_perftest; Weft puts its name there, and a digest of its parameters
+ * @param mark left unset by ucx_perftest; Weft puts its name there, and a digest of its parameters and of
+ *     whether it resumes
  * @param key empty unless the test is one-sided
  */
 @SuppressWarnings("ArrayRecordComponent") // instances are never compared
@@ -23,8 +24,10 @@ record PeerInfo(WorkerAddress worker, long mark, long bufferAddress, byte[] key)
     /** The letters "Wpt" and the version of what two Weft ends add to the control protocol. */
     private static final int WEFT = 0x57707401;
 
-    static long mark(Parameters parameters) {
-        return (long) WEFT << Integer.SIZE | Integer.toUnsignedLong(parameters.digest());
+    private static final int RESUMES = 0x52736d65;
+
+    static long mark(Parameters parameters, boolean resumes) {
+        return (long) WEFT << Integer.SIZE | Integer.toUnsignedLong(parameters.digest() ^ (resumes ? RESUMES : 0));
     }
 
     boolean isWeft() {

@@ -51,9 +51,13 @@ final class Runner {
             long before = meter.iterations();
             now = runSlice(iterations, now + SLICE_NANOS);
             meter.regroup(meter.iterations() - before, now - sliceStart);
-            if (meter.nanosSinceReport() >= REPORT_NANOS && meter.iterations() < iterations) {
-                // Puts into mapped memory never wait, so nothing else would notice that their target is gone.
+            if (meter.iterations() < iterations) {
+                // Puts into mapped memory never wait, so nothing else would notice that their target is gone. And a
+                // control
+                // connection that has lost its link resumes only inside these calls.
                 connection.check();
+            }
+            if (meter.nanosSinceReport() >= REPORT_NANOS && meter.iterations() < iterations) {
                 interim.accept(meter.report(now));
             }
         }

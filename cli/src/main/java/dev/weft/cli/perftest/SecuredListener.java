@@ -24,7 +24,7 @@ final class SecuredListener implements ControlListener {
     private boolean closed;
 
     SecuredListener(InetSocketAddress address, Config config) throws BindException {
-        context = SecuredChannel.openContext(config);
+        context = EndpointChannel.openContext(config);
         try {
             worker = context.newWorker();
             listener = worker.listen(address, requests::add);
@@ -49,7 +49,7 @@ final class SecuredListener implements ControlListener {
         ConnectionRequest request = requests.remove();
         Endpoint endpoint = worker.accept(request);
         handedOver = true;
-        return new SocketControl(new SecuredChannel(context, worker, endpoint), request.remoteAddress());
+        return new SocketControl(new EndpointChannel(context, worker, endpoint), request.remoteAddress());
     }
 
     @Override

@@ -1,6 +1,7 @@
 package dev.weft.cli.perftest;
 
 import dev.weft.Access;
+import dev.weft.Config;
 import dev.weft.Context;
 import dev.weft.Endpoint;
 import dev.weft.EndpointOptions;
@@ -35,6 +36,7 @@ final class Session {
 
     private static final Duration PEER_INFO_TIMEOUT = Duration.ofSeconds(60);
 
+    private final Config config;
     private final Context context;
     private final Buffers buffers;
     private final Parameters parameters;
@@ -45,10 +47,13 @@ final class Session {
     private final List<Region> regions = new ArrayList<>();
     private final List<Connection> connections = new ArrayList<>();
     private final List<Runner> runners = new ArrayList<>();
+    private final boolean resumes;
     private boolean weftPeer;
 
     /** The caller closes the context, and after it the arena. */
-    Session(Context context, Arena arena, Parameters parameters, Role role, Control control) {
+    Session(Config config, Context context, Arena arena, Parameters parameters, Role role, Control control) {
+        this.config = config;
+        resumes = !config.get("WEFT_RESUME_TIMEOUT").equals("0");
         this.context = context;
         buffers = new Buffers(parameters.buffers, context, arena);
         this.parameters = parameters;
@@ -87,6 +92,17 @@ final class Session {
         return round(warmUp.run(weftPeer), interim);
     }
 
+    /** Describes the lanes of each thread that has had more than one. */
+    List<String> laneShares() {
+        List<String> lines = new ArrayList<>();
+        for (int index = 0; index < connections.size(); index++) {
+            Endpoint endpoint = connections.get(index).endpoint;
+            String thread = connections.size() == 1 ? "" : "thread " + index + ": ";
+            LaneShares.describe(endpoint.lanes(), endpoint.statistics()).ifPresent(line -> lines.add(thread + line));
+        }
+        return lines;
+    }
+
     /** From here on the peer may close first, so a closed endpoint is no failure. */
     void disconnect() {
         control.barrier(this::progress);
@@ -118,11 +134,15 @@ final class Session {
         }
         List<PeerInfo> peers = PeerInfo.decode(answer, parameters.threads);
         weftPeer = peers.getFirst().isWeft();
-        if (weftPeer && peers.getFirst().mark() != PeerInfo.mark(parameters)) {
+        boolean peerResumes = peers.getFirst().mark() == PeerInfo.mark(parameters, true);
+        if (weftPeer && !peerResumes && peers.getFirst().mark() != PeerInfo.mark(parameters, false)) {
             throw new Failure("the two ends are about to run different tests; give both the same batch files");
         }
         if (!weftPeer && parameters.has(Flag.VERIFY)) {
             throw new Failure("--verify needs Weft at both ends, because ucx_perftest sends no pattern");
+        }
+        if (resumes && peerResumes) {
+            control.makeResumable(config, this::awaitPeerInfo);
         }
         return peers;
     }
@@ -130,7 +150,7 @@ final class Session {
     private PeerInfo newWorker() {
         Worker worker = context.newWorker();
         workers.add(worker);
-        long mark = PeerInfo.mark(parameters);
+        long mark = PeerInfo.mark(parameters, resumes);
         if (!parameters.kind().command.isOneSided()) {
             return new PeerInfo(worker.address(), mark, 0, new byte[0]);
         }

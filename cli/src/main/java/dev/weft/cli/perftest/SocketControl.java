@@ -3,6 +3,7 @@ package dev.weft.cli.perftest;
 import dev.weft.Config;
 import dev.weft.cli.Failure;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.net.InetSocketAddress;
 import java.net.StandardSocketOptions;
 import java.nio.ByteBuffer;
@@ -18,7 +19,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * ucx_perftest's control connection. In each step both ends send and then read: a barrier is four fixed bytes, and an
  * exchange is an 8-byte length and a message. The socket never blocks, so that the workers are served meanwhile.
- * Secured ends exchange the same bytes over a {@link SecuredChannel}.
+ * Ends that are secured or that resume exchange the same bytes over an {@link EndpointChannel}.
  */
 final class SocketControl implements Control, AutoCloseable {
     private static final byte[] BARRIER = {(byte) 0xef, (byte) 0xbe, (byte) 0xad, (byte) 0xde};
@@ -36,7 +37,7 @@ final class SocketControl implements Control, AutoCloseable {
 
     final InetSocketAddress peer;
 
-    private final ByteChannel channel;
+    private ByteChannel channel;
     private final ByteBuffer input = ByteBuffer.allocateDirect(8192);
     private @Nullable String closeReason;
     private boolean hasHeardPeer;
@@ -105,6 +106,21 @@ final class SocketControl implements Control, AutoCloseable {
         fill();
         if (closeReason != null) {
             throw new PeerGoneException(closeReason);
+        }
+    }
+
+    @Override
+    public void makeResumable(Config config, IdleStrategy idleStrategy) {
+        // A secured channel has had the settings from the start.
+        if (channel instanceof SocketChannel socket) {
+            channel = EndpointChannel.connect(this, config, idleStrategy);
+            // The peer may have closed the socket already.
+            closeReason = null;
+            try {
+                socket.close();
+            } catch (IOException e) {
+                throw new UncheckedIOException(e);
+            }
         }
     }
 

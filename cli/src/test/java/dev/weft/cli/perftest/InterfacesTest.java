@@ -73,9 +73,8 @@ class InterfacesTest {
     }
 
     private Program start(Program namespace, String commandLine, String... settings) throws IOException {
-        List<String> command =
-                new ArrayList<>(List.of("nsenter", "--user", "--net", "--mount", "--preserve-credentials"));
-        command.addAll(List.of("--target=" + namespace.handle().pid(), "env", "-u", "UCX_NET_DEVICES"));
+        List<String> command = new ArrayList<>(namespace.namespaceEntry());
+        command.addAll(List.of("env", "-u", "UCX_NET_DEVICES"));
         command.addAll(List.of(settings));
         command.addAll(Program.weftCommand(commandLine));
         return new Program(folder, Map.of(), command);

@@ -6,6 +6,7 @@ import dev.weft.Endpoint;
 import dev.weft.Request;
 import dev.weft.Status;
 import dev.weft.Worker;
+import dev.weft.WorkerAddress;
 import dev.weft.cli.Failure;
 import java.io.IOException;
 import java.lang.foreign.MemorySegment;
@@ -16,10 +17,11 @@ import java.nio.channels.ByteChannel;
 import java.time.Duration;
 
 /**
- * A Weft endpoint's stream in place of the control socket, so that a secured test has no port without security. It has a
- * context of its own, and makes progress only inside its calls, so no thread competes with the measured loop.
+ * A Weft endpoint's stream in place of the control socket, so that a secured test has no port without security, and
+ * a test that resumes depends on no single link. It has a context of its own, and makes progress only inside its calls,
+ * so no thread competes with the measured loop.
  */
-final class SecuredChannel implements ByteChannel {
+final class EndpointChannel implements ByteChannel {
     /** Bounds the waits that should end at once. */
     private static final Duration TIMEOUT = Duration.ofSeconds(2);
 
@@ -30,7 +32,7 @@ final class SecuredChannel implements ByteChannel {
     private boolean open = true;
 
     /** Takes the context over. */
-    SecuredChannel(Context context, Worker worker, Endpoint endpoint) {
+    EndpointChannel(Context context, Worker worker, Endpoint endpoint) {
         this.context = context;
         this.worker = worker;
         this.endpoint = endpoint;
@@ -43,7 +45,7 @@ final class SecuredChannel implements ByteChannel {
     }
 
     /** @throws IOException if nothing answers at this address, so that another is worth a try */
-    static SecuredChannel connect(InetSocketAddress server, Config config, Duration timeout) throws IOException {
+    static EndpointChannel connect(InetSocketAddress server, Config config, Duration timeout) throws IOException {
         Context context = openContext(config);
         try {
             Worker worker = context.newWorker();
@@ -58,8 +60,33 @@ final class SecuredChannel implements ByteChannel {
             } else if (!status.isOk()) {
                 throw new Failure("cannot connect to the server (" + status + ")");
             }
-            return new SecuredChannel(context, worker, endpoint);
+            return new EndpointChannel(context, worker, endpoint);
         } catch (IOException | RuntimeException e) {
+            context.close();
+            throw e;
+        }
+    }
+
+    /** Connects by worker address, to a peer that calls this at the same step. */
+    static EndpointChannel connect(Control control, Config config, Control.IdleStrategy idleStrategy) {
+        Context context = Context.open(config);
+        try {
+            Worker worker = context.newWorker();
+            Control.IdleStrategy progress = waitedNanos -> {
+                worker.progress();
+                idleStrategy.idle(waitedNanos);
+            };
+            Endpoint endpoint = worker.connect(
+                    WorkerAddress.of(control.exchange(worker.address().toBytes(), progress)));
+            while (!worker.await(() -> !endpoint.status().equals(Status.IN_PROGRESS), Session.CONTROL_SLEEP)) {
+                control.checkPeer();
+            }
+            if (!endpoint.status().isOk()) {
+                throw Connection.failure("the control connection", endpoint.status());
+            }
+            control.barrier(progress);
+            return new EndpointChannel(context, worker, endpoint);
+        } catch (RuntimeException e) {
             context.close();
             throw e;
         }
