@@ -50,6 +50,7 @@ static int batch;
 static char **variants;
 static ucp_mem_h region_handle;
 static atomic_bool serving;
+static long flow_end_nanos;
 
 bool has_variant(const char *name)
 {
@@ -116,6 +117,9 @@ static void *serve(void *processor)
             if (subject >= PUT) {
                 progress_one_sided();
             } else if (poll_message()) {
+                if (!is_ping_pong) {
+                    flow_end_nanos = now_nanos();
+                }
                 send_message(true);
             }
         }
@@ -268,7 +272,8 @@ int main(int count, char **arguments)
             long untimed = run_client(now_nanos() + warm_up_nanos);
             long start = now_nanos();
             long messages = run_client(start + turn_nanos);
-            printf("messages=%ld time=%f\n", untimed + messages, (double)(now_nanos() - start) / messages);
+            printf("messages=%ld time=%f timed=%ld start=%ld\n", untimed + messages,
+                   (double)(now_nanos() - start) / messages, messages, start);
         } else if (strcmp(line, "resume\n") == 0) {
             serving = true;
             if (pthread_create(&server, NULL, serve, &processor) != 0) {
@@ -279,6 +284,8 @@ int main(int count, char **arguments)
             serving = false;
             pthread_join(server, NULL);
             puts("done");
+        } else if (strcmp(line, "flow-end\n") == 0) {
+            printf("%ld\n", flow_end_nanos);
         } else if (strcmp(line, "compile-time\n") == 0) {
             puts("0");
         } else if (strcmp(line, "address\n") == 0) {

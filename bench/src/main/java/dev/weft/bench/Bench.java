@@ -2,6 +2,7 @@ package dev.weft.bench;
 
 import dev.weft.bench.contender.Contender;
 import dev.weft.bench.contender.Testbed;
+import dev.weft.bench.measure.Case;
 import dev.weft.bench.measure.Result;
 import dev.weft.bench.measure.Schedule;
 import dev.weft.bench.measure.Suite;
@@ -20,6 +21,7 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.Callable;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
@@ -92,7 +94,10 @@ public final class Bench implements Callable<Integer> {
             if (lists) {
                 for (Suite suite :
                         selection.choose(all, all.stream().map(Suite::name).toList())) {
-                    suite.cases().forEach(each -> out.printf("%-14s %s%n", suite.name(), each.id()));
+                    suite.cases().stream()
+                            .map(Case::id)
+                            .distinct()
+                            .forEach(id -> out.printf("%-14s %s%n", suite.name(), id));
                 }
                 return 0;
             }
@@ -124,9 +129,10 @@ public final class Bench implements Callable<Integer> {
         return new Suite(
                 suite.name(),
                 suite.subject(),
-                other,
+                List.of(other),
                 suite.cases().stream()
-                        .map(each -> each.withTarget(LEAST_RATIO_AGAINST_COMMIT))
+                        .map(each -> each.against(0, LEAST_RATIO_AGAINST_COMMIT))
+                        .distinct()
                         .toList());
     }
 
@@ -152,7 +158,10 @@ public final class Bench implements Callable<Integer> {
     private void report(Suite suite, List<Result> results) throws IOException {
         out.printf(
                 "%n%s: the speed of '%s' over '%s', with 95%% confidence intervals.%n%n%s",
-                suite.name(), suite.subject().name(), suite.baseline().name(), Table.of(suite, results));
+                suite.name(),
+                suite.subject().name(),
+                suite.rivals().stream().map(Contender::name).collect(Collectors.joining("', '")),
+                Table.of(suite, results));
         if (writesDocs && results.stream().noneMatch(each -> each.verdict() == Verdict.FAILED)) {
             Docs docs = new Docs(checkout.resolve("docs"));
             docs.writeMachine(Machine.describe());

@@ -64,6 +64,10 @@ final class ChildProcess implements AutoCloseable {
         return line;
     }
 
+    long pid() {
+        return process.pid();
+    }
+
     long processorNanos() throws IOException {
         return ProcessorClock.nanos(process.pid());
     }

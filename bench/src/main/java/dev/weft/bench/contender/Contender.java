@@ -8,7 +8,7 @@ public interface Contender {
     String name();
 
     /** Starts fresh processes for one run, and does not wait for them. */
-    Instance start(Workload measured, Testbed testbed) throws IOException;
+    Instance start(Workload measured, Testbed testbed) throws IOException, InterruptedException;
 
     /** Ends whatever it has kept from one run of a suite to the next. */
     default void finish() {}

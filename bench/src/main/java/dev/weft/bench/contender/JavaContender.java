@@ -2,6 +2,7 @@ package dev.weft.bench.contender;
 
 import dev.weft.bench.peer.CrowdMain;
 import dev.weft.bench.peer.Library;
+import dev.weft.bench.peer.MptcpLibrary;
 import dev.weft.bench.peer.PeerMain;
 import dev.weft.bench.peer.SecuredLibrary;
 import java.io.File;
@@ -28,8 +29,7 @@ public record JavaContender(
 
     private static final List<String> JVM_OPTIONS = List.of(
             "--enable-native-access=ALL-UNNAMED",
-            // Background compilation is a race, after which equal JVMs can differ by a third in message rate.
-            "-Xbatch",
+
             // The smallest heap that leaves Weft's default receive budget at its full size.
             "-Xmx1g",
             // A library that allocates then reuses its pages during the warm-up, and takes no page faults in a turn.
@@ -52,6 +52,12 @@ public record JavaContender(
 
     public JavaContender crowded() {
         return new JavaContender(name, library, classPath, environment, true);
+    }
+
+    public JavaContender withSetting(String variable, String value) {
+        Map<String, String> settings = new HashMap<>(environment);
+        settings.put(variable, value);
+        return new JavaContender(name, library, classPath, settings, isCrowded);
     }
 
     public JavaContender withoutSecret() {
@@ -86,7 +92,7 @@ public record JavaContender(
     }
 
     @Override
-    public Instance start(Workload measured, Testbed testbed) throws IOException {
+    public Instance start(Workload measured, Testbed testbed) throws IOException, InterruptedException {
         // The first client writes an archive of its classes as it exits, which halves the start of every later JVM.
         Path archive = testbed.scratch()
                 .resolve("%s-%s-%x.jsa"
@@ -100,17 +106,24 @@ public record JavaContender(
             settings.putAll(Credentials.newEnvironment(testbed.scratch()));
         }
         ProcessPair.Programs programs = new ProcessPair.Programs(
-                command(PeerMain.class, library.getClass().getName(), archive),
-                isCrowded ? command(CrowdMain.class, measured.operation(), archive) : null,
+                command(PeerMain.class, library.getClass().getName(), archive, measured),
+                isCrowded ? command(CrowdMain.class, measured.operation(), archive, measured) : null,
                 settings,
                 !Files.exists(archive),
-                isSecured);
+                isSecured,
+                library instanceof MptcpLibrary ? Striping.MPTCP : Striping.WEFT);
         return new ProcessPair(name, programs, measured, testbed);
     }
 
-    private List<String> command(Class<?> main, String argument, Path archive) {
+    private List<String> command(Class<?> main, String argument, Path archive, Workload measured) {
         List<String> command = new ArrayList<>(List.of(JAVA));
         command.addAll(JVM_OPTIONS);
+        // Background compilation is a race, after which equal JVMs can differ by a third in message rate. Where links
+        // set
+        // the speed that does not matter, and waiting for the compiler would leave them idle.
+        if (measured.transport().links().isEmpty()) {
+            command.add("-Xbatch");
+        }
         command.addAll(List.of("-XX:+AutoCreateSharedArchive", "-XX:SharedArchiveFile=" + archive));
         command.addAll(library.jvmOptions());
         String path = classPath.stream().map(Path::toString).collect(Collectors.joining(File.pathSeparator));

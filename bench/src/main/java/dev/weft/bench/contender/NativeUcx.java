@@ -14,7 +14,7 @@ public record NativeUcx(String name, Map<String, String> settings) implements Co
     private static final int LONGEST_COPIED = 8192;
 
     @Override
-    public Instance start(Workload measured, Testbed testbed) throws IOException {
+    public Instance start(Workload measured, Testbed testbed) throws IOException, InterruptedException {
         Path program = testbed.checkout().resolve("bench/target/ucx_peer");
         if (!Files.isExecutable(program)) {
             throw new IOException("this needs cc and UCX 1.22: run 'micromamba create -c conda-forge -p " + PREFIX
@@ -26,7 +26,7 @@ public record NativeUcx(String name, Map<String, String> settings) implements Co
         environment.putAll(bestTransports(measured));
         return new ProcessPair(
                 name,
-                new ProcessPair.Programs(List.of(program.toString()), null, environment, false, false),
+                new ProcessPair.Programs(List.of(program.toString()), null, environment, false, false, Striping.UCX),
                 measured,
                 testbed);
     }

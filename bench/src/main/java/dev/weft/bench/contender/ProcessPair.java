@@ -1,6 +1,7 @@
 package dev.weft.bench.contender;
 
 import dev.weft.bench.peer.CrowdMain;
+import dev.weft.bench.peer.MptcpLibrary;
 import dev.weft.bench.peer.Traffic;
 import java.io.IOException;
 import java.time.Duration;
@@ -8,12 +9,16 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** A client and a server that take the commands of {@link dev.weft.bench.peer.PeerMain}, and perhaps a crowd. */
 final class ProcessPair implements Instance {
     /** Each turn starts with this much untimed traffic, which wakes both ends and refills their caches. */
     private static final Duration LEAD_IN = Duration.ofMillis(3);
+
+    /** Across links it must also reopen the congestion windows, which shrink while the other contenders send. */
+    private static final Duration LEAD_IN_ACROSS_LINKS = Duration.ofMillis(150);
 
     private static final Duration WARM_UP_TURN = Duration.ofMillis(15);
 
@@ -33,13 +38,15 @@ final class ProcessPair implements Instance {
      * @param crowd the command of the server's crowd, if it has one
      * @param letsClientExit whether the client has work to do at its exit, and so must not be killed
      * @param isSecured whether the two ends must finish a handshake in time
+     * @param striping how it uses the links, if the transport has any
      */
     record Programs(
             List<String> peer,
             @Nullable List<String> crowd,
             Map<String, String> environment,
             boolean letsClientExit,
-            boolean isSecured) {}
+            boolean isSecured,
+            Striping striping) {}
 
     private final String name;
     private final Programs programs;
@@ -47,6 +54,7 @@ final class ProcessPair implements Instance {
     private final Testbed testbed;
     private final Duration turn;
     private final List<ChildProcess> processes = new ArrayList<>();
+    private final @Nullable LinkedHosts hosts;
     private final ChildProcess server;
     private final ChildProcess client;
     private long compileMillis;
@@ -54,7 +62,8 @@ final class ProcessPair implements Instance {
     private double warmUpMessages;
     private int warmUpTurns;
 
-    ProcessPair(String name, Programs programs, Workload measured, Testbed testbed) throws IOException {
+    ProcessPair(String name, Programs programs, Workload measured, Testbed testbed)
+            throws IOException, InterruptedException {
         this.name = name;
         this.programs = programs;
         this.testbed = testbed;
@@ -62,8 +71,13 @@ final class ProcessPair implements Instance {
         environment = new HashMap<>(measured.transport().environment());
         environment.putAll(programs.environment());
         Traffic traffic = Traffic.of(measured.operation(), measured.size(), measured.variants());
-        server = startPeer("server", testbed.serverProcessor(), traffic);
-        client = startPeer("client", testbed.clientProcessor(), traffic);
+        List<ShapedLink> links = measured.transport().links();
+        hosts = links.isEmpty() ? null : LinkedHosts.create(name, links, programs.striping(), testbed);
+        if (hosts != null) {
+            environment.put(MptcpLibrary.SERVER_VARIABLE, LinkedHosts.serverAddress());
+        }
+        server = startPeer("server", hosts == null ? null : hosts.server, testbed.serverProcessor(), traffic);
+        client = startPeer("client", hosts == null ? null : hosts.client, testbed.clientProcessor(), traffic);
     }
 
     @Override
@@ -85,6 +99,13 @@ final class ProcessPair implements Instance {
         if (programs.isSecured()) {
             // The handshake's deadline could pass while the other contender warms up.
             run(WARM_UP_TURN);
+        }
+        if (hosts != null) {
+            // The links set the speed, so what is left to compile does not matter.
+            isWarm = true;
+            if (programs.striping().warmUp.isPositive()) {
+                run(programs.striping().warmUp);
+            }
         }
     }
 
@@ -108,7 +129,7 @@ final class ProcessPair implements Instance {
     public Map<String, Double> takeTurn() throws IOException, InterruptedException {
         for (int attempt = 1; ; attempt++) {
             Map<String, Double> figures = run(turn);
-            if (!hasCompiled() || attempt == MOST_ATTEMPTS) {
+            if (isWarm || !hasCompiled() || attempt == MOST_ATTEMPTS) {
                 checkCrowd();
                 return figures;
             }
@@ -121,19 +142,30 @@ final class ProcessPair implements Instance {
             client.awaitExit();
         }
         processes.forEach(ChildProcess::close);
+        if (hosts != null) {
+            hosts.close();
+        }
     }
 
     private Map<String, Double> run(Duration length) throws IOException, InterruptedException {
         try {
             long before = server.processorNanos() + client.processorNanos();
             server.ask("resume");
-            String answer = client.ask("turn " + LEAD_IN.toNanos() + " " + length.toNanos());
+            Duration leadIn = hosts == null ? LEAD_IN : LEAD_IN_ACROSS_LINKS;
+            String answer = client.ask("turn " + leadIn.toNanos() + " " + length.toNanos());
             server.ask("pause");
             long spent = server.processorNanos() + client.processorNanos() - before;
             Map<String, Double> figures = new HashMap<>();
             for (String figure : answer.split(" ", -1)) {
                 String[] nameAndValue = figure.split("=", 2);
                 figures.put(nameAndValue[0], Double.valueOf(nameAndValue[1]));
+            }
+            if (hosts != null) {
+                // The answer to a flow is as long as its messages, and crosses links that have been idle in that
+                // direction.
+                double nanos =
+                        Double.parseDouble(server.ask("flow-end")) - Objects.requireNonNull(figures.get("start"));
+                figures.put(TIME, nanos / (Objects.requireNonNull(figures.get("timed")) - 1));
             }
             figures.put(PROCESSOR_TIME, (double) spent / figures.getOrDefault("messages", 1.0));
             return figures;
@@ -169,8 +201,10 @@ final class ProcessPair implements Instance {
         return new IOException(message.toString(), failure);
     }
 
-    private ChildProcess startPeer(String role, int processor, Traffic traffic) throws IOException {
-        List<String> command = new ArrayList<>(programs.peer());
+    private ChildProcess startPeer(String role, @Nullable Host host, int processor, Traffic traffic)
+            throws IOException {
+        List<String> command = new ArrayList<>(host == null ? List.of() : host.entry());
+        command.addAll(programs.peer());
         command.addAll(List.of(role, String.valueOf(processor)));
         command.addAll(traffic.toArguments());
         return start(role, command);

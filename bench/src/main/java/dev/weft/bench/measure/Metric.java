@@ -17,6 +17,8 @@ public record Metric(String figure, String title, String unit, Conversion conver
     public static final Metric RATE = new Metric(Instance.TIME, "rate", "million/s", (nanos, _) -> 1e3 / nanos);
     public static final Metric BANDWIDTH =
             new Metric(Instance.TIME, "bandwidth", "GiB/s", (nanos, size) -> (double) size / nanos * 1e9 / (1 << 30));
+    public static final Metric BIT_RATE =
+            new Metric(Instance.TIME, "bandwidth", "Gbit/s", (nanos, size) -> (double) size * Byte.SIZE / nanos);
     public static final Metric PROCESSOR_TIME = micros(Instance.PROCESSOR_TIME, "processor time");
 
     private static final long LARGEST_RATE_SIZE = 1024;

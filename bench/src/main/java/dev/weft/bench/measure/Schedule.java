@@ -24,7 +24,9 @@ public record Schedule(Duration timePerCase, int leastRuns) {
                 .filter(each -> each.verdict() != Verdict.FAILED)
                 .toList();
         Optional<Result> fewestRuns = live.stream().min(Comparator.comparingInt(Result::runCount));
-        if (elapsed.compareTo(timePerCase.multipliedBy(results.size())) >= 0) {
+        long names =
+                results.stream().map(each -> each.measured().id()).distinct().count();
+        if (elapsed.compareTo(timePerCase.multipliedBy(names)) >= 0) {
             return fewestRuns.filter(each -> each.runCount() < leastRuns);
         }
         return fewestRuns

@@ -1,5 +1,6 @@
 package dev.weft.bench.measure;
 
+import dev.weft.bench.contender.Contender;
 import dev.weft.bench.contender.Instance;
 import dev.weft.bench.contender.Testbed;
 import dev.weft.bench.contender.Workload;
@@ -13,7 +14,7 @@ import java.util.Map;
 import java.util.Optional;
 
 /**
- * Measures a suite. A run starts fresh processes for both contenders, warms them up, and gives them alternating turns.
+ * Measures a suite. A run starts fresh processes for each contender, warms them up, and gives them alternating turns.
  *
  * @param progress gets a line for each run, and the reason for each failure
  * @param csv gets a line for each turn
@@ -27,8 +28,8 @@ public record SuiteRunner(Testbed testbed, Schedule schedule, PrintWriter progre
     private static final int QUIET_ROUNDS = 2;
 
     /** A turn with all its figures. */
-    private record Sample(boolean isSubject, Map<String, Double> figures, double before, double after) {
-        Run.Turn toTurn(String figure) throws IOException {
+    private record Sample(Contender contender, Map<String, Double> figures, double before, double after) {
+        Run.Turn toTurn(String figure, boolean isSubject) throws IOException {
             Double nanos = figures.get(figure);
             if (nanos == null) {
                 throw new IOException("a turn gave no figure '" + figure + "', only " + figures.keySet());
@@ -53,8 +54,7 @@ public record SuiteRunner(Testbed testbed, Schedule schedule, PrintWriter progre
                 next = schedule.next(results, Duration.ofNanos(System.nanoTime() - start));
             }
         } finally {
-            suite.subject().finish();
-            suite.baseline().finish();
+            suite.contenders().forEach(Contender::finish);
         }
         return results;
     }
@@ -67,10 +67,14 @@ public record SuiteRunner(Testbed testbed, Schedule schedule, PrintWriter progre
             List<Sample> samples = run(suite, workload, results.getFirst().runCount() % 2 == 0, probe);
             for (Result result : results) {
                 List<Run.Turn> turns = new ArrayList<>();
+                Contender rival = suite.rivals().get(result.measured().rival());
                 for (Sample sample : samples) {
-                    turns.add(sample.toTurn(result.measured().metric().figure()));
+                    boolean isSubject = sample.contender().equals(suite.subject());
+                    if (isSubject || sample.contender().equals(rival)) {
+                        turns.add(sample.toTurn(result.measured().metric().figure(), isSubject));
+                    }
                 }
-                record(suite, result, new Run(turns), System.nanoTime() - start);
+                record(suite, rival, result, new Run(turns), System.nanoTime() - start);
             }
         } catch (IOException failure) {
             progress.println(workload.id() + " failed: " + failure.getMessage());
@@ -78,13 +82,13 @@ public record SuiteRunner(Testbed testbed, Schedule schedule, PrintWriter progre
         }
     }
 
-    private void record(Suite suite, Result result, Run run, long nanos) {
+    private void record(Suite suite, Contender rival, Result result, Run run, long nanos) {
         String id = result.measured().id();
         result.add(run);
         progress.printf(
                 Locale.ROOT,
                 "%s, run %d: %.3fx in %.1f s%n",
-                id,
+                suite.rivals().size() == 1 ? id : id + " over " + rival.name(),
                 result.runCount(),
                 run.median(_ -> true, Run.Pair::ratio).orElseThrow(),
                 (double) nanos / 1e9);
@@ -95,7 +99,7 @@ public record SuiteRunner(Testbed testbed, Schedule schedule, PrintWriter progre
                     suite.name(),
                     id,
                     result.runCount(),
-                    (turn.isSubject() ? suite.subject() : suite.baseline()).name(),
+                    (turn.isSubject() ? suite.subject() : rival).name(),
                     turn.nanos(),
                     turn.crossingBefore(),
                     turn.crossingAfter());
@@ -105,30 +109,41 @@ public record SuiteRunner(Testbed testbed, Schedule schedule, PrintWriter progre
     /** Successive runs swap the order of everything, so that neither side gains from going first. */
     private List<Sample> run(Suite suite, Workload measured, boolean subjectIsFirst, CacheLineProbe probe)
             throws IOException, InterruptedException {
-        try (Instance first = (subjectIsFirst ? suite.subject() : suite.baseline()).start(measured, testbed);
-                Instance second = (subjectIsFirst ? suite.baseline() : suite.subject()).start(measured, testbed)) {
-            first.connect();
-            second.connect();
-            warmUp(first, second);
+        List<Contender> order =
+                subjectIsFirst ? suite.contenders() : suite.contenders().reversed();
+        List<Instance> instances = new ArrayList<>();
+        try {
+            for (Contender contender : order) {
+                instances.add(contender.start(measured, testbed));
+            }
+            for (Instance instance : instances) {
+                instance.connect();
+            }
+            warmUp(instances);
             List<Sample> turns = new ArrayList<>();
             double before = probe.crossingNanos();
-            while (turns.size() < measured.turns().count()) {
-                boolean isFirst = turns.size() % 2 == 0;
-                Map<String, Double> figures = (isFirst ? first : second).takeTurn();
+            while (turns.size() < measured.turns().count() * order.size() / 2) {
+                int index = turns.size() % order.size();
+                Map<String, Double> figures = instances.get(index).takeTurn();
                 double after = probe.crossingNanos();
-                turns.add(new Sample(isFirst == subjectIsFirst, figures, before, after));
+                turns.add(new Sample(order.get(index), figures, before, after));
                 before = after;
             }
             return turns;
+        } finally {
+            instances.reversed().forEach(Instance::close);
         }
     }
 
     /** The warm-up alternates too, so that the code that runs after a pause is compiled before the measurement. */
-    private static void warmUp(Instance first, Instance second) throws IOException, InterruptedException {
+    private static void warmUp(List<Instance> instances) throws IOException, InterruptedException {
         long start = System.nanoTime();
         for (int quiet = 0; quiet < QUIET_ROUNDS && System.nanoTime() - start < LONGEST_WARM_UP.toNanos(); ) {
-            boolean firstIsQuiet = first.takeWarmUpTurn();
-            quiet = second.takeWarmUpTurn() && firstIsQuiet ? quiet + 1 : 0;
+            boolean allAreQuiet = true;
+            for (Instance instance : instances) {
+                allAreQuiet &= instance.takeWarmUpTurn();
+            }
+            quiet = allAreQuiet ? quiet + 1 : 0;
         }
     }
 }

@@ -13,8 +13,10 @@ import java.util.concurrent.ExecutionException;
  *              connect ADDRESS     both ends are told at once
  *              compile-time        prints the milliseconds that the JIT has worked
  * client       turn WARM_UP TURN   sends for these nanoseconds; prints NAME=VALUE for the messages of both parts,
- *                                  the time of a message in the second, and any further figures
+ *                                  the time of a message in the second, its messages and its start on the monotonic
+ *                                  clock, and any further figures
  * server       resume, pause       starts and stops serving
+ *              flow-end            prints when the last message of a flow had been checked, on the same clock
  *              crowd-ports         prints the ports for idle and for stalled clients
  *              crowd-count         prints how many of each it has
  * </pre>
@@ -50,7 +52,11 @@ public final class PeerMain {
         StringBuilder answer = new StringBuilder("messages=")
                 .append(untimed + messages)
                 .append(" time=")
-                .append(nanos);
+                .append(nanos)
+                .append(" timed=")
+                .append(messages)
+                .append(" start=")
+                .append(start);
         client.figures()
                 .forEach((name, figure) ->
                         answer.append(' ').append(name).append('=').append(figure));
@@ -67,6 +73,7 @@ public final class PeerMain {
                 server.pause();
                 yield Commands.DONE;
             }
+            case "flow-end" -> String.valueOf(server.flowEndNanos());
             case "crowd-ports" -> server.askCrowd(Crowd::ports);
             case "crowd-count" -> server.askCrowd(Crowd::count);
             default -> answerOnEitherEnd(server, words);

@@ -14,6 +14,6 @@ public abstract class PollingLibrary extends Library {
 
     @Override
     Server newServer(Traffic traffic, int processor) throws Exception {
-        return new PollingServer(() -> newConnector(traffic, true), processor);
+        return new PollingServer(() -> newConnector(traffic, true), traffic, processor);
     }
 }

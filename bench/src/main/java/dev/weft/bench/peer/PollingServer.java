@@ -16,12 +16,16 @@ final class PollingServer implements Server {
     private final ExecutorService thread = Executors.newSingleThreadExecutor();
     private final Connector connector;
     private final int processor;
+    private final boolean isFlow;
     private @Nullable Messenger messenger;
+    private long flowEndNanos;
     private volatile boolean serving;
 
-    PollingServer(Callable<Connector> opener, int processor) throws InterruptedException, ExecutionException {
+    PollingServer(Callable<Connector> opener, Traffic traffic, int processor)
+            throws InterruptedException, ExecutionException {
         connector = thread.submit(opener).get();
         this.processor = processor;
+        isFlow = !traffic.isPingPong();
     }
 
     @Override
@@ -57,14 +61,22 @@ final class PollingServer implements Server {
     }
 
     @Override
+    public long flowEndNanos() {
+        return flowEndNanos;
+    }
+
+    @Override
     public String askCrowd(Function<Crowd, String> question) throws InterruptedException, ExecutionException {
         return thread.submit(() -> question.apply(connector.crowd())).get();
     }
 
     /** A method of its own, so that it gets an ordinary compilation and not an on-stack replacement. */
-    private static void serve(Messenger client) {
+    private void serve(Messenger client) {
         for (int count = 0; count < POLLS_PER_CALL; count++) {
             if (client.poll()) {
+                if (isFlow) {
+                    flowEndNanos = System.nanoTime();
+                }
                 client.send(true);
             }
         }

@@ -9,6 +9,11 @@ interface Server extends Peer {
 
     void pause() throws InterruptedException, ExecutionException;
 
+    /** Returns when it had checked the latest flow's last message. It may be called only while the server is paused. */
+    default long flowEndNanos() {
+        throw new UnsupportedOperationException("this library has no cases across links");
+    }
+
     /** May be called only while the server is paused. */
     default String askCrowd(Function<Crowd, String> question) throws InterruptedException, ExecutionException {
         throw new UnsupportedOperationException("this library has no fairness cases");

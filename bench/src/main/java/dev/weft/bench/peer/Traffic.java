@@ -29,7 +29,7 @@ public record Traffic(String operation, int size, int window, int batch, List<St
         boolean isOneAtATime = isPingPong(operation) || isSerial(operation);
         int window = isOneAtATime && number(variants, "rate", 0) == 0
                 ? 1
-                : Math.clamp((1 << 20) / size, size > HUGE_SIZE ? 2 : 4, 32);
+                : number(variants, "window", Math.clamp((1 << 20) / size, size > HUGE_SIZE ? 2 : 4, 32));
         return new Traffic(
                 operation, size, window, Math.clamp((64 << 10) / size, 1, isOneAtATime ? 16 : 256), variants);
     }

@@ -38,7 +38,11 @@ final class Chart {
     }
 
     private String draw(List<Result> bars) {
-        int bottom = TOP + ROW * (bars.size() + Transport.values().length);
+        List<Transport> transports = bars.stream()
+                .map(bar -> bar.measured().workload().transport())
+                .distinct()
+                .toList();
+        int bottom = TOP + ROW * (bars.size() + transports.size());
         add(
                 "<svg xmlns='http://www.w3.org/2000/svg' width='%d' height='%d' viewBox='0 0 %1$d %2$d'"
                         + " font-family='Helvetica, Arial, sans-serif' font-size='13' role='img'>",
@@ -54,7 +58,7 @@ final class Chart {
         text(WEFT_COLUMN, TOP + 19, "text-anchor='end' font-weight='bold'", INK, "Weft");
         text(UCX_COLUMN, TOP + 19, "text-anchor='end' font-weight='bold'", INK, "UCX");
         int y = TOP;
-        for (Transport transport : Transport.values()) {
+        for (Transport transport : transports) {
             text(MARGIN, y + 19, "font-size='14' font-weight='bold'", INK, transport.title());
             y += ROW;
             for (Result bar : bars) {

@@ -27,28 +27,75 @@ public final class Table {
     }
 
     public static String of(Suite suite, List<Result> results) {
-        String sides = suite.subject().name() + " / " + suite.baseline().name();
-        Table table = new Table(results);
+        Table table = new Table(results.stream()
+                .filter(result -> result.measured().rival() == 0)
+                .toList());
         table.add("Case", result -> "`" + result.measured().id() + "`");
         table.add("Runs", result -> String.valueOf(result.runCount()));
-        table.add("Ratio", result -> ratio(result.overall()));
-        table.add(
-                "Target",
-                result -> result.measured().target() > 0
-                        ? String.format(Locale.ROOT, "%.2fx", result.measured().target())
-                        : "");
-        table.add(
-                "Verdict",
-                result -> result.measured().target() > 0 || result.verdict() == Verdict.FAILED
-                        ? result.verdict().name().toLowerCase(Locale.ROOT)
-                        : "");
-        table.add(sides, result -> sides(result.measured(), result.overall()));
-        for (HostState state : HostState.values()) {
-            String name = state == HostState.FAST ? "Fast state" : "Slow state";
-            table.add(name + ": ratio", result -> ratio(in(state, result)));
-            table.add(sides, result -> sides(result.measured(), in(state, result)));
+        if (suite.rivals().size() == 1) {
+            table.addOnlyRival(
+                    suite.subject().name() + " / " + suite.rivals().getFirst().name());
+        } else {
+            table.addRivals(suite, results);
         }
         return table.toMarkdown();
+    }
+
+    private void addOnlyRival(String sides) {
+        add("Ratio", result -> ratio(result.overall()));
+        add("Target", Table::target);
+        add("Verdict", Table::verdict);
+        add(sides, result -> sides(result.measured(), result.overall()));
+        for (HostState state : HostState.values()) {
+            String name = state == HostState.FAST ? "Fast state" : "Slow state";
+            add(name + ": ratio", result -> ratio(in(state, result)));
+            add(sides, result -> sides(result.measured(), in(state, result)));
+        }
+    }
+
+    /** Each rival has a column, with its figure and then the subject's ratio to it. */
+    private void addRivals(Suite suite, List<Result> all) {
+        add(
+                suite.subject().name(),
+                result -> result.overall()
+                        .map(each -> figure(result.measured(), each.subjectNanos()))
+                        .orElse(verdict(result)));
+        for (int index = 0; index < suite.rivals().size(); index++) {
+            int rival = index;
+            add(
+                    suite.rivals().get(rival).name(),
+                    line -> all.stream()
+                            .filter(each -> each.measured().rival() == rival
+                                    && each.measured()
+                                            .id()
+                                            .equals(line.measured().id()))
+                            .map(Table::comparison)
+                            .collect(Collectors.joining()));
+        }
+    }
+
+    private static String comparison(Result result) {
+        String judgement = target(result).isEmpty() ? "" : "; target " + target(result) + ", " + verdict(result);
+        return result.overall()
+                .map(each ->
+                        figure(result.measured(), each.baselineNanos()) + ": " + ratio(result.overall()) + judgement)
+                .orElse("");
+    }
+
+    private static String target(Result result) {
+        return result.measured().target() > 0
+                ? String.format(Locale.ROOT, "%.2fx", result.measured().target())
+                : "";
+    }
+
+    private static String verdict(Result result) {
+        return result.measured().target() > 0 || result.verdict() == Verdict.FAILED
+                ? result.verdict().name().toLowerCase(Locale.ROOT)
+                : "";
+    }
+
+    private static String figure(Case measured, double nanos) {
+        return measured.format(nanos) + " " + measured.metric().unit();
     }
 
     private static Optional<Result.Figures> in(HostState state, Result result) {
@@ -65,8 +112,8 @@ public final class Table {
     }
 
     private static String sides(Case measured, Optional<Result.Figures> figures) {
-        return figures.map(each -> measured.format(each.subjectNanos()) + " / " + measured.format(each.baselineNanos())
-                        + " " + measured.metric().unit())
+        return figures.map(
+                        each -> measured.format(each.subjectNanos()) + " / " + figure(measured, each.baselineNanos()))
                 .orElse("");
     }
 

@@ -11,6 +11,7 @@ import java.time.Duration;
 import java.util.Comparator;
 import java.util.List;
 import java.util.function.UnaryOperator;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** Some cases of a suite. Each method returns them with one thing changed. */
@@ -29,10 +30,14 @@ record Cases(List<Case> list) {
     }
 
     static Suite suite(String name, Contender subject, Contender baseline, Cases... groups) {
+        return suite(name, subject, List.of(baseline), groups);
+    }
+
+    static Suite suite(String name, Contender subject, List<Contender> rivals, Cases... groups) {
         return new Suite(
                 name,
                 subject,
-                baseline,
+                rivals,
                 Stream.of(groups)
                         .flatMap(group -> group.list.stream())
                         .sorted(Comparator.comparing(each -> each.workload().transport()))
@@ -56,11 +61,19 @@ record Cases(List<Case> list) {
     }
 
     Cases metric(Metric metric) {
-        return map(each -> new Case(each.workload(), metric, each.target()));
+        return map(each -> new Case(each.workload(), metric, each.target(), each.rival()));
     }
 
     Cases target(double ratio) {
         return map(each -> each.withTarget(ratio));
+    }
+
+    /** Returns the cases once for each of the suite's rivals, with a target or 0 for each. */
+    Cases targets(double... ratios) {
+        return new Cases(list.stream()
+                .flatMap(
+                        each -> IntStream.range(0, ratios.length).mapToObj(rival -> each.against(rival, ratios[rival])))
+                .toList());
     }
 
     private Cases map(UnaryOperator<Case> change) {

@@ -20,6 +20,7 @@ public final class Suites {
                         ThreadSuites.all(),
                         NettySuites.all(),
                         TlsSuites.all(),
+                        LaneSuites.all(),
                         SparkSuites.all(),
                         FairnessSuites.all())
                 .flatMap(List::stream)
