@@ -292,7 +292,8 @@ final class LaneGroup extends Lane implements ZeroCopy {
         long recent = moved - movedAtLastTick;
         movedAtLastTick = moved;
         sender.trimLog();
-        if (monitor.onTick(now, recent > 0) | sender.repeatDiscarded()) {
+        boolean rescued = monitor.onTick(now, recent > 0);
+        if (sender.repeatDiscarded() || rescued) {
             sender.onWritable();
         }
         boolean busy = recent > 0 || sender.hasDiscardedFrames();
