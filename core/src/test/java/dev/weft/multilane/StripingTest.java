@@ -87,6 +87,27 @@ class StripingTest {
         assertThat(onDismissedLane).isPositive();
     }
 
+    @Test
+    void aSendersOwnPausesAreNotTakenForSilentLanes() {
+        connect(1, delayed(0), CONFIG);
+        while (sentOnSecondLane() < 50 * LENGTH) {
+            transfer(20 * LENGTH, 0);
+        }
+
+        for (int round = 0; round < 10; round++) {
+            idle(5);
+            Request send = toClient.send(MemorySegment.ofArray(new byte[LENGTH]), 0);
+            server.progress();
+            running.remove(server);
+            idle(10);
+            running.add(server);
+            until(client.receive(MemorySegment.ofArray(new byte[LENGTH]), 0)::isDone);
+            until(send::isDone);
+        }
+
+        assertThat(toClient.statistics()).containsEntry("lanesJoined", 1L).containsEntry("bytesResent", 0L);
+    }
+
     private static Conditions delayed(double laneFailureChance) {
         return new Conditions(Conditions.PLAIN.shape(), Conditions.Medium.TCP, 100_000, 0, 0, laneFailureChance);
     }

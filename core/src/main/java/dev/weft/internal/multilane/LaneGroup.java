@@ -70,6 +70,9 @@ final class LaneGroup extends Lane implements ZeroCopy {
     private int epoch;
     private long firstConfirmed;
     private long movedAtLastTick;
+    private long dispatchedAtLastTick;
+    private long tickDueNanos;
+    private boolean tickWasPutOff;
 
     /** Why it ends at the deadline. */
     private Status ending = PEER_ENDED;
@@ -283,11 +286,23 @@ final class LaneGroup extends Lane implements ZeroCopy {
     void keepWatch() {
         if (!tick.isPending() && !isEnded()) {
             tick.start(tickNanos);
+            tickDueNanos = loop.nanoTime() + tickNanos;
         }
     }
 
     private void onTick() {
         long now = loop.nanoTime();
+        // After a pause of this worker, the acknowledgements that its members seem to lack may be waiting to be read.
+        tickWasPutOff = !tickWasPutOff && now - tickDueNanos > tickNanos / 2;
+        if (tickWasPutOff) {
+            keepWatch();
+            return;
+        }
+        if (members.size() > 1
+                && sender.dispatched() - dispatchedAtLastTick >= StripingPolicy.bulkPerTick(fragmentLength())) {
+            members.forEach(member -> member.output.onBulkSent());
+        }
+        dispatchedAtLastTick = sender.dispatched();
         long moved = sender.released() + receiver.delivered();
         long recent = moved - movedAtLastTick;
         movedAtLastTick = moved;

@@ -65,6 +65,10 @@ final class MemberMonitor {
             if (!member.suspect && member.silenceNanos(now) > limitNanos(member)) {
                 group.suspect(member);
                 rescued = true;
+            } else if (member.suspect && member.output.hasRuns()) {
+                // It was given frames while there was no other member.
+                group.sender.takeBack(member);
+                rescued = true;
             }
         }
         return rescued;

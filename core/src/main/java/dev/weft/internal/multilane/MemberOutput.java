@@ -15,6 +15,9 @@ final class MemberOutput {
 
     private static final int SAMPLES_PER_TICK = 12;
 
+    /** A member that is passed over for so many ticks of bulk is measured again, or one bad sample could idle it for good. */
+    private static final int TICKS_WITHOUT_SAMPLE = 20;
+
     final Throughput throughput;
 
     /** The runs that the lane still holds, and those that have left it and may not have arrived. */
@@ -56,6 +59,8 @@ final class MemberOutput {
     private long waitingSinceNanos;
 
     private boolean probed;
+    private boolean probing;
+    private int ticksWithoutSample;
 
     // The ACK_REQUEST that is being timed, and the shortest time that one has taken.
     private long timedCount;
@@ -110,8 +115,18 @@ final class MemberOutput {
     void probe() {
         if (!probed) {
             probed = true;
+            probing = true;
             paddingOwed = PROBE_FRAGMENTS;
             sendOwed();
+        }
+    }
+
+    /** Counts a tick in which its group has sent bulk over several members. */
+    void onBulkSent() {
+        if (++ticksWithoutSample >= TICKS_WITHOUT_SAMPLE && member.isUsable()) {
+            ticksWithoutSample = 0;
+            probed = false;
+            probe();
         }
     }
 
@@ -320,8 +335,9 @@ final class MemberOutput {
             return;
         }
         long now = group.loop.nanoTime();
-        // The acknowledgement of less may have been delayed.
-        if (arrived - arrivedCount >= fragmentLength / 2 && wantsAcks) {
+        // The acknowledgement of less may have been delayed, and a suspect's would time its outage.
+        if (arrived - arrivedCount >= fragmentLength / 2 && wantsAcks && !member.suspect) {
+            ticksWithoutSample = 0;
             throughput.add(arrived - arrivedCount, now - waitingSinceNanos);
         }
         if (arrivedCount < timedCount && arrived >= timedCount) {
@@ -330,13 +346,18 @@ final class MemberOutput {
         arrivedCount = arrived;
         waitingSinceNanos = now;
         answeredNanos = now;
-        if (probed && !throughput.isKnown() && isIdle()) {
+        if (probing && isIdle()) {
+            probing = false;
             throughput.endSample();
         }
         for (Run run = underWay.first(); run != null && run.count <= arrived; run = underWay.first()) {
             run.unlink();
             free(run);
         }
+    }
+
+    boolean hasRuns() {
+        return !held.isEmpty() || !underWay.isEmpty();
     }
 
     /** Hands over all that may not have arrived. */

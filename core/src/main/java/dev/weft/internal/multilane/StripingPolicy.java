@@ -46,7 +46,7 @@ final class StripingPolicy {
     /** One for each of the peer's addresses, best first. */
     private final List<Link> links = new ArrayList<>();
 
-    private final long bulkPerTick;
+    private final int fragmentLength;
 
     // What has measured best, and what is being tried.
     private int keptLinks = 1;
@@ -60,6 +60,7 @@ final class StripingPolicy {
     private int ticks;
     private long bytes;
     private double baseline;
+    private boolean wantsAny;
     private int restarts;
     private int idleTicks;
     private int pauseTicks = FIRST_PAUSE_TICKS;
@@ -70,25 +71,33 @@ final class StripingPolicy {
                 links.add(link);
             }
         }
-        bulkPerTick = (long) BULK_FRAGMENTS_PER_TICK * fragmentLength;
+        this.fragmentLength = fragmentLength;
         change = links.size() > 1 ? Change.MORE_LINKS : Change.MORE_SOCKETS;
+    }
+
+    /** Returns how much must move in a tick for its speed to be worth measuring. */
+    static long bulkPerTick(int fragmentLength) {
+        return (long) BULK_FRAGMENTS_PER_TICK * fragmentLength;
     }
 
     /** Takes the bytes that have moved in both directions during a tick, and returns whether it wants any member. */
     boolean onTick(long moved) {
-        idleTicks = moved < bulkPerTick ? idleTicks + 1 : 0;
-        if (idleTicks == IDLE_TICKS) {
+        // Less than bulk keeps the members, since the only link that is left may be slow.
+        idleTicks = moved < fragmentLength ? idleTicks + 1 : 0;
+        if (idleTicks >= IDLE_TICKS && wantsAny) {
             // What was kept comes back with the next bulk, without a trial.
             want(0, 0);
             restartTrial();
         } else if (idleTicks == 0) {
-            ticks++;
-            bytes += moved;
-            advance();
+            if (moved >= bulkPerTick(fragmentLength)) {
+                ticks++;
+                bytes += moved;
+                advance();
+            }
             boolean trying = phase == Phase.SETTLING || phase == Phase.TRIAL;
             want(trying ? triedLinks() : keptLinks, trying ? triedSockets() : keptSockets);
         }
-        return links.getFirst().wanted > 0;
+        return wantsAny;
     }
 
     /** Measures anew, if a trial is under way. */
@@ -175,6 +184,7 @@ final class StripingPolicy {
     }
 
     private void want(int linkCount, int sockets) {
+        wantsAny = linkCount > 0;
         for (int index = 0; index < links.size(); index++) {
             links.get(index).wanted = index < linkCount ? sockets : 0;
         }

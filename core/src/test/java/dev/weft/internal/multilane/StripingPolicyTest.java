@@ -77,6 +77,27 @@ class StripingPolicyTest {
         assertThat(run(1, 1)).containsExactly(1, 1);
     }
 
+    @Test
+    void aSlowLinkThatIsLeftDoesNotEndTheWishForTheOthers() {
+        start(2, 2);
+        run(100, 1);
+        for (int tick = 0; tick < 1000; tick++) {
+            policy.onTick(tick % 3 == 0 ? FRAGMENT : 0);
+        }
+
+        assertThat(wanted()).containsExactly(1, 1);
+    }
+
+    @Test
+    void itNeedsNoTicksWhileIdleWhateverElseIsWanted() {
+        start(1, 1);
+        run(100, 1);
+        idle();
+        links.getFirst().wanted = 1;
+
+        assertThat(policy.onTick(0)).isFalse();
+    }
+
     @ParameterizedTest
     @ValueSource(booleans = {false, true})
     void aTrialEndsHoweverOftenItIsInterrupted(boolean byIdleness) {
