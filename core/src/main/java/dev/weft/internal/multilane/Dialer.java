@@ -60,14 +60,14 @@ final class Dialer implements JoinAttempt.Handler {
     }
 
     /** Returns whether it needs another tick. */
-    boolean onTick(long now, long movedBytes) {
+    boolean onTick(long now, boolean hasMoved, long carriedBytes) {
         if (group.resumes) {
             setCutOff(group.members.stream().allMatch(member -> group.monitor.isStalled(member, now)));
         }
-        boolean striped = striping != null && striping.onTick(movedBytes);
+        boolean striped = striping != null && striping.onTick(carriedBytes);
         // A session that has had to move goes back, since its first choice was the best.
         if (group.resumes && home != null) {
-            home.wanted = Math.max(striped ? home.wanted : 0, movedBytes > 0 || !home.members.isEmpty() ? 1 : 0);
+            home.wanted = Math.max(striped ? home.wanted : 0, hasMoved || !home.members.isEmpty() ? 1 : 0);
         }
         dismissSurplus(now);
         dial();

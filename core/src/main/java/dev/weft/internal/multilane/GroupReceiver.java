@@ -111,6 +111,11 @@ final class GroupReceiver {
         return delivered;
     }
 
+    /** Returns the position up to which bytes have been passed on, which may be inside a frame. */
+    long progress() {
+        return delivered + (partial == null ? 0 : partial.done);
+    }
+
     /** Returns the end of the last frame that it has had no room for. */
     long discarded() {
         return discarded;

@@ -70,7 +70,8 @@ final class LaneGroup extends Lane implements ZeroCopy {
     private int epoch;
     private long firstConfirmed;
     private long movedAtLastTick;
-    private long dispatchedAtLastTick;
+    private long receivedAtLastTick;
+    private long lastTickNanos;
     private long tickDueNanos;
     private boolean tickWasPutOff;
 
@@ -97,6 +98,7 @@ final class LaneGroup extends Lane implements ZeroCopy {
         tick = loop.newTimer(this::onTick);
         deadline = loop.newTimer(this::onDeadline);
         startPosition = first.position();
+        lastTickNanos = loop.nanoTime();
         firstConfirmed = first.confirmed();
         Member member = new Member(this, first, 0, 0, startPosition);
         members.add(member);
@@ -125,6 +127,7 @@ final class LaneGroup extends Lane implements ZeroCopy {
         peerToken = peer.token();
         member.startAt(peer.position());
         receiver.startAt(peer.position());
+        receivedAtLastTick = peer.position();
         sender.setPeerWindow(peer.window());
         if (plan.dials()) {
             dialer = new Dialer(this, groups, peer);
@@ -298,11 +301,7 @@ final class LaneGroup extends Lane implements ZeroCopy {
             keepWatch();
             return;
         }
-        if (members.size() > 1
-                && sender.dispatched() - dispatchedAtLastTick >= StripingPolicy.bulkPerTick(fragmentLength())) {
-            members.forEach(member -> member.output.onBulkSent());
-        }
-        dispatchedAtLastTick = sender.dispatched();
+        long carried = measureTick(now);
         long moved = sender.released() + receiver.delivered();
         long recent = moved - movedAtLastTick;
         movedAtLastTick = moved;
@@ -311,16 +310,31 @@ final class LaneGroup extends Lane implements ZeroCopy {
         if (sender.repeatDiscarded() || rescued) {
             sender.onWritable();
         }
-        boolean busy = recent > 0 || sender.hasDiscardedFrames();
+        boolean busy = recent > 0 || carried >= fragmentLength() || sender.hasDiscardedFrames();
         for (Member member : members) {
             busy |= member.output.awaitsAck();
         }
         if (dialer != null && !isEnded() && !peerEnded) {
-            busy |= dialer.onTick(now, recent);
+            busy |= dialer.onTick(now, recent > 0, carried);
         }
         if (busy) {
             keepWatch();
         }
+    }
+
+    /** Returns what the members have carried in both directions, scaled to a tick of the usual length. */
+    private long measureTick(long now) {
+        long sent = members.stream()
+                .mapToLong(member -> member.output.takeCarried())
+                .sum();
+        if (members.size() > 1 && sent >= StripingPolicy.bulkPerTick(fragmentLength())) {
+            members.forEach(member -> member.output.onBulkSent());
+        }
+        double ticks = Math.max(1, (double) (now - lastTickNanos) / tickNanos);
+        long received = receiver.progress() - receivedAtLastTick;
+        receivedAtLastTick += received;
+        lastTickNanos = now;
+        return (long) ((sent + received) / ticks);
     }
 
     void onPeerEnded(long position) {

@@ -61,6 +61,7 @@ final class MemberOutput {
     private boolean probed;
     private boolean probing;
     private int ticksWithoutSample;
+    private long carriedCount;
 
     // The ACK_REQUEST that is being timed, and the shortest time that one has taken.
     private long timedCount;
@@ -354,6 +355,17 @@ final class MemberOutput {
             run.unlink();
             free(run);
         }
+    }
+
+    /**
+     * Returns how much has reached the peer since the last call. What is released would not do, since it moves in steps as
+     * large as a frame or a socket's buffer.
+     */
+    long takeCarried() {
+        long before = carriedCount;
+        long carried = wantsAcks ? arrivedCount : count - (lane.position() - lane.released()) - lane.undeliveredBytes();
+        carriedCount = Math.max(before, carried);
+        return carriedCount - before;
     }
 
     boolean hasRuns() {
