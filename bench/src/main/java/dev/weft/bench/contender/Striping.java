@@ -5,7 +5,7 @@ import java.time.Duration;
 /** How a contender spreads its data over several links. */
 enum Striping {
     /** It tries further links and sockets while bulk moves, and keeps those that help. */
-    WEFT(Duration.ofSeconds(7)),
+    WEFT(Duration.ofSeconds(10)),
     UCX(Duration.ZERO),
     MPTCP(Duration.ofMillis(500));
 

@@ -56,7 +56,7 @@ final class Dialer implements JoinAttempt.Handler {
         }
         boolean staysOnHost = first.lane.peerHost() != null && !first.lane.leavesHost();
         boolean stripes = mostLinks > 1 && !staysOnHost && home != null && peer.address() != null;
-        striping = stripes ? new StripingPolicy(links, mostLinks, group.fragmentLength()) : null;
+        striping = stripes ? new StripingPolicy(links, mostLinks, group.fragmentLength(), group.tickNanos) : null;
     }
 
     /** Returns whether it needs another tick. */

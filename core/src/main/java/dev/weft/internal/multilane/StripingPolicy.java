@@ -6,7 +6,7 @@ import java.util.List;
 /**
  * Decides how many members each link should have, by trying. While bulk moves, it adds every further link, and then doubles
  * the sockets on each for as long as that helps. What does not measure faster is closed, and tried again ever more rarely.
- * Later it also tries half as many sockets, in case they no longer help.
+ * It also tries half as many sockets, in case a gain had another cause or has gone.
  */
 final class StripingPolicy {
     // A trial measures what there is, lets the new members settle, and measures again. All are in ticks.
@@ -27,8 +27,16 @@ final class StripingPolicy {
 
     private static final double CLEAR_LOSS = 0.9;
 
+    /** A baseline for sockets is measured again while it rises by this much, as it does while code is being compiled. */
+    private static final double STILL_RISING = 1.05;
+
     /** A trial that is interrupted more often goes on regardless, or short bursts would never lead to a verdict. */
     private static final int MOST_RESTARTS = 2;
+
+    /**
+     * Clouds cap a flow at 5 or 10 Gbit/s. A faster one is most likely limited by a processor, which a trial would only burden.
+     */
+    private static final double UNCAPPED_BYTES_PER_NANO = 11.0 / Byte.SIZE;
 
     private enum Change {
         MORE_LINKS,
@@ -47,13 +55,14 @@ final class StripingPolicy {
     private final List<Link> links = new ArrayList<>();
 
     private final int fragmentLength;
+    private final long tickNanos;
 
     // What has measured best, and what is being tried.
     private int keptLinks = 1;
     private int keptSockets = 1;
     private Change change;
 
-    /** Whether the number of sockets has been left as it is since the second pause or a later one. */
+    /** Whether fewer sockets are to be tried: after more were kept, and after each pause but the first. */
     private boolean socketsInDoubt;
 
     private Phase phase = Phase.BASELINE;
@@ -65,13 +74,14 @@ final class StripingPolicy {
     private int idleTicks;
     private int pauseTicks = FIRST_PAUSE_TICKS;
 
-    StripingPolicy(List<Link> candidates, int mostLinks, int fragmentLength) {
+    StripingPolicy(List<Link> candidates, int mostLinks, int fragmentLength, long tickNanos) {
         for (Link link : candidates) {
             if (links.size() < mostLinks && links.stream().noneMatch(known -> known.host.equals(link.host))) {
                 links.add(link);
             }
         }
         this.fragmentLength = fragmentLength;
+        this.tickNanos = tickNanos;
         change = links.size() > 1 ? Change.MORE_LINKS : Change.MORE_SOCKETS;
     }
 
@@ -110,9 +120,16 @@ final class StripingPolicy {
     private void advance() {
         switch (phase) {
             case BASELINE -> {
-                if (ticks == (keptLinks * keptSockets == 1 ? BASELINE_TICKS : TRIAL_TICKS)) {
-                    baseline = (double) bytes / ticks;
-                    enter(Phase.SETTLING);
+                if (ticks == (change == Change.MORE_LINKS && keptSockets == 1 ? BASELINE_TICKS : SETTLING_TICKS)) {
+                    double rate = (double) bytes / ticks;
+                    boolean rising = change == Change.MORE_SOCKETS && rate > STILL_RISING * baseline;
+                    baseline = rate;
+                    if (change == Change.MORE_SOCKETS
+                            && rate > UNCAPPED_BYTES_PER_NANO * tickNanos * keptLinks * keptSockets) {
+                        begin(Change.FEWER_SOCKETS);
+                    } else {
+                        enter(rising ? Phase.BASELINE : Phase.SETTLING);
+                    }
                 }
             }
             case SETTLING -> {
@@ -130,6 +147,7 @@ final class StripingPolicy {
             case PAUSE -> {
                 if (ticks >= pauseTicks) {
                     socketsInDoubt = pauseTicks > FIRST_PAUSE_TICKS;
+                    baseline = 0;
                     pauseTicks = Math.min(4 * pauseTicks, LONGEST_PAUSE_TICKS);
                     begin(keptLinks < links.size() ? Change.MORE_LINKS : Change.MORE_SOCKETS);
                 }
@@ -159,11 +177,12 @@ final class StripingPolicy {
         if (keeps) {
             keptLinks = triedLinks();
             keptSockets = triedSockets();
+            baseline *= gain;
         }
         if (change == Change.MORE_LINKS) {
             begin(Change.MORE_SOCKETS);
         } else if (keeps) {
-            socketsInDoubt &= change == Change.FEWER_SOCKETS;
+            socketsInDoubt = true;
             begin(change);
         } else {
             socketsInDoubt &= change == Change.MORE_SOCKETS;

@@ -24,7 +24,7 @@ class StripingPolicyTest {
         for (int link = 0; link < linkCount; link++) {
             links.add(new Link(null, null, InetAddress.ofLiteral("10.0.%d.1".formatted(link)), 1));
         }
-        policy = new StripingPolicy(links, mostLinks, FRAGMENT);
+        policy = new StripingPolicy(links, mostLinks, FRAGMENT, 1_000_000);
     }
 
     /** Returns what was wanted most often, on links that each carry so many flows at full speed. */
@@ -65,6 +65,25 @@ class StripingPolicyTest {
         assertThat(run(500, 8)).containsExactly(8);
 
         assertThat(run(10_000, 1)).containsExactly(1);
+    }
+
+    @Test
+    void aSenderThatSpeedsUpByItselfIsSoonBackToOneSocket() {
+        start(1, 1);
+        for (int tick = 0; tick < 100; tick++) {
+            policy.onTick(tick < 16 ? FLOW : 2 * FLOW);
+        }
+
+        assertThat(wanted()).containsExactly(1);
+    }
+
+    @Test
+    void aFlowThatIsFasterThanAnyCapGetsNoTrial() {
+        start(1, 1);
+        for (int tick = 0; tick < 1000; tick++) {
+            policy.onTick(20 * FLOW);
+            assertThat(wanted()).containsExactly(1);
+        }
     }
 
     @Test
