@@ -3,6 +3,7 @@
 module dev.weft {
     requires static org.jspecify;
     requires static jdk.jfr;
+    requires static java.management;
 
     exports dev.weft;
     exports dev.weft.internal.config to

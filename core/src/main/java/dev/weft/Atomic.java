@@ -2,7 +2,8 @@ package dev.weft;
 
 /**
  * An atomic operation with one operand, on a little-endian word. The 32-bit operations use the low half of the operand.
- * Immutable. Compare by identity; later releases may add operations.
+ * A minimum, a maximum or a floating-point sum fails with {@link Status#UNSUPPORTED} if a worker of native UCX or release 1 would
+ * have to serve it. Immutable. Compare by identity; later releases may add operations.
  */
 public final class Atomic {
     /** Adds the operand to a 32-bit word. */
@@ -34,6 +35,24 @@ public final class Atomic {
 
     /** Stores the operand in a 64-bit word. */
     public static final Atomic SWAP_64 = new Atomic("SWAP_64");
+
+    /** Takes the lesser of the operand and a signed 32-bit word. */
+    public static final Atomic MIN_32 = new Atomic("MIN_32");
+
+    /** Takes the greater of the operand and a signed 32-bit word. */
+    public static final Atomic MAX_32 = new Atomic("MAX_32");
+
+    /** Adds to a {@code float}. The operand and the fetched value are bits, as {@link Float#floatToRawIntBits} gives them. */
+    public static final Atomic FLOAT_ADD_32 = new Atomic("FLOAT_ADD_32");
+
+    /** Takes the lesser of the operand and a signed 64-bit word. */
+    public static final Atomic MIN_64 = new Atomic("MIN_64");
+
+    /** Takes the greater of the operand and a signed 64-bit word. */
+    public static final Atomic MAX_64 = new Atomic("MAX_64");
+
+    /** Adds to a {@code double}. The operand and the fetched value are bits, as {@link Double#doubleToRawLongBits} gives them. */
+    public static final Atomic FLOAT_ADD_64 = new Atomic("FLOAT_ADD_64");
 
     private final String name;
 

@@ -33,8 +33,8 @@ public sealed interface Completion permits Request, DefaultCompletionQueue.Entry
     long value();
 
     /**
-     * Returns the operation's endpoint. It may be null for a tagged receive or a probe, because a tagged message need
-     * not identify its sender. It is null for a worker's flush, and for an active message from a native UCX peer that
+     * Returns the operation's endpoint. For a tagged receive or a probe that is the sender's. It is null if a worker's receive has
+     * not matched, or the sender is native UCX. It is null for a worker's flush, and for an active message from a native UCX peer that
      * has not identified itself.
      */
     @Nullable

@@ -73,9 +73,9 @@ public sealed interface Context extends AutoCloseable permits DefaultContext {
     Region registerUnsafe(MemorySegment memory, Access access);
 
     /**
-     * Closes this context with its workers and regions. Closing twice is harmless.
+     * Closes this context with its workers, their {@link WorkerThread}s and its regions. Closing twice is harmless.
      *
-     * @throws IllegalStateException if another thread is using one of the workers
+     * @throws IllegalStateException if another thread is using a worker that has no {@code WorkerThread}
      */
     @Override
     void close();

@@ -7,11 +7,13 @@ import java.security.cert.X509Certificate;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /**
- * One end of a connection. Operations start in the order of their calls, and are never refused: those that cannot be
- * sent at once are queued, and {@link #pendingBytes()} tells when to slow down. Tagged or stream sends that the peer
+ * One end of a connection. Operations start in the order of their calls, and those that cannot be
+ * sent at once are queued: {@link #isWritable()} tells when to slow down. Tagged or stream sends that the peer
  * has no room for stay in order among themselves, but other operations may overtake them. Once the endpoint has ended,
  * operations fail with its {@link #status()}.
  *
@@ -19,6 +21,9 @@ import java.util.function.Consumer;
  * Unless a method says more, a completed send proves only that the buffer can be reused.
  */
 public sealed interface Endpoint permits DefaultEndpoint {
+    /** The longest message that {@link #trySend} and {@link #trySendActive} take. */
+    int MAX_IMMEDIATE_LENGTH = ActiveMessage.MAX_HEADER_LENGTH;
+
     /** Sends a tagged message. */
     Request send(MemorySegment buffer, long tag);
 
@@ -31,6 +36,64 @@ public sealed interface Endpoint permits DefaultEndpoint {
 
     /** Gathers several buffers into one tagged message. */
     void send(SegmentList buffers, long tag, Request request);
+
+    /**
+     * Sends a tagged message now, or not at all. It needs no request, and the buffer is free when it returns. The message leaves
+     * by the next progress, and a flush or a close covers it. Unlike {@link #send}, it cannot get a message past earlier ones
+     * that fill the peer's budget.
+     *
+     * @param length at most {@link #MAX_IMMEDIATE_LENGTH}
+     * @return false if the endpoint is still connecting, earlier operations are queued, or the lane or the peer has no room; then
+     *     the {@link #onWritable} handler runs when it is worth trying again
+     * @throws WeftException if the endpoint has ended, or the buffer is unusable
+     */
+    boolean trySend(MemorySegment buffer, long offset, long length, long tag);
+
+    /**
+     * As {@link #trySend}, for an active message with {@link ActiveOptions#REPLY}. The limit is for its header and data together.
+     */
+    boolean trySendActive(int id, MemorySegment header, MemorySegment data);
+
+    /** Receives this peer's earliest message with exactly this tag. */
+    Request receive(MemorySegment buffer, long tag);
+
+    /**
+     * Receives as {@link Worker#receive(MemorySegment, long, long, long, long, Request) the worker} does, but from this peer alone.
+     * A message goes to the earliest receive of either kind that matches it.
+     *
+     * <p>Once the peer has failed or closed, the messages that had arrived whole can still be received, and any other receive
+     * fails with the reason. Closing the endpoint cancels the receives that wait. With native UCX, whose tagged messages do not
+     * name their sender, it fails with {@link Status#UNSUPPORTED}.
+     */
+    void receive(MemorySegment buffer, long offset, long length, long tag, long mask, Request request);
+
+    /** Receives a message from this peer alone, and scatters it over several buffers. */
+    void receive(SegmentList buffers, long tag, long mask, Request request);
+
+    /**
+     * As {@link Worker#probe}, among this peer's messages.
+     *
+     * @throws WeftException with {@link Status#UNSUPPORTED} if the peer is native UCX
+     */
+    boolean probe(long tag, long mask, Request result);
+
+    /**
+     * As {@link Worker#claim}, among this peer's messages.
+     *
+     * @throws WeftException with {@link Status#UNSUPPORTED} if the peer is native UCX
+     */
+    @Nullable
+    TaggedMessage claim(long tag, long mask);
+
+    /**
+     * Drops this peer's tagged messages that have arrived and wait for a receive, as if each were received into an empty buffer,
+     * so that its send succeeds.
+     * It works after the endpoint has ended or been closed, when they would otherwise stay in the worker's budget.
+     *
+     * @return how many there were
+     * @throws WeftException with {@link Status#UNSUPPORTED} if the peer is native UCX
+     */
+    int discardMessages();
 
     /** Makes a reusable batch for sending many small tagged messages at once. */
     SendBatch newSendBatch();
@@ -111,6 +174,32 @@ public sealed interface Endpoint permits DefaultEndpoint {
     long pendingBytes();
 
     /**
+     * Tells whether the unfinished sends and puts are few enough to start more. It turns false once they are above the
+     * {@linkplain EndpointOptions#withWaterMarks high water mark}, and true again once they are down to the low one. It is false
+     * for good once the endpoint has ended.
+     */
+    boolean isWritable();
+
+    /**
+     * Sets the callback that runs whenever {@link #isWritable()} has turned true, or a refused {@link #trySend} may succeed. Null
+     * removes it. It does not run when the endpoint ends.
+     */
+    void onWritable(@Nullable Runnable handler);
+
+    /**
+     * Sets the callback that runs once when the peer, a {@link WorkerGroup}, has begun to {@linkplain WorkerGroup#drain drain}, or
+     * soon if it has already. The endpoint goes on working. Start nothing new on it, and close it when the last answer has come.
+     */
+    void onDrain(Runnable handler);
+
+    /**
+     * Returns how many of the active messages that were sent here the peer has taken in, once it has drained and said that it
+     * takes no more. They are the earliest ones, so the rest can safely be sent elsewhere. It includes those for an id without a handler. A cancelled
+     * send may count or not, so cancel none if you rely on this. It is empty if the peer has said nothing, as when it has died.
+     */
+    OptionalLong handledActiveMessages();
+
+    /**
      * Returns {@link Status#IN_PROGRESS} while connecting, {@link Status#OK} while connected, then why it ended. From
      * the call of {@link #close()} or {@link #abort()} on, it is {@link Status#NOT_CONNECTED}.
      */
@@ -145,7 +234,7 @@ public sealed interface Endpoint permits DefaultEndpoint {
      */
     List<X509Certificate> peerCertificates();
 
-    /** Returns a snapshot of this endpoint's counters, by name. */
+    /** Returns this endpoint's counters, by name. Any thread may call it. */
     Map<String, Long> statistics();
 
     /**

@@ -2,6 +2,7 @@ package dev.weft;
 
 import dev.weft.internal.protocol.rma.DefaultRemoteRegion;
 import java.lang.foreign.MemorySegment;
+import java.util.Optional;
 
 /**
  * A peer's memory, accessed by offset through one endpoint. Only one thread at a time may use it, as for its worker,
@@ -28,11 +29,29 @@ public sealed interface RemoteRegion extends AutoCloseable permits DefaultRemote
      */
     boolean isDirect();
 
+    /**
+     * Returns the peer's memory itself, if it {@linkplain #isDirect() is mapped}, may be read, and its owner still has it open. It is
+     * read-only unless the region may be written. Any thread may use the segment, and accesses to it take no part in the endpoint's
+     * order or flushes.
+     *
+     * <p>The segment is safe for good. Once the owner has closed the region or died, or this handle or its endpoint is closed, it
+     * may read as zeroes and writes reach nobody. So to know that bytes which were read are good, call this again afterwards,
+     * which is a call on the worker like any other.
+     */
+    Optional<MemorySegment> memory();
+
     /** Writes to the peer's memory. */
     Request put(MemorySegment source, long remoteOffset);
 
     /** Writes a range to the peer's memory. */
     void put(MemorySegment source, long offset, long length, long remoteOffset, Request request);
+
+    /**
+     * Writes many ranges, each to the offset with the same index, as so many puts in that order would. If the key forbids one, none
+     * is written. After any other failure, some may have been. It cannot be cancelled. The list and the array are free when this
+     * returns, and the buffers when the request is done.
+     */
+    void put(SegmentList sources, long[] remoteOffsets, Request request);
 
     /** Writes to the peer's memory, and notifies the peer. */
     Request putWithData(MemorySegment source, long remoteOffset, long data);
@@ -49,6 +68,9 @@ public sealed interface RemoteRegion extends AutoCloseable permits DefaultRemote
 
     /** Reads the peer's memory. Completion proves that the bytes are in the target. */
     void get(MemorySegment target, long offset, long length, long remoteOffset, Request request);
+
+    /** Reads many ranges, as {@link #put(SegmentList, long[], Request)} writes them. */
+    void get(SegmentList targets, long[] remoteOffsets, Request request);
 
     /** Changes a word atomically. */
     Request update(Atomic operation, long remoteOffset, long operand);

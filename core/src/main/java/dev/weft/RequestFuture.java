@@ -146,4 +146,10 @@ final class RequestFuture extends WorkerTask<Completion> {
             watcher.cancel(request);
         }
     }
+
+    /** Describes its operation for a message. The request may be out of date, since any thread calls this. */
+    String describe() {
+        Request running = request;
+        return running == null ? "" : ": " + running;
+    }
 }

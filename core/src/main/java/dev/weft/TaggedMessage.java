@@ -2,6 +2,7 @@ package dev.weft;
 
 import dev.weft.internal.protocol.tag.ClaimedMessage;
 import java.lang.foreign.MemorySegment;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A message that {@link Worker#claim} has removed from tag matching. It must be received exactly once, and only this
@@ -16,6 +17,10 @@ public sealed interface TaggedMessage permits ClaimedMessage {
 
     /** Returns its whole length, even if only a part has arrived. */
     long length();
+
+    /** Returns the endpoint of its sender, or null if that is native UCX. */
+    @Nullable
+    Endpoint endpoint();
 
     /** Receives it. */
     Request receive(MemorySegment buffer);

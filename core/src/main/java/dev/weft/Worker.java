@@ -12,8 +12,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Owns endpoints, matches tagged messages and moves all their data. It works only during calls to it, so keep calling
- * {@link #progress()} or one of the waits. Only one thread at a time may use it, except that {@link #execute} and
- * {@link #wakeUp()} may overlap another thread's call.
+ * {@link #progress()} or one of the waits. Only one thread at a time may use it, except that {@link #execute},
+ * {@link #wakeUp()}, {@link #statistics()} and {@link #snapshot()} may overlap another thread's call.
  *
  * <p>A receive's buffer belongs to Weft until its request is done, which may already be so when the call returns.
  * Success proves that the message is in the buffer.
@@ -134,7 +134,7 @@ public sealed interface Worker extends Executor, AutoCloseable permits DefaultWo
     /**
      * Receives the earliest message whose tag equals {@code tag} in every bit of {@code mask}. Completion reports its
      * tag and length. A message that is too long is consumed, and gives {@link Status#TRUNCATED}. A peer's failure does
-     * not affect a receive that has not matched. If the buffer's arena or region is closed, the receive fails and
+     * not affect a receive that has not matched, unlike one {@linkplain Endpoint#receive from that peer alone}. If the buffer's arena or region is closed, the receive fails and
      * leaves the message to the next receive.
      *
      * <p>If the receive has matched a message that the sender then cancels, it waits again at its original position in
@@ -169,6 +169,14 @@ public sealed interface Worker extends Executor, AutoCloseable permits DefaultWo
      *     unless it has the tag and length of the one before. 64 KiB, or 8 KiB for each busy peer, is fastest
      */
     ReceiveBatch newReceiveBatch(long tag, long mask, int capacity);
+
+    /**
+     * Returns an endpoint whose {@linkplain Endpoint#stream() stream} has unread bytes, or null if none has. Such endpoints take
+     * turns. One whose peer has {@linkplain ByteStream#finish() finished} the stream is also returned once more, so that a receive
+     * can report that. It makes no progress, and does not know the endpoints that had ended before its first call.
+     */
+    @Nullable
+    Endpoint pollStream();
 
     /**
      * Sets the handler for an id from 0 to 65,535, or removes it if null. Each endpoint's messages reach their handlers
@@ -213,8 +221,11 @@ public sealed interface Worker extends Executor, AutoCloseable permits DefaultWo
     /** Fences every endpoint. It does not order operations on different endpoints. */
     void fence();
 
-    /** Returns a snapshot of this worker's counters since it was created, by name. */
+    /** Returns this worker's counters since it was created, by name. Any thread may call it. */
     Map<String, Long> statistics();
+
+    /** Returns this worker's part of a {@link Snapshot}. Any thread may call it. */
+    Snapshot.OfWorker snapshot();
 
     /**
      * Aborts all endpoints, cancels all requests and runs their callbacks. To have pending data delivered,

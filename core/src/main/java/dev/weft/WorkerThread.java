@@ -58,10 +58,11 @@ public final class WorkerThread implements Executor, AutoCloseable {
     }
 
     /**
-     * Takes permanent ownership of a worker, and starts a daemon thread for it. Close the result before the context.
+     * Takes permanent ownership of a worker, and starts a daemon thread for it. Closing the context closes it too.
      */
     public static WorkerThread start(Worker worker) {
         WorkerThread started = new WorkerThread(Objects.requireNonNull(worker, "worker"));
+        ((DefaultWorker) worker).closeThrough(started::close);
         started.thread.start();
         return started;
     }
@@ -104,7 +105,7 @@ public final class WorkerThread implements Executor, AutoCloseable {
         if (!BlockingWaits.interruptibly(future, timeoutNanos)) {
             Status reason = Thread.currentThread().isInterrupted()
                     ? Status.INTERRUPTED
-                    : Status.TIMED_OUT.withDetail("not done after " + timeout);
+                    : Status.TIMED_OUT.withDetail("not done after " + timeout + future.describe());
             future.cancelAndWait(new WeftException(reason));
             if (!BlockingWaits.uninterruptibly(future, CANCEL_GRACE_NANOS)) {
                 throw new UnfinishedException(reason, future);

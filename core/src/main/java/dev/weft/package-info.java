@@ -33,8 +33,8 @@
  *
  * <h2>Compatibility</h2>
  *
- * <p>Later releases keep every signature here, the names of settings and of lanes, and may add members and constants.
- * Only Weft implements these interfaces. These may change: the names in {@code statistics()}; the text of
+ * <p>Later releases keep every signature here, the names of settings, lanes and statistics, and may add members and
+ * constants. Only Weft implements these interfaces. These may change: the text of
  * {@code detail()}, {@code toString()}, {@code rejectedLanes()} and other messages for people; the defaults of
  * settings; and the set of statuses, so treat an unknown one as a failure. {@code weft-uct} uses internal packages, and
  * must have the same version as {@code weft-core}.

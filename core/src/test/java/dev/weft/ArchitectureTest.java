@@ -120,7 +120,8 @@ class ArchitectureTest {
     void onlyTheFactoriesOfTheApiKnowWhatIsBehindIt() {
         noClasses()
                 .that(resideInAPackage("dev.weft")
-                        .and(DescribedPredicate.not(belongToAnyOf(Context.class, Config.class, WorkerThread.class))))
+                        .and(DescribedPredicate.not(belongToAnyOf(
+                                Context.class, Config.class, WorkerThread.class, WorkerGroup.class, Snapshot.class))))
                 .should()
                 .dependOnClassesThat()
                 .resideInAnyPackage(layers(LAYERS))

@@ -2,8 +2,11 @@ package dev.weft.compatibility;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.weft.Completion;
 import dev.weft.Config;
 import dev.weft.Context;
+import dev.weft.Endpoint;
+import dev.weft.OperationKind;
 import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.MethodType;
@@ -29,6 +32,14 @@ public final class MixedEnds implements BeforeEachCallback, BeforeTestExecutionC
         boolean isCurrent = nextIsCurrent;
         nextIsCurrent = !isCurrent;
         return isCurrent ? Context.open(config) : openReleaseOne(config);
+    }
+
+    /**
+     * Stands in for {@link Completion#endpoint()} in the suite. Release 1 documents that a tagged receive may lack an
+     * endpoint, and its suite expects that it always does.
+     */
+    public static Endpoint endpoint(Completion completion) {
+        return completion.kind() == OperationKind.RECEIVE ? null : completion.endpoint();
     }
 
     static Context openReleaseOne(Config config) throws Throwable {

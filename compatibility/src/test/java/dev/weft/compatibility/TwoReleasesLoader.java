@@ -5,8 +5,13 @@ import java.io.InputStream;
 import java.lang.classfile.ClassFile;
 import java.lang.classfile.ClassTransform;
 import java.lang.classfile.attribute.PermittedSubclassesAttribute;
+import java.lang.classfile.instruction.InvokeDynamicInstruction;
 import java.lang.classfile.instruction.InvokeInstruction;
 import java.lang.constant.ClassDesc;
+import java.lang.constant.ConstantDesc;
+import java.lang.constant.DirectMethodHandleDesc;
+import java.lang.constant.DynamicCallSiteDesc;
+import java.lang.constant.MethodHandleDesc;
 import java.net.URL;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
@@ -21,7 +26,7 @@ import java.security.SecureClassLoader;
  * <ul>
  *   <li>Release 1's {@code dev.weft.internal} and its tests are loaded with that package renamed.
  *   <li>The current classes are loaded without their {@code permits} lists.
- *   <li>Release 1's test rig opens its contexts through {@link MixedEnds}.
+ *   <li>Release 1's test rig opens its contexts through {@link MixedEnds}, and its tests read endpoints through it.
  * </ul>
  */
 final class TwoReleasesLoader extends SecureClassLoader {
@@ -76,10 +81,12 @@ final class TwoReleasesLoader extends SecureClassLoader {
                 .replace(INTERNAL, RELOCATED)
                 .replace(INTERNAL.replace('.', '/'), RELOCATED.replace('.', '/'))
                 .getBytes(StandardCharsets.ISO_8859_1);
-        return define(
-                name,
-                name.equals(SUITE + ".Rig") ? openingMixedEnds(bytes) : bytes,
-                file.toUri().toURL());
+        if (name.equals(SUITE + ".Rig")) {
+            bytes = openingMixedEnds(bytes);
+        } else if (name.startsWith(SUITE)) {
+            bytes = ignoringSenders(bytes);
+        }
+        return define(name, bytes, file.toUri().toURL());
     }
 
     private Class<?> defineCurrent(String name, String file) throws IOException, ClassNotFoundException {
@@ -107,6 +114,32 @@ final class TwoReleasesLoader extends SecureClassLoader {
                 code.with(element);
             }
         }));
+    }
+
+    private static byte[] ignoringSenders(byte[] test) {
+        return transform(test, ClassTransform.transformingMethodBodies((code, element) -> {
+            if (element instanceof InvokeDynamicInstruction call) {
+                ConstantDesc[] arguments = call.bootstrapArgs().stream()
+                        .map(TwoReleasesLoader::ignoringSender)
+                        .toArray(ConstantDesc[]::new);
+                code.invokedynamic(DynamicCallSiteDesc.of(
+                        call.bootstrapMethod(), call.name().stringValue(), call.typeSymbol(), arguments));
+            } else {
+                code.with(element);
+            }
+        }));
+    }
+
+    private static ConstantDesc ignoringSender(ConstantDesc argument) {
+        return argument instanceof DirectMethodHandleDesc method
+                        && method.owner().equals(ClassDesc.of("dev.weft.Completion"))
+                        && method.methodName().equals("endpoint")
+                ? MethodHandleDesc.ofMethod(
+                        DirectMethodHandleDesc.Kind.STATIC,
+                        ClassDesc.of(MixedEnds.class.getName()),
+                        "endpoint",
+                        method.invocationType())
+                : argument;
     }
 
     private static byte[] transform(byte[] bytes, ClassTransform transform) {

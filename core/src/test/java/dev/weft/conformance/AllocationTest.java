@@ -200,6 +200,8 @@ class AllocationTest extends ConnectedRig {
             IntStream.range(0, BATCH).forEach(_ -> round.run());
             return;
         }
+        // A resuming session's timer allocates ten times a second. That stays below one smallest object in each round.
+        long allowed = setup.isResuming() ? 16L * BATCH - 1 : 0;
         long start = System.nanoTime();
         long allocated;
         do {
@@ -210,9 +212,9 @@ class AllocationTest extends ConnectedRig {
                 round.run();
             }
             allocated = THREADS.getCurrentThreadAllocatedBytes() - before;
-        } while (allocated > 0 && System.nanoTime() - start < Setup.PATIENCE.toNanos());
+        } while (allocated > allowed && System.nanoTime() - start < Setup.PATIENCE.toNanos());
         assertThat(allocated)
                 .as("bytes allocated in %d rounds on %s", BATCH, setup)
-                .isZero();
+                .isLessThanOrEqualTo(allowed);
     }
 }

@@ -135,8 +135,8 @@ class CompletionTest extends ConnectedRig {
                         Completion::value,
                         Completion::endpoint)
                 .containsExactly(
-                        tuple("whole", Status.OK, OperationKind.RECEIVE, 100L, 0L, 1L, 0L, null),
-                        tuple("cut", Status.TRUNCATED, OperationKind.RECEIVE, 60L, 40L, 2L, 0L, null),
+                        tuple("whole", Status.OK, OperationKind.RECEIVE, 100L, 0L, 1L, 0L, back),
+                        tuple("cut", Status.TRUNCATED, OperationKind.RECEIVE, 60L, 40L, 2L, 0L, back),
                         tuple("cancelled", Status.CANCELLED, OperationKind.RECEIVE, 0L, 0L, 0L, 0L, null),
                         tuple(null, Status.OK, OperationKind.STREAM_RECEIVE, 8L, 0L, 0L, 0L, back));
     }

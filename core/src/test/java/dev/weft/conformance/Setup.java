@@ -75,6 +75,10 @@ record Setup(String transport, Way way, List<String> settings) {
         return lane().equals(TCP) && config().isSecured();
     }
 
+    boolean isResuming() {
+        return settings.contains(RESUMING);
+    }
+
     Setup with(String... more) {
         return new Setup(
                 transport,

@@ -198,7 +198,7 @@ class TagTransferTest extends ConnectedRig {
         succeed(receive, send);
         assertThat(receive)
                 .extracting(Request::kind, Request::length, Request::overflow, Request::tag, Request::endpoint)
-                .containsExactly(OperationKind.RECEIVE, length, 0L, TAG, null);
+                .containsExactly(OperationKind.RECEIVE, length, 0L, TAG, back);
         assertThat(send)
                 .extracting(Request::kind, Request::length, Request::endpoint)
                 .containsExactly(OperationKind.SEND, length, out);

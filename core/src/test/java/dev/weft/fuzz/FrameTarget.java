@@ -71,7 +71,7 @@ public final class FrameTarget {
                 PEER,
                 0,
                 List.of(),
-                (variant & 1) == 0 ? null : new WeftEntry(PEER, 8192, false, (variant >> 2) & Feature.ALL));
+                (variant & 1) == 0 ? null : new WeftEntry(PEER, 8192, false, features(variant >> 2)));
         if (peer.weft() == null) {
             fabric.inbound.host = InetAddress.getLoopbackAddress();
             rail.host = fabric.inbound.host;
@@ -94,6 +94,11 @@ public final class FrameTarget {
         Check.that(target.requests.stream().allMatch(Request::isDone), "every request is done");
         long completed = target.completions.successes() + target.completions.errors();
         Check.that(completed == target.requests.size(), "each request completed once");
+    }
+
+    /** Takes six bits. The highest stands for every feature from there on. */
+    private static int features(int bits) {
+        return (bits << 26 >> 26) & Feature.ALL;
     }
 
     private void run() {

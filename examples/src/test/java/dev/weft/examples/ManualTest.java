@@ -43,7 +43,17 @@ class ManualTest {
     Path scratch;
 
     @ParameterizedTest
-    @ValueSource(strings = {"getting-started", "tagged", "active", "streams", "remote-memory", "completion"})
+    @ValueSource(
+            strings = {
+                "getting-started",
+                "tagged",
+                "active",
+                "streams",
+                "remote-memory",
+                "completion",
+                "servers",
+                "monitoring"
+            })
     void everyExampleOfAPageRuns(String page) throws Exception {
         String template = blocks(MANUAL.resolve("getting-started.md")).getFirst();
         assertThat(template).startsWith(TEMPLATE);

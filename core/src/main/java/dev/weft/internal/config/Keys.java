@@ -67,6 +67,18 @@ public final class Keys {
             timeout(),
             "How long a peer's host may be unreachable before the endpoint fails. A paused process on a reachable host never times out.");
 
+    public static final Setting<Long> LIVENESS_TIMEOUT = GROUP.declare(
+            "WEFT_LIVENESS_TIMEOUT",
+            "inf",
+            timeout(),
+            "How long a Weft peer's worker may make no progress before the endpoint fails. The peer then sends heartbeats.");
+
+    public static final Setting<Long> STALL_TIME = GROUP.declare(
+            "WEFT_STALL_TIME",
+            "2s",
+            timeout(),
+            "How long a worker or an endpoint may be stuck before it counts as stalled, and is reported. That changes no outcome.");
+
     public static final Setting<Long> RESUME_TIMEOUT = GROUP.declare(
             "WEFT_RESUME_TIMEOUT",
             "0",

@@ -2,6 +2,7 @@ package dev.weft.internal.memory;
 
 import dev.weft.SegmentList;
 import dev.weft.Status;
+import dev.weft.WeftException;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.lang.invoke.VarHandle;
@@ -12,6 +13,7 @@ import org.jspecify.annotations.Nullable;
  * if the memory or its region has been closed, belongs to another thread or is a mapping of a file that has shrunk.
  */
 public final class Payload {
+    /** Stands for a reason until {@link #whyUnusable()} has found it. */
     public static final Status UNUSABLE = Status.INVALID_BUFFER.withDetail(
             "its arena or region is closed, its arena is confined to another thread, or its file has shrunk");
 
@@ -72,6 +74,15 @@ public final class Payload {
             return true;
         } catch (IllegalStateException | WrongThreadException | InternalError unusable) {
             return false;
+        }
+    }
+
+    /** As {@link #read(MemorySegment, long, long, long)}, for a call that has no request to fail. */
+    public static void readOrThrow(MemorySegment source, long offset, long target, long count) {
+        if (count > 0 && !read(source, offset, target, count)) {
+            Payload failed = new Payload();
+            failed.set(source, offset, count);
+            throw new WeftException(failed.whyUnusable());
         }
     }
 
@@ -165,6 +176,31 @@ public final class Payload {
             }
         }
         return isIntact();
+    }
+
+    /** Says why a copy has failed. */
+    public Status whyUnusable() {
+        for (int range = 0; range < (list == null ? 1 : list.count()); range++) {
+            Status reason = whyUnusable(list == null ? segment : list.segment(range));
+            if (reason != null) {
+                return reason;
+            }
+        }
+        boolean changed = list != null && list.byteSize() != length;
+        return Status.INVALID_BUFFER.withDetail(
+                changed ? "its list was changed during the operation" : "the file that it maps has shrunk");
+    }
+
+    /** Returns null unless a segment of this operation is closed, or belongs to another thread. */
+    public @Nullable Status whyUnusable(MemorySegment part) {
+        if (!part.scope().isAlive()) {
+            return Status.INVALID_BUFFER.withDetail("its arena has been closed");
+        }
+        if (!part.isAccessibleBy(Thread.currentThread())) {
+            return Status.INVALID_BUFFER.withDetail("its arena is confined to another thread than "
+                    + Thread.currentThread() + ", which drives the worker; use a shared arena");
+        }
+        return isInClosedRegion(part) ? Status.INVALID_BUFFER.withDetail("its region has been closed") : null;
     }
 
     /** Copies bytes out of the buffer. */

@@ -11,4 +11,7 @@ public interface CompletionSource {
 
     /** Says that the user has read the completion of one of this peer's puts, so that it is no longer held. */
     void onRemoteCompletionRead();
+
+    /** Names the peer in messages. */
+    String peerName();
 }

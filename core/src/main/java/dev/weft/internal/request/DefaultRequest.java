@@ -36,6 +36,10 @@ public final class DefaultRequest extends QueueNode implements Request {
 
     private OperationKind kind = OperationKind.NONE;
     private @Nullable CompletionSource source;
+
+    /** Whether the source is an earlier operation's. Clearing it would cost each tagged receive two write barriers. */
+    private boolean sourceIsStale;
+
     private @Nullable Status failure;
     private long length;
     private long overflow;
@@ -48,6 +52,10 @@ public final class DefaultRequest extends QueueNode implements Request {
     private @Nullable Reporting reporting;
     private @Nullable Object attachment;
     private @Nullable BooleanSupplier doneCondition;
+
+    /** Who hears how an internal request ends, if it is a part of a larger operation. */
+    @Nullable
+    Consumer<Status> whole;
 
     DefaultRequest(Requests requests, boolean internal) {
         this.requests = requests;
@@ -99,6 +107,19 @@ public final class DefaultRequest extends QueueNode implements Request {
         requests.activeCount++;
     }
 
+    /** As {@link #begin}, for an operation whose source is unknown until {@link #setSource}. */
+    public void beginWithoutSource(OperationKind kind) {
+        begin(kind, source, 0);
+        sourceIsStale = true;
+    }
+
+    public void setSource(@Nullable CompletionSource known) {
+        if (source != known) {
+            source = known;
+        }
+        sourceIsStale = false;
+    }
+
     /** Records, on an idle request, an operation that has succeeded within its call. */
     public void succeed(OperationKind kind, @Nullable CompletionSource source, long tag, long length) {
         reset(kind, source, tag, length);
@@ -112,9 +133,7 @@ public final class DefaultRequest extends QueueNode implements Request {
         if (this.kind != kind) {
             this.kind = kind;
         }
-        if (this.source != source) {
-            this.source = source;
-        }
+        setSource(source);
         if (failure != null) {
             failure = null;
         }
@@ -174,7 +193,12 @@ public final class DefaultRequest extends QueueNode implements Request {
         if (internal) {
             phase = DONE;
             source = null;
+            Consumer<Status> waiting = whole;
+            whole = null;
             requests.recycle(this);
+            if (waiting != null) {
+                waiting.accept(outcome());
+            }
         } else if (reporting().callback != null) {
             awaitCallback();
         } else {
@@ -208,7 +232,7 @@ public final class DefaultRequest extends QueueNode implements Request {
 
     @Nullable
     CompletionSource source() {
-        return source;
+        return sourceIsStale ? null : source;
     }
 
     private Reporting reporting() {
@@ -263,7 +287,8 @@ public final class DefaultRequest extends QueueNode implements Request {
 
     @Override
     public @Nullable Endpoint endpoint() {
-        return source == null ? null : source.knownEndpoint();
+        CompletionSource known = source();
+        return known == null ? null : known.knownEndpoint();
     }
 
     @Override
@@ -338,8 +363,25 @@ public final class DefaultRequest extends QueueNode implements Request {
         }
     }
 
+    /** Counts its operations. */
+    public long uses() {
+        return uses;
+    }
+
+    /** Says which operation it is running. Another thread may call it, and may then get a mixture of two. */
+    public String describe() {
+        CompletionSource peer = source();
+        return describeOperation() + (peer == null ? "" : ", with " + peer.peerName());
+    }
+
+    /** As {@link #describe()}, without the peer. */
+    public String describeOperation() {
+        OperationState running = phase == RUNNING ? state : null;
+        return kind + (running == null ? "" : running.describe());
+    }
+
     @Override
     public String toString() {
-        return kind + " (" + status() + ")";
+        return describe() + " (" + status() + ")";
     }
 }

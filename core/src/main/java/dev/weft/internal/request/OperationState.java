@@ -21,4 +21,9 @@ public abstract class OperationState extends QueueNode {
 
     /** Ends the operation with {@code CANCELLED} if it is not too late for that. */
     protected abstract void cancel();
+
+    /** Returns what to add to the operation's kind in a message, such as its tag. */
+    protected String describe() {
+        return "";
+    }
 }

@@ -112,6 +112,11 @@ public final class OwnershipGuard {
         token.needsCheck = true;
     }
 
+    /** Returns the thread that has used the worker last. */
+    public synchronized @Nullable Thread owner() {
+        return token.thread;
+    }
+
     public boolean isClosed() {
         return closed;
     }

@@ -1,7 +1,9 @@
 package dev.weft.internal.request;
 
+import dev.weft.Status;
 import dev.weft.internal.config.Log;
 import dev.weft.internal.util.ObjectPool;
+import java.util.function.Consumer;
 
 /** Makes one worker's requests, and holds what they share. */
 public final class Requests {
@@ -35,6 +37,13 @@ public final class Requests {
     /** Returns a request that no user sees. It goes back to a pool as its operation completes. */
     public DefaultRequest takeInternal() {
         return internal.take();
+    }
+
+    /** As {@link #takeInternal()}, for a part of a larger operation, which hears how it ends. */
+    public DefaultRequest takePart(Consumer<Status> whole) {
+        DefaultRequest part = internal.take();
+        part.whole = whole;
+        return part;
     }
 
     void recycle(DefaultRequest request) {

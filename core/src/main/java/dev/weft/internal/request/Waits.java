@@ -12,7 +12,7 @@ final class Waits {
     static void untilSuccess(DefaultRequest request, Duration timeout) {
         if (!request.awaitDone(timeout)) {
             throw new UnfinishedException(
-                    Status.TIMED_OUT.withDetail("the " + request.kind() + " is not done after " + timeout));
+                    Status.TIMED_OUT.withDetail("not done after " + timeout + ": " + request.describe()));
         }
         if (!request.outcome().isOk()) {
             throw new WeftException(request.outcome());

@@ -19,6 +19,7 @@ public final class Account {
     private long messageCost;
     private boolean endCharged;
     private boolean readerWaiting;
+    private boolean paused;
 
     Account(Session session) {
         this.session = session;
@@ -46,6 +47,7 @@ public final class Account {
         }
         if (!isAwaited()) {
             receiver.refusedCost = cost;
+            paused = true;
             budget.pause(receiver);
             return false;
         }
@@ -68,7 +70,13 @@ public final class Account {
     }
 
     boolean mayResume(long cost) {
-        return hasRoom(cost) || isAwaited();
+        paused = !hasRoom(cost) && !isAwaited();
+        return !paused;
+    }
+
+    /** Tells whether the peer has to wait until more of its data has been received. */
+    public boolean isFull() {
+        return paused || session.grants.isHeldBack();
     }
 
     private boolean hasRoom(long cost) {

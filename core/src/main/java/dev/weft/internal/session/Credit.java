@@ -160,7 +160,7 @@ public final class Credit {
         session.priorityFrames.commitDeferred();
     }
 
-    private boolean isAsking() {
+    boolean isAsking() {
         return asked != 0 || askedForStream != 0;
     }
 

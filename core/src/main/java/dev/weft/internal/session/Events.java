@@ -39,6 +39,12 @@ public final class Events {
         }
     }
 
+    public static void stalled(String worker, String peer, String reason) {
+        if (isRecording()) {
+            Stall.emit(worker, peer, reason);
+        }
+    }
+
     static void limitReached(String setting, long value) {
         if (isRecording()) {
             Limit.emit(setting, value);
@@ -120,6 +126,23 @@ public final class Events {
             Limit event = new Limit();
             event.setting = setting;
             event.value = value;
+            event.commit();
+        }
+    }
+
+    @Name("dev.weft.Stall")
+    @Label("Worker or Endpoint Stalled")
+    @Category("Weft")
+    static final class Stall extends Event {
+        String worker = "";
+        String peer = "";
+        String reason = "";
+
+        static void emit(String worker, String peer, String reason) {
+            Stall event = new Stall();
+            event.worker = worker;
+            event.peer = peer;
+            event.reason = reason;
             event.commit();
         }
     }

@@ -7,6 +7,7 @@ import dev.weft.internal.transport.Lane;
 import dev.weft.internal.util.IntrusiveQueue;
 import dev.weft.internal.wire.MalformedException;
 import java.lang.invoke.VarHandle;
+import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 
 /** A session's flushes and fences, and the counts of the remote accesses that they wait for. */
@@ -125,6 +126,11 @@ public final class Flushes {
     void abort(Status reason) {
         PendingOperations.failAll(fetches, reason);
         PendingOperations.failAll(started, reason);
+    }
+
+    void showFirst(BiConsumer<@Nullable Operation, @Nullable String> viewer) {
+        viewer.accept(fetches.first(), null);
+        viewer.accept(started.first(), null);
     }
 
     boolean coverEverything() {

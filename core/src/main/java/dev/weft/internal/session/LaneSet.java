@@ -209,8 +209,12 @@ public final class LaneSet {
         });
     }
 
-    private long framesReadOnAll() {
-        return receivers.stream().mapToLong(LaneReceiver::framesRead).sum();
+    long framesReadOnAll() {
+        long frames = 0;
+        for (int index = 0; index < receivers.size(); index++) {
+            frames += receivers.get(index).framesRead();
+        }
+        return frames;
     }
 
     void closeAll(Status reason) {

@@ -29,9 +29,28 @@ public abstract class Operation extends OperationState {
         super(request);
     }
 
+    /** Takes what its queue waits for, or null if it is in none that sends. */
+    final Waiting waitingFor(@Nullable String room) {
+        String program = room == null ? awaited() : null;
+        String awaited = program != null ? program : room != null ? room : "the peer's answer";
+        return new Waiting(request, request.uses(), request.length(), awaited, program == null);
+    }
+
+    /** Says what the peer's program must do for it to end, or returns null if the peer's worker needs no help. */
+    protected @Nullable String awaited() {
+        return null;
+    }
+
     /** Starts a new operation on this state's request, which is idle. */
     protected final void begin(OperationKind kind, @Nullable Session peer, long tag) {
         request.begin(kind, peer, tag);
+        lanePosition = 0;
+        started = false;
+    }
+
+    /** As {@link #begin}, for an operation that learns its peer later. */
+    protected final void beginWithoutPeer(OperationKind kind) {
+        request.beginWithoutSource(kind);
         lanePosition = 0;
         started = false;
     }
@@ -63,7 +82,12 @@ public abstract class Operation extends OperationState {
     }
 
     public final void recordError(Status reason) {
-        request.recordError(reason);
+        request.recordError(explain(reason));
+    }
+
+    /** Returns an equal status that says more, if the operation knows more. */
+    protected Status explain(Status reason) {
+        return reason;
     }
 
     public final boolean hasError() {
@@ -81,7 +105,7 @@ public abstract class Operation extends OperationState {
 
     /** Ends the operation with this status, whatever was recorded before. */
     public final void fail(Status reason) {
-        request.setOutcome(reason);
+        request.setOutcome(explain(reason));
         complete();
     }
 

@@ -5,6 +5,7 @@ import dev.weft.internal.util.IdTable;
 import dev.weft.internal.util.IntrusiveQueue;
 import dev.weft.internal.wire.MalformedException;
 import java.util.Arrays;
+import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 
 /** The unfinished operations that depend on one peer, so that the end of its session can fail each of them once. */
@@ -105,6 +106,7 @@ public final class PendingOperations {
             if (operation.isOutgoing()) {
                 outgoingCount++;
                 pendingBytes += operation.outgoingLength();
+                session.writability.onBacklogGrown(backlog());
             }
         }
     }
@@ -116,9 +118,27 @@ public final class PendingOperations {
         if (operation.isOutgoing()) {
             outgoingCount--;
             pendingBytes -= operation.outgoingLength();
+            session.writability.onBacklogShrunk(backlog());
         }
         if (--count == 0) {
             session.onIdle();
+        }
+    }
+
+    private long backlog() {
+        return pendingBytes + Writability.SEND_COST * outgoingCount;
+    }
+
+    /** Shows the oldest that waits for the peer, and the oldest that has an id. */
+    void showFirst(BiConsumer<@Nullable Operation, @Nullable String> viewer) {
+        viewer.accept(awaitingPeer.first(), null);
+        long[] known = publishedIds;
+        for (int index = 0; index < Math.min(known.length, publishedCount); index++) {
+            Operation operation = find(known[index]);
+            if (operation != null && !operation.isLinked()) {
+                viewer.accept(operation, null);
+                return;
+            }
         }
     }
 

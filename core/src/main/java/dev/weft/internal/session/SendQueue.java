@@ -2,6 +2,7 @@ package dev.weft.internal.session;
 
 import dev.weft.OperationKind;
 import dev.weft.Status;
+import dev.weft.WeftException;
 import dev.weft.internal.config.Keys;
 import dev.weft.internal.config.Setting;
 import dev.weft.internal.config.Settings;
@@ -10,6 +11,8 @@ import dev.weft.internal.request.DefaultRequest;
 import dev.weft.internal.transport.Lane;
 import dev.weft.internal.util.IntrusiveQueue;
 import dev.weft.internal.util.QueueNode;
+import java.util.function.BiConsumer;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The sending side of a session. Three queues feed its lane, so that nothing which the peer waits for is stuck behind an
@@ -216,6 +219,8 @@ public final class SendQueue extends QueueNode {
         shortLimitNow = Math.min(shortLimitNow, offers.longestShortSend());
         if (!session.priorityFrames.isEmpty() || (open && !(hasNoOperations() && transfers.isEmpty()))) {
             session.worker.scheduler.schedule(this);
+        } else {
+            session.writability.review();
         }
     }
 
@@ -228,6 +233,7 @@ public final class SendQueue extends QueueNode {
         int frames = 0;
         for (; frames < FRAMES_PER_TURN && session.traffic.bytesFetched() < fetchLimit; frames++) {
             if (!open || !sendOneFrame()) {
+                session.writability.review();
                 return sent + frames;
             }
         }
@@ -299,6 +305,33 @@ public final class SendQueue extends QueueNode {
         }
     }
 
+    /**
+     * Tells whether a message that needs no request may be written now, as one frame of this length.
+     *
+     * @throws WeftException if it never could
+     */
+    public boolean admitsImmediate(int frameLength) {
+        Status refusal = session.refusal();
+        if (refusal != null) {
+            throw new WeftException(refusal);
+        }
+        if (open && frameLength > frameLimit) {
+            throw new WeftException(
+                    Status.LIMIT_EXCEEDED.withDetail("the message does not fit in UCX_TCP_TX_SEG_SIZE"));
+        }
+        return canSendNow();
+    }
+
+    /** Sends the reserved frame of such a message. */
+    public void commitImmediate(OperationKind kind, long tag, long length) {
+        boolean released = lane.commit();
+        framesSent++;
+        session.traffic.countShort(length);
+        if (!released) {
+            awaitRelease(BufferedSend.begin(session.worker.requests.takeInternal(), kind, session, tag, length));
+        }
+    }
+
     private void awaitRelease(Operation send) {
         send.lanePosition = lane.position();
         finish(send);
@@ -342,7 +375,8 @@ public final class SendQueue extends QueueNode {
     public Flow failUnusable(Operation operation) {
         if (operation.started) {
             session.operations.moveTo(transfers, operation);
-            session.end(Status.INVALID_BUFFER.withDetail("a buffer became unusable while it was being sent"));
+            session.end(Status.INVALID_BUFFER.withDetail("a buffer became unusable while it was being sent: "
+                    + operation.explain(Payload.UNUSABLE).detail()));
         } else {
             operation.fail(Payload.UNUSABLE);
         }
@@ -370,6 +404,20 @@ public final class SendQueue extends QueueNode {
             }
         }
         return !offers.isEmpty();
+    }
+
+    /** Shows the first operation of each queue, and what it waits for. */
+    void showFirst(BiConsumer<@Nullable Operation, @Nullable String> viewer) {
+        String laneRoom = "the peer to read what was sent before";
+        String budgetRoom = "room in the peer's " + Keys.RECEIVE_BUDGET.name()
+                + " or receive limit, which its unreceived data fills";
+        viewer.accept(inLane.first(), laneRoom);
+        viewer.accept(transfers.first(), laneRoom);
+        viewer.accept(withheld.first(), budgetRoom);
+        viewer.accept(streamBacklog.first(), budgetRoom);
+        viewer.accept(
+                pending.first(),
+                !open ? "the connection to be made" : session.credit.isAsking() ? budgetRoom : laneRoom);
     }
 
     public Lane lane() {

@@ -31,6 +31,9 @@ public final class Session implements CompletionSource {
     public final Account account;
     public final Grants grants;
     public final Flushes flushes;
+    public final Writability writability;
+    public final Liveness liveness;
+    public final Drain drain;
 
     private final @Nullable SessionOwner owner;
     private long remoteId;
@@ -44,6 +47,8 @@ public final class Session implements CompletionSource {
     /** Whether the user has closed or aborted the endpoint. The session may live on to finish its work. */
     private boolean released;
 
+    private boolean peerClosed;
+    private boolean accepted;
     private boolean lostSends;
     private long lossId;
 
@@ -68,6 +73,12 @@ public final class Session implements CompletionSource {
         account = new Account(this);
         grants = new Grants(this, account);
         flushes = new Flushes(this);
+        writability = new Writability(this);
+        liveness = new Liveness(this);
+        drain = new Drain(this);
+        if (owner == null) {
+            worker.published.add(this);
+        }
     }
 
     /** Records that the peer is Weft, which turns flow control on in both directions. */
@@ -85,6 +96,9 @@ public final class Session implements CompletionSource {
         lanes.onConnected();
         sendQueue.open(!released);
         grants.open();
+        liveness.onConnected();
+        drain.onConnected();
+        worker.listener.onConnected(this);
     }
 
     /** Refuses new operations, because the user has closed the endpoint. */
@@ -115,8 +129,9 @@ public final class Session implements CompletionSource {
             lossId = worker.losses.add(reason);
         }
         grants.close();
+        liveness.stop();
         worker.sessions.remove(id);
-        worker.pastTraffic.add(traffic);
+        worker.published.remove(this);
         worker.listener.onEnded(this);
         if (owner != null) {
             owner.onEnded(reason);
@@ -167,6 +182,8 @@ public final class Session implements CompletionSource {
 
     public void setEndpoint(Endpoint endpoint) {
         this.endpoint = endpoint;
+        // Only now is its owner complete enough for another thread to ask it for the peer's name.
+        worker.published.add(this);
     }
 
     /** Returns the endpoint, to be given to the user. */
@@ -183,6 +200,35 @@ public final class Session implements CompletionSource {
     @Override
     public @Nullable Endpoint knownEndpoint() {
         return isAnonymous() ? null : exposeEndpoint();
+    }
+
+    /** Returns what a tagged message from it names as its sender. A native peer's need not come in its own session. */
+    public @Nullable Session asSender() {
+        return weft ? this : null;
+    }
+
+    @Override
+    public String peerName() {
+        return owner == null ? "a peer that has not named itself" : owner.peerName();
+    }
+
+    public void markAccepted() {
+        accepted = true;
+    }
+
+    /** Tells whether this end has accepted it from a listener. */
+    public boolean isAccepted() {
+        return accepted;
+    }
+
+    public void onPeerClosed() {
+        peerClosed = true;
+    }
+
+    /** Returns why no further message can come from the peer, or null if one can. */
+    public @Nullable Status whyNoMoreMessages() {
+        Status refusal = refusal();
+        return refusal == null && peerClosed ? Status.CLOSED_BY_PEER : refusal;
     }
 
     @Override

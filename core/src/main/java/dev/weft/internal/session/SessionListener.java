@@ -7,4 +7,7 @@ public interface SessionListener {
 
     /** Says that a peer is {@linkplain Grants#isHeldBack() held back} from now on, or no longer. */
     void onHeldBackChanged(Session session);
+
+    /** Says that the wire-up has ended, so that it is known whether the peer is Weft. */
+    void onConnected(Session session);
 }

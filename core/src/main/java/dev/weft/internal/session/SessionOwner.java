@@ -12,4 +12,7 @@ public interface SessionOwner {
 
     /** The session has ended, and its operations have completed. */
     void onEnded(Status reason);
+
+    /** Names the peer in messages. */
+    String peerName();
 }

@@ -51,6 +51,16 @@ public final class Traffic {
         bytesSent += count;
     }
 
+    /** Returns a number that grows with all that arrives for the user. */
+    public long received() {
+        return messagesReceived + bytesReceived;
+    }
+
+    /** Returns a number that grows with all that the user's operations move. */
+    public long activity() {
+        return sentEager + sentFragmented + sentRendezvous + messagesReceived + bytesSent + bytesReceived;
+    }
+
     long bytesSent() {
         return bytesSent;
     }
@@ -75,6 +85,16 @@ public final class Traffic {
 
     void countCreditStall() {
         creditStalls++;
+    }
+
+    /** Copies the counts that rates are made of. */
+    public void set(Traffic other) {
+        sentEager = other.sentEager;
+        sentFragmented = other.sentFragmented;
+        sentRendezvous = other.sentRendezvous;
+        bytesSent = other.bytesSent;
+        messagesReceived = other.messagesReceived;
+        bytesReceived = other.bytesReceived;
     }
 
     public void add(Traffic other) {

@@ -43,6 +43,12 @@ public abstract class Transfer extends Operation {
     }
 
     @Override
+    @SuppressWarnings("ReferenceEquality")
+    protected Status explain(Status reason) {
+        return reason == Payload.UNUSABLE ? payload.whyUnusable() : reason;
+    }
+
+    @Override
     public void complete() {
         payload.release();
         super.complete();

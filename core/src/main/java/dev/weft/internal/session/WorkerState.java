@@ -21,8 +21,7 @@ public final class WorkerState {
     public final Rails rails;
     public final IdTable<Session> sessions;
 
-    /** The traffic of the sessions that have ended. */
-    public final Traffic pastTraffic = new Traffic();
+    public final PublishedSessions published = new PublishedSessions();
 
     /** The operations that peers can name. */
     final IdTable<Operation> operations;

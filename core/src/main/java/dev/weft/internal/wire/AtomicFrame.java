@@ -20,6 +20,11 @@ public final class AtomicFrame {
     public static final int SWAP = 4;
     public static final int COMPARE_AND_SWAP = 5;
 
+    // With Feature.MORE_ATOMICS.
+    public static final int MIN = 6;
+    public static final int MAX = 7;
+    public static final int FLOAT_ADD = 8;
+
     private static final int HEADER = 26;
     private static final int REPLY_HEADER = 8;
 
@@ -39,9 +44,9 @@ public final class AtomicFrame {
     }
 
     /** Reads the operation, and checks that the frame holds its operands. */
-    public static int readOperation(long body, int length, int width) {
+    public static int readOperation(long body, int length, int width, boolean hasMoreAtomics) {
         int operation = Memory.getByte(body + 25);
-        if (operation > COMPARE_AND_SWAP) {
+        if (operation > (hasMoreAtomics ? FLOAT_ADD : COMPARE_AND_SWAP)) {
             throw new MalformedException("there is no atomic operation " + operation);
         }
         Fields.require(length, length(operation, width), "an atomic");

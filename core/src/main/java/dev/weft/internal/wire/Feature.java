@@ -28,9 +28,26 @@ public final class Feature {
     /** A session may spread its frames over several lanes, and go on with another when it loses one. */
     public static final int LANE_GROUPS = 64;
 
+    /** A peer answers PING, so that its progress can be told from its host's. */
+    public static final int HEARTBEATS = 128;
+
+    /** A server says that it is draining, and how many active messages it has handled. */
+    public static final int DRAINING = 256;
+
+    /** An ATOMIC frame may ask for a minimum, a maximum or a floating-point sum. */
+    public static final int MORE_ATOMICS = 512;
+
     /** Every feature that this release supports. */
-    public static final int ALL =
-            FAIR_SHARES | WITHDRAWAL | PROMPT_ACKS | WIDE_SEQUENCES | CROSS_MEMORY | BATCHES | LANE_GROUPS;
+    public static final int ALL = FAIR_SHARES
+            | WITHDRAWAL
+            | PROMPT_ACKS
+            | WIDE_SEQUENCES
+            | CROSS_MEMORY
+            | BATCHES
+            | LANE_GROUPS
+            | HEARTBEATS
+            | DRAINING
+            | MORE_ATOMICS;
 
     private Feature() {}
 }

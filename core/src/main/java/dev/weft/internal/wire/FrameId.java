@@ -76,6 +76,14 @@ public final class FrameId {
     public static final int GROUP_LEAVE = 90;
     public static final int GROUP_END = 91;
 
+    // With Feature.HEARTBEATS. PONG has no body.
+    public static final int PING = 92;
+    public static final int PONG = 93;
+
+    // With Feature.DRAINING. DRAIN has no body.
+    public static final int DRAIN = 94;
+    public static final int DRAINED = 95;
+
     private FrameId() {}
 
     public static boolean isGroupFrame(int frameId) {
@@ -90,6 +98,8 @@ public final class FrameId {
             case OFFER, OFFER_REPLY, OFFER_CONFIRM -> Feature.CROSS_MEMORY;
             case BATCH -> Feature.BATCHES;
             case GROUP_START -> Feature.LANE_GROUPS;
+            case PING, PONG -> Feature.HEARTBEATS;
+            case DRAIN, DRAINED -> Feature.DRAINING;
             default -> 0;
         };
     }

@@ -65,9 +65,6 @@ public abstract class Connection implements SessionOwner {
         deadline = scheduleDeadline();
     }
 
-    /** Names the peer in messages. */
-    public abstract String peerName();
-
     /** Tells whether the session goes on receiving after the user has closed, until the peer closes too. */
     abstract boolean lingers();
 
@@ -149,6 +146,9 @@ public abstract class Connection implements SessionOwner {
             options.resumeTimeout().ifPresent(timeout -> resumeNanos = TimeUnit.NANOSECONDS.convert(timeout));
         }
         Events.connecting(peerName());
+        session.writability.setMarks(options.lowWaterMark(), options.highWaterMark());
+        options.livenessTimeout().ifPresent(timeout -> session.liveness.require(TimeUnit.NANOSECONDS.convert(timeout)));
+        connector.worker.log.debug("Connecting with " + peerName());
     }
 
     final Wireup wireup() {
@@ -166,6 +166,7 @@ public abstract class Connection implements SessionOwner {
 
     final void rejectRoute(String route, Status reason) {
         refused |= reason.equals(Status.AUTHENTICATION_FAILED);
+        connector.worker.log.debug("No way to " + peerName() + " over " + route + ": " + reason);
         rejected.put(route, reason.detail().isEmpty() ? reason.toString() : reason.detail());
     }
 
@@ -191,6 +192,8 @@ public abstract class Connection implements SessionOwner {
         session.establish();
         String lane = session.lanes.sendLaneName();
         Events.laneChosen(peerName(), lane, rejected);
+        connector.worker.log.debug("Connected with " + peerName() + (session.isWeft() ? "" : ", which is native UCX,")
+                + " over " + lane + "; not used: " + rejected);
         if (session.worker.settings.get(Keys.PROTO_INFO)) {
             session.worker.log.report(peerName() + " over " + lane + ": fragments of "
                     + session.sendQueue.fragmentLength() + " bytes, rendezvous from "
@@ -249,6 +252,8 @@ public abstract class Connection implements SessionOwner {
             wireup.stop();
         }
         closing.onEnded(reason);
+        connector.worker.log.debug("The connection with " + peerName()
+                + (session.isConnected() ? " has ended: " : " could not be made: ") + reason);
         if (!session.isReleased() && !reason.equals(Status.CLOSED_BY_PEER) && !reason.equals(Status.CANCELLED)) {
             Events.failed(peerName(), reason);
         }

@@ -270,6 +270,10 @@ public final class Connector {
                 connection -> !connection.session.isWeft() && connection.session.operations.count() > 0);
     }
 
+    public boolean isListening() {
+        return !listeners.isEmpty();
+    }
+
     public void close() {
         List.copyOf(listeners).forEach(DefaultListener::shutDown);
         acceptor.close();

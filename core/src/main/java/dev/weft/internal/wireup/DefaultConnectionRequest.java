@@ -2,6 +2,7 @@ package dev.weft.internal.wireup;
 
 import dev.weft.ConnectionRequest;
 import dev.weft.Status;
+import dev.weft.internal.config.Log;
 import dev.weft.internal.security.Credentials;
 import dev.weft.internal.transport.ControlConnection;
 import dev.weft.internal.wire.ControlMessage;
@@ -18,9 +19,11 @@ public final class DefaultConnectionRequest implements ConnectionRequest {
 
     private final InetSocketAddress remoteAddress;
     private ControlConnection.@Nullable Detached detached;
+    private final Log log;
     private boolean answeredByUser;
 
-    DefaultConnectionRequest(ControlMessage request, ControlConnection control) {
+    DefaultConnectionRequest(ControlMessage request, ControlConnection control, Log log) {
+        this.log = log;
         this.request = request;
         localAddress = control.localAddress();
         credentials = control.credentials();
@@ -51,6 +54,10 @@ public final class DefaultConnectionRequest implements ConnectionRequest {
 
     synchronized void expire() {
         if (detached != null) {
+            log.debug("Refused " + remoteAddress
+                    + (answeredByUser
+                            ? ", since the program has rejected it or its handler has thrown"
+                            : ", since it was not accepted before WEFT_CONNECT_TIMEOUT or the listener's close"));
             detached.reject(Status.REJECTED.code());
             detached = null;
         }

@@ -39,6 +39,7 @@ public final class DefaultListener implements Listener {
                 .connectionManager()
                 .listen(address, control -> clients.add(new PendingClient(control)));
         this.address = socket.address();
+        worker.log.debug("Listening at " + this.address);
     }
 
     @Override
@@ -93,8 +94,9 @@ public final class DefaultListener implements Listener {
                 drop();
                 return;
             }
-            DefaultConnectionRequest waiting = new DefaultConnectionRequest(request, control);
+            DefaultConnectionRequest waiting = new DefaultConnectionRequest(request, control, worker.log);
             client = waiting;
+            worker.log.debug(waiting.remoteAddress() + " asks the listener at " + address + " to connect");
             worker.requests.callbacks.defer(() -> offer(waiting));
         }
 

@@ -78,6 +78,10 @@ public final class DefaultContext implements Context {
         }
         DefaultWorker worker = new DefaultWorker(new Engine(settings, fabrics, regions, security), this::forget);
         workers.add(worker);
+        // A simulated world has a clock of its own.
+        if (fabrics instanceof SystemFabric) {
+            Monitor.add(worker.observer());
+        }
         return worker;
     }
 
@@ -111,10 +115,14 @@ public final class DefaultContext implements Context {
     public void close() {
         List<DefaultWorker> open;
         synchronized (this) {
+            // Two workers' threads would otherwise wait for each other.
+            if (closed && workers.stream().anyMatch(DefaultWorker::isOnItsOwnThread)) {
+                return;
+            }
             closed = true;
             open = List.copyOf(workers);
         }
-        open.forEach(DefaultWorker::close);
+        open.forEach(DefaultWorker::closeWithContext);
         regions.close();
     }
 

@@ -8,6 +8,8 @@ import dev.weft.Request;
 import dev.weft.SegmentList;
 import dev.weft.SendBatch;
 import dev.weft.Status;
+import dev.weft.TaggedMessage;
+import dev.weft.Worker;
 import dev.weft.internal.memory.Payload;
 import dev.weft.internal.protocol.active.ActiveSender;
 import dev.weft.internal.protocol.rma.DefaultRemoteRegion;
@@ -24,10 +26,12 @@ import dev.weft.internal.wireup.Connection;
 import java.lang.foreign.MemorySegment;
 import java.net.InetSocketAddress;
 import java.security.cert.X509Certificate;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -35,7 +39,7 @@ import org.jspecify.annotations.Nullable;
 public final class DefaultEndpoint implements Endpoint {
     private final Engine engine;
     private final Connection connection;
-    private final Session session;
+    final Session session;
 
     // These are held directly, because each further load on the way to the lane adds to the latency.
     private final Requests requests;
@@ -87,6 +91,92 @@ public final class DefaultEndpoint implements Endpoint {
         } finally {
             token.exit();
         }
+    }
+
+    @Override
+    public boolean trySend(MemorySegment buffer, long offset, long length, long tag) {
+        Payload.checkSource(buffer, offset, length);
+        checkImmediate(length);
+        OwnershipGuard.Token token = guard.enter();
+        try {
+            return TagSender.trySend(session, buffer, offset, (int) length, tag);
+        } finally {
+            token.exit();
+        }
+    }
+
+    @Override
+    public boolean trySendActive(int id, MemorySegment header, MemorySegment data) {
+        ActiveSender.check(id, header, ActiveOptions.REPLY);
+        checkImmediate(header.byteSize() + data.byteSize());
+        OwnershipGuard.Token token = guard.enter();
+        try {
+            return ActiveSender.trySend(session, id, header, data);
+        } finally {
+            token.exit();
+        }
+    }
+
+    private static void checkImmediate(long length) {
+        if (length > MAX_IMMEDIATE_LENGTH) {
+            throw new IllegalArgumentException(
+                    "a message without a request has at most " + MAX_IMMEDIATE_LENGTH + " bytes, not " + length);
+        }
+    }
+
+    @Override
+    public Request receive(MemorySegment buffer, long tag) {
+        Request request = requests.newShortFormRequest();
+        receive(buffer, 0, buffer.byteSize(), tag, Worker.MASK_EXACT, request);
+        return request;
+    }
+
+    @Override
+    public void receive(MemorySegment buffer, long offset, long length, long tag, long mask, Request request) {
+        Payload.checkTarget(buffer, offset, length);
+        OwnershipGuard.Token token = guard.enter();
+        try {
+            engine.tags.receiveFrom(
+                    session, DefaultRequest.requireIdle(requests, request), buffer, offset, length, tag, mask);
+        } finally {
+            token.exit();
+        }
+    }
+
+    @Override
+    public void receive(SegmentList buffers, long tag, long mask, Request request) {
+        Payload.checkTarget(buffers);
+        OwnershipGuard.Token token = guard.enter();
+        try {
+            engine.tags.receiveFrom(session, DefaultRequest.requireIdle(requests, request), buffers, tag, mask);
+        } finally {
+            token.exit();
+        }
+    }
+
+    @Override
+    public boolean probe(long tag, long mask, Request result) {
+        OwnershipGuard.Token token = guard.enter();
+        try {
+            return engine.tags.probe(session, tag, mask, result);
+        } finally {
+            token.exit();
+        }
+    }
+
+    @Override
+    public @Nullable TaggedMessage claim(long tag, long mask) {
+        OwnershipGuard.Token token = guard.enter();
+        try {
+            return engine.tags.claim(session, tag, mask);
+        } finally {
+            token.exit();
+        }
+    }
+
+    @Override
+    public int discardMessages() {
+        return guard.call(() -> engine.tags.discardFrom(session));
     }
 
     @Override
@@ -177,9 +267,15 @@ public final class DefaultEndpoint implements Endpoint {
 
     private DefaultByteStream openStream() {
         if (stream == null) {
-            stream = new DefaultByteStream(session);
+            stream = new DefaultByteStream(session, engine.readyStreams);
         }
         return stream;
+    }
+
+    void reviewStream() {
+        if (stream != null) {
+            stream.reader.reviewReadiness();
+        }
     }
 
     StreamReader streamReader() {
@@ -229,6 +325,27 @@ public final class DefaultEndpoint implements Endpoint {
     }
 
     @Override
+    public boolean isWritable() {
+        return session.writability.isWritable();
+    }
+
+    @Override
+    public void onWritable(@Nullable Runnable handler) {
+        guard.run(() -> session.writability.setHandler(handler));
+    }
+
+    @Override
+    public void onDrain(Runnable handler) {
+        Objects.requireNonNull(handler, "handler");
+        guard.run(() -> session.drain.setHandler(handler));
+    }
+
+    @Override
+    public OptionalLong handledActiveMessages() {
+        return session.drain.handledByPeer();
+    }
+
+    @Override
     public Status status() {
         Status refusal = session.refusal();
         return refusal != null ? refusal : session.status();
@@ -267,14 +384,14 @@ public final class DefaultEndpoint implements Endpoint {
 
     @Override
     public Map<String, Long> statistics() {
-        return Statistics.read(session);
+        return Collections.unmodifiableMap(Statistics.of(session));
     }
 
     @Override
     public Request close() {
         return guard.callEvenIfClosed(() -> {
             Request closing = connection.close();
-            discardStream();
+            endReceiving();
             return closing;
         });
     }
@@ -284,16 +401,19 @@ public final class DefaultEndpoint implements Endpoint {
         OwnershipGuard.Token token = guard.enterEvenIfClosed();
         try {
             connection.abort();
-            discardStream();
+            endReceiving();
         } finally {
             token.exit();
         }
     }
 
-    /** A closed worker has freed the stream's bytes already. */
-    private void discardStream() {
-        if (stream != null && !guard.isClosed()) {
-            stream.reader.discard();
+    /** A closed worker has cancelled the receives and freed the stream's bytes already. */
+    private void endReceiving() {
+        if (!guard.isClosed()) {
+            engine.tags.reviewReceivesFrom(session);
+            if (stream != null) {
+                stream.reader.discard();
+            }
         }
     }
 
@@ -301,6 +421,8 @@ public final class DefaultEndpoint implements Endpoint {
     void onPeerClosed(long framesRead) {
         session.flushes.onPeerHasRead(framesRead);
         streamReader().endWith(Status.END_OF_STREAM);
+        session.onPeerClosed();
+        engine.tags.reviewReceivesFrom(session);
         connection.onPeerClosed();
     }
 

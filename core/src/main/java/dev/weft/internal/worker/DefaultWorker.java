@@ -11,6 +11,7 @@ import dev.weft.ReceiveBatch;
 import dev.weft.Region;
 import dev.weft.Request;
 import dev.weft.SegmentList;
+import dev.weft.Snapshot;
 import dev.weft.TaggedMessage;
 import dev.weft.Worker;
 import dev.weft.WorkerAddress;
@@ -28,6 +29,7 @@ import dev.weft.internal.session.WorkerFlush;
 import java.lang.foreign.MemorySegment;
 import java.net.InetSocketAddress;
 import java.time.Duration;
+import java.util.Collections;
 import java.util.Map;
 import java.util.Objects;
 import java.util.function.BooleanSupplier;
@@ -43,6 +45,7 @@ public final class DefaultWorker implements Worker {
     private final TagMatcher tags;
     private final DirectReceive direct;
     private final Consumer<DefaultWorker> onClose;
+    private volatile @Nullable Runnable closer;
 
     DefaultWorker(Engine engine, Consumer<DefaultWorker> onClose) {
         this.engine = engine;
@@ -57,6 +60,27 @@ public final class DefaultWorker implements Worker {
     /** Returns how long a wait polls before it sleeps. Any thread may call it. */
     public long spinNanos() {
         return progress.spinNanos;
+    }
+
+    WorkerObserver observer() {
+        return engine.observer;
+    }
+
+    public Clients clients() {
+        return engine.clients;
+    }
+
+    /** Has the context close this worker by closing whatever drives it. */
+    public void closeThrough(Runnable driver) {
+        closer = driver;
+    }
+
+    boolean isOnItsOwnThread() {
+        return closer != null && Thread.currentThread().equals(guard.owner());
+    }
+
+    void closeWithContext() {
+        Objects.requireNonNullElse(closer, this::close).run();
     }
 
     @Override
@@ -126,7 +150,11 @@ public final class DefaultWorker implements Worker {
 
     @Override
     public Endpoint accept(ConnectionRequest request, EndpointOptions options) {
-        return guard.call(() -> engine.connector.accept(request, options));
+        return guard.call(() -> {
+            DefaultEndpoint endpoint = (DefaultEndpoint) engine.connector.accept(request, options);
+            engine.clients.add(endpoint.session);
+            return endpoint;
+        });
     }
 
     @Override
@@ -195,7 +223,7 @@ public final class DefaultWorker implements Worker {
     public boolean probe(long tag, long mask, Request result) {
         OwnershipGuard.Token token = guard.enter();
         try {
-            return tags.probe(tag, mask, result);
+            return tags.probe(null, tag, mask, result);
         } finally {
             token.exit();
         }
@@ -205,7 +233,7 @@ public final class DefaultWorker implements Worker {
     public @Nullable TaggedMessage claim(long tag, long mask) {
         OwnershipGuard.Token token = guard.enter();
         try {
-            return tags.claim(tag, mask);
+            return tags.claim(null, tag, mask);
         } finally {
             token.exit();
         }
@@ -214,6 +242,16 @@ public final class DefaultWorker implements Worker {
     @Override
     public ReceiveBatch newReceiveBatch(long tag, long mask, int capacity) {
         return new DefaultReceiveBatch(requests, tags, tag, mask, capacity);
+    }
+
+    @Override
+    public @Nullable Endpoint pollStream() {
+        OwnershipGuard.Token token = guard.enter();
+        try {
+            return engine.pollStream();
+        } finally {
+            token.exit();
+        }
     }
 
     @Override
@@ -275,7 +313,12 @@ public final class DefaultWorker implements Worker {
 
     @Override
     public Map<String, Long> statistics() {
-        return Statistics.read(engine);
+        return Collections.unmodifiableMap(Statistics.of(engine));
+    }
+
+    @Override
+    public Snapshot.OfWorker snapshot() {
+        return engine.observer.snapshot();
     }
 
     @Override
@@ -289,6 +332,7 @@ public final class DefaultWorker implements Worker {
                 progress.afterRound(this::close);
             } else {
                 engine.shutDown();
+                Monitor.remove(engine.observer);
                 onClose.accept(this);
             }
         } finally {

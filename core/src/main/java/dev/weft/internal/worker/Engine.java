@@ -10,6 +10,7 @@ import dev.weft.internal.protocol.active.Handlers;
 import dev.weft.internal.protocol.rendezvous.RendezvousReceiver;
 import dev.weft.internal.protocol.rma.AttachedRegions;
 import dev.weft.internal.protocol.rma.RegionServer;
+import dev.weft.internal.protocol.stream.ReadyStreams;
 import dev.weft.internal.protocol.tag.TagMatcher;
 import dev.weft.internal.protocol.tag.TagSender;
 import dev.weft.internal.region.RegionTable;
@@ -52,6 +53,9 @@ final class Engine implements SessionListener, ReceiveDemand, ProgressDriver {
     final RegionServer regions;
     final AttachedRegions attachedRegions = new AttachedRegions();
 
+    final ReadyStreams readyStreams = new ReadyStreams();
+    final Clients clients = new Clients(this);
+    final WorkerObserver observer;
     private final BulkPaths bulkPaths;
 
     Engine(Settings settings, Fabric.Factory fabrics, RegionTable regionTable, @Nullable Security security) {
@@ -70,6 +74,7 @@ final class Engine implements SessionListener, ReceiveDemand, ProgressDriver {
         handlers = new Handlers(state, rendezvous);
         activeReceiver = new ActiveReceiver(state, handlers);
         regions = new RegionServer(state, regionTable);
+        observer = new WorkerObserver(this, Long.toHexString(host.uuid()));
         state.bind(new FrameRouter(this), this, this);
     }
 
@@ -91,10 +96,31 @@ final class Engine implements SessionListener, ReceiveDemand, ProgressDriver {
         bulkPaths.onEnded(session);
         regions.onEnded(session);
         attachedRegions.onEnded(session);
+        clients.onEnded(session);
         DefaultEndpoint endpoint = endpoints.remove(session);
         if (endpoint != null) {
             endpoint.onEnded();
         }
+    }
+
+    @Override
+    public void onConnected(Session session) {
+        tags.reviewReceivesFrom(session);
+    }
+
+    /** Returns the next endpoint whose stream has something for a receive, or null. */
+    @Nullable
+    Endpoint pollStream() {
+        if (readyStreams.enable()) {
+            for (Session session : state.published.copy().sessions()) {
+                DefaultEndpoint endpoint = endpoints.get(session);
+                if (endpoint != null) {
+                    endpoint.reviewStream();
+                }
+            }
+        }
+        Session ready = readyStreams.next();
+        return ready == null ? null : ready.exposeEndpoint();
     }
 
     @Override

@@ -168,8 +168,12 @@ final class FrameRouter implements FrameHandler {
             }
             case FrameId.PUT_PART -> regions.onPut(receiver, false, body, length);
             case FrameId.PUT_NOTICE -> regions.onNotice(session, body, length);
+            case FrameId.PING -> session.liveness.onPing(body, length);
+            case FrameId.PONG -> {}
+            case FrameId.DRAIN -> session.drain.onDrain();
+            case FrameId.DRAINED -> session.drain.onDrained(body, length);
             case FrameId.REFUSAL -> DataFrames.onRefusal(session, body, length);
-            case FrameId.STREAM_END -> endpointOf(session).streamReader().endWith(Status.END_OF_STREAM);
+            case FrameId.STREAM_END -> endpointOf(session).streamReader().onFinished();
             case FrameId.CLOSE -> endpointOf(session).onPeerClosed(CloseFrame.readFrameCount(body, length));
             default -> throw unknown(frameId);
         }

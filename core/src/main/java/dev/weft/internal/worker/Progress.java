@@ -43,6 +43,9 @@ final class Progress {
 
     private boolean running;
 
+    /** The round after which it last armed. */
+    private long armedRound = -1;
+
     /** The closing of the worker, if a callback has asked for that, which must wait until the round is over. */
     private @Nullable Runnable afterRound;
 
@@ -79,6 +82,15 @@ final class Progress {
             runAfterRound(afterRound);
         }
         return work;
+    }
+
+    /** Tells whether it waits to be woken, and has no task to run. */
+    boolean isAsleep() {
+        return armedRound == worker.rounds() && !running && !tasksDue;
+    }
+
+    boolean hasTasks() {
+        return tasksDue;
     }
 
     int drainTransports() {
@@ -160,7 +172,9 @@ final class Progress {
             return false;
         }
         armed = true;
-        return transports.arm() && (sleepsHere ? loop.armForSleep() : loop.arm()) && !hasQueuedWork();
+        boolean idle = transports.arm() && (sleepsHere ? loop.armForSleep() : loop.arm()) && !hasQueuedWork();
+        armedRound = idle ? worker.rounds() : -1;
+        return idle;
     }
 
     /**

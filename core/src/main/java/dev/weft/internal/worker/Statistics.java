@@ -1,22 +1,34 @@
 package dev.weft.internal.worker;
 
+import dev.weft.internal.session.PublishedSessions;
 import dev.weft.internal.session.Session;
 import dev.weft.internal.session.Traffic;
 import dev.weft.internal.session.WorkerState;
-import java.util.Collections;
+import java.lang.invoke.VarHandle;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.function.Supplier;
 
-/** Collects the counts of a worker or an endpoint when they are asked for, so that the data path only increments. */
+/**
+ * Collects the counts of a worker or an endpoint when they are asked for, so that the data path only increments. Any thread may
+ * ask, and takes no lock that the data path uses, so counts that change together may be a moment apart.
+ */
 final class Statistics {
     private Statistics() {}
 
-    static Map<String, Long> read(Engine engine) {
-        return engine.requests.guard.callEvenIfClosed(() -> of(engine));
-    }
+    private static final int ATTEMPTS = 3;
 
-    static Map<String, Long> read(Session session) {
-        return session.worker.requests.guard.callEvenIfClosed(() -> of(session));
+    /** Reads a structure that its owner may be changing, or may have been stopped halfway through changing. */
+    static <T> T unsynchronized(Supplier<T> reader, T fallback) {
+        for (int attempt = 0; attempt < ATTEMPTS; attempt++) {
+            try {
+                VarHandle.acquireFence();
+                return reader.get();
+            } catch (RuntimeException changed) {
+                Thread.onSpinWait();
+            }
+        }
+        return fallback;
     }
 
     static Map<String, Long> of(Session session) {
@@ -28,25 +40,28 @@ final class Statistics {
         counts.put("frameLimit", (long) session.sendQueue.frameLimit());
         counts.put("fragmentLength", (long) session.sendQueue.fragmentLength());
         counts.put("rendezvousThreshold", session.sendQueue.rendezvousThreshold());
-        session.lanes.describe(counts);
-        return Collections.unmodifiableMap(counts);
+        counts.putAll(unsynchronized(
+                () -> {
+                    Map<String, Long> ofLanes = new LinkedHashMap<>();
+                    session.lanes.describe(ofLanes);
+                    return ofLanes;
+                },
+                Map.of()));
+        return counts;
     }
 
     static Map<String, Long> of(Engine engine) {
         WorkerState worker = engine.state;
-        Traffic traffic = new Traffic();
-        traffic.add(worker.pastTraffic);
+        PublishedSessions.Copy published = worker.published.copy();
+        Traffic traffic = published.past();
         long endpoints = 0;
         long pendingOperations = 0;
         long pendingBytes = 0;
-        for (int slot = 0; slot < worker.sessions.slots(); slot++) {
-            Session session = worker.sessions.at(slot);
-            if (session != null) {
-                traffic.add(session.traffic);
-                endpoints += session.isAnonymous() ? 0 : 1;
-                pendingOperations += session.operations.count();
-                pendingBytes += session.operations.pendingBytes();
-            }
+        for (Session session : published.sessions()) {
+            traffic.add(session.traffic);
+            endpoints += session.isAnonymous() ? 0 : 1;
+            pendingOperations += session.operations.count();
+            pendingBytes += session.operations.pendingBytes();
         }
         Map<String, Long> counts = new LinkedHashMap<>();
         traffic.describe(counts);
@@ -60,6 +75,6 @@ final class Statistics {
         counts.put("unexpectedMessages", (long) engine.tags.unexpectedCount());
         counts.put("activeRequests", worker.requests.activeCount());
         counts.put("buffersInUse", (long) worker.pool.inUse());
-        return Collections.unmodifiableMap(counts);
+        return counts;
     }
 }

@@ -9,6 +9,7 @@ import java.util.logging.Logger;
 /** Collects what Weft logs while it is open, and keeps it off the console. */
 public final class CapturedLog extends Handler implements AutoCloseable {
     private final Logger logger = Logger.getLogger(Log.NAME);
+    private final List<String> stalls = new CopyOnWriteArrayList<>();
     private final List<LogRecord> records = new CopyOnWriteArrayList<>();
 
     public CapturedLog() {
@@ -24,9 +25,16 @@ public final class CapturedLog extends Handler implements AutoCloseable {
         return records.stream().map(LogRecord::getMessage).toList();
     }
 
+    /** Returns the reports of stalls. They are kept apart, since a slow machine can cause one in any test. */
+    public List<String> stalls() {
+        return List.copyOf(stalls);
+    }
+
     @Override
     public void publish(LogRecord record) {
-        if (isLoggable(record)) {
+        if (record.getMessage().contains(" is stalled: ")) {
+            stalls.add(record.getMessage());
+        } else if (isLoggable(record)) {
             records.add(record);
         }
     }

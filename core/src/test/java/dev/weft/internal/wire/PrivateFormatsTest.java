@@ -246,10 +246,21 @@ class PrivateFormatsTest {
     }
 
     @Test
+    void theFramesOfHeartbeatsDrainsAndMoreAtomics() {
+        assertThat(List.of(FrameId.PING, FrameId.PONG, FrameId.DRAIN, FrameId.DRAINED))
+                .containsExactly(92, 93, 94, 95);
+        assertThat(List.of(Feature.HEARTBEATS, Feature.DRAINING, Feature.MORE_ATOMICS))
+                .containsExactly(128, 256, 512);
+        assertThat(List.of(AtomicFrame.MIN, AtomicFrame.MAX, AtomicFrame.FLOAT_ADD))
+                .containsExactly(6, 7, 8);
+        assertThat(written(WordFrame.LENGTH, body -> WordFrame.write(body, 7))).isEqualTo("0700000000000000");
+    }
+
+    @Test
     void theWeftEntryInAnAddress() {
         assertThat(WeftEntry.CHECKSUM).isEqualTo(0xC96C);
         assertThat(HexFormat.of().formatHex(new WeftEntry(7, 65536, true, Feature.ALL).toBytes()))
-                .isEqualTo("57454654" + "01" + "01" + "0700000000000000" + "00000100" + "7f000000");
+                .isEqualTo("57454654" + "01" + "01" + "0700000000000000" + "00000100" + "ff030000");
         assertThat(HexFormat.of().formatHex(new WeftEntry(7, 65536, false, 8, 70_000, false, false, null).toBytes()))
                 .isEqualTo("57454654" + "01" + "00" + "0700000000000000" + "00000100" + "08000000" + "70110100");
     }

@@ -138,6 +138,33 @@ final class ActiveSend extends MessageSend {
     }
 
     @Override
+    protected String describe() {
+        return " of id " + ActiveFrame.id(word);
+    }
+
+    @Override
+    protected String awaited() {
+        return "the peer's handler to fetch its data";
+    }
+
+    @Override
+    protected Status explain(Status reason) {
+        Status ofHeader = reason.equals(Status.INVALID_BUFFER) ? payload.whyUnusable(header) : null;
+        if (ofHeader != null) {
+            return ofHeader.withDetail("the header: " + ofHeader.detail());
+        }
+        if (isAnnounced() && reason.equals(Status.INVALID_PARAMETER)) {
+            return reason.withDetail("the peer has no handler for active messages with id " + ActiveFrame.id(word)
+                    + ", or that has rejected it with this status");
+        }
+        if (isAnnounced() && reason.equals(Status.REJECTED)) {
+            return reason.withDetail(
+                    "the peer's handler for id " + ActiveFrame.id(word) + " has rejected it, or thrown");
+        }
+        return super.explain(reason);
+    }
+
+    @Override
     public void complete() {
         header = MemorySegment.NULL;
         super.complete();

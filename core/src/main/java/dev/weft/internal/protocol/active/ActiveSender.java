@@ -76,6 +76,23 @@ public final class ActiveSender {
         session.sendQueue.submit(send);
     }
 
+    /** Sends a message in one frame and without a request, or returns false. */
+    public static boolean trySend(Session session, int id, MemorySegment header, MemorySegment data) {
+        SendQueue sendQueue = session.sendQueue;
+        long length = data.byteSize();
+        long word = ActiveFrame.word(id, true, (int) header.byteSize());
+        int frameLength = (int) wholeLength(word, length);
+        long body = sendQueue.admitsImmediate(frameLength) ? sendQueue.reserve(wholeFrameId(word), frameLength) : 0;
+        if (body == 0) {
+            return session.writability.refuse();
+        }
+        Payload.readOrThrow(data, 0, body + ActiveFrame.HEADER, length);
+        Payload.readOrThrow(header, 0, body + ActiveFrame.HEADER + length, header.byteSize());
+        writeWhole(session, body, word, frameLength);
+        sendQueue.commitImmediate(OperationKind.ACTIVE_SEND, 0, length);
+        return true;
+    }
+
     /** Returns the length of the one frame that would carry a whole message. */
     static long wholeLength(long word, long dataLength) {
         long footer = ActiveFrame.wantsReply(word) ? ActiveFrame.REPLY_FOOTER : 0;

@@ -50,22 +50,28 @@ public final class Handlers {
     /** Calls the handler for a message whose data is here. */
     void deliver(Session session, long word, long header, long data, long length) {
         message.set(session, word, header, data, length);
-        call(word);
+        call(session, word);
     }
 
     /** Calls the handler for a message whose data is still with its sender. */
     void announce(Session session, long word, long header, long senderId, long length) {
         message.set(session, word, header, 0, length);
         message.markAnnounced(senderId);
-        call(word);
+        call(session, word);
     }
 
-    private void call(long word) {
+    private void call(Session session, long word) {
+        if (!session.drain.admitMessage()) {
+            message.invalidate(Status.CLOSED_BY_PEER);
+            return;
+        }
         int id = ActiveFrame.id(word);
         Consumer<ActiveMessage> own = id < byId.length ? byId[id] : null;
         Consumer<ActiveMessage> handler = own != null ? own : fallback;
         if (handler == null) {
-            worker.log.warnRarely("no handler", "dropped an active message, because id " + id + " has no handler");
+            worker.log.warnRarely(
+                    "no handler",
+                    "dropped an active message from " + session.peerName() + ", because id " + id + " has no handler");
             message.invalidate(Status.INVALID_PARAMETER);
             return;
         }

@@ -12,6 +12,7 @@ import dev.weft.internal.session.Session;
 import dev.weft.internal.transport.RemoteMemory;
 import dev.weft.internal.wire.AtomicFrame;
 import dev.weft.internal.wire.CreditFrame;
+import dev.weft.internal.wire.Feature;
 import dev.weft.internal.wire.FrameId;
 
 /**
@@ -106,6 +107,11 @@ public final class AtomicAccess extends Operation implements RemoteAccess, Refus
 
     @Override
     public Flow sendFrame(Session session) {
+        if (opcode > AtomicFrame.COMPARE_AND_SWAP && !session.has(Feature.MORE_ATOMICS)) {
+            fail(Status.UNSUPPORTED.withDetail(
+                    "the peer is native UCX or an older Weft, and has no minimum, maximum or floating-point sum"));
+            return Flow.DONE;
+        }
         int length = AtomicFrame.length(opcode, width);
         long body = RemoteTarget.reserveRequest(session, FrameId.ATOMIC, length, CreditFrame.BASE_COST);
         if (body == 0) {
@@ -183,11 +189,6 @@ public final class AtomicAccess extends Operation implements RemoteAccess, Refus
     }
 
     private long resultFor(long word) {
-        return switch (opcode) {
-            case AtomicFrame.AND -> word & operand;
-            case AtomicFrame.OR -> word | operand;
-            case AtomicFrame.XOR -> word ^ operand;
-            default -> operand;
-        };
+        return AtomicWords.resultOf(opcode, width, word, operand);
     }
 }

@@ -17,9 +17,47 @@ final class AtomicWords {
 
     /** Applies one of {@link AtomicFrame}'s operations to an aligned word, and returns its earlier value. */
     static long apply(MemorySegment memory, long offset, int operation, int width, long operand, long replacement) {
+        if (operation > AtomicFrame.COMPARE_AND_SWAP) {
+            return applyByComparing(memory, offset, operation, width, operand);
+        }
         return width == Long.BYTES
                 ? apply64(memory, offset, operation, operand, replacement)
                 : apply32(memory, offset, operation, (int) operand, (int) replacement);
+    }
+
+    /** Returns what an operation that a processor or a device lacks would make of a word. */
+    static long resultOf(int operation, int width, long word, long operand) {
+        long value = width == Long.BYTES ? operand : (int) operand;
+        return switch (operation) {
+            case AtomicFrame.AND -> word & value;
+            case AtomicFrame.OR -> word | value;
+            case AtomicFrame.XOR -> word ^ value;
+            case AtomicFrame.MIN -> Math.min(word, value);
+            case AtomicFrame.MAX -> Math.max(word, value);
+            case AtomicFrame.FLOAT_ADD ->
+                width == Long.BYTES
+                        ? Double.doubleToRawLongBits(Double.longBitsToDouble(word) + Double.longBitsToDouble(value))
+                        : Float.floatToRawIntBits(Float.intBitsToFloat((int) word) + Float.intBitsToFloat((int) value));
+            default -> value;
+        };
+    }
+
+    private static long applyByComparing(MemorySegment memory, long offset, int operation, int width, long operand) {
+        long guess =
+                width == Long.BYTES ? (long) LONG.getVolatile(memory, offset) : (int) INT.getVolatile(memory, offset);
+        while (true) {
+            long found = apply(
+                    memory,
+                    offset,
+                    AtomicFrame.COMPARE_AND_SWAP,
+                    width,
+                    guess,
+                    resultOf(operation, width, guess, operand));
+            if (found == guess) {
+                return found;
+            }
+            guess = found;
+        }
     }
 
     private static long apply64(MemorySegment memory, long offset, int operation, long operand, long replacement) {

@@ -5,6 +5,7 @@ import dev.weft.Atomic;
 import dev.weft.OperationKind;
 import dev.weft.RemoteRegion;
 import dev.weft.Request;
+import dev.weft.SegmentList;
 import dev.weft.Status;
 import dev.weft.internal.memory.ClosedMemory;
 import dev.weft.internal.memory.Payload;
@@ -17,6 +18,7 @@ import dev.weft.internal.wire.AtomicFrame;
 import dev.weft.internal.wire.RemoteKey;
 import java.lang.foreign.MemorySegment;
 import java.util.Objects;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** A {@link RemoteRegion}: checks each call, and starts its operation. One on mapped memory mostly needs no state. */
@@ -72,6 +74,11 @@ public final class DefaultRemoteRegion implements RemoteRegion {
         } finally {
             token.exit();
         }
+    }
+
+    @Override
+    public Optional<MemorySegment> memory() {
+        return requests.guard.call(() -> Optional.ofNullable(target.memory(address, length)));
     }
 
     @Override
@@ -159,6 +166,40 @@ public final class DefaultRemoteRegion implements RemoteRegion {
     }
 
     @Override
+    public void put(SegmentList sources, long[] remoteOffsets, Request request) {
+        accessRanges(sources, remoteOffsets, true, request);
+    }
+
+    @Override
+    public void get(SegmentList targets, long[] remoteOffsets, Request request) {
+        Payload.checkTarget(targets);
+        accessRanges(targets, remoteOffsets, false, request);
+    }
+
+    private void accessRanges(SegmentList buffers, long[] remoteOffsets, boolean writes, Request request) {
+        if (remoteOffsets.length < buffers.count()) {
+            throw new IllegalArgumentException(
+                    buffers.count() + " ranges need as many remote offsets, not " + remoteOffsets.length);
+        }
+        OwnershipGuard.Token token = requests.guard.enter();
+        try {
+            RangeAccess access = RangeAccess.begin(requireUsable(request), session, writes);
+            Status failure = session.refusal();
+            for (int range = 0; range < buffers.count() && failure == null; range++) {
+                failure =
+                        whyForbidden(remoteOffsets[range], buffers.length(range), writes ? Access.WRITE : Access.READ);
+            }
+            if (failure == null) {
+                access.start(session, target, address, buffers, remoteOffsets);
+            } else {
+                access.refuse(failure);
+            }
+        } finally {
+            token.exit();
+        }
+    }
+
+    @Override
     public Request update(Atomic operation, long remoteOffset, long operand) {
         Request request = requests.newShortFormRequest();
         update(operation, remoteOffset, operand, request);
@@ -223,7 +264,14 @@ public final class DefaultRemoteRegion implements RemoteRegion {
         if (operation == Atomic.XOR_64 || operation == Atomic.XOR_32) {
             return AtomicFrame.XOR;
         }
-        throw new AssertionError(Objects.requireNonNull(operation, "operation"));
+        if (operation == Atomic.MIN_64 || operation == Atomic.MIN_32) {
+            return AtomicFrame.MIN;
+        }
+        if (operation == Atomic.MAX_64 || operation == Atomic.MAX_32) {
+            return AtomicFrame.MAX;
+        }
+        Objects.requireNonNull(operation, "operation");
+        return AtomicFrame.FLOAT_ADD;
     }
 
     private static int width(Atomic operation) {
@@ -232,6 +280,9 @@ public final class DefaultRemoteRegion implements RemoteRegion {
                         || operation == Atomic.AND_64
                         || operation == Atomic.OR_64
                         || operation == Atomic.XOR_64
+                        || operation == Atomic.MIN_64
+                        || operation == Atomic.MAX_64
+                        || operation == Atomic.FLOAT_ADD_64
                 ? Long.BYTES
                 : Integer.BYTES;
     }

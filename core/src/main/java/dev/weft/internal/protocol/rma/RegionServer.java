@@ -20,6 +20,7 @@ import dev.weft.internal.transport.LaneEvents;
 import dev.weft.internal.wire.AtomicFrame;
 import dev.weft.internal.wire.CreditFrame;
 import dev.weft.internal.wire.EndpointFrame;
+import dev.weft.internal.wire.Feature;
 import dev.weft.internal.wire.FrameId;
 import dev.weft.internal.wire.GetFrame;
 import dev.weft.internal.wire.NoticeFrame;
@@ -165,7 +166,8 @@ public final class RegionServer {
 
     public int onAtomic(LaneReceiver receiver, long body, int length) {
         int width = AtomicFrame.readWidth(body, length);
-        int operation = AtomicFrame.readOperation(body, length, width);
+        int operation = AtomicFrame.readOperation(
+                body, length, width, receiver.session().has(Feature.MORE_ATOMICS));
         Session session = receiver.sessionNamed(AtomicFrame.endpointId(body));
         if (!accept(receiver)) {
             return LaneEvents.REFUSED;

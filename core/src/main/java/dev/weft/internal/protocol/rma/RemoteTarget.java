@@ -12,6 +12,8 @@ import dev.weft.internal.session.Session;
 import dev.weft.internal.transport.RemoteMemory;
 import dev.weft.internal.transport.SharedMemory;
 import dev.weft.internal.wire.RemoteKey;
+import java.lang.foreign.MemorySegment;
+import java.lang.invoke.VarHandle;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -69,6 +71,23 @@ final class RemoteTarget {
     boolean isMapped() {
         resolveIfConnected();
         return mapping != null;
+    }
+
+    /** Returns a part of the mapping, with no more rights than the key gives; or null unless it is mapped, readable and alive. */
+    @Nullable
+    MemorySegment memory(long address, long length) {
+        resolveIfConnected();
+        // Reads of the memory that came before must not move past the check.
+        VarHandle.acquireFence();
+        if (mapping == null
+                || range == null
+                || mapping.region.isRevoked()
+                || isOwnerGone()
+                || whyForbidden(address, length, Access.READ) != null) {
+            return null;
+        }
+        MemorySegment part = mapping.region.memory().asSlice(address - range.address(), length);
+        return range.access().allows(Access.WRITE) ? part : part.asReadOnly();
     }
 
     /** Returns the mapping if a new operation may use it at once, and so needs no state. It may say no until the next submit. */

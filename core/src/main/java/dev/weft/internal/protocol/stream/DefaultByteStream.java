@@ -19,10 +19,10 @@ public final class DefaultByteStream implements ByteStream {
     private final Requests requests;
     private boolean finished;
 
-    public DefaultByteStream(Session session) {
+    public DefaultByteStream(Session session, ReadyStreams ready) {
         this.session = session;
         requests = session.worker.requests;
-        reader = new StreamReader(session);
+        reader = new StreamReader(session, ready);
     }
 
     @Override

@@ -6,19 +6,25 @@ import dev.weft.internal.session.LaneReceiver;
 import dev.weft.internal.session.Session;
 import dev.weft.internal.transport.LaneEvents;
 import dev.weft.internal.util.IntrusiveQueue;
+import dev.weft.internal.util.QueueNode;
 import org.jspecify.annotations.Nullable;
 
 /** The receiving half of one stream. Either bytes wait for receives or receives wait for bytes, never both. */
-public final class StreamReader {
+public final class StreamReader extends QueueNode {
 
-    private final Session session;
+    final Session session;
+    private final ReadyStreams ready;
     private final ByteQueue unread;
     private final IntrusiveQueue<StreamReceive> receives = new IntrusiveQueue<>();
 
     /** What receives fail with once the bytes have run out, or null while more may come. */
     private @Nullable Status end;
 
-    StreamReader(Session session) {
+    /** Whether the peer has finished the stream, and no receive has said so yet. */
+    private boolean endIsNews;
+
+    StreamReader(Session session, ReadyStreams ready) {
+        this.ready = ready;
         this.session = session;
         unread = new ByteQueue(session.worker.pool);
         if (session.isReleased()) {
@@ -49,6 +55,7 @@ public final class StreamReader {
         if (done < count) {
             unread.write(source + done, count - done);
             session.account.holdStream(count - done);
+            ready.add(this);
         }
         return awaited && receives.isEmpty() ? LaneEvents.YIELD : LaneEvents.CONSUMED;
     }
@@ -64,6 +71,7 @@ public final class StreamReader {
         if (receive.hasError() || (receive.fully ? receive.remaining() == 0 : hadBytes)) {
             receive.complete(Status.OK);
         } else if (end != null) {
+            endIsNews = false;
             receive.complete(end);
         } else {
             receive.reader = this;
@@ -71,6 +79,7 @@ public final class StreamReader {
             session.account.setReaderWaiting(true);
             session.grants.reconsider();
         }
+        reviewReadiness();
     }
 
     void finish(StreamReceive receive, Status outcome) {
@@ -78,6 +87,22 @@ public final class StreamReader {
         receive.reader = null;
         session.account.setReaderWaiting(!receives.isEmpty());
         receive.complete(outcome);
+    }
+
+    /** Puts it among the {@link ReadyStreams} or takes it out, as is due. */
+    public void reviewReadiness() {
+        if (unread.size() > 0 || endIsNews) {
+            ready.add(this);
+        } else {
+            unlink();
+        }
+    }
+
+    /** Takes a STREAM_END frame. */
+    public void onFinished() {
+        endIsNews = end == null && receives.isEmpty();
+        endWith(Status.END_OF_STREAM);
+        reviewReadiness();
     }
 
     /** Says that no more bytes will come. Those that are here can still be received. */
@@ -97,6 +122,8 @@ public final class StreamReader {
         end = session.refusal();
         session.account.holdStream(-unread.size());
         unread.clear();
+        endIsNews = false;
+        unlink();
     }
 
     public ByteQueue unread() {

@@ -39,10 +39,11 @@ final class BatchCollector {
     boolean takeWaiting() {
         backlogs.advance();
         while (true) {
-            ProbeResult withheld = matcher.searches.findResult(pattern.tag(), pattern.mask());
+            ProbeResult withheld = matcher.searches.findResult(null, pattern.tag(), pattern.mask());
             // Taking a withheld message costs its sender no credit, so each peer may have only one in its backlog.
             withheld = withheld != null && backlogs.has(withheld.search().session()) ? null : withheld;
-            IncomingMessage waiting = withheld == null ? matcher.probeUnexpected(pattern.tag(), pattern.mask()) : null;
+            IncomingMessage waiting =
+                    withheld == null ? matcher.probeUnexpected(null, pattern.tag(), pattern.mask()) : null;
             if (withheld == null && waiting == null) {
                 return true;
             }
@@ -101,7 +102,7 @@ final class BatchCollector {
         long bytes = (taken - 1L) * BatchFrame.stride(length) + length;
         Segments.write(data, buffer.segment, target - buffer.base, bytes);
         buffer.commit(tag, length, taken);
-        matcher.repostable.onMatched(tag);
+        matcher.repostable.onMatched(session, tag);
         return taken;
     }
 

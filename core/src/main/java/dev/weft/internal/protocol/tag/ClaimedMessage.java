@@ -1,5 +1,6 @@
 package dev.weft.internal.protocol.tag;
 
+import dev.weft.Endpoint;
 import dev.weft.Request;
 import dev.weft.SegmentList;
 import dev.weft.TaggedMessage;
@@ -8,6 +9,7 @@ import dev.weft.internal.memory.Payload;
 import dev.weft.internal.request.DefaultRequest;
 import dev.weft.internal.request.OwnershipGuard;
 import dev.weft.internal.request.Requests;
+import dev.weft.internal.session.Session;
 import java.lang.foreign.MemorySegment;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -18,6 +20,7 @@ public final class ClaimedMessage implements TaggedMessage {
     private final TagMatcher matcher;
     private final long tag;
     private final long length;
+    private final @Nullable Session sender;
     private @Nullable IncomingMessage message;
 
     ClaimedMessage(Requests requests, TagMatcher matcher, IncomingMessage message) {
@@ -26,6 +29,7 @@ public final class ClaimedMessage implements TaggedMessage {
         this.message = message;
         tag = message.tag;
         length = message.length;
+        sender = message.session().asSender();
     }
 
     @Override
@@ -36,6 +40,11 @@ public final class ClaimedMessage implements TaggedMessage {
     @Override
     public long length() {
         return length;
+    }
+
+    @Override
+    public @Nullable Endpoint endpoint() {
+        return sender == null ? null : sender.knownEndpoint();
     }
 
     @Override

@@ -139,6 +139,24 @@ public final class DirectReceive {
         return filtering && passesFilter(tag, mask) && takeEither(source, request, buffer, offset, capacity, tag, mask);
     }
 
+    /** As {@link #tryUsual}, for a receive from one peer. */
+    boolean tryFrom(
+            Session from,
+            DefaultRequest request,
+            MemorySegment buffer,
+            long offset,
+            long capacity,
+            long tag,
+            long mask) {
+        if (!open || Objects.requireNonNull(receiver).session() != from) {
+            return false;
+        }
+        if (left == 0 && worker.progressCanWait()) {
+            left = BATCH;
+        }
+        return tryUsual(request, buffer, offset, capacity, tag, mask);
+    }
+
     private boolean takeEither(
             @Nullable LaneReceiver source,
             DefaultRequest request,
@@ -202,7 +220,7 @@ public final class DirectReceive {
         }
         source.countFrame();
         TagReceiver.onWholeReceived(from, sync, body, count);
-        request.succeed(OperationKind.RECEIVE, null, messageTag, count);
+        request.succeed(OperationKind.RECEIVE, from.asSender(), messageTag, count);
         next.skip(length);
         return true;
     }

@@ -26,6 +26,8 @@ final class IncomingMessage extends TagQueue.Entry implements Announcement.Holde
     @Nullable
     Session session;
 
+    UnexpectedMessages.@Nullable PeerEntry peerEntry;
+
     long length;
 
     /** How much of an eager message has come. */

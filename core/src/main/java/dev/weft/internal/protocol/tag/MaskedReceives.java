@@ -88,14 +88,14 @@ final class MaskedReceives {
         receives.addAll(shared.all());
     }
 
-    private static @Nullable TagReceive earlier(@Nullable TagReceive one, @Nullable TagReceive other) {
+    static @Nullable TagReceive earlier(@Nullable TagReceive one, @Nullable TagReceive other) {
         return one == null || (other != null && other.sequence < one.sequence) ? other : one;
     }
 
     private @Nullable TagReceive firstShared(long tag) {
         TagReceive first = shared.first(tag & commonBits);
         TagReceive receive = first;
-        while (receive != null && !receive.matches(tag)) {
+        while (receive != null && !TagPattern.matches(receive.tag, receive.mask, tag)) {
             receive = shared.after(receive, Objects.requireNonNull(first));
         }
         return receive;

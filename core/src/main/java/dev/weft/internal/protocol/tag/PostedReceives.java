@@ -2,14 +2,22 @@ package dev.weft.internal.protocol.tag;
 
 import dev.weft.Status;
 import dev.weft.Worker;
+import dev.weft.internal.session.Session;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** The receives that wait for a message. It is itself the table for exact tags, which saves a load for each message. */
 final class PostedReceives extends ReceiveTable {
     private final MaskedReceives masked;
+    private final long seed;
+
+    /** It is made for the first receive from one peer that has to wait behind another. */
+    private @Nullable Map<Session, PeerReceives> byPeer;
 
     /** A receive that was posted when there was no other. It is the earliest, and matches without any table. */
     private @Nullable TagReceive head;
@@ -23,6 +31,7 @@ final class PostedReceives extends ReceiveTable {
     PostedReceives(long seed) {
         super(Worker.MASK_EXACT, seed);
         masked = new MaskedReceives(seed);
+        this.seed = seed;
     }
 
     int count() {
@@ -43,6 +52,8 @@ final class PostedReceives extends ReceiveTable {
         receive.posted = true;
         if (count++ == 0) {
             head = receive;
+        } else if (receive.from != null) {
+            addToPeer(receive.from, receive, false);
         } else if (receive.mask == Worker.MASK_EXACT) {
             add(receive);
         } else {
@@ -70,23 +81,49 @@ final class PostedReceives extends ReceiveTable {
         addToOrder(receive);
     }
 
+    private void addToPeer(Session from, TagReceive receive, boolean isRestored) {
+        if (byPeer == null) {
+            byPeer = new HashMap<>();
+        }
+        PeerReceives peer = byPeer.get(from);
+        if (peer == null) {
+            peer = new PeerReceives(seed);
+            byPeer.put(from, peer);
+        }
+        if (receive.mask == Worker.MASK_EXACT && isRestored) {
+            peer.exact.restore(receive);
+        } else if (receive.mask == Worker.MASK_EXACT) {
+            peer.exact.add(receive);
+        } else if (isRestored) {
+            peer.masked.restore(receive);
+        } else {
+            peer.masked.add(receive);
+        }
+    }
+
+    private @Nullable PeerReceives receivesFrom(@Nullable Session sender) {
+        return byPeer == null ? null : byPeer.get(sender);
+    }
+
     private void insert(TagReceive receive) {
-        if (receive.mask == Worker.MASK_EXACT) {
+        if (receive.from != null) {
+            addToPeer(receive.from, receive, true);
+        } else if (receive.mask == Worker.MASK_EXACT) {
             restore(receive);
         } else {
             masked.restore(receive);
         }
     }
 
-    /** Takes the earliest receive that matches a message's tag. */
+    /** Takes the earliest receive that matches a message. */
     @Nullable
-    TagReceive take(long tag) {
+    TagReceive take(@Nullable Session sender, long tag) {
         TagReceive first = head;
-        if (first != null && first.matches(tag)) {
+        if (first != null && first.matches(sender, tag)) {
             head = null;
             return release(first);
         }
-        TagReceive earliest = findInTables(tag);
+        TagReceive earliest = findInTables(sender, tag);
         if (earliest != null) {
             withdraw(earliest);
         }
@@ -95,18 +132,27 @@ final class PostedReceives extends ReceiveTable {
 
     /** Returns the receive that {@link #take} would. */
     @Nullable
-    TagReceive find(long tag) {
+    TagReceive find(@Nullable Session sender, long tag) {
         TagReceive first = head;
-        return first != null && first.matches(tag) ? first : findInTables(tag);
+        return first != null && first.matches(sender, tag) ? first : findInTables(sender, tag);
     }
 
-    private @Nullable TagReceive findInTables(long tag) {
-        return masked.isEmpty() ? first(tag) : masked.first(tag, first(tag));
+    private @Nullable TagReceive findInTables(@Nullable Session sender, long tag) {
+        TagReceive fromAny = masked.isEmpty() ? first(tag) : masked.first(tag, first(tag));
+        PeerReceives peer = receivesFrom(sender);
+        return peer == null ? fromAny : peer.first(tag, fromAny);
     }
 
     void withdraw(TagReceive receive) {
         if (receive == head) {
             head = null;
+        } else if (receive.from != null) {
+            PeerReceives peer = Objects.requireNonNull(receivesFrom(receive.from));
+            if (receive.mask == Worker.MASK_EXACT) {
+                peer.exact.remove(receive);
+            } else {
+                peer.masked.remove(receive);
+            }
         } else if (receive.mask == Worker.MASK_EXACT) {
             remove(receive);
         } else {
@@ -138,7 +184,28 @@ final class PostedReceives extends ReceiveTable {
     }
 
     void failAll(Status reason) {
-        for (TagReceive receive : inOrder()) {
+        fail(inOrder(), reason);
+    }
+
+    /** Fails the receives that take only this peer's messages. */
+    void failFrom(Session sender, Status reason) {
+        List<TagReceive> receives = new ArrayList<>(0);
+        if (head != null && head.from == sender) {
+            receives.add(head);
+        }
+        PeerReceives peer = receivesFrom(sender);
+        if (peer != null) {
+            peer.collect(receives);
+        }
+        receives.sort(Comparator.comparingLong(receive -> receive.sequence));
+        fail(receives, reason);
+        if (byPeer != null) {
+            byPeer.remove(sender);
+        }
+    }
+
+    private void fail(List<TagReceive> receives, Status reason) {
+        for (TagReceive receive : receives) {
             withdraw(receive);
             receive.fail(reason);
         }
@@ -151,6 +218,9 @@ final class PostedReceives extends ReceiveTable {
         }
         collect(all);
         masked.collect(all);
+        if (byPeer != null) {
+            byPeer.values().forEach(peer -> peer.collect(all));
+        }
         all.sort(Comparator.comparingLong(receive -> receive.sequence));
         return all;
     }

@@ -1,6 +1,7 @@
 package dev.weft.internal.protocol.tag;
 
 import dev.weft.Worker;
+import dev.weft.internal.session.Session;
 import dev.weft.internal.util.LongMap;
 import java.util.ArrayList;
 import java.util.List;
@@ -11,7 +12,7 @@ import java.util.List;
  * two receives would then be filled out of order.
  */
 final class RepostableReceives {
-    /** Each match looks at all of those whose receives have masks, so only the latest are kept. */
+    /** Each match looks at all of those whose receives have masks or take one peer alone, so only the latest are kept. */
     private static final int MOST_MASKED = 64;
 
     /** Those whose receives have exact tags. A second one with the same tag ends the first. */
@@ -32,7 +33,7 @@ final class RepostableReceives {
 
     /** Adds a message whose own match has been {@linkplain #onMatched reported}. */
     void add(IncomingMessage message) {
-        if (message.receive().mask == Worker.MASK_EXACT) {
+        if (message.receive().mask == Worker.MASK_EXACT && message.receive().from == null) {
             exact.put(message.tag, message);
         } else {
             if (masked.size() == MOST_MASKED) {
@@ -54,17 +55,17 @@ final class RepostableReceives {
         return true;
     }
 
-    /** Notes that a message with this tag has gone to a receive, or has been claimed. */
-    void onMatched(long tag) {
+    /** Notes that a message has gone to a receive, or has been claimed. */
+    void onMatched(Session sender, long tag) {
         if (!empty) {
-            removeMatching(tag);
+            removeMatching(sender, tag);
         }
     }
 
-    private void removeMatching(long tag) {
+    private void removeMatching(Session sender, long tag) {
         exact.remove(tag);
         for (int index = masked.size() - 1; index >= 0; index--) {
-            if (overlaps(masked.get(index), tag, Worker.MASK_EXACT)) {
+            if (masked.get(index).receive().matches(sender, tag)) {
                 masked.remove(index);
             }
         }

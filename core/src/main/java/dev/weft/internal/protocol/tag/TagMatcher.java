@@ -5,6 +5,7 @@ import dev.weft.Request;
 import dev.weft.SegmentList;
 import dev.weft.Status;
 import dev.weft.TaggedMessage;
+import dev.weft.WeftException;
 import dev.weft.Worker;
 import dev.weft.internal.memory.Payload;
 import dev.weft.internal.protocol.rendezvous.RendezvousReceiver;
@@ -22,13 +23,16 @@ public final class TagMatcher {
     /** One round of progress resumes a paused lane, and the next reads it. */
     private static final int PROBE_ROUNDS = 2;
 
+    private static final Status NAMELESS = Status.UNSUPPORTED.withDetail(
+            "native UCX does not say who has sent a tagged message; receive on the worker");
+
     public final DirectReceive direct;
     public final WithheldSearches searches;
 
     final RendezvousReceiver rendezvous;
     final IncomingMessages messages;
     final PostedReceives posted;
-    final TagQueue<IncomingMessage> unexpected;
+    final UnexpectedMessages unexpected;
     final RepostableReceives repostable;
 
     /** The batch that takes new messages during its read, as long as no earlier match for it is waiting. */
@@ -45,7 +49,7 @@ public final class TagMatcher {
         this.rendezvous = rendezvous;
         messages = new IncomingMessages(worker, this);
         posted = new PostedReceives(worker.random.nextLong());
-        unexpected = new TagQueue<>(worker.random.nextLong());
+        unexpected = new UnexpectedMessages(worker.random.nextLong());
         repostable = new RepostableReceives(worker.random.nextLong());
         direct = new DirectReceive(worker, this);
         searches = new WithheldSearches(worker, this);
@@ -64,6 +68,65 @@ public final class TagMatcher {
         TagReceive receive = TagReceive.begin(request, this, tag, mask);
         receive.payload.set(buffers);
         matchOrPost(receive);
+    }
+
+    /** Starts a receive from one peer. */
+    public void receiveFrom(
+            Session from, DefaultRequest request, MemorySegment buffer, long offset, long length, long tag, long mask) {
+        if (whyNotFrom(from) != null || !direct.tryFrom(from, request, buffer, offset, length, tag, mask)) {
+            TagReceive receive = TagReceive.begin(request, this, tag, mask);
+            receive.payload.set(buffer, offset, length);
+            matchOrPostFrom(from, receive);
+        }
+    }
+
+    public void receiveFrom(Session from, DefaultRequest request, SegmentList buffers, long tag, long mask) {
+        TagReceive receive = TagReceive.begin(request, this, tag, mask);
+        receive.payload.set(buffers);
+        matchOrPostFrom(from, receive);
+    }
+
+    private void matchOrPostFrom(Session from, TagReceive receive) {
+        receive.limitTo(from);
+        Status end = whyNotFrom(from);
+        if (end == null) {
+            matchOrPost(receive);
+        } else if (!from.isWeft() || !takeWaiting(receive)) {
+            receive.fail(end);
+        }
+    }
+
+    /** Returns why a receive from this peer cannot wait for a message, or null. */
+    private static @Nullable Status whyNotFrom(Session from) {
+        return isNative(from) ? NAMELESS : from.whyNoMoreMessages();
+    }
+
+    private static boolean isNative(Session session) {
+        return session.isConnected() && !session.isWeft();
+    }
+
+    /** Fails the posted receives from a peer, if it has turned out that they cannot succeed. */
+    public void reviewReceivesFrom(Session from) {
+        Status end = from.isReleased() ? Status.CANCELLED.withDetail("the endpoint was closed") : whyNotFrom(from);
+        if (end != null) {
+            posted.failFrom(from, end);
+        }
+    }
+
+    /** Receives each waiting message of a peer into nothing, and returns their number. */
+    public int discardFrom(Session from) {
+        requireNamed(from);
+        int count = 0;
+        for (IncomingMessage message; (message = unexpected.find(from, 0, Worker.MASK_ANY)) != null; count++) {
+            receiveClaimed(claim(null, message), worker.requests.takeInternal(), MemorySegment.NULL, 0, 0);
+        }
+        return count;
+    }
+
+    private static void requireNamed(@Nullable Session from) {
+        if (from != null && isNative(from)) {
+            throw new WeftException(NAMELESS);
+        }
     }
 
     private void matchOrPost(TagReceive receive) {
@@ -86,8 +149,8 @@ public final class TagMatcher {
 
     /** Gives a receive the earliest message that waits for it, and returns false if there is none. */
     private boolean takeWaiting(TagReceive receive) {
-        ProbeResult withheld = searches.findResult(receive.tag, receive.mask);
-        IncomingMessage message = withheld == null ? unexpected.find(receive.tag, receive.mask) : null;
+        ProbeResult withheld = searches.findResult(receive.from, receive.tag, receive.mask);
+        IncomingMessage message = withheld == null ? unexpected.find(receive.from, receive.tag, receive.mask) : null;
         if (withheld == null && message == null) {
             return false;
         }
@@ -107,24 +170,28 @@ public final class TagMatcher {
         return message;
     }
 
-    public boolean probe(long tag, long mask, Request result) {
-        ProbeResult withheld = searches.findResult(tag, mask);
-        IncomingMessage message = withheld == null ? probeUnexpected(tag, mask) : null;
+    /** Looks among one peer's messages, or among all. */
+    public boolean probe(@Nullable Session from, long tag, long mask, Request result) {
+        requireNamed(from);
+        ProbeResult withheld = searches.findResult(from, tag, mask);
+        IncomingMessage message = withheld == null ? probeUnexpected(from, tag, mask) : null;
         if (withheld != null) {
-            report(result, withheld.tag(), withheld.length());
+            report(result, withheld.search().session(), withheld.tag(), withheld.length());
         } else if (message != null) {
-            report(result, message.tag, message.length);
+            report(result, message.session(), message.tag, message.length);
         }
         return withheld != null || message != null;
     }
 
-    private void report(Request result, long tag, long length) {
-        DefaultRequest.requireIdle(worker.requests, result).succeed(OperationKind.PROBE, null, tag, length);
+    private void report(Request result, Session sender, long tag, long length) {
+        DefaultRequest.requireIdle(worker.requests, result)
+                .succeed(OperationKind.PROBE, sender.asSender(), tag, length);
     }
 
-    public @Nullable TaggedMessage claim(long tag, long mask) {
-        ProbeResult withheld = searches.findResult(tag, mask);
-        IncomingMessage message = withheld == null ? probeUnexpected(tag, mask) : null;
+    public @Nullable TaggedMessage claim(@Nullable Session from, long tag, long mask) {
+        requireNamed(from);
+        ProbeResult withheld = searches.findResult(from, tag, mask);
+        IncomingMessage message = withheld == null ? probeUnexpected(from, tag, mask) : null;
         if (withheld == null && message == null) {
             return null;
         }
@@ -135,7 +202,7 @@ public final class TagMatcher {
     IncomingMessage claim(@Nullable ProbeResult withheld, @Nullable IncomingMessage message) {
         IncomingMessage claimed = takeOut(withheld, message);
         claimed.claimed = true;
-        repostable.onMatched(claimed.tag);
+        repostable.onMatched(claimed.session(), claimed.tag);
         return claimed;
     }
 
@@ -159,8 +226,8 @@ public final class TagMatcher {
     }
 
     @Nullable
-    IncomingMessage probeUnexpected(long tag, long mask) {
-        IncomingMessage message = unexpected.find(tag, mask);
+    IncomingMessage probeUnexpected(@Nullable Session from, long tag, long mask) {
+        IncomingMessage message = unexpected.find(from, tag, mask);
         probingUntil = message == null ? worker.rounds() + PROBE_ROUNDS : -1;
         if (message == null && searches.isActive()) {
             searches.onProbeMissed(tag, mask);
@@ -170,7 +237,7 @@ public final class TagMatcher {
 
     public void cancelAll(Status reason) {
         posted.failAll(reason);
-        for (IncomingMessage message; (message = unexpected.find(0, Worker.MASK_ANY)) != null; ) {
+        for (IncomingMessage message; (message = unexpected.find(null, 0, Worker.MASK_ANY)) != null; ) {
             discard(message);
         }
     }
@@ -194,15 +261,17 @@ public final class TagMatcher {
 
     /** As {@link #isIdle()}, for a receive with this tag and mask. */
     boolean isIdleFor(long tag, long mask) {
-        return unexpected.find(tag, mask) == null
+        return unexpected.find(null, tag, mask) == null
                 && !repostable.mayOverlap(tag, mask)
-                && searches.findResult(tag, mask) == null;
+                && searches.findResult(null, tag, mask) == null;
     }
 
     public void onEnded(Session session) {
         direct.onEnded(session);
         searches.onEnded(session);
         messages.onEnded(session);
+        unexpected.onEnded(session);
+        reviewReceivesFrom(session);
     }
 
     /** Lets go of a message that its sender will not complete, or whose fetch is over. */
@@ -222,21 +291,24 @@ public final class TagMatcher {
             receive.fail(RendezvousReceiver.WITHDRAWN);
             return;
         }
-        receive.reportTag(0);
+        receive.report(receive.from, 0);
         if (!takeWaiting(receive)) {
             direct.close();
             posted.repost(receive);
             searches.onReposted(receive.sequence);
+            if (receive.from != null) {
+                reviewReceivesFrom(receive.from);
+            }
         }
     }
 
     /** Takes the earliest matching receive whose buffer is still usable, so that a closed arena loses no message. */
     @Nullable
-    TagReceive takeReceive(long tag) {
-        TagReceive receive = posted.take(tag);
+    TagReceive takeReceive(Session sender, long tag) {
+        TagReceive receive = posted.take(sender, tag);
         while (receive != null && !receive.payload.isUsable()) {
             receive.fail(Payload.UNUSABLE);
-            receive = posted.take(tag);
+            receive = posted.take(sender, tag);
         }
         return receive;
     }
@@ -244,9 +316,9 @@ public final class TagMatcher {
     /** Gives a message that is out of matching to its receive. */
     void deliver(IncomingMessage message, TagReceive receive) {
         Session session = message.session();
-        receive.reportTag(message.tag);
+        receive.report(session.asSender(), message.tag);
         if (!message.claimed) {
-            repostable.onMatched(message.tag);
+            repostable.onMatched(session, message.tag);
         }
         if (message.announced) {
             fetch(message, receive);

@@ -9,6 +9,7 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Objects;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -113,6 +114,13 @@ final class TagQueue<E extends TagQueue.Entry> {
             indexes.clear();
             shared = null;
             passedOver = 0;
+        }
+    }
+
+    @SuppressWarnings("unchecked")
+    void forEach(Consumer<E> action) {
+        for (IndexNode node = inOrder.first(); node != null; node = inOrder.after(node)) {
+            action.accept((E) node.entry());
         }
     }
 

@@ -6,11 +6,17 @@ import dev.weft.internal.memory.Payload;
 import dev.weft.internal.protocol.rendezvous.MessageReceive;
 import dev.weft.internal.protocol.rendezvous.RendezvousReceiver;
 import dev.weft.internal.request.DefaultRequest;
+import dev.weft.internal.session.Session;
+import org.jspecify.annotations.Nullable;
 
 /** A tagged receive that has not found its message at the head of a lane. */
 final class TagReceive extends MessageReceive {
     long tag;
     long mask;
+
+    /** The only peer whose messages it takes, or null for any. */
+    @Nullable
+    Session from;
 
     /** Its place in the order of posting. */
     long sequence;
@@ -38,19 +44,40 @@ final class TagReceive extends MessageReceive {
         TagReceive known = request.reuseState(TagReceive.class);
         TagReceive receive =
                 known != null ? known : request.addState(new TagReceive(request, matcher.rendezvous, matcher));
-        receive.begin(OperationKind.RECEIVE, null, 0);
+        receive.beginWithoutPeer(OperationKind.RECEIVE);
         receive.tag = tag;
         receive.mask = mask;
         return receive;
     }
 
-    boolean matches(long messageTag) {
-        return TagPattern.matches(tag, mask, messageTag);
+    /** Keeps it to one peer's messages, which it names even if it fails. */
+    void limitTo(Session peer) {
+        from = peer;
+        request.setSource(peer);
     }
 
-    /** Sets the tag that the request reports. */
-    void reportTag(long messageTag) {
+    boolean matches(@Nullable Session sender, long messageTag) {
+        return TagPattern.matches(tag, mask, messageTag) && (from == null || from == sender);
+    }
+
+    /** Sets the sender and the tag that the request reports. */
+    void report(@Nullable Session sender, long messageTag) {
+        request.setSource(sender);
         request.setTag(messageTag);
+    }
+
+    @Override
+    protected String describe() {
+        return " of tag 0x" + Long.toHexString(tag) + " under mask 0x" + Long.toHexString(mask)
+                + (from == null && posted ? ", from any peer" : "");
+    }
+
+    @Override
+    public void complete() {
+        if (from != null) {
+            from = null;
+        }
+        super.complete();
     }
 
     /** Copies the next bytes of an eager message, as far as the buffer goes. */

@@ -56,7 +56,7 @@ public final class TagReceiver implements FrameHandler.Eager {
         if (!isRefundable) {
             session.grants.charge(CreditFrame.cost(count));
         }
-        if (!fillPosted(EagerFrame.tag(body), body + headerLength, count)) {
+        if (!fillPosted(session, EagerFrame.tag(body), body + headerLength, count)) {
             return sync
                     ? store(receiver, true, body, headerLength, count, count, 0)
                     : onUnmatched(receiver, body, length, isRefundable);
@@ -128,7 +128,7 @@ public final class TagReceiver implements FrameHandler.Eager {
         session.traffic.countReceivedRun(length, count);
         long stride = BatchFrame.stride(length);
         int done = 0;
-        while (done < count && fillPosted(tag, data + done * stride, length)) {
+        while (done < count && fillPosted(session, tag, data + done * stride, length)) {
             done++;
         }
         if (matcher.collector != null) {
@@ -148,14 +148,14 @@ public final class TagReceiver implements FrameHandler.Eager {
     }
 
     /** Completes the earliest usable receive with a whole message, and returns false if none matches. */
-    private boolean fillPosted(long tag, long data, int count) {
-        for (TagReceive receive = posted.take(tag); receive != null; receive = posted.take(tag)) {
+    private boolean fillPosted(Session session, long tag, long data, int count) {
+        for (TagReceive receive = posted.take(session, tag); receive != null; receive = posted.take(session, tag)) {
             long fitting = receive.fit(count);
             if (receive.payload.write(0, data, fitting)) {
-                receive.reportTag(tag);
+                receive.report(session.asSender(), tag);
                 receive.setTransferred(fitting);
                 receive.complete();
-                repostable.onMatched(tag);
+                repostable.onMatched(session, tag);
                 return true;
             }
             receive.fail(Payload.UNUSABLE);
@@ -173,7 +173,7 @@ public final class TagReceiver implements FrameHandler.Eager {
         if (count > total || (count < total && messages.assemblies.get(key) != null)) {
             throw new MalformedException("a first fragment is longer than its message, or repeats a message id");
         }
-        if (posted.find(EagerFrame.tag(body)) == null && defers(receiver)) {
+        if (posted.find(session, EagerFrame.tag(body)) == null && defers(receiver)) {
             return LaneEvents.DEFERRED;
         }
         session.grants.charge(CreditFrame.cost(total));
@@ -194,7 +194,7 @@ public final class TagReceiver implements FrameHandler.Eager {
         // time.
         long reserved = session.lanes.hasRails() ? Math.min(total, Math.max(1, count)) : total;
         long cost = CreditFrame.cost(reserved);
-        TagReceive receive = matcher.takeReceive(tag);
+        TagReceive receive = matcher.takeReceive(session, tag);
         BufferPool.Block data = null;
         if (receive == null) {
             if (!session.account.admit(receiver, cost)) {
@@ -267,7 +267,7 @@ public final class TagReceiver implements FrameHandler.Eager {
         long total = AnnounceFrame.length(body);
         // Whatever can throw comes before a receive is taken out of the posted ones, or that would be lost.
         session.grants.charge(CreditFrame.BASE_COST);
-        TagReceive receive = matcher.takeReceive(tag);
+        TagReceive receive = matcher.takeReceive(session, tag);
         if (receive == null && !session.account.admit(receiver, CreditFrame.BASE_COST)) {
             return LaneEvents.REFUSED;
         }

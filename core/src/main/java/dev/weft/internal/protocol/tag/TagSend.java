@@ -262,4 +262,14 @@ final class TagSend extends MessageSend {
         leaveWithheld();
         super.complete();
     }
+
+    @Override
+    protected String describe() {
+        return " of tag 0x" + Long.toHexString(request.tag());
+    }
+
+    @Override
+    protected String awaited() {
+        return "a matching receive";
+    }
 }

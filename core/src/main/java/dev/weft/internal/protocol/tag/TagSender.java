@@ -48,6 +48,25 @@ public final class TagSender {
         return false;
     }
 
+    /** Sends a message in one frame and without a request, or returns false. */
+    public static boolean trySend(Session session, MemorySegment buffer, long offset, int length, long tag) {
+        SendQueue sendQueue = session.sendQueue;
+        int frameLength = EagerFrame.ONLY_HEADER + length;
+        long cost = CreditFrame.cost(length);
+        boolean admitted =
+                sendQueue.admitsImmediate(frameLength) && !session.credit.isHeldBack() && session.credit.acquire(cost);
+        // Drawing credit may have queued a frame, which must go first.
+        long body = admitted && sendQueue.canSendNow() ? sendQueue.reserve(FrameId.EAGER_ONLY, frameLength) : 0;
+        if (body == 0) {
+            return session.writability.refuse();
+        }
+        Payload.readOrThrow(buffer, offset, body + EagerFrame.ONLY_HEADER, length);
+        EagerFrame.writeTag(body, tag);
+        session.credit.spend(cost);
+        sendQueue.commitImmediate(OperationKind.SEND, tag, length);
+        return true;
+    }
+
     /** Starts a send with a {@link TagSend}. A synchronous one completes only once a receive has matched. */
     public void submit(
             Session session,

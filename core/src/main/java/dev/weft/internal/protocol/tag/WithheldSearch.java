@@ -114,9 +114,9 @@ final class WithheldSearch extends QueueNode {
 
     /** Takes a message for the earliest receive that matches it, unless that has a higher number than this. */
     private void offer(long tag, long senderId, long length, long latest) {
-        for (TagReceive receive = matcher.posted.find(tag);
+        for (TagReceive receive = matcher.posted.find(session, tag);
                 receive != null && receive.sequence <= latest;
-                receive = matcher.posted.find(tag)) {
+                receive = matcher.posted.find(session, tag)) {
             if (receive.payload.isUsable()) {
                 IncomingMessage message = take(tag, senderId, length);
                 matcher.posted.withdraw(receive);
@@ -145,7 +145,8 @@ final class WithheldSearch extends QueueNode {
         while (asked == null) {
             TagReceive receive = matcher.posted.firstFrom(cursor);
             if (receive != null && (receive.sequence < firstRecent || isImmediate())) {
-                if (!ask(receive.tag, receive.mask, receive.sequence)) {
+                if ((receive.from != null && receive.from != session)
+                        || !ask(receive.tag, receive.mask, receive.sequence)) {
                     cursor = receive.sequence + 1;
                 }
             } else if (!probes.isEmpty()) {

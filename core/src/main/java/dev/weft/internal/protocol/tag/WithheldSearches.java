@@ -156,8 +156,9 @@ public final class WithheldSearches {
     void addResult(ProbeResult result) {
         TagPattern pattern = result.pattern();
         // A message that is here already might be an earlier one from the same peer.
-        if (matcher.unexpected.find(pattern.tag(), pattern.mask()) == null
-                && findResult(pattern.tag(), pattern.mask()) == null) {
+        Session session = result.search().session();
+        if (!matcher.unexpected.mayHave(session, pattern.tag(), pattern.mask())
+                && findResult(session, pattern.tag(), pattern.mask()) == null) {
             results.removeIf(
                     old -> old.search() == result.search() && old.pattern().equals(pattern));
             if (results.size() == MOST_PROBES) {
@@ -168,13 +169,15 @@ public final class WithheldSearches {
         }
     }
 
-    /** Returns a withheld message that a new receive may take at once. */
+    /** Returns a withheld message that a new receive may take at once, from one peer or from any. */
     @Nullable
-    ProbeResult findResult(long tag, long mask) {
+    ProbeResult findResult(@Nullable Session from, long tag, long mask) {
         for (int index = 0; index < results.size(); index++) {
             ProbeResult result = results.get(index);
-            if (result.isEarliestFor(tag, mask)
-                    && matcher.posted.find(result.tag()) == null
+            Session sender = result.search().session();
+            if ((from == null || from == sender)
+                    && result.isEarliestFor(tag, mask)
+                    && matcher.posted.find(sender, result.tag()) == null
                     && !isAlsoAnnounced(result)) {
                 return result;
             }

@@ -94,7 +94,7 @@ class MatchingStructuresTest {
                         .filter(receive -> ((receive.tag ^ tag) & receive.mask) == 0)
                         .findFirst()
                         .orElse(null);
-                assertThat(posted.take(tag)).isSameAs(expected);
+                assertThat(posted.take(null, tag)).isSameAs(expected);
                 if (expected != null) {
                     taken.add(model.remove(expected.sequence));
                 }
