@@ -11,9 +11,10 @@
 
   <artifactId>weft-cli</artifactId>
   <name>Weft command line</name>
-  <description>perftest and info, the counterparts of ucx_perftest and ucx_info.</description>
+  <description>perftest and info, the counterparts of ucx_perftest and ucx_info; and top.</description>
 
   <properties>
+    <jline.version>4.6.0</jline.version>
     <!-- It exports nothing. -->
     <maven.javadoc.skip>true</maven.javadoc.skip>
   </properties>
@@ -26,6 +27,22 @@
     <dependency>
       <groupId>info.picocli</groupId>
       <artifactId>picocli</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.jline</groupId>
+      <artifactId>jline-terminal</artifactId>
+      <version>${jline.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>org.jline</groupId>
+      <artifactId>jline-terminal-ffm</artifactId>
+      <version>${jline.version}</version>
+      <scope>runtime</scope>
+    </dependency>
+    <dependency>
+      <groupId>com.google.code.gson</groupId>
+      <artifactId>gson</artifactId>
+      <version>2.15.0</version>
     </dependency>
   </dependencies>
 

@@ -1,9 +1,12 @@
-/** Weft's command line. Run with {@code --enable-native-access=dev.weft,dev.weft.cli}. */
+/** Weft's command line. Run with {@code --enable-native-access=dev.weft,dev.weft.cli,org.jline.terminal.ffm}. */
 module dev.weft.cli {
     requires dev.weft;
+    requires com.google.gson;
     requires info.picocli;
     requires java.management;
+    requires jdk.attach;
     requires jdk.net;
+    requires org.jline.terminal;
     requires static org.jspecify;
 
     opens dev.weft.cli to
@@ -11,5 +14,8 @@ module dev.weft.cli {
     opens dev.weft.cli.info to
             info.picocli;
     opens dev.weft.cli.perftest to
+            info.picocli;
+    opens dev.weft.cli.top to
+            com.google.gson,
             info.picocli;
 }

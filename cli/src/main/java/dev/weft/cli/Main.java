@@ -4,6 +4,7 @@ import dev.weft.Config;
 import dev.weft.WeftException;
 import dev.weft.cli.info.InfoCommand;
 import dev.weft.cli.perftest.PerftestCommand;
+import dev.weft.cli.top.TopCommand;
 import java.io.File;
 import java.io.IOException;
 import java.io.PrintWriter;
@@ -50,6 +51,7 @@ public final class Main {
         CommandLine commands = new CommandLine(new Main())
                 .addSubcommand(new PerftestCommand(out, err))
                 .addSubcommand(new InfoCommand(out))
+                .addSubcommand(new TopCommand(out))
                 .addSubcommand(new SecretCommand(out));
         int status = configure(commands)
                 .setOut(out)
