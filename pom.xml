@@ -26,6 +26,7 @@
     <module>stress</module>
     <module>jucx</module>
     <module>netty</module>
+    <module>micrometer</module>
     <module>spark</module>
     <module>compatibility</module>
     <module>bench</module>
