@@ -53,6 +53,20 @@ final class Program implements AutoCloseable {
         return errors();
     }
 
+    /** Sends a signal by name, such as {@code STOP}. */
+    void signal(String name) throws IOException, InterruptedException {
+        assertThat(new ProcessBuilder("sh", "-c", "kill -" + name + " " + process.pid())
+                        .start()
+                        .waitFor())
+                .isZero();
+    }
+
+    /** Waits for the end that a signal has caused, and returns the lines printed. */
+    List<String> awaitEnd() throws IOException, InterruptedException {
+        process.waitFor();
+        return Files.readAllLines(output);
+    }
+
     String errors() throws IOException {
         return Files.readString(errors);
     }
