@@ -42,7 +42,7 @@ abstract class RemoteAccesses implements OneSided {
 
     static OneSided of(WeftLink link, Traffic traffic) {
         return switch (traffic.subject()) {
-            case "put" -> new Puts(link, traffic);
+            case "put" -> traffic.number("ranges", 0) > 0 ? new RangePuts(link, traffic) : new Puts(link, traffic);
             case "get" -> new Gets(link, traffic);
             case "add", "fetch_add", "compare_swap" -> new Atomics(link, traffic);
             default -> throw new IllegalArgumentException("the core API cannot run " + traffic.operation());

@@ -1,5 +1,6 @@
 package dev.weft.bench.peer;
 
+import dev.weft.Endpoint;
 import dev.weft.SegmentList;
 import dev.weft.TaggedMessage;
 import dev.weft.Worker;
@@ -19,6 +20,7 @@ class TaggedMessenger extends WeftMessenger {
                 case "short" -> new ShortForm(link, traffic);
                 case "sync" -> new Synchronous(link, traffic);
                 case "masked" -> new Masked(link, traffic);
+                case "directed" -> new Directed(link, traffic);
                 case "list" -> new Lists(link, traffic);
                 case "probe" -> new Probing(link, traffic, false);
                 case "claim" -> new Probing(link, traffic, true);
@@ -85,6 +87,23 @@ class TaggedMessenger extends WeftMessenger {
         @Override
         void post(int slot, int peer) {
             worker.receive(incoming, slot * size, size, TAG + peer, MASK, receives[slot]);
+        }
+    }
+
+    /** Receives from one peer alone. */
+    private static final class Directed extends TaggedMessenger {
+        Directed(WeftLink link, Traffic traffic) {
+            super(link, traffic);
+            for (int other = traffic.number("others", 0); other > 0; other--) {
+                Endpoint looped = worker.connect(worker.address());
+                looped.receive(MemorySegment.ofArray(new byte[0]), TAG);
+                looped.send(MemorySegment.NULL, ~TAG).await(Duration.ofMinutes(1));
+            }
+        }
+
+        @Override
+        void post(int slot, int peer) {
+            endpoints[peer].receive(incoming, slot * size, size, TAG + peer, Worker.MASK_EXACT, receives[slot]);
         }
     }
 

@@ -1,7 +1,11 @@
 package dev.weft.bench.peer;
 
 import dev.weft.Context;
+import dev.weft.Snapshot;
 import java.util.List;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
+import java.util.stream.Stream;
 
 /** Weft's core API. */
 public class WeftLibrary extends PollingLibrary {
@@ -10,6 +14,49 @@ public class WeftLibrary extends PollingLibrary {
         @Override
         Connector newConnector(Traffic traffic, boolean isServer) {
             return super.newConnector(Traffic.of(traffic.operation(), traffic.size(), List.of()), isServer);
+        }
+    }
+
+    /** Runs a variant that its rival does not get. */
+    abstract static class WithVariant extends WeftLibrary {
+        private final String variant;
+
+        WithVariant(String variant) {
+            this.variant = variant;
+        }
+
+        @Override
+        Connector newConnector(Traffic traffic, boolean isServer) {
+            List<String> variants = Stream.concat(traffic.variants().stream(), Stream.of(variant))
+                    .toList();
+            return super.newConnector(Traffic.of(traffic.operation(), traffic.size(), variants), isServer);
+        }
+    }
+
+    /** Both workers have 10,000 more endpoints, each with a receive and a message waiting. */
+    public static final class AmongOthers extends WithVariant {
+        public AmongOthers() {
+            super("others=10000");
+        }
+    }
+
+    /** Puts 1,000 ranges in each call. */
+    public static final class Ranges extends WithVariant {
+        public Ranges() {
+            super("ranges=1000");
+        }
+    }
+
+    /** Another thread takes ten snapshots a second. */
+    public static final class Watched extends WeftLibrary {
+        @Override
+        Connector newConnector(Traffic traffic, boolean isServer) {
+            Thread.ofPlatform().daemon().start(() -> {
+                while (Snapshot.take().totals().containsKey("messagesSent")) {
+                    LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(100));
+                }
+            });
+            return super.newConnector(traffic, isServer);
         }
     }
 

@@ -21,6 +21,7 @@ public final class Suites {
                         NettySuites.all(),
                         TlsSuites.all(),
                         LaneSuites.all(),
+                        ServerSuites.all(),
                         SparkSuites.all(),
                         FairnessSuites.all())
                 .flatMap(List::stream)
