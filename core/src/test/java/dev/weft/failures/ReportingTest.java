@@ -49,7 +49,11 @@ class ReportingTest {
             Endpoint endpoint = ProcessFixture.accept(worker, peer);
             for (int flood = 0; flood < 2; flood++) {
                 peer.tell("flood");
-                await(worker, () -> worker.statistics().get("heldBytes") > 16 * 1024);
+                // Receiving before the limit is reached could keep up with the flood, so that it never is.
+                await(
+                        worker,
+                        () -> worker.statistics().get("heldBytes") > 16 * 1024
+                                && !log.messages().isEmpty());
                 for (int message = 0; message < Flooder.MESSAGES; message++) {
                     worker.receive(Arena.ofAuto().allocate(Flooder.LENGTH), 0).await(PATIENCE);
                 }

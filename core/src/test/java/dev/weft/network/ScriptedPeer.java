@@ -17,6 +17,7 @@ import java.util.HexFormat;
 import java.util.List;
 import java.util.Random;
 import java.util.SplittableRandom;
+import java.util.TreeSet;
 
 /**
  * A worker in a child JVM. It obeys commands on its standard input, accepts every connection, checks every message, and
@@ -126,8 +127,9 @@ public final class ScriptedPeer {
     }
 
     private void ping(Endpoint endpoint) {
+        // On a lossy link a second socket can be faster, so only the kinds of lane are told.
         Request request = worker.newRequest()
-                .onCompletion(done -> IO.println("answer " + done.status() + " " + endpoint.lanes()));
+                .onCompletion(done -> IO.println("answer " + done.status() + " " + new TreeSet<>(endpoint.lanes())));
         endpoint.sendSync(noise, 0, 0, PING, request);
     }
 
