@@ -52,6 +52,32 @@ class SenderTest extends ConnectedRig {
     }
 
     @Conformance(apart = true)
+    void aReceiverThatIsBehindKeepsTheOrderWhileAnotherPeerIsAwaited() {
+        Pair other = secondPeer();
+        Request awaited = other.server().receive(blank(8), TAG);
+        succeed(other.client().send(blank(8), TAG + 2), other.client().flush());
+        SplittableRandom random = new SplittableRandom(2);
+        for (int round = 0; round < 50; round++) {
+            List<Request> receives = new ArrayList<>(List.of(back.receive(blank(20), TAG)));
+            for (int length = 1; length <= 20; length++) {
+                out.send(blank(length), TAG);
+            }
+            succeed(receives.getFirst());
+            while (receives.size() < 20) {
+                boolean fromAny = random.nextInt(5) == 0;
+                receives.add(fromAny ? receiver.receive(blank(20), TAG) : back.receive(blank(20), TAG));
+                if (random.nextInt(3) == 0) {
+                    succeed(receives.getLast());
+                }
+            }
+            for (int index = 0; index < 20; index++) {
+                assertThat(succeed(receives.get(index)).length()).isEqualTo(index + 1);
+            }
+        }
+        assertThat(awaited.isDone()).isFalse();
+    }
+
+    @Conformance(apart = true)
     void eachMessageGoesToTheEarliestReceiveThatMayTakeIt() {
         Pair other = secondPeer();
         List<Pair> peers = List.of(new Pair(out, back), other);

@@ -1,5 +1,6 @@
 package dev.weft.bench.peer;
 
+import dev.weft.Config;
 import dev.weft.Context;
 import dev.weft.Snapshot;
 import java.util.List;
@@ -38,6 +39,12 @@ public class WeftLibrary extends PollingLibrary {
         public AmongOthers() {
             super("others=10000");
         }
+
+        /** The other endpoints lead back to their own worker, and over TCP would use up the descriptors. */
+        @Override
+        Config config() {
+            return super.config().with("UCX_TLS", System.getenv("UCX_TLS") + ",self");
+        }
     }
 
     /** Puts 1,000 ranges in each call. */
@@ -65,6 +72,10 @@ public class WeftLibrary extends PollingLibrary {
         if (traffic.has("mixed")) {
             EveryFeature.use();
         }
-        return new WeftConnector(Context.open(), traffic, isServer);
+        return new WeftConnector(Context.open(config()), traffic, isServer);
+    }
+
+    Config config() {
+        return Config.fromEnvironment();
     }
 }

@@ -17,9 +17,9 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Lets a new receive take its message straight from a lane: the one that filled the last posted receive, or else the one
- * that last brought this tag. A receiver that is
- * behind its sender is so spared posting, a progress call and matching for each message. It works only while no receive is
- * posted, and leaves every unusual case to the {@link TagMatcher}.
+ * that last brought this tag. A receiver that is behind its sender is so spared posting, a progress call and matching for
+ * each message. It works only while no posted receive could take that message, and leaves every unusual case to the {@link
+ * TagMatcher}.
  */
 public final class DirectReceive {
     /** After so many messages it asks whether a progress call is due, which serves the other lanes and the timers. */
@@ -48,6 +48,12 @@ public final class DirectReceive {
 
     /** What is left of the batch while it is {@link #filtering}. */
     private int filteredLeft;
+
+    /** Whether it serves the receives from its lane's peer, although other peers' receives or messages wait. */
+    private boolean openForPeer;
+
+    /** What is left of the batch for receives from one peer. */
+    private int peerLeft;
 
     // The pattern that was last found to match none of the waiting messages.
     private boolean hasClearPattern;
@@ -84,16 +90,27 @@ public final class DirectReceive {
         FramePeeker peeker = Objects.requireNonNull(receiver).peeker;
         open = peeker != null && matcher.isIdle();
         left = open ? BATCH : 0;
+        peerLeft = BATCH;
         filtering = peeker != null && !open;
         if (filtering) {
             filteredLeft = BATCH;
             hasClearPattern = false;
+            tryOpenForPeer();
         }
+    }
+
+    /** Opens it after {@link #onMatched} for receives from that peer, unless something of that peer's waits. */
+    boolean tryOpenForPeer() {
+        LaneReceiver source = Objects.requireNonNull(receiver);
+        openForPeer = source.peeker != null && matcher.isIdleFor(source.session());
+        peerLeft = BATCH;
+        return openForPeer;
     }
 
     /** Must follow the posting of a receive, and the arrival of a message that a receive could take first. */
     void close() {
         open = false;
+        openForPeer = false;
         filtering = false;
         left = 0;
     }
@@ -148,13 +165,17 @@ public final class DirectReceive {
             long capacity,
             long tag,
             long mask) {
-        if (!open || Objects.requireNonNull(receiver).session() != from) {
+        if (!(open || openForPeer) || Objects.requireNonNull(receiver).session() != from) {
             return false;
         }
-        if (left == 0 && worker.progressCanWait()) {
-            left = BATCH;
+        if (peerLeft == 0) {
+            if (!worker.progressCanWait()) {
+                return false;
+            }
+            peerLeft = BATCH;
         }
-        return tryUsual(request, buffer, offset, capacity, tag, mask);
+        peerLeft--;
+        return take(receiver, false, request, buffer, offset, capacity, tag, mask);
     }
 
     private boolean takeEither(

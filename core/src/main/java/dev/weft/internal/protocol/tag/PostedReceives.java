@@ -105,6 +105,20 @@ final class PostedReceives extends ReceiveTable {
         return byPeer == null ? null : byPeer.get(sender);
     }
 
+    /** Tells whether receives from one peer have had to wait behind others. */
+    boolean keepsPeersApart() {
+        return byPeer != null;
+    }
+
+    /** Tells whether any receive could take a message from this peer. */
+    boolean mayTakeFrom(Session sender) {
+        if ((head != null && (head.from == null || head.from == sender)) || !isEmpty() || !masked.isEmpty()) {
+            return true;
+        }
+        PeerReceives peer = receivesFrom(sender);
+        return peer != null && !(peer.exact.isEmpty() && peer.masked.isEmpty());
+    }
+
     private void insert(TagReceive receive) {
         if (receive.from != null) {
             addToPeer(receive.from, receive, true);

@@ -266,6 +266,14 @@ public final class TagMatcher {
                 && searches.findResult(null, tag, mask) == null;
     }
 
+    /** Tells whether the next message of this peer is the right one for any receive from it that it matches. */
+    boolean isIdleFor(Session peer) {
+        return !posted.mayTakeFrom(peer)
+                && !unexpected.mayHave(peer, 0, Worker.MASK_ANY)
+                && repostable.isEmpty()
+                && !searches.isActive();
+    }
+
     public void onEnded(Session session) {
         direct.onEnded(session);
         searches.onEnded(session);

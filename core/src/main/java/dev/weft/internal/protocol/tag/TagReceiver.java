@@ -65,6 +65,9 @@ public final class TagReceiver implements FrameHandler.Eager {
         direct.onMatched(receiver, EagerFrame.tag(body));
         if (posted.count() == 0) {
             direct.open();
+        } else if (posted.keepsPeersApart() && direct.tryOpenForPeer()) {
+            // That was the last receive for this peer, so the lane stops as it does after the last of all.
+            return LaneEvents.YIELD;
         }
         return afterMatch();
     }
