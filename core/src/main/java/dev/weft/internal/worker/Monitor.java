@@ -2,6 +2,7 @@ package dev.weft.internal.worker;
 
 import dev.weft.Snapshot;
 import dev.weft.internal.session.Traffic;
+import dev.weft.internal.util.Daemons;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
@@ -31,11 +32,7 @@ public final class Monitor {
     static synchronized void add(WorkerObserver worker) {
         WORKERS.add(worker);
         if (!running) {
-            Thread thread = Thread.ofPlatform()
-                    .name(THREAD_NAME)
-                    .daemon()
-                    .inheritInheritableThreadLocals(false)
-                    .unstarted(Monitor::run);
+            Thread thread = Daemons.create(THREAD_NAME, Monitor::run);
             thread.setContextClassLoader(Monitor.class.getClassLoader());
             thread.start();
             running = true;

@@ -1,5 +1,6 @@
 package dev.weft.internal.io.linux;
 
+import dev.weft.internal.util.Daemons;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;

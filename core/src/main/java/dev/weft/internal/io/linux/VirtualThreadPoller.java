@@ -2,6 +2,7 @@ package dev.weft.internal.io.linux;
 
 import dev.weft.WeftException;
 import dev.weft.internal.os.Epoll;
+import dev.weft.internal.util.Daemons;
 import java.util.Arrays;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.concurrent.locks.LockSupport;

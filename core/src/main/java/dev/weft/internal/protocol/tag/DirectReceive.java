@@ -46,14 +46,11 @@ public final class DirectReceive {
     /** Whether it serves those receives that match none of the waiting messages, such as another peer's. */
     private boolean filtering;
 
-    /** What is left of the batch while it is {@link #filtering}. */
-    private int filteredLeft;
-
     /** Whether it serves the receives from its lane's peer, although other peers' receives or messages wait. */
     private boolean openForPeer;
 
-    /** What is left of the batch for receives from one peer. */
-    private int peerLeft;
+    /** What is left of the batch for filtered receives and those from one peer. */
+    private int otherLeft;
 
     // The pattern that was last found to match none of the waiting messages.
     private boolean hasClearPattern;
@@ -90,10 +87,9 @@ public final class DirectReceive {
         FramePeeker peeker = Objects.requireNonNull(receiver).peeker;
         open = peeker != null && matcher.isIdle();
         left = open ? BATCH : 0;
-        peerLeft = BATCH;
+        otherLeft = BATCH;
         filtering = peeker != null && !open;
         if (filtering) {
-            filteredLeft = BATCH;
             hasClearPattern = false;
             tryOpenForPeer();
         }
@@ -103,7 +99,7 @@ public final class DirectReceive {
     boolean tryOpenForPeer() {
         LaneReceiver source = Objects.requireNonNull(receiver);
         openForPeer = source.peeker != null && matcher.isIdleFor(source.session());
-        peerLeft = BATCH;
+        otherLeft = BATCH;
         return openForPeer;
     }
 
@@ -168,14 +164,7 @@ public final class DirectReceive {
         if (!(open || openForPeer) || Objects.requireNonNull(receiver).session() != from) {
             return false;
         }
-        if (peerLeft == 0) {
-            if (!worker.progressCanWait()) {
-                return false;
-            }
-            peerLeft = BATCH;
-        }
-        peerLeft--;
-        return take(receiver, false, request, buffer, offset, capacity, tag, mask);
+        return countInBatch() && take(receiver, false, request, buffer, offset, capacity, tag, mask);
     }
 
     private boolean takeEither(
@@ -199,13 +188,18 @@ public final class DirectReceive {
             clearTag = tag;
             clearMask = mask;
         }
-        if (filteredLeft == 0) {
+        return countInBatch();
+    }
+
+    /** Returns false if the batch is over and a progress call is due. */
+    private boolean countInBatch() {
+        if (otherLeft == 0) {
             if (!worker.progressCanWait()) {
                 return false;
             }
-            filteredLeft = BATCH;
+            otherLeft = BATCH;
         }
-        filteredLeft--;
+        otherLeft--;
         return true;
     }
 
