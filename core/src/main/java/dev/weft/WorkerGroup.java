@@ -32,9 +32,9 @@ public final class WorkerGroup implements AutoCloseable {
     private static final long POLL_NANOS = TimeUnit.MILLISECONDS.toNanos(2);
 
     /** A drain keeps this part of its time, up to a limit, for closing the clients that are left. */
-    private static final int FAREWELL_DIVISOR = 10;
+    private static final int CLOSING_DIVISOR = 10;
 
-    private static final long LONGEST_FAREWELL_NANOS = TimeUnit.SECONDS.toNanos(1);
+    private static final long LONGEST_CLOSING_NANOS = TimeUnit.SECONDS.toNanos(1);
 
     /** @param arriving the requests that have been given to its thread, and have not reached the handler */
     private record Member(Worker worker, WorkerThread thread, Clients clients, AtomicInteger arriving) {
@@ -146,7 +146,7 @@ public final class WorkerGroup implements AutoCloseable {
             return listeners;
         });
         members.forEach(member -> member.thread.execute(member.clients::announceDrain));
-        if (awaitDrained(start, timeoutNanos - Math.min(timeoutNanos / FAREWELL_DIVISOR, LONGEST_FAREWELL_NANOS))) {
+        if (awaitDrained(start, timeoutNanos - Math.min(timeoutNanos / CLOSING_DIVISOR, LONGEST_CLOSING_NANOS))) {
             return true;
         }
         members.forEach(member -> member.thread.execute(member.clients::finishDrain));

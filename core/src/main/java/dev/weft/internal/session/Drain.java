@@ -6,7 +6,7 @@ import dev.weft.internal.wire.WordFrame;
 import java.util.OptionalLong;
 import org.jspecify.annotations.Nullable;
 
-/** Both ends of a server's farewell: it asks its client to finish, and at last says how many of its messages it has handled. */
+/** Both ends of a drain. The server asks its client to finish, and at last says how many of its messages it has handled. */
 public final class Drain {
     private final Session session;
     private boolean announced;

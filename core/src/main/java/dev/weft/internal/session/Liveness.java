@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Finds out whether a Weft peer's worker makes progress, which its host's answers do not prove. The peer sends heartbeats
- * unasked once it has been told their period, so that they never wait for a question that is behind a backlog.
+ * unasked once it has been told their period, so that they never wait for a ping that is behind a backlog.
  */
 public final class Liveness {
     private static final int BEATS_PER_TIMEOUT = 4;
@@ -32,7 +32,7 @@ public final class Liveness {
     private long beatNanos;
 
     /** What {@link #heard()} was when the peer was last asked for one heartbeat, or -1. */
-    private long heardAtQuestion = -1;
+    private long heardAtPing = -1;
 
     Liveness(Session session) {
         this.session = session;
@@ -101,14 +101,14 @@ public final class Liveness {
                 && session.isConnected()
                 && session.whyNoMoreMessages() == null
                 && !isUnanswered()) {
-            heardAtQuestion = heard();
+            heardAtPing = heard();
             ping(0);
         }
     }
 
     /** Tells whether nothing has come since {@link #ask}. */
     public boolean isUnanswered() {
-        return heardAtQuestion == heard();
+        return heardAtPing == heard();
     }
 
     private void ping(long periodNanos) {

@@ -21,7 +21,7 @@ final class EndpointObserver {
     /** After a send that has had no reply, the peer is asked again for so long. */
     private static final long REPLY_NANOS = TimeUnit.SECONDS.toNanos(10);
 
-    /** The bytes that leave a lane count as movement only in steps of 64 KiB, which questions and grants never add up to. */
+    /** The bytes that leave a lane count as movement only in steps of 64 KiB, which pings and grants never add up to. */
     private static final int MOVEMENT_SHIFT = 16;
 
     /** An operation, with when it was first seen and when it last got further. */
@@ -40,7 +40,7 @@ final class EndpointObserver {
     private long silentNanos;
     private boolean isUnanswered;
     private boolean awaitsReply;
-    private long framesSentAtQuestion;
+    private long framesSentAtPing;
     private String stall = "";
 
     EndpointObserver(Session session, long now) {
@@ -82,7 +82,7 @@ final class EndpointObserver {
         } else if (session.account.isFull() && Math.min(fullNanos, idleNanos) >= stallNanos) {
             stall = FULL_BUDGET;
         } else {
-            // While a question is open, a frozen peer may yet turn out to be the cause.
+            // While a ping is unanswered, a frozen peer may yet turn out to be the cause.
             boolean mayBeFrozen = isUnanswered && stall.isEmpty() && silentNanos >= stallNanos;
             stall = stuck == null || mayBeFrozen ? "" : describe(stuck);
         }
@@ -108,14 +108,14 @@ final class EndpointObserver {
      * Tells whether the peer is to be asked for a sign of progress: it has gone quiet while an operation waits for it, or after
      * this end has sent something. A server does not expect that of a client, which may well drive its worker only for its calls.
      */
-    boolean takeQuestion() {
+    boolean takePing() {
         long framesSent = session.sendQueue.framesSent();
         boolean expectsProgress =
-                !waiting.isEmpty() || (!session.isAccepted() && (awaitsReply || framesSent != framesSentAtQuestion));
+                !waiting.isEmpty() || (!session.isAccepted() && (awaitsReply || framesSent != framesSentAtPing));
         if (!expectsProgress || silentNanos == 0 || !session.has(Feature.HEARTBEATS) || isUnanswered) {
             return false;
         }
-        framesSentAtQuestion = framesSent;
+        framesSentAtPing = framesSent;
         return true;
     }
 

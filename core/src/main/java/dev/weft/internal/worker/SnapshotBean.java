@@ -17,7 +17,8 @@ import javax.management.ObjectName;
 import javax.management.ReflectionException;
 import org.jspecify.annotations.Nullable;
 
-/** Offers snapshots by JMX once something else has started an MBean server, which takes a tenth of a second. They are
+/**
+ * Offers snapshots by JMX once something else has started an MBean server, which takes a tenth of a second. They are
  * made of the JDK's lists and maps, so that a reader needs no class of Weft's, and can be of another release.
  */
 final class SnapshotBean implements DynamicMBean {

@@ -94,29 +94,29 @@ final class WorkerObserver {
     /** Takes a sample, reports new stalls, and has quiet peers asked whether they make progress. */
     void review() {
         try {
-            findNews().forEach(notice -> notice.publish(engine.state.log));
+            collectNotices().forEach(notice -> notice.publish(engine.state.log));
         } catch (RuntimeException | OutOfMemoryError failure) {
             engine.state.log.warnRarely("monitor", "Could not look for stalls of worker " + name + ": " + failure);
         }
     }
 
-    private synchronized List<StallReport.Notice> findNews() {
+    private synchronized List<StallReport.Notice> collectNotices() {
         sample(System.nanoTime());
-        List<StallReport.Notice> news = new ArrayList<>();
+        List<StallReport.Notice> notices = new ArrayList<>();
         StallReport.Notice own = report.update(name, "", stall, holdsWorkUp);
         if (own != null) {
-            news.add(own);
+            notices.add(own);
         }
         boolean mayAsk = sinceProgressNanos < Monitor.PERIOD_NANOS && stallNanos != Setting.INFINITE && !asking;
         List<Session> quiet = new ArrayList<>();
         for (EndpointObserver endpoint : endpoints.values()) {
             String peer = endpoint.stall().isEmpty() ? "" : endpoint.session.peerName();
             StallReport.Notice notice =
-                    endpoint.report.update(name, peer, endpoint.stall(), news.size() < MOST_WARNINGS);
+                    endpoint.report.update(name, peer, endpoint.stall(), notices.size() < MOST_WARNINGS);
             if (notice != null) {
-                news.add(notice);
+                notices.add(notice);
             }
-            if (mayAsk && endpoint.takeQuestion()) {
+            if (mayAsk && endpoint.takePing()) {
                 quiet.add(endpoint.session);
             }
         }
@@ -127,7 +127,7 @@ final class WorkerObserver {
                 quiet.forEach(session -> session.liveness.ask());
             });
         }
-        return news;
+        return notices;
     }
 
     synchronized Snapshot.OfWorker snapshot() {

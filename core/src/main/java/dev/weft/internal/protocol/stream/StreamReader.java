@@ -21,7 +21,7 @@ public final class StreamReader extends QueueNode {
     private @Nullable Status end;
 
     /** Whether the peer has finished the stream, and no receive has said so yet. */
-    private boolean endIsNews;
+    private boolean endUnreported;
 
     StreamReader(Session session, ReadyStreams ready) {
         this.ready = ready;
@@ -71,7 +71,7 @@ public final class StreamReader extends QueueNode {
         if (receive.hasError() || (receive.fully ? receive.remaining() == 0 : hadBytes)) {
             receive.complete(Status.OK);
         } else if (end != null) {
-            endIsNews = false;
+            endUnreported = false;
             receive.complete(end);
         } else {
             receive.reader = this;
@@ -91,7 +91,7 @@ public final class StreamReader extends QueueNode {
 
     /** Puts it among the {@link ReadyStreams} or takes it out, as is due. */
     public void reviewReadiness() {
-        if (unread.size() > 0 || endIsNews) {
+        if (unread.size() > 0 || endUnreported) {
             ready.add(this);
         } else {
             unlink();
@@ -100,7 +100,7 @@ public final class StreamReader extends QueueNode {
 
     /** Takes a STREAM_END frame. */
     public void onFinished() {
-        endIsNews = end == null && receives.isEmpty();
+        endUnreported = end == null && receives.isEmpty();
         endWith(Status.END_OF_STREAM);
         reviewReadiness();
     }
@@ -122,7 +122,7 @@ public final class StreamReader extends QueueNode {
         end = session.refusal();
         session.account.holdStream(-unread.size());
         unread.clear();
-        endIsNews = false;
+        endUnreported = false;
         unlink();
     }
 
