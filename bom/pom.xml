@@ -6,7 +6,7 @@
   <!-- It has no parent, whose versions of test libraries would be forced on everyone who imports it. -->
   <groupId>dev.weft</groupId>
   <artifactId>weft-bom</artifactId>
-  <version>0.1.0-SNAPSHOT</version>
+  <version>1.0.0</version>
   <packaging>pom</packaging>
 
   <name>Weft bill of materials</name>

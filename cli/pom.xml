@@ -6,7 +6,7 @@
   <parent>
     <groupId>dev.weft</groupId>
     <artifactId>weft-parent</artifactId>
-    <version>0.1.0-SNAPSHOT</version>
+    <version>1.0.0</version>
   </parent>
 
   <artifactId>weft-cli</artifactId>
@@ -76,6 +76,7 @@
             </goals>
             <configuration>
               <includeScope>runtime</includeScope>
+              <overWriteReleases>true</overWriteReleases>
               <overWriteSnapshots>true</overWriteSnapshots>
               <outputDirectory>${project.build.directory}/lib</outputDirectory>
             </configuration>
