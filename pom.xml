@@ -1,6 +1,7 @@
 <?xml version="1.0" encoding="UTF-8"?>
 <project xmlns="http://maven.apache.org/POM/4.0.0" xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance"
-         xsi:schemaLocation="http://maven.apache.org/POM/4.0.0 https://maven.apache.org/xsd/maven-4.0.0.xsd">
+         xsi:schemaLocation="http://maven.apache.org/POM/4.0.0 https://maven.apache.org/xsd/maven-4.0.0.xsd"
+         child.project.url.inherit.append.path="false">
   <modelVersion>4.0.0</modelVersion>
 
   <groupId>dev.weft</groupId>
@@ -10,12 +11,25 @@
 
   <name>Weft</name>
   <description>UCX in pure Java: messages and remote memory over shared memory, TCP and RDMA.</description>
+  <url>${weft.url}</url>
   <licenses>
     <license>
       <name>Apache-2.0</name>
       <url>https://www.apache.org/licenses/LICENSE-2.0.txt</url>
     </license>
   </licenses>
+  <developers>
+    <developer>
+      <name>The Weft developers</name>
+      <url>${weft.url}</url>
+    </developer>
+  </developers>
+  <scm child.scm.connection.inherit.append.path="false" child.scm.developerConnection.inherit.append.path="false"
+       child.scm.url.inherit.append.path="false">
+    <connection>scm:git:${weft.url}.git</connection>
+    <developerConnection>scm:git:${weft.url}.git</developerConnection>
+    <url>${weft.url}</url>
+  </scm>
 
   <modules>
     <module>core</module>
@@ -34,6 +48,9 @@
   </modules>
 
   <properties>
+    <!-- The address of the public repository. Set it here and in bom/pom.xml: the profile stage refuses a placeholder. -->
+    <weft.url>https://placeholder.invalid/weft</weft.url>
+
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <project.build.outputTimestamp>2026-01-01T00:00:00Z</project.build.outputTimestamp>
     <maven.compiler.release>25</maven.compiler.release>
@@ -46,6 +63,13 @@
     <weft.test.jvm.options/>
     <weft.test.timeout>120s</weft.test.timeout>
     <weft.all>false</weft.all>
+
+    <!-- A module that is not published sets the first of these, and the others follow. -->
+    <maven.install.skip>false</maven.install.skip>
+    <maven.deploy.skip>${maven.install.skip}</maven.deploy.skip>
+    <maven.javadoc.skip>${maven.install.skip}</maven.javadoc.skip>
+    <maven.source.skip>${maven.install.skip}</maven.source.skip>
+    <gpg.skip>${maven.install.skip}</gpg.skip>
 
     <weft.errorprone>-Xplugin:ErrorProne -XepExcludedPaths:.*/target/generated-.* ${weft.errorprone.options}</weft.errorprone>
     <excludedGroups>extended</excludedGroups>
@@ -169,6 +193,10 @@
         <plugin>
           <artifactId>maven-dependency-plugin</artifactId>
           <version>3.11.0</version>
+        </plugin>
+        <plugin>
+          <artifactId>maven-deploy-plugin</artifactId>
+          <version>3.1.4</version>
         </plugin>
         <plugin>
           <artifactId>maven-install-plugin</artifactId>
@@ -354,6 +382,60 @@
                 </goals>
               </execution>
             </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+    <profile>
+      <!-- Makes "deploy" put signed artifacts for Maven Central into target/staging. See docs/releasing.md. -->
+      <id>stage</id>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-enforcer-plugin</artifactId>
+            <version>3.6.3</version>
+            <inherited>false</inherited>
+            <executions>
+              <execution>
+                <goals>
+                  <goal>enforce</goal>
+                </goals>
+                <configuration>
+                  <rules>
+                    <requireProperty>
+                      <!-- A POM is published as it is written, so a value from the command line does not count. -->
+                      <property>project.originalModel.properties(weft.url)</property>
+                      <regex>https://(?![^/]*\.invalid(/|$)).+</regex>
+                      <regexMessage>Set weft.url in pom.xml to the https address of the public repository.</regexMessage>
+                    </requireProperty>
+                    <requireReleaseVersion/>
+                    <requireActiveProfile>
+                      <profiles>release</profiles>
+                      <message>Maven Central requires sources and Javadoc, so use -Prelease,stage.</message>
+                    </requireActiveProfile>
+                  </rules>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+          <plugin>
+            <artifactId>maven-gpg-plugin</artifactId>
+            <version>3.2.8</version>
+            <executions>
+              <execution>
+                <goals>
+                  <goal>sign</goal>
+                </goals>
+              </execution>
+            </executions>
+          </plugin>
+          <plugin>
+            <artifactId>maven-deploy-plugin</artifactId>
+            <configuration>
+              <altDeploymentRepository>staging::file:${maven.multiModuleProjectDirectory}/target/staging</altDeploymentRepository>
+              <!-- A build that fails stages nothing. -->
+              <deployAtEnd>true</deployAtEnd>
+            </configuration>
           </plugin>
         </plugins>
       </build>

@@ -11,12 +11,29 @@
 
   <name>Weft bill of materials</name>
   <description>The versions of Weft's libraries that belong together.</description>
+  <url>${weft.url}</url>
   <licenses>
     <license>
       <name>Apache-2.0</name>
       <url>https://www.apache.org/licenses/LICENSE-2.0.txt</url>
     </license>
   </licenses>
+  <developers>
+    <developer>
+      <name>The Weft developers</name>
+      <url>${weft.url}</url>
+    </developer>
+  </developers>
+  <scm>
+    <connection>scm:git:${weft.url}.git</connection>
+    <developerConnection>scm:git:${weft.url}.git</developerConnection>
+    <url>${weft.url}</url>
+  </scm>
+
+  <properties>
+    <!-- The same as in ../pom.xml. -->
+    <weft.url>https://placeholder.invalid/weft</weft.url>
+  </properties>
 
   <dependencyManagement>
     <dependencies>
@@ -66,6 +83,10 @@
           <version>3.5.0</version>
         </plugin>
         <plugin>
+          <artifactId>maven-deploy-plugin</artifactId>
+          <version>3.1.4</version>
+        </plugin>
+        <plugin>
           <artifactId>maven-install-plugin</artifactId>
           <version>3.1.4</version>
         </plugin>
@@ -78,4 +99,55 @@
       </plugins>
     </pluginManagement>
   </build>
+
+  <profiles>
+    <profile>
+      <!-- As in ../pom.xml. -->
+      <id>stage</id>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-enforcer-plugin</artifactId>
+            <version>3.6.3</version>
+            <executions>
+              <execution>
+                <goals>
+                  <goal>enforce</goal>
+                </goals>
+                <configuration>
+                  <rules>
+                    <requireProperty>
+                      <!-- A POM is published as it is written, so a value from the command line does not count. -->
+                      <property>project.originalModel.properties(weft.url)</property>
+                      <regex>https://(?![^/]*\.invalid(/|$)).+</regex>
+                      <regexMessage>Set weft.url in bom/pom.xml to the https address of the public repository.</regexMessage>
+                    </requireProperty>
+                  </rules>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+          <plugin>
+            <artifactId>maven-gpg-plugin</artifactId>
+            <version>3.2.8</version>
+            <executions>
+              <execution>
+                <goals>
+                  <goal>sign</goal>
+                </goals>
+              </execution>
+            </executions>
+          </plugin>
+          <plugin>
+            <artifactId>maven-deploy-plugin</artifactId>
+            <configuration>
+              <altDeploymentRepository>staging::file:${maven.multiModuleProjectDirectory}/target/staging</altDeploymentRepository>
+              <!-- A build that fails stages nothing. -->
+              <deployAtEnd>true</deployAtEnd>
+            </configuration>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+  </profiles>
 </project>

@@ -15,14 +15,20 @@
 
   <properties>
     <jline.version>4.6.0</jline.version>
-    <!-- It exports nothing. -->
-    <maven.javadoc.skip>true</maven.javadoc.skip>
   </properties>
 
   <dependencies>
     <dependency>
       <groupId>dev.weft</groupId>
       <artifactId>weft-core</artifactId>
+    </dependency>
+    <dependency>
+      <!-- For the tar.gz and target/lib. -->
+      <groupId>dev.weft</groupId>
+      <artifactId>weft-uct</artifactId>
+      <version>${project.version}</version>
+      <scope>runtime</scope>
+      <optional>true</optional>
     </dependency>
     <dependency>
       <groupId>info.picocli</groupId>
@@ -51,6 +57,14 @@
       <resource>
         <directory>src/main/resources</directory>
         <filtering>true</filtering>
+      </resource>
+      <resource>
+        <directory>${project.basedir}/..</directory>
+        <targetPath>META-INF</targetPath>
+        <includes>
+          <include>LICENSE</include>
+          <include>NOTICE</include>
+        </includes>
       </resource>
     </resources>
     <plugins>

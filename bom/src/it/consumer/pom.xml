@@ -3,7 +3,7 @@
          xsi:schemaLocation="http://maven.apache.org/POM/4.0.0 https://maven.apache.org/xsd/maven-4.0.0.xsd">
   <modelVersion>4.0.0</modelVersion>
 
-  <!-- A user's project, which bin/check-packages builds against the installed jars. -->
+  <!-- A user's project, which bin/check-packages builds against the staged jars and the installed ones. -->
   <groupId>example</groupId>
   <artifactId>consumer</artifactId>
   <version>1</version>
@@ -48,4 +48,24 @@
       </plugin>
     </plugins>
   </build>
+
+  <profiles>
+    <profile>
+      <id>staged</id>
+      <activation>
+        <property>
+          <name>weft.staging</name>
+        </property>
+      </activation>
+      <repositories>
+        <repository>
+          <id>staging</id>
+          <url>file:${weft.staging}</url>
+          <releases>
+            <checksumPolicy>fail</checksumPolicy>
+          </releases>
+        </repository>
+      </repositories>
+    </profile>
+  </profiles>
 </project>
