@@ -1,7 +1,8 @@
 # shellcheck shell=bash
 # What the scripts share. Source it; it sets $root to the checkout and $cache to where CI keeps its tools.
+# Like bin/weft and bin/check, it must work on macOS, with bash 3.2 and without GNU's tools.
 
-root=$(dirname "$(dirname "$(readlink -f "${BASH_SOURCE[0]}")")")
+root=$(CDPATH='' cd -P "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 cache=${HOME:-/nonexistent}/.cache/weft
 # shellcheck disable=SC2034 # used by the scripts that source this
 readonly root cache
@@ -10,6 +11,15 @@ readonly jdk_release=25
 die() {
   printf '%s: %s\n' "${0##*/}" "$*" >&2
   exit 1
+}
+
+# Prints the file at the end of a chain of symbolic links.
+follow_links() {
+  local file=$1 link
+  while link=$(readlink "$file"); do
+    if [[ $link == /* ]]; then file=$link; else file=$(dirname "$file")/$link; fi
+  done
+  printf '%s\n' "$file"
 }
 
 # Prints the feature release of the JDK in a folder, or 0. It starts no JVM, which would slow every command.
@@ -29,16 +39,18 @@ find_jdk() {
   IFS=: read -ra path <<<"$PATH"
   for folder in "${path[@]}"; do
     if [[ -x $folder/java ]]; then
-      java=$(readlink -f "$folder/java")
-      candidates+=("${java%/bin/java}")
+      java=$(follow_links "$folder/java")
+      candidates+=("${java%/*}/..")
     fi
   done
   candidates+=("$cache/jdk-$jdk_release/lib/jvm" /usr/lib/jvm/* /usr/lib64/jvm/* /usr/java/* /opt/java/* /opt/*jdk*
     "${HOME:-}"/.sdkman/candidates/java/* "${HOME:-}"/.jdks/* "${HOME:-}"/.asdf/installs/java/*
-    "${HOME:-}"/.local/share/mise/installs/java/*)
+    "${HOME:-}"/.local/share/mise/installs/java/*
+    {"${HOME:-}",}/Library/Java/JavaVirtualMachines/*/Contents/Home
+    {/opt/homebrew,/usr/local}/opt/openjdk*/libexec/openjdk.jdk/Contents/Home)
   for folder in "${candidates[@]}"; do
     if [[ -n $folder ]] && (($(release_of_jdk "$folder") >= jdk_release)); then
-      readlink -f "$folder"
+      (CDPATH='' cd -P "$folder" && pwd)
       return
     fi
   done
@@ -49,11 +61,12 @@ find_jdk() {
 use_jdk() {
   JAVA_HOME=$(find_jdk) || die "found no JDK $jdk_release in JAVA_HOME, on the PATH or in the usual folders.
 Install one (Temurin, or the package openjdk-$jdk_release-jdk) and set JAVA_HOME to its folder."
-  export JAVA_HOME PATH=$JAVA_HOME/bin:$PATH
+  export JAVA_HOME PATH="$JAVA_HOME/bin:$PATH"
 }
 
-# Runs Maven on the project in the working directory.
+# Runs Maven on the project in the working directory. Where none is installed, the wrapper downloads one.
 maven() {
-  command -v mvn >/dev/null || die "found no mvn on the PATH. Install Maven 3.8 or later (the package maven)."
-  mvn --batch-mode --no-transfer-progress "$@"
+  local program=mvn
+  command -v mvn >/dev/null || program=$root/mvnw
+  "$program" --batch-mode --no-transfer-progress "$@"
 }
