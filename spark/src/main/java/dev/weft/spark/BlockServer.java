@@ -10,8 +10,6 @@ import dev.weft.Worker;
 import dev.weft.WorkerThread;
 import java.io.IOException;
 import java.lang.foreign.MemorySegment;
-import java.net.InetAddress;
-import java.net.InetSocketAddress;
 import java.security.SecureRandom;
 import java.time.Duration;
 import java.util.HashMap;
@@ -43,7 +41,7 @@ final class BlockServer implements AutoCloseable {
     /** Starts a server, which disconnects a client that leaves its replies unfetched for {@code timeout}. */
     BlockServer(
             Context context,
-            InetAddress host,
+            ListenRange range,
             BlockLocator locator,
             ReadBuffers buffers,
             Executor diskExecutor,
@@ -55,10 +53,12 @@ final class BlockServer implements AutoCloseable {
         this.metrics = metrics;
         worker = context.newWorker();
         worker.onActiveMessage(WindowRequest.MESSAGE_ID, this::onRequest);
-        InetSocketAddress bound = worker.listen(
-                        new InetSocketAddress(host, 0), request -> onAccepted(worker.accept(request)))
-                .address();
-        address = new ServerAddress(bound, serverId);
+        try {
+            address = new ServerAddress(range.listen(worker, request -> onAccepted(worker.accept(request))), serverId);
+        } catch (RuntimeException e) {
+            worker.close();
+            throw e;
+        }
         thread = WorkerThread.start(worker);
         PeriodicTasks.start(worker, () -> disconnectStalled(timeout));
     }
@@ -67,7 +67,7 @@ final class BlockServer implements AutoCloseable {
         return address;
     }
 
-    /** Unmaps a shuffle's files. Call it after deleting them, or a late request may map them again. */
+    /** Unmaps a shuffle's files. Until they are deleted, a late request may map them again. */
     void unmapShuffle(int shuffleId) {
         files.unmapShuffle(shuffleId);
     }

@@ -3,9 +3,6 @@ package dev.weft.spark;
 import dev.weft.Access;
 import dev.weft.Config;
 import dev.weft.Context;
-import java.io.UncheckedIOException;
-import java.net.InetAddress;
-import java.net.UnknownHostException;
 import java.time.Duration;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.LinkedBlockingQueue;
@@ -46,7 +43,7 @@ final class ExecutorTransport implements AutoCloseable {
         // From a region, a peer on this host or an RDMA device takes a window with one copy.
         ReadBuffers buffers =
                 new ReadBuffers(context.allocate(READ_BUFFER_BYTES, Access.READ).memory());
-        server = new BlockServer(context, ownHost(env), resolver.index, buffers, diskExecutor, metrics, timeout);
+        server = new BlockServer(context, ListenRange.of(env), resolver.index, buffers, diskExecutor, metrics, timeout);
         BlockClient blockClient = new BlockClient(
                 context, NettyUtils.getSharedPooledByteBufAllocator(NettyUtils.preferDirectBufs(conf), false), timeout);
         client = new WeftBlockStoreClient(blockClient, directory::find, conf, diskExecutor, metrics);
@@ -56,14 +53,6 @@ final class ExecutorTransport implements AutoCloseable {
                 "Serving shuffle blocks with Weft on {}, {}",
                 server.address().socket(),
                 config.isSecured() ? "secured" : "unsecured");
-    }
-
-    private static InetAddress ownHost(SparkEnv env) {
-        try {
-            return InetAddress.getByName(env.blockManager().blockManagerId().host());
-        } catch (UnknownHostException e) {
-            throw new UncheckedIOException(e);
-        }
     }
 
     private static ExecutorService diskThreads(int count) {

@@ -17,9 +17,14 @@ final class ShuffleSettings {
 
     /** Returns why Weft cannot shuffle for this application, apart from its security. */
     static Optional<String> obstacle(SparkConf conf) {
-        return conf.getBoolean("spark.shuffle.service.enabled", false)
-                ? Optional.of("Weft would bypass spark.shuffle.service.enabled, and its blocks end with their executor")
-                : Optional.empty();
+        if (conf.getBoolean("spark.shuffle.service.enabled", false)) {
+            return Optional.of(
+                    "Weft would bypass spark.shuffle.service.enabled, and its blocks end with their executor");
+        }
+        if (ListenRange.hasOnePort(conf)) {
+            return Optional.of("spark.blockManager.port with spark.port.maxRetries=0 leaves no port for Weft");
+        }
+        return Optional.empty();
     }
 
     static TransportConf transportConf(SparkConf conf) {

@@ -5,7 +5,7 @@
  * reducer    WeftShuffleReader, Spark's fetch iterator, DeferredChecksums, WeftBlockStoreClient, BlockClient,
  *            ServerConnection, Fetch
  * wire       WindowRequest, answered by WindowReply or ErrorReply
- * mapper     BlockServer, ClientConnection, ServedWindow, IndexCache, ReadBuffers or MappedFiles,
+ * mapper     BlockServer, ListenRange, ClientConnection, ServedWindow, IndexCache, ReadBuffers or MappedFiles,
  *            the files of Spark's own writer
  * driver     ServerDirectory, Terms
  * security   ShuffleSecurity, RpcCertificates, TrialHandshake

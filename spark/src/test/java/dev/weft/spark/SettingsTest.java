@@ -39,6 +39,16 @@ class SettingsTest {
     }
 
     @Test
+    void aRangeOfOnePortIsLeftToSpark() {
+        assertThat(ShuffleSettings.obstacle(conf.set("spark.port.maxRetries", "0")))
+                .isEmpty();
+        assertThat(ShuffleSettings.obstacle(conf.set("spark.blockManager.port", "7079")))
+                .hasValueSatisfying(reason -> assertThat(reason).contains("spark.port.maxRetries"));
+        assertThat(ShuffleSettings.obstacle(conf.set("spark.port.maxRetries", "1")))
+                .isEmpty();
+    }
+
+    @Test
     void partitionsAreReadAsOneOnlyIfTheyStillDecode() {
         UnsafeRowSerializer rows = new UnsafeRowSerializer(1, null);
 

@@ -62,7 +62,11 @@ final class ShuffleFixture implements AutoCloseable {
     }
 
     BlockServer newServer(Executor reads, Duration timeout) {
-        return new BlockServer(context, HOST, this::locate, readBuffers, reads, metrics, timeout);
+        return newServer(this::locate, reads, timeout);
+    }
+
+    BlockServer newServer(BlockLocator locator, Executor reads, Duration timeout) {
+        return new BlockServer(context, new ListenRange(HOST, 0, 0), locator, readBuffers, reads, metrics, timeout);
     }
 
     static String name(long map, int partition) {
