@@ -11,6 +11,7 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.function.BiConsumer;
+import java.util.function.Consumer;
 
 /** Runs the fetches of all tasks on one worker, with one connection to each server. Any thread may call it. */
 final class BlockClient implements AutoCloseable {
@@ -18,6 +19,7 @@ final class BlockClient implements AutoCloseable {
     private final Duration timeout;
     private final Worker worker;
     private final WorkerThread thread;
+    private volatile Consumer<ServerAddress> connectionEndHandler = _ -> {};
 
     // Only the worker's thread touches these.
     private final Map<ServerAddress, ServerConnection> byServer = new HashMap<>();
@@ -33,6 +35,11 @@ final class BlockClient implements AutoCloseable {
         worker.onActiveMessage(ErrorReply.MESSAGE_ID, message -> dispatch(message, ServerConnection::onErrorReply));
         thread = WorkerThread.start(worker);
         PeriodicTasks.start(worker, this::checkConnections);
+    }
+
+    /** Sets what the worker's thread calls when a connection ends, even an idle one, before its fetches fail. */
+    void onConnectionEnd(Consumer<ServerAddress> handler) {
+        connectionEndHandler = handler;
     }
 
     /** Starts or continues a fetch. Every outcome goes to its listener. */
@@ -52,6 +59,7 @@ final class BlockClient implements AutoCloseable {
         try {
             connection = connectionTo(server);
         } catch (RuntimeException e) {
+            connectionEndHandler.accept(server);
             fetch.fail(e);
             return;
         }
@@ -64,7 +72,8 @@ final class BlockClient implements AutoCloseable {
         }
         ServerConnection connection = byServer.get(server);
         if (connection == null || connection.hasFailed()) {
-            connection = new ServerConnection(worker, server, buffers, fetch -> fetch(server, fetch));
+            connection = new ServerConnection(
+                    worker, server, buffers, fetch -> fetch(server, fetch), () -> connectionEndHandler.accept(server));
             byServer.put(server, connection);
             byEndpoint.put(connection.endpoint(), connection);
         }

@@ -28,6 +28,7 @@ final class ServerConnection {
     private final Endpoint endpoint;
     private final ReceiveBuffers buffers;
     private final Consumer<Fetch> resume;
+    private final Runnable onEnd;
     private final Queue<Fetch> waiting = new ArrayDeque<>();
     private final Map<Long, OpenRequest> openRequests = new HashMap<>();
 
@@ -37,12 +38,19 @@ final class ServerConnection {
     private boolean hasLoggedLanes;
     private @Nullable Exception failure;
 
-    /** Starts connecting. {@code resume} gets, on any thread, each fetch that needs another window. */
-    ServerConnection(Worker worker, ServerAddress server, ReceiveBuffers buffers, Consumer<Fetch> resume) {
+    /**
+     * Starts connecting.
+     *
+     * @param resume gets, on any thread, each fetch that needs another window
+     * @param onEnd runs once when the connection ends, before its fetches fail
+     */
+    ServerConnection(
+            Worker worker, ServerAddress server, ReceiveBuffers buffers, Consumer<Fetch> resume, Runnable onEnd) {
         this.worker = worker;
         this.server = server;
         this.buffers = buffers;
         this.resume = resume;
+        this.onEnd = onEnd;
         endpoint = worker.connect(server.socket());
         endpoint.onDisconnect(this::fail);
         UnexpectedInput.onStreamBytes(endpoint, () -> fail("protocol error: it sent stream bytes"));
@@ -118,6 +126,7 @@ final class ServerConnection {
     private Exception end(Exception reason) {
         if (failure == null) {
             failure = reason;
+            onEnd.run();
         }
         Exception first = failure;
         openRequests.values().forEach(each -> waiting.add(each.fetch()));

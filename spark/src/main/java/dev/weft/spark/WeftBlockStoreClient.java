@@ -1,11 +1,11 @@
 package dev.weft.spark;
 
+import java.net.UnknownHostException;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executor;
-import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.BiFunction;
 import org.apache.spark.SparkEnv;
 import org.apache.spark.network.shuffle.BlockFetchingListener;
@@ -18,15 +18,15 @@ import org.jspecify.annotations.Nullable;
 
 /** What Spark's fetch iterator calls for remote blocks. It retries as {@code spark.shuffle.io.*} says. */
 final class WeftBlockStoreClient extends BlockStoreClient {
-    /**
-     * Bounds the cache of addresses. Executors are not told when another leaves, so it would otherwise grow for ever.
-     */
-    private static final int MAX_KNOWN_SERVERS = 16_384;
-
     private final BlockClient client;
     private final BiFunction<String, String, Optional<ServerAddress>> directory;
     private final Executor diskExecutor;
     private final TransferMetrics metrics;
+
+    /**
+     * An address is kept only as long as its connection. After that the executor may have left, and its port may belong
+     * to another, so the driver is asked again. If it has lost the executor, retries would only delay the recovery.
+     */
     private final Map<String, ServerAddress> knownServers = new ConcurrentHashMap<>();
 
     /** Takes ownership of a client. {@code directory} finds a live executor's server by host and executor id. */
@@ -41,6 +41,7 @@ final class WeftBlockStoreClient extends BlockStoreClient {
         this.transportConf = conf;
         this.diskExecutor = diskExecutor;
         this.metrics = metrics;
+        client.onConnectionEnd(knownServers.values()::remove);
     }
 
     @Override
@@ -51,16 +52,9 @@ final class WeftBlockStoreClient extends BlockStoreClient {
             String[] blockIds,
             BlockFetchingListener listener,
             @Nullable DownloadFileManager downloads) {
-        AtomicBoolean isRetry = new AtomicBoolean();
-        RetryingBlockTransferor.BlockTransferStarter attempt = (remaining, attemptListener) -> {
-            if (isRetry.getAndSet(true)) {
-                // If the driver has lost the executor meanwhile, further retries would only delay the recovery.
-                knownServers.remove(executorId);
-            }
-            client.fetch(
-                    serverOf(host, executorId),
-                    plan(List.of(remaining), (BlockFetchingListener) attemptListener, downloads));
-        };
+        RetryingBlockTransferor.BlockTransferStarter attempt = (remaining, attemptListener) -> client.fetch(
+                serverOf(host, executorId),
+                plan(List.of(remaining), (BlockFetchingListener) attemptListener, downloads));
         new RetryingBlockTransferor(transportConf, attempt, blockIds, listener).start();
     }
 
@@ -71,14 +65,15 @@ final class WeftBlockStoreClient extends BlockStoreClient {
                         names, listener, _ -> new BlockSink.OnDisk(downloads, transportConf), diskExecutor, metrics);
     }
 
-    private ServerAddress serverOf(String host, String executorId) {
+    private ServerAddress serverOf(String host, String executorId) throws UnknownHostException {
         ServerAddress server = knownServers.get(executorId);
         if (server == null) {
             server = directory
                     .apply(host, executorId)
                     .orElseThrow(() -> new IllegalStateException("executor " + executorId + " is gone"));
-            if (knownServers.size() >= MAX_KNOWN_SERVERS) {
-                knownServers.clear();
+            if (server.socket().isUnresolved()) {
+                // A new pod's name may take a while to appear, and Spark retries after this exception.
+                throw new UnknownHostException(host);
             }
             knownServers.put(executorId, server);
         }

@@ -9,6 +9,7 @@ import dev.weft.WorkerThread;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -85,6 +86,30 @@ class WeftBlockStoreClientTest {
         for (String block : BLOCKS) {
             assertThat(listener.nextFailure(block)).hasMessage("executor 3 is gone");
         }
+    }
+
+    @Test
+    void anExecutorThatHasLeftIsNotDialledAgain() throws Exception {
+        ServerAddress left;
+        try (BlockServer leaving = fixture.newServer(fixture.diskExecutor, Duration.ofMinutes(1))) {
+            left = leaving.address();
+            answers.add(left);
+            fixture.expect(fetch(null), BLOCKS);
+        }
+        // This goes past the cache of addresses. Once it has failed, the client has seen the connection end.
+        fixture.fetch(fixture.client, left, BLOCKS).nextFailure(BLOCKS.getFirst());
+        long failures = fixture.metrics.failedFetches.getCount();
+
+        assertThat(fetch(null).nextFailure(BLOCKS.getFirst())).hasMessage("executor 3 is gone");
+        assertThat(fixture.metrics.failedFetches.getCount()).isEqualTo(failures);
+    }
+
+    @Test
+    void aHostNameThatDoesNotResolveYetIsRetried() throws Exception {
+        ServerAddress unresolved = new ServerAddress(InetSocketAddress.createUnresolved("localhost", 1), 0);
+        answers.addAll(List.of(unresolved, fixture.server.address()));
+
+        fixture.expect(fetch(null), BLOCKS);
     }
 
     @Test
