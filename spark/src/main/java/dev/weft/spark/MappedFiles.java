@@ -10,6 +10,7 @@ import java.nio.file.attribute.BasicFileAttributes;
 import java.util.LinkedHashMap;
 import java.util.SequencedMap;
 import java.util.concurrent.atomic.AtomicInteger;
+import org.jspecify.annotations.Nullable;
 
 /** Maps each data file once, and keeps the recently used ones. One mapping a block would exhaust vm.max_map_count. */
 final class MappedFiles implements AutoCloseable {
@@ -37,20 +38,37 @@ final class MappedFiles implements AutoCloseable {
         }
     }
 
-    /** Identifies a file by its inode, because a retried map task may put a new file under the old name. */
-    private record Key(int shuffleId, Object inode) {}
+    /** Reads what tells a file from an earlier one of the same name, or null if the file system has no such thing. */
+    @FunctionalInterface
+    interface Inodes {
+        @Nullable
+        Object of(Path file) throws IOException;
+    }
+
+    /**
+     * The inode counts because a retried map task or a migration may put a new file under the old name. Windows reports
+     * none, and does not let a mapped file be replaced.
+     */
+    private record Key(int shuffleId, Path file, @Nullable Object inode) {}
 
     private final SequencedMap<Key, Mapping> leastRecentFirst = new LinkedHashMap<>();
+    private final Inodes inodes;
     private int capacity;
 
     MappedFiles(int capacity) {
+        this(
+                capacity,
+                file -> Files.readAttributes(file, BasicFileAttributes.class).fileKey());
+    }
+
+    MappedFiles(int capacity, Inodes inodes) {
         this.capacity = capacity;
+        this.inodes = inodes;
     }
 
     /** Returns the file's mapping, which the caller must release. */
     synchronized Mapping acquire(int shuffleId, Path file) throws IOException {
-        Key key = new Key(
-                shuffleId, Files.readAttributes(file, BasicFileAttributes.class).fileKey());
+        Key key = new Key(shuffleId, file, inodes.of(file));
         Mapping mapping = leastRecentFirst.get(key);
         if (mapping == null) {
             mapping = new Mapping(file);

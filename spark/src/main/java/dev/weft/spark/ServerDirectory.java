@@ -3,10 +3,13 @@ package dev.weft.spark;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.InetSocketAddress;
+import java.util.HashSet;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeoutException;
+import org.apache.spark.SparkContext;
 import org.apache.spark.SparkEnv;
 import org.apache.spark.rpc.RpcCallContext;
 import org.apache.spark.rpc.RpcEndpoint;
@@ -17,6 +20,7 @@ import org.apache.spark.scheduler.SparkListenerExecutorRemoved;
 import org.apache.spark.util.RpcUtils;
 import scala.PartialFunction;
 import scala.Tuple2;
+import scala.jdk.javaapi.CollectionConverters;
 import scala.reflect.ClassTag;
 import scala.runtime.BoxedUnit;
 
@@ -47,6 +51,17 @@ final class ServerDirectory extends SparkListener implements RpcEndpoint {
         ServerDirectory directory = new ServerDirectory(env.rpcEnv(), terms);
         env.rpcEnv().setupEndpoint(NAME, directory);
         return directory;
+    }
+
+    /** Follows the removal of executors from now on, and drops those that dynamic allocation has released before. */
+    void subscribe(SparkContext spark) {
+        spark.listenerBus().addToManagementQueue(this);
+        // The scheduler knows an executor before that adds its entry, so the entries are read first.
+        Set<String> gone = new HashSet<>(entries.keySet());
+        if (!gone.isEmpty()) {
+            CollectionConverters.asJava(spark.getExecutorIds()).forEach(gone::remove);
+            gone.forEach(entries::remove);
+        }
     }
 
     @Override

@@ -84,7 +84,7 @@ public final class WeftShuffleManager extends SortShuffleManager {
     public <K, V, C> ShuffleHandle registerShuffle(int shuffleId, ShuffleDependency<K, V, C> dependency) {
         ServerDirectory directory = unsubscribedDirectory.getAndSet(null);
         if (directory != null) {
-            dependency.rdd().context().listenerBus().addToManagementQueue(directory);
+            directory.subscribe(dependency.rdd().context());
         }
         return super.registerShuffle(shuffleId, dependency);
     }
@@ -115,10 +115,14 @@ public final class WeftShuffleManager extends SortShuffleManager {
 
     @Override
     public boolean unregisterShuffle(int shuffleId) {
-        boolean removed = super.unregisterShuffle(shuffleId);
-        if (transport != null) {
-            transport.removeShuffle(shuffleId);
+        if (transport == null) {
+            return super.unregisterShuffle(shuffleId);
         }
+        // Windows does not delete a file that is mapped.
+        transport.removeShuffle(shuffleId);
+        boolean removed = super.unregisterShuffle(shuffleId);
+        // A late request may have mapped a file again, which would keep its disk space in use.
+        transport.removeShuffle(shuffleId);
         return removed;
     }
 

@@ -44,6 +44,18 @@ class MappedFilesTest {
     }
 
     @Test
+    void filesAreToldApartWhereTheyHaveNoInodes() throws IOException {
+        try (MappedFiles files = new MappedFiles(2, _ -> null)) {
+            files.acquire(0, write("first", 1)).release();
+
+            MappedFiles.Mapping second = files.acquire(0, write("second", 2));
+
+            assertThat(content(second)).containsExactly(2);
+            second.release();
+        }
+    }
+
+    @Test
     void unmappingAShuffleKeepsTheOthers() throws IOException {
         try (MappedFiles files = new MappedFiles(2)) {
             files.acquire(1, write("gone", 1)).release();
