@@ -30,6 +30,17 @@ final class Executors {
                 .collect();
     }
 
+    /** Returns the same for the executor that runs the calling task. */
+    static Map<String, Long> inspectOwn() {
+        Map<String, Long> values = new HashMap<>();
+        values.put(PID, ProcessHandle.current().pid());
+        for (Source source :
+                CollectionConverters.asJava(SparkEnv.get().metricsSystem().getSourcesByName("weftShuffle"))) {
+            source.metricRegistry().getCounters().forEach((name, counter) -> values.put(name, counter.getCount()));
+        }
+        return values;
+    }
+
     static long sum(List<Map<String, Long>> executors, String counter) {
         return executors.stream()
                 .mapToLong(each -> each.getOrDefault(counter, 0L))
@@ -42,13 +53,7 @@ final class Executors {
 
         @Override
         public Iterator<Map<String, Long>> apply(Iterator<Integer> unused) {
-            Map<String, Long> values = new HashMap<>();
-            values.put(PID, ProcessHandle.current().pid());
-            for (Source source :
-                    CollectionConverters.asJava(SparkEnv.get().metricsSystem().getSourcesByName("weftShuffle"))) {
-                source.metricRegistry().getCounters().forEach((name, counter) -> values.put(name, counter.getCount()));
-            }
-            return CollectionConverters.asScala(List.of(values).iterator());
+            return CollectionConverters.asScala(List.of(inspectOwn()).iterator());
         }
     }
 }

@@ -125,7 +125,7 @@ final class Jobs {
         executor.onExit().join();
     }
 
-    private static JavaPairRDD<Integer, Long> pairs(JavaSparkContext spark, int keys) {
+    static JavaPairRDD<Integer, Long> pairs(JavaSparkContext spark, int keys) {
         return spark.parallelize(IntStream.range(0, MAPS).boxed().toList(), MAPS)
                 .flatMapToPair(seed -> {
                     Random random = new Random(seed);
@@ -135,7 +135,7 @@ final class Jobs {
                 });
     }
 
-    private static String digestSorted(List<?> rows) {
+    static String digestSorted(List<?> rows) {
         return digest(rows.stream().map(Object::toString).sorted().toList());
     }
 

@@ -24,11 +24,8 @@ import java.util.stream.Stream;
 import javax.crypto.KDF;
 import javax.crypto.spec.HKDFParameterSpec;
 import org.apache.spark.SparkConf;
-import org.apache.spark.SparkEnv;
 import org.apache.spark.api.java.JavaSparkContext;
 import org.apache.spark.executor.ShuffleReadMetrics;
-import org.apache.spark.util.RpcUtils;
-import scala.reflect.ClassTag;
 
 /** The driver behind {@link SecuredClusterTest}. Its arguments are the settings of {@code spark.ssl.rpc}. */
 public final class SecuredApplication {
@@ -77,7 +74,7 @@ public final class SecuredApplication {
         try (JavaSparkContext spark = new JavaSparkContext(conf)) {
             executorLogs = HOME.resolve("work").resolve(spark.sc().applicationId());
             shuffle(name, spark);
-            if (askDriver(0) instanceof byte[] salt) {
+            if (Directory.ask(0) instanceof byte[] salt) {
                 secret = secretFrom(conf.getBoolean("spark.authenticate", false) ? WEAK_SECRET : "", salt);
                 report(name + ".unsecuredClient", connect(Config.defaults()));
                 report(name + ".clientWithSecret", connect(Config.defaults().with("SECRET", secret)));
@@ -103,12 +100,6 @@ public final class SecuredApplication {
         }
     }
 
-    private static Object askDriver(Object message) {
-        SparkEnv env = SparkEnv.get();
-        return RpcUtils.makeDriverRef("WeftShuffleDirectory", env.conf(), env.rpcEnv())
-                .askSync(message, ClassTag.<Object>apply(Object.class));
-    }
-
     /** Follows docs/spark.md. An executor admits a client with the result, so it is the secret to look for in logs. */
     private static String secretFrom(String sparksSecret, byte[] salt) throws GeneralSecurityException {
         return HexFormat.of()
@@ -121,8 +112,8 @@ public final class SecuredApplication {
 
     /** Connects to the port that this application's first executor has registered. */
     private static Status connect(Config config) {
-        InetSocketAddress address =
-                new InetSocketAddress(InetAddress.getLoopbackAddress(), (int) ((long[]) askDriver("0"))[0]);
+        InetSocketAddress address = new InetSocketAddress(
+                InetAddress.getLoopbackAddress(), Directory.portOf("0").orElseThrow());
         try (Context context = Context.open(config.with("NET_DEVICES", "lo").with("TLS", "tcp"));
                 WorkerThread thread = WorkerThread.start(context.newWorker())) {
             return thread.submit(worker -> worker.connect(address).flush())

@@ -16,7 +16,7 @@ import java.util.stream.Stream;
 
 /**
  * Submits an application as a user would, to a Spark installation assembled from the Maven class path. Weft is not in
- * that installation: it comes with {@code --jars}. All of it listens on 127.0.0.1 only.
+ * that installation: it comes with {@code --jars}. All of it listens on loopback only.
  */
 final class SparkSubmit {
     private static final String RESULT = "RESULT ";

@@ -30,6 +30,7 @@ final class TaskTotals extends SparkListener {
 
     long sum(ToLongFunction<ShuffleReadMetrics> metric) throws TimeoutException {
         return ended().stream()
+                .filter(task -> task.taskMetrics() != null) // A task that failed to fetch has none.
                 .mapToLong(task -> metric.applyAsLong(task.taskMetrics().shuffleReadMetrics()))
                 .sum();
     }
@@ -42,6 +43,12 @@ final class TaskTotals extends SparkListener {
                         task.taskInfo().launchTime(), task.taskInfo().finishTime()))
                 .summaryStatistics();
         return moments.getMax() - moments.getMin();
+    }
+
+    long mapTasks() throws TimeoutException {
+        return ended().stream()
+                .filter(task -> task.taskType().equals("ShuffleMapTask"))
+                .count();
     }
 
     List<String> fetchFailures() throws TimeoutException {
