@@ -16,6 +16,8 @@
   <properties>
     <!-- Lanes, links, tokens and kinds have no equality but identity. -->
     <weft.errorprone.options>-Xep:ReferenceEquality:OFF</weft.errorprone.options>
+    <weft.skip.native>false</weft.skip.native>
+    <weft.skip.portable>true</weft.skip.portable>
   </properties>
 
   <dependencies>
@@ -34,6 +36,39 @@
   <build>
     <plugins>
       <plugin>
+        <artifactId>maven-surefire-plugin</artifactId>
+        <executions>
+          <execution>
+            <id>default-test</id>
+            <configuration>
+              <skip>${weft.skip.native}</skip>
+            </configuration>
+          </execution>
+          <execution>
+            <id>portable</id>
+            <goals>
+              <goal>test</goal>
+            </goals>
+            <configuration>
+              <skip>${weft.skip.portable}</skip>
+              <argLine>--illegal-native-access=deny ${weft.test.jvm.options}</argLine>
+              <reportNameSuffix>portable</reportNameSuffix>
+              <includes>
+                <include>dev.weft.conformance.*Test</include>
+                <include>dev.weft.multilane.ResumeTest</include>
+                <include>dev.weft.ChannelWatchTest</include>
+                <include>dev.weft.LocalAddressTest</include>
+                <include>dev.weft.PlainSocketTest</include>
+                <include>dev.weft.WaitsTest</include>
+                <include>dev.weft.WorkerGroupTest</include>
+                <include>dev.weft.WorkerThreadTest</include>
+                <include>dev.weft.internal.memory.AllocatorTest</include>
+              </includes>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
         <artifactId>maven-jar-plugin</artifactId>
         <executions>
           <execution>
@@ -47,4 +82,26 @@
       </plugin>
     </plugins>
   </build>
+
+  <profiles>
+    <profile>
+      <id>all</id>
+      <properties>
+        <weft.skip.portable>false</weft.skip.portable>
+      </properties>
+    </profile>
+    <profile>
+      <!-- Off Linux, or with -Pportable, only the portable path's tests run. -->
+      <id>portable</id>
+      <activation>
+        <os>
+          <name>!Linux</name>
+        </os>
+      </activation>
+      <properties>
+        <weft.skip.native>true</weft.skip.native>
+        <weft.skip.portable>false</weft.skip.portable>
+      </properties>
+    </profile>
+  </profiles>
 </project>

@@ -1,6 +1,7 @@
-/** UCX in pure Java. Run with {@code --enable-native-access=dev.weft}. */
+/** UCX in pure Java. On Linux, run with {@code --enable-native-access=dev.weft}. */
 @SuppressWarnings("module") // weft-uct is built later, and is optional.
 module dev.weft {
+    requires jdk.net;
     requires static org.jspecify;
     requires static jdk.jfr;
     requires static java.management;
@@ -13,6 +14,8 @@ module dev.weft {
     exports dev.weft.internal.io to
             dev.weft.uct;
     exports dev.weft.internal.io.linux to
+            dev.weft.uct;
+    exports dev.weft.internal.io.loop to
             dev.weft.uct;
     exports dev.weft.internal.memory to
             dev.weft.uct;

@@ -9,7 +9,10 @@ import java.lang.foreign.MemorySegment;
  * also freed once neither it nor its memory is reachable. Any thread may call it at any time.
  */
 public sealed interface Region extends AutoCloseable permits DefaultRegion {
-    /** Returns the memory. If Weft allocated or mapped it, it reads as zeroes once the region is closed; a file keeps its bytes. */
+    /**
+     * Returns the memory. If Weft allocated or mapped it, it reads as zeroes once the region is closed; a file keeps its bytes.
+     * On the portable path, which Weft takes off Linux or without native access, a closed file's segment throws instead.
+     */
     MemorySegment memory();
 
     /**

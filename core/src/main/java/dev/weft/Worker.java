@@ -3,11 +3,13 @@ package dev.weft;
 import dev.weft.internal.worker.DefaultWorker;
 import java.lang.foreign.MemorySegment;
 import java.net.InetSocketAddress;
+import java.nio.channels.SelectableChannel;
 import java.time.Duration;
 import java.util.Map;
 import java.util.concurrent.Executor;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
+import java.util.function.IntConsumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -59,10 +61,15 @@ public sealed interface Worker extends Executor, AutoCloseable permits DefaultWo
      *
      * @return true if the descriptor will become readable when there is work; false if there is work now, so call
      *     {@link #progress()} and try again
+     * @throws IllegalStateException if the descriptor would miss the events of a {@linkplain #watch watched} channel
      */
     boolean arm();
 
-    /** Returns a file descriptor to poll for reading after {@link #arm()}. Never read or close it. */
+    /**
+     * Returns a file descriptor to poll for reading after {@link #arm()}. Never read or close it.
+     *
+     * @throws UnsupportedOperationException on the portable path, which Weft takes off Linux or without native access
+     */
     int descriptor();
 
     /**
@@ -95,6 +102,22 @@ public sealed interface Worker extends Executor, AutoCloseable permits DefaultWo
      */
     Listener listen(InetSocketAddress address, Consumer<ConnectionRequest> handler);
 
+    /**
+     * Listens for UCX peers and for ordinary TCP clients, such as HTTP's, on one port. The first bytes tell them apart. A client
+     * that sends nothing for {@code silence} is taken for a plain one that waits for the server to speak. If it was only a slow
+     * Weft client, its plain socket ends without a byte, and it connects again.
+     *
+     * <p>Plain clients are not authenticated, even if the context is secured.
+     *
+     * @param plainHandler a callback that must have the socket {@linkplain PlainSocket#watch watched} or closed, at once or later
+     * @param silence at least 50 ms
+     */
+    Listener listen(
+            InetSocketAddress address,
+            Consumer<ConnectionRequest> handler,
+            Consumer<PlainSocket> plainHandler,
+            Duration silence);
+
     /** Accepts a request from any worker's listener. If the client is gone, the endpoint fails. */
     Endpoint accept(ConnectionRequest request);
 
@@ -118,6 +141,24 @@ public sealed interface Worker extends Executor, AutoCloseable permits DefaultWo
 
     /** Starts connecting to a worker, with options. */
     Endpoint connect(WorkerAddress worker, EndpointOptions options);
+
+    /**
+     * Starts an ordinary TCP connection, which this worker {@linkplain PlainSocket#watch watches}. It has no deadline of its own.
+     * The callback first gets {@link java.nio.channels.SelectionKey#OP_CONNECT}, when {@link PlainSocket#status()} is known.
+     *
+     * @param local the address to bind, or null for the system's choice
+     * @throws WeftException if it fails at once
+     */
+    PlainSocket connectPlain(InetSocketAddress remote, @Nullable InetSocketAddress local, IntConsumer onReady);
+
+    /**
+     * Makes the waits of this worker also serve a non-blocking channel of the JDK, so that one thread can do both. At first there
+     * is no interest. While any channel is watched, sleeps are rounded up to a millisecond, and {@link #descriptor()} is of no use.
+     *
+     * @param onReady a callback, which gets the operations that are ready, for as long as they are
+     * @throws WeftException if the channel is closed, or the system refuses
+     */
+    ChannelWatch watch(SelectableChannel channel, IntConsumer onReady);
 
     /**
      * Creates a reusable request, for the operations of this worker that take one (the full forms). It is initially

@@ -1,6 +1,6 @@
 package dev.weft;
 
-import dev.weft.internal.io.linux.ThreadScheduling;
+import dev.weft.internal.io.loop.ThreadScheduling;
 import dev.weft.internal.worker.DefaultWorker;
 import java.time.Duration;
 import java.util.Objects;

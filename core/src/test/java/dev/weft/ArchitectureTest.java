@@ -15,7 +15,7 @@ import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
 import dev.weft.internal.foreign.Libc;
-import dev.weft.internal.io.linux.ThreadScheduling;
+import dev.weft.internal.io.loop.ThreadScheduling;
 import dev.weft.internal.memory.Barriers;
 import dev.weft.internal.worker.DefaultWorker;
 import java.io.File;

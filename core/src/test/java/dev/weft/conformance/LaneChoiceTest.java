@@ -14,10 +14,10 @@ class LaneChoiceTest extends Rig {
     private static final String EVERYTHING = "UCX_TLS=self,mailbox,tcp";
 
     @Conformance(only = Setup.TCP)
-    void twoWorkersOnOneHostUseTheMailboxByDefault() {
+    void twoWorkersOnOneHostUseTheMailboxByDefaultIfThereIsOne() {
         Pair pair = join(newWorker(newContext(EVERYTHING)), newWorker(newContext(EVERYTHING)));
-        assertThat(pair.client().lanes()).containsExactly("mailbox");
-        assertThat(pair.server().lanes()).containsExactly("mailbox");
+        assertThat(pair.client().lanes()).containsExactly(Setup.PORTABLE ? "tcp" : "mailbox");
+        assertThat(pair.server().lanes()).containsExactly(Setup.PORTABLE ? "tcp" : "mailbox");
     }
 
     @Conformance(only = Setup.TCP)
@@ -40,7 +40,7 @@ class LaneChoiceTest extends Rig {
 
     @Conformance(only = Setup.TCP)
     void peersWithNoTransportInCommonAreToldSo() {
-        Worker local = newWorker(newContext("UCX_TLS=mailbox"));
+        Worker local = newWorker(newContext(Setup.PORTABLE ? "UCX_TLS=self" : "UCX_TLS=mailbox"));
         Endpoint client =
                 startConnecting(sender, local, EndpointOptions.DEFAULT).client();
         Status status = expect(client.flush(), Status.UNREACHABLE).status();

@@ -31,7 +31,7 @@ enum Repeats {
         if (!given.isEmpty()) {
             return valueOf(given.toUpperCase(Locale.ROOT));
         }
-        return Setup.isNarrowed() ? NONE : Boolean.getBoolean("weft.all") ? MOST : SOME;
+        return Setup.isNarrowed() ? NONE : Boolean.getBoolean("weft.all") && !Setup.PORTABLE ? MOST : SOME;
     }
 
     boolean secures(Class<?> test, String transport) {
@@ -53,7 +53,9 @@ enum Repeats {
                 && test != HugeTransferTest.class;
         return switch (this) {
             case NONE, ONLY -> false;
-            case SOME -> transport.equals(Setup.MEMORY) && (MOVING.contains(test) || test == CloseTest.class);
+            case SOME ->
+                transport.equals(Setup.PORTABLE ? Setup.TCP : Setup.MEMORY)
+                        && (MOVING.contains(test) || test == CloseTest.class);
             case MOST ->
                 transport.equals(Setup.MEMORY)
                         ? ordinary

@@ -1,6 +1,7 @@
 package dev.weft.conformance;
 
 import dev.weft.Config;
+import dev.weft.internal.foreign.NativeAccess;
 import dev.weft.internal.security.Claimant;
 import dev.weft.internal.transport.verbs.SimulatedRdma;
 import java.io.UncheckedIOException;
@@ -43,6 +44,7 @@ record Setup(String transport, Way way, List<String> settings) {
     static final String MEMORY = "memory";
     static final String RDMA = "rdma";
 
+    static final boolean PORTABLE = !NativeAccess.AVAILABLE;
     static final boolean ONE_WAY = Boolean.getBoolean("weft.oneWay");
     static final Duration PATIENCE = Duration.ofSeconds(Long.getLong("weft.patience", 30));
 
@@ -65,6 +67,9 @@ record Setup(String transport, Way way, List<String> settings) {
     static List<String> transports() {
         if (isNarrowed()) {
             return List.of(CHOSEN.split(",", -1));
+        }
+        if (PORTABLE) {
+            return List.of(SELF, TCP);
         }
         return Stream.of(SELF, MAILBOX, CROSS_MEMORY, TCP, TCP6, MEMORY, RDMA)
                 .filter(transport -> !transport.equals(TCP6) || hasIpv6())

@@ -18,7 +18,7 @@ final class Setups implements TestTemplateInvocationContextProvider {
 
     @Override
     public boolean mayReturnZeroTestTemplateInvocationContexts(ExtensionContext context) {
-        return Setup.isNarrowed();
+        return Setup.isNarrowed() || Setup.PORTABLE;
     }
 
     @Override

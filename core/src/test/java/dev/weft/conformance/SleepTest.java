@@ -5,7 +5,9 @@ import static dev.weft.testing.Payloads.blank;
 import static dev.weft.testing.Payloads.pattern;
 import static dev.weft.testing.Payloads.word;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
+import static org.junit.jupiter.api.Assumptions.assumeFalse;
 
 import dev.weft.CompletionQueue;
 import dev.weft.Request;
@@ -127,6 +129,12 @@ class SleepTest extends ConnectedRig {
             apart = true,
             only = {Setup.MAILBOX, Setup.TCP, Setup.TCP6})
     void theDescriptorBecomesReadableForAMessageOrAWakeUp_U18_U19() {
+        if (Setup.PORTABLE) {
+            assertThatThrownBy(receiver::descriptor)
+                    .isInstanceOf(UnsupportedOperationException.class)
+                    .hasMessageContaining("portable path");
+            return;
+        }
         pause(receiver);
         for (int round = 0; round < 20; round++) {
             Request receive = receiver.receive(word(0), TAG);
@@ -150,6 +158,7 @@ class SleepTest extends ConnectedRig {
             apart = true,
             only = {Setup.MAILBOX, Setup.TCP, Setup.TCP6})
     void aMessageBetweenProgressAndArmingIsNotSleptThrough_U19() {
+        assumeFalse(Setup.PORTABLE, "it has no descriptor");
         pause(receiver);
         for (int round = 0; round < 20; round++) {
             Request receive = receiver.receive(word(0), TAG);

@@ -4,12 +4,15 @@ import static dev.weft.failures.ProcessFixture.launch;
 import static dev.weft.failures.ProcessFixture.size;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.weft.Access;
 import dev.weft.Config;
 import dev.weft.Context;
 import dev.weft.Endpoint;
 import dev.weft.Worker;
 import dev.weft.WorkerAddress;
+import dev.weft.WorkerThread;
 import dev.weft.testing.ChildJvm;
+import java.io.IOException;
 import java.lang.foreign.Arena;
 import java.lang.foreign.FunctionDescriptor;
 import java.lang.foreign.Linker;
@@ -17,9 +20,9 @@ import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
 import java.lang.invoke.MethodHandle;
 import java.lang.module.ModuleFinder;
-import java.lang.reflect.InvocationTargetException;
 import java.net.URL;
 import java.net.URLClassLoader;
+import java.nio.channels.SocketChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -31,6 +34,7 @@ import java.util.function.Supplier;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.api.io.TempDir;
 
 /** Weft embedded in an application's JVM, which it must not disturb. */
 @Tag("extended")
@@ -61,10 +65,58 @@ class HostJvmTest {
     }
 
     @Test
-    void scenario2_deniedNativeAccessNamesTheFlag() {
+    void scenario2_deniedNativeAccessWarnsOnceAndNamesTheFlag() {
         ChildJvm child = fixture.start(ChildJvm.of(Denied.class).option("--illegal-native-access=deny"));
+        assertThat(child.awaitExit()).isZero();
+        assertThat(child.output()).containsOnlyOnce("Weft uses only TCP").contains("--enable-native-access=dev.weft");
+    }
 
-        assertThat(child.expect("refused")).contains("--enable-native-access=dev.weft");
+    @Test
+    void onAnotherSystemNothingLinksTheCLibraryOrReadsLinuxsFolders(@TempDir Path folder) throws IOException {
+        Path trace = folder.resolve("trace");
+        ChildJvm child = fixture.start(ChildJvm.of(Elsewhere.class)
+                .option("-Dos.name=Mac OS X")
+                .option("-Xlog:class+init=info:file=" + folder.resolve("classes"))
+                .through("strace", "-f", "-qq", "-e", "trace=%file", "-o", trace.toString()));
+        assertThat(child.expect("lanes")).isEqualTo("[self] [tcp]");
+        assertThat(child.expect("mailbox")).contains("this is Mac OS X");
+        assertThat(child.awaitExit()).isZero();
+        assertThat(child.output()).doesNotContain("WARNING");
+        assertThat(Files.readString(folder.resolve("classes")))
+                .contains("dev/weft/internal/io/nio/NioChannel")
+                .doesNotContain(
+                        "dev/weft/internal/os/", "dev/weft/internal/io/linux/", "foreign/Libc'", "foreign/abi/");
+        assertThat(Files.readAllLines(trace).stream().dropWhile(line -> !line.contains(Elsewhere.MARK)))
+                .isNotEmpty()
+                // The JDK lists interfaces from the first, and the JVM watches its limits in the second.
+                .filteredOn(line -> !line.contains("/proc/net/if_inet6") && !line.contains("/sys/fs/cgroup"))
+                .noneMatch(line -> line.contains("\"/proc") || line.contains("\"/sys"));
+    }
+
+    static final class Elsewhere {
+        static final String MARK = "weft-starts-here";
+
+        public static void main(String[] arguments) throws IOException {
+            SocketChannel.open().close();
+            var _ = Files.exists(Path.of(MARK));
+            try (Context context = Context.open();
+                    WorkerThread server = WorkerThread.start(context.newWorker())) {
+                server.call(worker -> {
+                    EchoProtocol.serve(worker);
+                    return worker;
+                });
+                Worker worker = context.newWorker();
+                Endpoint own = worker.connect(worker.address());
+                Endpoint other = worker.connect(server.call(Worker::address));
+                new EchoProtocol(worker).exchange(other, 3_000_000);
+                own.flush().await(ChildJvm.PATIENCE);
+                context.allocate(1 << 20, Access.READ).close();
+                IO.println("lanes " + own.lanes() + " " + other.lanes());
+                context.devices()
+                        .forEach(device -> IO.println(
+                                device.transport() + " " + device.problem().orElse("")));
+            }
+        }
     }
 
     private static URL locationOf(Class<?> type) {
@@ -175,13 +227,11 @@ class HostJvmTest {
             ModuleLayer layer = boot.defineModulesWithOneLoader(
                     boot.configuration().resolve(finder, ModuleFinder.of(), Set.of("dev.weft")),
                     ClassLoader.getPlatformClassLoader());
-            try {
+            for (int count = 0; count < 2; count++) {
                 layer.findLoader("dev.weft")
                         .loadClass(Context.class.getName())
                         .getMethod("open")
                         .invoke(null);
-            } catch (InvocationTargetException refused) {
-                IO.println("refused " + refused.getCause());
             }
         }
     }

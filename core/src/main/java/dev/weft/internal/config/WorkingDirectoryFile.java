@@ -1,5 +1,6 @@
 package dev.weft.internal.config;
 
+import dev.weft.internal.foreign.NativeAccess;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -30,8 +31,7 @@ final class WorkingDirectoryFile {
             }
         }
         String name = file.toAbsolutePath().normalize().toString();
-        // These belong to this process's user and to root, whether or not those have names.
-        List<UserPrincipal> owners = List.of(Files.getOwner(Path.of("/proc/self")), Files.getOwner(Path.of("/proc")));
+        List<UserPrincipal> owners = trustedOwners();
         for (UserPrincipal owner : List.of(Files.getOwner(file, LinkOption.NOFOLLOW_LINKS), Files.getOwner(file))) {
             if (!owners.contains(owner)) {
                 refusals.add("Ignored " + name + ", because it belongs to another user, " + owner.getName() + ".");
@@ -51,5 +51,19 @@ final class WorkingDirectoryFile {
             }
         }
         return allowed;
+    }
+
+    /** Returns this process's user and the system's, by files that they own, since a user need not have a name. */
+    private static List<UserPrincipal> trustedOwners() throws IOException {
+        if (NativeAccess.AVAILABLE) {
+            return List.of(Files.getOwner(Path.of("/proc/self")), Files.getOwner(Path.of("/proc")));
+        }
+        Path own = Files.createTempFile("weft", null);
+        try {
+            return List.of(
+                    Files.getOwner(own), Files.getOwner(own.toAbsolutePath().getRoot()));
+        } finally {
+            Files.delete(own);
+        }
     }
 }

@@ -1,7 +1,6 @@
 package dev.weft.internal.foreign;
 
-import dev.weft.Status;
-import dev.weft.WeftException;
+import org.jspecify.annotations.Nullable;
 
 /** The processor's architecture, for the few numbers and layouts that differ. */
 public final class Machine {
@@ -11,12 +10,11 @@ public final class Machine {
 
     private Machine() {}
 
-    /** Throws on a system whose constants Weft does not know, where a system call could do anything. */
-    public static void check() {
+    /** Returns null unless Weft lacks this system's constants, so that a system call could do anything. */
+    static @Nullable String whyUnknown() {
         String system = System.getProperty("os.name", "");
-        if (!system.equals("Linux") || !(X86 || NAME.equals("aarch64"))) {
-            throw new WeftException(Status.UNSUPPORTED.withDetail(
-                    "Weft runs on Linux on x86-64 or aarch64, not " + system + " on " + NAME));
-        }
+        return system.equals("Linux") && (X86 || NAME.equals("aarch64"))
+                ? null
+                : "native calls need Linux on x86-64 or aarch64, and this is " + system + " on " + NAME;
     }
 }

@@ -4,6 +4,7 @@ import dev.weft.Status;
 import dev.weft.WeftException;
 import java.lang.foreign.MemorySegment;
 import java.net.InetSocketAddress;
+import java.net.SocketOption;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -88,6 +89,9 @@ public interface ByteChannel {
 
     /** Turns Nagle's algorithm on or off. It is off at first. */
     default void setNagle(boolean enabled) {}
+
+    /** Sets {@code SO_SNDBUF}, {@code SO_RCVBUF}, {@code SO_KEEPALIVE}, {@code SO_LINGER} or {@code TCP_NODELAY}. A failure is ignored. */
+    default <T> void setOption(SocketOption<T> option, T value) {}
 
     /** Sends the TCP acknowledgement that is being delayed, if all input has been read. */
     default void acknowledgeNow() {}

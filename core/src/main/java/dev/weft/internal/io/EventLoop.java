@@ -1,5 +1,8 @@
 package dev.weft.internal.io;
 
+import java.nio.channels.SelectableChannel;
+import java.util.function.IntConsumer;
+
 /**
  * A worker's clock and timers, the readiness of its {@linkplain ByteChannel channels}, and its sleep. Only {@link
  * #wakeUp()} may be called from any thread.
@@ -12,6 +15,15 @@ public interface EventLoop {
 
         boolean isPending();
 
+        void cancel();
+    }
+
+    /** An interest in one of the JDK's channels, by the operations of a {@link java.nio.channels.SelectionKey}. */
+    interface Watch {
+        /** Does nothing once the channel is closed. */
+        void setInterest(int operations);
+
+        /** Ends all reports. Twice is harmless. */
         void cancel();
     }
 
@@ -42,6 +54,19 @@ public interface EventLoop {
 
     /** Keeps the next poll from being skipped, because an event is expected. */
     default void pollSoon() {}
+
+    /** Keeps every poll from being skipped for about a millisecond, for a channel that is busy and that nothing else polls. */
+    default void pollEagerly() {}
+
+    /**
+     * Passes the ready operations of a non-blocking channel to a handler, from inside {@link #poll()}. At first there is no
+     * interest.
+     *
+     * @throws dev.weft.WeftException if the system refuses
+     */
+    default Watch watch(SelectableChannel channel, IntConsumer handler) {
+        throw new UnsupportedOperationException("this event loop cannot watch the JDK's channels");
+    }
 
     /** Tells whether the caller may put off polling a little longer. If not, the next poll is not skipped. */
     boolean canWait();

@@ -29,6 +29,11 @@ public interface Host {
 
     HostIdentity identity();
 
+    /** Tells whether its channels implement {@link ByteChannel#acknowledgeNow()} and {@link ByteChannel#unsentBytes()}. */
+    default boolean canAcknowledgePromptly() {
+        return true;
+    }
+
     /** Returns roughly how many sockets this process may have open. */
     long socketLimit();
 

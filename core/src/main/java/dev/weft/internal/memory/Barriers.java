@@ -2,6 +2,7 @@ package dev.weft.internal.memory;
 
 import dev.weft.internal.foreign.Libc;
 import dev.weft.internal.foreign.Machine;
+import dev.weft.internal.foreign.NativeAccess;
 import java.lang.foreign.MemorySegment;
 
 /**
@@ -12,7 +13,7 @@ import java.lang.foreign.MemorySegment;
  * interrupt by the tasks that they are running, so that is reliable, unlike the command that reaches other processes.
  */
 public final class Barriers {
-    private static final MemorySegment SYSCALL = Libc.function("syscall");
+    private static final MemorySegment SYSCALL = NativeAccess.AVAILABLE ? Libc.function("syscall") : MemorySegment.NULL;
     private static final long MEMBARRIER = Machine.X86 ? 324 : 283;
 
     private static final int QUERY = 0;
@@ -44,6 +45,6 @@ public final class Barriers {
     }
 
     private static int call(int command) {
-        return Libc.callInt(SYSCALL, MEMBARRIER, command, 0, 0, 0);
+        return NativeAccess.AVAILABLE ? Libc.callInt(SYSCALL, MEMBARRIER, command, 0, 0, 0) : -1;
     }
 }

@@ -8,13 +8,8 @@ import dev.weft.internal.util.QueueNode;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
-/**
- * One worker's native buffers, for data that waits. There are eight sizes to each doubling, so at most 1/8 is waste.
- */
+/** One worker's native buffers, in {@link SizeClasses}, for data that waits. */
 public final class BufferPool {
-    private static final int SMALLEST = 64;
-
-    private static final int STEP_BITS = 3;
 
     /** Once this much was in use and all but a small share has come back, freed pages are returned to the kernel. */
     private static final long TRIM_THRESHOLD_BYTES = 32L << 20;
@@ -60,7 +55,7 @@ public final class BufferPool {
     public BufferPool(int largestPooled, long mostSpareBytes) {
         this.largestPooled = largestPooled;
         this.mostSpareBytes = mostSpareBytes;
-        spares = new Block[sizeClass(roundUp(largestPooled)) + 1];
+        spares = new Block[SizeClasses.indexOf(SizeClasses.roundUp(largestPooled)) + 1];
         IntrusiveQueue<Block> blocks = all;
         Cleanup.register(this, () -> free(blocks));
     }
@@ -90,8 +85,8 @@ public final class BufferPool {
         if (length > largestPooled) {
             return tryTakeExact(length);
         }
-        int capacity = roundUp((int) length);
-        int sizeClass = sizeClass(capacity);
+        int capacity = SizeClasses.roundUp((int) length);
+        int sizeClass = SizeClasses.indexOf(capacity);
         Block block = spares[sizeClass];
         if (block == null) {
             return allocate(capacity, true);
@@ -112,7 +107,7 @@ public final class BufferPool {
             trimAfterPeak();
             return;
         }
-        int sizeClass = sizeClass((int) block.capacity);
+        int sizeClass = SizeClasses.indexOf((int) block.capacity);
         block.following = spares[sizeClass];
         spares[sizeClass] = block;
         spareBytes += block.capacity + BLOCK_OVERHEAD;
@@ -160,16 +155,5 @@ public final class BufferPool {
             peakBytes = bytesInUse;
             Memory.trim();
         }
-    }
-
-    private static int roundUp(int length) {
-        int atLeast = Math.max(length, SMALLEST);
-        int step = Integer.highestOneBit(atLeast) >> STEP_BITS;
-        return (atLeast + step - 1) & -step;
-    }
-
-    private static int sizeClass(int capacity) {
-        int shift = Integer.SIZE - 1 - Integer.numberOfLeadingZeros(capacity) - STEP_BITS;
-        return (shift << STEP_BITS) + (capacity >> shift);
     }
 }

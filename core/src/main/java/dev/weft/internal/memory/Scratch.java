@@ -3,7 +3,7 @@ package dev.weft.internal.memory;
 import dev.weft.Status;
 import dev.weft.WeftException;
 
-/** Zeroed native memory for the structures that system calls take. */
+/** Zeroed native memory, such as for the structures that system calls take. */
 public record Scratch(long address) implements AutoCloseable {
     /**
      * Allocates it, to be freed by {@link #close()}.

@@ -4,6 +4,7 @@ import static java.lang.foreign.ValueLayout.ADDRESS;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
 import dev.weft.internal.foreign.Libc;
+import dev.weft.internal.foreign.NativeAccess;
 import java.lang.foreign.Arena;
 import java.lang.foreign.FunctionDescriptor;
 import java.lang.foreign.Linker;
@@ -20,14 +21,14 @@ import java.util.Objects;
  * another thread may close a shared arena when part of it is done.
  *
  * <p>Native segments of confined and automatic arenas are mostly copied by the C library, and so are long sources in shared
- * arenas. All others are copied by the JDK. The short paths are close to the compiler's limits for inlining.
+ * arenas. All others, and all on the portable path, are copied by the JDK. The short paths are close to the compiler's limits for inlining.
  */
 public final class Segments {
     /**
      * Once a JVM has used both heap and native segments, the JDK's shared access code checks the kind at each access.
      * Branching on the exact class and casting to it lets the compiler specialise each branch again.
      */
-    private static final Class<? extends MemorySegment> NATIVE = Memory.ALL.getClass();
+    private static final Class<? extends MemorySegment> NATIVE = MemorySegment.NULL.getClass();
 
     private static final Class<? extends MemorySegment> BYTES =
             MemorySegment.ofArray(new byte[0]).getClass();
@@ -85,25 +86,30 @@ public final class Segments {
     }
 
     private static void readNative(MemorySegment source, long offset, long target, long length) {
-        if (isOnePiece(length)
+        if (NativeAccess.AVAILABLE
+                && isOnePiece(length)
                 && (isCheapToHold(source) || (length >= BLOCK && source.scope().getClass() == SHARED))) {
             checkRange(source, offset, length);
             memmove(target, source.address() + offset, length, source);
         } else if (length > Memory.LONGEST_COPY) {
             readInPieces(source, offset, target, length);
         } else {
-            MemorySegment.copy(source, offset, Memory.ALL, target, length);
+            MemorySegment.copy(source, offset, Memory.segmentOf(target), Memory.offsetOf(target), length);
         }
     }
 
     private static void writeNative(long source, MemorySegment target, long offset, long length) {
-        if (isOnePiece(length) && !suitsVectors(length) && isCheapToHold(target) && !target.isReadOnly()) {
+        if (NativeAccess.AVAILABLE
+                && isOnePiece(length)
+                && !suitsVectors(length)
+                && isCheapToHold(target)
+                && !target.isReadOnly()) {
             checkRange(target, offset, length);
             memmove(target.address() + offset, source, length, target);
         } else if (length > Memory.LONGEST_COPY) {
             writeInPieces(source, target, offset, length);
         } else {
-            MemorySegment.copy(Memory.ALL, source, target, offset, length);
+            MemorySegment.copy(Memory.segmentOf(source), Memory.offsetOf(source), target, offset, length);
         }
     }
 
@@ -111,11 +117,11 @@ public final class Segments {
         if (length > Memory.LONGEST_COPY) {
             readInPieces(source, offset, target, length);
         } else if (source.getClass() != BYTES) {
-            copyAny(source, offset, Memory.ALL, target, length, source.isMapped());
+            copyAny(source, offset, Memory.segmentOf(target), Memory.offsetOf(target), length, source.isMapped());
         } else if (length == Long.BYTES) {
             Memory.putLong(target, (long) WORD.get(BYTES.cast(source), offset));
         } else {
-            MemorySegment.copy(BYTES.cast(source), offset, Memory.ALL, target, length);
+            MemorySegment.copy(BYTES.cast(source), offset, Memory.segmentOf(target), Memory.offsetOf(target), length);
         }
     }
 
@@ -123,11 +129,11 @@ public final class Segments {
         if (length > Memory.LONGEST_COPY) {
             writeInPieces(source, target, offset, length);
         } else if (target.getClass() != BYTES) {
-            copyAny(Memory.ALL, source, target, offset, length, target.isMapped());
+            copyAny(Memory.segmentOf(source), Memory.offsetOf(source), target, offset, length, target.isMapped());
         } else if (length == Long.BYTES) {
             WORD.set(BYTES.cast(target), offset, Memory.getLong(source));
         } else {
-            MemorySegment.copy(Memory.ALL, source, BYTES.cast(target), offset, length);
+            MemorySegment.copy(Memory.segmentOf(source), Memory.offsetOf(source), BYTES.cast(target), offset, length);
         }
     }
 
@@ -187,7 +193,8 @@ public final class Segments {
      * close such a segment, and it is no mapped file, which could shrink.
      */
     public static boolean isStable(MemorySegment segment) {
-        return segment.getClass() == NATIVE
+        return NativeAccess.AVAILABLE
+                && segment.getClass() == NATIVE
                 && isCheapToHold(segment)
                 && segment.isAccessibleBy(Thread.currentThread())
                 && segment.scope().isAlive();

@@ -269,7 +269,11 @@ final class GroupSender {
                     .commitZeroCopy(payload.segment, payload.offset, payload.length, payload.epoch);
         } else if (fromLog) {
             left = Objects.requireNonNull(zeroCopy)
-                    .commitZeroCopy(Memory.everything(), Chunk.body(frame), length, ClosedMemory.epoch());
+                    .commitZeroCopy(
+                            Memory.segmentOf(Chunk.body(frame)),
+                            Memory.offsetOf(Chunk.body(frame)),
+                            length,
+                            ClosedMemory.epoch());
         } else if (deferred) {
             lane.commitDeferred();
         } else {

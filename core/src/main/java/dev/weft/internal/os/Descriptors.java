@@ -16,9 +16,11 @@ public final class Descriptors {
      */
     private static final int RESERVE = 8;
 
+    private static final int O_CLOEXEC = 0x80000;
     private static final int F_DUPFD_CLOEXEC = 1030;
     private static final int RLIMIT_NOFILE = 7;
     private static final MemorySegment CLOSE = Libc.function("close");
+    private static final MemorySegment DUP3 = Libc.function("dup3");
     private static final MemorySegment READ = Libc.function("read");
     private static final MemorySegment WRITE = Libc.function("write");
     private static final MemorySegment FCNTL = Libc.function("fcntl");
@@ -31,6 +33,11 @@ public final class Descriptors {
         if (descriptor >= 0) {
             Libc.callInt(CLOSE, descriptor, 0, 0, 0, 0);
         }
+    }
+
+    /** Makes an open descriptor refer to the same thing as another, in one step. */
+    public static int duplicate(int source, int target) {
+        return Libc.callInt(DUP3, source, target, O_CLOEXEC, 0, 0);
     }
 
     public static long read(int descriptor, long address, long length) {

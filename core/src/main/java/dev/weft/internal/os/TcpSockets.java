@@ -3,6 +3,8 @@ package dev.weft.internal.os;
 import dev.weft.internal.foreign.Libc;
 import dev.weft.internal.memory.Memory;
 import java.lang.foreign.MemorySegment;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
 import java.nio.charset.StandardCharsets;
 
 /** TCP's options, and what the kernel knows of a connection. An option that a kernel lacks is ignored. */
@@ -17,6 +19,7 @@ public final class TcpSockets {
     private static final int SO_SNDBUF = 7;
     private static final int SO_RCVBUF = 8;
     private static final int SO_KEEPALIVE = 9;
+    private static final int SO_LINGER = 13;
     private static final int TCP_NODELAY = 1;
     private static final int TCP_KEEPIDLE = 4;
     private static final int TCP_KEEPINTVL = 5;
@@ -68,7 +71,18 @@ public final class TcpSockets {
         Sockets.setOption(socket, IPPROTO_TCP, TCP_KEEPIDLE, idleSeconds);
         Sockets.setOption(socket, IPPROTO_TCP, TCP_KEEPINTVL, intervalSeconds);
         Sockets.setOption(socket, IPPROTO_TCP, TCP_KEEPCNT, count);
-        Sockets.setOption(socket, Sockets.SOL_SOCKET, SO_KEEPALIVE, 1);
+        setKeepAlive(socket, true);
+    }
+
+    public static void setKeepAlive(int socket, boolean enabled) {
+        Sockets.setOption(socket, Sockets.SOL_SOCKET, SO_KEEPALIVE, enabled ? 1 : 0);
+    }
+
+    /** With 0 seconds, closing resets the connection. A negative number restores the default. */
+    public static void setLinger(int socket, int seconds) {
+        ByteBuffer linger = ByteBuffer.allocate(2 * Integer.BYTES).order(ByteOrder.LITTLE_ENDIAN);
+        linger.putInt(seconds < 0 ? 0 : 1).putInt(Math.max(0, seconds));
+        Sockets.setOption(socket, Sockets.SOL_SOCKET, SO_LINGER, linger.array());
     }
 
     /** Bounds the time between retransmissions and window probes, from Linux 6.15. The kernel takes 1 to 120 s. */

@@ -33,6 +33,7 @@ public final class ChannelHandshake implements ByteChannel.Handler, TlsHandshake
     /** Is set once only the output is left to write. */
     private @Nullable Credentials credentials;
 
+    private boolean needsMark;
     private boolean inputEnded;
     private boolean hasSent;
     private boolean hasReceived;
@@ -57,6 +58,7 @@ public final class ChannelHandshake implements ByteChannel.Handler, TlsHandshake
         this.channel = channel;
         this.peer = peer;
         this.refusal = refusal;
+        needsMark = role.isClient();
         this.handler = handler;
         handshake = new TlsHandshake(security, loop, role, peer, this);
         channel.register(loop, this);
@@ -84,8 +86,7 @@ public final class ChannelHandshake implements ByteChannel.Handler, TlsHandshake
         try (Scratch bytes = Scratch.of(READ_LENGTH)) {
             long count = channel.read(bytes.address(), READ_LENGTH);
             if (count > 0) {
-                hasReceived = true;
-                handshake.onInput(Memory.getBytes(bytes.address(), (int) count));
+                onInput(Memory.getBytes(bytes.address(), (int) count));
             } else if (count < 0) {
                 inputEnded = true;
                 updateInterest();
@@ -96,6 +97,14 @@ public final class ChannelHandshake implements ByteChannel.Handler, TlsHandshake
             }
         } catch (WeftException noMemory) {
             onFailed(noMemory.status());
+        }
+    }
+
+    /** Takes bytes that have been read from the channel. */
+    public void onInput(byte[] bytes) {
+        if (bytes.length > 0) {
+            hasReceived = true;
+            handshake.onInput(bytes);
         }
     }
 
@@ -110,7 +119,8 @@ public final class ChannelHandshake implements ByteChannel.Handler, TlsHandshake
     @Override
     public void send(byte[] bytes) {
         hasSent = true;
-        output.add(bytes);
+        output.add(needsMark ? Records.markAsWeftClient(bytes) : bytes);
+        needsMark = false;
         write();
     }
 

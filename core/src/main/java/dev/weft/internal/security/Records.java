@@ -26,6 +26,9 @@ public final class Records {
 
     private static final int MAJOR_VERSION = 3;
 
+    /** The length of the body of a Weft client's first record. Other clients put their whole ClientHello in that. */
+    private static final int MARK_LENGTH = 23;
+
     private Records() {}
 
     /** Tells whether a stream that starts with these three or more bytes is TLS. None of UCX's starts like that. */
@@ -34,6 +37,42 @@ public final class Records {
                 && bytes[0] <= APPLICATION_DATA
                 && bytes[1] == MAJOR_VERSION
                 && bytes[2] != 0;
+    }
+
+    /** Unlike that, an alert shows only that the peer is some TLS server, since a secured listener refuses in plain text. */
+    public static boolean startsClientHello(byte[] bytes) {
+        return startsTls(bytes) && bytes[0] == HANDSHAKE;
+    }
+
+    /**
+     * Cuts the first record of a ClientHello in two, as RFC 8446, section 5.1, allows. A port that also serves other TLS clients
+     * knows Weft's by that, whatever its engine. The mark proves nothing: it only chooses who gets the connection.
+     */
+    static byte[] markAsWeftClient(byte[] flight) {
+        int rest = flight.length <= HEADER_LENGTH || flight[0] != HANDSHAKE
+                ? 0
+                : length(ByteBuffer.wrap(flight), 0) - HEADER_LENGTH - MARK_LENGTH;
+        if (rest <= 0) {
+            return flight;
+        }
+        int cut = HEADER_LENGTH + MARK_LENGTH;
+        return ByteBuffer.allocate(flight.length + HEADER_LENGTH)
+                .put(flight, 0, 3)
+                .putShort((short) MARK_LENGTH)
+                .put(flight, HEADER_LENGTH, MARK_LENGTH)
+                .put(flight, 0, 3)
+                .putShort((short) rest)
+                .put(flight, cut, flight.length - cut)
+                .array();
+    }
+
+    /** Tells whether a stream that starts with these bytes, however few, has the {@linkplain #markAsWeftClient mark} so far. */
+    public static boolean mayStartWeftClient(byte[] bytes) {
+        return (bytes.length < 1 || bytes[0] == HANDSHAKE)
+                && (bytes.length < 2 || bytes[1] == MAJOR_VERSION)
+                && (bytes.length < 3 || bytes[2] != 0)
+                && (bytes.length < 4 || bytes[3] == 0)
+                && (bytes.length < 5 || bytes[4] == MARK_LENGTH);
     }
 
     /** Returns the length of the whole record that starts at an index. */

@@ -2,6 +2,7 @@ package dev.weft.internal.security;
 
 import dev.weft.internal.io.EventLoop;
 import dev.weft.internal.io.GatherList;
+import dev.weft.internal.memory.BufferViews;
 import dev.weft.internal.memory.Memory;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
@@ -9,7 +10,6 @@ import java.nio.ByteBuffer;
 import java.util.ArrayDeque;
 import java.util.Map;
 import java.util.WeakHashMap;
-import org.jspecify.annotations.Nullable;
 
 /**
  * The memory in which the channels of one worker encrypt and decrypt. A channel keeps something only between calls, in
@@ -20,11 +20,6 @@ final class TlsBuffers {
     private static final int BATCH = 256 * 1024;
 
     private static final int MOST_SPARE_CHUNKS = 64;
-
-    /** Each view starts at a multiple of 1 GiB. */
-    private static final int VIEW_SHIFT = 30;
-
-    private static final int VIEWS = 8;
 
     private static final Map<EventLoop, TlsBuffers> OF_LOOPS = new WeakHashMap<>();
 
@@ -63,8 +58,7 @@ final class TlsBuffers {
     final int[] plaintextLengths = new int[recordEnds.length];
 
     private final ArrayDeque<Chunk> spares = new ArrayDeque<>();
-    private final @Nullable ByteBuffer[] views = new ByteBuffer[VIEWS];
-    private final long[] viewStarts = new long[VIEWS];
+    private final BufferViews views = new BufferViews();
 
     private TlsBuffers(int batchLength) {
         this.batchLength = batchLength;
@@ -72,9 +66,9 @@ final class TlsBuffers {
         MemorySegment records = arena.allocate(batchLength + Records.ENGINE_ROOM, 64);
         MemorySegment clear = arena.allocate(Records.ENGINE_ROOM, 64);
         wire = records.asByteBuffer();
-        wireAddress = records.address();
+        wireAddress = Memory.adopt(this, records);
         plaintext = clear.asByteBuffer();
-        plaintextAddress = clear.address();
+        plaintextAddress = Memory.adopt(this, clear);
     }
 
     static TlsBuffers of(EventLoop loop) {
@@ -89,16 +83,7 @@ final class TlsBuffers {
 
     /** Returns a buffer whose remaining bytes are those at an address, up to a record's worth. It is valid until the next call. */
     ByteBuffer view(long address, int length) {
-        long start = address >>> VIEW_SHIFT << VIEW_SHIFT;
-        int slot = Math.floorMod(address >>> VIEW_SHIFT, VIEWS);
-        ByteBuffer view = views[slot];
-        if (view == null || viewStarts[slot] != start) {
-            view = Memory.asByteBuffer(start, (1 << VIEW_SHIFT) + Records.LONGEST);
-            views[slot] = view;
-            viewStarts[slot] = start;
-        }
-        int offset = (int) (address - start);
-        return view.limit(offset + length).position(offset);
+        return views.view(address, length);
     }
 
     /** Returns a chunk that is ready to be filled. */

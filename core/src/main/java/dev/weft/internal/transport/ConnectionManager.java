@@ -1,6 +1,7 @@
 package dev.weft.internal.transport;
 
 import dev.weft.WeftException;
+import dev.weft.internal.io.ChannelConnector;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.util.function.Consumer;
@@ -21,6 +22,17 @@ public interface ConnectionManager {
      * @throws WeftException if it cannot be bound
      */
     ListenSocket listen(InetSocketAddress address, Consumer<ControlConnection> acceptor);
+
+    /** As {@link #listen(InetSocketAddress, Consumer)}, on a port that also serves plain TCP. */
+    default ListenSocket listen(InetSocketAddress address, Consumer<ControlConnection> acceptor, PlainClients plain) {
+        throw new UnsupportedOperationException("this connection manager has no plain sockets");
+    }
+
+    /** Starts a TCP connection that carries no protocol of Weft's, as {@link dev.weft.internal.io.ChannelFactory#connect} does. */
+    default ChannelConnector connectPlain(
+            InetSocketAddress address, @Nullable InetSocketAddress source, ChannelConnector.Handler handler) {
+        throw new UnsupportedOperationException("this connection manager has no plain sockets");
+    }
 
     /**
      * Starts a connection, which the caller must bind at once.
@@ -44,6 +56,11 @@ public interface ConnectionManager {
     /** Returns why the settings forbid data on the local address of a control connection, or null if they allow it. */
     @Nullable
     String whyExcluded(InetAddress local);
+
+    /** Tells whether this worker's sockets can acknowledge at once when a peer asks for that. */
+    default boolean acknowledgesPromptly() {
+        return true;
+    }
 
     /** Frees what remains, without reporting any event. */
     void close();

@@ -22,6 +22,9 @@ public interface ControlConnection {
         /** A client's socket has connected, and knows its local address and any credentials. */
         default void onConnected() {}
 
+        /** A client's socket has been replaced before the server's answer, so it has another local port. */
+        default void onReconnected() {}
+
         void onMessage(int status, byte[] data);
 
         /** It has ended and freed itself. An end of stream is {@code CONNECTION_RESET}. */

@@ -17,6 +17,7 @@ import dev.weft.internal.session.WorkerState;
 import dev.weft.internal.transport.ControlConnection;
 import dev.weft.internal.transport.Fabric;
 import dev.weft.internal.transport.Lane;
+import dev.weft.internal.transport.PlainClient;
 import dev.weft.internal.wire.Address;
 import dev.weft.internal.wire.AddressFormat;
 import dev.weft.internal.wire.GroupJoin;
@@ -79,8 +80,18 @@ public final class Connector {
     }
 
     public Listener listen(InetSocketAddress address, Consumer<ConnectionRequest> handler) {
+        return listen(address, handler, 0, null);
+    }
+
+    /** Listens, and passes the clients that do not speak UCX to a callback if there is one. */
+    public Listener listen(
+            InetSocketAddress address,
+            Consumer<ConnectionRequest> handler,
+            long silenceNanos,
+            @Nullable Consumer<PlainClient> plainHandler) {
         requireResolved(address);
-        DefaultListener listener = new DefaultListener(this, address, Objects.requireNonNull(handler, "handler"));
+        DefaultListener listener = new DefaultListener(
+                this, address, Objects.requireNonNull(handler, "handler"), silenceNanos, plainHandler);
         listeners.add(listener);
         return listener;
     }

@@ -9,6 +9,8 @@ import dev.weft.internal.request.OwnershipGuard;
 import dev.weft.internal.session.WorkerState;
 import dev.weft.internal.transport.ConnectionManager;
 import dev.weft.internal.transport.ControlConnection;
+import dev.weft.internal.transport.PlainClient;
+import dev.weft.internal.transport.PlainClients;
 import dev.weft.internal.wire.ControlMessage;
 import dev.weft.internal.wire.GroupJoin;
 import dev.weft.internal.wire.MalformedException;
@@ -30,16 +32,50 @@ public final class DefaultListener implements Listener {
     private boolean closed;
 
     @SuppressWarnings("this-escape")
-    DefaultListener(Connector connector, InetSocketAddress address, Consumer<ConnectionRequest> handler) {
+    DefaultListener(
+            Connector connector,
+            InetSocketAddress address,
+            Consumer<ConnectionRequest> handler,
+            long silenceNanos,
+            @Nullable Consumer<PlainClient> plainHandler) {
         this.connector = connector;
         this.handler = handler;
         worker = connector.worker;
-        socket = connector
-                .fabric
-                .connectionManager()
-                .listen(address, control -> clients.add(new PendingClient(control)));
+        ConnectionManager manager = connector.fabric.connectionManager();
+        Consumer<ControlConnection> acceptor = control -> clients.add(new PendingClient(control));
+        socket = plainHandler == null
+                ? manager.listen(address, acceptor)
+                : manager.listen(
+                        address,
+                        acceptor,
+                        new PlainClients(
+                                silenceNanos, DefaultListener::isRequest, client -> offer(client, plainHandler)));
         this.address = socket.address();
         worker.log.debug("Listening at " + this.address);
+    }
+
+    private static boolean isJoin(int status, byte[] data) {
+        return status == GroupJoin.CONTROL_STATUS && data.length >= GroupJoin.LENGTH;
+    }
+
+    private static boolean isRequest(int status, byte[] data) {
+        if (status != 0) {
+            return isJoin(status, data) && data.length == GroupJoin.LENGTH;
+        }
+        try {
+            var _ = ControlMessage.parse(data);
+            return true;
+        } catch (MalformedException other) {
+            return false;
+        }
+    }
+
+    private void offer(PlainClient client, Consumer<PlainClient> plainHandler) {
+        worker.requests.callbacks.defer(() -> {
+            if (closed || !worker.requests.callbacks.call(plainHandler, client)) {
+                client.drop();
+            }
+        });
     }
 
     @Override
@@ -80,7 +116,7 @@ public final class DefaultListener implements Listener {
 
         @Override
         public void onMessage(int status, byte[] data) {
-            if (status == GroupJoin.CONTROL_STATUS && data.length >= GroupJoin.LENGTH) {
+            if (isJoin(status, data)) {
                 connector.groups.onJoin(control, GroupJoin.parse(data));
                 drop();
                 return;

@@ -84,6 +84,11 @@ final class ListenerConnection extends Connection implements ControlConnection.E
     }
 
     @Override
+    public void onReconnected() {
+        local = control().localAddress();
+    }
+
+    @Override
     public void onMessage(int status, byte[] data) {
         attempt(() -> wireup().onControlMessage(status, data));
     }

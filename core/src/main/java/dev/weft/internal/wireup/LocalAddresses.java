@@ -32,6 +32,7 @@ final class LocalAddresses {
     private final Log log;
     private final int frameLimit;
     private final boolean secured;
+    private final int features;
 
     /** Whether the data ports have been named to anyone who may connect by address, and whether they are open for groups. */
     private boolean published;
@@ -42,6 +43,7 @@ final class LocalAddresses {
         this.fabric = fabric;
         this.uuid = uuid;
         log = settings.log();
+        features = fabric.connectionManager().acknowledgesPromptly() ? Feature.ALL : Feature.ALL & ~Feature.PROMPT_ACKS;
         secured = settings.config().isSecured();
         frameLimit = TcpKeys.withHeaders(settings.get(TcpKeys.RX_SEG_SIZE));
     }
@@ -69,7 +71,7 @@ final class LocalAddresses {
                 uuid,
                 0,
                 List.of(),
-                new WeftEntry(uuid, frameLimit, false, Feature.ALL, sequence, secured, resumes, token));
+                new WeftEntry(uuid, frameLimit, false, features, sequence, secured, resumes, token));
     }
 
     /** Lists where the further lanes of a group may connect: over TCP, or the transport of its first. */
@@ -129,7 +131,7 @@ final class LocalAddresses {
                 uuid,
                 0,
                 entries,
-                new WeftEntry(uuid, frameLimit, controlCarriesData, Feature.ALL, 0, secured, false, null));
+                new WeftEntry(uuid, frameLimit, controlCarriesData, features, 0, secured, false, null));
     }
 
     private List<Address.Entry> entries(Predicate<Transport> wanted) {

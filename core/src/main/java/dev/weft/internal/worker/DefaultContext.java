@@ -9,7 +9,6 @@ import dev.weft.Status;
 import dev.weft.WeftException;
 import dev.weft.Worker;
 import dev.weft.internal.config.Settings;
-import dev.weft.internal.foreign.Machine;
 import dev.weft.internal.memory.shared.OwnedMemory;
 import dev.weft.internal.region.RegionTable;
 import dev.weft.internal.security.Security;
@@ -50,8 +49,7 @@ public final class DefaultContext implements Context {
     }
 
     public static Context open(Config config) {
-        Machine.check();
-        NativeAccess.check();
+
         Settings settings = Settings.of(config);
         return new DefaultContext(settings, new SystemFabric(settings));
     }

@@ -1,12 +1,14 @@
 package dev.weft.internal.worker;
 
 import dev.weft.ActiveMessage;
+import dev.weft.ChannelWatch;
 import dev.weft.CompletionQueue;
 import dev.weft.ConnectionRequest;
 import dev.weft.Counter;
 import dev.weft.Endpoint;
 import dev.weft.EndpointOptions;
 import dev.weft.Listener;
+import dev.weft.PlainSocket;
 import dev.weft.ReceiveBatch;
 import dev.weft.Region;
 import dev.weft.Request;
@@ -26,14 +28,18 @@ import dev.weft.internal.request.OwnershipGuard;
 import dev.weft.internal.request.Requests;
 import dev.weft.internal.session.Flushes;
 import dev.weft.internal.session.WorkerFlush;
+import dev.weft.internal.transport.PlainClients;
 import java.lang.foreign.MemorySegment;
 import java.net.InetSocketAddress;
+import java.nio.channels.SelectableChannel;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.Map;
 import java.util.Objects;
+import java.util.concurrent.TimeUnit;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
+import java.util.function.IntConsumer;
 import org.jspecify.annotations.Nullable;
 
 /** A {@link Worker}. */
@@ -141,6 +147,35 @@ public final class DefaultWorker implements Worker {
     @Override
     public Listener listen(InetSocketAddress address, Consumer<ConnectionRequest> handler) {
         return guard.call(() -> engine.connector.listen(address, handler));
+    }
+
+    @Override
+    public Listener listen(
+            InetSocketAddress address,
+            Consumer<ConnectionRequest> handler,
+            Consumer<PlainSocket> plainHandler,
+            Duration silence) {
+        Objects.requireNonNull(plainHandler, "plainHandler");
+        long nanos = TimeUnit.NANOSECONDS.convert(silence);
+        if (nanos < PlainClients.SHORTEST_SILENCE_NANOS) {
+            throw new IllegalArgumentException("the silence must be at least 50 ms, not " + silence);
+        }
+        return guard.call(() -> engine.connector.listen(
+                address, handler, nanos, client -> plainHandler.accept(new DefaultPlainSocket(client))));
+    }
+
+    @Override
+    public PlainSocket connectPlain(InetSocketAddress remote, @Nullable InetSocketAddress local, IntConsumer onReady) {
+        return guard.call(() -> new DefaultPlainSocket(engine, remote, local, onReady));
+    }
+
+    @Override
+    public ChannelWatch watch(SelectableChannel channel, IntConsumer onReady) {
+        return guard.call(() -> new DefaultChannelWatch(engine, channel, onReady));
+    }
+
+    Engine engine() {
+        return engine;
     }
 
     @Override

@@ -55,6 +55,7 @@ final class Engine implements SessionListener, ReceiveDemand, ProgressDriver {
 
     final ReadyStreams readyStreams = new ReadyStreams();
     final Clients clients = new Clients(this);
+    final PlainSockets plainSockets = new PlainSockets();
     final WorkerObserver observer;
     private final BulkPaths bulkPaths;
 
@@ -172,6 +173,7 @@ final class Engine implements SessionListener, ReceiveDemand, ProgressDriver {
         progress.drainTransports();
         tags.cancelAll(reason);
         progress.finish();
+        plainSockets.close();
         // The transports go first, because a lane needs its out-of-band connection until its last frames have arrived.
         fabric.transports().forEach(Transport::close);
         fabric.connectionManager().close();

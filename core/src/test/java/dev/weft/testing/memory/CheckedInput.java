@@ -2,6 +2,7 @@ package dev.weft.testing.memory;
 
 import dev.weft.Status;
 import dev.weft.internal.io.EventLoop;
+import dev.weft.internal.memory.Memory;
 import dev.weft.internal.security.TlsHandshake;
 import dev.weft.internal.transport.FramePeeker;
 import dev.weft.internal.transport.Lane;
@@ -168,7 +169,7 @@ final class CheckedInput extends FramePeeker implements LaneEvents {
         MemorySegment segment = target.segment();
         try {
             if (segment != null) {
-                MemorySegment.copy(RawMemory.ALL, source, segment, target.offset(), count);
+                MemorySegment.copy(Memory.slice(source, count), 0, segment, target.offset(), count);
             }
             return segment != null;
         } catch (IllegalStateException | WrongThreadException unusable) {

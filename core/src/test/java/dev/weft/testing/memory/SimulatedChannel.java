@@ -4,12 +4,12 @@ import dev.weft.Status;
 import dev.weft.internal.io.ByteChannel;
 import dev.weft.internal.io.EventLoop;
 import dev.weft.internal.io.GatherList;
+import dev.weft.internal.memory.Memory;
 import dev.weft.internal.security.TlsHandshake;
 import dev.weft.internal.transport.Lane;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
 import java.net.InetSocketAddress;
-import java.util.Objects;
 import java.util.stream.IntStream;
 
 /** One end of a simulated TCP connection. It ends as a kernel's does: by FIN, by a reset, or in silence. */
@@ -126,7 +126,7 @@ final class SimulatedChannel implements ByteChannel, Source {
 
     @Override
     public long read(long address, int length) {
-        return read(RawMemory.ALL, address, length, 0, 0);
+        return read(Memory.segmentOf(address), Memory.offsetOf(address), length, 0, 0);
     }
 
     @Override
@@ -148,7 +148,7 @@ final class SimulatedChannel implements ByteChannel, Source {
             } catch (IllegalStateException | WrongThreadException unusable) {
                 return UNUSABLE_SEGMENT;
             }
-            input.read(RawMemory.ALL, tail, count - length);
+            input.read(Memory.segmentOf(tail), Memory.offsetOf(tail), count - length);
             world.changed();
             return count;
         }
@@ -200,9 +200,11 @@ final class SimulatedChannel implements ByteChannel, Source {
             }
             try {
                 for (int range = 0, done = 0; range < ranges.count(); range++) {
-                    MemorySegment source = Objects.requireNonNullElse(ranges.segment(range), RawMemory.ALL);
+                    MemorySegment source = ranges.segment(range) == null
+                            ? Memory.slice(ranges.offset(range), ranges.length(range))
+                            : ranges.segment(range).asSlice(ranges.offset(range));
                     int count = Math.min(bytes.length - done, ranges.length(range));
-                    MemorySegment.copy(source, ValueLayout.JAVA_BYTE, ranges.offset(range), bytes, done, count);
+                    MemorySegment.copy(source, ValueLayout.JAVA_BYTE, 0, bytes, done, count);
                     done += count;
                 }
             } catch (IllegalStateException | WrongThreadException unusable) {

@@ -1,26 +1,18 @@
 package dev.weft.internal.io.linux;
 
 import dev.weft.WeftException;
-import dev.weft.internal.io.EventLoop;
 import dev.weft.internal.io.Resources;
+import dev.weft.internal.io.loop.SystemEventLoop;
 import dev.weft.internal.os.Epoll;
 import dev.weft.internal.os.Errno;
 import dev.weft.internal.os.Signal;
-import java.lang.ref.Reference;
+import java.nio.channels.SelectableChannel;
 import java.util.Arrays;
-import java.util.Queue;
-import java.util.concurrent.ConcurrentLinkedQueue;
-import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.IntConsumer;
 import org.jspecify.annotations.Nullable;
 
-/**
- * One epoll instance for all of a worker's descriptors, with its timers and its wake-up.
- *
- * <p>A shared-memory round trip takes less than one system call, so most polls only count down. The clock is read at
- * most every {@value #LONGEST_STRIDE} polls while they come fast, and {@code epoll_wait} is called once in 50
- * microseconds unless it found events.
- */
-public final class EpollEventLoop implements EventLoop {
+/** One epoll instance for all of a worker's descriptors, with a timer and a wake-up among them. */
+public final class EpollEventLoop extends SystemEventLoop {
     public static final int READABLE = Epoll.IN;
     public static final int WRITABLE = Epoll.OUT;
 
@@ -30,9 +22,6 @@ public final class EpollEventLoop implements EventLoop {
     /** An error or a hang-up, which is reported with any interest. */
     public static final int BROKEN = Epoll.ERROR | Epoll.HANGUP;
 
-    private static final long POLL_INTERVAL_NANOS = 50_000;
-    private static final int LONGEST_STRIDE = 32;
-    private static final int CONTINUATIONS_PER_POLL = 16;
     private static final long WAKE_TOKEN = -1;
     private static final long TIMER_TOKEN = -2;
 
@@ -44,32 +33,21 @@ public final class EpollEventLoop implements EventLoop {
     private final Epoll epoll;
     private final Signal wake;
     private final Signal timer;
-    private final Resources resources = new Resources(this);
-
     private final Resources.Entry own;
-    private final Timers timers = new Timers();
-    private final AtomicBoolean woken = new AtomicBoolean();
-    private final Object closing = new Object();
-
-    /** What follows the offloaded work that has finished. */
-    private final Queue<Runnable> continuations = new ConcurrentLinkedQueue<>();
-
-    private final long origin = System.nanoTime();
     private @Nullable EpollKey[] watches = new EpollKey[0];
     private int[] freeSlots = new int[0];
     private int freeCount;
     private int generation;
     private @Nullable EpollWaiter waiter;
+
+    /** Is made for the first of the JDK's channels. */
+    private @Nullable OuterSelector outer;
+
     /** How many events the last sleep has fetched for the next poll. */
     private int fetched;
 
-    private int countdown;
-    private int stride = 1;
-    private long lastClock;
-    private long nextPoll;
-    private long timerDeadline = Timers.NEVER;
+    private long timerDeadline = NEVER;
     private boolean armed;
-    private boolean closed;
 
     /**
      * Creates one, which takes three descriptors.
@@ -98,20 +76,15 @@ public final class EpollEventLoop implements EventLoop {
         epoll = events;
         wake = first;
         timer = second;
-        own = resources.add(release(epoll, wake, timer));
+        own = resources().add(closer(epoll, wake, timer));
     }
 
-    private static Runnable release(Epoll epoll, Signal wake, Signal timer) {
+    private static Runnable closer(Epoll epoll, Signal wake, Signal timer) {
         return () -> {
             wake.close();
             timer.close();
             epoll.close();
         };
-    }
-
-    /** Returns where transports record what they must give back if the worker is never closed. */
-    public Resources resources() {
-        return resources;
     }
 
     /**
@@ -134,80 +107,38 @@ public final class EpollEventLoop implements EventLoop {
     }
 
     @Override
-    public void pollSoon() {
-        countdown = 0;
-        nextPoll = 0;
-    }
-
-    @Override
-    public long nanoTime() {
-        return System.nanoTime();
-    }
-
-    @Override
-    public Timer newTimer(Runnable task) {
-        return timers.new Entry(this, task);
-    }
-
-    @Override
-    public void offload(Runnable work, Runnable next) {
-        HelperThreads.execute(() -> {
-            work.run();
-            continuations.add(next);
-            wakeUp();
-        });
-    }
-
-    @Override
-    public int poll() {
-        return --countdown > 0 && !woken.get() ? 0 : pollByClock();
-    }
-
-    @Override
-    public boolean canWait() {
-        if (elapsed() < nextPoll && !woken.get()) {
-            return true;
+    public Watch watch(SelectableChannel channel, IntConsumer handler) {
+        if (outer == null) {
+            outer = new OuterSelector(this);
         }
-        countdown = 0;
-        return false;
+        return outer.selector.watch(channel, handler);
     }
 
-    /** Reads the clock, adapts the stride to how fast polls come, and asks the kernel if the interval is over. */
-    private int pollByClock() {
-        long now = elapsed();
-        stride = now - lastClock < POLL_INTERVAL_NANOS ? Math.min(2 * stride, LONGEST_STRIDE) : 1;
-        countdown = stride;
-        lastClock = now;
-        if (closed || (now < nextPoll && !woken.get())) {
-            return 0;
-        }
-        TimeSlice.onPoll();
+    @Override
+    protected int eventsOfSleep() {
+        return (fetched < Epoll.CAPACITY ? fetched : 0) + (outer == null ? 0 : outer.selector.fetched());
+    }
+
+    @Override
+    protected int serveEvents() {
         armed = false;
-        nextPoll = now + POLL_INTERVAL_NANOS;
         int count = fetched > 0 ? fetched : epoll.collect(0);
-        // Events come in runs on a busy worker, but the few that have ended a sleep are usually all.
-        int ofSleep = fetched < Epoll.CAPACITY ? fetched : 0;
         fetched = 0;
         serveDescriptors(count);
-        int served = count + timers.run(now);
-        if (served > ofSleep) {
-            pollSoon();
-        }
-        return served;
+        return outer == null ? count : count + outer.serve();
     }
 
     private void serveDescriptors(int count) {
-        for (int index = 0; index < count && !closed; index++) {
+        for (int index = 0; index < count && !isClosed(); index++) {
             long token = epoll.token(index);
             if (token == WAKE_TOKEN) {
                 // Clear the eventfd before the flag. Otherwise a wake-up between the two would be erased with the
                 // flag left set, and no later wake-up would write the eventfd.
                 wake.clear();
-                woken.set(false);
-                runContinuations();
+                onWokenUp();
             } else if (token == TIMER_TOKEN) {
                 timer.clear();
-                timerDeadline = Timers.NEVER;
+                timerDeadline = NEVER;
             } else {
                 EpollKey watch = watches[(int) token];
                 if (watch != null && watch.token == token) {
@@ -217,27 +148,19 @@ public final class EpollEventLoop implements EventLoop {
         }
     }
 
-    /** Each may make a system call or two, so a long queue is spread over several polls. */
-    private void runContinuations() {
-        for (int count = 0; !closed && !continuations.isEmpty(); count++) {
-            if (count == CONTINUATIONS_PER_POLL) {
-                wakeUp();
-                return;
-            }
-            continuations.remove().run();
-        }
-    }
-
     @Override
     public boolean arm() {
+        if (outer != null && outer.selector.isWatching()) {
+            throw new IllegalStateException("the descriptor does not show the events of the channels that this worker"
+                    + " watches, so sleep in awaitProgress");
+        }
         return armForSleep() && epoll.await(0) <= 0;
     }
 
     @Override
     public boolean armForSleep() {
-        pollSoon();
         fetched = 0;
-        if (closed || woken.get() || timers.nextDeadline() <= elapsed()) {
+        if (!prepareToSleep()) {
             return false;
         }
         armed = true;
@@ -247,20 +170,18 @@ public final class EpollEventLoop implements EventLoop {
 
     @Override
     public void sleep(long timeoutNanos) {
-        if (closed || timeoutNanos <= 0) {
+        if (isClosed() || timeoutNanos <= 0) {
             return;
         }
-        if (waiter == null) {
-            waiter = new EpollWaiter(epoll, this);
+        if (outer != null && outer.selector.needsSelection()) {
+            outer.selector.sleep(timeoutNanos);
+        } else {
+            if (waiter == null) {
+                waiter = new EpollWaiter(epoll, this);
+            }
+            fetched = waiter.sleep(timeoutNanos);
         }
-        fetched = waiter.sleep(timeoutNanos);
         pollSoon();
-    }
-
-    @Override
-    @SuppressWarnings("ThreadPriorityCheck") // A hint is all that is wanted.
-    public void relax() {
-        Thread.yield();
     }
 
     @Override
@@ -269,65 +190,48 @@ public final class EpollEventLoop implements EventLoop {
     }
 
     @Override
-    public void wakeUp() {
-        if (!woken.getAndSet(true)) {
-            try {
-                synchronized (closing) {
-                    if (!closed) {
-                        wake.raise();
-                    }
-                }
-            } finally {
-                Reference.reachabilityFence(this);
-            }
-        }
+    protected void raiseWakeUp() {
+        wake.raise();
     }
 
     @Override
-    public void close() {
-        synchronized (closing) {
-            if (closed) {
-                return;
-            }
-            closed = true;
+    protected void release() {
+        if (outer != null) {
+            outer.close();
         }
         if (waiter != null) {
             waiter.close();
         }
-        timers.clear();
+
         Arrays.fill(watches, null);
         own.release();
     }
 
-    /** Counts from this loop's creation, so that deadlines compare without overflow. */
-    long elapsed() {
-        return System.nanoTime() - origin;
-    }
-
-    void onTimerStarted() {
-        if (armed && !closed) {
+    @Override
+    protected void onTimerStarted() {
+        if (armed && !isClosed()) {
             setTimer();
         }
     }
 
     void modify(EpollKey watch, int mask) {
-        if (!closed) {
+        if (!isClosed()) {
             epoll.modify(watch.descriptor, mask, watch.token);
         }
     }
 
     void suspend(EpollKey watch) {
-        if (!closed) {
+        if (!isClosed()) {
             epoll.remove(watch.descriptor);
         }
     }
 
     int restore(EpollKey watch, int events) {
-        return closed ? 0 : epoll.add(watch.descriptor, events, watch.token);
+        return isClosed() ? 0 : epoll.add(watch.descriptor, events, watch.token);
     }
 
     void remove(EpollKey watch) {
-        if (!closed) {
+        if (!isClosed()) {
             epoll.remove(watch.descriptor);
             watches[(int) watch.token] = null;
             freeSlots[freeCount++] = (int) watch.token;
@@ -335,10 +239,10 @@ public final class EpollEventLoop implements EventLoop {
     }
 
     private void setTimer() {
-        long deadline = timers.nextDeadline();
+        long deadline = nextDeadline();
         if (deadline != timerDeadline) {
             timerDeadline = deadline;
-            timer.raiseAfter(deadline == Timers.NEVER ? 0 : Math.max(1, deadline - elapsed()));
+            timer.raiseAfter(deadline == NEVER ? 0 : Math.max(1, deadline - elapsed()));
         }
     }
 

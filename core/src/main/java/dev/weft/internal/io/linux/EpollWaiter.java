@@ -1,6 +1,7 @@
 package dev.weft.internal.io.linux;
 
 import dev.weft.internal.io.Resources;
+import dev.weft.internal.io.loop.TimeSlice;
 import dev.weft.internal.os.Epoll;
 import dev.weft.internal.os.Errno;
 import java.util.concurrent.locks.LockSupport;

@@ -14,6 +14,8 @@ import dev.weft.internal.os.Sockets;
 import dev.weft.internal.os.TcpSockets;
 import java.lang.foreign.MemorySegment;
 import java.net.InetSocketAddress;
+import java.net.SocketOption;
+import java.net.StandardSocketOptions;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
@@ -182,6 +184,21 @@ final class LinuxChannel implements ByteChannel, EpollEventLoop.Handler {
     @Override
     public void setNagle(boolean enabled) {
         TcpSockets.setNoDelay(socket, !enabled);
+    }
+
+    @Override
+    public <T> void setOption(SocketOption<T> option, T value) {
+        if (option.equals(StandardSocketOptions.SO_SNDBUF)) {
+            TcpSockets.setSendBuffer(socket, (Integer) value);
+        } else if (option.equals(StandardSocketOptions.SO_RCVBUF)) {
+            TcpSockets.setReceiveBuffer(socket, (Integer) value);
+        } else if (option.equals(StandardSocketOptions.SO_KEEPALIVE)) {
+            TcpSockets.setKeepAlive(socket, (Boolean) value);
+        } else if (option.equals(StandardSocketOptions.SO_LINGER)) {
+            TcpSockets.setLinger(socket, (Integer) value);
+        } else if (option.equals(StandardSocketOptions.TCP_NODELAY)) {
+            TcpSockets.setNoDelay(socket, (Boolean) value);
+        }
     }
 
     @Override

@@ -94,8 +94,7 @@ public final class LinuxHost implements Host {
             long namespace = Long.parseLong(link, link.indexOf('[') + 1, link.indexOf(']'), 10);
             return identityOf(new String(bootId.readAllBytes(), StandardCharsets.US_ASCII), namespace);
         } catch (IOException | IllegalArgumentException | IndexOutOfBoundsException noProc) {
-            // All processes without /proc get the same identity. Wire-up finds out if they are on different hosts.
-            return new HostIdentity(0, 0);
+            return HostIdentity.UNKNOWN;
         }
     }
 }

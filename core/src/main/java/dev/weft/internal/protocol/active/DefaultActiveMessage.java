@@ -42,9 +42,13 @@ public final class DefaultActiveMessage implements ActiveMessage {
 
     private long senderId;
 
-    /** The scope of the views: closed when the handler returns, or left to the collector once kept. */
+    /** The scope of the views, which is closed when the handler returns. */
     private @Nullable Arena views;
 
+    // Each view is made once, since on the portable path it is a copy. Those of a kept message are left to the
+    // collector.
+    private @Nullable MemorySegment headerView;
+    private @Nullable MemorySegment dataView;
     private boolean kept;
 
     /** Aligned copies of the header and the data, made for a handler that asks to see them. */
@@ -84,6 +88,8 @@ public final class DefaultActiveMessage implements ActiveMessage {
         if (views != null) {
             views.close();
             views = null;
+            headerView = null;
+            dataView = null;
             headerCopy = giveBack(headerCopy);
             dataCopy = giveBack(dataCopy);
         }
@@ -125,7 +131,10 @@ public final class DefaultActiveMessage implements ActiveMessage {
 
     @Override
     public MemorySegment header() {
-        return view(isAligned(headerAddress) ? headerAddress : alignHeader(), headerLength());
+        if (headerView == null) {
+            headerView = view(isAligned(headerAddress) ? headerAddress : alignHeader(), headerLength());
+        }
+        return headerView;
     }
 
     @Override
@@ -133,14 +142,14 @@ public final class DefaultActiveMessage implements ActiveMessage {
         if (announced) {
             throw new IllegalStateException("the data is still with its sender; fetch it with receive");
         }
-        return view(isAligned(dataAddress) ? dataAddress : alignData(), length);
+        if (dataView == null) {
+            dataView = view(isAligned(dataAddress) ? dataAddress : alignData(), length);
+        }
+        return dataView;
     }
 
     private MemorySegment view(long address, long viewLength) {
-        if (kept) {
-            return Memory.view(address, viewLength, Objects.requireNonNull(views))
-                    .asReadOnly();
-        }
+
         OwnershipGuard.Token token = worker.requests.guard.enter();
         try {
             checkValid();
@@ -296,15 +305,16 @@ public final class DefaultActiveMessage implements ActiveMessage {
 
     private DefaultActiveMessage copy() {
         long dataLength = announced ? 0 : length;
-        Arena arena = Arena.ofAuto();
         long headerOffset = (dataLength + ALIGNMENT - 1) & -ALIGNMENT;
-        long data = arena.allocate(headerOffset + headerLength(), ALIGNMENT).address();
+        MemorySegment bytes = Arena.ofAuto().allocate(headerOffset + headerLength(), ALIGNMENT);
+        DefaultActiveMessage copy = new DefaultActiveMessage(worker, rendezvous);
+        long data = Memory.adopt(copy, bytes);
         Memory.copy(dataAddress, data, dataLength);
         Memory.copy(headerAddress, data + headerOffset, headerLength());
-        DefaultActiveMessage copy = new DefaultActiveMessage(worker, rendezvous);
         copy.set(Objects.requireNonNull(session), word, data + headerOffset, data, length);
         copy.kept = true;
-        copy.views = arena;
+        copy.headerView = bytes.asSlice(headerOffset).asReadOnly();
+        copy.dataView = bytes.asSlice(0, dataLength).asReadOnly();
         copy.announced = announced;
         copy.senderId = senderId;
         copy.owesAnswer = owesAnswer;

@@ -1,5 +1,6 @@
 package dev.weft.internal.protocol.tag;
 
+import dev.weft.internal.memory.Memory;
 import dev.weft.internal.wire.BatchFrame;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
@@ -29,7 +30,7 @@ final class BatchBuffer {
     BatchBuffer(int capacity) {
         this.capacity = capacity & -Long.BYTES;
         segment = Arena.ofAuto().allocate(this.capacity, 64);
-        base = segment.address();
+        base = Memory.adopt(this, segment);
     }
 
     int count() {

@@ -2,7 +2,9 @@ package dev.weft.internal.transport.self;
 
 import dev.weft.Status;
 import dev.weft.WeftException;
+import dev.weft.internal.foreign.NativeAccess;
 import dev.weft.internal.memory.PeerMemory;
+import dev.weft.internal.memory.Scratch;
 import dev.weft.internal.memory.shared.Mapping;
 import dev.weft.internal.memory.shared.ProcessMemory;
 import dev.weft.internal.transport.ring.PageAllocator;
@@ -12,14 +14,16 @@ import dev.weft.internal.transport.ring.RingLanes;
 import dev.weft.internal.transport.ring.RingLayout;
 import dev.weft.internal.util.Cleanup;
 import java.lang.ref.Cleaner;
+import org.jspecify.annotations.Nullable;
 
 /** The two ends of a worker's connection to itself, and the memory between them. */
 final class LanePair {
     /** One core does both copies, so a small bulk area stays in its cache. It is too small to be worth trimming. */
     private static final RingLayout LAYOUT = new RingLayout(RingLayout.SMALLEST_BULK);
 
-    private static final PeerMemory OWN_PROCESS =
-            new ProcessMemory((int) ProcessHandle.current().pid());
+    private static final @Nullable PeerMemory OWN_PROCESS = NativeAccess.AVAILABLE
+            ? new ProcessMemory((int) ProcessHandle.current().pid())
+            : null;
 
     private final Cleaner.Cleanable mapping;
     private final RingLane connected;
@@ -39,7 +43,7 @@ final class LanePair {
         }
 
         @Override
-        public PeerMemory peerMemory() {
+        public @Nullable PeerMemory peerMemory() {
             return OWN_PROCESS;
         }
 
@@ -60,9 +64,16 @@ final class LanePair {
 
     /** @throws WeftException if there is no memory */
     LanePair(RingLanes lanes) {
-        Mapping memory = Mapping.anonymous(LAYOUT.length());
-        long base = memory.address();
-        mapping = Cleanup.register(this, memory::close);
+        long base;
+        if (NativeAccess.AVAILABLE) {
+            Mapping memory = Mapping.anonymous(LAYOUT.length());
+            base = memory.address();
+            mapping = Cleanup.register(this, memory::close);
+        } else {
+            Scratch memory = Scratch.of((int) LAYOUT.length());
+            base = memory.address();
+            mapping = Cleanup.register(this, memory::close);
+        }
         connected = lanes.add(LAYOUT, base, 0, new End(true), PageAllocator.PREALLOCATED);
         accepted = lanes.add(LAYOUT, base, 1, new End(false), PageAllocator.PREALLOCATED);
         connected.open();

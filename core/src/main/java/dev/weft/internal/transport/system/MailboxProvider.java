@@ -26,6 +26,6 @@ final class MailboxProvider implements Provider {
 
     @Override
     public Transport open(Environment environment) {
-        return new MailboxTransport(settings, environment.loop(), environment.host());
+        return new MailboxTransport(settings, environment.epoll(), environment.host());
     }
 }

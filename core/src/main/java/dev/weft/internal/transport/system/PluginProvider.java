@@ -68,7 +68,7 @@ final class PluginProvider implements Provider {
                         settings,
                         driver,
                         environment.host(),
-                        environment.loop(),
+                        environment.epoll(),
                         environment.tcp().connectionManager());
     }
 }

@@ -2,6 +2,7 @@ package dev.weft.internal.transport.system;
 
 import dev.weft.Device;
 import dev.weft.WeftException;
+import dev.weft.internal.io.EventLoop;
 import dev.weft.internal.io.linux.EpollEventLoop;
 import dev.weft.internal.memory.MemoryDomain;
 import dev.weft.internal.transport.Fabric;
@@ -12,7 +13,12 @@ import java.util.List;
 /** One kind of transport, for all workers of a context. To add a transport, add one to {@link SystemFabric}'s list. */
 interface Provider {
     /** What a worker's transports are made from. */
-    record Environment(Fabric.Host host, EpollEventLoop loop, TcpStack tcp) {}
+    record Environment(Fabric.Host host, EventLoop loop, TcpStack tcp) {
+        /** Returns the loop, for a transport that only Linux has. */
+        EpollEventLoop epoll() {
+            return (EpollEventLoop) loop;
+        }
+    }
 
     /** Returns the name that {@code UCX_TLS} selects. */
     String name();

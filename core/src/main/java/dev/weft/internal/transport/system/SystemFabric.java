@@ -3,15 +3,24 @@ package dev.weft.internal.transport.system;
 import dev.weft.Device;
 import dev.weft.WeftException;
 import dev.weft.internal.config.Settings;
+import dev.weft.internal.foreign.NativeAccess;
+import dev.weft.internal.io.ChannelFactory;
+import dev.weft.internal.io.EventLoop;
+import dev.weft.internal.io.Host;
 import dev.weft.internal.io.linux.EpollEventLoop;
 import dev.weft.internal.io.linux.LinuxChannelFactory;
 import dev.weft.internal.io.linux.LinuxHost;
+import dev.weft.internal.io.nio.JdkHost;
+import dev.weft.internal.io.nio.NioChannelFactory;
+import dev.weft.internal.io.nio.NioEventLoop;
 import dev.weft.internal.memory.MemoryDomain;
 import dev.weft.internal.transport.DeviceReport;
 import dev.weft.internal.transport.Fabric;
 import dev.weft.internal.transport.Transport;
+import dev.weft.internal.transport.mailbox.MailboxTransport;
 import dev.weft.internal.transport.tcp.NetworkDevices;
 import dev.weft.internal.transport.tcp.TcpStack;
+import dev.weft.internal.transport.verbs.VerbsDevices;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.LinkedHashMap;
@@ -19,11 +28,15 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 
 /** Makes each worker's event loop, connection manager and transports, from one discovery of the host's devices. */
 public final class SystemFabric implements Fabric.Factory {
+    private static final AtomicBoolean WARNED = new AtomicBoolean();
+
     private final Settings settings;
+    private final Host system = NativeAccess.AVAILABLE ? LinuxHost.INSTANCE : JdkHost.INSTANCE;
     private final NetworkDevices interfaces;
     private final List<Provider> providers = new ArrayList<>();
     private final List<Device> devices;
@@ -31,9 +44,9 @@ public final class SystemFabric implements Fabric.Factory {
     /** Discovers the devices, and warns of each device that the settings name and it lacks. */
     public SystemFabric(Settings settings) {
         this.settings = settings;
-        interfaces = new NetworkDevices(settings, LinuxHost.INSTANCE);
-        providers.addAll(List.of(new SelfProvider(), new MailboxProvider(settings), new VerbsProvider(settings)));
-        providers.addAll(PluginProvider.named(settings));
+        interfaces = new NetworkDevices(settings, system);
+        providers.add(new SelfProvider());
+        providers.addAll(NativeAccess.AVAILABLE ? linuxProviders(settings) : unavailableProviders(settings));
         providers.add(new TcpProvider(interfaces));
         List<Device> found = new ArrayList<>();
         List<String> networkNames = new ArrayList<>();
@@ -49,11 +62,32 @@ public final class SystemFabric implements Fabric.Factory {
         }
         devices = List.copyOf(found);
         settings.warnOfMissingNetworkDevices(networkNames);
+        if (NativeAccess.isDenied() && !WARNED.getAndSet(true)) {
+            settings.log()
+                    .warn("Weft uses only TCP, through java.nio. It has no shared memory, which is over ten times as"
+                            + " fast within a host, and no RDMA, because " + NativeAccess.whyUnavailable() + ".");
+        }
+    }
+
+    private static List<Provider> linuxProviders(Settings settings) {
+        List<Provider> found = new ArrayList<>(List.of(new MailboxProvider(settings), new VerbsProvider(settings)));
+        found.addAll(PluginProvider.named(settings));
+        return found;
+    }
+
+    private static List<Provider> unavailableProviders(Settings settings) {
+        List<Provider> found = new ArrayList<>(List.of(
+                new UnavailableProvider(MailboxTransport.NAME, SelfProvider.DEVICE),
+                new UnavailableProvider(VerbsDevices.TRANSPORT, Plugin.NO_DEVICE)));
+        for (String driver : settings.namedUctTransports()) {
+            found.add(new UnavailableProvider(Plugin.PREFIX + driver, Plugin.NO_DEVICE));
+        }
+        return found;
     }
 
     @Override
     public long newSeed() {
-        return LinuxHost.INSTANCE.randomLong();
+        return system.randomLong();
     }
 
     @Override
@@ -74,9 +108,7 @@ public final class SystemFabric implements Fabric.Factory {
 
     @Override
     public Fabric open(Fabric.Host host) {
-        EpollEventLoop loop = new EpollEventLoop();
-        Provider.Environment environment = new Provider.Environment(
-                host, loop, new TcpStack(interfaces, loop, new LinuxChannelFactory(loop), host));
+        Provider.Environment environment = newEnvironment(host);
         List<Transport> transports = new ArrayList<>();
         Map<String, String> unavailable = new LinkedHashMap<>();
         for (Provider provider : providers) {
@@ -92,10 +124,25 @@ public final class SystemFabric implements Fabric.Factory {
             }
         }
         return new Fabric(
-                loop,
+                environment.loop(),
                 List.copyOf(transports),
                 Collections.unmodifiableMap(unavailable),
                 environment.tcp().connectionManager());
+    }
+
+    private Provider.Environment newEnvironment(Fabric.Host host) {
+        EventLoop loop;
+        ChannelFactory channels;
+        if (NativeAccess.AVAILABLE) {
+            EpollEventLoop epoll = new EpollEventLoop();
+            loop = epoll;
+            channels = new LinuxChannelFactory(epoll);
+        } else {
+            NioEventLoop nio = new NioEventLoop();
+            loop = nio;
+            channels = new NioChannelFactory(nio);
+        }
+        return new Provider.Environment(host, loop, new TcpStack(interfaces, loop, channels, host));
     }
 
     /** Returns why no worker can use a transport, or null. */

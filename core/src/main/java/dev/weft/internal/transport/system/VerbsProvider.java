@@ -32,6 +32,6 @@ final class VerbsProvider implements Provider {
 
     @Override
     public Transport open(Environment environment) {
-        return devices.open(environment.loop(), environment.tcp().connectionManager(), environment.host());
+        return devices.open(environment.epoll(), environment.tcp().connectionManager(), environment.host());
     }
 }

@@ -26,9 +26,9 @@ import org.jspecify.annotations.Nullable;
  * </pre>
  */
 final class ControlSocket {
-    private static final int LONGEST_DATA = 2048;
+    static final int LONGEST_DATA = 2048;
     private static final int STATUS_OFFSET = 8;
-    private static final int HEADER_LENGTH = 16;
+    static final int HEADER_LENGTH = 16;
     private static final byte[] NOTHING = {};
 
     /** One whole message. */
@@ -96,6 +96,19 @@ final class ControlSocket {
                 .array();
     }
 
+    static Message unpack(byte[] whole) {
+        return new Message(whole[STATUS_OFFSET], Arrays.copyOfRange(whole, HEADER_LENGTH, whole.length));
+    }
+
+    static long announcedLength(byte[] header) {
+        return ByteBuffer.wrap(header).order(ByteOrder.LITTLE_ENDIAN).getLong();
+    }
+
+    /** Takes the start of the first message, which has been read already. */
+    void resumeWith(byte[] firstBytes) {
+        input = firstBytes;
+    }
+
     void finish() {
         if (output == Output.OPEN) {
             output = Output.FINISHING;
@@ -140,16 +153,14 @@ final class ControlSocket {
                         .array();
             }
         }
-        Message message = new Message(input[STATUS_OFFSET], Arrays.copyOfRange(input, HEADER_LENGTH, input.length));
+        Message message = unpack(input);
         input = NOTHING;
         return message;
     }
 
     private int missing() {
-        long length = input.length < Long.BYTES
-                ? 0
-                : ByteBuffer.wrap(input).order(ByteOrder.LITTLE_ENDIAN).getLong();
-        if (input.length >= Long.BYTES && Records.startsTls(input)) {
+        long length = input.length < Long.BYTES ? 0 : announcedLength(input);
+        if (input.length >= Long.BYTES && Records.startsClientHello(input)) {
             // Any answer that is not TLS tells the peer what is wrong.
             add(Status.REJECTED.code(), NOTHING);
             write();

@@ -38,7 +38,8 @@ final class DataPort implements TcpListenSocket.Handler {
         for (int attempt = 0; attempt < count; attempt++) {
             int port = range.first() + (start + attempt) % count;
             try {
-                return new TcpListenSocket(stack, new InetSocketAddress(local, port), port != 0, NO_REFUSAL, this);
+                return new TcpListenSocket(
+                        stack, new InetSocketAddress(local, port), port != 0, NO_REFUSAL, null, this);
             } catch (WeftException failure) {
                 if (!failure.status().equals(Status.BUSY)) {
                     throw failure;
@@ -84,7 +85,7 @@ final class DataPort implements TcpListenSocket.Handler {
     }
 
     @Override
-    public void onAccepted(ByteChannel channel, InetSocketAddress from) {
+    public void onAccepted(ByteChannel channel, InetSocketAddress from, byte[] firstBytes) {
         new HelloReader(stack, this, channel, from).start();
     }
 }

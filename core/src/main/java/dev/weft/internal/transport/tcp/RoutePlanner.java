@@ -68,12 +68,12 @@ final class RoutePlanner {
         return entries;
     }
 
-    /** Tells whether the peer is on another host. Its loopback entry says so, or else an address that is not ours. */
+    /** Tells whether the peer is on another host. Its loopback entry may say so, or else an address that is not ours. */
     private boolean isElsewhere(List<TcpEntry> entries) {
         boolean foreign = false;
         for (TcpEntry entry : entries) {
             HostIdentity owner = entry.owner();
-            if (owner != null) {
+            if (owner != null && owner.isKnown() && devices.host.identity().isKnown()) {
                 return !owner.isSameAs(devices.host.identity());
             }
             foreign |= devices.owner(entry.address().getAddress()) == null;

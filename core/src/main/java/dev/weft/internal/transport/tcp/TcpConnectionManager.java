@@ -3,8 +3,10 @@ package dev.weft.internal.transport.tcp;
 import dev.weft.Status;
 import dev.weft.WeftException;
 import dev.weft.internal.config.TcpKeys;
+import dev.weft.internal.io.ChannelConnector;
 import dev.weft.internal.transport.ConnectionManager;
 import dev.weft.internal.transport.ControlConnection;
+import dev.weft.internal.transport.PlainClients;
 import dev.weft.internal.transport.SocketPairing;
 import dev.weft.internal.util.SocketAddresses;
 import java.net.Inet6Address;
@@ -28,13 +30,38 @@ final class TcpConnectionManager implements ConnectionManager {
 
     @Override
     public ListenSocket listen(InetSocketAddress address, Consumer<ControlConnection> acceptor) {
+        return open(address, acceptor, null);
+    }
+
+    @Override
+    public ListenSocket listen(InetSocketAddress address, Consumer<ControlConnection> acceptor, PlainClients plain) {
+        return open(address, acceptor, plain);
+    }
+
+    private ListenSocket open(
+            InetSocketAddress address, Consumer<ControlConnection> acceptor, @Nullable PlainClients plain) {
         check(address);
         boolean reuse = stack.options.settings.get(TcpKeys.CM_REUSEADDR);
-        return new TcpListenSocket(stack, address, reuse, TLS_REQUIRED, (channel, from) -> {
+        return new TcpListenSocket(stack, address, reuse, TLS_REQUIRED, plain, (channel, from, firstBytes) -> {
             ControlSocket socket = new ControlSocket(from);
             socket.attach(channel, Objects.requireNonNullElse(channel.localAddress(), address));
-            acceptor.accept(TcpControlConnection.accept(stack, socket));
+            socket.resumeWith(firstBytes);
+            TcpControlConnection connection = TcpControlConnection.accept(stack, socket);
+            acceptor.accept(connection);
+            if (firstBytes.length > 0) {
+                connection.catchUp();
+            }
         });
+    }
+
+    @Override
+    public ChannelConnector connectPlain(
+            InetSocketAddress address, @Nullable InetSocketAddress source, ChannelConnector.Handler handler) {
+        check(address);
+        if (source != null) {
+            check(source);
+        }
+        return stack.channels.connect(address, source, stack.options.socket, handler);
     }
 
     @Override
@@ -59,6 +86,11 @@ final class TcpConnectionManager implements ConnectionManager {
         } catch (WeftException failure) {
             return failure.status().detail();
         }
+    }
+
+    @Override
+    public boolean acknowledgesPromptly() {
+        return stack.host.canAcknowledgePromptly();
     }
 
     @Override

@@ -6,8 +6,10 @@ import dev.weft.internal.io.ByteChannel;
 import dev.weft.internal.security.Credentials;
 import dev.weft.internal.transport.ControlConnection;
 import dev.weft.internal.transport.Lane;
+import dev.weft.internal.transport.PlainClients;
 import dev.weft.internal.util.SocketAddresses;
 import java.net.InetSocketAddress;
+import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /** A control connection, for as long as one worker serves it. */
@@ -20,11 +22,21 @@ final class TcpControlConnection
         RELEASED
     }
 
+    private static final int MOST_RETRIES = 2;
+
     private final TcpStack stack;
-    private final ControlSocket socket;
+    private ControlSocket socket;
     private ControlConnection.Events events = NoEvents.INSTANCE;
     private State state = State.CONNECTING;
     private @Nullable ConnectAttempt attempt;
+
+    // A client's state until the server has answered, for connecting again.
+    private @Nullable InetSocketAddress source;
+    private ControlSocket.@Nullable Message request;
+    private boolean awaitsAnswer;
+    private int retriesLeft;
+    private long startNanos;
+    private boolean wasSlow;
 
     private TcpControlConnection(TcpStack stack, ControlSocket socket) {
         this.stack = stack;
@@ -34,9 +46,17 @@ final class TcpControlConnection
     /** @throws WeftException if it fails at once */
     static TcpControlConnection connect(TcpStack stack, InetSocketAddress target, @Nullable InetSocketAddress source) {
         TcpControlConnection connection = new TcpControlConnection(stack, new ControlSocket(target));
-        connection.attempt = new ConnectAttempt(stack, target, source, stack.options.connectTimeout, connection);
+        connection.source = source;
+        connection.awaitsAnswer = true;
+        connection.retriesLeft = MOST_RETRIES;
+        connection.startAttempt();
         stack.controlConnections.add(connection);
         return connection;
+    }
+
+    private void startAttempt() {
+        startNanos = stack.loop.nanoTime();
+        attempt = new ConnectAttempt(stack, socket.remote, source, stack.options.connectTimeout, this);
     }
 
     /** Serves a new client, whose first message must come in time. */
@@ -77,6 +97,10 @@ final class TcpControlConnection
     @Override
     public void send(int status, byte[] data) {
         if (state != State.RELEASED) {
+            if (awaitsAnswer) {
+                request = new ControlSocket.Message(status, data);
+                wasSlow = stack.loop.nanoTime() - startNanos >= PlainClients.SHORTEST_SILENCE_NANOS;
+            }
             socket.add(status, data);
             write();
         }
@@ -126,7 +150,12 @@ final class TcpControlConnection
             end(refused.status());
             return;
         }
-        events.onConnected();
+        if (request == null) {
+            events.onConnected();
+        } else {
+            events.onReconnected();
+            send(request.status(), request.data());
+        }
     }
 
     @Override
@@ -152,13 +181,36 @@ final class TcpControlConnection
         try {
             message = socket.read();
         } catch (WeftException ended) {
+            if (wasSlow && retriesLeft > 0 && ended.status().equals(Status.PROTOCOL_ERROR)) {
+                connectAgain();
+                return;
+            }
             stack.logRefusal("A control connection has ended: " + ended.status().detail(), ended.status());
             end(ended.status());
             return;
         }
-        if (message != null) {
+        if (message != null && request != null && Arrays.equals(message.data(), request.data())) {
+            end(Failures.violation(
+                    SocketAddresses.describe(socket.remote), "our own message back, as an echo server does"));
+        } else if (message != null) {
+            awaitsAnswer = false;
+            request = null;
+            retriesLeft = 0;
             stack.pendingAccepts.remove(this);
             events.onMessage(message.status(), message.data());
+        }
+    }
+
+    /** A listener that shares its port takes a client that is slow to speak for a plain one, and answers in another protocol. */
+    private void connectAgain() {
+        retriesLeft--;
+        socket.close();
+        socket = new ControlSocket(socket.remote);
+        state = State.CONNECTING;
+        try {
+            startAttempt();
+        } catch (WeftException failure) {
+            end(failure.status());
         }
     }
 

@@ -10,12 +10,14 @@ import dev.weft.internal.security.Role;
 import dev.weft.internal.security.Security;
 import dev.weft.internal.security.TlsChannel;
 import dev.weft.internal.transport.ConnectionManager;
+import dev.weft.internal.transport.PlainClients;
 import dev.weft.internal.util.SocketAddresses;
 import java.net.InetSocketAddress;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The socket of a listener or a data port. In a secured worker, it hands a channel on only after its TLS handshake. It stops
@@ -24,15 +26,23 @@ import java.util.Set;
 final class TcpListenSocket implements ServerChannel.Handler, ConnectionManager.ListenSocket {
     /** Takes an accepted channel. */
     interface Handler {
-        /** Starts serving it, or throws a {@link WeftException}, after which the caller closes it. */
-        void onAccepted(ByteChannel channel, InetSocketAddress from);
+        /**
+         * Starts serving it, or throws a {@link WeftException}, after which the caller closes it.
+         *
+         * @param firstBytes what has been read from it already, which is nothing unless the port is shared with plain clients
+         */
+        void onAccepted(ByteChannel channel, InetSocketAddress from, byte[] firstBytes);
     }
 
+    private static final byte[] NOTHING = {};
+
     private final TcpStack stack;
+    private final @Nullable PlainClients plain;
     private final Handler handler;
     private final byte[] refusal;
     private final ServerChannel server;
     private final Set<IncomingHandshake> handshakes = new LinkedHashSet<>();
+    private final Set<ClientDetector> detectors = new LinkedHashSet<>();
 
     private final class IncomingHandshake implements ChannelHandshake.Handler, PendingAccepts.Entry {
         private final InetSocketAddress from;
@@ -40,7 +50,7 @@ final class TcpListenSocket implements ServerChannel.Handler, ConnectionManager.
 
         IncomingHandshake(Security security, ByteChannel channel, InetSocketAddress from) {
             this.from = from;
-            Role role = new Role(false, stack.uuid, Objects.requireNonNullElse(channel.localAddress(), address()));
+            Role role = new Role(false, stack.uuid, localAddressOf(channel));
             handshake = new ChannelHandshake(
                     security, stack.loop, role, channel, SocketAddresses.describe(from), refusal, this);
             handshakes.add(this);
@@ -50,7 +60,7 @@ final class TcpListenSocket implements ServerChannel.Handler, ConnectionManager.
         @Override
         public void onSecured(TlsChannel channel) {
             close();
-            handOn(channel, from);
+            handOn(channel, from, NOTHING);
         }
 
         @Override
@@ -82,9 +92,17 @@ final class TcpListenSocket implements ServerChannel.Handler, ConnectionManager.
      * Listens on exactly this address.
      *
      * @param refusal what a secured worker tells a client that does not use TLS
+     * @param plain null if every client must speak UCX
      * @throws WeftException if it cannot
      */
-    TcpListenSocket(TcpStack stack, InetSocketAddress address, boolean reuseAddress, byte[] refusal, Handler handler) {
+    TcpListenSocket(
+            TcpStack stack,
+            InetSocketAddress address,
+            boolean reuseAddress,
+            byte[] refusal,
+            @Nullable PlainClients plain,
+            Handler handler) {
+        this.plain = plain;
         this.refusal = refusal;
         this.stack = stack;
         this.handler = handler;
@@ -99,20 +117,40 @@ final class TcpListenSocket implements ServerChannel.Handler, ConnectionManager.
 
     @Override
     public void onAccepted(ByteChannel channel, InetSocketAddress from) {
-        if (stack.security == null) {
-            handOn(channel, from);
+        if (plain == null) {
+            onUcxClient(channel, from, NOTHING);
             return;
         }
         try {
-            new IncomingHandshake(stack.security, channel, from);
+            detectors.add(new ClientDetector(stack, this, plain, channel, from));
         } catch (WeftException refused) {
             giveUp(channel, refused);
         }
     }
 
-    private void handOn(ByteChannel channel, InetSocketAddress from) {
+    void onUcxClient(ByteChannel channel, InetSocketAddress from, byte[] firstBytes) {
+        if (stack.security == null) {
+            handOn(channel, from, firstBytes);
+            return;
+        }
         try {
-            handler.onAccepted(channel, from);
+            new IncomingHandshake(stack.security, channel, from).handshake.onInput(firstBytes);
+        } catch (WeftException refused) {
+            giveUp(channel, refused);
+        }
+    }
+
+    InetSocketAddress localAddressOf(ByteChannel channel) {
+        return Objects.requireNonNullElse(channel.localAddress(), address());
+    }
+
+    void forget(ClientDetector finished) {
+        detectors.remove(finished);
+    }
+
+    private void handOn(ByteChannel channel, InetSocketAddress from, byte[] firstBytes) {
+        try {
+            handler.onAccepted(channel, from, firstBytes);
         } catch (WeftException refused) {
             giveUp(channel, refused);
         }
@@ -146,5 +184,6 @@ final class TcpListenSocket implements ServerChannel.Handler, ConnectionManager.
         stack.listenSockets.remove(this);
         server.close();
         List.copyOf(handshakes).forEach(IncomingHandshake::close);
+        List.copyOf(detectors).forEach(ClientDetector::close);
     }
 }

@@ -5,6 +5,7 @@ import dev.weft.internal.config.PortRange;
 import dev.weft.internal.config.Setting;
 import dev.weft.internal.config.Settings;
 import dev.weft.internal.config.TcpKeys;
+import dev.weft.internal.io.Host;
 import dev.weft.internal.io.SocketOptions;
 import java.util.OptionalInt;
 import java.util.concurrent.TimeUnit;
@@ -27,12 +28,12 @@ final class TcpOptions {
     final long peerTimeout;
     final SocketOptions socket;
 
-    TcpOptions(Settings settings) {
+    TcpOptions(Settings settings, Host host) {
         this.settings = settings;
         sendLimit = Math.toIntExact(settings.get(TcpKeys.TX_SEG_SIZE));
         sendLimitToWeft = TcpKeys.withHeaders(sendLimit);
         receiveLimit = TcpKeys.withHeaders(settings.get(TcpKeys.RX_SEG_SIZE));
-        allowsNagle = settings.get(TcpKeys.GATHER);
+        allowsNagle = settings.get(TcpKeys.GATHER) && host.canAcknowledgePromptly();
         ports = settings.get(TcpKeys.PORT_RANGE);
         connectTimeout = settings.get(Keys.CONNECT_TIMEOUT);
         closeTimeout = settings.get(Keys.CLOSE_TIMEOUT);

@@ -60,6 +60,11 @@ final class TcpPairing implements SocketPairing {
         if (peerEndpoint.length != ENDPOINT_LENGTH || TcpEntry.port(peerEndpoint) == 0) {
             throw new WeftException(Status.PROTOCOL_ERROR.withDetail("the peer's tcp endpoint address is damaged"));
         }
+        if (!identity.isKnown() && local.getAddress().isLoopbackAddress()) {
+            throw new WeftException(
+                    Status.UNREACHABLE.withDetail("native UCX uses loopback only with a peer that knows the"
+                            + " kernel's boot id, which this process cannot read; use another address of this host"));
+        }
         port.keep();
         peerPort = TcpEntry.port(peerEndpoint);
         peerKey = keyOf(peerEndpoint);
@@ -91,7 +96,7 @@ final class TcpPairing implements SocketPairing {
                 throw new WeftException(Status.PROTOCOL_ERROR.withDetail("the peer's tcp device address is damaged"));
             }
             HostIdentity owner = entry.owner();
-            if (owner != null && !owner.isSameAs(identity)) {
+            if (owner != null && owner.isKnown() && identity.isKnown() && !owner.isSameAs(identity)) {
                 throw new WeftException(Status.UNREACHABLE.withDetail(
                         "the peer offers the loopback of another host or network namespace"));
             }

@@ -66,7 +66,7 @@ public final class TcpStack {
         this.devices = devices;
         this.loop = loop;
         this.channels = channels;
-        options = new TcpOptions(devices.settings);
+        options = new TcpOptions(devices.settings, devices.host);
         host = devices.host;
         acceptor = worker.acceptor();
         uuid = worker.uuid();

@@ -1,4 +1,4 @@
-package dev.weft.internal.io.linux;
+package dev.weft.internal.io.loop;
 
 import java.time.Duration;
 
@@ -10,7 +10,7 @@ import java.time.Duration;
  * keep a queue from ever being empty. So those that have had to wait for a carrier also sleep all at once, at the start of each
  * period of the monotonic clock.
  */
-final class TimeSlice {
+public final class TimeSlice {
     private static final long SLICE_NANOS = 10_000_000;
 
     /** After a shorter pause, the thread can be back in the queue before its carrier has looked at that again. */
@@ -47,7 +47,7 @@ final class TimeSlice {
     }
 
     /** Starts a new slice for the calling virtual thread, which has just been parked. */
-    static void onParked() {
+    public static void onParked() {
         OF_THREAD.get().restart();
     }
 

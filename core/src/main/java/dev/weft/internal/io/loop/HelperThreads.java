@@ -1,4 +1,4 @@
-package dev.weft.internal.io.linux;
+package dev.weft.internal.io.loop;
 
 import dev.weft.internal.util.Daemons;
 import java.util.concurrent.LinkedBlockingQueue;

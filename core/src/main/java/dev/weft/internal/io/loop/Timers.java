@@ -1,4 +1,4 @@
-package dev.weft.internal.io.linux;
+package dev.weft.internal.io.loop;
 
 import dev.weft.internal.io.EventLoop;
 import java.util.Arrays;
@@ -13,13 +13,13 @@ final class Timers {
 
     /** A task that may be started again and again, so that a periodic one allocates nothing. */
     final class Entry implements EventLoop.Timer {
-        private final EpollEventLoop loop;
+        private final SystemEventLoop loop;
         private final Runnable task;
         private long deadline;
         private long order;
         private int index = -1;
 
-        Entry(EpollEventLoop loop, Runnable task) {
+        Entry(SystemEventLoop loop, Runnable task) {
             this.loop = loop;
             this.task = task;
         }

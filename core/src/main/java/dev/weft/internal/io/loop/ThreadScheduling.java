@@ -1,5 +1,6 @@
-package dev.weft.internal.io.linux;
+package dev.weft.internal.io.loop;
 
+import dev.weft.internal.foreign.NativeAccess;
 import dev.weft.internal.os.Scheduler;
 import java.util.concurrent.atomic.AtomicReferenceArray;
 import java.util.concurrent.locks.LockSupport;
@@ -14,7 +15,7 @@ public final class ThreadScheduling {
     /** Lets another thread have this processor. On a virtual thread, {@link Thread#yield()} offers only the carrier. */
     @SuppressWarnings("ThreadPriorityCheck") // A hint is all that is wanted.
     public static void yieldProcessor() {
-        if (Thread.currentThread().isVirtual()) {
+        if (NativeAccess.AVAILABLE && Thread.currentThread().isVirtual()) {
             Scheduler.yieldProcessor();
         } else {
             Thread.yield();

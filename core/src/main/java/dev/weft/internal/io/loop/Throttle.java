@@ -1,4 +1,4 @@
-package dev.weft.internal.io.linux;
+package dev.weft.internal.io.loop;
 
 /**
  * Lets a check that needs a system call run about once in 10 ms, however often it is wanted. Between two checks, asking
