@@ -16,7 +16,10 @@
   <properties>
     <netty.version>4.2.21.Final</netty.version>
     <tcnative.version>2.0.85.Final</tcnative.version>
+    <reactor.netty.version>1.3.9</reactor.netty.version>
     <grpc.version>1.85.1</grpc.version>
+    <!-- Vert.x's classes name annotations that it does not ship. -->
+    <weft.javac.lint>all,-processing,-exports,-classfile</weft.javac.lint>
     <!-- Every buffer is tracked. To learn where a leaked one has been, raise targetRecords. -->
     <weft.test.jvm.options>
       -XX:TieredStopAtLevel=1
@@ -82,6 +85,37 @@
       <groupId>io.netty</groupId>
       <artifactId>netty-transport-native-unix-common</artifactId>
       <version>${netty.version}</version>
+      <scope>test</scope>
+    </dependency>
+    <!-- These come last, so that their own versions of Netty yield to those above. -->
+    <dependency>
+      <groupId>io.projectreactor.netty</groupId>
+      <artifactId>reactor-netty-core</artifactId>
+      <version>${reactor.netty.version}</version>
+      <optional>true</optional>
+    </dependency>
+    <dependency>
+      <groupId>io.vertx</groupId>
+      <artifactId>vertx-core</artifactId>
+      <version>5.2.3</version>
+      <optional>true</optional>
+    </dependency>
+    <dependency>
+      <groupId>io.projectreactor.netty</groupId>
+      <artifactId>reactor-netty-http</artifactId>
+      <version>${reactor.netty.version}</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.springframework</groupId>
+      <artifactId>spring-webflux</artifactId>
+      <version>7.0.11</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.springframework</groupId>
+      <artifactId>spring-context</artifactId>
+      <version>7.0.11</version>
       <scope>test</scope>
     </dependency>
   </dependencies>

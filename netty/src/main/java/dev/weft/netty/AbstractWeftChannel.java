@@ -43,6 +43,9 @@ abstract class AbstractWeftChannel extends AbstractChannel {
         promise.setSuccess();
     }
 
+    /** Is called on any thread. */
+    void onOptionChanged() {}
+
     /** Asks for {@link #handleReady()} to be called soon. It is safe in a worker's callback. */
     final void markReady() {
         if (registration != null) {

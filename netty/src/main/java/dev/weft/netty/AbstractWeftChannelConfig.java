@@ -20,7 +20,7 @@ abstract class AbstractWeftChannelConfig<C extends ChannelConfig> extends Defaul
     AbstractWeftChannelConfig(
             AbstractWeftChannel channel, RecvByteBufAllocator sizes, Map<ChannelOption<?>, Object> defaults) {
         super(channel, sizes);
-        values = new OptionValues(defaults);
+        values = new OptionValues(defaults, channel::onOptionChanged);
     }
 
     abstract C self();

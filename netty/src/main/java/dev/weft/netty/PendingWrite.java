@@ -27,7 +27,7 @@ final class PendingWrite extends DefaultChannelProgressivePromise {
 
     @Override
     public boolean trySuccess(@Nullable Void result) {
-        owner.connection().writer.awaitDelivery(this);
+        owner.connection().onWritten(this);
         return true;
     }
 

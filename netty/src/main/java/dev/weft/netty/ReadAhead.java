@@ -5,7 +5,6 @@ import dev.weft.Request;
 import dev.weft.Worker;
 import io.netty.buffer.ByteBuf;
 import java.lang.foreign.MemorySegment;
-import java.nio.ByteBuffer;
 import java.util.Objects;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
@@ -31,19 +30,10 @@ final class ReadAhead implements Runnable {
         receive = worker.newRequest();
     }
 
-    /** Returns the writable bytes of a buffer, or their first component. */
-    static MemorySegment roomOf(ByteBuf bytes) {
-        int start = bytes.writerIndex();
-        int room = bytes.writableBytes();
-        ByteBuffer view =
-                bytes.nioBufferCount() == 1 ? bytes.internalNioBuffer(start, room) : bytes.nioBuffers(start, room)[0];
-        return MemorySegment.ofBuffer(view);
-    }
-
     /** Takes over a buffer, and lets the stream fill it until {@link #stop()}. */
     void start(ByteBuf empty) {
         buffer = empty;
-        MemorySegment room = roomOf(empty);
+        MemorySegment room = MemorySegment.ofBuffer(Input.roomOf(empty));
         stream.receiveFully(room, 0, room.byteSize(), receive);
         startedSinceTimer = true;
         if (!timerScheduled) {

@@ -7,8 +7,6 @@ import dev.weft.Worker;
 import io.netty.buffer.ByteBuf;
 import io.netty.channel.ChannelPipeline;
 import io.netty.channel.RecvByteBufAllocator;
-import io.netty.channel.socket.ChannelInputShutdownEvent;
-import io.netty.channel.socket.ChannelInputShutdownReadComplete;
 import java.lang.foreign.MemorySegment;
 
 /**
@@ -16,52 +14,31 @@ import java.lang.foreign.MemorySegment;
  * receive waits for data. So an idle channel holds no buffer, and sees the end of the stream even if it is not reading.
  */
 @SuppressWarnings("deprecation") // Netty's own read loops still run on RecvByteBufAllocator.Handle.
-final class Reader {
+final class Reader extends Input {
     /** After a read of this much, more is likely to follow, and a second copy of it costs more than a {@link ReadAhead}. */
     private static final int BUSY_READ_BYTES = 4096;
 
-    private enum State {
-        OPEN,
-        SHUT_DOWN,
-        /** Shut down, and the pipeline has had its {@link ChannelInputShutdownReadComplete}. */
-        SHUTDOWN_REPORTED
-    }
-
-    private final WeftChannel channel;
     private final ByteStream stream;
     private final Request receive;
     private final Request readiness;
     private final ReadAhead readAhead;
-    private volatile State state = State.OPEN;
+
     private boolean reading;
 
     Reader(WeftChannel channel, Worker worker, ByteStream stream) {
-        this.channel = channel;
+        super(channel);
         this.stream = stream;
         receive = worker.newRequest();
         readiness = worker.newRequest().onCompletion(_ -> channel.markReady());
         readAhead = new ReadAhead(channel, worker, stream);
     }
 
-    boolean isShutDown() {
-        return state != State.OPEN;
-    }
-
-    void shutDown() {
-        markShutDown();
-        channel.markReady();
-    }
-
-    private void markShutDown() {
-        if (state == State.OPEN) {
-            state = State.SHUT_DOWN;
-        }
-    }
-
+    @Override
     boolean hasUnreadBytes() {
         return readAhead.stop() > 0 || stream.available() > 0;
     }
 
+    @Override
     void onReadRequested() {
         if (!reading && hasUnreadBytes()) {
             channel.markReady();
@@ -91,18 +68,15 @@ final class Reader {
                 readAhead.start(newReadLoop().allocate(channel.alloc()));
             }
         } else {
-            end(readiness.status());
+            Status reason = readiness.status();
+            channel.readPending = false;
+            channel.pipeline().fireChannelReadComplete();
+            end(reason.equals(Status.END_OF_STREAM) ? null : SocketExceptions.ofConnection(reason));
         }
     }
 
     void close() {
         readAhead.close();
-    }
-
-    private RecvByteBufAllocator.Handle newReadLoop() {
-        RecvByteBufAllocator.Handle allocatorHandle = channel.unsafe().recvBufAllocHandle();
-        allocatorHandle.reset(channel.config());
-        return allocatorHandle;
     }
 
     /** Returns how many bytes it has passed on. */
@@ -143,37 +117,11 @@ final class Reader {
 
     /** Reads bytes that have already arrived, so the receive completes immediately. */
     private int receiveInto(ByteBuf bytes) {
-        MemorySegment room = ReadAhead.roomOf(bytes);
+        MemorySegment room = MemorySegment.ofBuffer(roomOf(bytes));
         stream.receive(room, 0, room.byteSize(), receive);
         if (!receive.status().isOk()) {
             throw new IllegalStateException("cannot read into " + bytes + ": " + receive.status());
         }
         return (int) receive.length();
-    }
-
-    private void end(Status reason) {
-        ChannelPipeline pipeline = channel.pipeline();
-        channel.readPending = false;
-        pipeline.fireChannelReadComplete();
-        if (!reason.equals(Status.END_OF_STREAM)) {
-            pipeline.fireExceptionCaught(SocketExceptions.ofConnection(reason));
-        }
-        if (!channel.isOpen()) {
-            return;
-        }
-        if (channel.config().isAllowHalfClosure()) {
-            markShutDown();
-            pipeline.fireUserEventTriggered(ChannelInputShutdownEvent.INSTANCE);
-            reportReadComplete();
-        } else {
-            channel.unsafe().close(channel.unsafe().voidPromise());
-        }
-    }
-
-    private void reportReadComplete() {
-        if (state == State.SHUT_DOWN && channel.isOpen() && channel.config().isAllowHalfClosure()) {
-            state = State.SHUTDOWN_REPORTED;
-            channel.pipeline().fireUserEventTriggered(ChannelInputShutdownReadComplete.INSTANCE);
-        }
     }
 }

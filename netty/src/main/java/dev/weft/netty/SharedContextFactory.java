@@ -11,6 +11,7 @@ import org.jspecify.annotations.Nullable;
 /** Makes handlers on one context, which is open for as long as any of them lives. */
 final class SharedContextFactory implements IoHandlerFactory {
     private final Config config;
+    private final PlainServers plainServers = new PlainServers(System::nanoTime);
     private @Nullable Context context;
     private int users;
 
@@ -25,7 +26,7 @@ final class SharedContextFactory implements IoHandlerFactory {
         }
         users++;
         try {
-            return new WeftIoHandler(executor, context.newWorker(), this::release);
+            return new WeftIoHandler(executor, context, plainServers, this::release);
         } catch (RuntimeException failure) {
             release();
             throw failure;

@@ -3,9 +3,11 @@ package dev.weft.netty;
 import dev.weft.ConnectionRequest;
 import dev.weft.Endpoint;
 import dev.weft.EndpointOptions;
+import dev.weft.PlainSocket;
 import dev.weft.WeftException;
 import io.netty.buffer.ByteBuf;
 import io.netty.channel.ChannelFuture;
+import io.netty.channel.ChannelOption;
 import io.netty.channel.ChannelOutboundBuffer;
 import io.netty.channel.ChannelPromise;
 import io.netty.channel.FileRegion;
@@ -25,11 +27,13 @@ import java.security.cert.X509Certificate;
 import java.util.List;
 import java.util.Objects;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
  * A connection that behaves like a TCP socket's channel, over the best transport that reaches the peer. It needs an
- * event loop with a {@link WeftIoHandler}, and a {@link WeftServerChannel} at the other end.
+ * event loop with a {@link WeftIoHandler}, and a {@link WeftServerChannel} at the other end, unless a {@link
+ * WeftChannelOption} lets it use plain TCP.
  */
 public final class WeftChannel extends AbstractWeftChannel implements SocketChannel {
     private final WeftChannelConfig config = new WeftChannelConfig(this);
@@ -44,6 +48,7 @@ public final class WeftChannel extends AbstractWeftChannel implements SocketChan
     private volatile boolean outputShutDown;
     private @Nullable InetSocketAddress bindAddress;
     private @Nullable ConnectionRequest connectionRequest;
+    private @Nullable PlainSocket plainClient;
     private @Nullable ChannelPromise registrationPromise;
     private @Nullable ConnectAttempt connectAttempt;
 
@@ -52,23 +57,45 @@ public final class WeftChannel extends AbstractWeftChannel implements SocketChan
         super(null);
     }
 
+    /**
+     * Makes a channel that tries Weft with some servers, and falls back if one of them is not Weft's yet. It reaches all others by
+     * plain TCP. It is for a framework that takes a channel factory, and has no way to set a {@link WeftChannelOption}.
+     */
+    public WeftChannel(Predicate<InetSocketAddress> weftServers) {
+        this();
+        config.setOption(WeftChannelOption.WEFT_SERVERS, weftServers);
+        config.setOption(WeftChannelOption.PLAIN_FALLBACK, true);
+    }
+
     /** Makes a server's child. The request is accepted at registration, by the worker of the child's own event loop. */
     WeftChannel(WeftServerChannel parent, ConnectionRequest request) {
-        super(parent);
+        this(parent, request.remoteAddress());
         connectionRequest = request;
-        remote = request.remoteAddress();
         peerCertificates = request.peerCertificates();
+    }
+
+    WeftChannel(WeftServerChannel parent, PlainSocket client) {
+        this(parent, client.remoteAddress());
+        plainClient = client;
+        local = client.localAddress();
+    }
+
+    private WeftChannel(WeftServerChannel parent, InetSocketAddress client) {
+        super(parent);
+        remote = client;
         connected = true;
-        config.setReceiveBufferSize(parent.config().getReceiveBufferSize());
+        if (parent.options().isGiven(ChannelOption.SO_RCVBUF)) {
+            config.setReceiveBufferSize(parent.config().getReceiveBufferSize());
+        }
     }
 
     /**
-     * Returns the names of the transports in use, such as {@code mailbox} or {@code tcp}. It is empty before the
-     * channel is active. Call it in the event loop.
+     * Returns the names of the transports in use, such as {@code mailbox} or {@code tcp}; or {@code plain} if the peer
+     * is not Weft. It is empty before the channel is active. Call it in the event loop.
      */
     public List<String> lanes() {
         Connection current = connection;
-        return current == null ? List.of() : current.endpoint.lanes();
+        return current == null ? List.of() : current.lanes();
     }
 
     /**
@@ -98,7 +125,7 @@ public final class WeftChannel extends AbstractWeftChannel implements SocketChan
     @Override
     public boolean isInputShutdown() {
         Connection current = connection;
-        return !isActive() || (current != null && current.reader.isShutDown());
+        return !isActive() || (current != null && current.input().isShutDown());
     }
 
     @Override
@@ -119,7 +146,7 @@ public final class WeftChannel extends AbstractWeftChannel implements SocketChan
     @Override
     public ChannelFuture shutdownInput(ChannelPromise promise) {
         return whenConnected(promise, current -> {
-            current.reader.shutDown();
+            current.input().shutDown();
             promise.trySuccess();
         });
     }
@@ -180,17 +207,38 @@ public final class WeftChannel extends AbstractWeftChannel implements SocketChan
      * sent.
      */
     boolean hasBytesToRead() {
-        return !isInputShutdown() && wantsRead() && connection().reader.hasUnreadBytes();
+        return !isInputShutdown() && wantsRead() && connection().input().hasUnreadBytes();
     }
 
     private void notifyWrites() {
         Connection current = connection;
         if (current != null) {
-            current.writer.deliveryTracker.notifyWrites();
+            current.notifyWrites();
         }
     }
 
-    private EndpointOptions options() {
+    boolean isPlain() {
+        return connection instanceof PlainConnection;
+    }
+
+    void resumeWriting() {
+        weftUnsafe().resumeWriting();
+    }
+
+    OptionValues options() {
+        return config.values;
+    }
+
+    @Override
+    void onOptionChanged() {
+        if (isPlain() && eventLoop().inEventLoop()) {
+            connection().onOptionChanged();
+        } else if (isPlain() && isOpen()) {
+            eventLoop().execute(connection()::onOptionChanged);
+        }
+    }
+
+    EndpointOptions endpointOptions() {
         EndpointOptions options = EndpointOptions.DEFAULT.withReceiveLimit(config.getReceiveBufferSize());
         return bindAddress == null ? options : options.withLocalAddress(bindAddress);
     }
@@ -201,14 +249,21 @@ public final class WeftChannel extends AbstractWeftChannel implements SocketChan
      */
     @Override
     void finishRegistering(ChannelPromise promise) {
+        if (plainClient != null) {
+            PlainConnection plain = new PlainConnection(this, plainClient);
+            plainClient.watch(pinToEventLoop().worker, plain);
+            plainClient = null;
+            connection = plain;
+            plain.onConnected();
+        }
         if (connectionRequest == null) {
             promise.setSuccess();
             return;
         }
         WeftIoHandler handler = pinToEventLoop();
-        Endpoint endpoint = handler.worker.accept(connectionRequest, options());
+        Endpoint endpoint = handler.worker.accept(connectionRequest, endpointOptions());
         connectionRequest = null;
-        connection = new Connection(this, handler, endpoint);
+        connection = new StreamConnection(this, handler, endpoint);
         local = endpoint.localAddress().orElse(null);
         registrationPromise = promise;
         endpoint.flush().onCompletion(_ -> markReady());
@@ -219,45 +274,36 @@ public final class WeftChannel extends AbstractWeftChannel implements SocketChan
         ChannelPromise registration = registrationPromise;
         if (registration != null) {
             registrationPromise = null;
-            connection().writer.onConnected();
+            connection().onConnected();
             registration.setSuccess();
         }
-        if (connectAttempt != null && connectAttempt.isDone()) {
+        if (connectAttempt != null) {
             finishConnecting(connectAttempt);
         }
-        // Writes are notified on both sides of the read: a success must come before the reply to that write is read,
-        // and a failure after the last bytes are read.
-        notifyWrites();
-        if (isActive() && connection().writer.hasPendingMessages()) {
-            weftUnsafe().resumeWriting();
+        Connection current = connection;
+        if (current != null) {
+            current.handleReady();
         }
-        if (isActive()) {
-            connection().reader.handleReady();
-        }
-        notifyWrites();
     }
 
     private void startConnecting(InetSocketAddress server, ChannelPromise promise) {
-        if (connection != null) {
+        if (connected || connectAttempt != null) {
             throw connected ? new AlreadyConnectedException() : new ConnectionPendingException();
         }
-        WeftIoHandler handler = pinToEventLoop();
-        Endpoint endpoint = handler.worker.connect(server, options());
-        connection = new Connection(this, handler, endpoint);
-        connectAttempt = new ConnectAttempt(this, endpoint, server, promise);
+        connectAttempt = new ConnectAttempt(this, pinToEventLoop(), server, bindAddress, promise);
     }
 
     private void finishConnecting(ConnectAttempt done) {
-        connectAttempt = null;
-        IOException failure = done.failure();
-        if (failure != null) {
-            done.promise.tryFailure(failure);
+        Connection made = done.poll();
+        if (made == null) {
             return;
         }
-        local = connection().endpoint.localAddress().orElse(null);
-        remote = connection().endpoint.remoteAddress().orElse(null);
-        peerCertificates = connection().endpoint.peerCertificates();
-        connection().writer.onConnected();
+        connectAttempt = null;
+        connection = made;
+        local = made.localAddress();
+        remote = made.remoteAddress();
+        peerCertificates = made.peerCertificates();
+        made.onConnected();
         connected = true;
         done.promise.trySuccess();
         // Fired even if a listener has closed the channel, because its channelInactive is still to come.
@@ -270,12 +316,16 @@ public final class WeftChannel extends AbstractWeftChannel implements SocketChan
             connectionRequest.reject();
         }
         if (connection != null) {
-            connection.close(connected ? config.getSoLinger() : 0);
+            connection.close(config.getSoLinger());
+        }
+        if (plainClient != null) {
+            plainClient.close();
         }
         if (registrationPromise != null) {
             registrationPromise.tryFailure(new ClosedChannelException());
         }
         if (connectAttempt != null) {
+            connectAttempt.abort();
             connectAttempt.promise.tryFailure(new ClosedChannelException());
         }
     }
@@ -298,7 +348,7 @@ public final class WeftChannel extends AbstractWeftChannel implements SocketChan
     /** Only records the address. The connect binds it, and fails if it is in use. */
     @Override
     protected void doBind(SocketAddress address) {
-        if (bindAddress != null || connection != null) {
+        if (bindAddress != null || connected || connectAttempt != null) {
             throw new AlreadyBoundException();
         }
         bindAddress = resolved(address);
@@ -309,7 +359,7 @@ public final class WeftChannel extends AbstractWeftChannel implements SocketChan
         readPending = true;
         Connection current = connection;
         if (current != null) {
-            current.reader.onReadRequested();
+            current.input().onReadRequested();
         }
     }
 
@@ -324,7 +374,7 @@ public final class WeftChannel extends AbstractWeftChannel implements SocketChan
 
     @Override
     protected void doWrite(ChannelOutboundBuffer messages) throws IOException {
-        connection().writer.write(messages);
+        connection().write(messages);
     }
 
     @Override
@@ -370,19 +420,16 @@ public final class WeftChannel extends AbstractWeftChannel implements SocketChan
         @Override
         public void close(ChannelPromise promise) {
             int seconds = config.getSoLinger();
-            if (seconds == 0
-                    || !isActive()
-                    || connection == null
+            Connection current = connection;
+            if (!isActive()
+                    || current == null
                     || promise.isVoid()
-                    || (seconds < 0 && connection().writer.hasDeliveredAll())
+                    || !current.delaysClose(seconds)
                     || !promise.setUncancellable()) {
                 super.close(promise);
-                return;
+            } else {
+                current.closeAndLinger(() -> super.close(voidPromise()), seconds, promise);
             }
-            ChannelFuture delivery = connection().delivery();
-            super.close(voidPromise());
-            notifyWrites();
-            connection().linger(seconds, delivery, promise);
         }
     }
 }

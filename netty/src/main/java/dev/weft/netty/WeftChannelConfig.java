@@ -3,9 +3,11 @@ package dev.weft.netty;
 import io.netty.channel.AdaptiveRecvByteBufAllocator;
 import io.netty.channel.ChannelOption;
 import io.netty.channel.socket.SocketChannelConfig;
+import java.net.InetSocketAddress;
 import java.util.Map;
+import java.util.function.Predicate;
 
-/** A socket channel's options. Those that only tune TCP are accepted, and change nothing. */
+/** A socket channel's options. Those that only tune TCP change nothing, unless the connection is plain. */
 final class WeftChannelConfig extends AbstractWeftChannelConfig<SocketChannelConfig> implements SocketChannelConfig {
     private static final Map<ChannelOption<?>, Object> DEFAULTS = Map.ofEntries(
             Map.entry(ChannelOption.SO_SNDBUF, 256 * 1024),
@@ -15,7 +17,10 @@ final class WeftChannelConfig extends AbstractWeftChannelConfig<SocketChannelCon
             Map.entry(ChannelOption.TCP_NODELAY, true),
             Map.entry(ChannelOption.SO_KEEPALIVE, true),
             Map.entry(ChannelOption.SO_REUSEADDR, false),
-            Map.entry(ChannelOption.IP_TOS, 0));
+            Map.entry(ChannelOption.IP_TOS, 0),
+            Map.entry(WeftChannelOption.PLAIN_FALLBACK, false),
+            Map.entry(WeftChannelOption.PLAIN_FALLBACK_MILLIS, 2000),
+            Map.entry(WeftChannelOption.WEFT_SERVERS, (Predicate<InetSocketAddress>) _ -> true));
 
     WeftChannelConfig(WeftChannel channel) {
         super(channel, new AdaptiveRecvByteBufAllocator(), DEFAULTS);

@@ -11,18 +11,19 @@ import io.netty.channel.IoHandler;
 import io.netty.channel.IoHandlerContext;
 import io.netty.channel.IoHandlerFactory;
 import io.netty.channel.IoRegistration;
+import io.netty.channel.nio.NioIoHandle;
 import io.netty.util.concurrent.ThreadAwareExecutor;
 import java.time.Duration;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayDeque;
-import java.util.LinkedHashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
-import java.util.Set;
 
 /**
  * Drives one {@link Worker} from one event loop. The worker's callbacks only mark channels as ready; their pipelines run
- * afterwards, outside the worker.
+ * afterwards, outside the worker. It also serves Netty's NIO channels, such as those of a DNS resolver.
  *
  * <p>It needs Netty 4.2.5 or later. With an older one, each {@code newFactory} throws {@link IllegalStateException}.
  */
@@ -38,10 +39,15 @@ public final class WeftIoHandler implements IoHandler {
     final Worker worker;
     final ChunkPool chunks = new ChunkPool();
     final FlushQueue flushes;
+    final boolean secured;
+    final PlainServers plainServers;
 
     private final ThreadAwareExecutor executor;
     private final Runnable afterDestroy;
-    private final Set<Registration> registrations = new LinkedHashSet<>();
+
+    /** Each with the way to close its channel. */
+    private final Map<IoRegistration, Runnable> registrations = new LinkedHashMap<>();
+
     private final ArrayDeque<Runnable> ready = new ArrayDeque<>();
     private final TaggedMessageDiscarder discarder;
     private int iterations;
@@ -51,9 +57,11 @@ public final class WeftIoHandler implements IoHandler {
     /** The length of the sends that have started since the last progress call, and did not complete at once. */
     private long heldBytes;
 
-    WeftIoHandler(ThreadAwareExecutor executor, Worker worker, Runnable afterDestroy) {
+    WeftIoHandler(ThreadAwareExecutor executor, Context context, PlainServers plainServers, Runnable afterDestroy) {
         this.executor = executor;
-        this.worker = worker;
+        worker = context.newWorker();
+        secured = context.config().isSecured();
+        this.plainServers = plainServers;
         this.afterDestroy = afterDestroy;
         flushes = new FlushQueue(worker);
         discarder = new TaggedMessageDiscarder(worker);
@@ -74,7 +82,8 @@ public final class WeftIoHandler implements IoHandler {
     public static IoHandlerFactory newFactory(Context context) {
         NettyVersion.check();
         Objects.requireNonNull(context, "context");
-        return executor -> new WeftIoHandler(executor, context.newWorker(), () -> {});
+        PlainServers plainServers = new PlainServers(System::nanoTime);
+        return executor -> new WeftIoHandler(executor, context, plainServers, () -> {});
     }
 
     @Override
@@ -160,7 +169,16 @@ public final class WeftIoHandler implements IoHandler {
         ready.add(task);
     }
 
-    void deregister(Registration registration) {
+    /** Runs an action now, or if this is another thread, soon in the event loop. */
+    void inEventLoop(Runnable action) {
+        if (executor.isExecutorThread(Thread.currentThread())) {
+            action.run();
+        } else {
+            executor.execute(action);
+        }
+    }
+
+    void deregister(IoRegistration registration) {
         registrations.remove(registration);
     }
 
@@ -175,18 +193,23 @@ public final class WeftIoHandler implements IoHandler {
 
     @Override
     public IoRegistration register(IoHandle handle) {
-        if (!isCompatible(handle.getClass())) {
-            throw new IllegalArgumentException("a Weft event loop serves WeftChannel and WeftServerChannel, not "
+        if (handle instanceof NioIoHandle nio) {
+            NioRegistration registration = new NioRegistration(this, nio);
+            registrations.put(registration, registration::closeChannel);
+            return registration;
+        }
+        if (!(handle instanceof AbstractWeftChannel.Handle own)) {
+            throw new IllegalArgumentException("a Weft event loop serves Weft's channels and NIO's, not "
                     + handle.getClass().getName());
         }
-        Registration registration = new Registration(this, (AbstractWeftChannel.Handle) handle);
-        registrations.add(registration);
+        Registration registration = new Registration(this, own);
+        registrations.put(registration, registration::closeChannel);
         return registration;
     }
 
     @Override
     public boolean isCompatible(Class<? extends IoHandle> handleType) {
-        return handleType == AbstractWeftChannel.Handle.class;
+        return handleType == AbstractWeftChannel.Handle.class || NioIoHandle.class.isAssignableFrom(handleType);
     }
 
     @Override
@@ -198,7 +221,7 @@ public final class WeftIoHandler implements IoHandler {
 
     @Override
     public void prepareToDestroy() {
-        List.copyOf(registrations).forEach(Registration::closeChannel);
+        List.copyOf(registrations.values()).forEach(Runnable::run);
     }
 
     /**

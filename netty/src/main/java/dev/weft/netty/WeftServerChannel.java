@@ -2,6 +2,7 @@ package dev.weft.netty;
 
 import dev.weft.ConnectionRequest;
 import dev.weft.Listener;
+import dev.weft.PlainSocket;
 import dev.weft.WeftException;
 import io.netty.channel.ChannelOutboundBuffer;
 import io.netty.channel.ChannelPromise;
@@ -11,13 +12,21 @@ import io.netty.channel.socket.ServerSocketChannelConfig;
 import java.io.IOException;
 import java.net.SocketAddress;
 import java.nio.channels.AlreadyBoundException;
+import java.time.Duration;
 import java.util.ArrayDeque;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** Listens on a socket address, and accepts {@link WeftChannel}s. It needs an event loop with a {@link WeftIoHandler}. */
+/**
+ * Listens on a socket address, and accepts {@link WeftChannel}s: of Weft's clients, and of {@linkplain
+ * WeftChannelOption#PLAIN_CLIENTS plain TCP ones}. It needs an event loop with a {@link WeftIoHandler}.
+ */
 public final class WeftServerChannel extends AbstractWeftChannel implements ServerSocketChannel {
+    /** A client that waits to be accepted. */
+    private record Client(Supplier<WeftChannel> child, Runnable refusal) {}
+
     private final WeftServerChannelConfig config = new WeftServerChannelConfig(this);
-    private final ArrayDeque<ConnectionRequest> backlog = new ArrayDeque<>();
+    private final ArrayDeque<Client> backlog = new ArrayDeque<>();
     private volatile @Nullable Listener listener;
 
     /** Makes a channel that is yet to be bound. */
@@ -40,21 +49,41 @@ public final class WeftServerChannel extends AbstractWeftChannel implements Serv
         if (listener != null) {
             throw new AlreadyBoundException();
         }
+        WeftIoHandler handler = pinToEventLoop();
+        OptionValues options = config.values;
+        if (handler.secured && !options.isGiven(WeftChannelOption.PLAIN_CLIENTS)) {
+            options.set(WeftChannelOption.PLAIN_CLIENTS, false);
+        }
+        Duration silence = Duration.ofMillis(options.get(WeftChannelOption.PLAIN_CLIENT_SILENCE_MILLIS));
         try {
-            listener = pinToEventLoop().worker.listen(resolved(address), this::onRequest);
+            listener = options.get(WeftChannelOption.PLAIN_CLIENTS)
+                    ? handler.worker.listen(resolved(address), this::onRequest, this::onPlainClient, silence)
+                    : handler.worker.listen(resolved(address), this::onRequest);
         } catch (WeftException failure) {
             throw SocketExceptions.ofBind(failure.status());
         }
     }
 
+    private void onRequest(ConnectionRequest request) {
+        offer(new Client(() -> new WeftChannel(this, request), request::reject));
+    }
+
+    private void onPlainClient(PlainSocket socket) {
+        offer(new Client(() -> new WeftChannel(this, socket), socket::close));
+    }
+
+    OptionValues options() {
+        return config.values;
+    }
+
     /**
      * Applies the backlog only while the server is not reading, because unlike TCP's a rejected client does not retry.
      */
-    private void onRequest(ConnectionRequest request) {
+    private void offer(Client client) {
         if (!wantsRead() && backlog.size() >= config.getBacklog()) {
-            request.reject();
+            client.refusal.run();
         } else {
-            backlog.add(request);
+            backlog.add(client);
             markReady();
         }
     }
@@ -78,7 +107,7 @@ public final class WeftServerChannel extends AbstractWeftChannel implements Serv
         do {
             readPending = false;
             batch.incMessagesRead(1);
-            pipeline().fireChannelRead(new WeftChannel(this, backlog.remove()));
+            pipeline().fireChannelRead(backlog.remove().child.get());
         } while (!backlog.isEmpty() && batch.continueReading());
         batch.readComplete();
         pipeline().fireChannelReadComplete();
@@ -89,10 +118,11 @@ public final class WeftServerChannel extends AbstractWeftChannel implements Serv
 
     @Override
     void release() {
-        backlog.clear();
         if (listener != null) {
             listener.close();
         }
+        backlog.forEach(client -> client.refusal.run());
+        backlog.clear();
     }
 
     @Override

@@ -12,7 +12,9 @@ final class WeftServerChannelConfig extends AbstractWeftChannelConfig<ServerSock
     private static final Map<ChannelOption<?>, Object> DEFAULTS = Map.ofEntries(
             Map.entry(ChannelOption.SO_BACKLOG, NetUtil.SOMAXCONN),
             Map.entry(ChannelOption.SO_RCVBUF, OptionValues.DEFAULT_RECEIVE_BUFFER),
-            Map.entry(ChannelOption.SO_REUSEADDR, true));
+            Map.entry(ChannelOption.SO_REUSEADDR, true),
+            Map.entry(WeftChannelOption.PLAIN_CLIENTS, true),
+            Map.entry(WeftChannelOption.PLAIN_CLIENT_SILENCE_MILLIS, 1000));
 
     WeftServerChannelConfig(WeftServerChannel channel) {
         super(channel, new ServerChannelRecvByteBufAllocator(), DEFAULTS);

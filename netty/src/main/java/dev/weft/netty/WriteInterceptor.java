@@ -25,7 +25,7 @@ final class WriteInterceptor implements Channel.Unsafe {
     @Override
     public void write(Object message, ChannelPromise promise) {
         channel.hasWrittenWithPromise |= !promise.isVoid();
-        target.write(message, promise.isVoid() ? promise : new PendingWrite(channel, promise));
+        target.write(message, promise.isVoid() || channel.isPlain() ? promise : new PendingWrite(channel, promise));
     }
 
     @Override

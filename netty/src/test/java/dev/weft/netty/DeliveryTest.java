@@ -156,7 +156,10 @@ class DeliveryTest {
             pair.client().channel().config().setSoLinger(0);
             pair.client().channel().close().sync();
             while (pair.server()
-                    .inLoop(() -> server.connection().endpoint.status().isOk())) {
+                    .inLoop(() -> ((StreamConnection) server.connection())
+                            .endpoint
+                            .status()
+                            .isOk())) {
                 Thread.sleep(1);
             }
             ChannelFuture write = pair.server().inLoop(() -> {

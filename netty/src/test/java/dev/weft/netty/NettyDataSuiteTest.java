@@ -26,7 +26,7 @@ import org.junit.jupiter.api.Nested;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.extension.ExtendWith;
 
-/** Netty's own tests that move data in bulk, each over the mailbox and TCP. */
+/** Netty's own tests that move data in bulk, each over the mailbox and TCP, and with a plain client. */
 @Tag("extended")
 @ExtendWith(LeakCheck.class)
 class NettyDataSuiteTest {
@@ -41,7 +41,7 @@ class NettyDataSuiteTest {
     class Echo extends SocketEchoTest {
         @Override
         protected List<BootstrapComboFactory<ServerBootstrap, Bootstrap>> newFactories() {
-            return TestTransport.pairs();
+            return TestTransport.bulkPairs();
         }
     }
 
@@ -49,7 +49,7 @@ class NettyDataSuiteTest {
     class FileRegion extends SocketFileRegionTest {
         @Override
         protected List<BootstrapComboFactory<ServerBootstrap, Bootstrap>> newFactories() {
-            return TestTransport.pairs();
+            return TestTransport.bulkPairs();
         }
     }
 
@@ -57,7 +57,7 @@ class NettyDataSuiteTest {
     class FixedLengthEcho extends SocketFixedLengthEchoTest {
         @Override
         protected List<BootstrapComboFactory<ServerBootstrap, Bootstrap>> newFactories() {
-            return TestTransport.pairs();
+            return TestTransport.bulkPairs();
         }
     }
 
@@ -65,7 +65,7 @@ class NettyDataSuiteTest {
     class GatheringWrite extends SocketGatheringWriteTest {
         @Override
         protected List<BootstrapComboFactory<ServerBootstrap, Bootstrap>> newFactories() {
-            return TestTransport.pairs();
+            return TestTransport.bulkPairs();
         }
     }
 
@@ -73,7 +73,7 @@ class NettyDataSuiteTest {
     class ObjectEcho extends SocketObjectEchoTest {
         @Override
         protected List<BootstrapComboFactory<ServerBootstrap, Bootstrap>> newFactories() {
-            return TestTransport.pairs();
+            return TestTransport.bulkPairs();
         }
     }
 
@@ -81,7 +81,7 @@ class NettyDataSuiteTest {
     class SpdyEcho extends SocketSpdyEchoTest {
         @Override
         protected List<BootstrapComboFactory<ServerBootstrap, Bootstrap>> newFactories() {
-            return TestTransport.pairs();
+            return TestTransport.bulkPairs();
         }
     }
 
@@ -89,7 +89,7 @@ class NettyDataSuiteTest {
     class StringEcho extends SocketStringEchoTest {
         @Override
         protected List<BootstrapComboFactory<ServerBootstrap, Bootstrap>> newFactories() {
-            return TestTransport.pairs();
+            return TestTransport.bulkPairs();
         }
     }
 
@@ -97,7 +97,7 @@ class NettyDataSuiteTest {
     class ReuseFd extends AbstractSocketReuseFdTest {
         @Override
         protected List<BootstrapComboFactory<ServerBootstrap, Bootstrap>> newFactories() {
-            return TestTransport.pairs();
+            return TestTransport.bulkPairs();
         }
 
         @Override
@@ -114,7 +114,7 @@ class NettyDataSuiteTest {
 
         @Override
         protected List<BootstrapComboFactory<ServerBootstrap, Bootstrap>> newFactories() {
-            return TestTransport.pairs();
+            return TestTransport.bulkPairs();
         }
 
         @Override
@@ -131,7 +131,7 @@ class NettyDataSuiteTest {
 
         @Override
         protected List<BootstrapComboFactory<ServerBootstrap, Bootstrap>> newFactories() {
-            return TestTransport.pairs();
+            return TestTransport.bulkPairs();
         }
     }
 
@@ -144,7 +144,7 @@ class NettyDataSuiteTest {
 
         @Override
         protected List<BootstrapComboFactory<ServerBootstrap, Bootstrap>> newFactories() {
-            return TestTransport.pairs();
+            return TestTransport.bulkPairs();
         }
     }
 
@@ -156,7 +156,7 @@ class NettyDataSuiteTest {
 
         @Override
         protected List<BootstrapComboFactory<ServerBootstrap, Bootstrap>> newFactories() {
-            return TestTransport.pairs();
+            return TestTransport.bulkPairs();
         }
     }
 
@@ -164,7 +164,7 @@ class NettyDataSuiteTest {
     class TrafficShaping extends TrafficShapingHandlerTest {
         @Override
         protected List<BootstrapComboFactory<ServerBootstrap, Bootstrap>> newFactories() {
-            return TestTransport.pairs();
+            return TestTransport.bulkPairs();
         }
 
         @Override

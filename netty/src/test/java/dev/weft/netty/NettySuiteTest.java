@@ -9,10 +9,12 @@ import io.netty.testsuite.transport.TestsuitePermutation;
 import io.netty.testsuite.transport.TestsuitePermutation.BootstrapComboFactory;
 import io.netty.testsuite.transport.TestsuitePermutation.BootstrapFactory;
 import io.netty.testsuite.transport.socket.CompositeBufferGatheringWriteTest;
+import io.netty.testsuite.transport.socket.ServerSocketSuspendTest;
 import io.netty.testsuite.transport.socket.SocketAddressesTest;
 import io.netty.testsuite.transport.socket.SocketAutoReadTest;
 import io.netty.testsuite.transport.socket.SocketBufReleaseTest;
 import io.netty.testsuite.transport.socket.SocketCancelWriteTest;
+import io.netty.testsuite.transport.socket.SocketChannelEOFTest;
 import io.netty.testsuite.transport.socket.SocketChannelNotYetConnectedTest;
 import io.netty.testsuite.transport.socket.SocketCloseForciblyTest;
 import io.netty.testsuite.transport.socket.SocketConditionalWritabilityTest;
@@ -23,16 +25,19 @@ import io.netty.testsuite.transport.socket.SocketHalfClosedTest;
 import io.netty.testsuite.transport.socket.SocketMultipleConnectTest;
 import io.netty.testsuite.transport.socket.SocketReadPendingTest;
 import io.netty.testsuite.transport.socket.SocketRstTest;
+import io.netty.testsuite.transport.socket.SocketShutdownOutputByPeerTest;
+import io.netty.testsuite.transport.socket.SocketShutdownOutputBySelfTest;
 import java.net.InetSocketAddress;
 import java.net.SocketAddress;
 import java.util.List;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Nested;
 import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestInfo;
 import org.junit.jupiter.api.extension.ExtendWith;
 
-/** Netty's own tests of a socket channel's behaviour, each over the mailbox and TCP with every allocator. */
+/** Netty's own tests of a socket channel's behaviour, each over the mailbox and TCP and with NIO at either end, with every allocator. */
 @ExtendWith(LeakCheck.class)
 class NettySuiteTest {
     /** Some of the tests allow three seconds, which must not include loading Netty and Weft on a busy machine. */
@@ -53,13 +58,14 @@ class NettySuiteTest {
 
     @Nested
     class NotYetConnected extends SocketChannelNotYetConnectedTest {
-        /** Left out: its server is NIO's. ConnectingTest has the same with Weft's. */
-        @Override
-        public void readMustBePendingUntilChannelIsActive(TestInfo test) {}
-
         @Override
         protected List<BootstrapFactory<Bootstrap>> newFactories() {
-            return List.of(TestTransport.MAILBOX::client, TestTransport.TCP::client);
+            return List.of(TestTransport.TCP::plainClient);
+        }
+
+        @Override
+        protected List<ByteBufAllocator> newAllocators() {
+            return List.of(ByteBufAllocator.DEFAULT);
         }
     }
 
@@ -134,13 +140,17 @@ class NettySuiteTest {
 
     @Nested
     class DataReadInitialState extends SocketDataReadInitialStateTest {
-        /** Left out: it expects a connect to succeed before the server accepts. ConnectingTest covers the wait. */
-        @Override
-        public void testAutoReadOffNoDataReadUntilReadCalled(TestInfo test) {}
+        private boolean plainOnly;
+
+        /** It expects a connect to succeed before the server accepts, as only a plain one does. */
+        @Test @Override @SuppressWarnings("JUnitMethodInvoked") public void testAutoReadOffNoDataReadUntilReadCalled(TestInfo test) throws Throwable {
+            plainOnly = true;
+            super.testAutoReadOffNoDataReadUntilReadCalled(test);
+        }
 
         @Override
         protected List<BootstrapComboFactory<ServerBootstrap, Bootstrap>> newFactories() {
-            return TestTransport.pairs();
+            return plainOnly ? TestTransport.plainPairs() : TestTransport.pairs();
         }
     }
 
@@ -156,13 +166,17 @@ class NettySuiteTest {
     @Nested
     @Tag("extended")
     class HalfClosed extends SocketHalfClosedTest {
-        /** Left out: it blocks an event loop, and expects the kernel to carry on. WeftChannelTest covers the option. */
-        @Override
-        public void testAutoCloseFalseDoesShutdownOutput(TestInfo test) {}
+        private boolean plainOnly;
+
+        /** It blocks an event loop, and expects the kernel to carry on, as it does only for a plain socket. */
+        @Test @Override @SuppressWarnings("JUnitMethodInvoked") public void testAutoCloseFalseDoesShutdownOutput(TestInfo test) throws Throwable {
+            plainOnly = true;
+            super.testAutoCloseFalseDoesShutdownOutput(test);
+        }
 
         @Override
         protected List<BootstrapComboFactory<ServerBootstrap, Bootstrap>> newFactories() {
-            return TestTransport.pairs();
+            return plainOnly ? TestTransport.plainPairs() : TestTransport.pairs();
         }
     }
 
@@ -196,6 +210,38 @@ class NettySuiteTest {
         @Override
         protected List<BootstrapComboFactory<ServerBootstrap, Bootstrap>> newFactories() {
             return TestTransport.pairs();
+        }
+    }
+
+    @Nested
+    class ShutdownOutputBySelf extends SocketShutdownOutputBySelfTest {
+        @Override
+        protected List<BootstrapFactory<Bootstrap>> newFactories() {
+            return List.of(TestTransport.TCP::plainClient);
+        }
+    }
+
+    @Nested
+    class ShutdownOutputByPeer extends SocketShutdownOutputByPeerTest {
+        @Override
+        protected List<BootstrapFactory<ServerBootstrap>> newFactories() {
+            return List.of(TestTransport.TCP::server);
+        }
+    }
+
+    @Nested
+    class EndOfFile extends SocketChannelEOFTest {
+        @Override
+        protected List<BootstrapFactory<Bootstrap>> newFactories() {
+            return List.of(TestTransport.TCP::plainClient);
+        }
+    }
+
+    @Nested
+    class Suspend extends ServerSocketSuspendTest {
+        @Override
+        protected List<BootstrapFactory<ServerBootstrap>> newFactories() {
+            return List.of(TestTransport.TCP::server);
         }
     }
 }

@@ -24,7 +24,7 @@ final class RecordingHandler extends SimpleChannelInboundHandler<ByteBuf> {
 
     @Override
     public synchronized void channelActive(ChannelHandlerContext context) {
-        channel = (WeftChannel) context.channel();
+        channel = context.channel() instanceof WeftChannel own ? own : null;
         notifyAll();
     }
 

@@ -15,7 +15,7 @@ import io.netty.channel.ChannelOption;
 import io.netty.channel.EventLoopGroup;
 import io.netty.channel.FixedRecvByteBufAllocator;
 import io.netty.channel.MultiThreadIoEventLoopGroup;
-import io.netty.channel.socket.nio.NioSocketChannel;
+import io.netty.channel.local.LocalChannel;
 import io.netty.util.concurrent.Future;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -129,10 +129,10 @@ class WeftIoHandlerTest {
 
     @Test
     void otherKindsOfChannelAreRefused() throws Exception {
-        NioSocketChannel channel = new NioSocketChannel();
+        LocalChannel channel = new LocalChannel();
         try {
             assertThat(TestTransport.TCP.clients.register(channel).cause())
-                    .hasMessageContaining("incompatible event loop");
+                    .hasMessageContaining("serves Weft's channels and NIO's");
         } finally {
             channel.unsafe().closeForcibly();
         }
