@@ -15,6 +15,8 @@
 
   <properties>
     <maven.install.skip>true</maven.install.skip>
+    <weft.skip.native>false</weft.skip.native>
+    <weft.skip.portable>true</weft.skip.portable>
   </properties>
 
   <dependencies>
@@ -23,4 +25,53 @@
       <artifactId>weft-core</artifactId>
     </dependency>
   </dependencies>
+
+  <build>
+    <plugins>
+      <plugin>
+        <artifactId>maven-surefire-plugin</artifactId>
+        <executions>
+          <execution>
+            <id>default-test</id>
+            <configuration>
+              <skip>${weft.skip.native}</skip>
+            </configuration>
+          </execution>
+          <execution>
+            <id>portable</id>
+            <goals>
+              <goal>test</goal>
+            </goals>
+            <configuration>
+              <skip>${weft.skip.portable}</skip>
+              <argLine>--illegal-native-access=deny ${weft.test.jvm.options}</argLine>
+              <reportNameSuffix>portable</reportNameSuffix>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+    </plugins>
+  </build>
+
+  <profiles>
+    <profile>
+      <id>all</id>
+      <properties>
+        <weft.skip.portable>false</weft.skip.portable>
+      </properties>
+    </profile>
+    <profile>
+      <!-- Off Linux, or with -Pportable, only the portable path's tests run. -->
+      <id>portable</id>
+      <activation>
+        <os>
+          <name>!Linux</name>
+        </os>
+      </activation>
+      <properties>
+        <weft.skip.native>true</weft.skip.native>
+        <weft.skip.portable>false</weft.skip.portable>
+      </properties>
+    </profile>
+  </profiles>
 </project>

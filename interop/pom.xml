@@ -63,6 +63,26 @@
                 <TESTED_JAVA>${java.home}/bin/java</TESTED_JAVA>
               </environmentVariables>
             </configuration>
+            <executions>
+              <execution>
+                <id>portable</id>
+                <goals>
+                  <goal>test</goal>
+                </goals>
+                <configuration>
+                  <argLine>--illegal-native-access=deny</argLine>
+                  <reportNameSuffix>portable</reportNameSuffix>
+                  <environmentVariables>
+                    <SECOND_ADDRESS>203.0.113.1</SECOND_ADDRESS>
+                  </environmentVariables>
+                  <!-- These need RDMA or shared memory. -->
+                  <excludes>
+                    <exclude>RdmaGuestTest</exclude>
+                    <exclude>SharedMemoryTest</exclude>
+                  </excludes>
+                </configuration>
+              </execution>
+            </executions>
           </plugin>
         </plugins>
       </build>

@@ -33,7 +33,8 @@ class ExamplesTest {
     void helloGreetsItsClient(String transport, String lane) throws Exception {
         try (Program server = new Program(transport, Hello.class, "server", 0);
                 Program client = new Program(transport, Hello.class, "client", server.awaitPort(), "world")) {
-            assertThat(client.awaitSuccess()).containsExactly("Connected over [" + lane + "]", "Hello, world");
+            assertThat(client.awaitSuccess())
+                    .containsExactly("Connected over [" + (Program.PORTABLE ? "tcp" : lane) + "]", "Hello, world");
             server.awaitSuccess();
         }
     }

@@ -18,10 +18,13 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.condition.DisabledOnOs;
+import org.junit.jupiter.api.condition.OS;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 /** Callers on virtual threads, each with a key of its own, while their server is disturbed. */
+@DisabledOnOs(value = OS.WINDOWS, disabledReason = "it pauses processes by signals")
 class KeyValueServiceTest {
     private static final int CLIENTS = 6;
     private static final int CALLERS = 60;

@@ -10,6 +10,9 @@ import java.util.List;
 
 /** An example running in a JVM of its own, on loopback. The test's timeout bounds every wait. */
 final class Program implements AutoCloseable {
+    /** The examples get the same native access as the tests. */
+    static final boolean PORTABLE = !Program.class.getModule().isNativeAccessEnabled();
+
     private final Path output = Files.createTempFile("weft-example", ".out");
     private final Path errors = Files.createTempFile("weft-example", ".err");
     private final Process process;
@@ -17,7 +20,7 @@ final class Program implements AutoCloseable {
     Program(String transport, Class<?> example, String role, int port, String... arguments) throws IOException {
         List<String> command = new ArrayList<>(List.of(
                 Path.of(System.getProperty("java.home"), "bin", "java").toString(),
-                "--enable-native-access=ALL-UNNAMED",
+                PORTABLE ? "--illegal-native-access=deny" : "--enable-native-access=ALL-UNNAMED",
                 "-XX:TieredStopAtLevel=1",
                 "-Ducx.tls=" + transport,
                 "-cp",

@@ -55,7 +55,7 @@ class ConnectTest {
             NativeEndpoint theirs = fixture.peer.connect(fixture.ourListener(), setup.peerMode());
             ConnectionRequest request = fixture.nextConnectionRequest();
             assertThat(request.clientId()).isEqualTo(fixture.peer.pid());
-            assertThat(request.remoteAddress().getAddress().isLoopbackAddress()).isTrue();
+            assertThat(request.remoteAddress().getAddress()).isEqualTo(Fixture.Network.LOOPBACK.theirHost());
             request.reject();
             assertThat(theirs.awaitFailure()).isEqualTo(Status.REJECTED);
             fixture.connectFully();

@@ -77,7 +77,10 @@ final class FarHost implements AutoCloseable {
 
     private static boolean isUp(String where) {
         String links = Programs.run(words(where + "ip -oneline link show type veth"));
-        return links.lines().filter(line -> line.contains("state UP")).count() == LINKS;
+        return links.lines()
+                        .filter(line -> line.matches(".*: (near|far)[0-9].*state UP.*"))
+                        .count()
+                == LINKS;
     }
 
     private static void here(String command) {

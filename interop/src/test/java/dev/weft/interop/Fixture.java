@@ -11,6 +11,7 @@ import dev.weft.Listener;
 import dev.weft.Request;
 import dev.weft.Status;
 import dev.weft.Worker;
+import dev.weft.internal.foreign.NativeAccess;
 import dev.weft.interop.peer.Answer;
 import dev.weft.interop.peer.NativeEndpoint;
 import dev.weft.interop.peer.NativePeer;
@@ -34,7 +35,8 @@ final class Fixture {
 
     /** Where the two sides listen, and the command prefix that starts the peer on its host. */
     record Network(InetAddress ourHost, InetAddress theirHost, List<String> launcher) {
-        static final Network LOOPBACK = loopback("127.0.0.1");
+        /** On the portable path, Weft cannot prove to native UCX that their loopback is the same, so it uses another device. */
+        static final Network LOOPBACK = loopback(NativeAccess.AVAILABLE ? "127.0.0.1" : "203.0.113.1");
 
         static Network loopback(String host) {
             return new Network(InetAddress.ofLiteral(host), InetAddress.ofLiteral(host), List.of());

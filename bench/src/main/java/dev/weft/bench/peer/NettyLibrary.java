@@ -1,9 +1,10 @@
 package dev.weft.bench.peer;
 
+import java.util.stream.Stream;
 import java.io.IOException;
 import java.util.List;
 
-/** Netty, or gRPC on Netty, on one of two transports. */
+/** Netty, or gRPC on Netty, on one of several transports. */
 public abstract class NettyLibrary extends Library {
     /** The figure for half a round trip, in a ping-pong with pauses. */
     public static final String LATENCY = "latency";
@@ -24,6 +25,40 @@ public abstract class NettyLibrary extends Library {
         @Override
         NettyTransport transport() {
             return NettyTransport.epoll();
+        }
+    }
+
+    /** Netty's NIO transport. */
+    public static final class Nio extends NettyLibrary {
+        @Override
+        NettyTransport transport() {
+            return NettyTransport.nio();
+        }
+    }
+
+    /** Weft's transport on the portable path. */
+    public static final class Portable extends NettyLibrary {
+        @Override
+        NettyTransport transport() {
+            return NettyTransport.weft();
+        }
+
+        @Override
+        public List<String> jvmOptions() {
+            return Stream.concat(JVM_OPTIONS.stream(), Stream.of(WeftLibrary.Portable.OPTION)).toList();
+        }
+    }
+
+    /** A server on Weft's transport, whose client is on NIO. */
+    public static final class PlainClient extends NettyLibrary {
+        @Override
+        NettyTransport transport() {
+            return NettyTransport.weft();
+        }
+
+        @Override
+        Client newClient(Traffic traffic, int processor) {
+            return new NettyClient(NettyTransport.nio(), traffic, processor);
         }
     }
 

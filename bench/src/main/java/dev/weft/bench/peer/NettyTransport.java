@@ -1,5 +1,8 @@
 package dev.weft.bench.peer;
 
+import io.netty.channel.socket.nio.NioServerSocketChannel;
+import io.netty.channel.socket.nio.NioSocketChannel;
+import io.netty.channel.nio.NioIoHandler;
 import dev.weft.cli.Pinning;
 import dev.weft.netty.WeftChannel;
 import dev.weft.netty.WeftIoHandler;
@@ -37,7 +40,9 @@ record NettyTransport(
                 EpollIoHandler.newFactory(), EpollServerSocketChannel.class, EpollSocketChannel.class, _ -> {});
     }
 
-    NettyTransport withSetUp(Consumer<Channel> other) {
+    static NettyTransport nio() { return new NettyTransport(NioIoHandler.newFactory(), NioServerSocketChannel.class, NioSocketChannel.class, _ -> {}); }
+
+ NettyTransport withSetUp(Consumer<Channel> other) {
         return new NettyTransport(handlers, serverChannel, channel, other);
     }
 

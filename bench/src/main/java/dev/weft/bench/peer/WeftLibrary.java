@@ -78,4 +78,14 @@ public class WeftLibrary extends PollingLibrary {
     Config config() {
         return Config.fromEnvironment();
     }
+
+    /** The portable path. The JVM still has native access, with which the benchmark pins its threads. */
+    public static final class Portable extends WeftLibrary {
+        static final String OPTION = "-Ddev.weft.portable=true";
+
+        @Override
+        public List<String> jvmOptions() {
+            return List.of(OPTION);
+        }
+    }
 }

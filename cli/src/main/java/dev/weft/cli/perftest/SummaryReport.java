@@ -1,5 +1,7 @@
 package dev.weft.cli.perftest;
 
+import dev.weft.Config;
+import dev.weft.Context;
 import java.io.PrintWriter;
 import java.util.ArrayList;
 import java.util.List;
@@ -21,12 +23,21 @@ final class SummaryReport implements Report {
 
     static List<Case> cases(Parameters common) {
         List<Case> cases = new ArrayList<>();
-        for (String transport : List.of("mailbox", "tcp")) {
+        for (String transport : hasMailbox() ? List.of("mailbox", "tcp") : List.of("tcp")) {
             cases.add(timed(common, transport, TestKind.TAG_LAT, Long.BYTES));
             cases.add(timed(common, transport, TestKind.TAG_BW, Long.BYTES));
             cases.add(timed(common, transport, TestKind.TAG_BW, LARGE));
         }
         return cases;
+    }
+
+    /** The portable path has none. */
+    private static boolean hasMailbox() {
+        try (Context context = Context.open(Config.defaults().with("UCX_NET_DEVICES", "lo"))) {
+            return context.devices().stream()
+                    .anyMatch(device -> device.transport().equals("mailbox")
+                            && device.problem().isEmpty());
+        }
     }
 
     @Override

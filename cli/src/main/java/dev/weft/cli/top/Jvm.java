@@ -30,6 +30,8 @@ import org.jspecify.annotations.Nullable;
 /** Another JVM, read through the JDK's local management agent. It is asked on a thread of its own, since it may be frozen. */
 final class Jvm {
     private static final String MONITOR_THREAD = "weft-monitor";
+    static final boolean CAN_SEE_THREADS = System.getProperty("os.name", "").equals("Linux");
+
     private static final long PAUSE_MILLIS = 50;
     private static final int PAUSES_FOR_REGISTRATION = 40;
 
@@ -47,14 +49,18 @@ final class Jvm {
     static Map<Long, String> find() {
         Map<Long, String> found = new TreeMap<>();
         for (VirtualMachineDescriptor jvm : VirtualMachine.list()) {
-            if (hasWorker(Long.parseLong(jvm.id()))) {
+            if (CAN_SEE_THREADS && hasWorker(Long.parseLong(jvm.id()))) {
                 found.put(Long.parseLong(jvm.id()), jvm.displayName().split(" ", 2)[0]);
             }
         }
         return found;
     }
 
+    /** Where threads cannot be seen, any living process may have one. */
     static boolean hasWorker(long pid) {
+        if (!CAN_SEE_THREADS) {
+            return ProcessHandle.of(pid).isPresent();
+        }
         try (Stream<Path> threads = Files.list(Path.of("/proc", Long.toString(pid), "task"))) {
             return threads.anyMatch(
                     thread -> read(thread.resolve("comm")).strip().equals(MONITOR_THREAD));
@@ -89,7 +95,8 @@ final class Jvm {
     }
 
     private JvmView take() {
-        if (read(Path.of("/proc", Long.toString(pid), "status")).matches("(?s).*\nState:\\s+[Tt].*")) {
+        if (CAN_SEE_THREADS
+                && read(Path.of("/proc", Long.toString(pid), "status")).matches("(?s).*\nState:\\s+[Tt].*")) {
             return failed("the process is stopped");
         }
         try {

@@ -50,6 +50,10 @@ public final class TopCommand implements Callable<Integer> {
 
     @Override
     public Integer call() throws IOException, InterruptedException {
+        if (pids.isEmpty() && !Jvm.CAN_SEE_THREADS) {
+            throw new Failure(
+                    "only on Linux can it find the JVMs that use Weft, so name their process ids; jps lists them");
+        }
         for (long pid : pids) {
             if (!Jvm.hasWorker(pid)) {
                 throw new Failure("process " + pid + " does not exist, or has no Weft worker open");
