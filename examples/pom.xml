@@ -61,6 +61,18 @@
       </properties>
     </profile>
     <profile>
+      <!-- A test that -Dtest names may not apply to the portable path, so that takes -Pportable. -->
+      <id>named-tests</id>
+      <activation>
+        <property>
+          <name>test</name>
+        </property>
+      </activation>
+      <properties>
+        <weft.skip.portable>true</weft.skip.portable>
+      </properties>
+    </profile>
+    <profile>
       <!-- Off Linux, or with -Pportable, only the portable path's tests run. -->
       <id>portable</id>
       <activation>

@@ -23,6 +23,7 @@ import java.util.function.BooleanSupplier;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** A port that serves both UCX peers and plain TCP clients. */
@@ -129,10 +130,11 @@ class PlainSocketTest {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"", "220 ready\r\n"})
-    void aSlowWeftClientNeverReachesThePlainProgramAndConnectsAgain(String greeting) throws IOException {
-        InetSocketAddress address = listen(OPEN, SHORT);
-        Worker client = newWorker(OPEN);
+    @CsvSource({"'', false", "220 ready, false", "'', true", "220 ready, true"})
+    void aSlowWeftClientNeverReachesThePlainProgramAndConnectsAgain(String greeting, boolean secured)
+            throws IOException {
+        InetSocketAddress address = listen(secured ? SECURED : OPEN, Duration.ofMillis(500));
+        Worker client = newWorker(secured ? SECURED : OPEN);
         running.remove(client);
         Endpoint endpoint = client.connect(address);
         until(() -> !accepted.isEmpty());

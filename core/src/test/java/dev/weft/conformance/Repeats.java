@@ -15,7 +15,7 @@ enum Repeats {
     static final Repeats CHOSEN = choose();
 
     /** A lane that is not TCP differs only in how it is set up, so these are the tests that matter for it. */
-    private static final Set<Class<?>> CONNECTING = Set.of(
+    static final Set<Class<?>> CONNECTING = Set.of(
             ListenerTest.class,
             EndpointMatchingTest.class,
             CloseTest.class,
@@ -36,10 +36,10 @@ enum Repeats {
 
     boolean secures(Class<?> test, String transport) {
         boolean onSockets = transport.equals(Setup.TCP) || transport.equals(Setup.MEMORY);
-        boolean isVariant = transport.equals(Setup.TCP6) || transport.equals(Setup.CROSS_MEMORY);
+
         return switch (this) {
             case NONE -> false;
-            case SOME -> CONNECTING.contains(test) ? !isVariant : onSockets && MOVING.contains(test);
+            case SOME -> CONNECTING.contains(test) ? !Setup.isVariant(transport) : onSockets && MOVING.contains(test);
             case MOST -> onSockets || CONNECTING.contains(test);
             case ALL, ONLY -> true;
         };

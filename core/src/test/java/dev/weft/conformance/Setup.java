@@ -52,12 +52,20 @@ record Setup(String transport, Way way, List<String> settings) {
     static final int RENDEZVOUS_THRESHOLD = 96 * 1024;
 
     private static final String CHOSEN = System.getProperty("weft.transports", "");
+
+    /** A plain {@code bin/check} runs a test on a variant of a transport, or by both ways, only where that is its subject. */
+    static final boolean BRIEF = CHOSEN.isEmpty() && !Boolean.getBoolean("weft.all");
+
     private static final InetAddress IPV6_LOOPBACK = InetAddress.ofLiteral("::1");
 
     /** How two workers are connected. */
     enum Way {
         LISTENER,
         ADDRESS
+    }
+
+    static boolean isVariant(String transport) {
+        return transport.equals(TCP6) || transport.equals(CROSS_MEMORY);
     }
 
     static boolean isNarrowed() {

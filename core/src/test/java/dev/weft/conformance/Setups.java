@@ -24,16 +24,22 @@ final class Setups implements TestTemplateInvocationContextProvider {
     @Override
     public Stream<TestTemplateInvocationContext> provideTestTemplateInvocationContexts(ExtensionContext context) {
         Conformance test = context.getRequiredTestMethod().getAnnotation(Conformance.class);
+        boolean oneWay = Setup.ONE_WAY || (Setup.BRIEF && !Repeats.CONNECTING.contains(context.getRequiredTestClass()));
         List<Setup> setups = new ArrayList<>();
         for (String transport : Setup.transports()) {
             List<String> only = List.of(test.only());
             boolean chosen = only.isEmpty()
                     || only.contains(transport)
                     || (transport.equals(Setup.CROSS_MEMORY) && only.contains(Setup.MAILBOX));
-            if (!chosen || (test.apart() && transport.equals(Setup.SELF))) {
+            if (!chosen
+                    || (Setup.BRIEF
+                            && Setup.isVariant(transport)
+                            && !only.contains(transport)
+                            && !only.equals(List.of(Setup.MAILBOX)))
+                    || (test.apart() && transport.equals(Setup.SELF))) {
                 continue;
             }
-            for (Setup.Way way : Setup.ONE_WAY ? new Setup.Way[] {test.by()[0]} : test.by()) {
+            for (Setup.Way way : oneWay ? new Setup.Way[] {test.by()[0]} : test.by()) {
                 Setup setup = new Setup(transport, way, List.of(test.settings()));
                 if (test.variants().length == 0) {
                     setups.add(setup);

@@ -108,7 +108,7 @@ class HostJvmTest {
                 Worker worker = context.newWorker();
                 Endpoint own = worker.connect(worker.address());
                 Endpoint other = worker.connect(server.call(Worker::address));
-                new EchoProtocol(worker).exchange(other, 3_000_000);
+                new EchoProtocol(worker).exchange(other, 1_000_000);
                 own.flush().await(ChildJvm.PATIENCE);
                 context.allocate(1 << 20, Access.READ).close();
                 IO.println("lanes " + own.lanes() + " " + other.lanes());

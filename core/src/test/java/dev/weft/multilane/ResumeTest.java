@@ -29,6 +29,7 @@ import java.util.SplittableRandom;
 import jdk.jfr.Recording;
 import jdk.jfr.consumer.RecordingFile;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -48,6 +49,7 @@ class ResumeTest {
 
     @ParameterizedTest
     @ValueSource(strings = {"none", SECRET})
+    @Tag("extended")
     void everyKindOfOperationHappensOnceAndInOrderThroughAThousandCuts(String secret) throws IOException {
         try (RelayedPair pair = new RelayedPair(RelayedPair.RESUMING.with("WEFT_SECRET", secret))) {
             List<Direction> directions = List.of(

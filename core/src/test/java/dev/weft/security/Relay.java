@@ -1,5 +1,6 @@
 package dev.weft.security;
 
+import dev.weft.internal.security.Records;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -41,6 +42,7 @@ final class Relay implements AutoCloseable {
         Direction back;
         private final ArrayDeque<ByteBuffer> output = new ArrayDeque<>();
         private final ByteBuffer input = ByteBuffer.allocate(1 << 17);
+        private byte[] helloStart;
         private boolean ended;
 
         void pass(byte[] bytes) {
@@ -88,12 +90,26 @@ final class Relay implements AutoCloseable {
             }
         }
 
+        /** A client cuts its hello into two records. They count as one, so that each number means the same message both ways. */
+        private byte[] joinToHelloStart(byte[] rest) {
+            ByteBuffer whole = ByteBuffer.allocate(helloStart.length + rest.length - HEADER);
+            whole.put(helloStart).put(rest, HEADER, rest.length - HEADER).putChar(3, (char)
+                    (whole.capacity() - HEADER));
+            helloStart = null;
+            return whole.array();
+        }
+
         private void splitRecords() {
             input.flip();
             while (input.remaining() >= HEADER && input.remaining() >= HEADER + input.getChar(input.position() + 3)) {
                 byte[] record = new byte[HEADER + input.getChar(input.position() + 3)];
                 input.get(record);
-                if (record[0] == CHANGE_CIPHER_SPEC) {
+                if (helloStart != null) {
+                    record = joinToHelloStart(record);
+                }
+                if (records == 0 && Records.mayStartWeftClient(record)) {
+                    helloStart = record;
+                } else if (record[0] == CHANGE_CIPHER_SPEC) {
                     pass(record);
                 } else {
                     editor.onRecord(this, record);

@@ -79,7 +79,8 @@ final class ConnectAttempt {
     private void connectPlain() {
         socket = handler.worker.connectPlain(
                 remote, local, operations -> Objects.requireNonNull(plain).accept(operations));
-        plain = new PlainConnection(channel, socket);
+        // A Weft server that was only slow to answer may take no plain clients.
+        plain = new PlainConnection(channel, socket, () -> handler.plainServers.remove(remote));
     }
 
     /** A server that waits for the end of a line, say, never answers Weft's first message. */

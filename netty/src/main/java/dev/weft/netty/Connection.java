@@ -38,6 +38,8 @@ sealed interface Connection permits StreamConnection, PlainConnection {
 
     default void onOptionChanged() {}
 
+    default void onDeregistered() {}
+
     void shutdownOutput();
 
     /** Tells whether the promise of a close must wait for bytes that have been written. */

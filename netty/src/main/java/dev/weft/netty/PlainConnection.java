@@ -28,13 +28,20 @@ final class PlainConnection extends Input implements Connection, IntConsumer {
     private static final int MOST_BYTES_PER_WRITE = 4 << 20;
 
     private final PlainSocket socket;
+    private final Runnable onTurnedAway;
+    private boolean hasReceived;
     private int interest;
     private int ready;
     private boolean outputBlocked;
 
-    /** The socket's callback must be {@link #accept}. */
-    PlainConnection(WeftChannel channel, PlainSocket socket) {
+    /**
+     * The socket's callback must be {@link #accept}.
+     *
+     * @param onTurnedAway runs if the peer ends the connection without having sent a byte
+     */
+    PlainConnection(WeftChannel channel, PlainSocket socket, Runnable onTurnedAway) {
         super(channel);
+        this.onTurnedAway = onTurnedAway;
         this.socket = socket;
     }
 
@@ -113,10 +120,20 @@ final class PlainConnection extends Input implements Connection, IntConsumer {
     private void updateInterest() {
         int wanted = (channel.wantsRead() && !isShutDown() ? SelectionKey.OP_READ : 0)
                 | (outputBlocked ? SelectionKey.OP_WRITE : 0);
+        setInterest(channel.isRegistered() ? wanted : 0);
+    }
+
+    private void setInterest(int wanted) {
         if (wanted != interest && channel.isActive()) {
             interest = wanted;
             socket.setInterest(wanted);
         }
+    }
+
+    /** Nothing serves the socket's events until the channel registers again. */
+    @Override
+    public void onDeregistered() {
+        setInterest(0);
     }
 
     private void read() {
@@ -133,6 +150,9 @@ final class PlainConnection extends Input implements Connection, IntConsumer {
         allocatorHandle.readComplete();
         channel.pipeline().fireChannelReadComplete();
         if (count < 0 || failure != null) {
+            if (!hasReceived) {
+                onTurnedAway.run();
+            }
             end(failure);
         }
     }
@@ -150,6 +170,7 @@ final class PlainConnection extends Input implements Connection, IntConsumer {
         }
         allocatorHandle.lastBytesRead(count);
         if (count > 0) {
+            hasReceived = true;
             allocatorHandle.incMessagesRead(1);
             channel.readPending = false;
             channel.pipeline().fireChannelRead(bytes.writerIndex(bytes.writerIndex() + count));

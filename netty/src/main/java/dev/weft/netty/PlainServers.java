@@ -25,6 +25,10 @@ final class PlainServers {
         return found != null && clock.getAsLong() - found < MEMORY.toNanos();
     }
 
+    synchronized void remove(InetSocketAddress server) {
+        foundNanos.remove(server);
+    }
+
     synchronized void add(InetSocketAddress server) {
         foundNanos.putLast(server, clock.getAsLong());
         if (foundNanos.size() > CAPACITY) {

@@ -250,7 +250,7 @@ public final class WeftChannel extends AbstractWeftChannel implements SocketChan
     @Override
     void finishRegistering(ChannelPromise promise) {
         if (plainClient != null) {
-            PlainConnection plain = new PlainConnection(this, plainClient);
+            PlainConnection plain = new PlainConnection(this, plainClient, () -> {});
             plainClient.watch(pinToEventLoop().worker, plain);
             plainClient = null;
             connection = plain;
@@ -355,6 +355,14 @@ public final class WeftChannel extends AbstractWeftChannel implements SocketChan
     }
 
     @Override
+    protected void doDeregister() {
+        super.doDeregister();
+        if (connection != null) {
+            connection.onDeregistered();
+        }
+    }
+
+    @Override
     protected void doBeginRead() {
         readPending = true;
         Connection current = connection;
@@ -365,6 +373,14 @@ public final class WeftChannel extends AbstractWeftChannel implements SocketChan
 
     @Override
     protected Object filterOutboundMessage(Object message) {
+        if (message instanceof ByteBuf bytes && !bytes.isDirect() && isPlain()) {
+            // As on NIO, several channels may share a heap buffer, but then not the one view of it that Netty writes
+            // from.
+            ByteBuf copy = alloc().ioBuffer(bytes.readableBytes())
+                    .writeBytes(bytes, bytes.readerIndex(), bytes.readableBytes());
+            bytes.release();
+            return copy;
+        }
         if (message instanceof ByteBuf || message instanceof FileRegion) {
             return message;
         }

@@ -3,13 +3,18 @@ package dev.weft.netty;
 import dev.weft.ConnectionRequest;
 import dev.weft.Listener;
 import dev.weft.PlainSocket;
+import dev.weft.Status;
 import dev.weft.WeftException;
+import dev.weft.Worker;
 import io.netty.channel.ChannelOutboundBuffer;
 import io.netty.channel.ChannelPromise;
 import io.netty.channel.RecvByteBufAllocator;
 import io.netty.channel.socket.ServerSocketChannel;
 import io.netty.channel.socket.ServerSocketChannelConfig;
+import io.netty.util.NetUtil;
 import java.io.IOException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
 import java.net.SocketAddress;
 import java.nio.channels.AlreadyBoundException;
 import java.time.Duration;
@@ -54,14 +59,32 @@ public final class WeftServerChannel extends AbstractWeftChannel implements Serv
         if (handler.secured && !options.isGiven(WeftChannelOption.PLAIN_CLIENTS)) {
             options.set(WeftChannelOption.PLAIN_CLIENTS, false);
         }
-        Duration silence = Duration.ofMillis(options.get(WeftChannelOption.PLAIN_CLIENT_SILENCE_MILLIS));
         try {
-            listener = options.get(WeftChannelOption.PLAIN_CLIENTS)
-                    ? handler.worker.listen(resolved(address), this::onRequest, this::onPlainClient, silence)
-                    : handler.worker.listen(resolved(address), this::onRequest);
+            listener = listenLikeTheJdk(handler.worker, resolved(address));
         } catch (WeftException failure) {
             throw SocketExceptions.ofBind(failure.status());
         }
+    }
+
+    /** The JDK takes the IPv4 wildcard for both families, if the host has both. */
+    private Listener listenLikeTheJdk(Worker worker, InetSocketAddress address) {
+        if (address.getAddress().isAnyLocalAddress() && !NetUtil.isIpV4StackPreferred()) {
+            try {
+                return listen(worker, new InetSocketAddress(InetAddress.ofLiteral("::"), address.getPort()));
+            } catch (WeftException failure) {
+                if (!failure.status().equals(Status.UNREACHABLE)) {
+                    throw failure;
+                }
+            }
+        }
+        return listen(worker, address);
+    }
+
+    private Listener listen(Worker worker, InetSocketAddress address) {
+        Duration silence = Duration.ofMillis(options().get(WeftChannelOption.PLAIN_CLIENT_SILENCE_MILLIS));
+        return options().get(WeftChannelOption.PLAIN_CLIENTS)
+                ? worker.listen(address, this::onRequest, this::onPlainClient, silence)
+                : worker.listen(address, this::onRequest);
     }
 
     private void onRequest(ConnectionRequest request) {

@@ -143,7 +143,10 @@ class NettySuiteTest {
         private boolean plainOnly;
 
         /** It expects a connect to succeed before the server accepts, as only a plain one does. */
-        @Test @Override @SuppressWarnings("JUnitMethodInvoked") public void testAutoReadOffNoDataReadUntilReadCalled(TestInfo test) throws Throwable {
+        @Test
+        @Override
+        @SuppressWarnings("JUnitMethodInvoked")
+        public void testAutoReadOffNoDataReadUntilReadCalled(TestInfo test) throws Throwable {
             plainOnly = true;
             super.testAutoReadOffNoDataReadUntilReadCalled(test);
         }
@@ -169,7 +172,10 @@ class NettySuiteTest {
         private boolean plainOnly;
 
         /** It blocks an event loop, and expects the kernel to carry on, as it does only for a plain socket. */
-        @Test @Override @SuppressWarnings("JUnitMethodInvoked") public void testAutoCloseFalseDoesShutdownOutput(TestInfo test) throws Throwable {
+        @Test
+        @Override
+        @SuppressWarnings("JUnitMethodInvoked")
+        public void testAutoCloseFalseDoesShutdownOutput(TestInfo test) throws Throwable {
             plainOnly = true;
             super.testAutoCloseFalseDoesShutdownOutput(test);
         }

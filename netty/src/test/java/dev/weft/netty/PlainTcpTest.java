@@ -4,6 +4,7 @@ import static dev.weft.netty.TestTransport.ANY_PORT;
 import static dev.weft.netty.TestTransport.MAILBOX;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.weft.netty.example.GrpcGreeter;
 import io.grpc.CallOptions;
@@ -22,6 +23,7 @@ import io.netty.channel.ChannelFutureListener;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelInboundHandlerAdapter;
 import io.netty.channel.ChannelInitializer;
+import io.netty.channel.ChannelOption;
 import io.netty.channel.EventLoopGroup;
 import io.netty.channel.SimpleChannelInboundHandler;
 import io.netty.handler.codec.http.DefaultFullHttpResponse;
@@ -30,7 +32,9 @@ import io.netty.handler.codec.http.HttpResponseStatus;
 import io.netty.handler.codec.http.HttpServerCodec;
 import io.netty.handler.codec.http.HttpVersion;
 import java.io.IOException;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
+import java.net.NetworkInterface;
 import java.net.Socket;
 import java.util.ArrayList;
 import java.util.List;
@@ -181,6 +185,67 @@ class PlainTcpTest {
         assertThat(connections).isGreaterThan(1);
         assertThat(ask(client, server, "ping")).isEqualTo("pong");
         assertThat(children).hasSize(connections + 1);
+    }
+
+    @Test
+    void aWeftServerThatWasOnlySlowIsNotRememberedAsPlain() throws Exception {
+        InetSocketAddress server = bind(
+                MAILBOX.server().option(WeftChannelOption.PLAIN_CLIENTS, false).option(ChannelOption.AUTO_READ, false),
+                PlainTcpTest::greet);
+        Bootstrap client = new Bootstrap()
+                .group(newGroup(false))
+                .channel(WeftChannel.class)
+                .option(WeftChannelOption.PLAIN_FALLBACK, true);
+        assertThat(ask(client.clone().option(WeftChannelOption.PLAIN_FALLBACK_MILLIS, 20), server, "GET / HTTP/1.1"))
+                .isEmpty();
+        servers.getLast().config().setAutoRead(true);
+        assertThat(ask(client.option(WeftChannelOption.PLAIN_FALLBACK_MILLIS, 60_000), server, ""))
+                .isEqualTo("over [mailbox]");
+    }
+
+    @Test
+    void oneBufferCanBeWrittenTwiceInAFlush() throws Exception {
+        try (ChannelPair pair = ChannelPair.of(MAILBOX.eagerServer(), MAILBOX.plainClient())) {
+            for (ByteBuf bytes : List.of(Unpooled.buffer(), Unpooled.directBuffer())) {
+                Channel channel = pair.client().channel();
+                var _ = channel.write(bytes.writeByte(1).writeByte(2).retain());
+                channel.writeAndFlush(bytes).sync();
+            }
+            assertThat(pair.server().await(8)).containsExactly(1, 2, 1, 2, 1, 2, 1, 2);
+        }
+    }
+
+    @Test
+    void aDeregisteredChannelLetsItsLoopSleepAndReadsOnceItIsBack() throws Exception {
+        newGroup(false);
+        Thread loop = groups.getLast().submit(Thread::currentThread).get();
+        Bootstrap client = new Bootstrap()
+                .group(groups.getLast())
+                .channel(WeftChannel.class)
+                .option(WeftChannelOption.WEFT_SERVERS, _ -> false);
+        try (ChannelPair pair = ChannelPair.of(MAILBOX.eagerServer(), client)) {
+            pair.client().channel().deregister().sync();
+            pair.server().channel().writeAndFlush(text("x")).sync();
+            groups.getLast().submit(() -> {}).sync();
+            while (!List.of(loop.getStackTrace()).toString().contains("EventLoop.sleep")) {
+                Thread.sleep(1);
+            }
+            groups.getLast().register(pair.client().channel()).sync();
+            assertThat(pair.client().await(1)).containsExactly('x');
+        }
+    }
+
+    @Test
+    void theWildcardAddressIncludesIpv6() throws Exception {
+        InetAddress loopback = InetAddress.ofLiteral("::1");
+        assumeTrue(NetworkInterface.getByInetAddress(loopback) != null);
+        RecordingHandler child = new RecordingHandler();
+        servers.add(MAILBOX.server().childHandler(child).bind(0).sync().channel());
+        try (Socket client =
+                new Socket(loopback, ((InetSocketAddress) servers.getLast().localAddress()).getPort())) {
+            client.getOutputStream().write("GET /".getBytes(US_ASCII));
+            assertThat(child.await(5)).asString(US_ASCII).isEqualTo("GET /");
+        }
     }
 
     @Test

@@ -1,8 +1,8 @@
 package dev.weft.bench.peer;
 
-import java.util.stream.Stream;
 import java.io.IOException;
 import java.util.List;
+import java.util.stream.Stream;
 
 /** Netty, or gRPC on Netty, on one of several transports. */
 public abstract class NettyLibrary extends Library {
@@ -45,7 +45,8 @@ public abstract class NettyLibrary extends Library {
 
         @Override
         public List<String> jvmOptions() {
-            return Stream.concat(JVM_OPTIONS.stream(), Stream.of(WeftLibrary.Portable.OPTION)).toList();
+            return Stream.concat(JVM_OPTIONS.stream(), Stream.of(WeftLibrary.Portable.OPTION))
+                    .toList();
         }
     }
 

@@ -1,8 +1,5 @@
 package dev.weft.bench.peer;
 
-import io.netty.channel.socket.nio.NioServerSocketChannel;
-import io.netty.channel.socket.nio.NioSocketChannel;
-import io.netty.channel.nio.NioIoHandler;
 import dev.weft.cli.Pinning;
 import dev.weft.netty.WeftChannel;
 import dev.weft.netty.WeftIoHandler;
@@ -17,6 +14,9 @@ import io.netty.channel.ServerChannel;
 import io.netty.channel.epoll.EpollIoHandler;
 import io.netty.channel.epoll.EpollServerSocketChannel;
 import io.netty.channel.epoll.EpollSocketChannel;
+import io.netty.channel.nio.NioIoHandler;
+import io.netty.channel.socket.nio.NioServerSocketChannel;
+import io.netty.channel.socket.nio.NioSocketChannel;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
@@ -40,9 +40,12 @@ record NettyTransport(
                 EpollIoHandler.newFactory(), EpollServerSocketChannel.class, EpollSocketChannel.class, _ -> {});
     }
 
-    static NettyTransport nio() { return new NettyTransport(NioIoHandler.newFactory(), NioServerSocketChannel.class, NioSocketChannel.class, _ -> {}); }
+    static NettyTransport nio() {
+        return new NettyTransport(
+                NioIoHandler.newFactory(), NioServerSocketChannel.class, NioSocketChannel.class, _ -> {});
+    }
 
- NettyTransport withSetUp(Consumer<Channel> other) {
+    NettyTransport withSetUp(Consumer<Channel> other) {
         return new NettyTransport(handlers, serverChannel, channel, other);
     }
 

@@ -21,7 +21,8 @@ public final class Suites {
                         NettySuites.all(),
                         TlsSuites.all(),
                         LaneSuites.all(),
-                        ServerSuites.all(), PortableSuites.all(),
+                        ServerSuites.all(),
+                        PortableSuites.all(),
                         SparkSuites.all(),
                         FairnessSuites.all())
                 .flatMap(List::stream)

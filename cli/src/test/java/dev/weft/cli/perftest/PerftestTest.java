@@ -13,6 +13,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -32,6 +33,7 @@ class PerftestTest {
         "mailbox,--pair --verify --buffers native",
         "self,-l --verify --buffers heap"
     })
+    @Tag("extended")
     void everyTestRuns(String transport, String options) throws Exception {
         List<String> batch = Batches.everyTest();
         Files.write(folder.resolve("all"), batch);

@@ -67,13 +67,13 @@ public final class Memory {
 
     /**
      * Makes a native segment of an automatic arena Weft's own, and returns its address. That is valid for as long as the
-     * owner, which must refer to the segment, is reachable.
+     * owner, which must refer to this very segment object, is reachable.
      */
     public static long adopt(Object owner, MemorySegment segment) {
         if (REAL) {
             return segment.address();
         }
-        long address = SegmentTable.add(segment);
+        long address = SegmentTable.add(segment, true);
         if (address == 0) {
             throw new WeftException(Status.NO_MEMORY.withDetail("there are too many buffers"));
         }

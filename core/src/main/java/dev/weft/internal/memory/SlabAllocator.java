@@ -89,7 +89,7 @@ final class SlabAllocator {
         } catch (OutOfMemoryError refused) {
             return null;
         }
-        long address = SegmentTable.add(memory);
+        long address = SegmentTable.add(memory, false);
         if (address == 0) {
             arena.close();
             return null;

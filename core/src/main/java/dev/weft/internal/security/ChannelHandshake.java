@@ -35,6 +35,7 @@ public final class ChannelHandshake implements ByteChannel.Handler, TlsHandshake
 
     private boolean needsMark;
     private boolean inputEnded;
+    private boolean hasSeenPlaintext;
     private boolean hasSent;
     private boolean hasReceived;
     private boolean finished;
@@ -63,6 +64,10 @@ public final class ChannelHandshake implements ByteChannel.Handler, TlsHandshake
         handshake = new TlsHandshake(security, loop, role, peer, this);
         channel.register(loop, this);
         handshake.start();
+    }
+
+    public boolean hasSeenPlaintext() {
+        return hasSeenPlaintext;
     }
 
     /** Tells whether the peer has had to wait for this end since the last call. */
@@ -126,6 +131,7 @@ public final class ChannelHandshake implements ByteChannel.Handler, TlsHandshake
 
     @Override
     public void onPlaintext() {
+        hasSeenPlaintext = true;
         send(refusal);
     }
 

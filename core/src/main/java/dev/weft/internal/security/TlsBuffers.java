@@ -15,6 +15,7 @@ import java.util.WeakHashMap;
  * The memory in which the channels of one worker encrypt and decrypt. A channel keeps something only between calls, in
  * {@link Chunk}s, so an idle one holds none. All of it is freed by the garbage collector.
  */
+@SuppressWarnings("FieldCanBeLocal")
 final class TlsBuffers {
     /** The most that one system call moves. It stays in the processor's cache until the engine or the kernel gets to it. */
     private static final int BATCH = 256 * 1024;
@@ -57,14 +58,18 @@ final class TlsBuffers {
 
     final int[] plaintextLengths = new int[recordEnds.length];
 
+    // These keep the two addresses valid.
+    private final MemorySegment records;
+    private final MemorySegment clear;
+
     private final ArrayDeque<Chunk> spares = new ArrayDeque<>();
     private final BufferViews views = new BufferViews();
 
     private TlsBuffers(int batchLength) {
         this.batchLength = batchLength;
         Arena arena = Arena.ofAuto();
-        MemorySegment records = arena.allocate(batchLength + Records.ENGINE_ROOM, 64);
-        MemorySegment clear = arena.allocate(Records.ENGINE_ROOM, 64);
+        records = arena.allocate(batchLength + Records.ENGINE_ROOM, 64);
+        clear = arena.allocate(Records.ENGINE_ROOM, 64);
         wire = records.asByteBuffer();
         wireAddress = Memory.adopt(this, records);
         plaintext = clear.asByteBuffer();

@@ -277,8 +277,13 @@ public final class DefaultPlainSocket implements PlainSocket {
     public void close() {
         if (engine == null) {
             release();
-        } else {
-            ifOpen(this::release);
+        } else if (open) {
+            OwnershipGuard.Token token = engine.requests.guard.enterEvenIfClosed();
+            try {
+                release();
+            } finally {
+                token.exit();
+            }
         }
     }
 

@@ -8,6 +8,7 @@ import dev.weft.internal.memory.BufferViews;
 import dev.weft.internal.memory.Payload;
 import java.lang.foreign.MemorySegment;
 import java.nio.ByteBuffer;
+import java.util.Arrays;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
@@ -23,6 +24,7 @@ final class PlainSockets {
     final Set<DefaultPlainSocket> open = new LinkedHashSet<>();
     private final BufferViews views = new BufferViews();
     private final GatherList ranges = new GatherList();
+    private int[] positions = new int[16];
 
     /** As {@link ByteChannel#read(long, int)}, into a buffer that has room. */
     long read(ByteChannel channel, ByteBuffer target, BufferPool pool) {
@@ -58,13 +60,25 @@ final class PlainSockets {
             ranges.clear();
             pool.give(block);
         }
-        long left = count;
-        for (int index = from; left > 0; index++) {
-            int taken = (int) Math.min(left, sources[index].remaining());
-            sources[index].position(sources[index].position() + taken);
+        advance(sources, from, count);
+        return count;
+    }
+
+    /** It finds all new positions before it sets any, since a buffer may be listed twice. */
+    private void advance(ByteBuffer[] sources, int from, long count) {
+        int touched = 0;
+        for (long left = count; left > 0; touched++) {
+            ByteBuffer source = sources[from + touched];
+            int taken = (int) Math.min(left, source.remaining());
+            if (touched == positions.length) {
+                positions = Arrays.copyOf(positions, 2 * touched);
+            }
+            positions[touched] = source.position() + taken;
             left -= taken;
         }
-        return count;
+        for (int index = 0; index < touched; index++) {
+            sources[from + index].position(positions[index]);
+        }
     }
 
     private void gather(ByteBuffer[] sources, int from, int to, long block) {

@@ -2,6 +2,10 @@ package dev.weft.internal.memory;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
+import java.lang.foreign.ValueLayout;
+import java.lang.ref.WeakReference;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
@@ -49,5 +53,17 @@ class AllocatorTest {
                 assertThat(views.view(block.address() + 7, 1).get()).isEqualTo((byte) round);
             }
         }
+    }
+
+    @Test
+    @SuppressWarnings("UnusedVariable")
+    void adoptedMemoryIsFreedByOneCollection() {
+        MemorySegment segment = Arena.ofAuto().allocate(8);
+        WeakReference<MemorySegment.Scope> scope = new WeakReference<>(segment.scope());
+        Memory.putLong(Memory.adopt(new Object(), segment), 7);
+        assertThat(segment.get(ValueLayout.JAVA_BYTE, 0)).isEqualTo((byte) 7);
+        segment = null;
+        System.gc();
+        assertThat(scope.get()).isNull();
     }
 }

@@ -154,7 +154,7 @@ public final class EpollEventLoop extends SystemEventLoop {
             throw new IllegalStateException("the descriptor does not show the events of the channels that this worker"
                     + " watches, so sleep in awaitProgress");
         }
-        return armForSleep() && epoll.await(0) <= 0;
+        return armForSleep() && (outer == null || !outer.selector.needsSelection()) && epoll.await(0) <= 0;
     }
 
     @Override

@@ -13,6 +13,7 @@ import java.net.ProtocolFamily;
 import java.net.SocketOption;
 import java.net.StandardProtocolFamily;
 import java.net.StandardSocketOptions;
+import java.nio.channels.NetworkChannel;
 import java.nio.channels.ServerSocketChannel;
 import java.nio.channels.SocketChannel;
 import jdk.net.ExtendedSocketOptions;
@@ -64,7 +65,8 @@ public final class NioChannelFactory implements ChannelFactory {
             socket.setOption(StandardSocketOptions.SO_REUSEADDR, reuseAddress);
             if (options.receiveBufferBytes().isPresent()) {
                 // The window's scale is agreed before a connection is accepted.
-                socket.setOption(
+                setIfSupported(
+                        socket,
                         StandardSocketOptions.SO_RCVBUF,
                         options.receiveBufferBytes().getAsInt());
             }
@@ -97,20 +99,25 @@ public final class NioChannelFactory implements ChannelFactory {
             socket.setOption(StandardSocketOptions.SO_KEEPALIVE, true);
         }
         if (options.sendBufferBytes().isPresent()) {
-            socket.setOption(
-                    StandardSocketOptions.SO_SNDBUF, options.sendBufferBytes().getAsInt());
+            setIfSupported(
+                    socket,
+                    StandardSocketOptions.SO_SNDBUF,
+                    options.sendBufferBytes().getAsInt());
         }
         if (options.receiveBufferBytes().isPresent()) {
-            socket.setOption(
+            setIfSupported(
+                    socket,
                     StandardSocketOptions.SO_RCVBUF,
                     options.receiveBufferBytes().getAsInt());
         }
     }
 
-    private static void setIfSupported(SocketChannel socket, SocketOption<Integer> option, int value)
-            throws IOException {
-        if (socket.supportedOptions().contains(option)) {
+    /** Each system has its own options and limits, and a socket works without these. */
+    private static void setIfSupported(NetworkChannel socket, SocketOption<Integer> option, int value) {
+        try {
             socket.setOption(option, value);
+        } catch (IOException | UnsupportedOperationException refused) {
+            // It keeps the system's value, as on Linux.
         }
     }
 }

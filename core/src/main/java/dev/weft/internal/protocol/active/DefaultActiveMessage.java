@@ -49,7 +49,9 @@ public final class DefaultActiveMessage implements ActiveMessage {
     // collector.
     private @Nullable MemorySegment headerView;
     private @Nullable MemorySegment dataView;
-    private boolean kept;
+
+    /** The header and data of a kept message. */
+    private @Nullable MemorySegment kept;
 
     /** Aligned copies of the header and the data, made for a handler that asks to see them. */
     private BufferPool.@Nullable Block headerCopy;
@@ -291,7 +293,7 @@ public final class DefaultActiveMessage implements ActiveMessage {
 
     @Override
     public ActiveMessage keep() {
-        if (kept) {
+        if (kept != null) {
             return this;
         }
         OwnershipGuard.Token token = worker.requests.guard.enter();
@@ -312,7 +314,7 @@ public final class DefaultActiveMessage implements ActiveMessage {
         Memory.copy(dataAddress, data, dataLength);
         Memory.copy(headerAddress, data + headerOffset, headerLength());
         copy.set(Objects.requireNonNull(session), word, data + headerOffset, data, length);
-        copy.kept = true;
+        copy.kept = bytes;
         copy.headerView = bytes.asSlice(headerOffset).asReadOnly();
         copy.dataView = bytes.asSlice(0, dataLength).asReadOnly();
         copy.announced = announced;

@@ -38,6 +38,7 @@ final class ConnectAttempt implements ChannelConnector.Handler, ChannelHandshake
     private @Nullable ChannelConnector connector;
     private @Nullable ChannelHandshake handshake;
     private @Nullable InetSocketAddress local;
+    private final Retries retries = new Retries();
     private long startNanos;
 
     /** It is among the {@link OutgoingHandshakes}. */
@@ -75,6 +76,7 @@ final class ConnectAttempt implements ChannelConnector.Handler, ChannelHandshake
 
     private void connect() {
         startNanos = stack.loop.nanoTime();
+        retries.onStart(startNanos);
         try {
             connector = stack.channels.connect(target, source, stack.options.socket, this);
         } catch (WeftException failure) {
@@ -124,10 +126,7 @@ final class ConnectAttempt implements ChannelConnector.Handler, ChannelHandshake
 
     @Override
     public void onFailed(Status reason) {
-        // A crowded server drops a handshake that is slow. Nothing has been sent yet, so it can start again.
-        if (handshake != null
-                && reason.equals(Status.CONNECTION_RESET)
-                && stack.loop.nanoTime() - startNanos >= PendingAccepts.EXCESS_NANOS_WHEN_FULL) {
+        if (handshake != null && mayStartAgain(handshake, reason)) {
             handshake = null;
             connector = null;
             onTurn();
@@ -135,6 +134,13 @@ final class ConnectAttempt implements ChannelConnector.Handler, ChannelHandshake
         }
         cancel();
         handler.onFailed(reason);
+    }
+
+    /** A server that is crowded, or shares its port, drops a handshake that is slow. Nothing else has been sent yet. */
+    private boolean mayStartAgain(ChannelHandshake failed, Status reason) {
+        long now = stack.loop.nanoTime();
+        return (reason.equals(Status.CONNECTION_RESET) && now - startNanos >= PendingAccepts.EXCESS_NANOS_WHEN_FULL)
+                || (failed.hasSeenPlaintext() && retries.take(now));
     }
 
     /** Frees whatever has not been handed over. Twice is harmless. */

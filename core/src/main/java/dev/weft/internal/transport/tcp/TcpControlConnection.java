@@ -6,7 +6,6 @@ import dev.weft.internal.io.ByteChannel;
 import dev.weft.internal.security.Credentials;
 import dev.weft.internal.transport.ControlConnection;
 import dev.weft.internal.transport.Lane;
-import dev.weft.internal.transport.PlainClients;
 import dev.weft.internal.util.SocketAddresses;
 import java.net.InetSocketAddress;
 import java.util.Arrays;
@@ -22,8 +21,6 @@ final class TcpControlConnection
         RELEASED
     }
 
-    private static final int MOST_RETRIES = 2;
-
     private final TcpStack stack;
     private ControlSocket socket;
     private ControlConnection.Events events = NoEvents.INSTANCE;
@@ -34,9 +31,7 @@ final class TcpControlConnection
     private @Nullable InetSocketAddress source;
     private ControlSocket.@Nullable Message request;
     private boolean awaitsAnswer;
-    private int retriesLeft;
-    private long startNanos;
-    private boolean wasSlow;
+    private final Retries retries = new Retries();
 
     private TcpControlConnection(TcpStack stack, ControlSocket socket) {
         this.stack = stack;
@@ -48,14 +43,14 @@ final class TcpControlConnection
         TcpControlConnection connection = new TcpControlConnection(stack, new ControlSocket(target));
         connection.source = source;
         connection.awaitsAnswer = true;
-        connection.retriesLeft = MOST_RETRIES;
+
         connection.startAttempt();
         stack.controlConnections.add(connection);
         return connection;
     }
 
     private void startAttempt() {
-        startNanos = stack.loop.nanoTime();
+        retries.onStart(stack.loop.nanoTime());
         attempt = new ConnectAttempt(stack, socket.remote, source, stack.options.connectTimeout, this);
     }
 
@@ -99,7 +94,6 @@ final class TcpControlConnection
         if (state != State.RELEASED) {
             if (awaitsAnswer) {
                 request = new ControlSocket.Message(status, data);
-                wasSlow = stack.loop.nanoTime() - startNanos >= PlainClients.SHORTEST_SILENCE_NANOS;
             }
             socket.add(status, data);
             write();
@@ -181,7 +175,9 @@ final class TcpControlConnection
         try {
             message = socket.read();
         } catch (WeftException ended) {
-            if (wasSlow && retriesLeft > 0 && ended.status().equals(Status.PROTOCOL_ERROR)) {
+            if (request != null
+                    && ended.status().equals(Status.PROTOCOL_ERROR)
+                    && retries.take(stack.loop.nanoTime())) {
                 connectAgain();
                 return;
             }
@@ -195,15 +191,14 @@ final class TcpControlConnection
         } else if (message != null) {
             awaitsAnswer = false;
             request = null;
-            retriesLeft = 0;
+
             stack.pendingAccepts.remove(this);
             events.onMessage(message.status(), message.data());
         }
     }
 
-    /** A listener that shares its port takes a client that is slow to speak for a plain one, and answers in another protocol. */
     private void connectAgain() {
-        retriesLeft--;
+
         socket.close();
         socket = new ControlSocket(socket.remote);
         state = State.CONNECTING;

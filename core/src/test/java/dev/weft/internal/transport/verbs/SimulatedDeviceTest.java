@@ -21,9 +21,11 @@ import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.util.function.Function;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** Adds the tests that count the device's requests or inject its faults. */
+@Tag("extended")
 class SimulatedDeviceTest extends DeviceConformance {
     private final SimulatedRdma network = new SimulatedRdma();
 

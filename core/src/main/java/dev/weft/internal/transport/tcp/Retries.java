@@ -1,0 +1,20 @@
+package dev.weft.internal.transport.tcp;
+
+import dev.weft.internal.transport.PlainClients;
+
+/**
+ * Decides whether a client connects again after an answer in another protocol. A listener that shares its port gives one to a
+ * client that was too slow to speak, and an answer that came quickly cannot have that cause.
+ */
+final class Retries {
+    private int left = 2;
+    private long startNanos;
+
+    void onStart(long nowNanos) {
+        startNanos = nowNanos;
+    }
+
+    boolean take(long nowNanos) {
+        return nowNanos - startNanos >= PlainClients.SHORTEST_SILENCE_NANOS && left-- > 0;
+    }
+}
