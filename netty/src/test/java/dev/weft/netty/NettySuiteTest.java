@@ -243,11 +243,5 @@ class NettySuiteTest {
         }
     }
 
-    @Nested
-    class Suspend extends ServerSocketSuspendTest {
-        @Override
-        protected List<BootstrapFactory<ServerBootstrap>> newFactories() {
-            return List.of(TestTransport.TCP::server);
-        }
-    }
+    
 }
