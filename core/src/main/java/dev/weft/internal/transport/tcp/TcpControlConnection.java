@@ -31,6 +31,7 @@ final class TcpControlConnection
     private @Nullable InetSocketAddress source;
     private ControlSocket.@Nullable Message request;
     private boolean awaitsAnswer;
+    private boolean connectsAgain;
     private final Retries retries = new Retries();
 
     private TcpControlConnection(TcpStack stack, ControlSocket socket) {
@@ -144,7 +145,7 @@ final class TcpControlConnection
             end(refused.status());
             return;
         }
-        if (request == null) {
+        if (request == null || !connectsAgain) {
             events.onConnected();
         } else {
             events.onReconnected();
@@ -198,6 +199,7 @@ final class TcpControlConnection
     }
 
     private void connectAgain() {
+        connectsAgain = true;
 
         socket.close();
         socket = new ControlSocket(socket.remote);
