@@ -1,5 +1,8 @@
 package dev.weft.conformance;
 
+import dev.weft.internal.transport.verbs.Adapter;
+import org.junit.jupiter.api.TestInfo;
+import org.junit.jupiter.api.BeforeEach;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.weft.Config;
@@ -52,11 +55,18 @@ abstract class Rig {
     private final List<Worker> workers = new ArrayList<>();
     private final List<Worker> running = new ArrayList<>();
     private final List<Endpoint> endpoints = new ArrayList<>();
-    private final SimulatedRdma rdma = new SimulatedRdma();
+    private SimulatedRdma rdma;
     private World world;
 
     /** The two ends of a connection. */
     record Pair(Endpoint client, Endpoint server) {}
+
+    /** Each test keeps to one simulated adapter, so that the suite covers them all in the time of one. */
+    void chooseAdapter(String testName) {
+        String chosen = System.getProperty("weft.adapter");
+        int index = Math.floorMod(testName.hashCode(), Adapter.USABLE.size());
+        rdma = new SimulatedRdma(chosen == null ? Adapter.USABLE.get(index) : Adapter.valueOf(chosen));
+    }
 
     void open(Setup chosen) {
         setup = chosen;

@@ -25,6 +25,7 @@ import java.util.stream.Stream;
  *   <li>{@code weft.repeats}: which runs are repeated with a secret or with resuming: {@code none}, {@code some}, {@code most} (in
  *       {@code bin/check --all}) or {@code all}; or {@code only}, for all with a secret and no others. The default is {@code some},
  *       or {@code none} if the transports are given.
+ *   <li>{@code weft.adapter}: the simulated adapter, such as {@code IRDMA}. By default it depends on the test's name.
  *   <li>{@code weft.oneWay}: if true, each test connects only in the first of its ways, for a slow machine.
  *   <li>{@code weft.host}: the address that listeners bind, by default 127.0.0.1.
  *   <li>{@code weft.patience}: the seconds that a test waits for anything, by default 30.

@@ -74,7 +74,9 @@ final class Setups implements TestTemplateInvocationContextProvider {
 
         @Override
         public void beforeEach(ExtensionContext context) {
-            ((Rig) context.getRequiredTestInstance()).open(setup);
+            Rig rig = (Rig) context.getRequiredTestInstance();
+ rig.chooseAdapter(context.getRequiredTestMethod().getName());
+ rig.open(setup);
         }
     }
 }

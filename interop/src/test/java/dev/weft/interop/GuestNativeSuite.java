@@ -46,6 +46,18 @@ class GuestNativeSuite {
         });
     }
 
+    /** Native UCX then tries rdmacm before TCP to connect, and may wire up over ud_verbs. */
+    @ParameterizedTest
+    @EnumSource
+    void nativeUcxMayKeepItsDefaultSettings(Setup.Way way) {
+        Map<String, String> ours = Map.of("UCX_ATOMIC_MODE", "device");
+        run(new Setup(Release.UCX_1_22, way, way.byListener(), Map.of(), ours), fixture -> {
+            EndpointPair pair = connect(fixture, "rc_verbs");
+            TaggedTest.expected(fixture, pair, SIZES);
+            assertThat(outcome(pair.ours().close())).isEqualTo(Status.OK);
+        });
+    }
+
     @Test
     void bothWindowsAreRenewed() {
         run(setup(Release.UCX_1_22, Setup.Way.WEFT_FIRST), fixture -> {

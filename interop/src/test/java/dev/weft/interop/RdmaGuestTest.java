@@ -23,6 +23,7 @@ class RdmaGuestTest {
             VERBS + "GuestLaneSuite",
             VERBS + "GuestLossyLaneSuite",
             VERBS + "GuestDeviceSuite",
+VERBS + "GuestAbortSuite",
             GuestNativeSuite.class.getName());
 
     private static final List<String> PROTOCOL_SUITES = words("""
@@ -41,11 +42,12 @@ class RdmaGuestTest {
             set -- -XX:TieredStopAtLevel=1 -XX:+UseSerialGC --enable-native-access=ALL-UNNAMED "$@"
             export UCX_NET_DEVICES=lo,rxe0:1
             UCX_TLS=rc_verbs,tcp "$java" "$1" "$2" "$3" dev.weft.cli.Main perftest --pair --verify -b "$batch" -w 0 -f -v
+            UCX_TLS=rc_verbs "$java" "$1" "$2" "$3" dev.weft.cli.Main check --pair --measure 0 --timeout 120
             exec "$java" "$@"
             """;
 
     @Test
-    @Timeout(value = 11, unit = TimeUnit.MINUTES)
+    @Timeout(value = 16, unit = TimeUnit.MINUTES)
     void theSuitesAndPerftestPassOnSoftwareRoce() throws IOException {
         for (Release release : Release.values()) {
             release.peerProgram();
@@ -55,6 +57,7 @@ class RdmaGuestTest {
         SHORT.forEach(test -> batch.add(test + " -t " + test + " -s 8 -n 20"));
         List<String> command = new ArrayList<>(List.of(
                 "env",
+"WITH_RDMA_TIMEOUT=900",
                 "CLASSPATH=" + System.getProperty("java.class.path"),
                 Path.of("../bin/with-rdma").toAbsolutePath().toString(),
                 "sh",
@@ -76,7 +79,8 @@ class RdmaGuestTest {
         assertThat(output.lines().filter(line -> line.startsWith("lanes:"))).containsOnly("lanes: rc_verbs");
         assertThat(batch)
                 .allSatisfy(line -> assertThat(output).contains(words(line).getFirst() + ","));
-        assertThat(output).containsPattern("\\d+ tests passed, 0 failed");
+        assertThat(output).containsPattern("rc_verbs +rxe0:1 +rxe0:1 .* passed");
+ assertThat(output).containsPattern("\\d+ tests passed, 0 failed");
     }
 
     private static List<String> words(String text) {

@@ -135,21 +135,23 @@ final class UctTransport implements Transport, PairedLaneFactory {
 
     @Override
     public @Nullable String whyUnreachable(TransportAddress peer) {
-        return deviceFor(peer) == null ? UNREACHABLE : null;
+        return deviceFor(peer, ANY_DEVICE) == null ? UNREACHABLE : null;
     }
 
     @Override
-    public PairedLane pair(TransportAddress peer) {
-        DeviceLanes device = deviceFor(peer);
+    public PairedLane pair(TransportAddress peer, byte[] ownDevice) {
+ DeviceLanes device = deviceFor(peer, ownDevice);
         if (device == null) {
             throw new WeftException(Status.UNREACHABLE.withDetail(UNREACHABLE));
         }
         return new WeftLane(device);
     }
 
-    private @Nullable DeviceLanes deviceFor(TransportAddress peer) {
+    private @Nullable DeviceLanes deviceFor(TransportAddress peer, byte[] ownDevice) {
         for (DeviceLanes device : devices) {
-            if (device.workerInterface.reaches(peer)) {
+            boolean wanted =
+                    ownDevice.length == 0 || Arrays.equals(device.workerInterface.entry(0).device(), ownDevice);
+            if (wanted && device.workerInterface.reaches(peer)) {
                 return device;
             }
         }

@@ -40,6 +40,11 @@ public final class Descriptors {
         return Libc.callInt(DUP3, source, target, O_CLOEXEC, 0, 0);
     }
 
+    /** Returns a second descriptor for the same file. */
+    public static int duplicate(int source) {
+        return Libc.callInt(FCNTL, source, F_DUPFD_CLOEXEC, 0, 0, 0);
+    }
+
     public static long read(int descriptor, long address, long length) {
         return Libc.callLong(READ, descriptor, address, length, 0, 0, 0);
     }
@@ -52,7 +57,7 @@ public final class Descriptors {
      * Tells whether the next descriptor would come out of the reserve. The kernel always allocates the lowest free one.
      */
     static boolean areScarce(int anyOpen) {
-        int next = Libc.callInt(FCNTL, anyOpen, F_DUPFD_CLOEXEC, 0, 0, 0);
+        int next = duplicate(anyOpen);
         close(next);
         return isReserved(next);
     }

@@ -34,12 +34,14 @@ public final class Ibverbs {
         private final MemorySegment notify;
         private final MemorySegment postSend;
         private final MemorySegment postReceive;
+        private final MemorySegment postOwnReceive;
 
         public DataPath(long context) {
             poll = MemorySegment.ofAddress(Memory.getLong(context + VerbsLayout.CONTEXT_POLL_CQ));
             notify = MemorySegment.ofAddress(Memory.getLong(context + VerbsLayout.CONTEXT_REQ_NOTIFY_CQ));
             postSend = MemorySegment.ofAddress(Memory.getLong(context + VerbsLayout.CONTEXT_POST_SEND));
             postReceive = MemorySegment.ofAddress(Memory.getLong(context + VerbsLayout.CONTEXT_POST_SRQ_RECV));
+            postOwnReceive = MemorySegment.ofAddress(Memory.getLong(context + VerbsLayout.CONTEXT_POST_RECV));
         }
 
         /** Returns how many completions it stored, or a negative number. */
@@ -61,6 +63,11 @@ public final class Ibverbs {
         /** As {@link #postSends}. */
         public int postReceives(long sharedQueue, long first, long refused) {
             return call(postReceive, sharedQueue, first, refused);
+        }
+
+        /** As {@link #postSends}, for a queue pair that has a receive queue of its own. */
+        public int postOwnReceives(long queuePair, long first, long refused) {
+            return call(postOwnReceive, queuePair, first, refused);
         }
 
         private static int call(MemorySegment function, long first, long second, long third) {
@@ -137,6 +144,10 @@ public final class Ibverbs {
 
     /** Pins memory, which the device then knows by the published address. */
     public long register(long domain, long address, long length, long published, int access) {
+        // Only this function takes the flags that a device may ignore, which lie above the first 20 bits.
+        if (access >>> 20 != 0) {
+            return create("ibv_reg_mr_iova2", domain, address, length, published, access);
+        }
         return published == address
                 ? create("ibv_reg_mr", domain, address, length, access, 0)
                 : create("ibv_reg_mr_iova", domain, address, length, published, access);
@@ -150,10 +161,29 @@ public final class Ibverbs {
     public long createChannel(long context) {
         long channel = create("ibv_create_comp_channel", context, 0, 0, 0, 0);
         if (channel > 0) {
-            int descriptor = Memory.getInt(channel + VerbsLayout.CHANNEL_DESCRIPTOR);
-            Libc.callInt(Libc.function("fcntl"), descriptor, F_SETFL, O_NONBLOCK, 0, 0);
+            neverBlock(Memory.getInt(channel + VerbsLayout.CHANNEL_DESCRIPTOR));
         }
         return channel;
+    }
+
+    /** Returns the descriptor of a context's asynchronous events, which from now on never blocks. */
+    public static int eventDescriptor(long context) {
+        int descriptor = Memory.getInt(context + VerbsLayout.CONTEXT_EVENT_DESCRIPTOR);
+        neverBlock(descriptor);
+        return descriptor;
+    }
+
+    private static void neverBlock(int descriptor) {
+        Libc.callInt(Libc.function("fcntl"), descriptor, F_SETFL, O_NONBLOCK, 0, 0);
+    }
+
+    /** Stores the next asynchronous event. The object that it names cannot be destroyed until it is acknowledged. */
+    public int takeAsynchronousEvent(long context, long event) {
+        return call("ibv_get_async_event", context, event, 0);
+    }
+
+    public void acknowledgeAsynchronousEvent(long event) {
+        call("ibv_ack_async_event", event, 0, 0);
     }
 
     public void destroyChannel(long channel) {

@@ -10,6 +10,8 @@ public final class VerbsLayout {
     public static final int CONTEXT_REQ_NOTIFY_CQ = 104;
     public static final int CONTEXT_POST_SRQ_RECV = 168;
     public static final int CONTEXT_POST_SEND = 208;
+    public static final int CONTEXT_POST_RECV = 216;
+    public static final int CONTEXT_EVENT_DESCRIPTOR = 268;
     public static final int CHANNEL_DESCRIPTOR = 8;
     public static final int REGION_LOCAL_KEY = 36;
     public static final int REGION_REMOTE_KEY = 40;
@@ -19,13 +21,19 @@ public final class VerbsLayout {
     public static final int DEVICE_READS_SERVED = 144;
     public static final int DEVICE_READS_STARTED = 156;
     public static final int DEVICE_ATOMICS = 164;
+    public static final int DEVICE_SHARED_QUEUES = 212;
+    public static final int DEVICE_SHARED_RECEIVES = 216;
+    public static final int ATOMICS_GLOBAL = 2;
 
     public static final int PORT_SIZE = 52;
     public static final int PORT_STATE = 0;
     public static final int PORT_ACTIVE_MTU = 8;
     public static final int PORT_GID_COUNT = 12;
+    public static final int PORT_PARTITION_COUNT = 32;
     public static final int PORT_LID = 34;
     public static final int PORT_LINK_LAYER = 46;
+    public static final int PORT_FLAGS = 47;
+    public static final int PORT_REQUIRES_GLOBAL = 1;
     public static final int PORT_IS_ACTIVE = 4;
     public static final int LINK_IS_ETHERNET = 2;
 
@@ -38,7 +46,9 @@ public final class VerbsLayout {
     public static final int CREATE_RECEIVE_QUEUE = 16;
     public static final int CREATE_SHARED_QUEUE = 24;
     public static final int CREATE_SEND_REQUESTS = 32;
+    public static final int CREATE_RECEIVE_REQUESTS = 36;
     public static final int CREATE_SEND_SGES = 40;
+    public static final int CREATE_RECEIVE_SGES = 44;
     public static final int CREATE_INLINE_BYTES = 48;
     public static final int CREATE_TYPE = 52;
     public static final int TYPE_RELIABLE = 2;
@@ -56,6 +66,7 @@ public final class VerbsLayout {
     public static final int MODIFY_SERVICE_LEVEL = 82;
     public static final int MODIFY_IS_GLOBAL = 85;
     public static final int MODIFY_PATH_PORT = 86;
+    public static final int MODIFY_PARTITION_INDEX = 120;
     public static final int MODIFY_READS_STARTED = 126;
     public static final int MODIFY_READS_SERVED = 127;
     public static final int MODIFY_RNR_TIMER = 128;
@@ -75,6 +86,18 @@ public final class VerbsLayout {
     public static final int MASK_INITIAL = 0x39;
     public static final int MASK_READY_TO_RECEIVE = 0x129181;
     public static final int MASK_READY_TO_SEND = 0x12E01;
+
+    public static final int EVENT_SIZE = 16;
+    public static final int EVENT_ELEMENT = 0;
+    public static final int EVENT_TYPE = 8;
+    public static final int EVENT_CQ_ERR = 0;
+    public static final int EVENT_QP_FATAL = 1;
+    public static final int EVENT_QP_REQ_ERR = 2;
+    public static final int EVENT_QP_ACCESS_ERR = 3;
+    public static final int EVENT_DEVICE_FATAL = 8;
+    public static final int EVENT_PORT_ERR = 10;
+    public static final int EVENT_SRQ_ERR = 14;
+    public static final int EVENT_QP_LAST_WQE_REACHED = 16;
 
     private VerbsLayout() {}
 }

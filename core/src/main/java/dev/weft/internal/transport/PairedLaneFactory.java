@@ -10,8 +10,16 @@ import org.jspecify.annotations.Nullable;
  * With a native peer the addresses travel in the wire-up, and between Weft peers on an out-of-band connection.
  */
 public interface PairedLaneFactory {
+    @SuppressWarnings("MutablePublicArray") // It is empty.
+    byte[] ANY_DEVICE = {};
+
     /** Returns an entry for each device, as native UCX packs it. */
     List<TransportAddress> entries();
+
+    /** Returns those on which a lane can be made now. A native peer cannot go back on its choice of one. */
+    default List<TransportAddress> dependableEntries() {
+        return entries();
+    }
 
     /** Returns the IP address that belongs to one of {@link #entries()}, or null if any of the host's will do. */
     @Nullable
@@ -24,7 +32,8 @@ public interface PairedLaneFactory {
     /**
      * Makes an unconnected lane, on the device that suits the peer's best. It is to be bound at once.
      *
+     * @param ownDevice the address of the device that the peer asks for, or {@link #ANY_DEVICE}
      * @throws WeftException if there is none, or it is out of resources
      */
-    PairedLane pair(TransportAddress peer);
+    PairedLane pair(TransportAddress peer, byte[] ownDevice);
 }

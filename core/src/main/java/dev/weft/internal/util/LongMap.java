@@ -97,4 +97,8 @@ public final class LongMap<V> {
             }
         }
     }
+
+    public int size() {
+        return size;
+    }
 }

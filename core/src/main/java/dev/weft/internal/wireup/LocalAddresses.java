@@ -118,7 +118,7 @@ final class LocalAddresses {
         for (Transport transport : fabric.transports()) {
             PairedLaneFactory factory = transport.pairedLanes();
             if (factory != null) {
-                for (TransportAddress own : factory.entries()) {
+                for (TransportAddress own : factory.dependableEntries()) {
                     entries.add(new Address.Entry(advertised(factory, own), List.of()));
                 }
             }

@@ -59,7 +59,7 @@ final class UcxPairedLanes {
         for (Address.Entry candidate : candidates) {
             reason = factory.whyUnreachable(candidate.address());
             if (reason == null) {
-                PairedLane lane = add(factory.pair(candidate.address()));
+                PairedLane lane = add(factory.pair(candidate.address(), PairedLaneFactory.ANY_DEVICE));
                 // With several devices native UCX would want a lane from each for reading, and crash without them.
                 TransportAddress own = LocalAddresses.advertised(factory, lane.address());
                 return entry(candidates.size() == 1 ? own : own.without(TransportAddress.READABLE), lane, number);
@@ -103,7 +103,7 @@ final class UcxPairedLanes {
                     if (lanes.size() == MOST) {
                         throw new MalformedException("the peer asks for more than " + MOST + " lanes");
                     }
-                    PairedLane lane = add(factory.pair(asked.address()));
+                    PairedLane lane = add(factory.pair(asked.address(), PairedLaneFactory.ANY_DEVICE));
                     lane.connect(asked.address(), endpoint.bytes());
                     connected = true;
                     answers.add(entry(LocalAddresses.advertised(factory, lane.address()), lane, endpoint.lane()));

@@ -36,6 +36,9 @@ public final class LaneProbe implements LaneEvents {
 
     public Status end;
     public int writableCount;
+
+/** Where the latest frame was delivered. */
+public long lastBody;
     boolean offersTarget;
     private final TransportDriver driver;
     private boolean silenced;
@@ -87,6 +90,7 @@ public final class LaneProbe implements LaneEvents {
 
     @Override
     public int onFrame(int frameId, long body, int length) {
+lastBody = body;
         checkAllowed();
         int answer = verdict.getAsInt();
         if (answer != REFUSED) {

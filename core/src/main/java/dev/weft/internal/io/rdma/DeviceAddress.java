@@ -34,7 +34,7 @@ public record DeviceAddress(int roce, int lid, long prefix, long guid, int mtu, 
     private static final int ROCE_ANY = 3;
     private static final int VERSION_SHIFT = 5;
     private static final long SITE_LOCAL = 0xFEC0L << 48;
-    private static final int FULL_MEMBER = 0x8000;
+    static final int FULL_MEMBER = 0x8000;
     private static final int HAS_GID_INDEX = 0x01;
     private static final int HAS_MTU = 0x02;
     private static final int HAS_PARTITION = 0x04;
@@ -104,7 +104,7 @@ public record DeviceAddress(int roce, int lid, long prefix, long guid, int mtu, 
         return bytes;
     }
 
-    boolean isRoce() {
+    public boolean isRoce() {
         return roce != INFINIBAND;
     }
 

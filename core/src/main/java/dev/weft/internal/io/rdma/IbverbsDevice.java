@@ -1,5 +1,8 @@
 package dev.weft.internal.io.rdma;
 
+import dev.weft.internal.io.rdma.DeviceEvent.Kind;
+import dev.weft.internal.memory.Scratch;
+import org.jspecify.annotations.Nullable;
 import dev.weft.Status;
 import dev.weft.WeftException;
 import dev.weft.internal.config.Settings;
@@ -14,6 +17,7 @@ final class IbverbsDevice implements RdmaDevice {
     final Settings settings;
     final long context;
     final long domain;
+    private final int eventDescriptor;
 
     private record Region(Ibverbs verbs, long region, int localKey, int remoteKey) implements MemoryRegion {
         @Override
@@ -26,6 +30,7 @@ final class IbverbsDevice implements RdmaDevice {
         this.verbs = verbs;
         this.settings = settings;
         context = openContext(verbs, device);
+        eventDescriptor = Ibverbs.eventDescriptor(context);
         domain = verbs.createDomain(context);
         if (domain < 0) {
             verbs.closeDevice(context);
@@ -70,6 +75,45 @@ final class IbverbsDevice implements RdmaDevice {
     @Override
     public SharedQueues openQueues(RdmaPort port, int sendCompletions, int receiveBuffers) {
         return new IbverbsQueues(this, port, sendCompletions, receiveBuffers);
+    }
+
+    @Override
+    public int eventDescriptor() {
+        return eventDescriptor;
+    }
+
+    @Override
+    public @Nullable DeviceEvent takeEvent() {
+        try (Scratch event = Scratch.of(VerbsLayout.EVENT_SIZE)) {
+            while (true) {
+                int result = verbs.takeAsynchronousEvent(context, event.address());
+                if (result < 0) {
+                    return Errno.isTransient(result) ? null : new DeviceEvent(Kind.DEVICE_FAILED, 0);
+                }
+                DeviceEvent known = translate(event.address());
+                verbs.acknowledgeAsynchronousEvent(event.address());
+                if (known != null) {
+                    return known;
+                }
+            }
+        }
+    }
+
+    private static @Nullable DeviceEvent translate(long event) {
+        long element = event + VerbsLayout.EVENT_ELEMENT;
+        return switch (Memory.getInt(event + VerbsLayout.EVENT_TYPE)) {
+            case VerbsLayout.EVENT_QP_LAST_WQE_REACHED -> new DeviceEvent(Kind.LAST_RECEIVE, queuePairNumber(element));
+            case VerbsLayout.EVENT_QP_FATAL, VerbsLayout.EVENT_QP_REQ_ERR, VerbsLayout.EVENT_QP_ACCESS_ERR ->
+                new DeviceEvent(Kind.QUEUE_PAIR_FAILED, queuePairNumber(element));
+            case VerbsLayout.EVENT_PORT_ERR -> new DeviceEvent(Kind.PORT_DOWN, Memory.getInt(element));
+            case VerbsLayout.EVENT_DEVICE_FATAL, VerbsLayout.EVENT_CQ_ERR, VerbsLayout.EVENT_SRQ_ERR ->
+                new DeviceEvent(Kind.DEVICE_FAILED, 0);
+            default -> null;
+        };
+    }
+
+    private static int queuePairNumber(long element) {
+        return Memory.getInt(Memory.getLong(element) + VerbsLayout.QUEUE_PAIR_NUMBER);
     }
 
     @Override

@@ -1,5 +1,7 @@
 package dev.weft.internal.io.rdma;
 
+import java.nio.file.Files;
+import java.io.IOException;
 import dev.weft.WeftException;
 import dev.weft.internal.config.Settings;
 import dev.weft.internal.config.VerbsKeys;
@@ -15,6 +17,9 @@ import org.jspecify.annotations.Nullable;
 public final class IbverbsDriver implements RdmaDriver {
     /** The name in the report of a host that has no device. */
     private static final String NONE = "none";
+
+    /** How the kernel's description of a processor starts for that vendor. */
+    private static final String AMD = "cpu:type:x86,ven0002";
 
     private final String transport;
     private final Settings settings;
@@ -62,7 +67,13 @@ public final class IbverbsDriver implements RdmaDriver {
             return "UCX_NET_DEVICES excludes it";
         }
         try {
-            ports.add(PortQuery.query(library(), device, Integer.parseInt(number), settings.get(VerbsKeys.GID_INDEX)));
+            int port = Integer.parseInt(number);
+            ports.add(PortQuery.query(
+                    device.getName(),
+                    port,
+                    path -> read(new File(device, path)),
+                    () -> PortAttributes.query(library(), device.getName(), port),
+                    settings));
             return null;
         } catch (WeftException unusable) {
             return unusable.status().detail();
@@ -72,6 +83,25 @@ public final class IbverbsDriver implements RdmaDriver {
     @Override
     public long lockedMemoryLimit() {
         return Ibverbs.lockedMemoryLimit();
+    }
+
+    @Override
+    public boolean isActive(RdmaPort port) {
+        return read(new File(root, port.device() + "/ports/" + port.number() + "/state")).endsWith(": ACTIVE");
+    }
+
+    @Override
+    public boolean prefersRelaxedOrdering() {
+        return read(new File("/sys/devices/system/cpu/modalias")).startsWith(AMD);
+    }
+
+    /** Returns no text for an attribute that is absent or unset, which the kernel reports as an error. */
+    private static String read(File attribute) {
+        try {
+            return Files.readString(attribute.toPath()).strip();
+        } catch (IOException unset) {
+            return "";
+        }
     }
 
     @Override

@@ -20,6 +20,9 @@ final class IbverbsQueuePair implements QueuePair {
      */
     private static final int RNR_TIMER = 13;
 
+    /** 60 µs, for a queue pair's own receive queue, which a burst empties often. */
+    private static final int SHORT_RNR_TIMER = 5;
+
     private static final int RETRY_FOR_EVER = 7;
 
     /** The device's timeout is this unit times a power of two. */
@@ -46,7 +49,14 @@ final class IbverbsQueuePair implements QueuePair {
             Memory.putLong(attributes + VerbsLayout.CREATE_RECEIVE_QUEUE, queues.receives);
             Memory.putLong(attributes + VerbsLayout.CREATE_SHARED_QUEUE, queues.shared);
             Memory.putInt(attributes + VerbsLayout.CREATE_TYPE, VerbsLayout.TYPE_RELIABLE);
-            address = check(create(attributes, depth, inlineLength), "cannot make a queue pair");
+            Memory.putInt(attributes + VerbsLayout.CREATE_SEND_REQUESTS, depth);
+            Memory.putInt(attributes + VerbsLayout.CREATE_SEND_SGES, 1);
+            Memory.putInt(attributes + VerbsLayout.CREATE_INLINE_BYTES, inlineLength);
+            if (!port.hasSharedQueue()) {
+                Memory.putInt(attributes + VerbsLayout.CREATE_RECEIVE_REQUESTS, SharedQueues.OWN_RECEIVES);
+                Memory.putInt(attributes + VerbsLayout.CREATE_RECEIVE_SGES, 1);
+            }
+            address = check(verbs.createQueuePair(queues.device.domain, attributes), "cannot make a queue pair");
             inlineLimit = Math.min(inlineLength, Memory.getInt(attributes + VerbsLayout.CREATE_INLINE_BYTES));
         }
         try (Scratch scratch = Scratch.of(VerbsLayout.MODIFY_SIZE)) {
@@ -55,6 +65,7 @@ final class IbverbsQueuePair implements QueuePair {
                     | (port.hasAtomics() ? MemoryRegion.ACCESS_REMOTE_ATOMIC : 0);
             Memory.putInt(scratch.address() + VerbsLayout.MODIFY_ACCESS, access);
             Memory.putByte(scratch.address() + VerbsLayout.MODIFY_PORT, port.number());
+            Memory.putShort(scratch.address() + VerbsLayout.MODIFY_PARTITION_INDEX, port.partitionIndex());
             changeState(
                     scratch.address(),
                     VerbsLayout.STATE_INITIAL,
@@ -63,19 +74,6 @@ final class IbverbsQueuePair implements QueuePair {
         } catch (WeftException failure) {
             close();
             throw failure;
-        }
-    }
-
-    /** A device does not tell how much it can take inline, so this asks for less until it agrees. */
-    private long create(long attributes, int depth, int inlineLength) {
-        for (int inline = inlineLength; ; inline /= 2) {
-            Memory.putInt(attributes + VerbsLayout.CREATE_SEND_REQUESTS, depth);
-            Memory.putInt(attributes + VerbsLayout.CREATE_SEND_SGES, 1);
-            Memory.putInt(attributes + VerbsLayout.CREATE_INLINE_BYTES, inline);
-            long created = verbs.createQueuePair(queues.device.domain, attributes);
-            if (created != -Errno.EINVAL || inline == 0) {
-                return created;
-            }
         }
     }
 
@@ -90,16 +88,16 @@ final class IbverbsQueuePair implements QueuePair {
     }
 
     @Override
-    public void connect(DeviceAddress peer, int peerNumber) {
+    public void connect(DeviceAddress peer, int peerNumber, boolean global) {
         Settings settings = queues.device.settings;
         try (Scratch scratch = Scratch.of(VerbsLayout.MODIFY_SIZE)) {
             long attributes = scratch.address();
             Memory.putInt(
                     attributes + VerbsLayout.MODIFY_MTU, Math.min(port.address().mtu(), peer.mtu()));
             Memory.putInt(attributes + VerbsLayout.MODIFY_PEER_NUMBER, peerNumber);
-            Memory.putByte(attributes + VerbsLayout.MODIFY_READS_SERVED, port.readsServed());
-            Memory.putByte(attributes + VerbsLayout.MODIFY_RNR_TIMER, RNR_TIMER);
-            describePath(attributes, peer, settings);
+            Memory.putByte(attributes + VerbsLayout.MODIFY_READS_SERVED, port.attributes().readsServed());
+            Memory.putByte(attributes + VerbsLayout.MODIFY_RNR_TIMER, port.hasSharedQueue() ? RNR_TIMER : SHORT_RNR_TIMER);
+            describePath(attributes, peer, global, settings);
             changeState(
                     attributes,
                     VerbsLayout.STATE_READY_TO_RECEIVE,
@@ -111,7 +109,7 @@ final class IbverbsQueuePair implements QueuePair {
                     attributes + VerbsLayout.MODIFY_RETRIES,
                     settings.get(VerbsKeys.RETRY_COUNT).intValue());
             Memory.putByte(attributes + VerbsLayout.MODIFY_RNR_RETRIES, RETRY_FOR_EVER);
-            Memory.putByte(attributes + VerbsLayout.MODIFY_READS_STARTED, port.readsStarted());
+            Memory.putByte(attributes + VerbsLayout.MODIFY_READS_STARTED, port.attributes().readsStarted());
             changeState(
                     attributes,
                     VerbsLayout.STATE_READY_TO_SEND,
@@ -120,18 +118,17 @@ final class IbverbsQueuePair implements QueuePair {
         }
     }
 
-    private void describePath(long attributes, DeviceAddress peer, Settings settings) {
+    private void describePath(long attributes, DeviceAddress peer, boolean global, Settings settings) {
         Memory.putByte(attributes + VerbsLayout.MODIFY_PATH_PORT, port.number());
         Memory.putByte(attributes + VerbsLayout.MODIFY_SERVICE_LEVEL, (int)
                 Math.max(0, settings.get(VerbsKeys.SERVICE_LEVEL)));
         Memory.putShort(attributes + VerbsLayout.MODIFY_PEER_LID, peer.isRoce() ? FIRST_UDP_PORT : peer.lid());
-        if (peer.isRoce()) {
+        if (global) {
             Memory.putByte(attributes + VerbsLayout.MODIFY_IS_GLOBAL, 1);
             Memory.putBytes(attributes + VerbsLayout.MODIFY_PEER_GID, peer.gid());
             Memory.putByte(attributes + VerbsLayout.MODIFY_GID_INDEX, port.gidIndex());
-            Memory.putByte(attributes + VerbsLayout.MODIFY_HOP_LIMIT, 0xFF);
-            Memory.putByte(attributes + VerbsLayout.MODIFY_TRAFFIC_CLASS, (int)
-                    Math.max(0, settings.get(VerbsKeys.TRAFFIC_CLASS)));
+            Memory.putByte(attributes + VerbsLayout.MODIFY_HOP_LIMIT, settings.get(VerbsKeys.HOP_LIMIT).intValue());
+            Memory.putByte(attributes + VerbsLayout.MODIFY_TRAFFIC_CLASS, port.trafficClass());
         }
     }
 
@@ -150,6 +147,13 @@ final class IbverbsQueuePair implements QueuePair {
         long refused = queues.results.address();
         Memory.putLong(refused, first);
         return queues.dataPath.postSends(address, first, refused) == 0 ? 0 : Memory.getLong(refused);
+    }
+
+    @Override
+    public long postReceives(long first) {
+        long refused = queues.results.address();
+        Memory.putLong(refused, first);
+        return queues.dataPath.postOwnReceives(address, first, refused) == 0 ? 0 : Memory.getLong(refused);
     }
 
     @Override

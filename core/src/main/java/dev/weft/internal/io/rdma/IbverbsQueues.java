@@ -31,11 +31,15 @@ final class IbverbsQueues implements SharedQueues {
         try (Scratch attributes = Scratch.of(VerbsLayout.SHARED_QUEUE_SIZE)) {
             channel = check(verbs.createChannel(device.context), "cannot make a completion channel");
             sends = completionQueue(sendCompletions);
-            receives = completionQueue(receiveBuffers);
-            Memory.putInt(attributes.address() + VerbsLayout.SHARED_QUEUE_REQUESTS, receiveBuffers);
-            Memory.putInt(attributes.address() + VerbsLayout.SHARED_QUEUE_SGES, 1);
-            shared = check(
-                    verbs.createSharedQueue(device.domain, attributes.address()), "cannot make a shared receive queue");
+            // A destroyed queue pair may leave completions behind for buffers that another has been given.
+            receives = completionQueue(port.hasSharedQueue() ? receiveBuffers : 2 * receiveBuffers);
+            if (port.hasSharedQueue()) {
+                Memory.putInt(attributes.address() + VerbsLayout.SHARED_QUEUE_REQUESTS, receiveBuffers);
+                Memory.putInt(attributes.address() + VerbsLayout.SHARED_QUEUE_SGES, 1);
+                shared = check(
+                        verbs.createSharedQueue(device.domain, attributes.address()),
+                        "cannot make a shared receive queue");
+            }
         } catch (WeftException failure) {
             close();
             throw failure;
@@ -51,7 +55,7 @@ final class IbverbsQueues implements SharedQueues {
         return new IbverbsQueuePair(this, depth, inlineLength);
     }
 
-    // A poll fails only if the device has. Its lanes then end through their out-of-band connections and timeouts.
+    // A poll fails only if the device has, which an asynchronous event reports.
     @Override
     public int pollSends(long completions, int limit) {
         return Math.max(0, dataPath.poll(sends, completions, limit));

@@ -7,6 +7,9 @@ public interface MemoryRegion {
     int ACCESS_REMOTE_READ = 4;
     int ACCESS_REMOTE_ATOMIC = 8;
 
+    /** The device's writes to it may pass each other, but not a later completion. */
+    int ACCESS_RELAXED_ORDERING = 1 << 20;
+
     int localKey();
 
     int remoteKey();

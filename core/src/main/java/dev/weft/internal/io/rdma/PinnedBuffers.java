@@ -13,7 +13,8 @@ public final class PinnedBuffers {
     private final long length;
     private final MemoryRegion region;
 
-    public PinnedBuffers(SharedDevice device, int count, int bufferLength) {
+    /** Pins them, with a flag for their ordering or 0. */
+    public PinnedBuffers(SharedDevice device, int count, int bufferLength, int ordering) {
         this.bufferLength = bufferLength;
         this.device = device;
         length = (long) count * bufferLength;
@@ -22,7 +23,7 @@ public final class PinnedBuffers {
             throw new WeftException(Errno.status("cannot allocate " + length + " bytes of buffers", base));
         }
         try {
-            region = device.pin(base, length, base, MemoryRegion.ACCESS_LOCAL_WRITE);
+            region = device.pin(base, length, base, MemoryRegion.ACCESS_LOCAL_WRITE | ordering);
         } catch (WeftException refused) {
             Mappings.unmap(base, length);
             throw refused;

@@ -1,5 +1,11 @@
 package dev.weft.internal.io.rdma;
 
+import dev.weft.internal.config.VerbsKeys;
+import dev.weft.internal.config.Settings;
+import java.util.regex.Pattern;
+import java.util.regex.Matcher;
+import java.util.function.UnaryOperator;
+import java.util.function.Supplier;
 import static dev.weft.internal.os.VerbsLayout.DEVICE_ATOMICS;
 import static dev.weft.internal.os.VerbsLayout.DEVICE_READS_SERVED;
 import static dev.weft.internal.os.VerbsLayout.DEVICE_READS_STARTED;
@@ -26,11 +32,12 @@ import java.nio.file.Files;
 import java.util.HexFormat;
 import org.jspecify.annotations.Nullable;
 
-/** Queries one port, through libibverbs and the device's folder in sysfs. */
-final class PortQuery {
-    /** The common devices serve no more reads at once, so starting more would be no faster. */
-    private static final int MAX_READS = 16;
+/** Chooses how to use one port, from its attributes, its device's folder in sysfs and the settings. */
+public final class PortQuery {
+    /** Native UCX's class on RoCE v2. It is DSCP 26, which switches are commonly set up to carry without loss. */
+    private static final int LOSSLESS_CLASS = 106;
 
+    private static final Pattern PORT_CLASS = Pattern.compile("Global tclass=(\\d{1,3})\\b");
     private static final int MAX_GIDS = 256;
     private static final int GID_DIGITS = 32;
 
@@ -49,42 +56,69 @@ final class PortQuery {
     /**
      * Describes a port.
      *
+     * @param sysfs reads a file below the device's folder, and gives no text for one that is absent
      * @throws WeftException whose detail says why it cannot be used
      */
-    static RdmaPort query(Ibverbs verbs, File device, int number, long wantedGid) {
-        if (!read(new File(device, "node_type")).endsWith(" CA")) {
+    public static RdmaPort query(
+            String device, int number, UnaryOperator<String> sysfs, Supplier<PortAttributes> query, Settings settings) {
+        String type = sysfs.apply("node_type");
+        if (type.endsWith(" unspecified")) {
+            throw unusable("it has no reliable-connection queue pairs; for AWS EFA, use UCX's srd through weft-uct");
+        }
+        if (!type.endsWith(" CA")) {
             throw unusable("it is neither InfiniBand nor RoCE");
         }
-        long context = IbverbsDevice.openContext(verbs, device.getName());
-        try (Scratch limits = Scratch.of(DEVICE_SIZE);
-                Scratch attributes = Scratch.of(2 * PORT_SIZE)) {
-            long port = attributes.address();
-            int result = Math.min(verbs.queryDevice(context, limits.address()), verbs.queryPort(context, number, port));
-            if (result < 0) {
-                throw new WeftException(Errno.status("cannot query it", result));
-            }
-            if (Memory.getInt(port + PORT_STATE) != PORT_IS_ACTIVE) {
-                throw unusable("its link is not active");
-            }
-            File folder = new File(device, "ports/" + number);
-            boolean ethernet = Memory.getByte(port + PORT_LINK_LAYER) == LINK_IS_ETHERNET;
-            Gid gid = chooseGid(folder, ethernet, Memory.getInt(port + PORT_GID_COUNT), wantedGid);
-            int lid = ethernet ? 0 : Memory.getShort(port + PORT_LID);
-            int mtu = Memory.getInt(port + PORT_ACTIVE_MTU);
-            return new RdmaPort(
-                    device.getName(),
-                    number,
-                    new DeviceAddress(gid.roce, lid, gid.prefix, gid.guid, mtu, partition(folder)),
-                    gid.index,
-                    Math.min(MAX_READS, Memory.getInt(limits.address() + DEVICE_READS_STARTED)),
-                    Math.min(0xFF, Memory.getInt(limits.address() + DEVICE_READS_SERVED)),
-                    Memory.getInt(limits.address() + DEVICE_ATOMICS) != 0);
-        } finally {
-            verbs.closeDevice(context);
+        PortAttributes attributes = query.get();
+        if (!attributes.active()) {
+            throw unusable("its link is not active");
         }
+        UnaryOperator<String> port = path -> sysfs.apply("ports/" + number + "/" + path);
+        boolean ethernet = attributes.ethernet();
+        Gid gid = chooseGid(port, ethernet, attributes.gidCount(), settings.get(VerbsKeys.GID_INDEX));
+        // RoCE has only the default partition.
+        int partitionIndex =
+                ethernet ? 0 : choosePartition(port, attributes.partitionCount(), settings.get(VerbsKeys.PARTITION));
+        int wantedMtu = settings.get(VerbsKeys.PATH_MTU);
+        DeviceAddress address = new DeviceAddress(
+                gid.roce,
+                ethernet ? 0 : attributes.lid(),
+                gid.prefix,
+                gid.guid,
+                wantedMtu == 0 ? attributes.mtu() : Math.min(wantedMtu, attributes.mtu()),
+                ethernet ? DeviceAddress.DEFAULT_PARTITION : readPartition(port, partitionIndex));
+        long trafficClass = settings.get(VerbsKeys.TRAFFIC_CLASS);
+        if (trafficClass == Setting.AUTO) {
+            Matcher own = PORT_CLASS.matcher(sysfs.apply("tc/" + number + "/traffic_class"));
+            int roceClass = own.find() ? Integer.parseInt(own.group(1)) : LOSSLESS_CLASS;
+            trafficClass = gid.roce == DeviceAddress.ROCE_2 ? roceClass : 0;
+        }
+        boolean global = ethernet || attributes.requiresGlobal() || settings.get(VerbsKeys.IS_GLOBAL);
+        return new RdmaPort(
+                device, number, attributes, address, gid.index, partitionIndex, (int) trafficClass, global);
     }
 
-    static Gid chooseGid(File port, boolean ethernet, int count, long wanted) {
+    /** Returns the index of the first key with full membership, since two limited members cannot talk; or else of the first. */
+    private static int choosePartition(UnaryOperator<String> port, int count, long wanted) {
+        int limited = -1;
+        for (int index = 0; index < count; index++) {
+            int key = readPartition(port, index);
+            int partition = key & ~DeviceAddress.FULL_MEMBER;
+            if (partition != 0 && (wanted == Setting.AUTO || wanted == partition)) {
+                if (key != partition) {
+                    return index;
+                }
+                limited = limited < 0 ? index : limited;
+            }
+        }
+        if (limited < 0) {
+            throw unusable(wanted == Setting.AUTO
+                    ? "the subnet manager has put it in no partition"
+                    : "it is not in the partition UCX_IB_PKEY=0x" + Long.toHexString(wanted));
+        }
+        return limited;
+    }
+
+    static Gid chooseGid(UnaryOperator<String> port, boolean ethernet, int count, long wanted) {
         Gid best = null;
         if (wanted != Setting.AUTO || !ethernet) {
             best = readGid(port, ethernet, (int) Math.max(0, wanted));
@@ -105,8 +139,8 @@ final class PortQuery {
         return best;
     }
 
-    private static @Nullable Gid readGid(File port, boolean ethernet, int index) {
-        String digits = read(new File(port, "gids/" + index)).replace(":", "");
+    private static @Nullable Gid readGid(UnaryOperator<String> port, boolean ethernet, int index) {
+        String digits = port.apply("gids/" + index).replace(":", "");
         if (digits.length() != GID_DIGITS) {
             return null;
         }
@@ -118,23 +152,13 @@ final class PortQuery {
         if (!ethernet) {
             return new Gid(index, DeviceAddress.INFINIBAND, prefix, guid);
         }
-        boolean second = read(new File(port, "gid_attrs/types/" + index)).equals("RoCE v2");
+        boolean second = port.apply("gid_attrs/types/" + index).equals("RoCE v2");
         return new Gid(index, second ? DeviceAddress.ROCE_2 : DeviceAddress.ROCE_1, prefix, guid);
     }
 
-    /** Returns the first partition key, which queue pairs use. */
-    private static int partition(File port) {
-        String key = read(new File(port, "pkeys/0"));
-        return key.isEmpty() ? DeviceAddress.DEFAULT_PARTITION : Integer.decode(key);
-    }
-
-    /** Returns no text for an attribute that is absent or unset, which the kernel reports as an error. */
-    private static String read(File attribute) {
-        try {
-            return Files.readString(attribute.toPath()).strip();
-        } catch (IOException unset) {
-            return "";
-        }
+    private static int readPartition(UnaryOperator<String> port, int index) {
+        String key = port.apply("pkeys/" + index);
+        return key.isEmpty() ? 0 : Integer.decode(key);
     }
 
     private static WeftException unusable(String problem) {

@@ -7,7 +7,11 @@ public interface QueuePair {
     /** Returns the longest payload that a request may carry inline, from unregistered memory. */
     int inlineLimit();
 
-    void connect(DeviceAddress peer, int peerNumber);
+    /** Connects it, with or without a global route header on its packets. */
+    void connect(DeviceAddress peer, int peerNumber, boolean global);
+
+    /** As {@link SharedQueues#postReceives}, on a device that has no shared receive queue. */
+    long postReceives(long first);
 
     /** Posts a chain of {@linkplain WorkLayout send requests}, and returns the first that was refused, or 0. */
     long post(long first);

@@ -1,5 +1,7 @@
 package dev.weft.internal.io.rdma;
 
+import org.jspecify.annotations.Nullable;
+import java.net.InetAddress;
 import java.util.List;
 import java.util.function.BiConsumer;
 
@@ -13,6 +15,17 @@ public interface RdmaDriver {
 
     /** Returns how many bytes an unprivileged process may pin. */
     long lockedMemoryLimit();
+
+    /** Returns the IP address at which peers find a port's host, or null if any of the host's will do. */
+    default @Nullable InetAddress hostOf(DeviceAddress port) {
+        return port.host();
+    }
+
+    /** Tells whether a port's link is up now. */
+    boolean isActive(RdmaPort port);
+
+    /** Tells whether this host's processor takes a device's writes faster if they may pass each other. */
+    boolean prefersRelaxedOrdering();
 
     RdmaDevice open(String device);
 }

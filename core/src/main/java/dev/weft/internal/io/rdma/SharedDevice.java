@@ -1,5 +1,7 @@
 package dev.weft.internal.io.rdma;
 
+import java.util.ArrayList;
+import java.util.List;
 import dev.weft.WeftException;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -10,6 +12,7 @@ public final class SharedDevice {
     private final String name;
     private @Nullable RdmaDevice device;
     private int users;
+    private final List<DeviceEventQueue> subscribers = new ArrayList<>();
 
     public SharedDevice(RdmaDriver driver, String name) {
         this.driver = driver;
@@ -46,5 +49,26 @@ public final class SharedDevice {
     public void unpin(MemoryRegion region) {
         region.close();
         release();
+    }
+
+    synchronized void subscribe(DeviceEventQueue queue) {
+        subscribers.add(queue);
+    }
+
+    synchronized void unsubscribe(DeviceEventQueue queue) {
+        subscribers.remove(queue);
+    }
+
+    /** Reads the open device's events, and hands each to the queues that it concerns. */
+    public synchronized void distributeEvents() {
+        RdmaDevice open = Objects.requireNonNull(device);
+        for (DeviceEvent event = open.takeEvent(); event != null; event = open.takeEvent()) {
+            for (DeviceEventQueue subscriber : subscribers) {
+                subscriber.offer(event);
+            }
+            if (event.kind() == DeviceEvent.Kind.DEVICE_FAILED) {
+                return;
+            }
+        }
     }
 }

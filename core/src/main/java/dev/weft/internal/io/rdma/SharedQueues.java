@@ -1,10 +1,13 @@
 package dev.weft.internal.io.rdma;
 
 /**
- * What one worker's queue pairs on one port share: a receive queue, a completion queue for each direction, and a
+ * What one worker's queue pairs on one port share: a receive queue if the device has those, a completion queue for each direction, and a
  * completion channel. {@link WorkLayout} describes the requests and completions.
  */
 public interface SharedQueues {
+    /** The depth of a queue pair's own receive queue, on a device that has no shared one. */
+    int OWN_RECEIVES = 64;
+
     QueuePair openQueuePair(int depth, int inlineLength);
 
     /** Stores at most this many completions, and returns how many. */

@@ -16,8 +16,8 @@ import dev.weft.internal.wire.Feature;
 import dev.weft.internal.wire.FrameId;
 
 /**
- * An atomic operation on a word of a remote region. A device's atomics need not be atomic towards a processor's, so with
- * RDMA the device does all those on 64-bit words, and those that it lacks are made from compare-and-swap.
+ * An atomic operation on a word of a remote region. A device's atomics need not be atomic towards a processor's, so a
+ * device that does any does all those on 64-bit words, and those that it lacks are made from compare-and-swap.
  */
 public final class AtomicAccess extends Operation implements RemoteAccess, Refusable, RemoteMemory.Callback {
     private RemoteTarget target;

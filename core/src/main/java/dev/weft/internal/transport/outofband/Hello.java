@@ -1,5 +1,6 @@
 package dev.weft.internal.transport.outofband;
 
+import dev.weft.internal.transport.PairedLaneFactory;
 import dev.weft.Status;
 import dev.weft.WeftException;
 import dev.weft.internal.transport.PairedLane;
@@ -15,17 +16,21 @@ import java.nio.ByteOrder;
  * version (1)   the uuid of the accepting worker (8)
  * the device: checksum (2)   domain (1)   device address (1 + n)   interface address (1 + n)
  * endpoint address (1 + n)
+ * optional: the address of the accepting device that the connecting end has chosen (1 + n)
  * </pre>
  */
 @SuppressWarnings("ArrayRecordComponent")
-record Hello(long uuid, TransportAddress device, byte[] endpoint) {
+record Hello(long uuid, TransportAddress device, byte[] endpoint, byte[] chosenDevice) {
     private static final int VERSION = 1;
     private static final int MAX_LENGTH = 1024;
 
-    static byte[] pack(long uuid, PairedLane lane) {
+    static byte[] pack(long uuid, PairedLane lane, byte[] chosenDevice) {
         ByteBuffer output = begin().putLong(uuid);
         writeDevice(output, lane.address());
         writeCounted(output, lane.endpointAddress());
+        if (chosenDevice.length > 0) {
+ writeCounted(output, chosenDevice);
+}
         return finish(output);
     }
 
@@ -37,7 +42,7 @@ record Hello(long uuid, TransportAddress device, byte[] endpoint) {
     static Hello parse(byte[] bytes, long expectedUuid) {
         try {
             ByteBuffer input = open(bytes);
-            Hello hello = new Hello(input.getLong(), readDevice(input), readCounted(input));
+            Hello hello = new Hello(input.getLong(), readDevice(input), readCounted(input), input.hasRemaining() ? readCounted(input) : PairedLaneFactory.ANY_DEVICE);
             if (hello.uuid != expectedUuid) {
                 throw new WeftException(
                         Status.UNREACHABLE.withDetail("the out-of-band connection reached another worker"));

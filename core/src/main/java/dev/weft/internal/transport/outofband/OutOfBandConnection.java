@@ -1,5 +1,8 @@
 package dev.weft.internal.transport.outofband;
 
+import dev.weft.internal.transport.PairedLaneFactory;
+import java.net.InetSocketAddress;
+import java.util.Set;
 import dev.weft.Status;
 import dev.weft.WeftException;
 import dev.weft.internal.io.EventLoop;
@@ -14,7 +17,7 @@ import org.jspecify.annotations.Nullable;
  * or a refusal: a message with an error status, and the reason as text.
  */
 final class OutOfBandConnection implements ControlConnection.Events {
-    private static final Status TIMED_OUT =
+    static final Status TIMED_OUT =
             Status.UNREACHABLE.withDetail("its host did not accept the out-of-band connection in time");
     private static final Status UNEXPECTED =
             Status.PROTOCOL_ERROR.withDetail("the peer sent an unexpected message on the out-of-band connection");
@@ -38,22 +41,29 @@ final class OutOfBandConnection implements ControlConnection.Events {
 
     private State state;
 
+    /** The connecting end's target, and where it notes that the target's host did not answer. */
+    private @Nullable OutOfBandAddress target;
+
+    private @Nullable Set<InetSocketAddress> unreached;
+
     private OutOfBandConnection(
             OutOfBandConnector connector, ControlConnection socket, long uuid, State state, long timeoutNanos) {
         this.state = state;
         this.connector = connector;
         this.socket = socket;
         this.uuid = uuid;
-        timeout = connector.loop.schedule(timeoutNanos, () -> onClosed(TIMED_OUT));
+        timeout = connector.loop.schedule(timeoutNanos, this::onTimeout);
         socket.bind(this);
     }
 
-    static PairedLane connect(OutOfBandConnector connector, long uuid, OutOfBandAddress address) {
+    static PairedLane connect(OutOfBandConnector connector, long uuid, OutOfBandAddress address, Set<InetSocketAddress> unreached) {
         ControlConnection socket = connector.connectionManager.connect(address.socket());
         OutOfBandConnection connection =
                 new OutOfBandConnection(connector, socket, uuid, State.AWAITING_REPLY, connector.probeTimeoutNanos);
+        connection.target = address;
+        connection.unreached = unreached;
         try {
-            return connection.attach(connector.laneFactory.pair(address.device()));
+            return connection.attach(connector.laneFactory.pair(address.device(), PairedLaneFactory.ANY_DEVICE));
         } catch (WeftException failed) {
             connection.close();
             throw failed;
@@ -76,7 +86,15 @@ final class OutOfBandConnection implements ControlConnection.Events {
 
     @Override
     public void onConnected() {
-        socket.send(0, Hello.pack(uuid, Objects.requireNonNull(lane)));
+        byte[] chosen = Objects.requireNonNull(target).device().device();
+        socket.send(0, Hello.pack(uuid, Objects.requireNonNull(lane), chosen));
+    }
+
+    private void onTimeout() {
+        if (target != null && unreached != null) {
+            unreached.add(target.socket());
+        }
+        onClosed(TIMED_OUT);
     }
 
     @Override
@@ -106,7 +124,7 @@ final class OutOfBandConnection implements ControlConnection.Events {
     private void onHello(byte[] data) {
         try {
             Hello hello = Hello.parse(data, uuid);
-            PairedLane accepted = connector.laneFactory.pair(hello.device());
+            PairedLane accepted = connector.laneFactory.pair(hello.device(), hello.chosenDevice());
             try {
                 accepted.connect(hello.device(), hello.endpoint());
             } catch (WeftException failed) {
@@ -114,7 +132,7 @@ final class OutOfBandConnection implements ControlConnection.Events {
                 throw failed;
             }
             timeout.cancel();
-            socket.send(0, Hello.pack(uuid, accepted));
+            socket.send(0, Hello.pack(uuid, accepted, PairedLaneFactory.ANY_DEVICE));
             connector.host.acceptor().accept(attach(accepted));
         } catch (WeftException refused) {
             socket.send(Status.UNREACHABLE.code(), refused.status().detail().getBytes(StandardCharsets.UTF_8));

@@ -100,8 +100,8 @@ public final class OutOfBandConnector {
     /** See {@link dev.weft.internal.transport.Transport#routes}. */
     public List<Route> routes(PeerAddress peer) {
         List<Route> routes = new ArrayList<>();
-        // The hellos choose the devices, so a second route to the same socket could only delay the next transport.
-        Set<InetSocketAddress> seen = new HashSet<>();
+        // Several devices may share a socket, which is not to be waited for more than once.
+        Set<InetSocketAddress> unreached = new HashSet<>();
         String reason = "the peer does not offer it";
         for (TransportAddress entry : peer.addresses()) {
             OutOfBandAddress target =
@@ -110,8 +110,8 @@ public final class OutOfBandConnector {
                 String problem = laneFactory.whyUnreachable(target.device());
                 if (problem != null) {
                     reason = problem;
-                } else if (seen.add(target.socket())) {
-                    routes.add(new OutOfBandRoute(peer.uuid(), target));
+                } else {
+ routes.add(new OutOfBandRoute(peer.uuid(), target, unreached));
                 }
             }
         }
@@ -160,7 +160,10 @@ public final class OutOfBandConnector {
         private final long uuid;
         private final OutOfBandAddress target;
 
-        OutOfBandRoute(long uuid, OutOfBandAddress target) {
+        private final Set<InetSocketAddress> unreached;
+
+        OutOfBandRoute(long uuid, OutOfBandAddress target, Set<InetSocketAddress> unreached) {
+            this.unreached = unreached;
             this.uuid = uuid;
             this.target = target;
         }
@@ -178,7 +181,10 @@ public final class OutOfBandConnector {
 
         @Override
         public Lane connect() {
-            return OutOfBandConnection.connect(OutOfBandConnector.this, uuid, target);
+            if (unreached.contains(target.socket())) {
+                throw new WeftException(OutOfBandConnection.TIMED_OUT);
+            }
+            return OutOfBandConnection.connect(OutOfBandConnector.this, uuid, target, unreached);
         }
 
         @Override

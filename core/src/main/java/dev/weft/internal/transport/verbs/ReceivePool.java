@@ -1,5 +1,13 @@
 package dev.weft.internal.transport.verbs;
 
+import dev.weft.internal.io.rdma.QueuePair;
+import dev.weft.internal.io.rdma.RdmaPort;
+import dev.weft.internal.config.VerbsKeys;
+import dev.weft.internal.config.Settings;
+import dev.weft.WeftException;
+import dev.weft.Status;
+import org.jspecify.annotations.Nullable;
+import java.util.ArrayDeque;
 import dev.weft.internal.io.rdma.PinnedBuffers;
 import dev.weft.internal.io.rdma.SharedQueues;
 import dev.weft.internal.io.rdma.WorkLayout;
@@ -9,54 +17,131 @@ import dev.weft.internal.transport.LaneEvents;
 import dev.weft.internal.util.LongMap;
 
 /**
- * A port's receive buffers. Each is posted to the shared receive queue, filled, delivered to its lane, and posted again
- * in a batch.
+ * A port's receive buffers. Each is posted, filled, delivered to its lane, and posted again in a batch. They are in the
+ * shared receive queue, or on a device without one are lent to the lanes.
  */
 final class ReceivePool {
+    /** Buffers are added this many at a time, which is what one peer may send without waiting. */
+    static final int STEP = FlowControlWindow.SIZE;
+
     private static final int BATCH = 32;
 
     /** Each buffer has its own work request and SGE, which are written once. */
     private static final int STRIDE = WorkLayout.RECEIVE_SIZE + WorkLayout.SGE_SIZE;
 
+    /** A request's id is its address, and above that the count of the lanes that have given it back. */
+    private static final long NEXT_LANE = 1L << 48;
+
+    private final WorkerPort port;
     private final SharedQueues queues;
     private final LongMap<VerbsLane> lanes;
-    private final PinnedBuffers buffers;
-    private final int bufferCount;
-    final Scratch memory;
     private final long completions;
-    private final long requests;
+    private final @Nullable ReceiveQueue shared;
+
+    /** The requests that no lane has, if there is no shared queue. */
+    private final ArrayDeque<Long> spare = new ArrayDeque<>();
+
+    private int mostBuffers;
+    private int bufferCount;
 
     // The completions that have been fetched, and the first of them that is not yet delivered.
     private int fetched;
     private int next;
 
-    // The chain of requests to post again.
-    private long recycled;
-    private int recycledCount;
-
     private long round;
     private int fetchedInRound;
 
-    ReceivePool(SharedQueues queues, LongMap<VerbsLane> lanes, PinnedBuffers buffers, int bufferCount) {
-        this.queues = queues;
-        this.lanes = lanes;
-        this.buffers = buffers;
-        this.bufferCount = bufferCount;
-        memory = Scratch.of(BATCH * WorkLayout.COMPLETION_SIZE + bufferCount * STRIDE);
-        completions = memory.address();
-        requests = completions + BATCH * WorkLayout.COMPLETION_SIZE;
-        for (int index = 0; index < bufferCount; index++) {
+    ReceivePool(WorkerPort port, int mostBuffers) {
+        this.port = port;
+        this.mostBuffers = mostBuffers;
+        queues = port.queues;
+        lanes = port.lanes;
+        completions = port.allocate(BATCH * WorkLayout.COMPLETION_SIZE);
+        shared = port.usablePort.port().hasSharedQueue() ? new ReceiveQueue(queues::postReceives, 0) : null;
+        grow();
+    }
+
+    /** Beyond the first step, a pool takes no more than a quarter of what the process may pin. */
+    static int mostBuffers(Settings settings, RdmaPort port, long lockedMemoryLimit) {
+        long affordable = Math.max(STEP, lockedMemoryLimit / 4 / VerbsLane.MESSAGE_LIMIT);
+        long most = Math.min(settings.get(VerbsKeys.RECEIVE_BUFFERS), affordable);
+        return (int) (port.hasSharedQueue() ? Math.min(most, port.attributes().sharedReceives()) : most);
+    }
+
+    private void grow() {
+        int count = Math.min(STEP, mostBuffers - bufferCount);
+        PinnedBuffers buffers = port.pinBuffers(count);
+        long requests = port.allocate(count * STRIDE);
+        bufferCount += count;
+        for (int index = 0; index < count; index++) {
             long request = requests + (long) index * STRIDE;
             long sge = request + WorkLayout.RECEIVE_SIZE;
-            Memory.putLong(request + WorkLayout.REQUEST_ID, index);
+            Memory.putLong(request + WorkLayout.REQUEST_ID, request);
             Memory.putLong(request + WorkLayout.REQUEST_SGE_LIST, sge);
             Memory.putInt(request + WorkLayout.REQUEST_SGE_COUNT, 1);
             Memory.putLong(sge + WorkLayout.SGE_ADDRESS, buffers.address(index));
             Memory.putInt(sge + WorkLayout.SGE_LENGTH, VerbsLane.MESSAGE_LIMIT);
             Memory.putInt(sge + WorkLayout.SGE_LOCAL_KEY, buffers.localKey());
-            recycle(index);
+            if (shared != null) {
+                shared.add(request);
+            } else {
+                spare.add(request);
+            }
         }
-        repost();
+        if (shared != null) {
+            shared.post(1);
+        }
+    }
+
+    /** Adds buffers if several peers have filled most of them at once, since a sender that finds none waits a millisecond. */
+    private void growIfCrowded() {
+        if (4 * fetchedInRound >= 3 * bufferCount
+                && shared != null
+                && bufferCount < Math.min(mostBuffers, (long) lanes.size() * STEP)) {
+            try {
+                grow();
+            } catch (WeftException cannotPin) {
+                mostBuffers = bufferCount;
+            }
+        }
+    }
+
+    /**
+     * Makes sure that {@link #lend} will succeed.
+     *
+     * @throws WeftException if there are no buffers for another lane
+     */
+    void reserveLoan() {
+        if (shared == null && spare.size() < SharedQueues.OWN_RECEIVES) {
+            if (spare.size() + mostBuffers - bufferCount < SharedQueues.OWN_RECEIVES) {
+                throw new WeftException(Status.LIMIT_EXCEEDED.withDetail("the device has no shared receive queue, and its "
+                        + lanes.size() + " lanes hold all buffers; raise WEFT_RDMA_RECEIVE_BUFFERS and ulimit -l"));
+            }
+            grow();
+        }
+    }
+
+    /** Fills a new queue pair's own receive queue, and returns that; or null if it uses the shared one. */
+    @Nullable
+    ReceiveQueue lend(QueuePair queuePair) {
+        if (shared != null) {
+            return null;
+        }
+        ReceiveQueue own = new ReceiveQueue(queuePair::postReceives, SharedQueues.OWN_RECEIVES);
+        for (int index = 0; index < own.owned.length; index++) {
+            own.owned[index] = spare.remove();
+            own.add(own.owned[index]);
+        }
+        own.post(1);
+        return own;
+    }
+
+    /** Takes back the buffers of a destroyed queue pair. Their ids change, so that its late completions can be told. */
+    void takeBack(ReceiveQueue own) {
+        for (long request : own.owned) {
+            Memory.putLong(request + WorkLayout.REQUEST_ID, Memory.getLong(request + WorkLayout.REQUEST_ID) + NEXT_LANE);
+            spare.add(request);
+        }
     }
 
     /**
@@ -80,6 +165,7 @@ final class ReceivePool {
             fetched = queues.pollReceives(completions, BATCH);
             fetchedInRound += fetched;
             if (fetched < BATCH || fetchedInRound >= bufferCount) {
+                growIfCrowded();
                 fetchedInRound = 0;
                 round++;
             }
@@ -94,39 +180,34 @@ final class ReceivePool {
         for (int verdict = LaneEvents.CONSUMED; next < fetched && verdict != LaneEvents.YIELD; ) {
             verdict = deliver(completions + (long) next++ * WorkLayout.COMPLETION_SIZE);
         }
-        if (recycledCount >= BATCH) {
-            repost();
+        if (shared != null) {
+            shared.post(BATCH);
         }
         return next - first;
     }
 
     private int deliver(long completion) {
-        int buffer = (int) Memory.getLong(completion + WorkLayout.COMPLETION_ID);
+        long id = Memory.getLong(completion + WorkLayout.COMPLETION_ID);
+        long request = id & (NEXT_LANE - 1);
+        if (id != Memory.getLong(request + WorkLayout.REQUEST_ID)) {
+            return LaneEvents.CONSUMED;
+        }
         int status = Memory.getInt(completion + WorkLayout.COMPLETION_STATUS);
         VerbsLane lane = lanes.get(Memory.getInt(completion + WorkLayout.COMPLETION_QUEUE_PAIR));
         int verdict = LaneEvents.CONSUMED;
         if (lane != null && status == 0) {
             int length = Memory.getInt(completion + WorkLayout.COMPLETION_LENGTH);
-            verdict = lane.messageReceiver.onMessage(buffers.address(buffer), length);
+            long buffer = Memory.getLong(request + WorkLayout.RECEIVE_SIZE + WorkLayout.SGE_ADDRESS);
+            verdict = lane.messageReceiver.onMessage(buffer, length);
         } else if (lane != null) {
             lane.onError(status);
         }
-        recycle(buffer);
-        return verdict;
-    }
-
-    private void recycle(int buffer) {
-        long request = requests + (long) buffer * STRIDE;
-        Memory.putLong(request + WorkLayout.REQUEST_NEXT, recycled);
-        recycled = request;
-        recycledCount++;
-    }
-
-    /** What the device refuses stays in the chain, and is offered again by the next progress. */
-    private void repost() {
-        recycled = queues.postReceives(recycled);
-        if (recycled == 0) {
-            recycledCount = 0;
+        if (shared != null) {
+            shared.add(request);
+        } else if (lane != null && lane.receiveQueue != null && !lane.isStopped()) {
+            lane.receiveQueue.add(request);
+            lane.receiveQueue.post(SharedQueues.OWN_RECEIVES / 4);
         }
+        return verdict;
     }
 }

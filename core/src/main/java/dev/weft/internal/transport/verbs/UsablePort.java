@@ -2,5 +2,10 @@ package dev.weft.internal.transport.verbs;
 
 import dev.weft.internal.io.rdma.RdmaPort;
 
-/** A port that lanes may use, and the memory domain of its device. */
-record UsablePort(RdmaPort port, VerbsDomain domain) {}
+/**
+ * A port on which a queue pair has been made.
+ *
+ * @param domain the memory domain of its device
+ * @param inlineLength how many inline bytes the device lets a queue pair ask for
+ */
+record UsablePort(RdmaPort port, VerbsDomain domain, int inlineLength) {}

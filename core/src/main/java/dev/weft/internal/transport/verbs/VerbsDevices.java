@@ -33,6 +33,7 @@ public final class VerbsDevices {
     private final List<Device> report = new ArrayList<>();
     private final Map<String, VerbsDomain> domains = new LinkedHashMap<>();
     private final List<UsablePort> usablePorts = new ArrayList<>();
+    private final FailedProbes failedProbes = new FailedProbes();
 
     public VerbsDevices(Settings settings) {
         this(settings, new IbverbsDriver(TRANSPORT, settings));
@@ -50,6 +51,9 @@ public final class VerbsDevices {
                 problems.accept(port.name(), problem);
             }
         }
+        if (!usablePorts.isEmpty()) {
+            VerbsKeys.warnOfIgnoredRouting(settings);
+        }
     }
 
     /** A class, since linking a lambda would cost every start-up, also on a host without devices. */
@@ -62,24 +66,23 @@ public final class VerbsDevices {
 
     private @Nullable String tryAdd(RdmaPort port) {
         VerbsDomain domain = domains.get(port.device());
-        if (domain == null) {
-            int index = MemoryDomain.FIRST_INDEX + domains.size();
-            if (index == INDEX_LIMIT) {
-                return "a context uses at most " + domains.size() + " devices; choose them with UCX_NET_DEVICES";
-            }
-            domain = new VerbsDomain(driver, port, index, settings.log());
+        int index = MemoryDomain.FIRST_INDEX + domains.size();
+        if (domain == null && index == INDEX_LIMIT) {
+            return "a context uses at most " + domains.size() + " devices; choose them with UCX_NET_DEVICES";
         }
-        int buffers = (int) (settings.get(VerbsKeys.SEND_BUFFERS) + settings.get(VerbsKeys.RECEIVE_BUFFERS));
-        // The limit does not apply to a privileged process, so pinning may succeed all the same.
-        if (driver.lockedMemoryLimit() < (long) buffers * VerbsLane.MESSAGE_LIMIT) {
-            try {
-                new PinnedBuffers(domain.device, buffers, VerbsLane.MESSAGE_LIMIT).close();
-            } catch (WeftException refused) {
-                return refused.status().detail();
+        try {
+            domain = domain != null ? domain : new VerbsDomain(driver, port, index, settings);
+            int mostReceives = ReceivePool.mostBuffers(settings, port, driver.lockedMemoryLimit());
+            int buffers = settings.get(VerbsKeys.SEND_BUFFERS).intValue() + Math.min(mostReceives, ReceivePool.STEP);
+            // The limit does not apply to a privileged process, so pinning may succeed all the same.
+            if (driver.lockedMemoryLimit() < (long) buffers * VerbsLane.MESSAGE_LIMIT) {
+                domain.pinBuffers(buffers).close();
             }
+            usablePorts.add(new UsablePort(port, domain, PortTrial.run(domain.device, port, mostReceives)));
+        } catch (WeftException refused) {
+            return refused.status().detail();
         }
         domains.put(port.device(), domain);
-        usablePorts.add(new UsablePort(port, domain));
         return null;
     }
 
@@ -92,8 +95,8 @@ public final class VerbsDevices {
         return List.copyOf(domains.values());
     }
 
-    /** Opens the transport for one worker, which pins nothing until its first lane. */
+    /** Opens the transport for one worker. */
     public Transport open(EpollEventLoop loop, ConnectionManager connectionManager, Fabric.Host host) {
-        return new VerbsTransport(settings, usablePorts, loop, connectionManager, host);
+        return new VerbsTransport(settings, driver, usablePorts, failedProbes, loop, connectionManager, host);
     }
 }

@@ -1,5 +1,10 @@
 package dev.weft.internal.transport.verbs;
 
+import dev.weft.internal.io.rdma.PinnedBuffers;
+import dev.weft.internal.config.VerbsKeys.Wish;
+import dev.weft.internal.config.VerbsKeys;
+import dev.weft.internal.config.Settings;
+import dev.weft.Status;
 import dev.weft.Access;
 import dev.weft.WeftException;
 import dev.weft.internal.config.Log;
@@ -27,12 +32,49 @@ final class VerbsDomain extends MemoryDomain {
     private final int index;
     private final Log log;
 
-    /** Makes the domain of the device that has this port. */
-    VerbsDomain(RdmaDriver driver, RdmaPort port, int index, Log log) {
+    /** The flag for memory in which no peer can see the order of the device's writes, or 0. */
+    private final int ordering;
+
+    /** Whether the device takes no memory without relaxed ordering. */
+    private final boolean relaxedOnly;
+
+    /**
+     * Makes the domain of the device that has this port.
+     *
+     * @throws WeftException if the device pins nothing
+     */
+    VerbsDomain(RdmaDriver driver, RdmaPort port, int index, Settings settings) {
         this.device = new SharedDevice(driver, port.device());
         this.port = port;
         this.index = index;
-        this.log = log;
+        log = settings.log();
+        Wish wish = settings.get(VerbsKeys.RELAXED_ORDERING);
+        WeftException strictRefusal = tryPinning(0);
+        relaxedOnly = strictRefusal != null;
+        boolean wanted = relaxedOnly || wish == Wish.YES || (wish == Wish.AUTO && driver.prefersRelaxedOrdering());
+        boolean relaxed = wanted && tryPinning(MemoryRegion.ACCESS_RELAXED_ORDERING) == null;
+        if (strictRefusal != null && !relaxed) {
+            throw strictRefusal;
+        }
+        if (relaxedOnly && wish == Wish.NO) {
+            throw new WeftException(Status.UNSUPPORTED.withDetail(
+                    "it takes only memory with relaxed ordering, which UCX_IB_PCI_RELAXED_ORDERING forbids"));
+        }
+        ordering = relaxed ? MemoryRegion.ACCESS_RELAXED_ORDERING : 0;
+    }
+
+    private @Nullable WeftException tryPinning(int flag) {
+        try {
+            new PinnedBuffers(device, 1, VerbsLane.MESSAGE_LIMIT, flag).close();
+            return null;
+        } catch (WeftException refused) {
+            return refused;
+        }
+    }
+
+    /** Pins buffers for messages. They are read only after a completion, so the order of writes to them is of no concern. */
+    PinnedBuffers pinBuffers(int count) {
+        return new PinnedBuffers(device, count, VerbsLane.MESSAGE_LIMIT, ordering);
     }
 
     @Override
@@ -42,7 +84,12 @@ final class VerbsDomain extends MemoryDomain {
 
     @Override
     protected @Nullable Registration pin(MemorySegment memory, long publishedAddress, Access access) {
-        int flags = (memory.isReadOnly() ? 0 : MemoryRegion.ACCESS_LOCAL_WRITE)
+        // A fence relies on a peer's writes keeping their order, so without strict ordering the worker serves them.
+        boolean written = access.allows(Access.WRITE) || access.allows(Access.ATOMIC);
+        if (written && relaxedOnly) {
+            return null;
+        }
+        int flags = (written ? 0 : ordering) | (memory.isReadOnly() ? 0 : MemoryRegion.ACCESS_LOCAL_WRITE)
                 | (access.allows(Access.READ) ? MemoryRegion.ACCESS_REMOTE_READ : 0)
                 | (access.allows(Access.WRITE) ? MemoryRegion.ACCESS_REMOTE_WRITE : 0)
                 | (access.allows(Access.ATOMIC) && port.hasAtomics() ? MemoryRegion.ACCESS_REMOTE_ATOMIC : 0);

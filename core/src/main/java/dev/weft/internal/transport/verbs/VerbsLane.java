@@ -1,5 +1,11 @@
 package dev.weft.internal.transport.verbs;
 
+import dev.weft.internal.io.rdma.PortAttributes;
+import dev.weft.internal.io.rdma.RdmaPort;
+import dev.weft.internal.io.rdma.DeviceAddress;
+import java.util.concurrent.TimeUnit;
+import java.util.Objects;
+import java.util.Arrays;
 import dev.weft.Status;
 import dev.weft.WeftException;
 import dev.weft.internal.io.EventLoop;
@@ -15,7 +21,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * A queue pair. A frame is released once it is posted, and confirmed once the peer's device has acknowledged it. Its
- * endpoint address is a byte of flags, of which Weft sets none, and the pair's number in three bytes.
+ * endpoint address is a byte of flags, of which Weft sets none, and the pair's number in three bytes. A byte of
+ * Weft's own flags follows if any of them is set.
  */
 final class VerbsLane extends PairedLane {
     /** Native UCX's default segment size, which it assumes every peer to have. */
@@ -28,6 +35,15 @@ final class VerbsLane extends PairedLane {
     private static final int RENDEZVOUS_THRESHOLD = 32 * 1024;
 
     private static final int ENDPOINT_LENGTH = 4;
+
+    /** The flag of a port whose InfiniBand packets need a global route header. Both ends must agree on that. */
+    private static final int NEEDS_GLOBAL = 1;
+
+    /** The flag of a side that lets its device do atomics on its regions. */
+    private static final int DEVICE_ATOMICS = 2;
+
+    /** Not all devices say when a stopped queue pair has taken its last buffer. */
+    private static final long LAST_RECEIVE_WAIT_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
 
     private enum State {
         UNCONNECTED,
@@ -46,6 +62,9 @@ final class VerbsLane extends PairedLane {
 
     final SendQueue queue;
     final MessageReceiver messageReceiver;
+    /** Null if the lane uses the shared receive queue. */
+    final @Nullable ReceiveQueue receiveQueue;
+
     private final WorkerPort port;
     private final QueuePair queuePair;
     private final Resources.Entry queuePairResource;
@@ -61,6 +80,12 @@ final class VerbsLane extends PairedLane {
     private boolean scheduled;
 
     private boolean peerIsWeft;
+    private int peerFlags;
+    private @Nullable DeviceAddress peerDevice;
+    private long probeTimeoutNanos;
+
+    /** Whether the queue pair may hold a buffer of the shared receive queue, which destroying it would lose. */
+    private boolean mayHoldBuffer;
 
     /** The reserved message, or 0 if the reservation is an access to memory. */
     private long reservedMessage;
@@ -74,6 +99,7 @@ final class VerbsLane extends PairedLane {
         number = queuePair.number();
         queue = new SendQueue(this, port.sends, queuePair);
         messageReceiver = new MessageReceiver(this, window, port.backlogPool);
+        receiveQueue = port.receives.lend(queuePair);
     }
 
     @Override
@@ -94,7 +120,20 @@ final class VerbsLane extends PairedLane {
 
     @Override
     public byte[] endpointAddress() {
-        return new byte[] {0, (byte) number, (byte) (number >> 8), (byte) (number >> 16)};
+        RdmaPort own = port.usablePort.port();
+        boolean deviceAtomics = switch (port.deviceAtomics) {
+            case NO -> false;
+            case AUTO -> own.attributes().atomics() == PortAttributes.Atomics.PROCESSORS_TOO;
+            case YES -> own.hasAtomics();
+        };
+        int flags = (own.global() && !own.address().isRoce() ? NEEDS_GLOBAL : 0) | (deviceAtomics ? DEVICE_ATOMICS : 0);
+        byte[] address = {0, (byte) number, (byte) (number >> 8), (byte) (number >> 16), (byte) flags};
+        return flags == 0 ? Arrays.copyOf(address, ENDPOINT_LENGTH) : address;
+    }
+
+    /** A Weft peer's worker does the atomics unless it says otherwise, so that they are atomic towards other transports'. */
+    boolean usesDeviceAtomics() {
+        return port.usablePort.port().hasAtomics() && (!peerIsWeft || (peerFlags & DEVICE_ATOMICS) != 0);
     }
 
     @Override
@@ -103,7 +142,11 @@ final class VerbsLane extends PairedLane {
             throw new WeftException(Status.PROTOCOL_ERROR.withDetail("the peer's endpoint address is damaged or late"));
         }
         int peerNumber = (endpoint[1] & 0xFF) | (endpoint[2] & 0xFF) << 8 | (endpoint[3] & 0xFF) << 16;
-        queuePair.connect(VerbsTransport.device(peer), peerNumber);
+        // A native peer's address is longer only if it has set flags.
+        peerFlags = endpoint[0] == 0 && endpoint.length > ENDPOINT_LENGTH ? endpoint[ENDPOINT_LENGTH] : 0;
+        peerDevice = VerbsTransport.device(peer);
+        queuePair.connect(peerDevice, peerNumber, port.usablePort.port().global() || (peerFlags & NEEDS_GLOBAL) != 0);
+        mayHoldBuffer = receiveQueue == null;
         memory = new VerbsRemoteMemory(this, port.usablePort, peer.domain());
         state = State.OPEN;
         schedule();
@@ -112,18 +155,20 @@ final class VerbsLane extends PairedLane {
     @Override
     public void probe(long timeoutNanos) {
         state = State.PROBING;
-        timeout = port.loop.schedule(timeoutNanos, () -> {
+        probeTimeoutNanos = timeoutNanos;
+        timeout = port.loop.schedule(port.failedProbes.shorten(timeoutNanos), () -> {
             port.sends.pollAll();
             if (!queue.hasAnswer()) {
-                end(unreachable("it did not answer within WEFT_RDMA_PROBE_TIMEOUT"));
+                failProbe("it did not answer within WEFT_RDMA_PROBE_TIMEOUT");
             }
         });
         queue.probe();
     }
 
-    private Status unreachable(String why) {
-        return Status.UNREACHABLE.withDetail(
-                port.usablePort.port().name() + " does not reach the peer's device: " + why);
+    private void failProbe(String why) {
+        RdmaPort own = port.usablePort.port();
+        port.failedProbes.onFailure(own, Objects.requireNonNull(peerDevice), probeTimeoutNanos);
+        end(Status.UNREACHABLE.withDetail(own.name() + " does not reach the peer's device: " + why));
     }
 
     @Override
@@ -219,6 +264,7 @@ final class VerbsLane extends PairedLane {
         if (state == State.PROBING && queue.hasAnswer()) {
             cancelTimeout();
             state = State.OPEN;
+            port.failedProbes.onAnswer(port.usablePort.port(), Objects.requireNonNull(peerDevice));
         }
         messageReceiver.deliverBacklog();
         if (state == State.OPEN && window.owesPureGrant()) {
@@ -249,9 +295,29 @@ final class VerbsLane extends PairedLane {
 
     /** Takes the status of a completion that failed, after which the device has stopped the pair. */
     void onError(int status) {
-        if (!isStopped()) {
-            String text = port.queues.describe(status);
-            end(state == State.PROBING ? unreachable(text) : CompletionErrors.explain(status, text));
+        if (state == State.PROBING) {
+            failProbe(port.queues.describe(status));
+        } else if (!isStopped()) {
+            end(CompletionErrors.explain(status, port.queues.describe(status)));
+        } else if (status == WorkLayout.STATUS_REMOTE_ACCESS && endReason.equals(Status.CONNECTION_RESET)) {
+            // The peer ends the lane on which it has refused an access, and that news may be read first.
+            endReason = CompletionErrors.explain(status, port.queues.describe(status));
+        }
+    }
+
+    void onStoppedByDevice() {
+        port.sends.pollAll();
+        end(Status.CONNECTION_RESET.withDetail("the device has stopped the queue pair, as it does after refusing an access"));
+    }
+
+    /** Takes the news that the stopped queue pair will complete no further receive. */
+    void onLastReceive() {
+        if (mayHoldBuffer) {
+            mayHoldBuffer = false;
+            onStoppedByDevice();
+            cancelTimeout();
+            stopMark = port.receives.mark();
+            schedule();
         }
     }
 
@@ -331,6 +397,9 @@ final class VerbsLane extends PairedLane {
         port.sends.discard(queue);
         queuePair.stop();
         stopMark = port.receives.mark();
+        if (mayHoldBuffer) {
+            timeout = port.loop.schedule(LAST_RECEIVE_WAIT_NANOS, this::onLastReceive);
+        }
         schedule();
         if (whenFreed != null) {
             whenFreed.run();
@@ -339,14 +408,22 @@ final class VerbsLane extends PairedLane {
 
     /**
      * Frees a stopped lane and reports its end. Some devices drop a queue pair's completions when it is destroyed, so
-     * this first waits until they have been polled.
+     * this first waits until they have been polled. The report need not wait for the last receive buffer.
      */
     private void finishStopping() {
         if (state != State.FREED && !port.receives.hasPassed(stopMark)) {
             schedule();
             return;
         }
-        free();
+        if (state == State.STOPPED && mayHoldBuffer) {
+            port.sends.pollAll();
+            queue.retire();
+            if (queue.usesRegion()) {
+                return;
+            }
+        } else {
+            free();
+        }
         LaneEvents user = events;
         if (user == null) {
             messageReceiver.clear();
@@ -369,6 +446,7 @@ final class VerbsLane extends PairedLane {
         }
         boolean hasQueuePair = state != State.DESTROYED;
         state = State.FREED;
+        cancelTimeout();
         if (hasQueuePair) {
             destroy();
         }
@@ -381,6 +459,10 @@ final class VerbsLane extends PairedLane {
         port.sends.pollAll();
         queuePairResource.release();
         port.lanes.remove(number);
+        port.events.forget(number);
+        if (receiveQueue != null) {
+            port.receives.takeBack(receiveQueue);
+        }
     }
 
     private void cancelTimeout() {

@@ -77,7 +77,7 @@ final class VerbsRemoteMemory implements RemoteMemory {
 
     @Override
     public boolean hasAtomics() {
-        return usablePort.port().hasAtomics();
+        return lane.usesDeviceAtomics();
     }
 
     @Override

@@ -1,5 +1,8 @@
 package dev.weft.internal.transport.verbs;
 
+import dev.weft.internal.io.rdma.RdmaPort;
+import dev.weft.internal.io.rdma.RdmaDriver;
+import java.util.Comparator;
 import dev.weft.Status;
 import dev.weft.WeftException;
 import dev.weft.internal.config.Settings;
@@ -27,22 +30,28 @@ final class VerbsTransport implements Transport, PairedLaneFactory {
     private static final int CHECKSUM = TransportAddress.checksum(NAME);
     private static final int TRAITS = TransportAddress.NATIVE | TransportAddress.PAIRED | TransportAddress.READABLE;
 
+    /** A limit on pinned memory that has room for the buffers of some hundreds of workers. */
+    private static final long AMPLE_BYTES = 2L << 30;
+
     private final Settings settings;
+    private final RdmaDriver driver;
     private final List<UsablePort> usablePorts;
+    private final FailedProbes failedProbes;
     private final EpollEventLoop loop;
     private final OutOfBandConnector outOfBand;
 
-    /** The ports that have had a lane. */
+    /** The ports whose queues and buffers exist. */
     private final List<WorkerPort> ports = new ArrayList<>();
 
     VerbsTransport(
             Settings settings,
-            List<UsablePort> usablePorts,
-            EpollEventLoop loop,
+            RdmaDriver driver, List<UsablePort> usablePorts, FailedProbes failedProbes, EpollEventLoop loop,
             ConnectionManager connectionManager,
             Fabric.Host host) {
         this.settings = settings;
+        this.driver = driver;
         this.usablePorts = usablePorts;
+        this.failedProbes = failedProbes;
         this.loop = loop;
         outOfBand = new OutOfBandConnector(NAME, this, settings, connectionManager, loop, host);
     }
@@ -88,14 +97,43 @@ final class VerbsTransport implements Transport, PairedLaneFactory {
     }
 
     @Override
+    public List<TransportAddress> dependableEntries() {
+        return usablePorts.stream().filter(this::isDependable).map(VerbsTransport::entry).toList();
+    }
+
+    /** Under a limit on pinned memory, which other workers share, only buffers that are pinned already are certain. */
+    private boolean isDependable(UsablePort usablePort) {
+        if (whyOutOfOrder(usablePort) != null) {
+            return false;
+        }
+        try {
+            if (driver.lockedMemoryLimit() < AMPLE_BYTES) {
+                open(usablePort);
+            }
+            return true;
+        } catch (WeftException cannotPin) {
+            settings.log().warnOnce("rc_verbs " + usablePort.port().name(), "a worker does not offer " + usablePort.port().name() + " to native peers: " + cannotPin.status().detail());
+            return false;
+        }
+    }
+
+    private @Nullable String whyOutOfOrder(UsablePort usablePort) {
+        WorkerPort open = find(usablePort);
+        if (open != null && open.hasFailed()) {
+            return "its device has failed";
+        }
+        return driver.isActive(usablePort.port()) ? null : "its link is down";
+    }
+
+    @Override
     public @Nullable InetAddress host(TransportAddress own) {
-        return device(own).host();
+        return driver.hostOf(device(own));
     }
 
     @Override
     public @Nullable String whyUnreachable(TransportAddress peer) {
         try {
-            choose(device(peer));
+            choose(device(peer), ANY_DEVICE);
             return null;
         } catch (WeftException unreachable) {
             return unreachable.status().detail();
@@ -103,36 +141,65 @@ final class VerbsTransport implements Transport, PairedLaneFactory {
     }
 
     @Override
-    public PairedLane pair(TransportAddress peer) {
-        UsablePort usablePort = choose(device(peer));
-        for (WorkerPort port : ports) {
-            if (port.usablePort == usablePort) {
-                return port.openLane();
-            }
-        }
-        WorkerPort port = new WorkerPort(settings, usablePort, loop);
-        ports.add(port);
-        return port.openLane();
+    public PairedLane pair(TransportAddress peer, byte[] ownDevice) {
+        return open(choose(device(peer), ownDevice)).openLane();
     }
 
-    private UsablePort choose(DeviceAddress peer) {
-        UsablePort best = null;
-        int longestPrefix = -1;
-        List<String> reasons = new ArrayList<>();
-        for (UsablePort usablePort : usablePorts) {
-            DeviceAddress own = usablePort.port().address();
-            String reason = own.whyUnreachable(peer);
-            if (reason != null) {
-                reasons.add(usablePort.port().name() + ": " + reason);
-            } else if (own.commonPrefixLength(peer) > longestPrefix) {
-                best = usablePort;
-                longestPrefix = own.commonPrefixLength(peer);
+    private @Nullable WorkerPort find(UsablePort usablePort) {
+        for (WorkerPort port : ports) {
+            if (port.usablePort == usablePort) {
+                return port;
             }
         }
-        if (best == null) {
-            throw new WeftException(Status.UNREACHABLE.withDetail(String.join(", ", reasons)));
+        return null;
+    }
+
+    private WorkerPort open(UsablePort usablePort) {
+        WorkerPort port = find(usablePort);
+        if (port == null) {
+            int mostReceives = ReceivePool.mostBuffers(settings, usablePort.port(), driver.lockedMemoryLimit());
+            port = new WorkerPort(settings, usablePort, mostReceives, failedProbes, loop);
+            ports.add(port);
         }
-        return best;
+        return port;
+    }
+
+    /** Takes the port that the peer names, or else the nearest; and among equals, one whose probes have not failed. */
+    private UsablePort choose(DeviceAddress peer, byte[] ownDevice) {
+        DeviceAddress named = DeviceAddress.parse(ownDevice);
+        List<UsablePort> candidates = new ArrayList<>();
+        List<String> reasons = new ArrayList<>();
+        for (UsablePort usablePort : usablePorts) {
+            RdmaPort own = usablePort.port();
+            if (named != null && !named.equals(own.address())) {
+                continue;
+            }
+            String reason = own.address().whyUnreachable(peer);
+            reason = reason != null ? reason : whyOutOfOrder(usablePort);
+            if (reason == null) {
+                candidates.add(usablePort);
+            } else {
+                reasons.add(own.name() + ": " + reason);
+            }
+        }
+        // Only ports that are as near as the nearest may stand in for it.
+        int nearest = candidates.stream().mapToInt(each -> nearness(each, peer)).max().orElse(0);
+        candidates.removeIf(each -> nearness(each, peer) < nearest);
+        candidates.sort(Comparator.comparingInt(each -> failedProbes.countFrom(each.port())));
+        for (UsablePort candidate : candidates) {
+            // A peer that names the port probes the path itself.
+            String reason = named != null ? null : failedProbes.whyAvoided(candidate.port(), peer);
+            if (reason == null) {
+                return candidate;
+            }
+            reasons.add(candidate.port().name() + ": " + reason);
+        }
+        throw new WeftException(Status.UNREACHABLE.withDetail(
+                reasons.isEmpty() ? "it has no such port" : String.join(", ", reasons)));
+    }
+
+    private static int nearness(UsablePort usablePort, DeviceAddress peer) {
+        return usablePort.port().address().commonPrefixLength(peer);
     }
 
     @Override

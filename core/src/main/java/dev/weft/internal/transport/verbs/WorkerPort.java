@@ -1,5 +1,12 @@
 package dev.weft.internal.transport.verbs;
 
+import dev.weft.internal.config.VerbsKeys.Wish;
+import dev.weft.internal.io.rdma.DeviceEventQueue;
+import dev.weft.internal.io.rdma.DeviceEvent;
+import dev.weft.internal.memory.Scratch;
+import dev.weft.Status;
+import java.util.Objects;
+import java.util.ArrayList;
 import dev.weft.WeftException;
 import dev.weft.internal.config.Keys;
 import dev.weft.internal.config.Settings;
@@ -26,6 +33,8 @@ final class WorkerPort {
     final UsablePort usablePort;
     final EpollEventLoop loop;
     final long lingerNanos;
+    final FailedProbes failedProbes;
+    final Wish deviceAtomics;
 
     /** By queue pair number, which each completion carries. No peer chooses those, so the seed need not be secret. */
     final LongMap<VerbsLane> lanes = new LongMap<>(0);
@@ -43,35 +52,58 @@ final class WorkerPort {
     /** What to release on closing, newest first. */
     private final ArrayDeque<Resources.Entry> cleanups = new ArrayDeque<>();
 
-    private final EpollKey watch;
+    final DeviceEventQueue events;
+    private final List<EpollKey> watches = new ArrayList<>();
+    private boolean failed;
     private boolean armed;
 
-    WorkerPort(Settings settings, UsablePort usablePort, EpollEventLoop loop) {
+    WorkerPort(
+            Settings settings, UsablePort usablePort, int mostReceives, FailedProbes failedProbes, EpollEventLoop loop) {
+        this.failedProbes = failedProbes;
+        deviceAtomics = settings.get(VerbsKeys.DEVICE_ATOMICS);
         this.usablePort = usablePort;
         this.loop = loop;
         lingerNanos = settings.get(Keys.CLOSE_TIMEOUT);
         int sendCount = settings.get(VerbsKeys.SEND_BUFFERS).intValue();
-        int receiveCount = settings.get(VerbsKeys.RECEIVE_BUFFERS).intValue();
+        
         SharedDevice sharedDevice = usablePort.domain().device;
         RdmaDevice device = sharedDevice.acquire();
         addCleanup(sharedDevice::release);
         addCleanup(backlogPool::close);
         try {
-            PinnedBuffers outgoing = new PinnedBuffers(sharedDevice, sendCount, VerbsLane.MESSAGE_LIMIT);
-            addCleanup(outgoing::close);
-            PinnedBuffers incoming = new PinnedBuffers(sharedDevice, receiveCount, VerbsLane.MESSAGE_LIMIT);
-            addCleanup(incoming::close);
-            queues = device.openQueues(usablePort.port(), SendPool.COMPLETION_ENTRIES, receiveCount);
+            PinnedBuffers outgoing = pinBuffers(sendCount);
+            queues = device.openQueues(usablePort.port(), SendPool.COMPLETION_ENTRIES, mostReceives);
             addCleanup(queues::close);
             sends = new SendPool(queues, lanes, outgoing, sendCount);
             addCleanup(sends.memory::close);
-            receives = new ReceivePool(queues, lanes, incoming, receiveCount);
-            addCleanup(receives.memory::close);
-            watch = loop.watch(queues.descriptor(), EpollEventLoop.READABLE, _ -> onEvent());
+            receives = new ReceivePool(this, mostReceives);
+            events = new DeviceEventQueue(sharedDevice, device, usablePort.port().number());
+            addCleanup(events::close);
+            watch(queues.descriptor(), this::onCompletionEvent);
+            watch(events.deviceDescriptor(), sharedDevice::distributeEvents);
+            watch(events.descriptor(), this::onDeviceEvents);
         } catch (WeftException failure) {
-            cleanups.forEach(Resources.Entry::release);
+            release();
             throw failure;
         }
+    }
+
+    private void watch(int descriptor, Runnable action) {
+        watches.add(loop.watch(descriptor, EpollEventLoop.READABLE, _ -> action.run()));
+    }
+
+    /** Pins buffers for as long as the port is open. */
+    PinnedBuffers pinBuffers(int count) {
+        PinnedBuffers buffers = usablePort.domain().pinBuffers(count);
+        addCleanup(buffers::close);
+        return buffers;
+    }
+
+    /** Returns zeroed memory that lasts as long as the port is open. */
+    long allocate(int length) {
+        Scratch memory = Scratch.of(length);
+        addCleanup(memory::close);
+        return memory.address();
     }
 
     private void addCleanup(Runnable release) {
@@ -79,7 +111,9 @@ final class WorkerPort {
     }
 
     VerbsLane openLane() {
-        QueuePair queuePair = queues.openQueuePair(SendQueue.DEPTH, SendPool.INLINE_LENGTH);
+        receives.reserveLoan();
+        QueuePair queuePair = queues.openQueuePair(SendQueue.DEPTH, usablePort.inlineLength());
+        events.follow(queuePair.number());
         VerbsLane lane = new VerbsLane(this, queuePair);
         lanes.put(queuePair.number(), lane);
         return lane;
@@ -108,9 +142,39 @@ final class WorkerPort {
         return !sends.isHolding() && sends.poll() == 0 && !receives.fetch() && scheduledLanes.isEmpty();
     }
 
-    private void onEvent() {
+    private void onCompletionEvent() {
         armed = false;
         queues.clearEvents();
+    }
+
+    private void onDeviceEvents() {
+        for (DeviceEvent event = events.take(); event != null; event = events.take()) {
+            switch (event.kind()) {
+                case LAST_RECEIVE -> laneOf(event).onLastReceive();
+                case QUEUE_PAIR_FAILED -> laneOf(event).onStoppedByDevice();
+                case PORT_DOWN -> endLanes(Status.UNREACHABLE, " has gone down");
+                case DEVICE_FAILED -> {
+                    failed = true;
+                    // The descriptors of a device that is gone stay readable.
+                    forgetWatches();
+                    endLanes(Status.IO_ERROR, " has failed");
+                }
+            }
+        }
+    }
+
+    private VerbsLane laneOf(DeviceEvent event) {
+        return Objects.requireNonNull(lanes.get(event.subject()));
+    }
+
+    private void endLanes(Status status, String what) {
+        Status reason = status.withDetail("the RDMA port " + usablePort.port().name() + what);
+        lanes.values().forEach(lane -> lane.end(reason));
+    }
+
+    /** Tells whether the device has failed, after which it makes no lane for this worker. */
+    boolean hasFailed() {
+        return failed;
     }
 
     void close() {
@@ -123,7 +187,16 @@ final class WorkerPort {
             }
         }
         open.forEach(VerbsLane::discard);
-        watch.forget();
+        release();
+    }
+
+    private void release() {
+        forgetWatches();
         cleanups.forEach(Resources.Entry::release);
+    }
+
+    private void forgetWatches() {
+        watches.forEach(EpollKey::forget);
+        watches.clear();
     }
 }

@@ -1,5 +1,8 @@
 package dev.weft.internal.io.rdma;
 
+import java.util.function.UnaryOperator;
+import java.util.HashMap;
+import java.util.Map;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.tuple;
@@ -49,20 +52,20 @@ class DiscoveryTest {
     }
 
     @Test
-    void theBestAddressIsRoutableAndIpv4() throws IOException {
+    void theBestAddressIsRoutableAndIpv4() {
         String linkLocal = "fe80:0000:0000:0000:0202:c9ff:fe00:0001";
         String ipv4 = "0000:0000:0000:0000:0000:ffff:c633:6401";
         List<String> gids = List.of(linkLocal, linkLocal, ipv4, ipv4, "0000:".repeat(7) + "0000");
-        for (int index = 0; index < gids.size(); index++) {
-            write("gids/" + index, gids.get(index));
-            write("gid_attrs/types/" + index, index % 2 == 0 ? "IB/RoCE v1" : "RoCE v2");
+        Map<String, String> files = new HashMap<>();
+UnaryOperator<String> port = path -> files.getOrDefault(path, "");
+for (int index = 0; index < gids.size(); index++) { files.put("gids/" + index, gids.get(index)); files.put("gid_attrs/types/" + index, index % 2 == 0 ? "IB/RoCE v1" : "RoCE v2");
         }
-        assertThat(PortQuery.chooseGid(root.toFile(), true, 8, Setting.AUTO))
+        assertThat(PortQuery.chooseGid(port, true, 8, Setting.AUTO))
                 .isEqualTo(new PortQuery.Gid(3, DeviceAddress.ROCE_2, 0, 0xFFFF_C633_6401L));
-        assertThat(PortQuery.chooseGid(root.toFile(), true, 8, 2).roce()).isEqualTo(DeviceAddress.ROCE_1);
-        assertThat(PortQuery.chooseGid(root.toFile(), false, 8, Setting.AUTO).index())
+        assertThat(PortQuery.chooseGid(port, true, 8, 2).roce()).isEqualTo(DeviceAddress.ROCE_1);
+        assertThat(PortQuery.chooseGid(port, false, 8, Setting.AUTO).index())
                 .isZero();
-        assertThatThrownBy(() -> PortQuery.chooseGid(root.toFile(), true, 8, 4)).hasMessageContaining("GID_INDEX=4");
+        assertThatThrownBy(() -> PortQuery.chooseGid(port, true, 8, 4)).hasMessageContaining("GID_INDEX=4");
     }
 
     @ParameterizedTest

@@ -118,8 +118,9 @@ abstract class DeviceConformance {
     }
 
     @Test
-    void allLongAtomicsNeedNoProgressByTheOwner() {
-        Pair pair = connect();
+    void allLongAtomicsNeedNoProgressByAnOwnerThatLeavesThemToItsDevice() {
+        hosts = open(TwoHosts.SETTINGS.with("UCX_ATOMIC_MODE", "device"));
+        Pair pair = hosts.connect(false);
         Region target = hosts.farContext.allocate(8, Access.ATOMIC);
         RemoteRegion word = pair.near().remoteRegion(target.key());
         hosts.farRuns = false;
@@ -139,6 +140,21 @@ abstract class DeviceConformance {
                 .extracting(Request::value)
                 .containsExactly(0L, 0xF0L, 0xF1L, 0x1F1L, 0x101L, 0x102L, 0x102L, -1L, -1L);
         assertThat(target.memory().get(ValueLayout.JAVA_LONG, 0)).isEqualTo(7);
+    }
+
+    @Test
+    void atomicsAreServedByTheOwnerSoThatTheyAreAtomicTowardsOtherTransports() {
+        Pair pair = connect();
+        Region target = hosts.farContext.allocate(16, Access.ALL);
+        RemoteRegion remote = pair.near().remoteRegion(target.key());
+        hosts.farRuns = false;
+        Request add = remote.fetch(Atomic.ADD_64, 0, 1);
+        // The device keeps the order, so it would have done the atomic before this.
+        hosts.succeed(remote.get(pattern(1, 8), 8));
+        assertThat(target.memory().get(ValueLayout.JAVA_LONG, 0)).isZero();
+        hosts.farRuns = true;
+        hosts.succeed(add);
+        assertThat(target.memory().get(ValueLayout.JAVA_LONG, 0)).isOne();
     }
 
     @Test

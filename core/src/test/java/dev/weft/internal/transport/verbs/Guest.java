@@ -36,6 +36,11 @@ final class Guest {
         shell("for end in 1 2; do tc qdisc replace dev veth$end root netem loss " + percent + "%; done");
     }
 
+    /** Takes the link down at both ends, or brings it up again. */
+    static void setLink(boolean up) {
+        shell("for end in 1 2; do ip link set veth$end " + (up ? "up" : "down") + "; done");
+    }
+
     /** Returns how many packets the veth has lost. */
     static long losses() {
         return Long.parseLong(shell("tc -s qdisc show dev veth1 | sed -n 's/.*dropped \\([0-9]*\\).*/\\1/p'")

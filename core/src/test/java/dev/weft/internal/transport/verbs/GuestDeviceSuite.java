@@ -1,5 +1,7 @@
 package dev.weft.internal.transport.verbs;
 
+import java.util.ArrayList;
+import java.util.List;
 import static dev.weft.internal.transport.verbs.TwoHosts.assertSame;
 import static dev.weft.internal.transport.verbs.TwoHosts.filled;
 import static dev.weft.internal.transport.verbs.TwoHosts.pattern;
@@ -66,6 +68,29 @@ class GuestDeviceSuite extends DeviceConformance {
             assertThat(add.value()).isEqualTo(count);
         }
         assertThat(Guest.losses()).isGreaterThan(lost);
+    }
+
+    @Test
+    void aPortThatGoesDownUnderLoadEndsItsLanesAndLeadsToTcp() {
+        Pair pair = connect();
+        List<Request> sends = new ArrayList<>();
+        for (int count = 0; count < 20; count++) {
+            sends.add(pair.near().send(pattern(1, LONG), 2));
+            hosts.far.receive(pattern(2, LONG), 2);
+        }
+        hosts.succeed(sends.getFirst());
+        try {
+            Guest.setLink(false);
+            hosts.farRuns = false;
+            assertThat(hosts.outcome(sends.getLast()).detail()).contains("rxe1:1 has gone down");
+            hosts.farRuns = true;
+            Pair second = hosts.connect(true);
+            assertThat(second.near().lanes()).containsExactly("tcp");
+            hosts.assertCarries(second);
+        } finally {
+            Guest.setLink(true);
+        }
+        hosts.until(() -> hosts.connect(true).near().lanes().equals(List.of("rc_verbs")));
     }
 
     @Test

@@ -133,7 +133,7 @@ class SendQueueTest {
     @Test
     void p4_aPeerThatIsStuckLeavesBuffersForTheOthers() {
         LaneProbe.Pair other = sender.connect(receiver);
-        network.pairs.get(1).stop();
+        network.connectedPairs().get(1).stop();
         assertThat(near.fill(8000)).hasSizeLessThan(128);
         for (int count = 0; count < 300; count++) {
             await(() -> other.near().offer(2, pattern(1, 8000)));

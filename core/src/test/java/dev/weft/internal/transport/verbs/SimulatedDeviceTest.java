@@ -113,8 +113,13 @@ class SimulatedDeviceTest extends DeviceConformance {
     void aPeerThatCannotPinItsBuffersSaysSoAndIsReachedByTcp() {
         hosts = open(TwoHosts.SETTINGS);
         network.pinLimit = 768L * VerbsLane.MESSAGE_LIMIT;
-        Endpoint endpoint = hosts.connect(false).near();
-        assertThat(endpoint.lanes()).containsExactly("tcp");
+        Endpoint endpoint;
+try (var _ = new CapturedLog()) {
+ // Under such a limit, a worker pins its buffers when it publishes its address.
+ hosts.near.address();
+ endpoint = hosts.connect(false).near();
+}
+assertThat(endpoint.lanes()).containsExactly("tcp");
         assertThat(endpoint.rejectedLanes().toString()).contains("the peer says: cannot pin");
     }
 
@@ -122,7 +127,7 @@ class SimulatedDeviceTest extends DeviceConformance {
     void b18_aRefusedPostFailsOnlyItsEndpoint() {
         Pair victim = connect();
         Pair bystander = hosts.connect(false);
-        network.pairs.getFirst().postsBeforeRefusal = 3;
+        network.connectedPairs().getFirst().postsBeforeRefusal = 3;
         Request send = victim.near().send(pattern(1, LONG), 2);
         Request receive = hosts.far.receive(pattern(2, LONG), 2);
         assertThat(hosts.outcome(send)).isEqualTo(Status.IO_ERROR);

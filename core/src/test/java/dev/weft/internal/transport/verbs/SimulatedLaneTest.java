@@ -1,11 +1,19 @@
 package dev.weft.internal.transport.verbs;
 
+import org.junit.jupiter.params.provider.FieldSource;
+import org.junit.jupiter.params.ParameterizedClass;
 import dev.weft.Config;
 import dev.weft.internal.transport.Fabric;
 import dev.weft.internal.transport.RemoteLaneConformance;
 
+@ParameterizedClass
+@FieldSource("dev.weft.internal.transport.verbs.Adapter#USABLE")
 class SimulatedLaneTest extends RemoteLaneConformance {
-    private final SimulatedRdma network = new SimulatedRdma();
+    private final SimulatedRdma network;
+
+    SimulatedLaneTest(Adapter adapter) {
+        network = new SimulatedRdma(adapter);
+    }
 
     @Override
     protected Fabric.Factory newFactory() {

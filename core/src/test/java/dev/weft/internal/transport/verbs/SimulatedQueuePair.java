@@ -1,5 +1,8 @@
 package dev.weft.internal.transport.verbs;
 
+import dev.weft.internal.io.rdma.SharedQueues;
+import dev.weft.internal.io.rdma.RdmaPort;
+import dev.weft.internal.io.rdma.DeviceEvent;
 import dev.weft.internal.io.rdma.DeviceAddress;
 import dev.weft.internal.io.rdma.MemoryRegion;
 import dev.weft.internal.io.rdma.QueuePair;
@@ -9,14 +12,14 @@ import dev.weft.internal.memory.Scratch;
 
 /** A queue pair in {@link SimulatedRdma}. A request to a pair that is gone or stopped simply gets no answer. */
 final class SimulatedQueuePair implements QueuePair {
-    private static final int FIRST_NUMBER = 0x12_34FE;
-    private static final int INLINE_LIMIT = 64;
+    static final int FIRST_NUMBER = 0x12_34FE;
+    
     private static final int WAITING = -1;
 
     // A posted request is copied with its SGE and inline data, since the caller reuses its own.
     private static final int SGE = WorkLayout.SEND_SIZE;
     private static final int INLINE = SGE + WorkLayout.SGE_SIZE;
-    private static final int STRIDE = INLINE + INLINE_LIMIT;
+    private static final int STRIDE = INLINE + SendPool.INLINE_LENGTH;
 
     boolean closed;
     boolean stopped;
@@ -25,11 +28,19 @@ final class SimulatedQueuePair implements QueuePair {
     long postsBeforeRefusal = Long.MAX_VALUE;
 
     private final SimulatedRdma network;
-    private final SimulatedQueues queues;
+    final SimulatedQueues queues;
+ private final SimulatedQueues.Ring buffers;
+ private final int inlineLimit;
     private final int depth;
     private final int number;
     private final Scratch requests;
-    private SimulatedQueuePair peer;
+    SimulatedQueuePair peer;
+    private DeviceAddress peerAddress;
+    private boolean global;
+
+    /** The id of the shared buffer that it had begun to fill when it stopped, or 0. */
+    private long lastReceive;
+
     private boolean readable = true;
     private long posted;
     private long done;
@@ -37,7 +48,9 @@ final class SimulatedQueuePair implements QueuePair {
     /** A device frees a request's slot only with a completion, its own or a later one. */
     private long freed;
 
-    SimulatedQueuePair(SimulatedRdma network, SimulatedQueues queues, int depth) {
+    SimulatedQueuePair(SimulatedRdma network, SimulatedQueues queues, int depth, int inlineLimit) {
+        this.inlineLimit = inlineLimit;
+        buffers = queues.port.hasSharedQueue() ? queues.buffers : queues.new Ring(3 * SharedQueues.OWN_RECEIVES);
         this.network = network;
         this.queues = queues;
         this.depth = depth;
@@ -52,15 +65,23 @@ final class SimulatedQueuePair implements QueuePair {
 
     @Override
     public int inlineLimit() {
-        return INLINE_LIMIT;
+        return inlineLimit;
     }
 
     @Override
-    public void connect(DeviceAddress address, int peerNumber) {
+    public void connect(DeviceAddress address, int peerNumber, boolean global) {
         synchronized (network) {
-            peer = network.pairs.get(peerNumber - FIRST_NUMBER);
+            this.global = global;
+            peerAddress = address;
+            peer = network.pair(peerNumber);
             network.run();
         }
+    }
+
+    @Override
+    public long postReceives(long first) {
+        network.require(!queues.port.hasSharedQueue(), "a queue pair with a shared receive queue was given buffers");
+        return queues.post(buffers, first);
     }
 
     @Override
@@ -84,8 +105,8 @@ final class SimulatedQueuePair implements QueuePair {
         Memory.copy(request, copy, WorkLayout.SEND_SIZE);
         Memory.copy(Memory.getLong(request + WorkLayout.REQUEST_SGE_LIST), copy + SGE, WorkLayout.SGE_SIZE);
         if (has(copy, WorkLayout.FLAG_INLINE)) {
-            network.require(length(copy) <= INLINE_LIMIT, "too much data was inline");
-            Memory.copy(Memory.getLong(copy + SGE), copy + INLINE, Math.min(length(copy), INLINE_LIMIT));
+            network.require(length(copy) <= inlineLimit, "too much data was inline");
+            Memory.copy(Memory.getLong(copy + SGE), copy + INLINE, Math.min(length(copy), inlineLimit));
         }
         network.operations[Memory.getInt(copy + WorkLayout.SEND_OPERATION)]++;
         network.signalled += has(copy, WorkLayout.FLAG_SIGNALLED) ? 1 : 0;
@@ -99,8 +120,10 @@ final class SimulatedQueuePair implements QueuePair {
                 return;
             }
             done++;
-            stopped |= status != 0;
-            if (status != 0 || has(request, WorkLayout.FLAG_SIGNALLED)) {
+            if (status != 0) {
+enterErrorState();
+}
+ if (status != 0 || has(request, WorkLayout.FLAG_SIGNALLED)) {
                 freed = done;
                 queues.sends.add(Memory.getLong(request + WorkLayout.REQUEST_ID), status, 0, number);
             }
@@ -108,7 +131,7 @@ final class SimulatedQueuePair implements QueuePair {
     }
 
     private int execute(long request) {
-        if (network.isBlocked() || peer.closed || peer.stopped || peer.peer != this) {
+        if (network.isBlocked() || !reachesPeer() || peer.closed || peer.stopped || peer.peer != this) {
             return WAITING;
         }
         int operation = Memory.getInt(request + WorkLayout.SEND_OPERATION);
@@ -126,11 +149,57 @@ final class SimulatedQueuePair implements QueuePair {
             return WorkLayout.STATUS_LOCAL_PROTECTION;
         }
         if (operation == WorkLayout.OPERATION_SEND) {
-            return peer.queues.receive(local, length, peer.number) ? 0 : WAITING;
+            return peer.queues.receive(peer.buffers, local, length, peer.number) ? 0 : WAITING;
         }
         int status = length == 0 ? 0 : access(request, operation, local, length);
-        peer.stopped |= status != 0;
+        if (status != 0) {
+            peer.queues.device.raise(new DeviceEvent(DeviceEvent.Kind.QUEUE_PAIR_FAILED, peer.number));
+            peer.enterErrorState();
+        }
         return status;
+    }
+
+    /** Tells whether the fabric forwards this pair's packets. */
+    private boolean reachesPeer() {
+        RdmaPort own = queues.port;
+        RdmaPort theirs = peer.queues.port;
+        boolean member = !network.adapter.isInfiniband()
+                || (own.partitionIndex() == theirs.partitionIndex() && own.address().partition() >= 0x8000);
+        return global
+                && member
+                && own.number() == theirs.number()
+                && own.number() != network.brokenPort
+                && peerAddress.lid() == theirs.address().lid();
+    }
+
+    /** Takes the worst case: a message was arriving, and its buffer comes back only after a while. */
+    private void enterErrorState() {
+        if (stopped) {
+            return;
+        }
+        stopped = true;
+        if (!queues.port.hasSharedQueue()) {
+            while (!buffers.isEmpty()) {
+                queues.receives.add(takeBuffer(), WorkLayout.STATUS_FLUSHED, 0, number);
+            }
+        } else if (peer != null) {
+            lastReceive = buffers.isEmpty() ? 0 : takeBuffer();
+            queues.device.raise(new DeviceEvent(DeviceEvent.Kind.LAST_RECEIVE, number));
+        }
+    }
+
+    private long takeBuffer() {
+        long id = buffers.remove();
+        buffers.remove();
+        buffers.remove();
+        return id;
+    }
+
+    void flushLastReceive() {
+        if (lastReceive != 0) {
+            queues.receives.add(lastReceive, WorkLayout.STATUS_FLUSHED, 0, number);
+            lastReceive = 0;
+        }
     }
 
     private int access(long request, int operation, long local, int length) {
@@ -143,6 +212,7 @@ final class SimulatedQueuePair implements QueuePair {
         int key = Memory.getInt(request + (atomic ? WorkLayout.SEND_ATOMIC_KEY : WorkLayout.SEND_REMOTE_KEY));
         long remote =
                 network.translate(key, true, Memory.getLong(request + WorkLayout.SEND_REMOTE_ADDRESS), length, needed);
+        network.require(!atomic || queues.port.hasAtomics(), "a device without atomics was given one");
         if (operation == WorkLayout.OPERATION_READ && !peer.readable) {
             return WorkLayout.STATUS_REMOTE_INVALID;
         }
@@ -173,8 +243,8 @@ final class SimulatedQueuePair implements QueuePair {
     @Override
     public void stop() {
         synchronized (network) {
-            stopped = true;
-            run();
+            enterErrorState();
+ run();
         }
     }
 
@@ -183,6 +253,8 @@ final class SimulatedQueuePair implements QueuePair {
         synchronized (network) {
             network.require(!closed, "a queue pair was destroyed twice");
             closed = true;
+ network.lostBuffers += lastReceive == 0 ? 0 : 1;
+ queues.device.dropEventsOf(number);
             requests.close();
         }
     }

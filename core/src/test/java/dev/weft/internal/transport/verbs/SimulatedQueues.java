@@ -1,5 +1,8 @@
 package dev.weft.internal.transport.verbs;
 
+import dev.weft.internal.io.rdma.RdmaPort;
+import dev.weft.WeftException;
+import dev.weft.Status;
 import dev.weft.internal.io.rdma.MemoryRegion;
 import dev.weft.internal.io.rdma.QueuePair;
 import dev.weft.internal.io.rdma.SharedQueues;
@@ -11,11 +14,13 @@ import dev.weft.internal.os.Signal;
 final class SimulatedQueues implements SharedQueues {
     final Completions sends;
     final Completions receives;
-    private final SimulatedRdma network;
+    final SimulatedDevice device;
+ final RdmaPort port;
+ private final SimulatedRdma network;
     private final Signal channel = Signal.event();
 
     /** The posted receives: an id, an address and a length each. */
-    private final Ring buffers;
+ final Ring buffers;
 
     /** A bounded queue of numbers. */
     final class Ring {
@@ -76,15 +81,17 @@ final class SimulatedQueues implements SharedQueues {
         }
     }
 
-    SimulatedQueues(SimulatedRdma network, int sendCompletions, int receiveBuffers) {
+    SimulatedQueues(SimulatedRdma network, SimulatedDevice device, RdmaPort port, int sendCompletions, int receiveBuffers) {
         this.network = network;
+this.device = device;
+this.port = port;
         sends = new Completions(sendCompletions);
-        receives = new Completions(receiveBuffers);
+        receives = new Completions(port.hasSharedQueue() ? receiveBuffers : 2 * receiveBuffers);
         buffers = new Ring(3 * receiveBuffers);
     }
 
     /** Returns false if no buffer is posted. */
-    boolean receive(long message, int length, int pair) {
+    boolean receive(Ring buffers, long message, int length, int pair) {
         if (buffers.isEmpty()) {
             return false;
         }
@@ -100,7 +107,10 @@ final class SimulatedQueues implements SharedQueues {
     @Override
     public QueuePair openQueuePair(int depth, int inlineLength) {
         synchronized (network) {
-            network.pairs.add(new SimulatedQueuePair(network, this, depth));
+            if (inlineLength > network.adapter.inlineLimit || !network.makesQueuePairs) {
+                throw new WeftException(Status.IO_ERROR.withDetail("cannot make a queue pair"));
+            }
+            network.pairs.add(new SimulatedQueuePair(network, this, depth, inlineLength));
             return network.pairs.getLast();
         }
     }
@@ -117,6 +127,11 @@ final class SimulatedQueues implements SharedQueues {
 
     @Override
     public long postReceives(long first) {
+        network.require(port.hasSharedQueue(), "a device without a shared receive queue was given buffers for it");
+        return post(buffers, first);
+    }
+
+    long post(Ring buffers, long first) {
         synchronized (network) {
             for (long request = first; request != 0; request = Memory.getLong(request + WorkLayout.REQUEST_NEXT)) {
                 long sge = Memory.getLong(request + WorkLayout.REQUEST_SGE_LIST);

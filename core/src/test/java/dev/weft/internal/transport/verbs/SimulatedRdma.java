@@ -1,5 +1,10 @@
 package dev.weft.internal.transport.verbs;
 
+import dev.weft.internal.io.rdma.DeviceEvent;
+import dev.weft.internal.io.rdma.PortQuery;
+import dev.weft.internal.io.rdma.PortAttributes;
+import java.net.InetAddress;
+import java.util.HashMap;
 import dev.weft.Config;
 import dev.weft.Device;
 import dev.weft.Status;
@@ -29,12 +34,28 @@ import java.util.function.BiConsumer;
  * An RDMA network in this process, under the real transport. It reads the real structures, checks keys, ranges and queue
  * sizes, and carries a request out as soon as it can. Like a device, it allocates nothing while it does.
  */
-public final class SimulatedRdma implements RdmaDriver {
+public final class SimulatedRdma {
     public static final String TRANSPORT = VerbsTransport.NAME;
 
-    /** RoCE v2 at 127.0.0.1. */
-    static final DeviceAddress ADDRESS = new DeviceAddress(
-            DeviceAddress.ROCE_2, 0, 0, 0xFFFF_7F00_0001L, DeviceAddress.MTU_4096, DeviceAddress.DEFAULT_PARTITION);
+    final Adapter adapter;
+
+    /** The number of each host's ports. Those with the same number share a fabric. */
+    int ports = 1;
+
+    /** The port whose fabric loses all packets, or 0. */
+    int brokenPort;
+
+    volatile boolean linksAreUp = true;
+    boolean makesQueuePairs = true;
+    boolean prefersRelaxedOrdering;
+
+    /** Files that replace or add to the adapter's in sysfs. */
+    final Map<String, String> sysfs = new HashMap<>();
+
+    final List<SimulatedDevice> devices = new ArrayList<>();
+
+    /** The shared receive buffers that went with a destroyed queue pair. */
+    int lostBuffers;
 
     /** Queue pairs by number and regions by key. Neither is ever reused. */
     final List<SimulatedQueuePair> pairs = new ArrayList<>();
@@ -48,9 +69,17 @@ public final class SimulatedRdma implements RdmaDriver {
     long posts;
     long pinned;
     long pinLimit = Long.MAX_VALUE;
-    int openAdapters;
+    
     private final List<String> violations = new ArrayList<>();
     private boolean blocked;
+
+    public SimulatedRdma() {
+        this(Adapter.MLX5_ROCE);
+    }
+
+    public SimulatedRdma(Adapter adapter) {
+        this.adapter = adapter;
+    }
 
     /** A memory region. Its local and remote keys differ, so that mixing them up fails. */
     final class Region implements MemoryRegion {
@@ -90,7 +119,7 @@ public final class SimulatedRdma implements RdmaDriver {
     /** Returns a host on this network, whose transports are this one and, if the settings allow it, TCP. */
     public Fabric.Factory newHost(Config config) {
         Settings settings = Settings.of(config);
-        VerbsDevices devices = new VerbsDevices(settings, this);
+        VerbsDevices devices = new VerbsDevices(settings, driver(settings));
         NetworkDevices interfaces = new NetworkDevices(settings, LinuxHost.INSTANCE);
         return new Fabric.Factory() {
             @Override
@@ -122,8 +151,8 @@ public final class SimulatedRdma implements RdmaDriver {
     /** Lists the misuses that a real device would have rejected and, once every host is closed, what was not freed. */
     public synchronized List<String> faults() {
         List<String> faults = new ArrayList<>(violations);
-        if (pinned != 0 || openAdapters != 0 || pairs.stream().anyMatch(pair -> !pair.closed)) {
-            faults.add(pinned + " bytes, " + openAdapters + " devices or a queue pair were not freed");
+        if (pinned != 0 || !devices.isEmpty() || pairs.stream().anyMatch(pair -> !pair.closed)) {
+            faults.add(pinned + " bytes, " + devices.size() + " devices or a queue pair were not freed");
         }
         return faults;
     }
@@ -136,6 +165,20 @@ public final class SimulatedRdma implements RdmaDriver {
 
     boolean isBlocked() {
         return blocked;
+    }
+
+    /** Has every open device report an event. */
+    synchronized void raise(DeviceEvent.Kind kind, int subject) {
+        devices.forEach(device -> device.raise(new DeviceEvent(kind, subject)));
+    }
+
+    SimulatedQueuePair pair(int number) {
+        return pairs.get(number - SimulatedQueuePair.FIRST_NUMBER);
+    }
+
+    /** Returns the queue pairs that have been connected, which leaves out those that only tried a port. */
+    synchronized List<SimulatedQueuePair> connectedPairs() {
+        return pairs.stream().filter(pair -> pair.peer != null).toList();
     }
 
     void run() {
@@ -162,40 +205,64 @@ public final class SimulatedRdma implements RdmaDriver {
         return allowed && offset >= 0 && length <= region.length - offset ? region.address + offset : 0;
     }
 
-    @Override
-    public List<RdmaPort> discover(BiConsumer<String, String> problems) {
-        return List.of(new RdmaPort("simulated", 1, ADDRESS, 0, 16, 16, true));
-    }
-
-    @Override
-    public long lockedMemoryLimit() {
-        return pinLimit;
-    }
-
-    @Override
-    public synchronized RdmaDevice open(String device) {
-        openAdapters++;
-        return new RdmaDevice() {
+    RdmaDriver driver(Settings settings) {
+        return new RdmaDriver() {
             @Override
-            public MemoryRegion pin(long address, long length, long publishedAddress, int access) {
-                return SimulatedRdma.this.pin(address, length, publishedAddress, access);
+            public List<RdmaPort> discover(BiConsumer<String, String> problems) {
+                Map<String, String> files = adapter.sysfs(ports);
+                files.putAll(sysfs);
+                List<RdmaPort> found = new ArrayList<>();
+                for (int number = 1; number <= ports; number++) {
+                    PortAttributes attributes = adapter.attributes(number);
+                    try {
+                        found.add(PortQuery.query(
+                                "simulated", number, path -> files.getOrDefault(path, ""), () -> attributes, settings));
+                    } catch (WeftException unusable) {
+                        problems.accept("simulated:" + number, unusable.status().detail());
+                    }
+                }
+                return found;
             }
 
             @Override
-            public SharedQueues openQueues(RdmaPort port, int sendCompletions, int receiveBuffers) {
-                return new SimulatedQueues(SimulatedRdma.this, sendCompletions, receiveBuffers);
+            public long lockedMemoryLimit() {
+                return pinLimit;
             }
 
             @Override
-            public void close() {
+            public InetAddress hostOf(DeviceAddress port) {
+                return InetAddress.getLoopbackAddress();
+            }
+
+            @Override
+            public boolean isActive(RdmaPort port) {
+                return linksAreUp;
+            }
+
+            @Override
+            public boolean prefersRelaxedOrdering() {
+                return prefersRelaxedOrdering;
+            }
+
+            @Override
+            public RdmaDevice open(String device) {
                 synchronized (SimulatedRdma.this) {
-                    openAdapters--;
+                    devices.add(new SimulatedDevice(SimulatedRdma.this));
+                    return devices.getLast();
                 }
             }
         };
     }
 
-    private synchronized MemoryRegion pin(long address, long length, long published, int access) {
+    synchronized MemoryRegion pin(long address, long length, long published, int access) {
+        boolean relaxed = (access & MemoryRegion.ACCESS_RELAXED_ORDERING) != 0;
+        if (adapter == Adapter.MLX5_RELAXED_ONLY && !relaxed) {
+            throw new WeftException(Status.IO_ERROR.withDetail("cannot pin " + length + " bytes: Invalid argument"));
+        }
+        require(!relaxed || (access & MemoryRegion.ACCESS_REMOTE_WRITE) == 0, "a peer's writes could pass a fence");
+        require(
+                adapter.atomics != PortAttributes.Atomics.NONE || (access & MemoryRegion.ACCESS_REMOTE_ATOMIC) == 0,
+                "a device without atomics was asked for them");
         if (length > pinLimit - pinned) {
             throw new WeftException(Status.NO_MEMORY.withDetail("cannot pin " + length + " bytes"));
         }

@@ -20,7 +20,21 @@ int main(void)
     FIELD(CONTEXT_POST_SRQ_RECV, ibv_context, ops.post_srq_recv);
     FIELD(CONTEXT_POST_SEND, ibv_context, ops.post_send);
 
+    FIELD(CONTEXT_POST_RECV, ibv_context, ops.post_recv);
+    FIELD(CONTEXT_EVENT_DESCRIPTOR, ibv_context, async_fd);
     FIELD(CHANNEL_DESCRIPTOR, ibv_comp_channel, fd);
+    SIZE(EVENT_SIZE, ibv_async_event);
+    FIELD(EVENT_ELEMENT, ibv_async_event, element);
+    FIELD(EVENT_TYPE, ibv_async_event, event_type);
+    VALUE(EVENT_CQ_ERR, IBV_EVENT_CQ_ERR);
+    VALUE(EVENT_QP_FATAL, IBV_EVENT_QP_FATAL);
+    VALUE(EVENT_QP_REQ_ERR, IBV_EVENT_QP_REQ_ERR);
+    VALUE(EVENT_QP_ACCESS_ERR, IBV_EVENT_QP_ACCESS_ERR);
+    VALUE(EVENT_DEVICE_FATAL, IBV_EVENT_DEVICE_FATAL);
+    VALUE(EVENT_PORT_ERR, IBV_EVENT_PORT_ERR);
+    VALUE(EVENT_SRQ_ERR, IBV_EVENT_SRQ_ERR);
+    VALUE(EVENT_QP_LAST_WQE_REACHED, IBV_EVENT_QP_LAST_WQE_REACHED);
+    VALUE(ACCESS_RELAXED_ORDERING, IBV_ACCESS_RELAXED_ORDERING);
     FIELD(REGION_LOCAL_KEY, ibv_mr, lkey);
     FIELD(REGION_REMOTE_KEY, ibv_mr, rkey);
     FIELD(QUEUE_PAIR_NUMBER, ibv_qp, qp_num);
@@ -28,12 +42,18 @@ int main(void)
     FIELD(DEVICE_READS_SERVED, ibv_device_attr, max_qp_rd_atom);
     FIELD(DEVICE_READS_STARTED, ibv_device_attr, max_qp_init_rd_atom);
     FIELD(DEVICE_ATOMICS, ibv_device_attr, atomic_cap);
+    FIELD(DEVICE_SHARED_QUEUES, ibv_device_attr, max_srq);
+    FIELD(DEVICE_SHARED_RECEIVES, ibv_device_attr, max_srq_wr);
+    VALUE(ATOMICS_GLOBAL, IBV_ATOMIC_GLOB);
 
     SIZE(PORT_SIZE, ibv_port_attr);
     FIELD(PORT_STATE, ibv_port_attr, state);
     FIELD(PORT_ACTIVE_MTU, ibv_port_attr, active_mtu);
     FIELD(PORT_GID_COUNT, ibv_port_attr, gid_tbl_len);
+    FIELD(PORT_PARTITION_COUNT, ibv_port_attr, pkey_tbl_len);
     FIELD(PORT_LID, ibv_port_attr, lid);
+    FIELD(PORT_FLAGS, ibv_port_attr, flags);
+    VALUE(PORT_REQUIRES_GLOBAL, IBV_QPF_GRH_REQUIRED);
     FIELD(PORT_LINK_LAYER, ibv_port_attr, link_layer);
 
     SIZE(SHARED_QUEUE_SIZE, ibv_srq_init_attr);
@@ -44,6 +64,8 @@ int main(void)
     FIELD(CREATE_RECEIVE_QUEUE, ibv_qp_init_attr, recv_cq);
     FIELD(CREATE_SHARED_QUEUE, ibv_qp_init_attr, srq);
     FIELD(CREATE_SEND_REQUESTS, ibv_qp_init_attr, cap.max_send_wr);
+    FIELD(CREATE_RECEIVE_REQUESTS, ibv_qp_init_attr, cap.max_recv_wr);
+    FIELD(CREATE_RECEIVE_SGES, ibv_qp_init_attr, cap.max_recv_sge);
     FIELD(CREATE_SEND_SGES, ibv_qp_init_attr, cap.max_send_sge);
     FIELD(CREATE_INLINE_BYTES, ibv_qp_init_attr, cap.max_inline_data);
     FIELD(CREATE_TYPE, ibv_qp_init_attr, qp_type);
@@ -61,6 +83,7 @@ int main(void)
     FIELD(MODIFY_SERVICE_LEVEL, ibv_qp_attr, ah_attr.sl);
     FIELD(MODIFY_IS_GLOBAL, ibv_qp_attr, ah_attr.is_global);
     FIELD(MODIFY_PATH_PORT, ibv_qp_attr, ah_attr.port_num);
+    FIELD(MODIFY_PARTITION_INDEX, ibv_qp_attr, pkey_index);
     FIELD(MODIFY_READS_STARTED, ibv_qp_attr, max_rd_atomic);
     FIELD(MODIFY_READS_SERVED, ibv_qp_attr, max_dest_rd_atomic);
     FIELD(MODIFY_RNR_TIMER, ibv_qp_attr, min_rnr_timer);
