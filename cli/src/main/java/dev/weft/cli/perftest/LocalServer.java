@@ -1,21 +1,12 @@
 package dev.weft.cli.perftest;
 
 import dev.weft.Config;
-import dev.weft.cli.Failure;
-import dev.weft.cli.Main;
+import dev.weft.cli.SecondJvm;
 import java.io.IOException;
-import java.io.OutputStream;
-import java.lang.ProcessBuilder.Redirect;
-import java.lang.management.ManagementFactory;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
-import java.nio.file.Path;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Properties;
-import java.util.concurrent.TimeUnit;
-import java.util.regex.Pattern;
 
 /**
  * The server that {@code --pair} starts: a second JVM with this one's options. It connects to a port on which this
@@ -24,102 +15,32 @@ import java.util.regex.Pattern;
 final class LocalServer implements AutoCloseable {
     static final String CONNECT_BACK = "--connect-back";
 
-    private static final Duration START_TIMEOUT = Duration.ofMinutes(2);
-    private static final Duration POLL_TIME = Duration.ofMillis(100);
-
-    /**
-     * The start of a system property that may hold the secret, in any spelling. Every user can read a command line, so these
-     * go through the server's standard input.
-     */
-    private static final Pattern SECRET_PROPERTY = Pattern.compile("(?i)[^=]*secret");
-
     private final ControlListener listener;
-    private final Process process;
+    private final SecondJvm jvm;
 
     LocalServer(InetAddress loopback, Config config, List<String> options) throws IOException {
         listener = ControlListener.open(new InetSocketAddress(loopback, 0), config);
         try {
-            List<String> command = launcher();
-            command.addAll(List.of("perftest", CONNECT_BACK, loopback.getHostAddress()));
-            command.addAll(List.of("-p", String.valueOf(listener.port())));
-            command.addAll(options);
-            process = new ProcessBuilder(command)
-                    .redirectOutput(Redirect.DISCARD)
-                    .redirectError(Redirect.INHERIT)
-                    .start();
+            List<String> arguments = new ArrayList<>(List.of("perftest", CONNECT_BACK, loopback.getHostAddress()));
+            arguments.addAll(List.of("-p", String.valueOf(listener.port())));
+            arguments.addAll(options);
+            jvm = new SecondJvm(arguments);
         } catch (IOException e) {
             listener.close();
             throw e;
         }
     }
 
-    /** The server calls it before it reads its settings. */
-    static void receiveSecretProperties() throws IOException {
-        System.getProperties().load(System.in);
-    }
-
-    private void sendSecretProperties() throws IOException {
-        Properties secret = new Properties();
-        System.getProperties().stringPropertyNames().stream()
-                .filter(key -> SECRET_PROPERTY.matcher(key).lookingAt())
-                .forEach(key -> secret.setProperty(key, System.getProperty(key)));
-        try (OutputStream input = process.getOutputStream()) {
-            secret.store(input, null);
-        } catch (IOException e) {
-            throw new Failure("the other end stopped at its start", e);
-        }
-    }
-
     SocketControl accept() throws IOException {
-        sendSecretProperties();
-        long start = System.nanoTime();
-        while (true) {
-            SocketControl control = listener.accept(POLL_TIME);
-            if (control != null) {
-                listener.close();
-                return control;
-            }
-            if (!process.isAlive()) {
-                throw new Failure("the other end stopped at its start, with status " + process.exitValue());
-            }
-            if (System.nanoTime() - start > START_TIMEOUT.toNanos()) {
-                throw new Failure("the other end did not start in " + START_TIMEOUT.toSeconds() + " s");
-            }
-        }
+        SocketControl control = jvm.awaitConnection(listener::accept);
+        listener.close();
+        return control;
     }
 
-    /** Gives the server time to print an error and exit, and kills it otherwise. */
     @Override
     public void close() throws IOException {
-        listener.close();
-        try {
-            if (!process.waitFor(5, TimeUnit.SECONDS)) {
-                process.destroyForcibly().waitFor();
-            }
-        } catch (InterruptedException e) {
-            process.destroyForcibly();
-            Thread.currentThread().interrupt();
+        try (jvm) {
+            listener.close();
         }
-    }
-
-    private static List<String> launcher() {
-        List<String> command = new ArrayList<>();
-        command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
-        ManagementFactory.getRuntimeMXBean().getInputArguments().stream()
-                .filter(option -> option.matches("(?s)-[XD].*") && !option.startsWith("-Djdk.module."))
-                .filter(option -> !option.startsWith("-D")
-                        || !SECRET_PROPERTY.matcher(option).lookingAt())
-                .forEach(command::add);
-        Module module = Main.class.getModule();
-        if (module.isNamed()) {
-            String drivers = ModuleLayer.boot().findModule("dev.weft.uct").isPresent() ? "dev.weft.uct," : "";
-            command.add("--enable-native-access=dev.weft," + drivers + module.getName());
-            command.addAll(List.of("-p", System.getProperty("jdk.module.path")));
-            command.addAll(List.of("-m", module.getName() + "/" + Main.class.getName()));
-        } else {
-            command.add("--enable-native-access=ALL-UNNAMED");
-            command.addAll(List.of("-cp", System.getProperty("java.class.path"), Main.class.getName()));
-        }
-        return command;
     }
 }

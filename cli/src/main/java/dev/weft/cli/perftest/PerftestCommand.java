@@ -4,6 +4,7 @@ import dev.weft.Config;
 import dev.weft.cli.Failure;
 import dev.weft.cli.Main;
 import dev.weft.cli.Pinning;
+import dev.weft.cli.SecondJvm;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.Writer;
@@ -99,7 +100,7 @@ public final class PerftestCommand implements Callable<Integer> {
         Pinning.run(processors, () -> {});
         List<BatchFile> files = batchPaths.stream().map(BatchFile::read).toList();
         if (connectsBack) {
-            LocalServer.receiveSecretProperties();
+            SecondJvm.receiveSecretProperties();
         }
         Config config = pair || connectsBack || loopback ? Main.localConfig() : Config.fromEnvironment();
         if (host != null && connectsBack) {
