@@ -11,7 +11,7 @@
 
   <artifactId>weft-cli</artifactId>
   <name>Weft command line</name>
-  <description>perftest and info, the counterparts of ucx_perftest and ucx_info; and top.</description>
+  <description>perftest and info, the counterparts of ucx_perftest and ucx_info; check; and top.</description>
 
   <properties>
     <jline.version>4.6.0</jline.version>

@@ -3,6 +3,7 @@ module dev.weft.cli {
     requires dev.weft;
     requires com.google.gson;
     requires info.picocli;
+    requires java.logging;
     requires java.management;
     requires jdk.attach;
     requires jdk.net;
@@ -10,6 +11,8 @@ module dev.weft.cli {
     requires static org.jspecify;
 
     opens dev.weft.cli to
+            info.picocli;
+    opens dev.weft.cli.check to
             info.picocli;
     opens dev.weft.cli.info to
             info.picocli;

@@ -2,6 +2,7 @@ package dev.weft.cli;
 
 import dev.weft.Config;
 import dev.weft.WeftException;
+import dev.weft.cli.check.CheckCommand;
 import dev.weft.cli.info.InfoCommand;
 import dev.weft.cli.perftest.PerftestCommand;
 import dev.weft.cli.top.TopCommand;
@@ -50,6 +51,7 @@ public final class Main {
     public static int run(PrintWriter out, PrintWriter err, String... arguments) {
         CommandLine commands = new CommandLine(new Main())
                 .addSubcommand(new PerftestCommand(out, err))
+                .addSubcommand(new CheckCommand(out))
                 .addSubcommand(new InfoCommand(out))
                 .addSubcommand(new TopCommand(out))
                 .addSubcommand(new SecretCommand(out));
@@ -79,7 +81,11 @@ public final class Main {
      * has chosen the transports may use the RDMA ports too, which have no loopback device.
      */
     public static Config localConfig() {
-        Config config = Config.fromEnvironment();
+        return localConfig(Config.fromEnvironment());
+    }
+
+    /** As {@link #localConfig()}, from the given settings. */
+    public static Config localConfig(Config config) {
         if (config.given().containsKey("UCX_NET_DEVICES")) {
             return config;
         }

@@ -14,7 +14,7 @@ class UsageTest {
 
     @Test
     void helpNamesTheCommandsAndTheirOptions() {
-        assertThat(Outcome.of("--help").out()).contains("perftest", "info", "secret");
+        assertThat(Outcome.of("--help").out()).contains("perftest", "check", "info", "secret");
         assertThat(Outcome.of("perftest -h").out()).contains("--pair", "ucp_cswap", "--verify");
         assertThat(Outcome.of("info --help").out()).contains("--json");
     }
@@ -43,6 +43,9 @@ class UsageTest {
                     perftest -l -t tag_bw localhost         | give only one
                     perftest -p 70000                       | -p must be from 0 to 65535
                     perftest -l -b no-such-file             | there is no batch file no-such-file
+                    check --pair localhost                  | give only one
+                    check --pair --measure -1               | --measure must be from 0
+                    check --pair --timeout NaN              | --timeout must be from 0.1
                     secret no-such-folder/key               | its folder does not exist
                     info -u x                               | -u takes letters
                     info -P far                             | self, intra or inter
