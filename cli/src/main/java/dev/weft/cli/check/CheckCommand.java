@@ -85,7 +85,7 @@ public final class CheckCommand implements Callable<Integer> {
         Config config = Config.fromEnvironment();
         boolean passed = connectsBack
                 ? followParent(config, timing)
-                : pair || host != null ? lead(config, timing) : serve(config, timing);
+                : (pair || host != null) ? lead(config, timing) : serve(config, timing);
         return passed ? 0 : 1;
     }
 

@@ -32,14 +32,31 @@ record Host(List<String> facts, List<String> settings, List<Port> ports, String 
                 .map(setting -> setting.getKey() + "=" + setting.getValue())
                 .sorted()
                 .toList();
-        try (Context context = Context.open(config)) {
-            return new Host(
-                    systemFacts(),
-                    settings,
-                    context.devices().stream().map(Port::of).toList(),
-                    "");
+        try {
+            return new Host(systemFacts(), settings, ports(config), "");
         } catch (WeftException e) {
-            return new Host(systemFacts(), settings, List.of(), e.status().toString());
+            return new Host(systemFacts(), settings, unusablePorts(config), Report.oneLine(e));
+        }
+    }
+
+    private static List<Port> ports(Config config) {
+        try (Context context = Context.open(config)) {
+            return context.devices().stream().map(Port::of).toList();
+        }
+    }
+
+    /** Only an open context lists its devices, and {@code self} lets one open when the chosen transports have none. */
+    private static List<Port> unusablePorts(Config config) {
+        String transports = config.get("UCX_TLS");
+        if (transports.startsWith("^") || transports.equals("all")) {
+            return List.of();
+        }
+        try {
+            return ports(config.with("UCX_TLS", transports + ",self")).stream()
+                    .filter(port -> !port.isUsable())
+                    .toList();
+        } catch (WeftException | IllegalArgumentException _) {
+            return List.of();
         }
     }
 

@@ -40,6 +40,11 @@ final class Report {
         return escaped.toString();
     }
 
+    /** Joins the lines of a message of this end's, which would otherwise be escaped. */
+    static String oneLine(Exception failure) {
+        return String.valueOf(failure.getMessage()).replaceAll("\n *", "; ");
+    }
+
     void host(String end, Host host) {
         hasHost = true;
         line("");
@@ -47,7 +52,7 @@ final class Report {
         host.facts().forEach(fact -> line("  " + fact));
         line("  Settings: "
                 + (host.settings().isEmpty() ? "all at their defaults" : String.join(" ", host.settings())));
-        if (!host.problem().isEmpty()) {
+        if (host.ports().isEmpty()) {
             line("  No device is usable: " + host.problem());
         }
         for (Port port : host.ports()) {

@@ -91,7 +91,7 @@ final class Steps implements AutoCloseable {
         } catch (ControlException e) {
             throw e;
         } catch (Failure | WeftException e) {
-            problem = String.valueOf(e.getMessage());
+            problem = Report.oneLine(e);
         } catch (RuntimeException e) {
             problem = e + " at " + (e.getStackTrace().length == 0 ? "an unknown place" : e.getStackTrace()[0]);
         }

@@ -110,6 +110,14 @@ class CheckTest {
     }
 
     @Test
+    void aHostWithNoUsableTransportStillListsItsDevices() {
+        assertThat(failureAgainst(follower(TCP.with("UCX_TLS", "rc_verbs"), new Bytes())))
+                .containsPattern("FAILED: rc_verbs \\S+ there is unusable")
+                .contains("FAILED: default settings, at open")
+                .doesNotContain("\\u000a");
+    }
+
+    @Test
     void aWrongOrMissingSecretIsExplained() {
         Config secured = TCP.with("WEFT_SECRET", newSecret());
         try (ControlPort port = new ControlPort(new InetSocketAddress(LOOPBACK, 0), secured)) {
