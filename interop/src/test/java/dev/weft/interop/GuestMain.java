@@ -13,7 +13,7 @@ import org.junit.platform.launcher.core.LauncherFactory;
 import org.junit.platform.launcher.listeners.SummaryGeneratingListener;
 import org.junit.platform.launcher.listeners.TestExecutionSummary;
 
-/** Runs the test classes that its arguments name, without Maven, which would take minutes to start in the guest. */
+/** Runs the test classes or methods that its arguments name, without Maven, which would take minutes to start in the guest. */
 final class GuestMain implements TestExecutionListener {
     private static final int STACK_LINES = 12;
 
@@ -26,7 +26,7 @@ final class GuestMain implements TestExecutionListener {
         LauncherDiscoveryRequestBuilder request =
                 LauncherDiscoveryRequestBuilder.request().filters(EngineFilter.includeEngines("junit-jupiter"));
         for (String name : classes) {
-            request.selectors(DiscoverySelectors.selectClass(name));
+            request.selectors(name.contains("#") ? DiscoverySelectors.selectMethod(name) : DiscoverySelectors.selectClass(name));
         }
         GuestMain progress = new GuestMain();
         SummaryGeneratingListener listener = new SummaryGeneratingListener();

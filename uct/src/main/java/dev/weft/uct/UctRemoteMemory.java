@@ -1,5 +1,6 @@
 package dev.weft.uct;
 
+import dev.weft.internal.config.VerbsKeys;
 import dev.weft.WeftException;
 import dev.weft.internal.memory.MemoryDomain;
 import dev.weft.internal.memory.Registration;
@@ -169,7 +170,8 @@ final class UctRemoteMemory implements RemoteMemory {
 
     @Override
     public boolean hasAtomics() {
-        return limits.atomics();
+        // libuct does not say whether they are atomic towards the owner's processor.
+        return limits.atomics() && workerInterface.context.settings().get(VerbsKeys.DEVICE_ATOMICS) == VerbsKeys.Wish.YES;
     }
 
     @Override

@@ -17,6 +17,11 @@ public abstract class PairedLane extends Lane {
      */
     public abstract void connect(TransportAddress peer, byte[] peerEndpoint);
 
+    /** As {@link #connect}, to a native peer, which may have rules of its own for the path. */
+    public void connectToNative(TransportAddress peer, byte[] peerEndpoint) {
+        connect(peer, peerEndpoint);
+    }
+
     /**
      * Leaves the lane without room until the peer's device has answered, and closes it with {@code UNREACHABLE} if that
      * takes too long. It is called right after {@link #connect}, when the peer has connected already.

@@ -77,7 +77,7 @@ final class UcxPairedLanes {
         for (Address.Entry entry : reply.entries()) {
             if (entry.address().checksum() == offer.lane.address().checksum()
                     && !entry.lanes().isEmpty()) {
-                offer.lane.connect(entry.address(), entry.lanes().getFirst().bytes());
+                offer.lane.connectToNative(entry.address(), entry.lanes().getFirst().bytes());
                 connected = true;
                 choose(offer.receiver);
                 return true;
@@ -104,7 +104,7 @@ final class UcxPairedLanes {
                         throw new MalformedException("the peer asks for more than " + MOST + " lanes");
                     }
                     PairedLane lane = add(factory.pair(asked.address(), PairedLaneFactory.ANY_DEVICE));
-                    lane.connect(asked.address(), endpoint.bytes());
+                    lane.connectToNative(asked.address(), endpoint.bytes());
                     connected = true;
                     answers.add(entry(LocalAddresses.advertised(factory, lane.address()), lane, endpoint.lane()));
                 }

@@ -54,7 +54,14 @@ public final class DeviceEventQueue {
     }
 
     /** Also drops the pair's events, since the device may give its number to another. */
-    public synchronized void forget(int queuePair) {
+    public void forget(int queuePair) {
+        // Another worker may have read one of its events, and holds this lock until it has handed that over.
+        synchronized (device) {
+            remove(queuePair);
+        }
+    }
+
+    private synchronized void remove(int queuePair) {
         queuePairs.remove(queuePair);
         events.remove(new DeviceEvent(DeviceEvent.Kind.LAST_RECEIVE, queuePair));
         events.remove(new DeviceEvent(DeviceEvent.Kind.QUEUE_PAIR_FAILED, queuePair));

@@ -51,6 +51,10 @@ public final class SharedDevice {
         release();
     }
 
+    public boolean isActive(RdmaPort port) {
+        return driver.isActive(port);
+    }
+
     synchronized void subscribe(DeviceEventQueue queue) {
         subscribers.add(queue);
     }

@@ -184,6 +184,11 @@ public final class OutOfBandConnector {
             if (unreached.contains(target.socket())) {
                 throw new WeftException(OutOfBandConnection.TIMED_OUT);
             }
+            // An earlier route may have shown that the device does not answer.
+            String problem = laneFactory.whyUnreachable(target.device());
+            if (problem != null) {
+                throw new WeftException(Status.UNREACHABLE.withDetail(problem));
+            }
             return OutOfBandConnection.connect(OutOfBandConnector.this, uuid, target, unreached);
         }
 

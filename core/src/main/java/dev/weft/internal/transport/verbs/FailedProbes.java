@@ -50,10 +50,9 @@ final class FailedProbes {
         failures.remove(new Path(own, peer));
     }
 
-    /** Returns why a path is not to be tried now, or null. */
-    synchronized @Nullable String whyAvoided(RdmaPort own, DeviceAddress peer) {
+    synchronized boolean isAvoided(RdmaPort own, DeviceAddress peer) {
         Failure failure = failures.get(new Path(own, peer));
-        return failure != null && failure.isRecent() ? "it does not reach the peer's device, as a recent probe showed" : null;
+        return failure != null && failure.isRecent();
     }
 
     /** Counts the paths from a port that are being avoided. */

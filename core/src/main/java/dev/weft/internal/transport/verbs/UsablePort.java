@@ -8,4 +8,8 @@ import dev.weft.internal.io.rdma.RdmaPort;
  * @param domain the memory domain of its device
  * @param inlineLength how many inline bytes the device lets a queue pair ask for
  */
-record UsablePort(RdmaPort port, VerbsDomain domain, int inlineLength) {}
+record UsablePort(RdmaPort port, VerbsDomain domain, int inlineLength) {
+ boolean isActive() {
+ return domain.device.isActive(port);
+}
+}

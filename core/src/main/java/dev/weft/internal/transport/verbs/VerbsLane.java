@@ -138,14 +138,24 @@ final class VerbsLane extends PairedLane {
 
     @Override
     public void connect(TransportAddress peer, byte[] endpoint) {
+        peerFlags = endpoint.length > ENDPOINT_LENGTH ? endpoint[ENDPOINT_LENGTH] : 0;
+        connect(peer, endpoint, port.usablePort.port().global() || (peerFlags & NEEDS_GLOBAL) != 0);
+    }
+
+    /** Native UCX gives its GUID exactly if its packets have a global route header. */
+    @Override
+    public void connectToNative(TransportAddress peer, byte[] endpoint) {
+        connect(peer, endpoint, VerbsTransport.device(peer).guid() != 0);
+    }
+
+    private void connect(TransportAddress peer, byte[] endpoint, boolean global) {
         if (endpoint.length < ENDPOINT_LENGTH || state != State.UNCONNECTED) {
             throw new WeftException(Status.PROTOCOL_ERROR.withDetail("the peer's endpoint address is damaged or late"));
         }
         int peerNumber = (endpoint[1] & 0xFF) | (endpoint[2] & 0xFF) << 8 | (endpoint[3] & 0xFF) << 16;
-        // A native peer's address is longer only if it has set flags.
-        peerFlags = endpoint[0] == 0 && endpoint.length > ENDPOINT_LENGTH ? endpoint[ENDPOINT_LENGTH] : 0;
+        
         peerDevice = VerbsTransport.device(peer);
-        queuePair.connect(peerDevice, peerNumber, port.usablePort.port().global() || (peerFlags & NEEDS_GLOBAL) != 0);
+        queuePair.connect(peerDevice, peerNumber, global);
         mayHoldBuffer = receiveQueue == null;
         memory = new VerbsRemoteMemory(this, port.usablePort, peer.domain());
         state = State.OPEN;
@@ -298,7 +308,8 @@ final class VerbsLane extends PairedLane {
         if (state == State.PROBING) {
             failProbe(port.queues.describe(status));
         } else if (!isStopped()) {
-            end(CompletionErrors.explain(status, port.queues.describe(status)));
+            // A link that is down may fail a request before its event has been read.
+            end(port.usablePort.isActive() ? CompletionErrors.explain(status, port.queues.describe(status)) : port.wentDown());
         } else if (status == WorkLayout.STATUS_REMOTE_ACCESS && endReason.equals(Status.CONNECTION_RESET)) {
             // The peer ends the lane on which it has refused an access, and that news may be read first.
             endReason = CompletionErrors.explain(status, port.queues.describe(status));

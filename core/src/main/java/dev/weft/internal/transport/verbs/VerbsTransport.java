@@ -103,7 +103,8 @@ final class VerbsTransport implements Transport, PairedLaneFactory {
 
     /** Under a limit on pinned memory, which other workers share, only buffers that are pinned already are certain. */
     private boolean isDependable(UsablePort usablePort) {
-        if (whyOutOfOrder(usablePort) != null) {
+        // Without a shared receive queue, the buffers may run out at any lane.
+ if (!usablePort.port().hasSharedQueue() || whyOutOfOrder(usablePort) != null) {
             return false;
         }
         try {
@@ -122,7 +123,7 @@ final class VerbsTransport implements Transport, PairedLaneFactory {
         if (open != null && open.hasFailed()) {
             return "its device has failed";
         }
-        return driver.isActive(usablePort.port()) ? null : "its link is down";
+        return usablePort.isActive() ? null : "its link is down";
     }
 
     @Override
@@ -133,8 +134,9 @@ final class VerbsTransport implements Transport, PairedLaneFactory {
     @Override
     public @Nullable String whyUnreachable(TransportAddress peer) {
         try {
-            choose(device(peer), ANY_DEVICE);
-            return null;
+            DeviceAddress device = device(peer);
+            RdmaPort own = choose(device, ANY_DEVICE).port();
+            return failedProbes.isAvoided(own, device) ? own.name() + " does not reach the peer's device, as a recent probe showed" : null;
         } catch (WeftException unreachable) {
             return unreachable.status().detail();
         }
@@ -175,6 +177,9 @@ final class VerbsTransport implements Transport, PairedLaneFactory {
                 continue;
             }
             String reason = own.address().whyUnreachable(peer);
+            if (reason == null && own.attributes().requiresGlobal() && peer.guid() == 0) {
+                reason = "it needs a global route header; give native UCX UCX_IB_IS_GLOBAL=y";
+            }
             reason = reason != null ? reason : whyOutOfOrder(usablePort);
             if (reason == null) {
                 candidates.add(usablePort);
@@ -182,25 +187,15 @@ final class VerbsTransport implements Transport, PairedLaneFactory {
                 reasons.add(own.name() + ": " + reason);
             }
         }
-        // Only ports that are as near as the nearest may stand in for it.
-        int nearest = candidates.stream().mapToInt(each -> nearness(each, peer)).max().orElse(0);
-        candidates.removeIf(each -> nearness(each, peer) < nearest);
-        candidates.sort(Comparator.comparingInt(each -> failedProbes.countFrom(each.port())));
-        for (UsablePort candidate : candidates) {
-            // A peer that names the port probes the path itself.
-            String reason = named != null ? null : failedProbes.whyAvoided(candidate.port(), peer);
-            if (reason == null) {
-                return candidate;
-            }
-            reasons.add(candidate.port().name() + ": " + reason);
-        }
-        throw new WeftException(Status.UNREACHABLE.withDetail(
-                reasons.isEmpty() ? "it has no such port" : String.join(", ", reasons)));
+        return candidates.stream()
+                .min(Comparator.<UsablePort>comparingInt(each -> -each.port().address().commonPrefixLength(peer))
+                        .thenComparing(each -> failedProbes.isAvoided(each.port(), peer))
+                        .thenComparingInt(each -> failedProbes.countFrom(each.port())))
+                .orElseThrow(() -> new WeftException(Status.UNREACHABLE.withDetail(
+                        reasons.isEmpty() ? "it has no such port" : String.join(", ", reasons))));
     }
 
-    private static int nearness(UsablePort usablePort, DeviceAddress peer) {
-        return usablePort.port().address().commonPrefixLength(peer);
-    }
+    
 
     @Override
     public int progress() {

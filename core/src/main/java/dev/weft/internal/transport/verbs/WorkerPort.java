@@ -111,6 +111,12 @@ final class WorkerPort {
     }
 
     VerbsLane openLane() {
+        // An event from before the lane was made must not end it.
+        usablePort.domain().device.distributeEvents();
+        onDeviceEvents();
+        if (failed) {
+            throw new WeftException(Status.IO_ERROR.withDetail(usablePort.port().name() + " has failed"));
+        }
         receives.reserveLoan();
         QueuePair queuePair = queues.openQueuePair(SendQueue.DEPTH, usablePort.inlineLength());
         events.follow(queuePair.number());
@@ -152,12 +158,12 @@ final class WorkerPort {
             switch (event.kind()) {
                 case LAST_RECEIVE -> laneOf(event).onLastReceive();
                 case QUEUE_PAIR_FAILED -> laneOf(event).onStoppedByDevice();
-                case PORT_DOWN -> endLanes(Status.UNREACHABLE, " has gone down");
+                case PORT_DOWN -> endLanes(wentDown());
                 case DEVICE_FAILED -> {
                     failed = true;
                     // The descriptors of a device that is gone stay readable.
                     forgetWatches();
-                    endLanes(Status.IO_ERROR, " has failed");
+                    endLanes(Status.IO_ERROR.withDetail("the RDMA port " + usablePort.port().name() + " has failed"));
                 }
             }
         }
@@ -167,8 +173,11 @@ final class WorkerPort {
         return Objects.requireNonNull(lanes.get(event.subject()));
     }
 
-    private void endLanes(Status status, String what) {
-        Status reason = status.withDetail("the RDMA port " + usablePort.port().name() + what);
+    Status wentDown() {
+        return Status.UNREACHABLE.withDetail("the RDMA port " + usablePort.port().name() + " has gone down");
+    }
+
+    private void endLanes(Status reason) {
         lanes.values().forEach(lane -> lane.end(reason));
     }
 

@@ -18,7 +18,7 @@ public enum Adapter {
     /** Its firmware makes no key for memory without relaxed ordering. */
     MLX5_RELAXED_ONLY(828, 32_767, Atomics.SAME_DEVICE),
     /** Its provider refuses more inline bytes without setting errno. */
-    BROADCOM(96, 4095, Atomics.NONE),
+    BROADCOM(96, 4095, Atomics.PROCESSORS_TOO),
     /** An E810 in RoCE mode, which has neither a shared receive queue nor atomics. */
     IRDMA(101, 0, Atomics.NONE),
     /** It has only datagram queue pairs. */

@@ -128,6 +128,26 @@ class AdapterTest {
     }
 
     @Test
+    void anUnreadEventOfALinkThatIsBackEndsNoNewLane() {
+        Pair old = connect(TwoHosts.SETTINGS);
+        network.raise(DeviceEvent.Kind.PORT_DOWN, 1);
+        Endpoint fresh = hosts.near.connect(hosts.far.address());
+        hosts.succeed(fresh.flush());
+        assertThat(fresh.lanes()).containsExactly("rc_verbs");
+        assertThat(old.near().status()).isEqualTo(Status.UNREACHABLE);
+    }
+
+    @Test
+    void aDeviceThatIsAtomicTowardsTheProcessorDoesAtomicsUnasked() {
+        network = new SimulatedRdma(Adapter.BROADCOM);
+        Pair pair = connect(TwoHosts.SETTINGS);
+        Region target = hosts.farContext.allocate(8, Access.ATOMIC);
+        hosts.farRuns = false;
+        hosts.succeed(pair.near().remoteRegion(target.key()).fetch(Atomic.ADD_64, 0, 5));
+        assertThat(target.memory().get(ValueLayout.JAVA_LONG, 0)).isEqualTo(5);
+    }
+
+    @Test
     void aWorkerThatCannotPinItsBuffersOffersNativePeersNoPort() {
         network.pinLimit = 16 << 20;
         connect(TwoHosts.SETTINGS);

@@ -73,7 +73,8 @@ class GuestDeviceSuite extends DeviceConformance {
     @Test
     void aPortThatGoesDownUnderLoadEndsItsLanesAndLeadsToTcp() {
         Pair pair = connect();
-        List<Request> sends = new ArrayList<>();
+        Pair idle = hosts.connect(false);
+List<Request> sends = new ArrayList<>();
         for (int count = 0; count < 20; count++) {
             sends.add(pair.near().send(pattern(1, LONG), 2));
             hosts.far.receive(pattern(2, LONG), 2);
@@ -83,6 +84,8 @@ class GuestDeviceSuite extends DeviceConformance {
             Guest.setLink(false);
             hosts.farRuns = false;
             assertThat(hosts.outcome(sends.getLast()).detail()).contains("rxe1:1 has gone down");
+            hosts.until(() -> idle.near().status().code() < 0);
+            assertThat(idle.near().status().detail()).contains("rxe1:1 has gone down");
             hosts.farRuns = true;
             Pair second = hosts.connect(true);
             assertThat(second.near().lanes()).containsExactly("tcp");

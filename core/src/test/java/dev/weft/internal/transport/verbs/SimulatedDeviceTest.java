@@ -113,12 +113,9 @@ class SimulatedDeviceTest extends DeviceConformance {
     void aPeerThatCannotPinItsBuffersSaysSoAndIsReachedByTcp() {
         hosts = open(TwoHosts.SETTINGS);
         network.pinLimit = 768L * VerbsLane.MESSAGE_LIMIT;
-        Endpoint endpoint;
-try (var _ = new CapturedLog()) {
- // Under such a limit, a worker pins its buffers when it publishes its address.
- hosts.near.address();
- endpoint = hosts.connect(false).near();
-}
+        // Under such a limit, a worker pins its buffers when it publishes its address.
+        assertThat(hosts.near.address()).isNotNull();
+        Endpoint endpoint = hosts.connect(false).near();
 assertThat(endpoint.lanes()).containsExactly("tcp");
         assertThat(endpoint.rejectedLanes().toString()).contains("the peer says: cannot pin");
     }

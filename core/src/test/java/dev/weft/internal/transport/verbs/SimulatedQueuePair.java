@@ -1,5 +1,8 @@
 package dev.weft.internal.transport.verbs;
 
+import java.lang.foreign.MemorySegment;
+import java.lang.foreign.ValueLayout;
+import java.lang.invoke.VarHandle;
 import dev.weft.internal.io.rdma.SharedQueues;
 import dev.weft.internal.io.rdma.RdmaPort;
 import dev.weft.internal.io.rdma.DeviceEvent;
@@ -15,6 +18,11 @@ final class SimulatedQueuePair implements QueuePair {
     static final int FIRST_NUMBER = 0x12_34FE;
     
     private static final int WAITING = -1;
+
+@SuppressWarnings("restricted")
+private static final MemorySegment ALL = MemorySegment.NULL.reinterpret(Long.MAX_VALUE);
+
+private static final VarHandle WORD = ValueLayout.JAVA_LONG.varHandle();
 
     // A posted request is copied with its SGE and inline data, since the caller reuses its own.
     private static final int SGE = WorkLayout.SEND_SIZE;
@@ -36,7 +44,7 @@ final class SimulatedQueuePair implements QueuePair {
     private final Scratch requests;
     SimulatedQueuePair peer;
     private DeviceAddress peerAddress;
-    private boolean global;
+    boolean global;
 
     /** The id of the shared buffer that it had begun to fill when it stopped, or 0. */
     private long lastReceive;
@@ -223,12 +231,14 @@ enterErrorState();
             Memory.copy(local, remote, length);
             return 0;
         }
-        Memory.copy(remote, local, length);
         long operand = Memory.getLong(request + WorkLayout.SEND_ATOMIC_OPERAND);
-        if (operation == WorkLayout.OPERATION_FETCH_AND_ADD) {
-            Memory.putLong(remote, Memory.getLong(remote) + operand);
-        } else if (atomic && Memory.getLong(remote) == operand) {
-            Memory.putLong(remote, Memory.getLong(request + WorkLayout.SEND_ATOMIC_REPLACEMENT));
+        long replacement = Memory.getLong(request + WorkLayout.SEND_ATOMIC_REPLACEMENT);
+        if (!atomic) {
+            Memory.copy(remote, local, length);
+        } else if (operation == WorkLayout.OPERATION_FETCH_AND_ADD) {
+            Memory.putLong(local, (long) WORD.getAndAdd(ALL, remote, operand));
+        } else {
+            Memory.putLong(local, (long) WORD.compareAndExchange(ALL, remote, operand, replacement));
         }
         return 0;
     }

@@ -1,5 +1,10 @@
 package dev.weft.internal.transport.verbs;
 
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.ParameterizedTest;
+import dev.weft.internal.transport.PairedLaneFactory;
+import dev.weft.internal.transport.PairedLane;
+import java.util.Map;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.weft.Config;
@@ -47,6 +52,30 @@ class VerbsFormatTest {
         sendRaw("00" + "03" + "40");
         TransportDriver.await(() -> pair.far().frames.size() == 2, sender, receiver);
         assertThat(pair.far().frames).containsExactly(new LaneProbe.Frame(71, "0102"), new LaneProbe.Frame(64, "03"));
+    }
+
+    @Test
+    void anEndpointAddressHasAFifthByteOnlyForItsFlags() {
+        assertThat(((VerbsLane) pair.near().lane).endpointAddress()).hasSize(4);
+        Map.of(Adapter.MLX5_INFINIBAND, 1, Adapter.BROADCOM, 2).forEach((adapter, flag) -> {
+            try (TransportDriver host = new TransportDriver(new SimulatedRdma(adapter).newHost(Config.defaults().with("UCX_TLS", "rc_verbs")), "rc_verbs")) {
+                PairedLaneFactory lanes = host.transport.pairedLanes();
+                PairedLane lane = lanes.pair(lanes.entries().getFirst(), PairedLaneFactory.ANY_DEVICE);
+                assertThat(lane.endpointAddress()).hasSize(5).endsWith(flag);
+            }
+        });
+    }
+
+    @ParameterizedTest
+    @CsvSource({"000100, false", "4001000002c90300a1b2c3, true"})
+    void aNativePeerOnInfinibandGetsAGlobalRouteHeaderIfItGivesItsGuid(String device, boolean global) {
+        SimulatedRdma fabric = new SimulatedRdma(Adapter.MLX5_INFINIBAND);
+        try (TransportDriver host = new TransportDriver(fabric.newHost(Config.defaults().with("UCX_TLS", "rc_verbs")), "rc_verbs")) {
+            PairedLaneFactory lanes = host.transport.pairedLanes();
+            PairedLane lane = lanes.pair(lanes.entries().getFirst(), PairedLaneFactory.ANY_DEVICE);
+            lane.connectToNative(new TransportAddress(0, HexFormat.of().parseHex(device), new byte[0]), lane.endpointAddress());
+            assertThat(fabric.pairs.getLast().global).isEqualTo(global);
+        }
     }
 
     @Test
