@@ -1,6 +1,7 @@
 package dev.weft.conformance;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeFalse;
 
 import dev.weft.Access;
 import dev.weft.Atomic;
@@ -45,6 +46,7 @@ class SharedWordTest {
 
     @Test
     void fourProcessesSeeEachValueExactlyOnce(@TempDir Path folder) throws IOException {
+        assumeFalse(Setup.PORTABLE, "it has no shared memory");
         List<ChildJvm> adders = new ArrayList<>();
         try (Context context = Context.open(config("mailbox,tcp"));
                 Worker worker = context.newWorker()) {
