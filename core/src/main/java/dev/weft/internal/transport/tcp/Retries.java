@@ -1,5 +1,8 @@
 package dev.weft.internal.transport.tcp;
 
+import dev.weft.Status;
+import org.jspecify.annotations.Nullable;
+
 import dev.weft.internal.transport.PlainClients;
 
 /**
@@ -16,5 +19,10 @@ final class Retries {
 
     boolean take(long nowNanos) {
         return nowNanos - startNanos >= PlainClients.SHORTEST_SILENCE_NANOS && left-- > 0;
+    }
+
+    /** A server that has left after its first answer refuses the retry, which would hide the cause. */
+    static Status explain(@Nullable Status earlier, Status latest) {
+        return earlier != null && latest.equals(Status.CONNECTION_REFUSED) ? earlier : latest;
     }
 }

@@ -31,7 +31,7 @@ final class TcpControlConnection
     private @Nullable InetSocketAddress source;
     private ControlSocket.@Nullable Message request;
     private boolean awaitsAnswer;
-    private boolean connectsAgain;
+    private @Nullable Status earlierFailure;
     private final Retries retries = new Retries();
 
     private TcpControlConnection(TcpStack stack, ControlSocket socket) {
@@ -145,7 +145,7 @@ final class TcpControlConnection
             end(refused.status());
             return;
         }
-        if (request == null || !connectsAgain) {
+        if (request == null || earlierFailure == null) {
             events.onConnected();
         } else {
             events.onReconnected();
@@ -155,7 +155,7 @@ final class TcpControlConnection
 
     @Override
     public void onFailed(Status reason) {
-        end(reason);
+        end(Retries.explain(earlierFailure, reason));
     }
 
     @Override
@@ -179,6 +179,7 @@ final class TcpControlConnection
             if (request != null
                     && ended.status().equals(Status.PROTOCOL_ERROR)
                     && retries.take(stack.loop.nanoTime())) {
+                earlierFailure = ended.status();
                 connectAgain();
                 return;
             }
@@ -199,8 +200,6 @@ final class TcpControlConnection
     }
 
     private void connectAgain() {
-        connectsAgain = true;
-
         socket.close();
         socket = new ControlSocket(socket.remote);
         state = State.CONNECTING;
