@@ -20,11 +20,12 @@ class RdmaGuestTest {
     private static final String VERBS = "dev.weft.internal.transport.verbs.";
 
     private static final List<String> DEVICE_SUITES = List.of(
+            // It comes first, since native UCX would choose among the devices that the others add.
+            GuestNativeSuite.class.getName(),
             VERBS + "GuestLaneSuite",
             VERBS + "GuestLossyLaneSuite",
             VERBS + "GuestDeviceSuite",
-VERBS + "GuestAbortSuite",
-            GuestNativeSuite.class.getName());
+            VERBS + "GuestAbortSuite");
 
     private static final List<String> PROTOCOL_SUITES = words("""
             ActiveMessage Atomic Budget Cancel Close Completion EndpointMatching Flush Listener PeerFailure PendingQueue

@@ -308,8 +308,7 @@ final class VerbsLane extends PairedLane {
         if (state == State.PROBING) {
             failProbe(port.queues.describe(status));
         } else if (!isStopped()) {
-            // A link that is down may fail a request before its event has been read.
-            end(port.usablePort.isActive() ? CompletionErrors.explain(status, port.queues.describe(status)) : port.wentDown());
+            end(explain(CompletionErrors.explain(status, port.queues.describe(status))));
         } else if (status == WorkLayout.STATUS_REMOTE_ACCESS && endReason.equals(Status.CONNECTION_RESET)) {
             // The peer ends the lane on which it has refused an access, and that news may be read first.
             endReason = CompletionErrors.explain(status, port.queues.describe(status));
@@ -318,7 +317,14 @@ final class VerbsLane extends PairedLane {
 
     void onStoppedByDevice() {
         port.sends.pollAll();
-        end(Status.CONNECTION_RESET.withDetail("the device has stopped the queue pair, as it does after refusing an access"));
+        if (!isStopped()) {
+            end(explain(Status.CONNECTION_RESET.withDetail("the device has stopped the queue pair, as it does after refusing an access")));
+        }
+    }
+
+    /** A link that is down may stop a queue pair before the port's event has been read. */
+    private Status explain(Status failure) {
+        return port.usablePort.isActive() ? failure : port.wentDown();
     }
 
     /** Takes the news that the stopped queue pair will complete no further receive. */
