@@ -1,8 +1,5 @@
 package dev.weft.conformance;
 
-import dev.weft.internal.transport.verbs.Adapter;
-import org.junit.jupiter.api.TestInfo;
-import org.junit.jupiter.api.BeforeEach;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.weft.Config;
@@ -16,6 +13,7 @@ import dev.weft.Status;
 import dev.weft.TaggedMessage;
 import dev.weft.Worker;
 import dev.weft.internal.config.CapturedLog;
+import dev.weft.internal.transport.verbs.Adapter;
 import dev.weft.internal.transport.verbs.SimulatedRdma;
 import dev.weft.internal.worker.DefaultContext;
 import dev.weft.testing.CallbackExceptions;

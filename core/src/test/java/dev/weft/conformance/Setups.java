@@ -75,8 +75,8 @@ final class Setups implements TestTemplateInvocationContextProvider {
         @Override
         public void beforeEach(ExtensionContext context) {
             Rig rig = (Rig) context.getRequiredTestInstance();
- rig.chooseAdapter(context.getRequiredTestMethod().getName());
- rig.open(setup);
+            rig.chooseAdapter(context.getRequiredTestMethod().getName());
+            rig.open(setup);
         }
     }
 }

@@ -26,7 +26,8 @@ final class GuestMain implements TestExecutionListener {
         LauncherDiscoveryRequestBuilder request =
                 LauncherDiscoveryRequestBuilder.request().filters(EngineFilter.includeEngines("junit-jupiter"));
         for (String name : classes) {
-            request.selectors(name.contains("#") ? DiscoverySelectors.selectMethod(name) : DiscoverySelectors.selectClass(name));
+            request.selectors(
+                    name.contains("#") ? DiscoverySelectors.selectMethod(name) : DiscoverySelectors.selectClass(name));
         }
         GuestMain progress = new GuestMain();
         SummaryGeneratingListener listener = new SummaryGeneratingListener();

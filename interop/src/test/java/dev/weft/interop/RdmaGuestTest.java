@@ -58,7 +58,7 @@ class RdmaGuestTest {
         SHORT.forEach(test -> batch.add(test + " -t " + test + " -s 8 -n 20"));
         List<String> command = new ArrayList<>(List.of(
                 "env",
-"WITH_RDMA_TIMEOUT=900",
+                "WITH_RDMA_TIMEOUT=900",
                 "CLASSPATH=" + System.getProperty("java.class.path"),
                 Path.of("../bin/with-rdma").toAbsolutePath().toString(),
                 "sh",
@@ -81,7 +81,7 @@ class RdmaGuestTest {
         assertThat(batch)
                 .allSatisfy(line -> assertThat(output).contains(words(line).getFirst() + ","));
         assertThat(output).containsPattern("rc_verbs +rxe0:1 +rxe0:1 .* passed");
- assertThat(output).containsPattern("\\d+ tests passed, 0 failed");
+        assertThat(output).containsPattern("\\d+ tests passed, 0 failed");
     }
 
     private static List<String> words(String text) {

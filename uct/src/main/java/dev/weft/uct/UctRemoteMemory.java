@@ -1,7 +1,7 @@
 package dev.weft.uct;
 
-import dev.weft.internal.config.VerbsKeys;
 import dev.weft.WeftException;
+import dev.weft.internal.config.VerbsKeys;
 import dev.weft.internal.memory.MemoryDomain;
 import dev.weft.internal.memory.Registration;
 import dev.weft.internal.transport.RemoteMemory;
@@ -171,7 +171,8 @@ final class UctRemoteMemory implements RemoteMemory {
     @Override
     public boolean hasAtomics() {
         // libuct does not say whether they are atomic towards the owner's processor.
-        return limits.atomics() && workerInterface.context.settings().get(VerbsKeys.DEVICE_ATOMICS) == VerbsKeys.Wish.YES;
+        return limits.atomics()
+                && workerInterface.context.settings().get(VerbsKeys.DEVICE_ATOMICS) == VerbsKeys.Wish.YES;
     }
 
     @Override

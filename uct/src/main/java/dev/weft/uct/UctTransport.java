@@ -140,7 +140,7 @@ final class UctTransport implements Transport, PairedLaneFactory {
 
     @Override
     public PairedLane pair(TransportAddress peer, byte[] ownDevice) {
- DeviceLanes device = deviceFor(peer, ownDevice);
+        DeviceLanes device = deviceFor(peer, ownDevice);
         if (device == null) {
             throw new WeftException(Status.UNREACHABLE.withDetail(UNREACHABLE));
         }
@@ -149,8 +149,8 @@ final class UctTransport implements Transport, PairedLaneFactory {
 
     private @Nullable DeviceLanes deviceFor(TransportAddress peer, byte[] ownDevice) {
         for (DeviceLanes device : devices) {
-            boolean wanted =
-                    ownDevice.length == 0 || Arrays.equals(device.workerInterface.entry(0).device(), ownDevice);
+            boolean wanted = ownDevice.length == 0
+                    || Arrays.equals(device.workerInterface.entry(0).device(), ownDevice);
             if (wanted && device.workerInterface.reaches(peer)) {
                 return device;
             }

@@ -1,7 +1,8 @@
 package dev.weft.internal.config;
 
-import java.util.Set;
 import java.util.List;
+import java.util.Set;
+
 /** The settings of the RDMA transport. */
 public final class VerbsKeys {
     static final SettingGroup GROUP = new SettingGroup("RDMA");
@@ -89,7 +90,8 @@ public final class VerbsKeys {
             "How many times a packet is sent again before its endpoint fails.");
 
     public static final Setting<Long> RECEIVE_BUFFERS = GROUP.declare(
-            "WEFT_RDMA_RECEIVE_BUFFERS", "4096",
+            "WEFT_RDMA_RECEIVE_BUFFERS",
+            "4096",
             Quantity.count().atLeast("64").atMost("16384"),
             "The most pinned 8 KiB receive buffers for each worker and port. They are added 512 at a time, as needed.");
 
@@ -124,7 +126,11 @@ public final class VerbsKeys {
                 String name = prefix + stem;
                 if (given.contains(name) && Catalog.find(name) == null) {
                     String remedy = Catalog.find(honoured) == null ? "" : "; set " + honoured;
-                    settings.log().warnOnce(name, "Weft's rc_verbs ignores " + name + ", which changes the routes of native UCX" + remedy);
+                    settings.log()
+                            .warnOnce(
+                                    name,
+                                    "Weft's rc_verbs ignores " + name + ", which changes the routes of native UCX"
+                                            + remedy);
                 }
             }
         }

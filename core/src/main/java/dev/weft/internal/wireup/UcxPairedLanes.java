@@ -77,7 +77,8 @@ final class UcxPairedLanes {
         for (Address.Entry entry : reply.entries()) {
             if (entry.address().checksum() == offer.lane.address().checksum()
                     && !entry.lanes().isEmpty()) {
-                offer.lane.connectToNative(entry.address(), entry.lanes().getFirst().bytes());
+                offer.lane.connectToNative(
+                        entry.address(), entry.lanes().getFirst().bytes());
                 connected = true;
                 choose(offer.receiver);
                 return true;

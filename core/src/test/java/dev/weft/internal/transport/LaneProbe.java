@@ -37,8 +37,9 @@ public final class LaneProbe implements LaneEvents {
     public Status end;
     public int writableCount;
 
-/** Where the latest frame was delivered. */
-public long lastBody;
+    /** Where the latest frame was delivered. */
+    public long lastBody;
+
     boolean offersTarget;
     private final TransportDriver driver;
     private boolean silenced;
@@ -90,7 +91,7 @@ public long lastBody;
 
     @Override
     public int onFrame(int frameId, long body, int length) {
-lastBody = body;
+        lastBody = body;
         checkAllowed();
         int answer = verdict.getAsInt();
         if (answer != REFUSED) {

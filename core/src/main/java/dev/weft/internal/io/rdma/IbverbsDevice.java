@@ -1,15 +1,15 @@
 package dev.weft.internal.io.rdma;
 
-import dev.weft.internal.io.rdma.DeviceEvent.Kind;
-import dev.weft.internal.memory.Scratch;
-import org.jspecify.annotations.Nullable;
 import dev.weft.Status;
 import dev.weft.WeftException;
 import dev.weft.internal.config.Settings;
+import dev.weft.internal.io.rdma.DeviceEvent.Kind;
 import dev.weft.internal.memory.Memory;
+import dev.weft.internal.memory.Scratch;
 import dev.weft.internal.os.Errno;
 import dev.weft.internal.os.Ibverbs;
 import dev.weft.internal.os.VerbsLayout;
+import org.jspecify.annotations.Nullable;
 
 /** A device context of libibverbs, and its protection domain. */
 final class IbverbsDevice implements RdmaDevice {

@@ -1,12 +1,11 @@
 package dev.weft.internal.io.rdma;
 
-import java.nio.file.Files;
-import java.io.IOException;
 import dev.weft.WeftException;
 import dev.weft.internal.config.Settings;
-import dev.weft.internal.config.VerbsKeys;
 import dev.weft.internal.os.Ibverbs;
 import java.io.File;
+import java.io.IOException;
+import java.nio.file.Files;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -87,7 +86,8 @@ public final class IbverbsDriver implements RdmaDriver {
 
     @Override
     public boolean isActive(RdmaPort port) {
-        return read(new File(root, port.device() + "/ports/" + port.number() + "/state")).endsWith(": ACTIVE");
+        return read(new File(root, port.device() + "/ports/" + port.number() + "/state"))
+                .endsWith(": ACTIVE");
     }
 
     @Override

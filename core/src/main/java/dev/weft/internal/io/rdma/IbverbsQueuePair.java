@@ -7,7 +7,6 @@ import dev.weft.internal.config.Settings;
 import dev.weft.internal.config.VerbsKeys;
 import dev.weft.internal.memory.Memory;
 import dev.weft.internal.memory.Scratch;
-import dev.weft.internal.os.Errno;
 import dev.weft.internal.os.Ibverbs;
 import dev.weft.internal.os.VerbsLayout;
 
@@ -95,8 +94,11 @@ final class IbverbsQueuePair implements QueuePair {
             Memory.putInt(
                     attributes + VerbsLayout.MODIFY_MTU, Math.min(port.address().mtu(), peer.mtu()));
             Memory.putInt(attributes + VerbsLayout.MODIFY_PEER_NUMBER, peerNumber);
-            Memory.putByte(attributes + VerbsLayout.MODIFY_READS_SERVED, port.attributes().readsServed());
-            Memory.putByte(attributes + VerbsLayout.MODIFY_RNR_TIMER, port.hasSharedQueue() ? RNR_TIMER : SHORT_RNR_TIMER);
+            Memory.putByte(
+                    attributes + VerbsLayout.MODIFY_READS_SERVED,
+                    port.attributes().readsServed());
+            Memory.putByte(
+                    attributes + VerbsLayout.MODIFY_RNR_TIMER, port.hasSharedQueue() ? RNR_TIMER : SHORT_RNR_TIMER);
             describePath(attributes, peer, global, settings);
             changeState(
                     attributes,
@@ -109,7 +111,9 @@ final class IbverbsQueuePair implements QueuePair {
                     attributes + VerbsLayout.MODIFY_RETRIES,
                     settings.get(VerbsKeys.RETRY_COUNT).intValue());
             Memory.putByte(attributes + VerbsLayout.MODIFY_RNR_RETRIES, RETRY_FOR_EVER);
-            Memory.putByte(attributes + VerbsLayout.MODIFY_READS_STARTED, port.attributes().readsStarted());
+            Memory.putByte(
+                    attributes + VerbsLayout.MODIFY_READS_STARTED,
+                    port.attributes().readsStarted());
             changeState(
                     attributes,
                     VerbsLayout.STATE_READY_TO_SEND,
@@ -127,7 +131,9 @@ final class IbverbsQueuePair implements QueuePair {
             Memory.putByte(attributes + VerbsLayout.MODIFY_IS_GLOBAL, 1);
             Memory.putBytes(attributes + VerbsLayout.MODIFY_PEER_GID, peer.gid());
             Memory.putByte(attributes + VerbsLayout.MODIFY_GID_INDEX, port.gidIndex());
-            Memory.putByte(attributes + VerbsLayout.MODIFY_HOP_LIMIT, settings.get(VerbsKeys.HOP_LIMIT).intValue());
+            Memory.putByte(
+                    attributes + VerbsLayout.MODIFY_HOP_LIMIT,
+                    settings.get(VerbsKeys.HOP_LIMIT).intValue());
             Memory.putByte(attributes + VerbsLayout.MODIFY_TRAFFIC_CLASS, port.trafficClass());
         }
     }

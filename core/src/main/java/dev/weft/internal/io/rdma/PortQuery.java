@@ -1,35 +1,15 @@
 package dev.weft.internal.io.rdma;
 
-import dev.weft.internal.config.VerbsKeys;
-import dev.weft.internal.config.Settings;
-import java.util.regex.Pattern;
-import java.util.regex.Matcher;
-import java.util.function.UnaryOperator;
-import java.util.function.Supplier;
-import static dev.weft.internal.os.VerbsLayout.DEVICE_ATOMICS;
-import static dev.weft.internal.os.VerbsLayout.DEVICE_READS_SERVED;
-import static dev.weft.internal.os.VerbsLayout.DEVICE_READS_STARTED;
-import static dev.weft.internal.os.VerbsLayout.DEVICE_SIZE;
-import static dev.weft.internal.os.VerbsLayout.LINK_IS_ETHERNET;
-import static dev.weft.internal.os.VerbsLayout.PORT_ACTIVE_MTU;
-import static dev.weft.internal.os.VerbsLayout.PORT_GID_COUNT;
-import static dev.weft.internal.os.VerbsLayout.PORT_IS_ACTIVE;
-import static dev.weft.internal.os.VerbsLayout.PORT_LID;
-import static dev.weft.internal.os.VerbsLayout.PORT_LINK_LAYER;
-import static dev.weft.internal.os.VerbsLayout.PORT_SIZE;
-import static dev.weft.internal.os.VerbsLayout.PORT_STATE;
-
 import dev.weft.Status;
 import dev.weft.WeftException;
 import dev.weft.internal.config.Setting;
-import dev.weft.internal.memory.Memory;
-import dev.weft.internal.memory.Scratch;
-import dev.weft.internal.os.Errno;
-import dev.weft.internal.os.Ibverbs;
-import java.io.File;
-import java.io.IOException;
-import java.nio.file.Files;
+import dev.weft.internal.config.Settings;
+import dev.weft.internal.config.VerbsKeys;
 import java.util.HexFormat;
+import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Chooses how to use one port, from its attributes, its device's folder in sysfs and the settings. */
@@ -93,8 +73,7 @@ public final class PortQuery {
             trafficClass = gid.roce == DeviceAddress.ROCE_2 ? roceClass : 0;
         }
         boolean global = ethernet || attributes.requiresGlobal() || settings.get(VerbsKeys.IS_GLOBAL);
-        return new RdmaPort(
-                device, number, attributes, address, gid.index, partitionIndex, (int) trafficClass, global);
+        return new RdmaPort(device, number, attributes, address, gid.index, partitionIndex, (int) trafficClass, global);
     }
 
     /** Returns the index of the first key with full membership, since two limited members cannot talk; or else of the first. */
@@ -111,9 +90,10 @@ public final class PortQuery {
             }
         }
         if (limited < 0) {
-            throw unusable(wanted == Setting.AUTO
-                    ? "the subnet manager has put it in no partition"
-                    : "it is not in the partition UCX_IB_PKEY=0x" + Long.toHexString(wanted));
+            throw unusable(
+                    wanted == Setting.AUTO
+                            ? "the subnet manager has put it in no partition"
+                            : "it is not in the partition UCX_IB_PKEY=0x" + Long.toHexString(wanted));
         }
         return limited;
     }

@@ -1,6 +1,7 @@
 package dev.weft.internal.io.rdma;
 
 import org.jspecify.annotations.Nullable;
+
 /** An open device with one protection domain. Any thread may call it. */
 public interface RdmaDevice {
     /** Registers memory, which the device then knows by the published address, with {@link MemoryRegion}'s flags. */

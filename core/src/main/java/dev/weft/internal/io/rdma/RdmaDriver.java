@@ -1,9 +1,9 @@
 package dev.weft.internal.io.rdma;
 
-import org.jspecify.annotations.Nullable;
 import java.net.InetAddress;
 import java.util.List;
 import java.util.function.BiConsumer;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A host's RDMA devices. Here and in the interfaces that it leads to, a method that makes or connects something throws

@@ -1,8 +1,8 @@
 package dev.weft.internal.io.rdma;
 
+import dev.weft.WeftException;
 import java.util.ArrayList;
 import java.util.List;
-import dev.weft.WeftException;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 

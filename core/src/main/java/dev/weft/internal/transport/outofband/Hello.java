@@ -1,9 +1,9 @@
 package dev.weft.internal.transport.outofband;
 
-import dev.weft.internal.transport.PairedLaneFactory;
 import dev.weft.Status;
 import dev.weft.WeftException;
 import dev.weft.internal.transport.PairedLane;
+import dev.weft.internal.transport.PairedLaneFactory;
 import dev.weft.internal.transport.TransportAddress;
 import java.nio.BufferUnderflowException;
 import java.nio.ByteBuffer;
@@ -29,8 +29,8 @@ record Hello(long uuid, TransportAddress device, byte[] endpoint, byte[] chosenD
         writeDevice(output, lane.address());
         writeCounted(output, lane.endpointAddress());
         if (chosenDevice.length > 0) {
- writeCounted(output, chosenDevice);
-}
+            writeCounted(output, chosenDevice);
+        }
         return finish(output);
     }
 
@@ -42,7 +42,11 @@ record Hello(long uuid, TransportAddress device, byte[] endpoint, byte[] chosenD
     static Hello parse(byte[] bytes, long expectedUuid) {
         try {
             ByteBuffer input = open(bytes);
-            Hello hello = new Hello(input.getLong(), readDevice(input), readCounted(input), input.hasRemaining() ? readCounted(input) : PairedLaneFactory.ANY_DEVICE);
+            Hello hello = new Hello(
+                    input.getLong(),
+                    readDevice(input),
+                    readCounted(input),
+                    input.hasRemaining() ? readCounted(input) : PairedLaneFactory.ANY_DEVICE);
             if (hello.uuid != expectedUuid) {
                 throw new WeftException(
                         Status.UNREACHABLE.withDetail("the out-of-band connection reached another worker"));

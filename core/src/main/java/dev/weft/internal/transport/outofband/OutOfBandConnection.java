@@ -1,15 +1,15 @@
 package dev.weft.internal.transport.outofband;
 
-import dev.weft.internal.transport.PairedLaneFactory;
-import java.net.InetSocketAddress;
-import java.util.Set;
 import dev.weft.Status;
 import dev.weft.WeftException;
 import dev.weft.internal.io.EventLoop;
 import dev.weft.internal.transport.ControlConnection;
 import dev.weft.internal.transport.PairedLane;
+import dev.weft.internal.transport.PairedLaneFactory;
+import java.net.InetSocketAddress;
 import java.nio.charset.StandardCharsets;
 import java.util.Objects;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -56,7 +56,8 @@ final class OutOfBandConnection implements ControlConnection.Events {
         socket.bind(this);
     }
 
-    static PairedLane connect(OutOfBandConnector connector, long uuid, OutOfBandAddress address, Set<InetSocketAddress> unreached) {
+    static PairedLane connect(
+            OutOfBandConnector connector, long uuid, OutOfBandAddress address, Set<InetSocketAddress> unreached) {
         ControlConnection socket = connector.connectionManager.connect(address.socket());
         OutOfBandConnection connection =
                 new OutOfBandConnection(connector, socket, uuid, State.AWAITING_REPLY, connector.probeTimeoutNanos);

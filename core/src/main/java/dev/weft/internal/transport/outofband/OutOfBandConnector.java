@@ -111,7 +111,7 @@ public final class OutOfBandConnector {
                 if (problem != null) {
                     reason = problem;
                 } else {
- routes.add(new OutOfBandRoute(peer.uuid(), target, unreached));
+                    routes.add(new OutOfBandRoute(peer.uuid(), target, unreached));
                 }
             }
         }

@@ -1,9 +1,8 @@
 package dev.weft.internal.transport.tcp;
 
 import dev.weft.Status;
-import org.jspecify.annotations.Nullable;
-
 import dev.weft.internal.transport.PlainClients;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Decides whether a client connects again after an answer in another protocol. A listener that shares its port gives one to a

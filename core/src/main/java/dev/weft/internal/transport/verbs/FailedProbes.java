@@ -5,7 +5,6 @@ import dev.weft.internal.io.rdma.RdmaPort;
 import java.util.LinkedHashMap;
 import java.util.SequencedMap;
 import java.util.concurrent.TimeUnit;
-import org.jspecify.annotations.Nullable;
 
 /**
  * The paths of one context on which a probe got no answer, so that not every endpoint waits for them again. Any thread
@@ -39,7 +38,8 @@ final class FailedProbes {
         if (earlier != null && earlier.isRecent()) {
             return;
         }
-        long pause = earlier != null ? 2 * earlier.pauseNanos : FIRST_PAUSE * Math.min(timeoutNanos, LONGEST_PAUSE_NANOS);
+        long pause =
+                earlier != null ? 2 * earlier.pauseNanos : FIRST_PAUSE * Math.min(timeoutNanos, LONGEST_PAUSE_NANOS);
         failures.putLast(path, new Failure(System.nanoTime(), Math.min(pause, LONGEST_PAUSE_NANOS)));
         if (failures.size() > MOST) {
             failures.pollFirstEntry();
@@ -66,8 +66,8 @@ final class FailedProbes {
 
     /** Returns how long to wait for a probe, which is less if another has only just failed. */
     synchronized long shorten(long timeoutNanos) {
-        boolean justFailed = !failures.isEmpty()
-                && System.nanoTime() - failures.lastEntry().getValue().time < timeoutNanos / HASTE;
+        boolean justFailed =
+                !failures.isEmpty() && System.nanoTime() - failures.lastEntry().getValue().time < timeoutNanos / HASTE;
         return justFailed ? timeoutNanos / HASTE : timeoutNanos;
     }
 }

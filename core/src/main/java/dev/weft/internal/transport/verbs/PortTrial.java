@@ -1,7 +1,7 @@
 package dev.weft.internal.transport.verbs;
 
-import dev.weft.internal.io.rdma.RdmaDevice;
 import dev.weft.WeftException;
+import dev.weft.internal.io.rdma.RdmaDevice;
 import dev.weft.internal.io.rdma.RdmaPort;
 import dev.weft.internal.io.rdma.SharedDevice;
 import dev.weft.internal.io.rdma.SharedQueues;

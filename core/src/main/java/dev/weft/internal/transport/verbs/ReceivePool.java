@@ -1,20 +1,19 @@
 package dev.weft.internal.transport.verbs;
 
+import dev.weft.Status;
+import dev.weft.WeftException;
+import dev.weft.internal.config.Settings;
+import dev.weft.internal.config.VerbsKeys;
+import dev.weft.internal.io.rdma.PinnedBuffers;
 import dev.weft.internal.io.rdma.QueuePair;
 import dev.weft.internal.io.rdma.RdmaPort;
-import dev.weft.internal.config.VerbsKeys;
-import dev.weft.internal.config.Settings;
-import dev.weft.WeftException;
-import dev.weft.Status;
-import org.jspecify.annotations.Nullable;
-import java.util.ArrayDeque;
-import dev.weft.internal.io.rdma.PinnedBuffers;
 import dev.weft.internal.io.rdma.SharedQueues;
 import dev.weft.internal.io.rdma.WorkLayout;
 import dev.weft.internal.memory.Memory;
-import dev.weft.internal.memory.Scratch;
 import dev.weft.internal.transport.LaneEvents;
 import dev.weft.internal.util.LongMap;
+import java.util.ArrayDeque;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A port's receive buffers. Each is posted, filled, delivered to its lane, and posted again in a batch. They are in the
@@ -114,8 +113,9 @@ final class ReceivePool {
     void reserveLoan() {
         if (shared == null && spare.size() < SharedQueues.OWN_RECEIVES) {
             if (spare.size() + mostBuffers - bufferCount < SharedQueues.OWN_RECEIVES) {
-                throw new WeftException(Status.LIMIT_EXCEEDED.withDetail("the device has no shared receive queue, and its "
-                        + lanes.size() + " lanes hold all buffers; raise WEFT_RDMA_RECEIVE_BUFFERS and ulimit -l"));
+                throw new WeftException(Status.LIMIT_EXCEEDED.withDetail(
+                        "the device has no shared receive queue, and its " + lanes.size()
+                                + " lanes hold all buffers; raise WEFT_RDMA_RECEIVE_BUFFERS and ulimit -l"));
             }
             grow();
         }
@@ -139,7 +139,8 @@ final class ReceivePool {
     /** Takes back the buffers of a destroyed queue pair. Their ids change, so that its late completions can be told. */
     void takeBack(ReceiveQueue own) {
         for (long request : own.owned) {
-            Memory.putLong(request + WorkLayout.REQUEST_ID, Memory.getLong(request + WorkLayout.REQUEST_ID) + NEXT_LANE);
+            Memory.putLong(
+                    request + WorkLayout.REQUEST_ID, Memory.getLong(request + WorkLayout.REQUEST_ID) + NEXT_LANE);
             spare.add(request);
         }
     }

@@ -9,7 +9,7 @@ import dev.weft.internal.io.rdma.RdmaPort;
  * @param inlineLength how many inline bytes the device lets a queue pair ask for
  */
 record UsablePort(RdmaPort port, VerbsDomain domain, int inlineLength) {
- boolean isActive() {
- return domain.device.isActive(port);
-}
+    boolean isActive() {
+        return domain.device.isActive(port);
+    }
 }

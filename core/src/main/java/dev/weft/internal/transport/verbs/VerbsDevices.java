@@ -6,7 +6,6 @@ import dev.weft.internal.config.Settings;
 import dev.weft.internal.config.VerbsKeys;
 import dev.weft.internal.io.linux.EpollEventLoop;
 import dev.weft.internal.io.rdma.IbverbsDriver;
-import dev.weft.internal.io.rdma.PinnedBuffers;
 import dev.weft.internal.io.rdma.RdmaDriver;
 import dev.weft.internal.io.rdma.RdmaPort;
 import dev.weft.internal.memory.MemoryDomain;

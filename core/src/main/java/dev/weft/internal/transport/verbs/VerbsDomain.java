@@ -1,14 +1,14 @@
 package dev.weft.internal.transport.verbs;
 
-import dev.weft.internal.io.rdma.PinnedBuffers;
-import dev.weft.internal.config.VerbsKeys.Wish;
-import dev.weft.internal.config.VerbsKeys;
-import dev.weft.internal.config.Settings;
-import dev.weft.Status;
 import dev.weft.Access;
+import dev.weft.Status;
 import dev.weft.WeftException;
 import dev.weft.internal.config.Log;
+import dev.weft.internal.config.Settings;
+import dev.weft.internal.config.VerbsKeys;
+import dev.weft.internal.config.VerbsKeys.Wish;
 import dev.weft.internal.io.rdma.MemoryRegion;
+import dev.weft.internal.io.rdma.PinnedBuffers;
 import dev.weft.internal.io.rdma.RdmaDriver;
 import dev.weft.internal.io.rdma.RdmaPort;
 import dev.weft.internal.io.rdma.SharedDevice;
@@ -89,7 +89,8 @@ final class VerbsDomain extends MemoryDomain {
         if (written && relaxedOnly) {
             return null;
         }
-        int flags = (written ? 0 : ordering) | (memory.isReadOnly() ? 0 : MemoryRegion.ACCESS_LOCAL_WRITE)
+        int flags = (written ? 0 : ordering)
+                | (memory.isReadOnly() ? 0 : MemoryRegion.ACCESS_LOCAL_WRITE)
                 | (access.allows(Access.READ) ? MemoryRegion.ACCESS_REMOTE_READ : 0)
                 | (access.allows(Access.WRITE) ? MemoryRegion.ACCESS_REMOTE_WRITE : 0)
                 | (access.allows(Access.ATOMIC) && port.hasAtomics() ? MemoryRegion.ACCESS_REMOTE_ATOMIC : 0);

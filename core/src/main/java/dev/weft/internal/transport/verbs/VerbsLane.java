@@ -1,22 +1,22 @@
 package dev.weft.internal.transport.verbs;
 
-import dev.weft.internal.io.rdma.PortAttributes;
-import dev.weft.internal.io.rdma.RdmaPort;
-import dev.weft.internal.io.rdma.DeviceAddress;
-import java.util.concurrent.TimeUnit;
-import java.util.Objects;
-import java.util.Arrays;
 import dev.weft.Status;
 import dev.weft.WeftException;
 import dev.weft.internal.io.EventLoop;
 import dev.weft.internal.io.Resources;
+import dev.weft.internal.io.rdma.DeviceAddress;
+import dev.weft.internal.io.rdma.PortAttributes;
 import dev.weft.internal.io.rdma.QueuePair;
+import dev.weft.internal.io.rdma.RdmaPort;
 import dev.weft.internal.io.rdma.WorkLayout;
 import dev.weft.internal.memory.Memory;
 import dev.weft.internal.transport.LaneEvents;
 import dev.weft.internal.transport.PairedLane;
 import dev.weft.internal.transport.RemoteMemory;
 import dev.weft.internal.transport.TransportAddress;
+import java.util.Arrays;
+import java.util.Objects;
+import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -153,7 +153,7 @@ final class VerbsLane extends PairedLane {
             throw new WeftException(Status.PROTOCOL_ERROR.withDetail("the peer's endpoint address is damaged or late"));
         }
         int peerNumber = (endpoint[1] & 0xFF) | (endpoint[2] & 0xFF) << 8 | (endpoint[3] & 0xFF) << 16;
-        
+
         peerDevice = VerbsTransport.device(peer);
         queuePair.connect(peerDevice, peerNumber, global);
         mayHoldBuffer = receiveQueue == null;
@@ -318,7 +318,8 @@ final class VerbsLane extends PairedLane {
     void onStoppedByDevice() {
         port.sends.pollAll();
         if (!isStopped()) {
-            end(explain(Status.CONNECTION_RESET.withDetail("the device has stopped the queue pair, as it does after refusing an access")));
+            end(explain(Status.CONNECTION_RESET.withDetail(
+                    "the device has stopped the queue pair, as it does after refusing an access")));
         }
     }
 

@@ -1,13 +1,12 @@
 package dev.weft.internal.transport.verbs;
 
-import dev.weft.internal.io.rdma.RdmaPort;
-import dev.weft.internal.io.rdma.RdmaDriver;
-import java.util.Comparator;
 import dev.weft.Status;
 import dev.weft.WeftException;
 import dev.weft.internal.config.Settings;
 import dev.weft.internal.io.linux.EpollEventLoop;
 import dev.weft.internal.io.rdma.DeviceAddress;
+import dev.weft.internal.io.rdma.RdmaDriver;
+import dev.weft.internal.io.rdma.RdmaPort;
 import dev.weft.internal.transport.ConnectionManager;
 import dev.weft.internal.transport.Fabric;
 import dev.weft.internal.transport.PairedLane;
@@ -19,6 +18,7 @@ import dev.weft.internal.transport.TransportAddress;
 import dev.weft.internal.transport.outofband.OutOfBandConnector;
 import java.net.InetAddress;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -45,7 +45,10 @@ final class VerbsTransport implements Transport, PairedLaneFactory {
 
     VerbsTransport(
             Settings settings,
-            RdmaDriver driver, List<UsablePort> usablePorts, FailedProbes failedProbes, EpollEventLoop loop,
+            RdmaDriver driver,
+            List<UsablePort> usablePorts,
+            FailedProbes failedProbes,
+            EpollEventLoop loop,
             ConnectionManager connectionManager,
             Fabric.Host host) {
         this.settings = settings;
@@ -98,13 +101,16 @@ final class VerbsTransport implements Transport, PairedLaneFactory {
 
     @Override
     public List<TransportAddress> dependableEntries() {
-        return usablePorts.stream().filter(this::isDependable).map(VerbsTransport::entry).toList();
+        return usablePorts.stream()
+                .filter(this::isDependable)
+                .map(VerbsTransport::entry)
+                .toList();
     }
 
     /** Under a limit on pinned memory, which other workers share, only buffers that are pinned already are certain. */
     private boolean isDependable(UsablePort usablePort) {
         // Without a shared receive queue, the buffers may run out at any lane.
- if (!usablePort.port().hasSharedQueue() || whyOutOfOrder(usablePort) != null) {
+        if (!usablePort.port().hasSharedQueue() || whyOutOfOrder(usablePort) != null) {
             return false;
         }
         try {
@@ -113,7 +119,11 @@ final class VerbsTransport implements Transport, PairedLaneFactory {
             }
             return true;
         } catch (WeftException cannotPin) {
-            settings.log().warnOnce("rc_verbs " + usablePort.port().name(), "a worker does not offer " + usablePort.port().name() + " to native peers: " + cannotPin.status().detail());
+            settings.log()
+                    .warnOnce(
+                            "rc_verbs " + usablePort.port().name(),
+                            "a worker does not offer " + usablePort.port().name() + " to native peers: "
+                                    + cannotPin.status().detail());
             return false;
         }
     }
@@ -136,7 +146,9 @@ final class VerbsTransport implements Transport, PairedLaneFactory {
         try {
             DeviceAddress device = device(peer);
             RdmaPort own = choose(device, ANY_DEVICE).port();
-            return failedProbes.isAvoided(own, device) ? own.name() + " does not reach the peer's device, as a recent probe showed" : null;
+            return failedProbes.isAvoided(own, device)
+                    ? own.name() + " does not reach the peer's device, as a recent probe showed"
+                    : null;
         } catch (WeftException unreachable) {
             return unreachable.status().detail();
         }
@@ -188,14 +200,13 @@ final class VerbsTransport implements Transport, PairedLaneFactory {
             }
         }
         return candidates.stream()
-                .min(Comparator.<UsablePort>comparingInt(each -> -each.port().address().commonPrefixLength(peer))
+                .min(Comparator.<UsablePort>comparingInt(
+                                each -> -each.port().address().commonPrefixLength(peer))
                         .thenComparing(each -> failedProbes.isAvoided(each.port(), peer))
                         .thenComparingInt(each -> failedProbes.countFrom(each.port())))
                 .orElseThrow(() -> new WeftException(Status.UNREACHABLE.withDetail(
                         reasons.isEmpty() ? "it has no such port" : String.join(", ", reasons))));
     }
-
-    
 
     @Override
     public int progress() {

@@ -1,28 +1,28 @@
 package dev.weft.internal.transport.verbs;
 
-import dev.weft.internal.config.VerbsKeys.Wish;
-import dev.weft.internal.io.rdma.DeviceEventQueue;
-import dev.weft.internal.io.rdma.DeviceEvent;
-import dev.weft.internal.memory.Scratch;
 import dev.weft.Status;
-import java.util.Objects;
-import java.util.ArrayList;
 import dev.weft.WeftException;
 import dev.weft.internal.config.Keys;
 import dev.weft.internal.config.Settings;
 import dev.weft.internal.config.VerbsKeys;
+import dev.weft.internal.config.VerbsKeys.Wish;
 import dev.weft.internal.io.Resources;
 import dev.weft.internal.io.linux.EpollEventLoop;
 import dev.weft.internal.io.linux.EpollKey;
+import dev.weft.internal.io.rdma.DeviceEvent;
+import dev.weft.internal.io.rdma.DeviceEventQueue;
 import dev.weft.internal.io.rdma.PinnedBuffers;
 import dev.weft.internal.io.rdma.QueuePair;
 import dev.weft.internal.io.rdma.RdmaDevice;
 import dev.weft.internal.io.rdma.SharedDevice;
 import dev.weft.internal.io.rdma.SharedQueues;
 import dev.weft.internal.memory.BufferPool;
+import dev.weft.internal.memory.Scratch;
 import dev.weft.internal.util.LongMap;
 import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.concurrent.TimeUnit;
 
 /** One worker's use of one port: the queues and pinned buffers that all its lanes share. */
@@ -58,14 +58,18 @@ final class WorkerPort {
     private boolean armed;
 
     WorkerPort(
-            Settings settings, UsablePort usablePort, int mostReceives, FailedProbes failedProbes, EpollEventLoop loop) {
+            Settings settings,
+            UsablePort usablePort,
+            int mostReceives,
+            FailedProbes failedProbes,
+            EpollEventLoop loop) {
         this.failedProbes = failedProbes;
         deviceAtomics = settings.get(VerbsKeys.DEVICE_ATOMICS);
         this.usablePort = usablePort;
         this.loop = loop;
         lingerNanos = settings.get(Keys.CLOSE_TIMEOUT);
         int sendCount = settings.get(VerbsKeys.SEND_BUFFERS).intValue();
-        
+
         SharedDevice sharedDevice = usablePort.domain().device;
         RdmaDevice device = sharedDevice.acquire();
         addCleanup(sharedDevice::release);
@@ -77,7 +81,8 @@ final class WorkerPort {
             sends = new SendPool(queues, lanes, outgoing, sendCount);
             addCleanup(sends.memory::close);
             receives = new ReceivePool(this, mostReceives);
-            events = new DeviceEventQueue(sharedDevice, device, usablePort.port().number());
+            events =
+                    new DeviceEventQueue(sharedDevice, device, usablePort.port().number());
             addCleanup(events::close);
             watch(queues.descriptor(), this::onCompletionEvent);
             watch(events.deviceDescriptor(), sharedDevice::distributeEvents);
@@ -163,7 +168,8 @@ final class WorkerPort {
                     failed = true;
                     // The descriptors of a device that is gone stay readable.
                     forgetWatches();
-                    endLanes(Status.IO_ERROR.withDetail("the RDMA port " + usablePort.port().name() + " has failed"));
+                    endLanes(Status.IO_ERROR.withDetail(
+                            "the RDMA port " + usablePort.port().name() + " has failed"));
                 }
             }
         }
@@ -174,7 +180,8 @@ final class WorkerPort {
     }
 
     Status wentDown() {
-        return Status.UNREACHABLE.withDetail("the RDMA port " + usablePort.port().name() + " has gone down");
+        return Status.UNREACHABLE.withDetail(
+                "the RDMA port " + usablePort.port().name() + " has gone down");
     }
 
     private void endLanes(Status reason) {

@@ -1,8 +1,5 @@
 package dev.weft.internal.io.rdma;
 
-import java.util.function.UnaryOperator;
-import java.util.HashMap;
-import java.util.Map;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.tuple;
@@ -16,8 +13,11 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.HexFormat;
 import java.util.List;
+import java.util.Map;
+import java.util.function.UnaryOperator;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -57,14 +57,15 @@ class DiscoveryTest {
         String ipv4 = "0000:0000:0000:0000:0000:ffff:c633:6401";
         List<String> gids = List.of(linkLocal, linkLocal, ipv4, ipv4, "0000:".repeat(7) + "0000");
         Map<String, String> files = new HashMap<>();
-UnaryOperator<String> port = path -> files.getOrDefault(path, "");
-for (int index = 0; index < gids.size(); index++) { files.put("gids/" + index, gids.get(index)); files.put("gid_attrs/types/" + index, index % 2 == 0 ? "IB/RoCE v1" : "RoCE v2");
+        UnaryOperator<String> port = path -> files.getOrDefault(path, "");
+        for (int index = 0; index < gids.size(); index++) {
+            files.put("gids/" + index, gids.get(index));
+            files.put("gid_attrs/types/" + index, index % 2 == 0 ? "IB/RoCE v1" : "RoCE v2");
         }
         assertThat(PortQuery.chooseGid(port, true, 8, Setting.AUTO))
                 .isEqualTo(new PortQuery.Gid(3, DeviceAddress.ROCE_2, 0, 0xFFFF_C633_6401L));
         assertThat(PortQuery.chooseGid(port, true, 8, 2).roce()).isEqualTo(DeviceAddress.ROCE_1);
-        assertThat(PortQuery.chooseGid(port, false, 8, Setting.AUTO).index())
-                .isZero();
+        assertThat(PortQuery.chooseGid(port, false, 8, Setting.AUTO).index()).isZero();
         assertThatThrownBy(() -> PortQuery.chooseGid(port, true, 8, 4)).hasMessageContaining("GID_INDEX=4");
     }
 

@@ -60,7 +60,10 @@ class AdapterTest {
         hosts.assertCarries(pair);
         Region target = hosts.farContext.allocate(20_008, Access.ALL);
         RemoteRegion remote = pair.near().remoteRegion(target.key());
-        hosts.succeed(remote.put(pattern(1, 20_000), 8), remote.fetch(Atomic.ADD_64, 0, 5), pair.near().flush());
+        hosts.succeed(
+                remote.put(pattern(1, 20_000), 8),
+                remote.fetch(Atomic.ADD_64, 0, 5),
+                pair.near().flush());
         assertSame(target.memory().asSlice(8), pattern(1, 20_000));
         assertThat(target.memory().get(ValueLayout.JAVA_LONG, 0)).isEqualTo(5);
     }
@@ -75,7 +78,8 @@ class AdapterTest {
             assertThat(pair.near().lanes()).containsExactly("rc_verbs");
             pair.near().abort();
             pair.far().abort();
-            hosts.until(() -> network.pairs.stream().filter(each -> !each.closed).count() == 2);
+            hosts.until(
+                    () -> network.pairs.stream().filter(each -> !each.closed).count() == 2);
         }
         assertThat(network.lostBuffers).isZero();
         hosts.assertCarries(bystander);
@@ -98,7 +102,7 @@ class AdapterTest {
         for (int round = 0; round < 6; round++) {
             List<Request> receives = new ArrayList<>();
             for (int count = 0; count < 1500; count++) {
-                
+
                 pairs.get(count % 3).near().send(pattern(1, 1), 1);
                 hosts.near.progress();
                 receives.add(hosts.far.receive(pattern(2, 1), 1));

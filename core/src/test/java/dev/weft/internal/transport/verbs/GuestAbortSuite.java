@@ -44,7 +44,8 @@ class GuestAbortSuite {
 
     private static TransportDriver newStation() {
         return new TransportDriver(
-                Fabrics.only(VerbsTransport.NAME, "UCX_NET_DEVICES", "rxe0:1", "WEFT_RDMA_RECEIVE_BUFFERS", "" + BUFFERS),
+                Fabrics.only(
+                        VerbsTransport.NAME, "UCX_NET_DEVICES", "rxe0:1", "WEFT_RDMA_RECEIVE_BUFFERS", "" + BUFFERS),
                 VerbsTransport.NAME);
     }
 }

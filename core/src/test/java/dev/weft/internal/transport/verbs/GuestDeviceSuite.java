@@ -1,7 +1,5 @@
 package dev.weft.internal.transport.verbs;
 
-import java.util.ArrayList;
-import java.util.List;
 import static dev.weft.internal.transport.verbs.TwoHosts.assertSame;
 import static dev.weft.internal.transport.verbs.TwoHosts.filled;
 import static dev.weft.internal.transport.verbs.TwoHosts.pattern;
@@ -22,7 +20,9 @@ import dev.weft.internal.transport.verbs.TwoHosts.Pair;
 import dev.weft.testing.ChildJvm;
 import java.lang.foreign.MemorySegment;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.HexFormat;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 
 /** Adds the tests that need the kernel's device, or another process. */
@@ -74,7 +74,7 @@ class GuestDeviceSuite extends DeviceConformance {
     void aPortThatGoesDownUnderLoadEndsItsLanesAndLeadsToTcp() {
         Pair pair = connect();
         Pair idle = hosts.connect(false);
-List<Request> sends = new ArrayList<>();
+        List<Request> sends = new ArrayList<>();
         for (int count = 0; count < 20; count++) {
             sends.add(pair.near().send(pattern(1, LONG), 2));
             hosts.far.receive(pattern(2, LONG), 2);

@@ -116,7 +116,7 @@ class SimulatedDeviceTest extends DeviceConformance {
         // Under such a limit, a worker pins its buffers when it publishes its address.
         assertThat(hosts.near.address()).isNotNull();
         Endpoint endpoint = hosts.connect(false).near();
-assertThat(endpoint.lanes()).containsExactly("tcp");
+        assertThat(endpoint.lanes()).containsExactly("tcp");
         assertThat(endpoint.rejectedLanes().toString()).contains("the peer says: cannot pin");
     }
 

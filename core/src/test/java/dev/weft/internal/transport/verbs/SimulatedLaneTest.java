@@ -1,10 +1,10 @@
 package dev.weft.internal.transport.verbs;
 
-import org.junit.jupiter.params.provider.FieldSource;
-import org.junit.jupiter.params.ParameterizedClass;
 import dev.weft.Config;
 import dev.weft.internal.transport.Fabric;
 import dev.weft.internal.transport.RemoteLaneConformance;
+import org.junit.jupiter.params.ParameterizedClass;
+import org.junit.jupiter.params.provider.FieldSource;
 
 @ParameterizedClass
 @FieldSource("dev.weft.internal.transport.verbs.Adapter#USABLE")

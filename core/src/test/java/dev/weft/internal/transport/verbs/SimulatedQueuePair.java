@@ -1,28 +1,28 @@
 package dev.weft.internal.transport.verbs;
 
-import java.lang.foreign.MemorySegment;
-import java.lang.foreign.ValueLayout;
-import java.lang.invoke.VarHandle;
-import dev.weft.internal.io.rdma.SharedQueues;
-import dev.weft.internal.io.rdma.RdmaPort;
-import dev.weft.internal.io.rdma.DeviceEvent;
 import dev.weft.internal.io.rdma.DeviceAddress;
+import dev.weft.internal.io.rdma.DeviceEvent;
 import dev.weft.internal.io.rdma.MemoryRegion;
 import dev.weft.internal.io.rdma.QueuePair;
+import dev.weft.internal.io.rdma.RdmaPort;
+import dev.weft.internal.io.rdma.SharedQueues;
 import dev.weft.internal.io.rdma.WorkLayout;
 import dev.weft.internal.memory.Memory;
 import dev.weft.internal.memory.Scratch;
+import java.lang.foreign.MemorySegment;
+import java.lang.foreign.ValueLayout;
+import java.lang.invoke.VarHandle;
 
 /** A queue pair in {@link SimulatedRdma}. A request to a pair that is gone or stopped simply gets no answer. */
 final class SimulatedQueuePair implements QueuePair {
     static final int FIRST_NUMBER = 0x12_34FE;
-    
+
     private static final int WAITING = -1;
 
-@SuppressWarnings("restricted")
-private static final MemorySegment ALL = MemorySegment.NULL.reinterpret(Long.MAX_VALUE);
+    @SuppressWarnings("restricted")
+    private static final MemorySegment ALL = MemorySegment.NULL.reinterpret(Long.MAX_VALUE);
 
-private static final VarHandle WORD = ValueLayout.JAVA_LONG.varHandle();
+    private static final VarHandle WORD = ValueLayout.JAVA_LONG.varHandle();
 
     // A posted request is copied with its SGE and inline data, since the caller reuses its own.
     private static final int SGE = WorkLayout.SEND_SIZE;
@@ -37,8 +37,8 @@ private static final VarHandle WORD = ValueLayout.JAVA_LONG.varHandle();
 
     private final SimulatedRdma network;
     final SimulatedQueues queues;
- private final SimulatedQueues.Ring buffers;
- private final int inlineLimit;
+    private final SimulatedQueues.Ring buffers;
+    private final int inlineLimit;
     private final int depth;
     private final int number;
     private final Scratch requests;
@@ -129,9 +129,9 @@ private static final VarHandle WORD = ValueLayout.JAVA_LONG.varHandle();
             }
             done++;
             if (status != 0) {
-enterErrorState();
-}
- if (status != 0 || has(request, WorkLayout.FLAG_SIGNALLED)) {
+                enterErrorState();
+            }
+            if (status != 0 || has(request, WorkLayout.FLAG_SIGNALLED)) {
                 freed = done;
                 queues.sends.add(Memory.getLong(request + WorkLayout.REQUEST_ID), status, 0, number);
             }
@@ -172,7 +172,8 @@ enterErrorState();
         RdmaPort own = queues.port;
         RdmaPort theirs = peer.queues.port;
         boolean member = !network.adapter.isInfiniband()
-                || (own.partitionIndex() == theirs.partitionIndex() && own.address().partition() >= 0x8000);
+                || (own.partitionIndex() == theirs.partitionIndex()
+                        && own.address().partition() >= 0x8000);
         return global
                 && member
                 && own.number() == theirs.number()
@@ -254,7 +255,7 @@ enterErrorState();
     public void stop() {
         synchronized (network) {
             enterErrorState();
- run();
+            run();
         }
     }
 
@@ -263,8 +264,8 @@ enterErrorState();
         synchronized (network) {
             network.require(!closed, "a queue pair was destroyed twice");
             closed = true;
- network.lostBuffers += lastReceive == 0 ? 0 : 1;
- queues.device.dropEventsOf(number);
+            network.lostBuffers += lastReceive == 0 ? 0 : 1;
+            queues.device.dropEventsOf(number);
             requests.close();
         }
     }

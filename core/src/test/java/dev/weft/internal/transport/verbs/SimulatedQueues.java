@@ -1,10 +1,10 @@
 package dev.weft.internal.transport.verbs;
 
-import dev.weft.internal.io.rdma.RdmaPort;
-import dev.weft.WeftException;
 import dev.weft.Status;
+import dev.weft.WeftException;
 import dev.weft.internal.io.rdma.MemoryRegion;
 import dev.weft.internal.io.rdma.QueuePair;
+import dev.weft.internal.io.rdma.RdmaPort;
 import dev.weft.internal.io.rdma.SharedQueues;
 import dev.weft.internal.io.rdma.WorkLayout;
 import dev.weft.internal.memory.Memory;
@@ -15,12 +15,12 @@ final class SimulatedQueues implements SharedQueues {
     final Completions sends;
     final Completions receives;
     final SimulatedDevice device;
- final RdmaPort port;
- private final SimulatedRdma network;
+    final RdmaPort port;
+    private final SimulatedRdma network;
     private final Signal channel = Signal.event();
 
     /** The posted receives: an id, an address and a length each. */
- final Ring buffers;
+    final Ring buffers;
 
     /** A bounded queue of numbers. */
     final class Ring {
@@ -81,10 +81,11 @@ final class SimulatedQueues implements SharedQueues {
         }
     }
 
-    SimulatedQueues(SimulatedRdma network, SimulatedDevice device, RdmaPort port, int sendCompletions, int receiveBuffers) {
+    SimulatedQueues(
+            SimulatedRdma network, SimulatedDevice device, RdmaPort port, int sendCompletions, int receiveBuffers) {
         this.network = network;
-this.device = device;
-this.port = port;
+        this.device = device;
+        this.port = port;
         sends = new Completions(sendCompletions);
         receives = new Completions(port.hasSharedQueue() ? receiveBuffers : 2 * receiveBuffers);
         buffers = new Ring(3 * receiveBuffers);

@@ -1,10 +1,5 @@
 package dev.weft.internal.transport.verbs;
 
-import dev.weft.internal.io.rdma.DeviceEvent;
-import dev.weft.internal.io.rdma.PortQuery;
-import dev.weft.internal.io.rdma.PortAttributes;
-import java.net.InetAddress;
-import java.util.HashMap;
 import dev.weft.Config;
 import dev.weft.Device;
 import dev.weft.Status;
@@ -14,18 +9,22 @@ import dev.weft.internal.io.linux.EpollEventLoop;
 import dev.weft.internal.io.linux.LinuxChannelFactory;
 import dev.weft.internal.io.linux.LinuxHost;
 import dev.weft.internal.io.rdma.DeviceAddress;
+import dev.weft.internal.io.rdma.DeviceEvent;
 import dev.weft.internal.io.rdma.MemoryRegion;
+import dev.weft.internal.io.rdma.PortAttributes;
+import dev.weft.internal.io.rdma.PortQuery;
 import dev.weft.internal.io.rdma.RdmaDevice;
 import dev.weft.internal.io.rdma.RdmaDriver;
 import dev.weft.internal.io.rdma.RdmaPort;
-import dev.weft.internal.io.rdma.SharedQueues;
 import dev.weft.internal.io.rdma.WorkLayout;
 import dev.weft.internal.memory.MemoryDomain;
 import dev.weft.internal.transport.Fabric;
 import dev.weft.internal.transport.Transport;
 import dev.weft.internal.transport.tcp.NetworkDevices;
 import dev.weft.internal.transport.tcp.TcpStack;
+import java.net.InetAddress;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.BiConsumer;
@@ -69,7 +68,7 @@ public final class SimulatedRdma {
     long posts;
     long pinned;
     long pinLimit = Long.MAX_VALUE;
-    
+
     private final List<String> violations = new ArrayList<>();
     private boolean blocked;
 

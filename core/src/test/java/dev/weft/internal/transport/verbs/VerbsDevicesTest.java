@@ -55,13 +55,16 @@ class VerbsDevicesTest {
     void theTrafficClassIsNativeUcxs(Adapter adapter, String setting, String file, int expected) {
         SimulatedRdma network = new SimulatedRdma(adapter);
         network.sysfs.put("tc/1/traffic_class", file);
-        assertThat(port(network, "UCX_IB_TRAFFIC_CLASS", setting).trafficClass()).isEqualTo(expected);
+        assertThat(port(network, "UCX_IB_TRAFFIC_CLASS", setting).trafficClass())
+                .isEqualTo(expected);
     }
 
     @ParameterizedTest
     @CsvSource({"default, 3", "512, 2", "4096, 3"})
     void thePathMtuIsAtMostThePorts(String setting, int expected) {
-        assertThat(port(new SimulatedRdma(), "UCX_IB_PATH_MTU", setting).address().mtu())
+        assertThat(port(new SimulatedRdma(), "UCX_IB_PATH_MTU", setting)
+                        .address()
+                        .mtu())
                 .isEqualTo(expected);
     }
 

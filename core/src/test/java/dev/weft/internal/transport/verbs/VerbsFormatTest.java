@@ -1,10 +1,5 @@
 package dev.weft.internal.transport.verbs;
 
-import org.junit.jupiter.params.provider.CsvSource;
-import org.junit.jupiter.params.ParameterizedTest;
-import dev.weft.internal.transport.PairedLaneFactory;
-import dev.weft.internal.transport.PairedLane;
-import java.util.Map;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.weft.Config;
@@ -12,11 +7,16 @@ import dev.weft.Status;
 import dev.weft.internal.io.rdma.WorkLayout;
 import dev.weft.internal.memory.Memory;
 import dev.weft.internal.transport.LaneProbe;
+import dev.weft.internal.transport.PairedLane;
+import dev.weft.internal.transport.PairedLaneFactory;
 import dev.weft.internal.transport.TransportAddress;
 import dev.weft.internal.transport.TransportDriver;
 import java.util.HexFormat;
+import java.util.Map;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** Pins what Weft adds to the messages of UCX's rc_verbs. Every later release must read it as it is. */
 class VerbsFormatTest {
@@ -58,7 +58,8 @@ class VerbsFormatTest {
     void anEndpointAddressHasAFifthByteOnlyForItsFlags() {
         assertThat(((VerbsLane) pair.near().lane).endpointAddress()).hasSize(4);
         Map.of(Adapter.MLX5_INFINIBAND, 1, Adapter.BROADCOM, 2).forEach((adapter, flag) -> {
-            try (TransportDriver host = new TransportDriver(new SimulatedRdma(adapter).newHost(Config.defaults().with("UCX_TLS", "rc_verbs")), "rc_verbs")) {
+            try (TransportDriver host = new TransportDriver(
+                    new SimulatedRdma(adapter).newHost(Config.defaults().with("UCX_TLS", "rc_verbs")), "rc_verbs")) {
                 PairedLaneFactory lanes = host.transport.pairedLanes();
                 PairedLane lane = lanes.pair(lanes.entries().getFirst(), PairedLaneFactory.ANY_DEVICE);
                 assertThat(lane.endpointAddress()).hasSize(5).endsWith(flag);
@@ -70,10 +71,12 @@ class VerbsFormatTest {
     @CsvSource({"000100, false", "4001000002c90300a1b2c3, true"})
     void aNativePeerOnInfinibandGetsAGlobalRouteHeaderIfItGivesItsGuid(String device, boolean global) {
         SimulatedRdma fabric = new SimulatedRdma(Adapter.MLX5_INFINIBAND);
-        try (TransportDriver host = new TransportDriver(fabric.newHost(Config.defaults().with("UCX_TLS", "rc_verbs")), "rc_verbs")) {
+        try (TransportDriver host =
+                new TransportDriver(fabric.newHost(Config.defaults().with("UCX_TLS", "rc_verbs")), "rc_verbs")) {
             PairedLaneFactory lanes = host.transport.pairedLanes();
             PairedLane lane = lanes.pair(lanes.entries().getFirst(), PairedLaneFactory.ANY_DEVICE);
-            lane.connectToNative(new TransportAddress(0, HexFormat.of().parseHex(device), new byte[0]), lane.endpointAddress());
+            lane.connectToNative(
+                    new TransportAddress(0, HexFormat.of().parseHex(device), new byte[0]), lane.endpointAddress());
             assertThat(fabric.pairs.getLast().global).isEqualTo(global);
         }
     }
