@@ -28,6 +28,7 @@ final class FarHost implements AutoCloseable {
             throw new IOException("unshare could not make a network namespace");
         }
         there("ip link set lo up");
+        setSecondDevice("down");
         for (int link = 0; link < LINKS; link++) {
             here("ip link add name near" + link + " type veth peer name far" + link + " netns " + keeper.pid());
             // The lower address connects the data socket, so each side has the lower one on one link.
@@ -65,6 +66,15 @@ final class FarHost implements AutoCloseable {
             here("ip link delete near" + link);
         }
         keeper.destroyForcibly().onExit().join();
+        setSecondDevice("up");
+    }
+
+    /** The portable run has a device that the far host cannot reach, and native UCX would choose its address. */
+    private static void setSecondDevice(String state) {
+        if (System.getenv("SECOND_ADDRESS") != null) {
+            String wait = "until ip link show own0 | grep -qi 'state " + state + "'; do sleep 0.1; done";
+            Programs.run(List.of("timeout", "60", "sh", "-ec", "ip link set own0 " + state + "; " + wait));
+        }
     }
 
     private static List<String> configure(String device, int link, int host) {

@@ -1,5 +1,7 @@
 package dev.weft.interop;
 
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+import dev.weft.internal.foreign.NativeAccess;
 import static dev.weft.interop.Cases.Group.ALL;
 import static dev.weft.interop.Cases.Group.BY_LISTENER;
 import static dev.weft.interop.Cases.Group.SOME;
@@ -149,6 +151,7 @@ class SettingsTest {
     @ParameterizedTest
     @MethodSource("newerRelease")
     void loopbackWithIpv6(Setup setup) {
+        assumeTrue(NativeAccess.AVAILABLE, "on the portable path, native UCX cannot be reached over loopback");
         Fixture.run(
                 setup.withBoth("UCX_TCP_AF_PRIO", "inet6"),
                 Fixture.Network.loopback("::1"),
