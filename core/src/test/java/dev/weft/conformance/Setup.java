@@ -122,9 +122,11 @@ record Setup(String transport, Way way, List<String> settings) {
         config = switch (transport) {
             case MEMORY -> config;
             case CROSS_MEMORY -> config.with("UCX_TLS", MAILBOX).with("WEFT_CROSS_MEMORY", "y");
-            case RDMA -> config.with("UCX_TLS", lane()).with("WEFT_ALLOW_UNENCRYPTED", lane())
- // Without a shared receive queue, the default has room for only 64 lanes.
-.with("WEFT_RDMA_RECEIVE_BUFFERS", "16384");
+            case RDMA ->
+                config.with("UCX_TLS", lane())
+                        .with("WEFT_ALLOW_UNENCRYPTED", lane())
+                        // Without a shared receive queue, the default has room for only 64 lanes.
+                        .with("WEFT_RDMA_RECEIVE_BUFFERS", "16384");
             case TCP6 -> config.with("UCX_TLS", TCP).with("UCX_TCP_AF_PRIO", "inet6");
             default -> config.with("UCX_TLS", transport.replace('+', ','));
         };

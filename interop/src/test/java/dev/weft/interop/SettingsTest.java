@@ -1,17 +1,17 @@
 package dev.weft.interop;
 
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
-import dev.weft.internal.foreign.NativeAccess;
 import static dev.weft.interop.Cases.Group.ALL;
 import static dev.weft.interop.Cases.Group.BY_LISTENER;
 import static dev.weft.interop.Cases.Group.SOME;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.weft.ActiveOptions;
 import dev.weft.Config;
 import dev.weft.Context;
 import dev.weft.Request;
 import dev.weft.Status;
+import dev.weft.internal.foreign.NativeAccess;
 import dev.weft.interop.Fixture.EndpointPair;
 import dev.weft.interop.peer.Answer;
 import dev.weft.interop.peer.Programs;
