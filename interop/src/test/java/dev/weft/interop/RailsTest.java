@@ -6,11 +6,13 @@ import static dev.weft.interop.Cases.Group.EACH_MODE;
 import static dev.weft.interop.Fixture.outcome;
 import static dev.weft.interop.peer.Answer.TIMEOUT;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.weft.ActiveOptions;
 import dev.weft.Endpoint;
 import dev.weft.Status;
 import dev.weft.Worker;
+import dev.weft.internal.foreign.NativeAccess;
 import dev.weft.interop.Fixture.EndpointPair;
 import dev.weft.interop.peer.Answer;
 import dev.weft.interop.peer.NativeEndpoint;
@@ -115,6 +117,7 @@ class RailsTest {
 
     @Cases(EACH_MODE)
     void dataThatALinkLosesFailsTheFlush(Setup setup) {
+        assumeTrue(NativeAccess.AVAILABLE, "the JDK cannot limit how long the system retransmits");
         Fixture.run(byAddress(setup).withWeft("WEFT_PEER_TIMEOUT", "1s"), farHost.over(0, false), fixture -> {
             fixture.tolerate(".");
             EndpointPair pair = fixture.connect();
