@@ -168,20 +168,29 @@ class NettySuiteTest {
     @Nested
     @Tag("extended")
     class HalfClosed extends SocketHalfClosedTest {
-        private boolean plainOnly;
+        private Supplier<List<BootstrapComboFactory<ServerBootstrap, Bootstrap>>> pairs = TestTransport::pairs;
 
         /** It blocks an event loop, and expects the kernel to carry on, as it does only for a plain socket. */
         @Test
         @Override
         @SuppressWarnings("JUnitMethodInvoked")
         public void testAutoCloseFalseDoesShutdownOutput(TestInfo test) throws Throwable {
-            plainOnly = true;
+            pairs = TestTransport::plainPairs;
             super.testAutoCloseFalseDoesShutdownOutput(test);
+        }
+
+        /** It leaves out NIO's clients, which see the end of input only by reading. So does a plain one of Weft's. */
+        @Test
+        @Override
+        @SuppressWarnings("JUnitMethodInvoked")
+        public void testAllDataReadEventTriggeredAfterHalfClosure(TestInfo test) throws Throwable {
+            pairs = TestTransport::bulkPairs;
+            super.testAllDataReadEventTriggeredAfterHalfClosure(test);
         }
 
         @Override
         protected List<BootstrapComboFactory<ServerBootstrap, Bootstrap>> newFactories() {
-            return plainOnly ? TestTransport.plainPairs() : TestTransport.pairs();
+            return pairs.get();
         }
     }
 
