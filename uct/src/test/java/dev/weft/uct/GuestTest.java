@@ -25,9 +25,10 @@ class GuestTest {
     /** Each of its tests takes about a second for each driver. */
     private static final String SELECTION = DEVICE_SUITE + " DriverFaultSuite CloseTest SleepTest";
 
-    /** Pinning libuct's usual pools would take most of each test's time. */
+    /** Pinning libuct's usual pools would take most of each test's time. Some tests have the device do atomics. */
     private static final String[] VARIABLES = {
         "UCX_NET_DEVICES=lo,rxe0:1",
+        "UCX_ATOMIC_MODE=device",
         "UCX_IB_RX_QUEUE_LEN=256",
         "UCX_IB_TX_QUEUE_LEN=128",
         "UCX_IB_RX_BUFS_GROW=256",

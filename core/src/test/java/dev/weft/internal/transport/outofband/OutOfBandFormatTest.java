@@ -42,8 +42,9 @@ class OutOfBandFormatTest {
     /** Only the reader is checked here. The lane tests show that it accepts what the writer makes. */
     @Test
     void theHello() {
-        for (String hex : new String[] {"01" + HELLO, "02" + HELLO + "ffff"}) {
+        for (String hex : new String[] {"01" + HELLO, "01" + HELLO + "01aa", "02" + HELLO + "01aa" + "ffff"}) {
             Hello hello = Hello.parse(HEX.parseHex(hex), 7);
+            assertThat(HEX.formatHex(hello.chosenDevice())).isEqualTo(hex.endsWith(HELLO) ? "" : "aa");
             assertIsTheDevice(hello.device());
             assertThat(HEX.formatHex(hello.endpoint())).isEqualTo("ddee");
         }
