@@ -185,7 +185,7 @@ class NettySuiteTest {
         @Override
         @SuppressWarnings("JUnitMethodInvoked")
         public void testAllDataReadEventTriggeredAfterHalfClosure(TestInfo test) throws Throwable {
-            pairs = TestTransport::bulkPairs;
+            pairs = TestTransport::weftPairs;
             super.testAllDataReadEventTriggeredAfterHalfClosure(test);
         }
 

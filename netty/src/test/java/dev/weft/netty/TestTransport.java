@@ -40,6 +40,11 @@ enum TestTransport {
                 .toList();
     }
 
+    /** Returns the pairs in which both ends speak Weft's protocol. */
+    static List<BootstrapComboFactory<ServerBootstrap, Bootstrap>> weftPairs() {
+        return pairs().subList(0, values().length);
+    }
+
     /** Returns the pairs in which one end is NIO's. */
     static List<BootstrapComboFactory<ServerBootstrap, Bootstrap>> plainPairs() {
         return pairs().subList(values().length, pairs().size());
