@@ -8,8 +8,8 @@ import java.util.List;
 import java.util.Map;
 
 /**
- * The adapters that {@link SimulatedRdma} can stand for. Their limits and ways of failing were read from rdma-core's
- * providers and from UCX, and not measured.
+ * The adapters that {@link SimulatedRdma} can stand for. Their ways of failing follow rdma-core's providers and UCX.
+ * The limits that a kernel driver reports are typical values, and none was measured.
  */
 public enum Adapter {
     /** A virtual function that is a limited member of the default partition and a full member of its tenant's. */
