@@ -131,7 +131,7 @@ class WeftIoHandlerTest {
     void otherKindsOfChannelAreRefused() throws Exception {
         LocalChannel channel = new LocalChannel();
         try {
-            assertThat(TestTransport.TCP.clients.register(channel).cause())
+            assertThat(TestTransport.TCP.clients.register(channel).await().cause())
                     .hasMessageContaining("serves Weft's channels and NIO's");
         } finally {
             channel.unsafe().closeForcibly();
