@@ -143,6 +143,13 @@
                       <path>${project.basedir}/../netty/target/weft-netty-${project.version}.jar</path>
                     </file>
                   </newVersion>
+                  <parameter>
+                    <!-- Optional dependencies, which only classes newer than the release extend. -->
+                    <ignoreMissingClassesByRegularExpressions>
+                      <pattern>reactor\..*</pattern>
+                      <pattern>io\.vertx\..*</pattern>
+                    </ignoreMissingClassesByRegularExpressions>
+                  </parameter>
                 </configuration>
               </execution>
               <execution>
