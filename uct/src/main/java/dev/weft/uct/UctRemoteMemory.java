@@ -1,7 +1,6 @@
 package dev.weft.uct;
 
 import dev.weft.WeftException;
-import dev.weft.internal.config.VerbsKeys;
 import dev.weft.internal.memory.MemoryDomain;
 import dev.weft.internal.memory.Registration;
 import dev.weft.internal.transport.RemoteMemory;
@@ -53,6 +52,7 @@ final class UctRemoteMemory implements RemoteMemory {
     private final WorkerInterface workerInterface;
     private final UctDomain domain;
     private final int peerDomain;
+    private final boolean ownerAllowsAtomics;
     private final Endpoint endpoint;
     private final PacketSender sender;
     private final Capabilities.Accesses limits;
@@ -66,7 +66,13 @@ final class UctRemoteMemory implements RemoteMemory {
     private boolean closed;
 
     UctRemoteMemory(
-            WorkerInterface workerInterface, UctDomain domain, int peerDomain, Endpoint endpoint, PacketSender sender) {
+            WorkerInterface workerInterface,
+            UctDomain domain,
+            int peerDomain,
+            boolean ownerAllowsAtomics,
+            Endpoint endpoint,
+            PacketSender sender) {
+        this.ownerAllowsAtomics = ownerAllowsAtomics;
         this.workerInterface = workerInterface;
         this.domain = domain;
         this.peerDomain = peerDomain;
@@ -170,9 +176,7 @@ final class UctRemoteMemory implements RemoteMemory {
 
     @Override
     public boolean hasAtomics() {
-        // libuct does not say whether they are atomic towards the owner's processor.
-        return limits.atomics()
-                && workerInterface.context.settings().get(VerbsKeys.DEVICE_ATOMICS) == VerbsKeys.Wish.YES;
+        return limits.atomics() && ownerAllowsAtomics;
     }
 
     @Override

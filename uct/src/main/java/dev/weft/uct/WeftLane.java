@@ -3,6 +3,7 @@ package dev.weft.uct;
 import dev.weft.Status;
 import dev.weft.WeftException;
 import dev.weft.internal.config.Keys;
+import dev.weft.internal.config.VerbsKeys;
 import dev.weft.internal.io.EventLoop;
 import dev.weft.internal.transport.LaneEvents;
 import dev.weft.internal.transport.PairedLane;
@@ -101,7 +102,9 @@ final class WeftLane extends PairedLane {
 
     @Override
     public byte[] endpointAddress() {
-        return new LaneAddress(id, workerInterface.capabilities.copyLimit(), ownEndpoint).toBytes();
+
+        boolean deviceAtomics = workerInterface.context.settings().get(VerbsKeys.DEVICE_ATOMICS) == VerbsKeys.Wish.YES;
+        return new LaneAddress(id, deviceAtomics, workerInterface.capabilities.copyLimit(), ownEndpoint).toBytes();
     }
 
     @Override
@@ -116,7 +119,8 @@ final class WeftLane extends PairedLane {
         }
         sender.start(endpoint, other.laneId(), Math.min(other.packetLimit(), workerInterface.capabilities.copyLimit()));
         if (workerInterface.domain != null && peer.domain() != WorkerInterface.NO_DOMAIN) {
-            memory = new UctRemoteMemory(workerInterface, workerInterface.domain, peer.domain(), endpoint, sender);
+            memory = new UctRemoteMemory(
+                    workerInterface, workerInterface.domain, peer.domain(), other.deviceAtomics(), endpoint, sender);
         }
     }
 

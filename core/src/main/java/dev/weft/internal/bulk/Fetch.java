@@ -1,5 +1,6 @@
 package dev.weft.internal.bulk;
 
+import dev.weft.Status;
 import dev.weft.internal.memory.Payload;
 import dev.weft.internal.request.DefaultRequest;
 import dev.weft.internal.session.Session;
@@ -20,6 +21,8 @@ public abstract class Fetch extends Transfer implements Refusable, RemoteMemory.
     /** The id of the peer's send. */
     long senderId;
 
+    private boolean refused;
+
     protected Fetch(DefaultRequest request) {
         super(request);
     }
@@ -28,6 +31,7 @@ public abstract class Fetch extends Transfer implements Refusable, RemoteMemory.
     public final void expect(long length) {
         expected = length;
         requested = 0;
+        refused = false;
     }
 
     public final long expected() {
@@ -68,6 +72,18 @@ public abstract class Fetch extends Transfer implements Refusable, RemoteMemory.
         } else {
             place(session(), data, length);
         }
+    }
+
+    @Override
+    public final void onAccessRefused(Status reason, int length) {
+        recordError(reason);
+        refused = true;
+        onPlaced(session(), length);
+    }
+
+    /** Tells whether the peer's device has refused one of its reads. */
+    public final boolean wasRefused() {
+        return refused;
     }
 
     /** Copies the next bytes. The peer cannot be stopped, so an unusable buffer fails the fetch only after the last. */

@@ -38,6 +38,7 @@ public final class Flushes {
     private long writesIssued;
     private long writesAnswered;
     private long framesFlushed;
+    private boolean fenced;
 
     /** Why the peer refused a write that no flush covers yet. */
     private @Nullable Status unreportedRefusal;
@@ -74,6 +75,7 @@ public final class Flushes {
     }
 
     public void fence() {
+        fenced = true;
         VarHandle.fullFence();
         if (session.refusal() == null && !(session.sendQueue.canSendNow() && isOrdered())) {
             DefaultRequest request = session.worker.requests.takeInternal();
@@ -82,6 +84,11 @@ public final class Flushes {
             fence.begin(OperationKind.FLUSH, session, 0);
             session.sendQueue.enqueue(fence);
         }
+    }
+
+    /** Tells whether the user has ever asked for an order among accesses. */
+    public boolean hasFenced() {
+        return fenced;
     }
 
     /** Counts a put or a plain atomic that the peer will answer. */
@@ -95,9 +102,14 @@ public final class Flushes {
         }
         writesAnswered++;
         if (!outcome.isOk()) {
-            reportRefusal(outcome);
+            reportRefusal(outcome, writesAnswered, Long.MIN_VALUE);
         }
         onAnswer();
+    }
+
+    /** Takes the refusal of an RDMA write that was sent at this position of the lane. */
+    void onDeviceRefusal(long position, Status reason) {
+        reportRefusal(reason, 0, position);
     }
 
     /** Makes a get or a fetching atomic wait for its answer. {@link #onAnswer()} must follow its completion. */
@@ -196,10 +208,10 @@ public final class Flushes {
         return session.lanes.sharedMemory() != null || session.lanes.remoteMemory() != null;
     }
 
-    /** Hands the refusal of the write that has just been answered to the first flush that covers it. */
-    private void reportRefusal(Status refusal) {
+    /** Hands a refusal to the first flush that covers this many answered writes, and this position. */
+    private void reportRefusal(Status refusal, long writes, long position) {
         for (Flush flush = started.first(); flush != null; flush = started.after(flush)) {
-            if (flush.writes >= writesAnswered) {
+            if (flush.writes >= writes && flush.position > position) {
                 flush.recordError(refusal);
                 return;
             }

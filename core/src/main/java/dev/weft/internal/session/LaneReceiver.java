@@ -288,6 +288,11 @@ public final class LaneReceiver extends QueueNode implements LaneEvents {
     }
 
     @Override
+    public void onWriteRefused(long position, Status reason) {
+        session.flushes.onDeviceRefusal(position, reason);
+    }
+
+    @Override
     public void onClosed(Status reason) {
         session.sendQueue.completeReleased();
         session.flushes.review();

@@ -43,6 +43,9 @@ public interface LaneEvents {
     /** There may be room again, or more frames have been released or confirmed. */
     void onWritable();
 
+    /** The peer's device has refused the write at this position, which is reported before it is confirmed. See {@link RemoteMemory}. */
+    default void onWriteRefused(long position, Status reason) {}
+
     /**
      * The lane has ended and freed itself, after delivering every whole frame that arrived. An end of stream is
      * {@code CONNECTION_RESET}.

@@ -2,6 +2,7 @@ package dev.weft.internal.transport;
 
 import dev.weft.Status;
 import dev.weft.WeftException;
+import java.util.function.Consumer;
 
 /** A {@link PairedLaneFactory}'s lane. It has no room until it is connected, and may never notice by itself that its peer has gone. */
 public abstract class PairedLane extends Lane {
@@ -27,6 +28,13 @@ public abstract class PairedLane extends Lane {
      * takes too long. It is called right after {@link #connect}, when the peer has connected already.
      */
     public abstract void probe(long timeoutNanos);
+
+    /** Gives it a way to reach the other end's {@link #onOutOfBand}, which only a lane between Weft peers has. */
+    public void useOutOfBand(Consumer<byte[]> sender) {}
+
+    public void onOutOfBand(byte[] message) {
+        end(Status.PROTOCOL_ERROR.withDetail("the peer sent an unexpected message on the out-of-band connection"));
+    }
 
     /** Says that the peer has gone. The lane delivers what has arrived, and then reports this as its end. */
     public abstract void end(Status reason);

@@ -1,5 +1,6 @@
 package dev.weft.internal.transport;
 
+import dev.weft.Status;
 import dev.weft.internal.memory.MemoryDomain;
 import dev.weft.internal.memory.Registration;
 import org.jspecify.annotations.Nullable;
@@ -10,7 +11,8 @@ import org.jspecify.annotations.Nullable;
  * <p>An access is reserved like a frame, then sent by {@link Lane#commit()}, and counts in the lane's positions: it is
  * {@linkplain Lane#confirmed() confirmed} once it has happened at the peer. Without room, a method returns 0 or false,
  * and {@link LaneEvents#onWritable} follows. A write takes effect before any later access or frame of the lane. An access
- * that the peer's device refuses ends the lane.
+ * that the peer's device refuses ends the lane, unless the lane can go on. It is then reported to its callback, or without one
+ * to {@link LaneEvents#onWriteRefused}.
  *
  * <p>Callbacks run in the order of sending, as events of the lane. After the
  * lane's close or end there are no more reports, and the device no longer touches any registration for it.
@@ -26,6 +28,9 @@ public interface RemoteMemory {
          * @param data where the bytes of a staged read, or an atomic's earlier word, can be read until this returns; else 0
          */
         void onAccessed(long data, int length);
+
+        /** Reports one access that the peer's device has refused. */
+        void onAccessRefused(Status reason, int length);
     }
 
     /** Returns the domain whose registrations this lane can use. */
@@ -39,6 +44,9 @@ public interface RemoteMemory {
 
     /** Lets go of a key once the accesses reserved so far have finished. The lane's end releases all that remain. */
     default void release(long key) {}
+
+    /** Makes the writes from now on take effect after all earlier ones, also in a peer's memory that has relaxed ordering. */
+    default void orderWrites() {}
 
     /** Returns the most bytes of an access that is staged in the transport's own memory. */
     int stagingLimit();

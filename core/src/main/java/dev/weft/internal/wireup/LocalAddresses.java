@@ -14,6 +14,8 @@ import dev.weft.internal.wire.Address;
 import dev.weft.internal.wire.Feature;
 import dev.weft.internal.wire.WeftEntry;
 import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
 import java.util.List;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
@@ -25,6 +27,15 @@ final class LocalAddresses {
 
     /** UCX counts the control connection as lane 0. */
     static final int FIRST_DATA_LANE = 1;
+
+    /** An address has at most 128 entries, and these leave room for the paired lanes' and Weft's own. */
+    private static final int MOST_ENTRIES = 96;
+
+    /** A listener's reply has at most 2,048 bytes. */
+    private static final int MOST_REPLY_BYTES = 1700;
+
+    /** What an entry takes in that reply, besides its interface address. */
+    private static final int ENTRY_BYTES = 22;
 
     final long uuid;
 
@@ -87,7 +98,7 @@ final class LocalAddresses {
 
     /** Lists what a Weft client may prefer to the control connection. */
     Address forWeftClient(boolean controlCarriesData) {
-        return address(entries(transport -> !isTcp(transport)), controlCarriesData);
+        return address(entries(transport -> !isTcp(transport), MOST_REPLY_BYTES), controlCarriesData);
     }
 
     /** Shows the transport of a pairing and those that native UCX may move to, without endpoint addresses. */
@@ -135,21 +146,55 @@ final class LocalAddresses {
     }
 
     private List<Address.Entry> entries(Predicate<Transport> wanted) {
-        List<Address.Entry> entries = new ArrayList<>();
+        return entries(wanted, Integer.MAX_VALUE);
+    }
+
+    private List<Address.Entry> entries(Predicate<Transport> wanted, int mostBytes) {
+        List<List<TransportAddress>> byTransport = new ArrayList<>();
         for (Transport transport : fabric.transports()) {
             if (!wanted.test(transport)) {
                 continue;
             }
             try {
-                for (TransportAddress address : transport.addresses()) {
-                    entries.add(new Address.Entry(address, List.of()));
-                }
+                byTransport.add(new ArrayList<>(transport.addresses()));
             } catch (WeftException cannotAccept) {
                 log.warnRarely(
                         "cannot accept",
                         "peers cannot connect by " + transport.name() + ": " + cannotAccept.getMessage());
             }
         }
+        if (trim(byTransport, mostBytes)) {
+            log.warnOnce(
+                    "long address",
+                    "this host has more ports than an address can name; choose among them with UCX_NET_DEVICES");
+        }
+        List<Address.Entry> entries = new ArrayList<>();
+        for (List<TransportAddress> addresses : byTransport) {
+            for (TransportAddress address : addresses) {
+                entries.add(new Address.Entry(address, List.of()));
+            }
+        }
         return entries;
+    }
+
+    /** Takes the last entries from the transports that have the most until the rest fit, and returns whether it took any. */
+    private static boolean trim(List<List<TransportAddress>> byTransport, int mostBytes) {
+        int count = 0;
+        int bytes = 0;
+        for (List<TransportAddress> addresses : byTransport) {
+            for (TransportAddress address : addresses) {
+                count++;
+                bytes += ENTRY_BYTES + address.port().length;
+            }
+        }
+        int before = count;
+        for (; count > MOST_ENTRIES || bytes > mostBytes; count--) {
+            bytes -= ENTRY_BYTES
+                    + Collections.max(byTransport, Comparator.comparingInt(List::size))
+                            .removeLast()
+                            .port()
+                            .length;
+        }
+        return count < before;
     }
 }

@@ -112,8 +112,9 @@ public final class RendezvousReceiver {
                 withdrawMatched(session, announcement, receive);
                 return;
             }
-            acknowledge(session, receive.senderId(), receive.messageLength(), Status.OK);
-            if (announcement != null) {
+            Status outcome = receive.wasRefused() ? Status.REGION_CLOSED : Status.OK;
+            acknowledge(session, receive.senderId(), receive.messageLength(), outcome);
+            if (announcement != null && outcome.isOk()) {
                 receive.confirming = true;
                 session.operations.await(receive);
                 return;

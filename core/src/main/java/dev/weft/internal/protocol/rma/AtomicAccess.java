@@ -188,6 +188,14 @@ public final class AtomicAccess extends Operation implements RemoteAccess, Refus
         waitingIn.sendQueue.wake();
     }
 
+    @Override
+    public void onAccessRefused(Status reason, int length) {
+        Session waitingIn = session();
+        fail(reason);
+        waitingIn.flushes.onAnswer();
+        waitingIn.sendQueue.wake();
+    }
+
     private long resultFor(long word) {
         return AtomicWords.resultOf(opcode, width, word, operand);
     }

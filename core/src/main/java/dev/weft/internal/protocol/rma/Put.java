@@ -121,6 +121,9 @@ final class Put extends Send implements RemoteAccess, RemoteMemory.Callback {
 
     @Override
     public Flow useRdma(Session session, RemoteMemory memory, long key) {
+        if (session.flushes.hasFenced()) {
+            memory.orderWrites();
+        }
         long position = transferred();
         int length = (int) Math.min(remaining(), memory.directLimit());
         // A put with a notice completes as that leaves, so the device must not be reading the user's buffer then.
@@ -158,5 +161,11 @@ final class Put extends Send implements RemoteAccess, RemoteMemory.Callback {
         if (--writesInFlight == 0 && remaining() == 0) {
             complete();
         }
+    }
+
+    @Override
+    public void onAccessRefused(Status reason, int length) {
+        recordError(reason);
+        onAccessed(0, length);
     }
 }

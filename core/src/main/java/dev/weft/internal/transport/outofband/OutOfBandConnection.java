@@ -6,10 +6,8 @@ import dev.weft.internal.io.EventLoop;
 import dev.weft.internal.transport.ControlConnection;
 import dev.weft.internal.transport.PairedLane;
 import dev.weft.internal.transport.PairedLaneFactory;
-import java.net.InetSocketAddress;
 import java.nio.charset.StandardCharsets;
 import java.util.Objects;
-import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -27,7 +25,7 @@ final class OutOfBandConnection implements ControlConnection.Events {
         AWAITING_HELLO,
         /** The connecting end sends its hello, and waits for the peer's or for a refusal. */
         AWAITING_REPLY,
-        /** No message may follow. The connection stays open only so that its end can be noticed. */
+        /** Further messages are the lanes' own. The connection stays open so that its end can be noticed. */
         EXCHANGED
     }
 
@@ -41,28 +39,33 @@ final class OutOfBandConnection implements ControlConnection.Events {
 
     private State state;
 
-    /** The connecting end's target, and where it notes that the target's host did not answer. */
-    private @Nullable OutOfBandAddress target;
-
-    private @Nullable Set<InetSocketAddress> unreached;
+    /** The device that the connecting end has chosen. */
+    private byte[] chosenDevice = PairedLaneFactory.ANY_DEVICE;
 
     private OutOfBandConnection(
-            OutOfBandConnector connector, ControlConnection socket, long uuid, State state, long timeoutNanos) {
+            OutOfBandConnector connector,
+            ControlConnection socket,
+            long uuid,
+            State state,
+            long timeoutNanos,
+            Runnable whenUnreached) {
         this.state = state;
         this.connector = connector;
         this.socket = socket;
         this.uuid = uuid;
-        timeout = connector.loop.schedule(timeoutNanos, this::onTimeout);
+        timeout = connector.loop.schedule(timeoutNanos, () -> {
+            whenUnreached.run();
+            onClosed(TIMED_OUT);
+        });
         socket.bind(this);
     }
 
     static PairedLane connect(
-            OutOfBandConnector connector, long uuid, OutOfBandAddress address, Set<InetSocketAddress> unreached) {
+            OutOfBandConnector connector, long uuid, OutOfBandAddress address, Runnable whenUnreached) {
         ControlConnection socket = connector.connectionManager.connect(address.socket());
-        OutOfBandConnection connection =
-                new OutOfBandConnection(connector, socket, uuid, State.AWAITING_REPLY, connector.probeTimeoutNanos);
-        connection.target = address;
-        connection.unreached = unreached;
+        OutOfBandConnection connection = new OutOfBandConnection(
+                connector, socket, uuid, State.AWAITING_REPLY, connector.probeTimeoutNanos, whenUnreached);
+        connection.chosenDevice = address.device().device();
         try {
             return connection.attach(connector.laneFactory.pair(address.device(), PairedLaneFactory.ANY_DEVICE));
         } catch (WeftException failed) {
@@ -73,7 +76,7 @@ final class OutOfBandConnection implements ControlConnection.Events {
 
     static void accept(OutOfBandConnector connector, ControlConnection socket) {
         new OutOfBandConnection(
-                connector, socket, connector.host.uuid(), State.AWAITING_HELLO, connector.helloTimeoutNanos);
+                connector, socket, connector.host.uuid(), State.AWAITING_HELLO, connector.helloTimeoutNanos, () -> {});
     }
 
     /**
@@ -87,15 +90,8 @@ final class OutOfBandConnection implements ControlConnection.Events {
 
     @Override
     public void onConnected() {
-        byte[] chosen = Objects.requireNonNull(target).device().device();
-        socket.send(0, Hello.pack(uuid, Objects.requireNonNull(lane), chosen));
-    }
 
-    private void onTimeout() {
-        if (target != null && unreached != null) {
-            unreached.add(target.socket());
-        }
-        onClosed(TIMED_OUT);
+        socket.send(0, Hello.pack(uuid, Objects.requireNonNull(lane), chosenDevice));
     }
 
     @Override
@@ -118,7 +114,13 @@ final class OutOfBandConnection implements ControlConnection.Events {
                             "the peer says: " + new String(data, StandardCharsets.UTF_8)));
                 }
             }
-            case EXCHANGED -> onClosed(UNEXPECTED);
+            case EXCHANGED -> {
+                if (status == 0 && lane != null) {
+                    lane.onOutOfBand(data);
+                } else {
+                    onClosed(UNEXPECTED);
+                }
+            }
         }
     }
 
@@ -161,6 +163,7 @@ final class OutOfBandConnection implements ControlConnection.Events {
     private PairedLane attach(PairedLane paired) {
         lane = paired;
         paired.whenFreed(this::close);
+        paired.useOutOfBand(message -> socket.send(0, message));
         return paired;
     }
 

@@ -26,6 +26,7 @@ import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 
 /**
@@ -37,7 +38,7 @@ import java.util.Set;
  * connecting end   connects its lane, and probes the peer's device
  * </pre>
  *
- * Nothing more is sent. Each end closes the connection once its lane is freed, and the kernel closes it for a process
+ * Further messages go from lane to lane. Each end closes the connection once its lane is freed, and the kernel closes it for a process
  * that dies, which is how the peer learns of that. It needs neither the TCP transport nor an interface that
  * {@code UCX_NET_DEVICES} allows.
  */
@@ -78,9 +79,17 @@ public final class OutOfBandConnector {
     public List<TransportAddress> addresses() {
         List<TransportAddress> addresses = new ArrayList<>();
         Status failure = Status.UNREACHABLE.withDetail("this host has no IP address");
-        for (TransportAddress device : laneFactory.entries()) {
-            InetAddress own = laneFactory.host(device);
-            for (InetAddress address : own != null ? List.of(own) : hostAddresses()) {
+        List<InetAddress> anyHost = null;
+        // Each device's first address comes before any second, since a list that is too long is cut at its end.
+        for (int rank = 0; rank < MAX_HOSTS; rank++) {
+            for (TransportAddress device : laneFactory.entries()) {
+                InetAddress own = laneFactory.host(device);
+                anyHost = own == null && anyHost == null ? hostAddresses() : anyHost;
+                List<InetAddress> hosts = own != null ? List.of(own) : Objects.requireNonNull(anyHost);
+                if (rank >= hosts.size()) {
+                    continue;
+                }
+                InetAddress address = hosts.get(rank);
                 try {
                     InetSocketAddress bound =
                             listenSockets.computeIfAbsent(address, this::listen).address();
@@ -189,7 +198,8 @@ public final class OutOfBandConnector {
             if (problem != null) {
                 throw new WeftException(Status.UNREACHABLE.withDetail(problem));
             }
-            return OutOfBandConnection.connect(OutOfBandConnector.this, uuid, target, unreached);
+            return OutOfBandConnection.connect(
+                    OutOfBandConnector.this, uuid, target, () -> unreached.add(target.socket()));
         }
 
         @Override

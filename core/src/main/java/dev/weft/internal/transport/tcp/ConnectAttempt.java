@@ -39,7 +39,7 @@ final class ConnectAttempt implements ChannelConnector.Handler, ChannelHandshake
     private @Nullable ChannelHandshake handshake;
     private @Nullable InetSocketAddress local;
     private final Retries retries = new Retries();
-    private @Nullable Status earlierFailure;
+
     private long startNanos;
 
     /** It is among the {@link OutgoingHandshakes}. */
@@ -128,14 +128,14 @@ final class ConnectAttempt implements ChannelConnector.Handler, ChannelHandshake
     @Override
     public void onFailed(Status reason) {
         if (handshake != null && mayStartAgain(handshake, reason)) {
-            earlierFailure = reason;
+            retries.onRetry(reason);
             handshake = null;
             connector = null;
             onTurn();
             return;
         }
         cancel();
-        handler.onFailed(Retries.explain(earlierFailure, reason));
+        handler.onFailed(retries.explain(reason));
     }
 
     /** A server that is crowded, or shares its port, drops a handshake that is slow. Nothing else has been sent yet. */

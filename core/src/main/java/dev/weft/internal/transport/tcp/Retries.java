@@ -11,6 +11,7 @@ import org.jspecify.annotations.Nullable;
 final class Retries {
     private int left = 2;
     private long startNanos;
+    private @Nullable Status earlier;
 
     void onStart(long nowNanos) {
         startNanos = nowNanos;
@@ -20,8 +21,16 @@ final class Retries {
         return nowNanos - startNanos >= PlainClients.SHORTEST_SILENCE_NANOS && left-- > 0;
     }
 
+    void onRetry(Status cause) {
+        earlier = cause;
+    }
+
+    boolean hasRetried() {
+        return earlier != null;
+    }
+
     /** A server that has left after its first answer refuses the retry, which would hide the cause. */
-    static Status explain(@Nullable Status earlier, Status latest) {
+    Status explain(Status latest) {
         return earlier != null && latest.equals(Status.CONNECTION_REFUSED) ? earlier : latest;
     }
 }

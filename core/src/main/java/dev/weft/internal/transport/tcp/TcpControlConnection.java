@@ -31,7 +31,7 @@ final class TcpControlConnection
     private @Nullable InetSocketAddress source;
     private ControlSocket.@Nullable Message request;
     private boolean awaitsAnswer;
-    private @Nullable Status earlierFailure;
+
     private final Retries retries = new Retries();
 
     private TcpControlConnection(TcpStack stack, ControlSocket socket) {
@@ -145,7 +145,7 @@ final class TcpControlConnection
             end(refused.status());
             return;
         }
-        if (request == null || earlierFailure == null) {
+        if (request == null || !retries.hasRetried()) {
             events.onConnected();
         } else {
             events.onReconnected();
@@ -155,7 +155,7 @@ final class TcpControlConnection
 
     @Override
     public void onFailed(Status reason) {
-        end(Retries.explain(earlierFailure, reason));
+        end(retries.explain(reason));
     }
 
     @Override
@@ -179,7 +179,7 @@ final class TcpControlConnection
             if (request != null
                     && ended.status().equals(Status.PROTOCOL_ERROR)
                     && retries.take(stack.loop.nanoTime())) {
-                earlierFailure = ended.status();
+                retries.onRetry(ended.status());
                 connectAgain();
                 return;
             }

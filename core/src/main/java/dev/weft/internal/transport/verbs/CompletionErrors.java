@@ -5,14 +5,17 @@ import dev.weft.internal.io.rdma.WorkLayout;
 
 /** What a failed completion means to the user. */
 final class CompletionErrors {
+    static final Status REFUSED = Status.REGION_CLOSED.withDetail(
+            "the peer's device refused an access: its region is closed, or the key or range is wrong");
+    static final Status STOPPED = Status.CONNECTION_RESET.withDetail(
+            "the device has stopped the queue pair, as it does after refusing an access");
+
     private CompletionErrors() {}
 
     /** Returns the status for a completion's, whose text is the library's. */
     static Status explain(int status, String text) {
         return switch (status) {
-            case WorkLayout.STATUS_REMOTE_ACCESS ->
-                Status.REGION_CLOSED.withDetail(
-                        "the peer's device refused an access: its region is closed, or the key or range is wrong");
+            case WorkLayout.STATUS_REMOTE_ACCESS -> REFUSED;
             case WorkLayout.STATUS_LOCAL_PROTECTION ->
                 Status.INVALID_BUFFER.withDetail("a region was closed while the device was using it as a buffer");
             case WorkLayout.STATUS_RETRIES_EXCEEDED ->

@@ -34,6 +34,7 @@ final class MessageReceiver {
     private final FrameQueue backlog;
     private @Nullable LaneEvents events;
     private boolean paused;
+    private long count;
 
     /** Once a message is lost, none after it may be delivered. */
     private boolean broken;
@@ -51,6 +52,7 @@ final class MessageReceiver {
 
     /** Returns {@link LaneEvents#YIELD} if the next message should wait for the next progress. */
     int onMessage(long message, int length) {
+        count++;
         if (events == null || broken) {
             return LaneEvents.CONSUMED;
         }
@@ -141,6 +143,11 @@ final class MessageReceiver {
                 return;
             }
         }
+    }
+
+    /** Returns how many messages have arrived. */
+    long count() {
+        return count;
     }
 
     boolean isEmpty() {

@@ -50,9 +50,9 @@ final class ReceivePool {
     private long round;
     private int fetchedInRound;
 
-    ReceivePool(WorkerPort port, int mostBuffers) {
+    ReceivePool(WorkerPort port) {
         this.port = port;
-        this.mostBuffers = mostBuffers;
+        mostBuffers = port.usablePort.mostReceives();
         queues = port.queues;
         lanes = port.lanes;
         completions = port.allocate(BATCH * WorkLayout.COMPLETION_SIZE);
@@ -200,14 +200,15 @@ final class ReceivePool {
             int length = Memory.getInt(completion + WorkLayout.COMPLETION_LENGTH);
             long buffer = Memory.getLong(request + WorkLayout.RECEIVE_SIZE + WorkLayout.SGE_ADDRESS);
             verdict = lane.messageReceiver.onMessage(buffer, length);
+        } else if (lane != null && (status == WorkLayout.STATUS_FLUSHED || status == WorkLayout.STATUS_REMOTE_ACCESS)) {
+            lane.onStoppedByDevice();
         } else if (lane != null) {
             lane.onError(status);
         }
         if (shared != null) {
             shared.add(request);
-        } else if (lane != null && lane.receiveQueue != null && !lane.isStopped()) {
-            lane.receiveQueue.add(request);
-            lane.receiveQueue.post(SharedQueues.OWN_RECEIVES / 4);
+        } else if (lane != null) {
+            lane.queuePair().repost(request);
         }
         return verdict;
     }

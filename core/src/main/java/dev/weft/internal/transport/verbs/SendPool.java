@@ -1,7 +1,6 @@
 package dev.weft.internal.transport.verbs;
 
 import dev.weft.internal.io.rdma.PinnedBuffers;
-import dev.weft.internal.io.rdma.QueuePair;
 import dev.weft.internal.io.rdma.SharedQueues;
 import dev.weft.internal.io.rdma.WorkLayout;
 import dev.weft.internal.memory.Memory;
@@ -12,7 +11,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * What the send queues of one port share: staging buffers, slots in the completion queue, and one batch of work
- * requests. The first request after a progress call is posted at once, for latency. Those that follow it before the
+ * requests. Each slot has the memory of one request, which is kept until it completes so that it can be posted again. The first request after a progress call is posted at once, for latency. Those that follow it before the
  * next call, the rest of the burst, are posted in batches.
  */
 final class SendPool {
@@ -27,7 +26,7 @@ final class SendPool {
      */
     static final int COMPLETION_ENTRIES = 2 * COMPLETION_SLOTS;
 
-    // An entry of the batch: a work request, its SGE, and its inline data.
+    // A slot: a work request, its SGE, and its inline data.
     static final int SGE = WorkLayout.SEND_SIZE;
     static final int INLINE = SGE + WorkLayout.SGE_SIZE;
     private static final int STRIDE = INLINE + INLINE_LENGTH;
@@ -40,19 +39,21 @@ final class SendPool {
     final PinnedBuffers buffers;
     private final SharedQueues queues;
     private final LongMap<VerbsLane> lanes;
-    final Scratch memory = Scratch.of(BATCH * STRIDE + POLL_BATCH * WorkLayout.COMPLETION_SIZE);
-    private final long batch = memory.address();
-    private final long completions = batch + BATCH * STRIDE;
+    final Scratch memory = Scratch.of(COMPLETION_SLOTS * STRIDE + POLL_BATCH * WorkLayout.COMPLETION_SIZE);
+    private final long completions = memory.address() + COMPLETION_SLOTS * STRIDE;
     private final ArrayDeque<SendQueue> waiters = new ArrayDeque<>();
 
-    /** A stack, so that the buffer which is reused is still in the cache. */
+    // Stacks, so that what is reused is still in the cache.
     private final int[] freeBuffers;
+    private final long[] freeRequests = new long[COMPLETION_SLOTS];
 
     private int freeCount;
-    private int freeSlots = COMPLETION_SLOTS;
+    private int freeSlots;
     private boolean replenished;
     private @Nullable SendQueue batchOwner;
     private int batchCount;
+    private long first;
+    private long last;
     private boolean inBurst;
 
     SendPool(SharedQueues queues, LongMap<VerbsLane> lanes, PinnedBuffers buffers, int bufferCount) {
@@ -63,7 +64,8 @@ final class SendPool {
         for (; freeCount < bufferCount; freeCount++) {
             freeBuffers[freeCount] = freeCount;
         }
-        for (long request = batch; request < completions; request += STRIDE) {
+        for (long request = completions - STRIDE; request >= memory.address(); request -= STRIDE) {
+            freeRequests[freeSlots++] = request;
             Memory.putLong(request + WorkLayout.REQUEST_SGE_LIST, request + SGE);
         }
     }
@@ -92,7 +94,7 @@ final class SendPool {
             post();
             batchOwner = queue;
         }
-        return batch + (long) batchCount * STRIDE;
+        return freeRequests[freeSlots - 1];
     }
 
     /** Adds the filled request to the batch, and returns whether the batch is to be posted now. */
@@ -103,8 +105,11 @@ final class SendPool {
         }
         Memory.putLong(request + WorkLayout.REQUEST_NEXT, 0);
         if (batchCount > 0) {
-            Memory.putLong(request - STRIDE + WorkLayout.REQUEST_NEXT, request);
+            Memory.putLong(last + WorkLayout.REQUEST_NEXT, request);
+        } else {
+            first = request;
         }
+        last = request;
         boolean firstOfBurst = !inBurst;
         inBurst = true;
         return ++batchCount == BATCH || firstOfBurst;
@@ -112,15 +117,13 @@ final class SendPool {
 
     /** Returns the last request of the batch, which must not be empty. */
     long last() {
-        return batch + (long) (batchCount - 1) * STRIDE;
+        return last;
     }
 
-    /** Posts the batch, and returns how many of its requests the queue pair accepted. */
-    int postTo(QueuePair queuePair) {
-        long refused = queuePair.post(batch);
-        int taken = refused == 0 ? batchCount : (int) ((refused - batch) / STRIDE);
+    /** Empties the batch, and returns the first request of its chain. */
+    long takeBatch() {
         batchCount = 0;
-        return taken;
+        return first;
     }
 
     /** Drops the requests that a queue has not posted. They keep their slots and buffers until it gives those back. */
@@ -150,8 +153,8 @@ final class SendPool {
     }
 
     /** Takes back the slot of a request, and its buffer unless that is negative. */
-    void release(int buffer) {
-        freeSlots++;
+    void release(long request, int buffer) {
+        freeRequests[freeSlots++] = request;
         if (buffer >= 0) {
             freeBuffers[freeCount++] = buffer;
         }

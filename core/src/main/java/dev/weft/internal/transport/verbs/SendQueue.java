@@ -33,10 +33,13 @@ final class SendQueue {
 
     private final VerbsLane lane;
     private final SendPool pool;
-    private final QueuePair queuePair;
+    private QueuePair queuePair;
     private final int inlineLimit;
 
     // What each request holds, by its number modulo the depth.
+    private final long[] requests = new long[DEPTH];
+    private final long[] keys = new long[DEPTH];
+    private final boolean[] refused = new boolean[DEPTH];
     private final int[] buffers = new int[DEPTH];
     private final int[] lengths = new int[DEPTH];
     private final RemoteMemory.@Nullable Callback[] callbacks = new RemoteMemory.Callback[DEPTH];
@@ -55,6 +58,14 @@ final class SendQueue {
     private long toConfirm;
     private long lastDirect;
 
+    private long messagesQueued;
+
+    /** The latest key that the peer's device has refused. Each further use would cost a queue pair. */
+    private long refusedKey = RemoteMemory.NO_KEY;
+
+    /** Whether the requests that have failed are kept, to be posted again. */
+    private boolean keepsFailed;
+
     private int buffersHeld;
     private boolean waiting;
     private boolean reporting = true;
@@ -64,6 +75,7 @@ final class SendQueue {
     private int reservedBuffer;
     private int reservedFlags;
     private boolean reservedIsDirect;
+    private boolean reservedIsMessage;
 
     SendQueue(VerbsLane lane, SendPool pool, QueuePair queuePair) {
         this.lane = lane;
@@ -100,8 +112,12 @@ final class SendQueue {
         return true;
     }
 
-    /** Returns the reserved request, for the fields that only some operations have. */
-    long reservedRequest() {
+    /** Notes the key of the reserved access, and returns its request, for the fields that only accesses have. */
+    long useKey(long key) {
+        keys[slot(queued)] = key;
+        if (key == refusedKey) {
+            refused[slot(queued)] = true;
+        }
         return reserved;
     }
 
@@ -127,9 +143,12 @@ final class SendQueue {
         reserved = pool.nextRequest(this);
         reservedBuffer = needsBuffer ? pool.nextBuffer() : NO_BUFFER;
         reservedIsDirect = false;
+        reservedIsMessage = operation == WorkLayout.OPERATION_SEND;
         // A native peer that sleeps is woken only by a solicited message.
-        reservedFlags = (operation == WorkLayout.OPERATION_SEND ? WorkLayout.FLAG_SOLICITED : 0)
+        reservedFlags = (reservedIsMessage ? WorkLayout.FLAG_SOLICITED : 0)
                 | (callback != null ? WorkLayout.FLAG_SIGNALLED : 0);
+        requests[slot] = reserved;
+        refused[slot] = false;
         lengths[slot] = length;
         callbacks[slot] = callback;
         Memory.putLong(reserved + WorkLayout.REQUEST_ID, queued & ID_MASK);
@@ -146,7 +165,9 @@ final class SendQueue {
 
     /** Queues the reserved request, and returns whether it has been posted. */
     boolean commit() {
-        buffers[slot(queued++)] = reservedBuffer;
+        int slot = slot(queued++);
+        buffers[slot] = reservedBuffer;
+        messagesQueued += reservedIsMessage ? 1 : 0;
         if (reservedIsDirect) {
             lastDirect = queued;
         } else if (reservedBuffer != NO_BUFFER) {
@@ -162,6 +183,9 @@ final class SendQueue {
             signalled = queued;
         }
         Memory.putInt(reserved + WorkLayout.SEND_FLAGS, reservedFlags);
+        if (refused[slot]) {
+            skip(queued - 1);
+        }
         if (now && queued - posted == 1) {
             post();
         } else if (now) {
@@ -182,15 +206,25 @@ final class SendQueue {
     }
 
     private void post() {
+        post(pool.takeBatch());
+    }
+
+    /** Posts the chain of all requests that are not yet posted. */
+    private void post(long first) {
         if (signalled < toConfirm) {
-            long flags = pool.last() + WorkLayout.SEND_FLAGS;
+            long flags = requests[slot(queued - 1)] + WorkLayout.SEND_FLAGS;
             Memory.putInt(flags, Memory.getInt(flags) | WorkLayout.FLAG_SIGNALLED);
             signalled = queued;
         }
-        posted += pool.postTo(queuePair);
-        if (posted < queued) {
-            lane.end(Status.IO_ERROR.withDetail("the device refused a request"));
+        long rejected = queuePair.post(first);
+        if (rejected == 0) {
+            posted = queued;
+            return;
         }
+        while (requests[slot(posted)] != rejected) {
+            posted++;
+        }
+        lane.end(Status.IO_ERROR.withDetail("the device refused a request"));
     }
 
     /** Makes {@link #confirmed()} reach the present position. */
@@ -211,7 +245,7 @@ final class SendQueue {
      * Without room it does nothing, and is called again.
      */
     void requestConfirmation() {
-        if (signalled >= toConfirm || lane.isStopped()) {
+        if (signalled >= toConfirm || lane.isStopped() || (keepsFailed && isIdle())) {
             return;
         }
         if (posted == queued && reserve(WorkLayout.OPERATION_WRITE, 0, null) != 0) {
@@ -236,8 +270,12 @@ final class SendQueue {
         }
         completed = number + 1;
         if (status != 0) {
-            succeeded = Math.min(succeeded, number);
-            lane.onError(status);
+            boolean first = succeeded == Long.MAX_VALUE;
+            succeeded = first ? number : succeeded;
+            // All that follow the first failure are flushed, whatever their status says.
+            if (first) {
+                lane.onError(status);
+            }
         }
         lane.schedule();
     }
@@ -249,14 +287,24 @@ final class SendQueue {
 
     /** Reports the accesses that have completed, and gives back what the requests held. */
     void retire() {
-        while (retired < completed) {
-            int slot = slot(retired);
-            RemoteMemory.Callback callback = callbacks[slot];
-            if (callback != null && reporting && retired < succeeded) {
-                long data = buffers[slot] == NO_BUFFER ? 0 : pool.buffers.address(buffers[slot]);
-                callback.onAccessed(data, lengths[slot]);
+        while (retired < (keepsFailed ? Math.min(completed, succeeded) : completed)) {
+            if (reporting && retired < succeeded) {
+                report(slot(retired));
             }
             retireOne();
+        }
+    }
+
+    private void report(int slot) {
+        RemoteMemory.Callback callback = callbacks[slot];
+        if (refused[slot]) {
+            if (callback != null) {
+                callback.onAccessRefused(CompletionErrors.REFUSED, lengths[slot]);
+            } else {
+                lane.onWriteRefused(retired);
+            }
+        } else if (callback != null) {
+            callback.onAccessed(buffers[slot] == NO_BUFFER ? 0 : pool.buffers.address(buffers[slot]), lengths[slot]);
         }
     }
 
@@ -264,7 +312,82 @@ final class SendQueue {
         int slot = slot(retired++);
         callbacks[slot] = null;
         buffersHeld -= buffers[slot] == NO_BUFFER ? 0 : 1;
-        pool.release(buffers[slot]);
+        pool.release(requests[slot], buffers[slot]);
+    }
+
+    /** Keeps the requests that fail, for {@link #replay}, and makes sure that the fate of the last is reported. */
+    void keepFailed() {
+        keepsFailed = true;
+        toConfirm = queued;
+    }
+
+    /** Makes every unfinished access with this request's key end as refused. */
+    void refuseKeyOf(long failed) {
+        refusedKey = keys[slot(failed)];
+        for (long number = failed; number < queued; number++) {
+            if (isAccess(number) && keys[slot(number)] == refusedKey) {
+                refused[slot(number)] = true;
+                skip(number);
+            }
+        }
+        // These need not wait for the peer's worker.
+        while (succeeded < posted && refused[slot(succeeded)]) {
+            succeeded++;
+        }
+    }
+
+    /** Turns a request into an empty write, which keeps its number and its completion. */
+    void skip(long number) {
+        long request = requests[slot(number)];
+        Memory.putInt(request + WorkLayout.SEND_OPERATION, WorkLayout.OPERATION_WRITE);
+        Memory.putInt(request + WorkLayout.REQUEST_SGE_COUNT, 0);
+        Memory.putInt(
+                request + WorkLayout.SEND_FLAGS,
+                Memory.getInt(request + WorkLayout.SEND_FLAGS) & WorkLayout.FLAG_SIGNALLED);
+        Memory.putLong(request + WorkLayout.SEND_REMOTE_ADDRESS, 0);
+        Memory.putInt(request + WorkLayout.SEND_REMOTE_KEY, 0);
+    }
+
+    /** Goes on with another queue pair, to which it posts all that failed on the old one. */
+    void replay(QueuePair renewed) {
+        queuePair = renewed;
+        completed = firstFailed();
+        posted = completed;
+        signalled = completed;
+        succeeded = Long.MAX_VALUE;
+        keepsFailed = false;
+        for (long number = posted; number < queued; number++) {
+            Memory.putLong(
+                    requests[slot(number)] + WorkLayout.REQUEST_NEXT,
+                    number + 1 < queued ? requests[slot(number + 1)] : 0);
+        }
+        if (posted < queued) {
+            toConfirm = queued;
+            post(requests[slot(posted)]);
+        }
+    }
+
+    /** Returns the number of the first request that failed, or else {@link #queued()}. */
+    long firstFailed() {
+        return Math.min(succeeded, queued);
+    }
+
+    int operation(long number) {
+        return Memory.getInt(requests[slot(number)] + WorkLayout.SEND_OPERATION);
+    }
+
+    /** Tells whether a request touches the peer's memory. */
+    boolean isAccess(long number) {
+        return operation(number) != WorkLayout.OPERATION_SEND
+                && Memory.getInt(requests[slot(number)] + WorkLayout.REQUEST_SGE_COUNT) != 0;
+    }
+
+    long remoteAddress(long number) {
+        return Memory.getLong(requests[slot(number)] + WorkLayout.SEND_REMOTE_ADDRESS);
+    }
+
+    long messagesQueued() {
+        return messagesQueued;
     }
 
     /** Tells whether the device may still touch a region. */

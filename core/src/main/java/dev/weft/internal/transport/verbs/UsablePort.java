@@ -7,8 +7,9 @@ import dev.weft.internal.io.rdma.RdmaPort;
  *
  * @param domain the memory domain of its device
  * @param inlineLength how many inline bytes the device lets a queue pair ask for
+ * @param mostReceives how many receive buffers a worker may have on it
  */
-record UsablePort(RdmaPort port, VerbsDomain domain, int inlineLength) {
+record UsablePort(RdmaPort port, VerbsDomain domain, int inlineLength, int mostReceives) {
     boolean isActive() {
         return domain.device.isActive(port);
     }

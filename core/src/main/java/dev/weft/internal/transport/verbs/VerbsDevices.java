@@ -32,13 +32,18 @@ public final class VerbsDevices {
     private final List<Device> report = new ArrayList<>();
     private final Map<String, VerbsDomain> domains = new LinkedHashMap<>();
     private final List<UsablePort> usablePorts = new ArrayList<>();
-    private final FailedProbes failedProbes = new FailedProbes();
+    private final FailedProbes failedProbes;
 
     public VerbsDevices(Settings settings) {
         this(settings, new IbverbsDriver(TRANSPORT, settings));
     }
 
     public VerbsDevices(Settings settings, RdmaDriver driver) {
+        this(settings, driver, new FailedProbes());
+    }
+
+    VerbsDevices(Settings settings, RdmaDriver driver, FailedProbes failedProbes) {
+        this.failedProbes = failedProbes;
         this.settings = settings;
         this.driver = driver;
         Problems problems = new Problems();
@@ -77,7 +82,8 @@ public final class VerbsDevices {
             if (driver.lockedMemoryLimit() < (long) buffers * VerbsLane.MESSAGE_LIMIT) {
                 domain.pinBuffers(buffers).close();
             }
-            usablePorts.add(new UsablePort(port, domain, PortTrial.run(domain.device, port, mostReceives)));
+            usablePorts.add(
+                    new UsablePort(port, domain, PortTrial.run(domain.device, port, mostReceives), mostReceives));
         } catch (WeftException refused) {
             return refused.status().detail();
         }

@@ -18,19 +18,24 @@ import dev.weft.internal.memory.Registration;
 import java.lang.foreign.MemorySegment;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
+import java.util.Map;
+import java.util.concurrent.ConcurrentSkipListMap;
 import org.jspecify.annotations.Nullable;
 
 /** One context's regions on one device. */
 final class VerbsDomain extends MemoryDomain {
-    /** A remote key, and then a second one for atomics, which plain verbs do not have. */
+    /** A remote key, and then one for a strictly ordered view, which Weft's regions do not need. */
     static final int KEY_LENGTH = 2 * Integer.BYTES;
 
-    private static final int NO_ATOMIC_KEY = -1;
+    static final int NO_STRICT_KEY = -1;
 
     final SharedDevice device;
     private final RdmaPort port;
     private final int index;
     private final Log log;
+
+    /** The length of each pinned region, by its published address. */
+    private final ConcurrentSkipListMap<Long, Long> open = new ConcurrentSkipListMap<>();
 
     /** The flag for memory in which no peer can see the order of the device's writes, or 0. */
     private final int ordering;
@@ -95,7 +100,7 @@ final class VerbsDomain extends MemoryDomain {
                 | (access.allows(Access.WRITE) ? MemoryRegion.ACCESS_REMOTE_WRITE : 0)
                 | (access.allows(Access.ATOMIC) && port.hasAtomics() ? MemoryRegion.ACCESS_REMOTE_ATOMIC : 0);
         try {
-            return newRegistration(device, memory, publishedAddress, access, flags);
+            return newRegistration(device, open, memory, publishedAddress, access, flags);
         } catch (WeftException refused) {
             log.warnRarely(
                     "cannot pin",
@@ -105,15 +110,29 @@ final class VerbsDomain extends MemoryDomain {
         }
     }
 
+    /** Tells whether a region that is pinned has this published address. */
+    boolean isOpenAt(long address) {
+        Map.Entry<Long, Long> region = open.floorEntry(address);
+        return region != null && Long.compareUnsigned(address - region.getKey(), region.getValue()) < 0;
+    }
+
     private static Registration newRegistration(
-            SharedDevice device, MemorySegment memory, long publishedAddress, Access access, int flags) {
+            SharedDevice device,
+            Map<Long, Long> open,
+            MemorySegment memory,
+            long publishedAddress,
+            Access access,
+            int flags) {
         MemoryRegion region = device.pin(memory.address(), memory.byteSize(), publishedAddress, flags);
         byte[] key = ByteBuffer.allocate(KEY_LENGTH)
                 .order(ByteOrder.LITTLE_ENDIAN)
                 .putInt(region.remoteKey())
-                .putInt(NO_ATOMIC_KEY)
+                .putInt(NO_STRICT_KEY)
                 .array();
-        return new DeviceRegistration(
-                memory, publishedAddress, access, region.localKey(), key, () -> device.unpin(region));
+        open.put(publishedAddress, memory.byteSize());
+        return new DeviceRegistration(memory, publishedAddress, access, region.localKey(), key, () -> {
+            open.remove(publishedAddress);
+            device.unpin(region);
+        });
     }
 }

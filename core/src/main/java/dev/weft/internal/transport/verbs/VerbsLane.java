@@ -3,10 +3,8 @@ package dev.weft.internal.transport.verbs;
 import dev.weft.Status;
 import dev.weft.WeftException;
 import dev.weft.internal.io.EventLoop;
-import dev.weft.internal.io.Resources;
 import dev.weft.internal.io.rdma.DeviceAddress;
 import dev.weft.internal.io.rdma.PortAttributes;
-import dev.weft.internal.io.rdma.QueuePair;
 import dev.weft.internal.io.rdma.RdmaPort;
 import dev.weft.internal.io.rdma.WorkLayout;
 import dev.weft.internal.memory.Memory;
@@ -14,15 +12,12 @@ import dev.weft.internal.transport.LaneEvents;
 import dev.weft.internal.transport.PairedLane;
 import dev.weft.internal.transport.RemoteMemory;
 import dev.weft.internal.transport.TransportAddress;
-import java.util.Arrays;
 import java.util.Objects;
-import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A queue pair. A frame is released once it is posted, and confirmed once the peer's device has acknowledged it. Its
- * endpoint address is a byte of flags, of which Weft sets none, and the pair's number in three bytes. A byte of
- * Weft's own flags follows if any of them is set.
+ * A queue pair. A frame is released once it is posted, and confirmed once the peer's device has acknowledged it.
  */
 final class VerbsLane extends PairedLane {
     /** Native UCX's default segment size, which it assumes every peer to have. */
@@ -34,41 +29,26 @@ final class VerbsLane extends PairedLane {
     /** From about four frames on, an RDMA read from a region should be faster than two copies. */
     private static final int RENDEZVOUS_THRESHOLD = 32 * 1024;
 
-    private static final int ENDPOINT_LENGTH = 4;
-
-    /** The flag of a port whose InfiniBand packets need a global route header. Both ends must agree on that. */
-    private static final int NEEDS_GLOBAL = 1;
-
-    /** The flag of a side that lets its device do atomics on its regions. */
-    private static final int DEVICE_ATOMICS = 2;
-
-    /** Not all devices say when a stopped queue pair has taken its last buffer. */
-    private static final long LAST_RECEIVE_WAIT_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
-
     private enum State {
         UNCONNECTED,
         /** Connected, but without room until the peer's device has answered. */
         PROBING,
         OPEN,
+        /** Without room, while a {@link Replacement} is under way. */
+        REPLACING,
         /** Closed by its user, while released frames are on their way. */
         LINGERING,
         /** The queue pair is in the error state, and the frames that had arrived are still being polled. */
         STOPPED,
-        /** As {@link #STOPPED}, but the queue pair had to be destroyed early to make the device let go of a region. */
-        DESTROYED,
+
         /** It has no share of the port's queues any more. Frames may still wait for a paused user. */
         FREED
     }
 
     final SendQueue queue;
     final MessageReceiver messageReceiver;
-    /** Null if the lane uses the shared receive queue. */
-    final @Nullable ReceiveQueue receiveQueue;
-
     private final WorkerPort port;
-    private final QueuePair queuePair;
-    private final Resources.Entry queuePairResource;
-    private final int number;
+    private LaneQueuePair queuePair;
     private final FlowControlWindow window = new FlowControlWindow();
     private State state = State.UNCONNECTED;
     private @Nullable LaneEvents events;
@@ -76,30 +56,33 @@ final class VerbsLane extends PairedLane {
     private @Nullable Runnable whenFreed;
     private EventLoop.@Nullable Timer timeout;
     private Status endReason = Status.CONNECTION_RESET;
-    private long stopMark;
+
     private boolean scheduled;
 
     private boolean peerIsWeft;
-    private int peerFlags;
+    private boolean global;
     private @Nullable DeviceAddress peerDevice;
     private long probeTimeoutNanos;
 
-    /** Whether the queue pair may hold a buffer of the shared receive queue, which destroying it would lose. */
-    private boolean mayHoldBuffer;
+    /** Null with a native peer. */
+    private @Nullable Consumer<byte[]> outOfBand;
+
+    private @Nullable Replacement replacement;
 
     /** The reserved message, or 0 if the reservation is an access to memory. */
     private long reservedMessage;
 
     private int reservedId;
 
-    VerbsLane(WorkerPort port, QueuePair queuePair) {
+    VerbsLane(WorkerPort port) {
         this.port = port;
-        this.queuePair = queuePair;
-        queuePairResource = port.loop.resources().add(queuePair::close);
-        number = queuePair.number();
-        queue = new SendQueue(this, port.sends, queuePair);
+        queuePair = new LaneQueuePair(port, this);
+        queue = new SendQueue(this, port.sends, queuePair.device);
         messageReceiver = new MessageReceiver(this, window, port.backlogPool);
-        receiveQueue = port.receives.lend(queuePair);
+    }
+
+    LaneQueuePair queuePair() {
+        return queuePair;
     }
 
     @Override
@@ -126,40 +109,46 @@ final class VerbsLane extends PairedLane {
             case AUTO -> own.attributes().atomics() == PortAttributes.Atomics.PROCESSORS_TOO;
             case YES -> own.hasAtomics();
         };
-        int flags = (own.global() && !own.address().isRoce() ? NEEDS_GLOBAL : 0) | (deviceAtomics ? DEVICE_ATOMICS : 0);
-        byte[] address = {0, (byte) number, (byte) (number >> 8), (byte) (number >> 16), (byte) flags};
-        return flags == 0 ? Arrays.copyOf(address, ENDPOINT_LENGTH) : address;
-    }
-
-    /** A Weft peer's worker does the atomics unless it says otherwise, so that they are atomic towards other transports'. */
-    boolean usesDeviceAtomics() {
-        return port.usablePort.port().hasAtomics() && (!peerIsWeft || (peerFlags & DEVICE_ATOMICS) != 0);
+        return new EndpointAddress(
+                        queuePair.number, own.global() && !own.address().isRoce(), deviceAtomics, 0)
+                .toBytes();
     }
 
     @Override
     public void connect(TransportAddress peer, byte[] endpoint) {
-        peerFlags = endpoint.length > ENDPOINT_LENGTH ? endpoint[ENDPOINT_LENGTH] : 0;
-        connect(peer, endpoint, port.usablePort.port().global() || (peerFlags & NEEDS_GLOBAL) != 0);
+        EndpointAddress address = EndpointAddress.parseWeft(endpoint);
+        connect(peer, address, port.usablePort.port().global() || address.needsGlobal(), false);
     }
 
     /** Native UCX gives its GUID exactly if its packets have a global route header. */
     @Override
     public void connectToNative(TransportAddress peer, byte[] endpoint) {
-        connect(peer, endpoint, VerbsTransport.device(peer).guid() != 0);
+        EndpointAddress address = EndpointAddress.parseNative(
+                endpoint, VerbsTransport.device(peer).guid() != 0);
+        connect(peer, address, address.needsGlobal(), true);
     }
 
-    private void connect(TransportAddress peer, byte[] endpoint, boolean global) {
-        if (endpoint.length < ENDPOINT_LENGTH || state != State.UNCONNECTED) {
-            throw new WeftException(Status.PROTOCOL_ERROR.withDetail("the peer's endpoint address is damaged or late"));
+    private void connect(TransportAddress peer, EndpointAddress endpoint, boolean global, boolean peerIsNative) {
+        if (state != State.UNCONNECTED) {
+            throw new WeftException(Status.PROTOCOL_ERROR.withDetail("the peer's endpoint address is late"));
         }
-        int peerNumber = (endpoint[1] & 0xFF) | (endpoint[2] & 0xFF) << 8 | (endpoint[3] & 0xFF) << 16;
-
+        this.global = global;
         peerDevice = VerbsTransport.device(peer);
-        queuePair.connect(peerDevice, peerNumber, global);
-        mayHoldBuffer = receiveQueue == null;
-        memory = new VerbsRemoteMemory(this, port.usablePort, peer.domain());
+        connectQueuePair(endpoint.number());
+        memory = new VerbsRemoteMemory(this, port.usablePort, peer.domain(), endpoint, peerIsNative);
         state = State.OPEN;
         schedule();
+    }
+
+    void connectQueuePair(int peerNumber) {
+        queuePair.connect(Objects.requireNonNull(peerDevice), peerNumber, global);
+    }
+
+    /** Destroys the emptied queue pair, makes another, and returns its number. */
+    int renewQueuePair() {
+        queuePair.destroy();
+        queuePair = new LaneQueuePair(port, this);
+        return queuePair.number;
     }
 
     @Override
@@ -271,6 +260,9 @@ final class VerbsLane extends PairedLane {
     void progress() {
         scheduled = false;
         queue.retire();
+        if (replacement != null) {
+            advance(replacement, null);
+        }
         if (state == State.PROBING && queue.hasAnswer()) {
             cancelTimeout();
             state = State.OPEN;
@@ -283,7 +275,7 @@ final class VerbsLane extends PairedLane {
         if (state != State.UNCONNECTED && !isStopped()) {
             queue.requestConfirmation();
         }
-        if (state == State.OPEN && events != null) {
+        if ((state == State.OPEN || state == State.REPLACING) && events != null) {
             events.onWritable();
         }
         if (state == State.LINGERING && queue.isIdle()) {
@@ -307,6 +299,10 @@ final class VerbsLane extends PairedLane {
     void onError(int status) {
         if (state == State.PROBING) {
             failProbe(port.queues.describe(status));
+        } else if (status == WorkLayout.STATUS_REMOTE_ACCESS && beginReplacement()) {
+            Objects.requireNonNull(replacement).onRefusal();
+        } else if (status == WorkLayout.STATUS_FLUSHED && beginReplacement()) {
+            schedule();
         } else if (!isStopped()) {
             end(explain(CompletionErrors.explain(status, port.queues.describe(status))));
         } else if (status == WorkLayout.STATUS_REMOTE_ACCESS && endReason.equals(Status.CONNECTION_RESET)) {
@@ -317,9 +313,58 @@ final class VerbsLane extends PairedLane {
 
     void onStoppedByDevice() {
         port.sends.pollAll();
-        if (!isStopped()) {
-            end(explain(Status.CONNECTION_RESET.withDetail(
-                    "the device has stopped the queue pair, as it does after refusing an access")));
+        if (!isStopped() && !beginReplacement()) {
+            end(explain(CompletionErrors.STOPPED));
+        }
+    }
+
+    void onWriteRefused(long position) {
+        if (events != null) {
+            events.onWriteRefused(position, CompletionErrors.REFUSED);
+        }
+    }
+
+    /** Returns whether the queue pair is being replaced, from now on or already. */
+    private boolean beginReplacement() {
+        if (state == State.OPEN && outOfBand != null && port.usablePort.isActive()) {
+            state = State.REPLACING;
+            replacement = new Replacement(this, port, outOfBand);
+            queuePair.stop();
+            queue.keepFailed();
+            timeout = port.loop.schedule(port.replaceNanos, () -> end(CompletionErrors.STOPPED));
+            schedule();
+        }
+        return state == State.REPLACING;
+    }
+
+    @Override
+    public void useOutOfBand(Consumer<byte[]> sender) {
+        outOfBand = sender;
+    }
+
+    @Override
+    public void onOutOfBand(byte[] message) {
+        port.sends.pollAll();
+        if (beginReplacement()) {
+            advance(Objects.requireNonNull(replacement), message);
+        } else {
+            end(CompletionErrors.STOPPED);
+        }
+    }
+
+    private void advance(Replacement underWay, byte @Nullable [] message) {
+        try {
+            if (message != null && underWay.onMessage(message)) {
+                cancelTimeout();
+                replacement = null;
+                state = State.OPEN;
+                queue.replay(queuePair.device);
+                schedule();
+            } else {
+                underWay.progress();
+            }
+        } catch (WeftException failed) {
+            end(failed.status());
         }
     }
 
@@ -328,21 +373,14 @@ final class VerbsLane extends PairedLane {
         return port.usablePort.isActive() ? failure : port.wentDown();
     }
 
-    /** Takes the news that the stopped queue pair will complete no further receive. */
-    void onLastReceive() {
-        if (mayHoldBuffer) {
-            mayHoldBuffer = false;
-            onStoppedByDevice();
-            cancelTimeout();
-            stopMark = port.receives.mark();
-            schedule();
-        }
-    }
-
     @Override
     public void end(Status why) {
         if (!isStopped()) {
-            endReason = why;
+            boolean afterRefusal =
+                    replacement != null && replacement.hasRefusal() && why.equals(Status.CONNECTION_RESET);
+            endReason = afterRefusal
+                    ? CompletionErrors.REFUSED.withDetail(CompletionErrors.REFUSED.detail() + "; " + why)
+                    : why;
             stop();
         }
     }
@@ -367,7 +405,7 @@ final class VerbsLane extends PairedLane {
                 }
             }
             case LINGERING -> {}
-            case UNCONNECTED, PROBING, STOPPED, DESTROYED, FREED -> abort();
+            case UNCONNECTED, PROBING, REPLACING, STOPPED, FREED -> abort();
         }
     }
 
@@ -375,8 +413,7 @@ final class VerbsLane extends PairedLane {
     private void abort() {
         end(Status.CANCELLED);
         if (state == State.STOPPED && !queue.drain()) {
-            state = State.DESTROYED;
-            destroy();
+            queuePair.destroy();
         }
         schedule();
     }
@@ -388,7 +425,7 @@ final class VerbsLane extends PairedLane {
     private void linger() {
         state = State.LINGERING;
         timeout = port.loop.schedule(port.lingerNanos, () -> end(Status.TIMED_OUT));
-        queuePair.disableRemoteReads();
+        queuePair.device.disableRemoteReads();
         // Closing the out-of-band connection would tell the peer too, but that needs more progress calls here.
         long endMark = peerIsWeft ? queue.reserve(WorkLayout.OPERATION_SEND, Short.BYTES, null) : 0;
         if (endMark != 0) {
@@ -404,20 +441,17 @@ final class VerbsLane extends PairedLane {
 
     boolean isStopped() {
         return switch (state) {
-            case UNCONNECTED, PROBING, OPEN, LINGERING -> false;
-            case STOPPED, DESTROYED, FREED -> true;
+            case UNCONNECTED, PROBING, OPEN, REPLACING, LINGERING -> false;
+            case STOPPED, FREED -> true;
         };
     }
 
     private void stop() {
         state = State.STOPPED;
+        replacement = null;
         cancelTimeout();
         port.sends.discard(queue);
         queuePair.stop();
-        stopMark = port.receives.mark();
-        if (mayHoldBuffer) {
-            timeout = port.loop.schedule(LAST_RECEIVE_WAIT_NANOS, this::onLastReceive);
-        }
         schedule();
         if (whenFreed != null) {
             whenFreed.run();
@@ -425,15 +459,14 @@ final class VerbsLane extends PairedLane {
     }
 
     /**
-     * Frees a stopped lane and reports its end. Some devices drop a queue pair's completions when it is destroyed, so
-     * this first waits until they have been polled. The report need not wait for the last receive buffer.
+     * Frees a stopped lane and reports its end. The report need not wait for the last receive buffer.
      */
     private void finishStopping() {
-        if (state != State.FREED && !port.receives.hasPassed(stopMark)) {
+        if (state != State.FREED && !queuePair.isPolled()) {
             schedule();
             return;
         }
-        if (state == State.STOPPED && mayHoldBuffer) {
+        if (queuePair.mayHoldBuffer()) {
             port.sends.pollAll();
             queue.retire();
             if (queue.usesRegion()) {
@@ -462,25 +495,13 @@ final class VerbsLane extends PairedLane {
         if (state == State.FREED) {
             return;
         }
-        boolean hasQueuePair = state != State.DESTROYED;
+
         state = State.FREED;
         cancelTimeout();
-        if (hasQueuePair) {
-            destroy();
-        }
+        queuePair.destroy();
         port.sends.pollAll();
         queue.retire();
         queue.releaseAll();
-    }
-
-    private void destroy() {
-        port.sends.pollAll();
-        queuePairResource.release();
-        port.lanes.remove(number);
-        port.events.forget(number);
-        if (receiveQueue != null) {
-            port.receives.takeBack(receiveQueue);
-        }
     }
 
     private void cancelTimeout() {

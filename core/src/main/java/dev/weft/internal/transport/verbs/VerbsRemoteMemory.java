@@ -7,7 +7,12 @@ import dev.weft.internal.memory.Registration;
 import dev.weft.internal.transport.RemoteMemory;
 import org.jspecify.annotations.Nullable;
 
-/** A lane's reads, writes and atomics. They share its queue pair with the frames, which keeps them in order. */
+/**
+ * A lane's reads, writes and atomics. They share its queue pair with the frames, which keeps them in order.
+ *
+ * <p>A key's low word is the device's. With a native peer the high word is the key of a strictly ordered view of the region,
+ * if it has one. With a Weft peer it is a serial number, since a device soon gives a closed region's key to another.
+ */
 final class VerbsRemoteMemory implements RemoteMemory {
     private static final int STAGING_LIMIT = 8192;
 
@@ -18,8 +23,15 @@ final class VerbsRemoteMemory implements RemoteMemory {
     private final SendQueue queue;
     private final UsablePort usablePort;
     private final int peerDomain;
+    private final EndpointAddress peer;
+    private final boolean peerIsNative;
+    private int serial;
+    private boolean ordersWrites;
 
-    VerbsRemoteMemory(VerbsLane lane, UsablePort usablePort, int peerDomain) {
+    VerbsRemoteMemory(
+            VerbsLane lane, UsablePort usablePort, int peerDomain, EndpointAddress peer, boolean peerIsNative) {
+        this.peer = peer;
+        this.peerIsNative = peerIsNative;
         this.lane = lane;
         this.usablePort = usablePort;
         this.peerDomain = peerDomain;
@@ -38,7 +50,18 @@ final class VerbsRemoteMemory implements RemoteMemory {
 
     @Override
     public long unpack(long packed, int length) {
-        return length < VerbsDomain.KEY_LENGTH ? NO_KEY : Integer.toUnsignedLong(Memory.getInt(packed));
+        if (length < VerbsDomain.KEY_LENGTH) {
+            return NO_KEY;
+        }
+        serial = (serial + 1) & Integer.MAX_VALUE;
+        return peerIsNative
+                ? Memory.getLong(packed)
+                : (long) serial << Integer.SIZE | Integer.toUnsignedLong(Memory.getInt(packed));
+    }
+
+    @Override
+    public void orderWrites() {
+        ordersWrites = true;
     }
 
     @Override
@@ -60,7 +83,7 @@ final class VerbsRemoteMemory implements RemoteMemory {
     public boolean reserveWrite(
             long key, long remoteAddress, int length, Registration source, long address, Callback callback) {
         return reserveDirect(WorkLayout.OPERATION_WRITE, length, source, address, callback)
-                && setRemote(key, remoteAddress);
+                && setRemote(key, remoteAddress, ordersWrites);
     }
 
     @Override
@@ -72,12 +95,12 @@ final class VerbsRemoteMemory implements RemoteMemory {
     public boolean reserveRead(
             long key, long remoteAddress, int length, Registration target, long address, Callback callback) {
         return reserveDirect(WorkLayout.OPERATION_READ, length, target, address, callback)
-                && setRemote(key, remoteAddress);
+                && setRemote(key, remoteAddress, false);
     }
 
     @Override
     public boolean hasAtomics() {
-        return lane.usesDeviceAtomics();
+        return usablePort.port().hasAtomics() && peer.deviceAtomics();
     }
 
     @Override
@@ -94,7 +117,9 @@ final class VerbsRemoteMemory implements RemoteMemory {
 
     private long reserveStaged(int operation, long key, long remoteAddress, int length, @Nullable Callback callback) {
         long bytes = lane.beginAccess() ? queue.reserve(operation, length, callback) : 0;
-        return bytes != 0 && setRemote(key, remoteAddress) ? bytes : 0;
+        return bytes != 0 && setRemote(key, remoteAddress, ordersWrites && operation == WorkLayout.OPERATION_WRITE)
+                ? bytes
+                : 0;
     }
 
     /** The device knows a region only by its published address, even as a local buffer. */
@@ -104,10 +129,19 @@ final class VerbsRemoteMemory implements RemoteMemory {
                 && queue.reserveDirect(operation, length, region.published(address), localKey, callback);
     }
 
-    private boolean setRemote(long key, long remoteAddress) {
-        Memory.putLong(queue.reservedRequest() + WorkLayout.SEND_REMOTE_ADDRESS, remoteAddress);
-        Memory.putInt(queue.reservedRequest() + WorkLayout.SEND_REMOTE_KEY, (int) key);
+    private boolean setRemote(long key, long remoteAddress, boolean ordered) {
+        setRemote(key, remoteAddress, ordered, WorkLayout.SEND_REMOTE_KEY);
         return true;
+    }
+
+    private long setRemote(long key, long remoteAddress, boolean ordered, int keyField) {
+        int strictKey = (int) (key >> Integer.SIZE);
+
+        boolean strict = ordered && peerIsNative && strictKey != VerbsDomain.NO_STRICT_KEY;
+        long request = queue.useKey(key);
+        Memory.putLong(request + WorkLayout.SEND_REMOTE_ADDRESS, remoteAddress + (strict ? peer.strictOffset() : 0));
+        Memory.putInt(request + keyField, strict ? strictKey : (int) key);
+        return request;
     }
 
     private boolean reserveAtomic(
@@ -115,11 +149,10 @@ final class VerbsRemoteMemory implements RemoteMemory {
         if (!lane.beginAccess() || queue.reserve(operation, Long.BYTES, callback) == 0) {
             return false;
         }
-        long request = queue.reservedRequest();
-        Memory.putLong(request + WorkLayout.SEND_REMOTE_ADDRESS, remoteAddress);
+        long request = setRemote(key, remoteAddress, true, WorkLayout.SEND_ATOMIC_KEY);
         Memory.putLong(request + WorkLayout.SEND_ATOMIC_OPERAND, operand);
         Memory.putLong(request + WorkLayout.SEND_ATOMIC_REPLACEMENT, replacement);
-        Memory.putInt(request + WorkLayout.SEND_ATOMIC_KEY, (int) key);
+
         return true;
     }
 }

@@ -171,8 +171,8 @@ final class VerbsTransport implements Transport, PairedLaneFactory {
     private WorkerPort open(UsablePort usablePort) {
         WorkerPort port = find(usablePort);
         if (port == null) {
-            int mostReceives = ReceivePool.mostBuffers(settings, usablePort.port(), driver.lockedMemoryLimit());
-            port = new WorkerPort(settings, usablePort, mostReceives, failedProbes, loop);
+
+            port = new WorkerPort(settings, usablePort, failedProbes, loop);
             ports.add(port);
         }
         return port;

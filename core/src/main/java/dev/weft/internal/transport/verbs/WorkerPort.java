@@ -12,7 +12,6 @@ import dev.weft.internal.io.linux.EpollKey;
 import dev.weft.internal.io.rdma.DeviceEvent;
 import dev.weft.internal.io.rdma.DeviceEventQueue;
 import dev.weft.internal.io.rdma.PinnedBuffers;
-import dev.weft.internal.io.rdma.QueuePair;
 import dev.weft.internal.io.rdma.RdmaDevice;
 import dev.weft.internal.io.rdma.SharedDevice;
 import dev.weft.internal.io.rdma.SharedQueues;
@@ -33,6 +32,7 @@ final class WorkerPort {
     final UsablePort usablePort;
     final EpollEventLoop loop;
     final long lingerNanos;
+    final long replaceNanos;
     final FailedProbes failedProbes;
     final Wish deviceAtomics;
 
@@ -57,17 +57,13 @@ final class WorkerPort {
     private boolean failed;
     private boolean armed;
 
-    WorkerPort(
-            Settings settings,
-            UsablePort usablePort,
-            int mostReceives,
-            FailedProbes failedProbes,
-            EpollEventLoop loop) {
+    WorkerPort(Settings settings, UsablePort usablePort, FailedProbes failedProbes, EpollEventLoop loop) {
         this.failedProbes = failedProbes;
         deviceAtomics = settings.get(VerbsKeys.DEVICE_ATOMICS);
         this.usablePort = usablePort;
         this.loop = loop;
         lingerNanos = settings.get(Keys.CLOSE_TIMEOUT);
+        replaceNanos = settings.get(Keys.CONNECT_TIMEOUT);
         int sendCount = settings.get(VerbsKeys.SEND_BUFFERS).intValue();
 
         SharedDevice sharedDevice = usablePort.domain().device;
@@ -76,11 +72,11 @@ final class WorkerPort {
         addCleanup(backlogPool::close);
         try {
             PinnedBuffers outgoing = pinBuffers(sendCount);
-            queues = device.openQueues(usablePort.port(), SendPool.COMPLETION_ENTRIES, mostReceives);
+            queues = device.openQueues(usablePort.port(), SendPool.COMPLETION_ENTRIES, usablePort.mostReceives());
             addCleanup(queues::close);
             sends = new SendPool(queues, lanes, outgoing, sendCount);
             addCleanup(sends.memory::close);
-            receives = new ReceivePool(this, mostReceives);
+            receives = new ReceivePool(this);
             events =
                     new DeviceEventQueue(sharedDevice, device, usablePort.port().number());
             addCleanup(events::close);
@@ -122,12 +118,7 @@ final class WorkerPort {
         if (failed) {
             throw new WeftException(Status.IO_ERROR.withDetail(usablePort.port().name() + " has failed"));
         }
-        receives.reserveLoan();
-        QueuePair queuePair = queues.openQueuePair(SendQueue.DEPTH, usablePort.inlineLength());
-        events.follow(queuePair.number());
-        VerbsLane lane = new VerbsLane(this, queuePair);
-        lanes.put(queuePair.number(), lane);
-        return lane;
+        return new VerbsLane(this);
     }
 
     void schedule(VerbsLane lane) {
@@ -161,7 +152,7 @@ final class WorkerPort {
     private void onDeviceEvents() {
         for (DeviceEvent event = events.take(); event != null; event = events.take()) {
             switch (event.kind()) {
-                case LAST_RECEIVE -> laneOf(event).onLastReceive();
+                case LAST_RECEIVE -> laneOf(event).queuePair().onLastReceive();
                 case QUEUE_PAIR_FAILED -> laneOf(event).onStoppedByDevice();
                 case PORT_DOWN -> endLanes(wentDown());
                 case DEVICE_FAILED -> {

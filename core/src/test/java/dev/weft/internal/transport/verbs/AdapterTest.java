@@ -24,6 +24,7 @@ import dev.weft.internal.worker.DefaultContext;
 import java.lang.foreign.ValueLayout;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
@@ -66,6 +67,10 @@ class AdapterTest {
                 pair.near().flush());
         assertSame(target.memory().asSlice(8), pattern(1, 20_000));
         assertThat(target.memory().get(ValueLayout.JAVA_LONG, 0)).isEqualTo(5);
+
+        target.close();
+        assertThat(hosts.outcome(remote.get(pattern(1, 8), 0))).isEqualTo(Status.REGION_CLOSED);
+        hosts.assertCarries(pair);
     }
 
     @ParameterizedTest
@@ -169,12 +174,27 @@ class AdapterTest {
 
     @Test
     void aPathWhoseProbeHasFailedIsNotProbedByTheNextEndpoint() {
+        network.frozenNanos = 0L;
         network.block(true);
         assertThat(connect(SHORT_PROBES).near().lanes()).containsExactly("tcp");
         int probed = network.pairs.size();
         Endpoint next = hosts.connect(false).near();
         assertThat(next.rejectedLanes().toString()).contains("as a recent probe showed");
         assertThat(network.pairs).hasSize(probed);
+
+        network.block(false);
+        network.frozenNanos = TimeUnit.SECONDS.toNanos(2);
+        assertThat(hosts.connect(false).near().lanes()).containsExactly("rc_verbs");
+    }
+
+    @Test
+    void aHostWithMorePortsThanAListenersReplyCanNameStillAccepts() {
+        network.ports = 60;
+        try (CapturedLog log = new CapturedLog()) {
+            connect(TwoHosts.SETTINGS);
+            assertThat(hosts.connect(true).near().lanes()).containsExactly("rc_verbs");
+            assertThat(log.messages()).anyMatch(message -> message.contains("more ports than an address can name"));
+        }
     }
 
     @Test

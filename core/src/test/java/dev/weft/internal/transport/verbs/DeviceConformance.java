@@ -8,15 +8,20 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.weft.Access;
 import dev.weft.Atomic;
 import dev.weft.Config;
+import dev.weft.Endpoint;
 import dev.weft.Region;
 import dev.weft.RemoteRegion;
 import dev.weft.Request;
 import dev.weft.Status;
 import dev.weft.internal.transport.verbs.TwoHosts.Pair;
+import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Random;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Function;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -202,6 +207,102 @@ abstract class DeviceConformance {
         hosts.until(() -> victim.far().status().code() < 0);
         assertSame(target.memory(), pattern(1, 64));
         hosts.assertCarries(bystander);
+    }
+
+    @Test
+    void eachKindOfAccessToAClosedRegionFailsAlone() {
+        hosts = open(TwoHosts.SETTINGS.with("UCX_ATOMIC_MODE", "device"));
+        Pair pair = hosts.connect(false);
+        MemorySegment pinned = filled(hosts.nearContext, 2, LONG).memory();
+        List<Function<RemoteRegion, Request>> accesses = List.of(
+                remote -> remote.get(pattern(1, LONG), 0),
+                remote -> remote.get(pinned, 0),
+                remote -> remote.put(pinned, 0),
+                remote -> remote.fetch(Atomic.ADD_64, 0, 1),
+                remote -> remote.fetch(Atomic.XOR_64, 0, 1),
+                remote -> {
+                    remote.put(pattern(1, LONG), 0);
+                    return pair.near().flush();
+                },
+                remote -> {
+                    remote.putWithData(pattern(1, 8), 0, 5);
+                    return pair.near().flush();
+                });
+        for (Function<RemoteRegion, Request> access : accesses) {
+            RemoteRegion remote = closedRegion(pair.near());
+            assertThat(hosts.outcome(access.apply(remote))).isEqualTo(Status.REGION_CLOSED);
+            assertThat(hosts.outcome(access.apply(remote))).isEqualTo(Status.REGION_CLOSED);
+            hosts.assertCarries(pair);
+            hosts.succeed(pair.near().flush());
+        }
+        assertThat(pair.near().lanes()).containsExactly("rc_verbs");
+    }
+
+    RemoteRegion closedRegion(Endpoint near) {
+        try (Region region = hosts.farContext.allocate(LONG, Access.ALL)) {
+            return near.remoteRegion(region.key());
+        }
+    }
+
+    @Test
+    void aRefusalIsReportedWithoutProgressByTheOwner() {
+        Pair pair = connect();
+        RemoteRegion remote = closedRegion(pair.near());
+        hosts.farRuns = false;
+        assertThat(hosts.outcome(remote.get(pattern(1, 8), 0))).isEqualTo(Status.REGION_CLOSED);
+        hosts.farRuns = true;
+        hosts.assertCarries(pair);
+    }
+
+    @ParameterizedTest
+    @ValueSource(longs = {1, 2, 3})
+    void whatIsUnderWayAroundARefusalArrivesOnceAndInOrder(long seed) {
+        Pair pair = connect();
+        Random random = new Random(seed);
+        int count = 300;
+        Region open = hosts.farContext.allocate(8L * count, Access.ALL);
+        RemoteRegion target = pair.near().remoteRegion(open.key());
+        MemorySegment words = pattern(seed, 8 * count);
+        List<Request> requests = new ArrayList<>();
+        List<Runnable> checks = new ArrayList<>();
+        for (int index = 0; index < count; index++) {
+            for (Endpoint sender : List.of(pair.near(), pair.far())) {
+                MemorySegment message =
+                        pattern(random.nextLong(), 1 + random.nextInt(random.nextBoolean() ? 90 : 20_000));
+                MemorySegment buffer = pattern(0, (int) message.byteSize());
+                requests.add((sender == pair.near() ? hosts.far : hosts.near).receive(buffer, 1));
+                requests.add(sender.send(message, 1));
+                checks.add(() -> assertSame(buffer, message));
+            }
+            requests.add(target.put(words.asSlice(8L * index, 8), 8L * index));
+            if (index % 60 == 30) {
+                closedRegion(pair.near()).put(pattern(1, 8), 0);
+            }
+            for (int turn = random.nextInt(4); turn > 0; turn--) {
+                (random.nextBoolean() ? hosts.near : hosts.far).progress();
+            }
+        }
+
+        assertThat(hosts.outcome(pair.near().flush())).isEqualTo(Status.REGION_CLOSED);
+        hosts.succeed(requests.toArray(Request[]::new));
+        checks.forEach(Runnable::run);
+        assertSame(open.memory(), words);
+        hosts.assertCarries(pair);
+    }
+
+    @Test
+    void aMessageWhoseRegionIsClosedFailsAtBothEnds() {
+        Pair pair = connect();
+        try (Arena arena = Arena.ofConfined()) {
+            Region source = hosts.nearContext.registerUnsafe(arena.allocate(LONG), Access.READ);
+            Request send = pair.near().send(source.memory(), 7);
+            hosts.until(() -> hosts.far.probe(7, -1, hosts.far.newRequest()));
+            source.close();
+
+            assertThat(hosts.outcome(hosts.far.receive(pattern(2, LONG), 7))).isEqualTo(Status.REGION_CLOSED);
+            assertThat(hosts.outcome(send)).isEqualTo(Status.REGION_CLOSED);
+        }
+        hosts.assertCarries(pair);
     }
 
     @Test

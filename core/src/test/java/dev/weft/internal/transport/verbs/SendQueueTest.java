@@ -150,7 +150,7 @@ class SendQueueTest {
         while (stuck.size() < 20) {
             LaneProbe other = sender.connect(receiver).near();
             confirm(other.lane);
-            network.pairs.getLast().stop();
+            network.pairs.getLast().peer = null;
             stuck.add(other);
         }
         stuck.forEach(other -> other.fill(length));

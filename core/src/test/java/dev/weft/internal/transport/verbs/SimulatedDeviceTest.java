@@ -133,6 +133,43 @@ class SimulatedDeviceTest extends DeviceConformance {
     }
 
     @Test
+    void aRefusedKeyCostsOneQueuePairHoweverOftenItIsUsed() {
+        Pair pair = connect();
+        RemoteRegion remote = closedRegion(pair.near());
+        for (int count = 0; count < 10; count++) {
+            assertThat(hosts.outcome(remote.get(pattern(1, LONG), 0))).isEqualTo(Status.REGION_CLOSED);
+        }
+        assertThat(network.connectedPairs()).hasSize(4);
+        assertThat(network.lostBuffers).isZero();
+    }
+
+    @Test
+    void aPutWhoseFateIsUnknownIsNotRepeated() {
+        Pair pair = connect();
+        Region target = filled(hosts.nearContext, 1, 8);
+        RemoteRegion closed = closedRegion(pair.near());
+        block(true);
+        pair.far().remoteRegion(target.key()).put(pattern(2, 8), 0);
+        Request flush = pair.far().flush();
+        closed.put(pattern(1, 8), 0);
+        hosts.near.progress();
+        block(false);
+
+        assertThat(hosts.outcome(flush).detail()).contains("whose fate is unknown");
+        assertSame(target.memory(), pattern(1, 8));
+    }
+
+    @Test
+    void anOwnerThatNeverReplacesItsQueuePairEndsTheEndpoint() {
+        hosts = open(TwoHosts.SETTINGS.with("WEFT_CONNECT_TIMEOUT", "2s"));
+        Pair pair = hosts.connect(false);
+        hosts.farRuns = false;
+        closedRegion(pair.near()).put(pattern(1, 8), 0);
+        hosts.until(() -> pair.near().status().code() < 0);
+        assertThat(pair.near().status()).isEqualTo(Status.REGION_CLOSED);
+    }
+
+    @Test
     void b19_aFlushAfterAFencedUnsignalledPutFinishes() {
         Pair pair = connect();
         Region target = hosts.farContext.allocate(16, Access.ALL);

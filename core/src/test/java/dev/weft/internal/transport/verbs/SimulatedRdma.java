@@ -69,6 +69,9 @@ public final class SimulatedRdma {
     long pinned;
     long pinLimit = Long.MAX_VALUE;
 
+    /** The time by which failed probes are remembered, or null for the real one. */
+    Long frozenNanos;
+
     private final List<String> violations = new ArrayList<>();
     private boolean blocked;
 
@@ -118,7 +121,7 @@ public final class SimulatedRdma {
     /** Returns a host on this network, whose transports are this one and, if the settings allow it, TCP. */
     public Fabric.Factory newHost(Config config) {
         Settings settings = Settings.of(config);
-        VerbsDevices devices = new VerbsDevices(settings, driver(settings));
+        VerbsDevices devices = newDevices(settings);
         NetworkDevices interfaces = new NetworkDevices(settings, LinuxHost.INSTANCE);
         return new Fabric.Factory() {
             @Override
@@ -145,6 +148,15 @@ public final class SimulatedRdma {
                 return new Fabric(loop, all, Map.of(), network.connectionManager());
             }
         };
+    }
+
+    VerbsDevices newDevices(Settings settings) {
+        return new VerbsDevices(settings, driver(settings), new FailedProbes() {
+            @Override
+            long nanoTime() {
+                return frozenNanos != null ? frozenNanos : super.nanoTime();
+            }
+        });
     }
 
     /** Lists the misuses that a real device would have rejected and, once every host is closed, what was not freed. */

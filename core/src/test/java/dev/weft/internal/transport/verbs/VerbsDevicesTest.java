@@ -75,8 +75,7 @@ class VerbsDevicesTest {
                     .with("UCX_IB_SL", "1")
                     .with("UCX_RC_VERBS_SL", "2")
                     .with("UCX_IB_NUM_PATHS", "2"));
-            assertThat(new VerbsDevices(settings, new SimulatedRdma().driver(settings)).domains())
-                    .hasSize(1);
+            assertThat(new SimulatedRdma().newDevices(settings).domains()).hasSize(1);
             assertThat(log.messages())
                     .satisfiesExactly(
                             paths -> assertThat(paths).contains("ignores UCX_IB_NUM_PATHS"),
@@ -86,7 +85,7 @@ class VerbsDevicesTest {
 
     private static String problem(SimulatedRdma network, Config config) {
         Settings settings = Settings.of(config);
-        VerbsDevices devices = new VerbsDevices(settings, network.driver(settings));
+        VerbsDevices devices = network.newDevices(settings);
         assertThat(devices.domains()).isEmpty();
         assertThat(network.faults()).isEmpty();
         return devices.report().getFirst().problem().orElseThrow();

@@ -6,9 +6,11 @@ import dev.weft.Config;
 import dev.weft.Status;
 import dev.weft.internal.io.rdma.WorkLayout;
 import dev.weft.internal.memory.Memory;
+import dev.weft.internal.memory.Scratch;
 import dev.weft.internal.transport.LaneProbe;
 import dev.weft.internal.transport.PairedLane;
 import dev.weft.internal.transport.PairedLaneFactory;
+import dev.weft.internal.transport.RemoteMemory;
 import dev.weft.internal.transport.TransportAddress;
 import dev.weft.internal.transport.TransportDriver;
 import java.util.HexFormat;
@@ -79,6 +81,36 @@ class VerbsFormatTest {
                     new TransportAddress(0, HexFormat.of().parseHex(device), new byte[0]), lane.endpointAddress());
             assertThat(fabric.pairs.getLast().global).isEqualTo(global);
         }
+    }
+
+    @ParameterizedTest
+    @CsvSource({"00, 0", "01, 40", "03, 0"})
+    void orderedWritesToANativePeerUseTheSecondWordOfItsKey(String flags, int offset) {
+        PairedLaneFactory lanes = sender.transport.pairedLanes();
+        VerbsLane lane = (VerbsLane) lanes.pair(lanes.entries().getFirst(), PairedLaneFactory.ANY_DEVICE);
+        lane.connectToNative(
+                lane.address(),
+                HexFormat.of().parseHex(flags + HexFormat.of().formatHex(lane.endpointAddress(), 1, 4) + "050000"));
+        RemoteMemory memory = lane.remoteMemory();
+        try (Scratch packed = Scratch.of(8)) {
+            Memory.putLong(packed.address(), 9L << 32 | 7);
+            long key = memory.unpack(packed.address(), 8);
+            assertThat(destination(memory.reserveWrite(key, 4096, 8))).containsExactly(7L, 4096L);
+            memory.orderWrites();
+            assertThat(destination(memory.reserveWrite(key, 4096, 8))).containsExactly(9L, 4096L + offset);
+
+            Memory.putLong(packed.address(), -1L << 32 | 7);
+            key = memory.unpack(packed.address(), 8);
+            assertThat(destination(memory.reserveWrite(key, 4096, 8))).containsExactly(7L, 4096L);
+        }
+    }
+
+    private static long[] destination(long inlineData) {
+        long request = inlineData - SendPool.INLINE;
+        return new long[] {
+            Memory.getInt(request + WorkLayout.SEND_REMOTE_KEY),
+            Memory.getLong(request + WorkLayout.SEND_REMOTE_ADDRESS)
+        };
     }
 
     @Test
