@@ -11,7 +11,7 @@ import java.util.Optional;
  *
  * <p>A forbidden access has no effect, and fails with {@link Status#OUT_OF_BOUNDS}, {@link Status#ACCESS_DENIED} or
  * {@link Status#REGION_CLOSED}. A put or an update may have completed before the peer refuses it; then the next flush
- * fails instead. If an RDMA device refuses it, the endpoint ends as well.
+ * fails instead. If an RDMA device refuses it, the endpoint may end as well; docs/rdma.md says when.
  *
  * <p>An atomic on a word whose address is not a multiple of its size fails with {@link Status#INVALID_PARAMETER}. A
  * 32-bit atomic truncates its operand, and sign-extends the {@linkplain Request#value() value} that it fetches.
