@@ -89,8 +89,11 @@ class GuestNativeSuite {
             fixture.peer.receive(payload, 5).awaitWithoutProgress().assertGot(payload);
             assertThat(outcome(send)).isEqualTo(Status.OK);
 
-            fixture.peer.put(ours.address(), Payload.of(100));
-            fixture.peer.start("fence");
+            // Native UCX reads Weft's flush word only if a write is still under way at the fence.
+            for (int count = 0; count < 20; count++) {
+                fixture.peer.put(ours.address(), payload);
+                fixture.peer.start("fence");
+            }
             fixture.peer.get(ours.address(), Payload.of(0));
             pair.theirs().flush().assertOk();
 

@@ -18,6 +18,7 @@ public final class VerbsLayout {
     public static final int QUEUE_PAIR_NUMBER = 52;
 
     public static final int DEVICE_SIZE = 232;
+    public static final int DEVICE_VENDOR = 96;
     public static final int DEVICE_READS_SERVED = 144;
     public static final int DEVICE_READS_STARTED = 156;
     public static final int DEVICE_ATOMICS = 164;

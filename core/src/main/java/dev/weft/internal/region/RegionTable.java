@@ -28,7 +28,7 @@ public final class RegionTable {
     /** The largest page of any kernel. A device needs the real and the published address at the same offset in a page. */
     private static final long PAGE = 64 * 1024;
 
-    private static final long FIRST_RANDOM = 1L << 60;
+    public static final long FIRST_RANDOM = 1L << 60;
     private static final int MOST_DRAWS = 64;
 
     /** How many closed regions are remembered, so that a late access to one is not taken for a guess. */

@@ -11,6 +11,10 @@ public abstract class PairedLane extends Lane {
 
     public abstract byte[] endpointAddress();
 
+    public byte[] endpointAddressForNative() {
+        return endpointAddress();
+    }
+
     /**
      * Connects to what the peer published.
      *

@@ -161,6 +161,6 @@ final class UcxPairedLanes {
     }
 
     private static Address.Entry entry(TransportAddress own, PairedLane lane, int number) {
-        return new Address.Entry(own, List.of(new Address.LaneAddress(number, lane.endpointAddress())));
+        return new Address.Entry(own, List.of(new Address.LaneAddress(number, lane.endpointAddressForNative())));
     }
 }

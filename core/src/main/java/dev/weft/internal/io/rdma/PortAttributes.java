@@ -6,6 +6,7 @@ import dev.weft.internal.memory.Scratch;
 import dev.weft.internal.os.Errno;
 import dev.weft.internal.os.Ibverbs;
 import dev.weft.internal.os.VerbsLayout;
+import java.util.Set;
 
 /**
  * What libibverbs says about a port and its device.
@@ -14,6 +15,7 @@ import dev.weft.internal.os.VerbsLayout;
  * @param readsStarted how many reads and atomics one queue pair may have under way
  * @param readsServed how many of its peer's it serves at once
  * @param sharedReceives how many buffers a shared receive queue may hold, or 0 if the device has no such queues
+ * @param blamesExactly whether a failed completion is known to name the request that failed, and not an unsignalled one before it
  */
 public record PortAttributes(
         boolean active,
@@ -26,9 +28,13 @@ public record PortAttributes(
         int readsStarted,
         int readsServed,
         int sharedReceives,
-        Atomics atomics) {
+        Atomics atomics,
+        boolean blamesExactly) {
     /** The common devices serve no more reads at once, so starting more would be no faster. */
     private static final int MAX_READS = 16;
+
+    /** Mellanox's two ids, and software RoCE's. */
+    private static final Set<Integer> EXACT_VENDORS = Set.of(0x02C9, 0x15B3, 0xFF_FFFF);
 
     /** Towards what a device's atomics are atomic. */
     public enum Atomics {
@@ -63,7 +69,8 @@ public record PortAttributes(
                         case 0 -> Atomics.NONE;
                         case VerbsLayout.ATOMICS_GLOBAL -> Atomics.PROCESSORS_TOO;
                         default -> Atomics.SAME_DEVICE;
-                    });
+                    },
+                    EXACT_VENDORS.contains(Memory.getInt(device + VerbsLayout.DEVICE_VENDOR)));
         } finally {
             verbs.closeDevice(context);
         }

@@ -3,6 +3,7 @@ package dev.weft.internal.protocol.rma;
 import dev.weft.OperationKind;
 import dev.weft.Status;
 import dev.weft.internal.memory.Registration;
+import dev.weft.internal.region.RegionTable;
 import dev.weft.internal.request.DefaultRequest;
 import dev.weft.internal.session.Flow;
 import dev.weft.internal.session.Send;
@@ -116,7 +117,8 @@ final class Put extends Send implements RemoteAccess, RemoteMemory.Callback {
 
     @Override
     public boolean suitsRdma(RemoteMemory memory) {
-        return remaining() > 0;
+        // A real address may by now belong to another region, whose owner would believe the notice of a refused write.
+        return remaining() > 0 && !(notifies && address < RegionTable.FIRST_RANDOM);
     }
 
     @Override

@@ -2,15 +2,17 @@ package dev.weft.internal.transport.verbs;
 
 import dev.weft.Status;
 import dev.weft.WeftException;
+import dev.weft.internal.io.rdma.MemoryRegion;
 import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What one end of a lane tells the other about its queue pair.
  *
  * <pre>
  * UCX's flags (1)   the queue pair's number (3)   then one of:
- *   from Weft, unless they are 0        Weft's flags (1)
- *   from native UCX, with its flag 1    the id of its indirect key (1)   more that Weft does not read (2)
+ *   between Weft peers, unless they are 0   Weft's flags (1)
+ *   with native UCX, if its flag 1 is set   the upper bytes of a {@link FlushKey} (3), of which the first is also an id
  * </pre>
  *
  * @param needsGlobal whether InfiniBand packets need a global route header, on which both ends must agree
@@ -40,6 +42,23 @@ record EndpointAddress(int number, boolean needsGlobal, boolean deviceAtomics, i
             throw new WeftException(Status.PROTOCOL_ERROR.withDetail("the peer's endpoint address is damaged"));
         }
         return (bytes[1] & 0xFF) | (bytes[2] & 0xFF) << 8 | (bytes[3] & 0xFF) << 16;
+    }
+
+    static byte[] forNative(int number, @Nullable MemoryRegion flushWord) {
+        byte[] plain = new EndpointAddress(number, false, false, 0).toBytes();
+        if (flushWord == null) {
+            return plain;
+        }
+        int key = flushWord.remoteKey();
+        return new byte[] {
+            UCX_HAS_INDIRECT_KEY | UCX_NO_OFFSET,
+            plain[1],
+            plain[2],
+            plain[3],
+            (byte) (key >> 8),
+            (byte) (key >> 16),
+            (byte) (key >> 24)
+        };
     }
 
     byte[] toBytes() {

@@ -35,6 +35,7 @@ final class SendQueue {
     private final SendPool pool;
     private QueuePair queuePair;
     private final int inlineLimit;
+    private final int moderation;
 
     // What each request holds, by its number modulo the depth.
     private final long[] requests = new long[DEPTH];
@@ -77,7 +78,9 @@ final class SendQueue {
     private boolean reservedIsDirect;
     private boolean reservedIsMessage;
 
-    SendQueue(VerbsLane lane, SendPool pool, QueuePair queuePair) {
+    SendQueue(VerbsLane lane, SendPool pool, QueuePair queuePair, boolean blamesExactly) {
+        // A refusal must be traced to its request.
+        moderation = blamesExactly ? MODERATION : 1;
         this.lane = lane;
         this.pool = pool;
         this.queuePair = queuePair;
@@ -177,7 +180,7 @@ final class SendQueue {
         }
         boolean now = pool.add(reserved, reservedBuffer != NO_BUFFER);
         if ((reservedFlags & WorkLayout.FLAG_SIGNALLED) != 0
-                || queued - signalled >= MODERATION
+                || queued - signalled >= moderation
                 || pool.isShortOfSlots()) {
             reservedFlags |= WorkLayout.FLAG_SIGNALLED;
             signalled = queued;
@@ -341,6 +344,7 @@ final class SendQueue {
         long request = requests[slot(number)];
         Memory.putInt(request + WorkLayout.SEND_OPERATION, WorkLayout.OPERATION_WRITE);
         Memory.putInt(request + WorkLayout.REQUEST_SGE_COUNT, 0);
+        Memory.putInt(request + SendPool.SGE + WorkLayout.SGE_LENGTH, 0);
         Memory.putInt(
                 request + WorkLayout.SEND_FLAGS,
                 Memory.getInt(request + WorkLayout.SEND_FLAGS) & WorkLayout.FLAG_SIGNALLED);

@@ -38,7 +38,7 @@ final class VerbsDomain extends MemoryDomain {
     private final ConcurrentSkipListMap<Long, Long> open = new ConcurrentSkipListMap<>();
 
     /** The flag for memory in which no peer can see the order of the device's writes, or 0. */
-    private final int ordering;
+    final int ordering;
 
     /** Whether the device takes no memory without relaxed ordering. */
     private final boolean relaxedOnly;
@@ -129,7 +129,10 @@ final class VerbsDomain extends MemoryDomain {
                 .putInt(region.remoteKey())
                 .putInt(NO_STRICT_KEY)
                 .array();
-        open.put(publishedAddress, memory.byteSize());
+        // A real address may be registered again, or twice at once, and so identifies no region.
+        if (publishedAddress != memory.address()) {
+            open.put(publishedAddress, memory.byteSize());
+        }
         return new DeviceRegistration(memory, publishedAddress, access, region.localKey(), key, () -> {
             open.remove(publishedAddress);
             device.unpin(region);

@@ -77,7 +77,11 @@ final class VerbsLane extends PairedLane {
     VerbsLane(WorkerPort port) {
         this.port = port;
         queuePair = new LaneQueuePair(port, this);
-        queue = new SendQueue(this, port.sends, queuePair.device);
+        queue = new SendQueue(
+                this,
+                port.sends,
+                queuePair.device,
+                port.usablePort.port().attributes().blamesExactly());
         messageReceiver = new MessageReceiver(this, window, port.backlogPool);
     }
 
@@ -112,6 +116,11 @@ final class VerbsLane extends PairedLane {
         return new EndpointAddress(
                         queuePair.number, own.global() && !own.address().isRoce(), deviceAtomics, 0)
                 .toBytes();
+    }
+
+    @Override
+    public byte[] endpointAddressForNative() {
+        return EndpointAddress.forNative(queuePair.number, port.flushWord());
     }
 
     @Override

@@ -11,6 +11,7 @@ import dev.weft.internal.io.linux.EpollEventLoop;
 import dev.weft.internal.io.linux.EpollKey;
 import dev.weft.internal.io.rdma.DeviceEvent;
 import dev.weft.internal.io.rdma.DeviceEventQueue;
+import dev.weft.internal.io.rdma.MemoryRegion;
 import dev.weft.internal.io.rdma.PinnedBuffers;
 import dev.weft.internal.io.rdma.RdmaDevice;
 import dev.weft.internal.io.rdma.SharedDevice;
@@ -23,6 +24,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
 
 /** One worker's use of one port: the queues and pinned buffers that all its lanes share. */
 final class WorkerPort {
@@ -56,6 +58,8 @@ final class WorkerPort {
     private final List<EpollKey> watches = new ArrayList<>();
     private boolean failed;
     private boolean armed;
+    private boolean soughtFlushKey;
+    private @Nullable MemoryRegion flushWord;
 
     WorkerPort(Settings settings, UsablePort usablePort, FailedProbes failedProbes, EpollEventLoop loop) {
         this.failedProbes = failedProbes;
@@ -109,6 +113,22 @@ final class WorkerPort {
 
     private void addCleanup(Runnable release) {
         cleanups.push(loop.resources().add(release));
+    }
+
+    /** Returns the region that a native peer's fence reads, or null if the device gives none. See {@link FlushKey}. */
+    @Nullable
+    MemoryRegion flushWord() {
+        if (!soughtFlushKey) {
+            soughtFlushKey = true;
+            VerbsDomain domain = usablePort.domain();
+            MemoryRegion word = FlushKey.pin(domain.device, allocate(2 * FlushKey.PAGE), domain.ordering);
+            if (word != null) {
+                SharedDevice device = domain.device;
+                addCleanup(() -> device.unpin(word));
+            }
+            flushWord = word;
+        }
+        return flushWord;
     }
 
     VerbsLane openLane() {

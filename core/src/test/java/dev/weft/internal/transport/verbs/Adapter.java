@@ -45,7 +45,12 @@ public enum Adapter {
     PortAttributes attributes(int port) {
         boolean roce = !isInfiniband();
         int mtu = roce ? 3 : DeviceAddress.MTU_4096;
-        return new PortAttributes(true, roce, port, mtu, 4, 4, !roce, 16, 16, sharedReceives, atomics);
+        return new PortAttributes(true, roce, port, mtu, 4, 4, !roce, 16, 16, sharedReceives, atomics, blamesExactly());
+    }
+
+    /** The others' providers give a failed completion the id of the oldest request that has had none. */
+    boolean blamesExactly() {
+        return this != BROADCOM && this != IRDMA;
     }
 
     /** Returns the files of its folder in sysfs. Each RoCE port is at 127.0.0.1. */

@@ -69,7 +69,11 @@ class AdapterTest {
         assertThat(target.memory().get(ValueLayout.JAVA_LONG, 0)).isEqualTo(5);
 
         target.close();
-        assertThat(hosts.outcome(remote.get(pattern(1, 8), 0))).isEqualTo(Status.REGION_CLOSED);
+        // A short send is unsignalled where the device allows that.
+        pair.near().send(pattern(1, 8), 9);
+        for (int count = 0; count < 2; count++) {
+            assertThat(hosts.outcome(remote.get(pattern(1, 8), 0))).isEqualTo(Status.REGION_CLOSED);
+        }
         hosts.assertCarries(pair);
     }
 

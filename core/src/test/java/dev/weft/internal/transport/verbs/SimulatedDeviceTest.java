@@ -144,6 +144,23 @@ class SimulatedDeviceTest extends DeviceConformance {
     }
 
     @Test
+    void aNoticeIsNeverGivenWithoutItsBytesAtAnAddressThatIsRegisteredAgain() {
+        Pair pair = connect();
+        try (Arena arena = Arena.ofConfined()) {
+            MemorySegment memory = arena.allocate(8);
+            Region old = hosts.farContext.registerUnsafe(memory, Access.ALL);
+            RemoteRegion remote = pair.near().remoteRegion(old.key());
+            old.close();
+            try (var _ = hosts.farContext.registerUnsafe(memory, Access.ALL)) {
+                assertThat(hosts.outcome(remote.get(pattern(1, 8), 0))).isEqualTo(Status.REGION_CLOSED);
+                remote.putWithData(pattern(1, 8), 0, 5);
+                hosts.until(() -> hosts.far.remoteCompletions().size() == 1);
+                assertSame(memory, pattern(1, 8));
+            }
+        }
+    }
+
+    @Test
     void aPutWhoseFateIsUnknownIsNotRepeated() {
         Pair pair = connect();
         Region target = filled(hosts.nearContext, 1, 8);

@@ -116,6 +116,9 @@ final class SimulatedQueuePair implements QueuePair {
             network.require(length(copy) <= inlineLimit, "too much data was inline");
             Memory.copy(Memory.getLong(copy + SGE), copy + INLINE, Math.min(length(copy), inlineLimit));
         }
+        network.require(
+                network.adapter != Adapter.IRDMA || length(copy) == Memory.getInt(copy + SGE + WorkLayout.SGE_LENGTH),
+                "irdma reads the length of the first SGE even if there is none");
         network.operations[Memory.getInt(copy + WorkLayout.SEND_OPERATION)]++;
         network.signalled += has(copy, WorkLayout.FLAG_SIGNALLED) ? 1 : 0;
     }
@@ -130,6 +133,12 @@ final class SimulatedQueuePair implements QueuePair {
             done++;
             if (status != 0) {
                 enterErrorState();
+            }
+            if (status != 0 && !network.adapter.blamesExactly()) {
+                for (; freed < done; status = WorkLayout.STATUS_FLUSHED) {
+                    queues.sends.add(Memory.getLong(slot(freed++) + WorkLayout.REQUEST_ID), status, 0, number);
+                }
+                continue;
             }
             if (status != 0 || has(request, WorkLayout.FLAG_SIGNALLED)) {
                 freed = done;

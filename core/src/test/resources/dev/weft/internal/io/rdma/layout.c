@@ -39,6 +39,7 @@ int main(void)
     FIELD(REGION_REMOTE_KEY, ibv_mr, rkey);
     FIELD(QUEUE_PAIR_NUMBER, ibv_qp, qp_num);
     SIZE(DEVICE_SIZE, ibv_device_attr);
+    FIELD(DEVICE_VENDOR, ibv_device_attr, vendor_id);
     FIELD(DEVICE_READS_SERVED, ibv_device_attr, max_qp_rd_atom);
     FIELD(DEVICE_READS_STARTED, ibv_device_attr, max_qp_init_rd_atom);
     FIELD(DEVICE_ATOMICS, ibv_device_attr, atomic_cap);
