@@ -34,6 +34,7 @@
   <modules>
     <module>core</module>
     <module>uct</module>
+    <module>collectives</module>
     <module>cli</module>
     <module>examples</module>
     <module>interop</module>
@@ -79,6 +80,11 @@
 
   <dependencyManagement>
     <dependencies>
+      <dependency>
+        <groupId>dev.weft</groupId>
+        <artifactId>weft-collectives</artifactId>
+        <version>${project.version}</version>
+      </dependency>
       <dependency>
         <groupId>dev.weft</groupId>
         <artifactId>weft-core</artifactId>
