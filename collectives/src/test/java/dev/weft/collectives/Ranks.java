@@ -14,7 +14,6 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
-import java.util.function.IntToLongFunction;
 
 /** Runs a program as the ranks of a group, each on a thread of this process. */
 final class Ranks {
@@ -29,15 +28,17 @@ final class Ranks {
 
     /** Which ranks count as sharing a host. */
     enum Layout {
-        ONE_HOST(_ -> 0),
-        SEPARATE_HOSTS(rank -> rank),
+        ONE_HOST,
+        SEPARATE_HOSTS,
         /** Three hosts take the ranks in turn, and rank 1 has one to itself. */
-        MIXED(rank -> rank == 1 ? -1 : rank % 3);
+        MIXED;
 
-        final IntToLongFunction hosts;
-
-        Layout(IntToLongFunction hosts) {
-            this.hosts = hosts;
+        long hostOf(int rank) {
+            return switch (this) {
+                case ONE_HOST -> 0;
+                case SEPARATE_HOSTS -> rank;
+                case MIXED -> rank == 1 ? -1 : rank % 3;
+            };
         }
     }
 
@@ -68,8 +69,7 @@ final class Ranks {
                         },
                         rank,
                         size);
-                Group group =
-                        new Group(Joining.join(context, false, bootstrap, tuning, layout.hosts.applyAsLong(rank)));
+                Group group = new Group(Joining.join(context, false, bootstrap, tuning, layout.hostOf(rank)));
                 try {
                     program.run(group);
                     group.close();
