@@ -23,5 +23,10 @@
       <groupId>dev.weft</groupId>
       <artifactId>weft-core</artifactId>
     </dependency>
+    <dependency>
+      <groupId>dev.weft</groupId>
+      <artifactId>weft-core</artifactId>
+      <type>test-jar</type>
+    </dependency>
   </dependencies>
 </project>

@@ -40,7 +40,7 @@ public final class Group implements AutoCloseable {
     public static final int MAX_TAG = (int) Tags.USER_MASK;
 
     private final Communicator group;
-    private final LocalRank local;
+    final LocalRank local;
 
     Group(Communicator group) {
         this.group = group;

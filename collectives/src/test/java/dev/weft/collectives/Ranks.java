@@ -71,6 +71,8 @@ final class Ranks {
                         size);
                 Group group = new Group(Joining.join(context, false, bootstrap, tuning, layout.hostOf(rank)));
                 try {
+                    // A rank that dies sooner could make another fail to join.
+                    meet(barrier);
                     program.run(group);
                     group.close();
                 } finally {

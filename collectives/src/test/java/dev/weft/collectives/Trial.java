@@ -32,6 +32,10 @@ final class Trial {
     private final MemorySegment receive;
 
     Trial(Group group, Kind kind, long seed, int mostBytes) {
+        this(group, kind, seed, mostBytes, true);
+    }
+
+    Trial(Group group, Kind kind, long seed, int mostBytes, boolean mayBeByRank) {
         this.group = group;
         this.kind = kind;
         this.seed = seed;
@@ -45,17 +49,19 @@ final class Trial {
                 : kind.reduces() ? DataType.values()[random.nextInt(DataType.values().length)] : DataType.BYTE;
         reduction = custom ? Model.COMPOSE : Model.BUILT_IN.get(random.nextInt(Model.isFloating(type) ? 4 : 7));
         boolean hasBlocks = kind.compareTo(Kind.REDUCE_SCATTER) >= 0;
-        byRank = hasBlocks && random.nextBoolean();
+        byRank = hasBlocks && random.nextBoolean() && mayBeByRank;
         inPlace = random.nextBoolean();
         int element = type.byteSize() * reduction.width;
         int most = Math.max(2, mostBytes / (hasBlocks ? size : 1) / element);
         long common = kind == Kind.BARRIER ? 0 : random.nextInt(random.nextInt(4) == 0 ? 4 : most);
-        lengths = new long[size][size];
+        lengths = new long[size][];
         for (int from = 0; from < size; from++) {
-            Arrays.setAll(
-                    lengths[from],
-                    _ -> element * (byRank ? Math.max(0, random.nextInt(most + most / 3) - most / 3) : common));
-            lengths[from] = kind == Kind.ALL_TO_ALL ? lengths[from] : lengths[0];
+            lengths[from] = from > 0 && !(kind == Kind.ALL_TO_ALL && byRank)
+                    ? lengths[0]
+                    : IntStream.range(0, size)
+                            .mapToLong(_ -> element
+                                    * (byRank ? Math.max(0, random.nextInt(most + most / 3) - most / 3) : common))
+                            .toArray();
         }
         expected = expect();
         byte[] input = input(rank);
