@@ -21,7 +21,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** Counts what each rank sends, which must grow as docs/collectives.md says. */
 class GrowthTest {
-    private static final int LONG = 512 << 10;
+    private static final long LONG = 512 << 10;
 
     @ParameterizedTest
     @ValueSource(ints = {4, 13})
@@ -29,16 +29,16 @@ class GrowthTest {
         Ranks.run(size, Layout.SEPARATE_HOSTS, GrowthTest::checkGrowth);
     }
 
-    private static MemorySegment bytes(int length) {
-        return MemorySegment.ofArray(new byte[length]);
+    private static MemorySegment bytes(long length) {
+        return MemorySegment.ofArray(new byte[(int) length]);
     }
 
     private static void checkGrowth(Group group) {
         long size = group.size();
         long log = 64 - Long.numberOfLeadingZeros(size - 1);
         MemorySegment word = bytes(8);
-        MemorySegment words = bytes(8 * group.size());
-        MemorySegment vector = bytes(LONG / 8 / group.size() * 8 * group.size());
+        MemorySegment words = bytes(8 * size);
+        MemorySegment vector = bytes(LONG / 8 / size * 8 * size);
         MemorySegment block = vector.asSlice(vector.byteSize() / size * group.rank(), vector.byteSize() / size);
         // A run of blocks that wraps around is two messages.
         check(group, log, 0, group::barrier);
@@ -50,9 +50,9 @@ class GrowthTest {
         check(group, 2 * log, 8 * size, () -> group.allgather(word, words));
         check(group, size > 4 ? log : size, 8 * log * size / 2, () -> group.allToAll(words, words));
         check(group, 2 * log, LONG, () -> group.reduceScatter(vector, block, DataType.LONG, Reduction.SUM));
-        check(group, 4 * log, 2L * LONG, () -> group.allreduce(vector, vector, DataType.LONG, Reduction.SUM));
-        check(group, 4 * log, 2L * LONG, () -> group.reduce(vector, vector, DataType.LONG, Reduction.SUM, 1));
-        check(group, 4 * log, 2L * LONG, () -> group.broadcast(vector, 1));
+        check(group, 4 * log, 2 * LONG, () -> group.allreduce(vector, vector, DataType.LONG, Reduction.SUM));
+        check(group, 4 * log, 2 * LONG, () -> group.reduce(vector, vector, DataType.LONG, Reduction.SUM, 1));
+        check(group, 4 * log, 2 * LONG, () -> group.broadcast(vector, 1));
         if (!group.sharesMemory()) {
             assertThat(group.statistics().get("endpoints")).isLessThanOrEqualTo(2 * log);
         }
