@@ -11,7 +11,7 @@
 
   <artifactId>weft-cli</artifactId>
   <name>Weft command line</name>
-  <description>perftest and info, the counterparts of ucx_perftest and ucx_info; check; and top.</description>
+  <description>perftest and info, the counterparts of ucx_perftest and ucx_info; check; top; and run.</description>
 
   <properties>
     <jline.version>4.6.0</jline.version>
@@ -21,6 +21,10 @@
     <dependency>
       <groupId>dev.weft</groupId>
       <artifactId>weft-core</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.weft</groupId>
+      <artifactId>weft-collectives</artifactId>
     </dependency>
     <dependency>
       <!-- For the tar.gz and target/lib. -->

@@ -1,6 +1,7 @@
 /** Weft's command line. Run with {@code --enable-native-access=dev.weft,dev.weft.cli,org.jline.terminal.ffm}. */
 module dev.weft.cli {
     requires dev.weft;
+    requires dev.weft.collectives;
     requires com.google.gson;
     requires info.picocli;
     requires java.logging;
@@ -17,6 +18,8 @@ module dev.weft.cli {
     opens dev.weft.cli.info to
             info.picocli;
     opens dev.weft.cli.perftest to
+            info.picocli;
+    opens dev.weft.cli.run to
             info.picocli;
     opens dev.weft.cli.top to
             com.google.gson,

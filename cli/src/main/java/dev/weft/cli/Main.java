@@ -5,7 +5,9 @@ import dev.weft.WeftException;
 import dev.weft.cli.check.CheckCommand;
 import dev.weft.cli.info.InfoCommand;
 import dev.weft.cli.perftest.PerftestCommand;
+import dev.weft.cli.run.RunCommand;
 import dev.weft.cli.top.TopCommand;
+import dev.weft.collectives.GroupException;
 import java.io.File;
 import java.io.IOException;
 import java.io.PrintWriter;
@@ -18,7 +20,7 @@ import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.ScopeType;
 import picocli.CommandLine.UnmatchedArgumentException;
 
-/** The entry point. It exits with 0 on success, 1 on a failure, and 2 on a command line that cannot be read. */
+/** The entry point. It exits with 0 on success, 1 on a failure, and 2 on a command line that cannot be read. A failed rank passes its own status on. */
 @Command(
         name = "weft",
         versionProvider = Version.class,
@@ -51,6 +53,7 @@ public final class Main {
     public static int run(PrintWriter out, PrintWriter err, String... arguments) {
         CommandLine commands = new CommandLine(new Main())
                 .addSubcommand(new PerftestCommand(out, err))
+                .addSubcommand(new CommandLine(new RunCommand(err)).setStopAtPositional(true))
                 .addSubcommand(new CheckCommand(out))
                 .addSubcommand(new InfoCommand(out))
                 .addSubcommand(new TopCommand(out))
@@ -121,6 +124,7 @@ public final class Main {
     private static int reportFailure(Exception exception, CommandLine command) throws Exception {
         if (!(exception instanceof Failure
                 || exception instanceof WeftException
+                || exception instanceof GroupException
                 || exception instanceof IllegalArgumentException
                 || exception instanceof IOException)) {
             throw exception;

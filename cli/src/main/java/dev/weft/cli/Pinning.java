@@ -38,6 +38,13 @@ public final class Pinning {
         }
     }
 
+    /** Returns one rank's even share of a list of processors. If there are too few, neighbouring ranks get the same one. */
+    public static List<Integer> share(List<Integer> processors, int rank, int ranks) {
+        int first = (int) ((long) rank * processors.size() / ranks);
+        int end = (int) ((rank + 1L) * processors.size() / ranks);
+        return processors.isEmpty() ? processors : processors.subList(first, Math.max(end, first + 1));
+    }
+
     /** Keeps the calling thread on these processors from now on. */
     public static void pin(List<Integer> processors) {
         BitSet before = call("sched_getaffinity", new BitSet());

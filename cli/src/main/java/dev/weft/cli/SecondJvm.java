@@ -3,26 +3,16 @@ package dev.weft.cli;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.lang.ProcessBuilder.Redirect;
-import java.lang.management.ManagementFactory;
-import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Properties;
 import java.util.concurrent.TimeUnit;
-import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** The other end of a command's {@code --pair}: a second JVM with this one's options, which connects back to this one. */
 public final class SecondJvm implements AutoCloseable {
     private static final Duration START_TIMEOUT = Duration.ofMinutes(2);
     private static final Duration POLL_TIME = Duration.ofMillis(100);
-
-    /**
-     * The start of a system property that may hold the secret, in any spelling. Every user can read a command line, so these
-     * go through the server's standard input.
-     */
-    private static final Pattern SECRET_PROPERTY = Pattern.compile("(?i)[^=]*secret");
 
     private final Process process;
 
@@ -33,7 +23,7 @@ public final class SecondJvm implements AutoCloseable {
     }
 
     public SecondJvm(List<String> arguments) throws IOException {
-        List<String> command = launcher();
+        List<String> command = new ArrayList<>(Jvms.weft());
         command.addAll(arguments);
         process = new ProcessBuilder(command)
                 .redirectOutput(Redirect.DISCARD)
@@ -47,12 +37,8 @@ public final class SecondJvm implements AutoCloseable {
     }
 
     private void sendSecretProperties() throws IOException {
-        Properties secret = new Properties();
-        System.getProperties().stringPropertyNames().stream()
-                .filter(key -> SECRET_PROPERTY.matcher(key).lookingAt())
-                .forEach(key -> secret.setProperty(key, System.getProperty(key)));
         try (OutputStream input = process.getOutputStream()) {
-            secret.store(input, null);
+            Jvms.secretProperties().store(input, null);
         } catch (IOException e) {
             throw new Failure("the other end stopped at its start", e);
         }
@@ -87,26 +73,5 @@ public final class SecondJvm implements AutoCloseable {
             process.destroyForcibly();
             Thread.currentThread().interrupt();
         }
-    }
-
-    private static List<String> launcher() {
-        List<String> command = new ArrayList<>();
-        command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
-        ManagementFactory.getRuntimeMXBean().getInputArguments().stream()
-                .filter(option -> option.matches("(?s)-[XD].*") && !option.startsWith("-Djdk.module."))
-                .filter(option -> !option.startsWith("-D")
-                        || !SECRET_PROPERTY.matcher(option).lookingAt())
-                .forEach(command::add);
-        Module module = Main.class.getModule();
-        if (module.isNamed()) {
-            String drivers = ModuleLayer.boot().findModule("dev.weft.uct").isPresent() ? "dev.weft.uct," : "";
-            command.add("--enable-native-access=dev.weft," + drivers + module.getName());
-            command.addAll(List.of("-p", System.getProperty("jdk.module.path")));
-            command.addAll(List.of("-m", module.getName() + "/" + Main.class.getName()));
-        } else {
-            command.add("--enable-native-access=ALL-UNNAMED");
-            command.addAll(List.of("-cp", System.getProperty("java.class.path"), Main.class.getName()));
-        }
-        return command;
     }
 }

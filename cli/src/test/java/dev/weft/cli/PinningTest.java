@@ -24,6 +24,14 @@ class PinningTest {
         assertThat(allowed("thread-self")).isEqualTo(before);
     }
 
+    @Test
+    void ranksShareTheListEvenly() {
+        assertThat(Pinning.share(List.of(4, 5, 6, 7), 1, 2)).containsExactly(6, 7);
+        assertThat(Pinning.share(List.of(4, 5), 1, 4)).containsExactly(4);
+        assertThat(Pinning.share(List.of(4, 5), 3, 4)).containsExactly(5);
+        assertThat(Pinning.share(List.of(), 1, 2)).isEmpty();
+    }
+
     private static String allowed(String whose) {
         try {
             return Files.readString(Path.of("/proc", whose, "status"))

@@ -14,7 +14,7 @@ class UsageTest {
 
     @Test
     void helpNamesTheCommandsAndTheirOptions() {
-        assertThat(Outcome.of("--help").out()).contains("perftest", "check", "info", "secret");
+        assertThat(Outcome.of("--help").out()).contains("perftest", "check", "info", "secret", "run");
         assertThat(Outcome.of("perftest -h").out()).contains("--pair", "ucp_cswap", "--verify");
         assertThat(Outcome.of("info --help").out()).contains("--json");
     }
@@ -43,6 +43,24 @@ class UsageTest {
                     perftest -l -t tag_bw localhost         | give only one
                     perftest -p 70000                       | -p must be from 0 to 65535
                     perftest -l -b no-such-file             | there is no batch file no-such-file
+                    perftest --ranks 2                      | --ranks needs -t with one of barrier,
+                    perftest --ranks 2 -t tag_lat           | --ranks needs -t with one of barrier,
+                    perftest --ranks 0 -t gather            | --ranks must be from 1 to 65536
+                    perftest -t allreduce                   | give --ranks
+                    perftest --ranks 2 -t reduce -s 6       | a multiple of 4
+                    perftest --ranks 2 -t gather -s 8,8     | one size
+                    perftest --ranks 2 -t gather -n -1      | -n must be from 0
+                    perftest --ranks 2 -t gather -O 4       | -O does not apply
+                    perftest --pair -t gather               | --pair does not apply
+                    perftest --ranks 2 -t gather localhost  | takes no host
+                    perftest --ranks 2 -t barrier -s 8      | leave out -s
+                    run true                                | -n
+                    run -n 2                                | PROGRAM
+                    run -n 0 true                           | -n must be from 1 to 65536
+                    run -n 2 --bogus true                   | --bogus
+                    run -n 2 -c 8191 true                   | processor 8191
+                    run -n 2 Missing.java                   | there is no file Missing.java
+                    run -n 2 missing.jar                    | there is no file missing.jar
                     check --pair localhost                  | give only one
                     check --pair --measure -1               | --measure must be from 0
                     check --pair --timeout NaN              | --timeout must be from 0.1

@@ -29,7 +29,8 @@ final class Meter {
     Meter(Parameters parameters, long sampleNanos) {
         this.sampleNanos = sampleNanos;
         length = parameters.length();
-        messagesPerIteration = parameters.kind().isPingPong() ? 2 : 1;
+        messagesPerIteration =
+                TestKind.named(parameters.test).filter(TestKind::isPingPong).isPresent() ? 2 : 1;
         rank = parameters.percentile;
     }
 

@@ -96,13 +96,17 @@ final class Parameters {
             return Optional.of(
                     test + " tests UCX's lower layer, UCT; Weft runs " + String.join(", ", TestKind.names()));
         }
+        if (Collective.named(test).isPresent()) {
+            return Optional.of(test + " is a collective test, which only the command line can name");
+        }
         if (!hostMemory) {
             return Optional.of("Weft has only host memory");
         }
         return rangeObstacle().or(this::layoutObstacle);
     }
 
-    private Optional<String> rangeObstacle() {
+    /** Says which number is out of its range, if any. */
+    Optional<String> rangeObstacle() {
         return outside("-T", threads, 1, MAX_THREADS)
                 .or(() -> outside("-O", window, 0, MAX_WINDOW))
                 .or(() -> outside("-n", iterations, 0, Long.MAX_VALUE))

@@ -61,7 +61,7 @@ final class Payload {
     }
 
     /** A hash of position and message, so that a shifted, stale or repeated fragment shows. */
-    private static byte pattern(long message, long position) {
+    static byte pattern(long message, long position) {
         long mixed = (position + (message >>> Byte.SIZE) * 0x2545F491L + 1) * 0x9E3779B97F4A7C15L;
         return (byte) ((((mixed ^ (mixed >>> 29)) * 0xBF58476D1CE4E5B9L) >>> 56) + message);
     }

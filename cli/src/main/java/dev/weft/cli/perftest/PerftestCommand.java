@@ -2,9 +2,12 @@ package dev.weft.cli.perftest;
 
 import dev.weft.Config;
 import dev.weft.cli.Failure;
+import dev.weft.cli.Jvms;
 import dev.weft.cli.Main;
 import dev.weft.cli.Pinning;
 import dev.weft.cli.SecondJvm;
+import dev.weft.cli.run.Launcher;
+import dev.weft.collectives.Bootstrap;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.Writer;
@@ -12,12 +15,17 @@ import java.net.InetAddress;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
 import java.util.concurrent.Callable;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
+import picocli.CommandLine.ParseResult;
+import picocli.CommandLine.Spec;
 
 /** The {@code perftest} command: works out which end this is, and connects to the other. */
 @CommandLine.Command(
@@ -30,6 +38,7 @@ import picocli.CommandLine.Option;
             "%nExamples:",
             "  weft perftest --pair                       a short table for this host",
             "  weft perftest --pair -t tag_bw -s 65536    one test, both ends on this host",
+            "  weft perftest --ranks 4 -t allreduce       a collective test on this host",
             "  weft perftest                              wait for a client",
             "  weft perftest HOST -t tag_lat              be that client"
         })
@@ -53,6 +62,21 @@ public final class PerftestCommand implements Callable<Integer> {
     @Option(names = LocalServer.CONNECT_BACK, hidden = true)
     boolean connectsBack;
 
+    @Option(
+            names = "--ranks",
+            paramLabel = "COUNT",
+            description = "Start this many ranks for a collective test. Leave it out under mpirun, srun or torchrun.")
+    @Nullable
+    Integer ranks;
+
+    @Option(names = CollectiveSession.LAUNCHED_BY, hidden = true)
+    @Nullable
+    Long launcher;
+
+    @Spec
+    @Nullable
+    CommandSpec spec;
+
     @Option(names = "-p", paramLabel = "PORT", description = "The server's port (13337); 0 lets it pick one.")
     int port = 13_337;
 
@@ -63,7 +87,8 @@ public final class PerftestCommand implements Callable<Integer> {
             names = "-c",
             paramLabel = "CPU",
             split = ",",
-            description = "Pin the measuring threads. With --pair, the server gets the second half of the list.")
+            description = "Pin the measuring threads. With --pair, the server gets the second half of the list."
+                    + " With --ranks, each gets an even share.")
     List<Integer> processors = new ArrayList<>();
 
     @Option(
@@ -88,7 +113,16 @@ public final class PerftestCommand implements Callable<Integer> {
     }
 
     @Override
-    public Integer call() throws IOException {
+    public Integer call() throws IOException, InterruptedException {
+        // Rejects a wrong processor now, before a peer is kept waiting.
+        Pinning.run(processors, () -> {});
+        Optional<Collective> collective = Collective.named(parameters.test);
+        if (collective.isPresent()) {
+            return runCollective(collective.get());
+        }
+        if (ranks != null) {
+            throw new Failure("--ranks needs -t with one of " + String.join(", ", Collective.names()));
+        }
         boolean loopback = parameters.has(Flag.LOOPBACK);
         if ((pair && loopback) || (host != null && (pair || loopback))) {
             throw new Failure("a host, --pair and -l each say where the other end is; give only one");
@@ -96,8 +130,6 @@ public final class PerftestCommand implements Callable<Integer> {
         if (port < 0 || port > MAX_PORT) {
             throw new Failure("-p must be from 0 to " + MAX_PORT + ", not " + port);
         }
-        // Rejects a wrong processor now, before the peer is kept waiting.
-        Pinning.run(processors, () -> {});
         List<BatchFile> files = batchPaths.stream().map(BatchFile::read).toList();
         if (connectsBack) {
             SecondJvm.receiveSecretProperties();
@@ -114,6 +146,42 @@ public final class PerftestCommand implements Callable<Integer> {
             lead(config, files);
         }
         return 0;
+    }
+
+    private int runCollective(Collective test) throws IOException, InterruptedException {
+        ParseResult given = Objects.requireNonNull(spec).commandLine().getParseResult();
+        CollectiveOptions.check(test, parameters, given);
+        if (launcher != null) {
+            CollectiveSession.endWith(launcher);
+        } else if (ranks != null) {
+            return launch(ranks, given.originalArgs());
+        }
+        Bootstrap bootstrap = Bootstrap.fromEnvironment();
+        if (launcher == null && bootstrap.size() == 1) {
+            throw new Failure(
+                    test.label() + " needs ranks; give --ranks, or start several under mpirun, srun or torchrun");
+        }
+        if (launcher == null && !processors.isEmpty()) {
+            throw new Failure("-c needs --ranks; have the launcher that starts the ranks pin them");
+        }
+        if (test == Collective.BARRIER) {
+            parameters.sizes = List.of(0L);
+        }
+        new CollectiveSession(test, parameters, bootstrap, newReport(List.of())).run(processors);
+        return 0;
+    }
+
+    /** The ranks get this command line. They pin their own measuring threads, which leaves the JIT's free. */
+    private int launch(int count, List<String> arguments) throws IOException, InterruptedException {
+        Launcher.checkCount("--ranks", count);
+        List<String> command = new ArrayList<>(Jvms.weft());
+        command.addAll(List.of(
+                "perftest",
+                CollectiveSession.LAUNCHED_BY + "=" + ProcessHandle.current().pid()));
+        command.addAll(arguments.subList(arguments.indexOf("perftest") + 1, arguments.size()));
+        return Launcher.run(
+                new Launcher.Job(command, count, List.of(), false, false),
+                message -> err.println("weft perftest: " + message));
     }
 
     private void lead(Config config, List<BatchFile> files) throws IOException {

@@ -1,19 +1,9 @@
 package dev.weft.cli.perftest;
 
 import dev.weft.Request;
-import java.util.function.Consumer;
 
-/** One thread's part of a round: the measured loop. */
-final class Runner {
-    private static final long REPORT_NANOS = 1_000_000_000;
-
-    /**
-     * The loop returns this often. Reports and checks happen in between, so the compiled loop holds no branch that the
-     * warm-up never took. Taking such a branch would deoptimize it.
-     */
-    private static final long SLICE_NANOS = 5_000_000;
-
-    private static final long CLIENT_SAMPLE_NANOS = 4_000;
+/** One thread's part of a roundbetween two ends, which ends with a flush. */
+final class Runner extends MeasuredLoop {
     private static final long SERVER_SAMPLE_NANOS = 200_000;
 
     private final Traffic traffic;
@@ -21,62 +11,51 @@ final class Runner {
     private final Role role;
     private final boolean pingPong;
     private final boolean passive;
-    private final Meter meter;
+
     private final Request flush;
 
     Runner(Traffic traffic, Parameters parameters, Role role) {
+        super(new Meter(parameters, sampleNanos(parameters, role)));
         this.traffic = traffic;
         this.role = role;
         connection = traffic.connection;
         pingPong = parameters.kind().isPingPong();
         passive = role == Role.SERVER && !pingPong && parameters.kind().command.isOneSided();
         flush = connection.worker.newRequest();
+    }
+
+    private static long sampleNanos(Parameters parameters, Role role) {
+        if (role == Role.SERVER) {
+            return SERVER_SAMPLE_NANOS;
+        }
         // A ping-pong's client times every iteration: it reads the clock while its message is under way.
-        long clientSampleNanos = pingPong && role == Role.CLIENT ? 0 : CLIENT_SAMPLE_NANOS;
-        meter = new Meter(parameters, role == Role.SERVER ? SERVER_SAMPLE_NANOS : clientSampleNanos);
+        return parameters.kind().isPingPong() && role == Role.CLIENT ? 0 : SAMPLE_NANOS;
     }
 
     void prepare() {
         traffic.prepare();
     }
 
-    /** Runs a round, from its first operation to the end of its flush. */
-    Result run(long iterations, Consumer<Result> interim) {
-        // Takes the worker over, if another thread had it, before the clock starts.
+    @Override
+    void begin() {
+        // Takes the worker over, if another thread had it.
         connection.poll();
-        long now = System.nanoTime();
-        meter.start(now);
-        while (!passive && meter.iterations() < iterations) {
-            long sliceStart = now;
-            long before = meter.iterations();
-            now = runSlice(iterations, now + SLICE_NANOS);
-            meter.regroup(meter.iterations() - before, now - sliceStart);
-            if (meter.iterations() < iterations) {
-                // Puts into mapped memory never wait, so nothing else would notice that their target is gone. And a
-                // control
-                // connection that has lost its link resumes only inside these calls.
-                connection.check();
-            }
-            if (meter.nanosSinceReport() >= REPORT_NANOS && meter.iterations() < iterations) {
-                interim.accept(meter.report(now));
-            }
-        }
-        finish(iterations);
-        return meter.report(System.nanoTime());
     }
 
-    private long runSlice(long iterations, long endNanos) {
-        long now;
-        do {
-            int count = (int) Math.min(meter.group(), iterations - meter.iterations());
-            iterate(count);
-            now = System.nanoTime();
-            meter.sample(count, now);
-        } while (meter.iterations() < iterations && now - endNanos < 0);
-        return now;
+    @Override
+    void check() {
+        // Puts into mapped memory never wait, so nothing else would notice that their target is gone.
+        // And a control connection that has lost its link resumes only inside these calls.
+        connection.check();
     }
 
-    private void iterate(int count) {
+    @Override
+    boolean isPassive() {
+        return passive;
+    }
+
+    @Override
+    void iterate(int count) {
         if (pingPong && role == Role.CLIENT) {
             answer(count);
         } else if (pingPong || role == Role.LOOPBACK) {
@@ -106,7 +85,8 @@ final class Runner {
         }
     }
 
-    private void finish(long iterations) {
+    @Override
+    void finish(long iterations) {
         if (!pingPong) {
             switch (role) {
                 case CLIENT -> traffic.finishSending();

@@ -87,8 +87,10 @@ final class Session {
 
     /** Warms up and measures. Returns each thread's result, and meanwhile reports by thread every second. */
     List<Result> measure(BiConsumer<Integer, Result> interim) {
-        WarmUp warmUp =
-                new WarmUp(parameters, this::timeRound, message -> control.exchange(message, this::checkAndProgress));
+        WarmUp warmUp = new WarmUp(
+                parameters,
+                this::timeRound,
+                new PairVote(message -> control.exchange(message, this::checkAndProgress)));
         return round(warmUp.run(weftPeer), interim);
     }
 

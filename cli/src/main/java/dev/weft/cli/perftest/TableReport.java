@@ -28,7 +28,8 @@ final class TableReport implements Report {
     @Override
     public void begin() {
         boolean latency =
-                TestKind.named(common.test).map(TestKind::measuresLatency).orElse(false);
+                TestKind.named(common.test).map(TestKind::measuresLatency).orElse(false)
+                        || Collective.named(common.test).isPresent();
         out.println("+--------------+--------------+------------------------------+---------------------"
                 + "+-----------------------+");
         out.printf(

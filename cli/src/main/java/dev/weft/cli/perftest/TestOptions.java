@@ -5,6 +5,7 @@ import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
 import java.util.Locale;
+import java.util.stream.Stream;
 import picocli.CommandLine.Option;
 
 /** The options that describe a test, on the command line or in a batch file. Each changes the given parameters. */
@@ -21,10 +22,14 @@ final class TestOptions {
             names = "-t",
             paramLabel = "TEST",
             description = "tag_lat, tag_bw, tag_sync_lat, tag_sync_bw, ucp_am_lat, ucp_am_bw, stream_lat, stream_bw,"
-                    + " ucp_put_lat, ucp_put_bw, ucp_get, ucp_add, ucp_fadd, ucp_swap or ucp_cswap.")
+                    + " ucp_put_lat, ucp_put_bw, ucp_get, ucp_add, ucp_fadd, ucp_swap or ucp_cswap."
+                    + " Among ranks: barrier, broadcast, reduce, allreduce, reduce_scatter, gather, scatter,"
+                    + " allgather or alltoall.")
     void test(String name) {
         String lowerCase = name.toLowerCase(Locale.ROOT);
-        parameters.test = TestKind.UCT_NAMES.contains(lowerCase) ? lowerCase : oneOf("-t", name, TestKind.names());
+        List<String> names = Stream.concat(TestKind.names().stream(), Collective.names().stream())
+                .toList();
+        parameters.test = TestKind.UCT_NAMES.contains(lowerCase) ? lowerCase : oneOf("-t", name, names);
     }
 
     @Option(
