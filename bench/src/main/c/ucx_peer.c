@@ -10,7 +10,6 @@
 #include <signal.h>
 #include <stdatomic.h>
 #include <sys/prctl.h>
-#include <time.h>
 
 enum { POLLS_PER_CALL = 64 };
 
@@ -68,13 +67,6 @@ static void round_trip(void)
     }
 }
 
-static long now_nanos(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return now.tv_sec * 1000000000L + now.tv_nsec;
-}
-
 static long run_client(long deadline_nanos)
 {
     long sent = 1;
@@ -97,16 +89,6 @@ static long run_client(long deadline_nanos)
     }
     round_trip();
     return is_ping_pong ? 2 * sent : sent + 1;
-}
-
-static void pin(int processor)
-{
-    cpu_set_t processors;
-    CPU_ZERO(&processors);
-    CPU_SET(processor, &processors);
-    if (sched_setaffinity(0, sizeof(processors), &processors) != 0) {
-        die("pin", "cannot use that processor");
-    }
 }
 
 static void *serve(void *processor)
@@ -145,11 +127,6 @@ static char *address_of(ucp_mem_h memory)
     ucp_mem_attr_t attributes = {.field_mask = UCP_MEM_ATTR_FIELD_ADDRESS};
     require(ucp_mem_query(memory, &attributes), "ucp_mem_query");
     return attributes.address;
-}
-
-static char *allocate(size_t length)
-{
-    return aligned_alloc(PAGE, (length + PAGE - 1) / PAGE * PAGE);
 }
 
 /* Its size and contents are those of Traffic.java. */

@@ -1,15 +1,11 @@
 /* What the parts of native UCX's peer share: the traffic of Traffic.java, the connection, and the data of Payload.java. */
 #pragma once
 
-#define _GNU_SOURCE
-#include <sched.h>
-#include <stdbool.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
+#include "common.h"
+
 #include <ucp/api/ucp.h>
 
-enum { CACHE_LINE = 64, PAGE = 4096, LARGEST_WINDOW = 32, MOST_PEERS = 64 };
+enum { LARGEST_WINDOW = 32, MOST_PEERS = 64 };
 
 /* Those from PUT on are one-sided, and those from PUT_DATA to COMPARE_SWAP access a region. */
 enum subject {
@@ -43,12 +39,6 @@ bool poll_message(void);
 int start_listener(void);
 void start_next(void);
 void finish_all(void);
-
-static inline _Noreturn void die(const char *what, const char *why)
-{
-    fprintf(stderr, "%s: %s\n", what, why);
-    exit(1);
-}
 
 static inline void require(ucs_status_t status, const char *what)
 {

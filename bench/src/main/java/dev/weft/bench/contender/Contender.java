@@ -7,8 +7,16 @@ import java.nio.file.Path;
 public interface Contender {
     String name();
 
+    /** Precedes each run, while no contender's processes are starting. */
+    default void prepare(Workload measured, Testbed testbed) throws IOException, InterruptedException {}
+
     /** Starts fresh processes for one run, and does not wait for them. */
     Instance start(Workload measured, Testbed testbed) throws IOException, InterruptedException;
+
+    /** Returns which of its configurations it has chosen for a workload, or an empty string if it has only one. */
+    default String choiceFor(Workload measured) {
+        return "";
+    }
 
     /** Ends whatever it has kept from one run of a suite to the next. */
     default void finish() {}

@@ -1,5 +1,6 @@
 package dev.weft.bench.contender;
 
+import dev.weft.bench.peer.CollectiveLibrary;
 import dev.weft.bench.peer.CrowdMain;
 import dev.weft.bench.peer.Library;
 import dev.weft.bench.peer.MptcpLibrary;
@@ -42,6 +43,7 @@ public record JavaContender(
 
     private static final String NATIVE_LIBRARIES = "LD_LIBRARY_PATH";
     private static final List<String> MEASURED_MODULES = List.of("core", "netty", "jucx");
+    private static final List<String> MEASURED_IN_COLLECTIVES = List.of("core", "collectives");
 
     public static JavaContender of(String name, Library library) {
         List<Path> classPath = Stream.of(System.getProperty("java.class.path").split(File.pathSeparator))
@@ -77,7 +79,7 @@ public record JavaContender(
     @Override
     public Contender withBuild(String otherName, Path checkout) throws IOException {
         List<Path> path = new ArrayList<>(classPath);
-        for (String module : MEASURED_MODULES) {
+        for (String module : library instanceof CollectiveLibrary ? MEASURED_IN_COLLECTIVES : MEASURED_MODULES) {
             try (Stream<Path> built = Files.list(checkout.resolve(module).resolve("target"))) {
                 Path jar = built.filter(file -> isJarOf(module, file))
                         .findFirst()

@@ -15,12 +15,12 @@ import org.jspecify.annotations.Nullable;
 /** A client and a server that take the commands of {@link dev.weft.bench.peer.PeerMain}, and perhaps a crowd. */
 final class ProcessPair implements Instance {
     /** Each turn starts with this much untimed traffic, which wakes both ends and refills their caches. */
-    private static final Duration LEAD_IN = Duration.ofMillis(3);
+    static final Duration LEAD_IN = Duration.ofMillis(3);
 
     /** Across links it must also reopen the congestion windows, which shrink while the other contenders send. */
     private static final Duration LEAD_IN_ACROSS_LINKS = Duration.ofMillis(150);
 
-    private static final Duration WARM_UP_TURN = Duration.ofMillis(15);
+    static final Duration WARM_UP_TURN = Duration.ofMillis(15);
 
     /** Rarely used methods go on being compiled for many seconds, so a turn counts as quiet up to this much. */
     private static final long QUIET_COMPILE_MILLIS = 3;
@@ -152,14 +152,9 @@ final class ProcessPair implements Instance {
             long before = server.processorNanos() + client.processorNanos();
             server.ask("resume");
             Duration leadIn = hosts == null ? LEAD_IN : LEAD_IN_ACROSS_LINKS;
-            String answer = client.ask("turn " + leadIn.toNanos() + " " + length.toNanos());
+            Map<String, Double> figures = askForTurn(client, leadIn, length);
             server.ask("pause");
             long spent = server.processorNanos() + client.processorNanos() - before;
-            Map<String, Double> figures = new HashMap<>();
-            for (String figure : answer.split(" ", -1)) {
-                String[] nameAndValue = figure.split("=", 2);
-                figures.put(nameAndValue[0], Double.valueOf(nameAndValue[1]));
-            }
             if (hosts != null) {
                 // The answer to a flow is as long as its messages, and crosses links that have been idle in that
                 // direction.
@@ -172,6 +167,18 @@ final class ProcessPair implements Instance {
         } catch (IOException failure) {
             throw withErrorOutput(failure);
         }
+    }
+
+    /** Returns the figures that the client answers with. */
+    static Map<String, Double> askForTurn(ChildProcess client, Duration leadIn, Duration length)
+            throws IOException, InterruptedException {
+        String answer = client.ask("turn " + leadIn.toNanos() + " " + length.toNanos());
+        Map<String, Double> figures = new HashMap<>();
+        for (String figure : answer.split(" ", -1)) {
+            String[] nameAndValue = figure.split("=", 2);
+            figures.put(nameAndValue[0], Double.valueOf(nameAndValue[1]));
+        }
+        return figures;
     }
 
     /** Tells whether either end has spent time compiling since the last call. */

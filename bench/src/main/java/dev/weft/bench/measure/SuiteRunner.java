@@ -111,6 +111,9 @@ public record SuiteRunner(Testbed testbed, Schedule schedule, PrintWriter progre
             throws IOException, InterruptedException {
         List<Contender> order =
                 subjectIsFirst ? suite.contenders() : suite.contenders().reversed();
+        for (Contender contender : order) {
+            contender.prepare(measured, testbed);
+        }
         List<Instance> instances = new ArrayList<>();
         try {
             for (Contender contender : order) {

@@ -12,6 +12,9 @@ interface Client extends Peer {
      */
     long run(long deadlineNanos) throws InterruptedException, ExecutionException;
 
+    /** Follows the timed part of a turn, and frees a server that could not pause while it waits for the client. */
+    default void endTurn() {}
+
     /** Returns further figures of the last {@link #run} by name, in nanoseconds, such as a percentile. */
     default Map<String, Double> figures() {
         return Map.of();

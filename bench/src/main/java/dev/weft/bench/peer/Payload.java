@@ -14,7 +14,7 @@ final class Payload {
     @SuppressWarnings("restricted")
     static final MemorySegment ALL_MEMORY = MemorySegment.NULL.reinterpret(Long.MAX_VALUE);
 
-    private static final int CACHE_LINE = 64;
+    static final int CACHE_LINE = 64;
 
     private final int size;
     private long written;

@@ -49,6 +49,7 @@ public final class PeerMain {
         long start = System.nanoTime();
         long messages = client.run(start + Long.parseLong(words.get(2)));
         double nanos = (double) (System.nanoTime() - start) / (double) messages;
+        client.endTurn();
         StringBuilder answer = new StringBuilder("messages=")
                 .append(untimed + messages)
                 .append(" time=")

@@ -35,6 +35,11 @@ public final class Table {
         if (suite.rivals().size() == 1) {
             table.addOnlyRival(
                     suite.subject().name() + " / " + suite.rivals().getFirst().name());
+            table.add(
+                    suite.rivals().getFirst().name() + "'s best",
+                    result -> suite.rivals()
+                            .getFirst()
+                            .choiceFor(result.measured().workload()));
         } else {
             table.addRivals(suite, results);
         }

@@ -23,6 +23,7 @@ public final class Suites {
                         LaneSuites.all(),
                         ServerSuites.all(),
                         PortableSuites.all(),
+                        CollectiveSuites.all(),
                         SparkSuites.all(),
                         FairnessSuites.all())
                 .flatMap(List::stream)
