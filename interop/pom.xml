@@ -11,7 +11,7 @@
 
   <artifactId>weft-interop</artifactId>
   <name>Weft interoperability tests</name>
-  <description>Tests of Weft against native UCX. Nothing here is published.</description>
+  <description>Tests of Weft against native UCX and Open MPI. Nothing here is published.</description>
 
   <properties>
     <jar.skipIfEmpty>true</jar.skipIfEmpty>
@@ -23,6 +23,11 @@
     <dependency>
       <groupId>dev.weft</groupId>
       <artifactId>weft-core</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>dev.weft</groupId>
+      <artifactId>weft-collectives</artifactId>
       <scope>test</scope>
     </dependency>
     <!-- The RDMA guest boots once, so it runs core's suites and perftest too. -->
@@ -77,6 +82,7 @@
                   </environmentVariables>
                   <!-- These need RDMA or shared memory. -->
                   <excludes>
+                    <exclude>OpenMpiTest</exclude>
                     <exclude>RdmaGuestTest</exclude>
                     <exclude>SharedMemoryTest</exclude>
                   </excludes>

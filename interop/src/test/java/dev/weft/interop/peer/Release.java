@@ -1,14 +1,10 @@
 package dev.weft.interop.peer;
 
-import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Stream;
 
 /** An installed release of native UCX. */
 public enum Release {
@@ -54,16 +50,7 @@ public enum Release {
         if (Boolean.getBoolean("weft.interop.compiled")) {
             return program;
         }
-        List<String> command = new ArrayList<>(List.of("cc", "-std=gnu11", "-O1", "-Wall", "-Wextra", "-Werror"));
-        try (Stream<Path> files = Files.list(Path.of("src/test/c"))) {
-            files.map(Path::toString).filter(name -> name.endsWith(".c")).forEach(command::add);
-        } catch (IOException failure) {
-            throw new UncheckedIOException(failure);
-        }
-        Path libraries = prefix().resolve("lib");
-        command.addAll(List.of("-isystem" + prefix().resolve("include"), "-L" + libraries, "-Wl,-rpath," + libraries));
-        command.addAll(List.of("-lucp", "-lucs", "-o", program.toString()));
-        Programs.run(command);
+        Programs.compile(Path.of("src/test/c"), prefix(), List.of("-lucp", "-lucs"), program);
         return program;
     }
 }
