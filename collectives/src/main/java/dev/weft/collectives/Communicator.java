@@ -1,8 +1,6 @@
 package dev.weft.collectives;
 
-import dev.weft.TaggedMessage;
 import dev.weft.collectives.GroupException.Reason;
-import java.lang.foreign.MemorySegment;
 import java.util.ArrayDeque;
 import java.util.Arrays;
 import java.util.BitSet;
@@ -23,6 +21,9 @@ final class Communicator {
     final LocalRank local;
     final Team team;
     final int context;
+
+    /** The group that it was split from. */
+    final @Nullable Communicator whole;
 
     /** Names the group among all ranks, since those of one split share a context. */
     final long key;
@@ -63,12 +64,13 @@ final class Communicator {
     private long chain;
     private int running;
 
-    Communicator(LocalRank local, Team team, int context) {
+    Communicator(LocalRank local, Team team, int context, @Nullable Communicator whole) {
+        this.whole = whole;
         this.local = local;
         this.team = team;
         plannedTeam = team;
         this.context = context;
-        key = IntStream.of(team.peers()).asLongStream().reduce(context, Signature::mix);
+        key = IntStream.of(team.peers()).asLongStream().reduce(Signature.mix(0, context), Signature::mix);
         chain = key;
         Arrays.setAll(history, _ -> new Signature());
     }
@@ -149,6 +151,10 @@ final class Communicator {
         return closedPeers.get(peer);
     }
 
+    int closedCount() {
+        return closedPeers.cardinality();
+    }
+
     boolean hasClosedPeers() {
         return !closedPeers.isEmpty();
     }
@@ -196,11 +202,11 @@ final class Communicator {
         return new GroupException(reason.reason(), reason.message(), failedRanks(), reason.cause());
     }
 
-    /** Drops the messages that no operation will receive, which would fill the worker's budget. */
-    void discardMessages() {
-        long tag = Tags.ofTransfer(context, 0, 0);
-        for (TaggedMessage message; (message = local.worker.claim(tag, Tags.CONTEXT_MASK)) != null; ) {
-            message.receive(MemorySegment.ofArray(new byte[0]));
+    boolean isPartOf(Communicator other) {
+        Communicator larger = whole;
+        while (larger != null && larger != other) {
+            larger = larger.whole;
         }
+        return larger != null;
     }
 }

@@ -88,7 +88,7 @@ public final class Group implements AutoCloseable {
     }
 
     /**
-     * Sends a message, and returns when the buffer is free. For a long message that is only once the destination receives it.
+     * Sends a message, and returns when the buffer is free. For a long message that may be only once the destination receives it.
      * Messages from one rank are matched in the order of sending.
      */
     public void send(MemorySegment buffer, int destination, int tag) {
@@ -353,11 +353,12 @@ public final class Group implements AutoCloseable {
     }
 
     /**
-     * Breaks this group if it is not broken yet, and forms one of the ranks that call this too, in their order. It waits until each
+     * Breaks this group and those that were split from it, and forms one of the ranks that call this too, in their order. It waits until each
      * other rank has called it, has closed the group or has failed. All of them get the same group, which is broken at once if one
      * has failed meanwhile. An interrupt {@linkplain #abort() aborts} this rank.
      *
-     * <p>The operation that failed may have succeeded at some ranks, so the survivors must agree on where to go on.
+     * <p>The operation that failed may have succeeded at some ranks, so the survivors must agree on where to go on. If this is
+     * the group that was joined, close it last, because that closes the new one too.
      *
      * @throws GroupException if the others have given this rank up
      */
@@ -383,6 +384,8 @@ public final class Group implements AutoCloseable {
      * Closes the group here. A rank that still needs this one in it gets an error, and unfinished operations fail. Closing the
      * group that was joined also closes all that came of it, and waits until every other rank has closed it or failed. An
      * interrupt {@linkplain #abort() aborts} this rank. Closing twice is harmless.
+     *
+     * <p>A rank that leaves with an exception should abort first, so that the others do not wait for it nor it for them.
      */
     @Override
     public void close() {

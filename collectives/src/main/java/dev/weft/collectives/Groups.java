@@ -8,6 +8,7 @@ import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -21,6 +22,9 @@ final class Groups {
 
     /** No group has had this context or a higher one here. */
     private int freeContext;
+
+    /** Whether any group has been closed or shrunk, and so may have messages left over. */
+    private boolean mayHaveLeftovers;
 
     Groups(LocalRank local) {
         this.local = local;
@@ -41,7 +45,7 @@ final class Groups {
     }
 
     Communicator formFirst() {
-        return form(IntStream.range(0, local.peers.size()).toArray(), 0, null);
+        return form(IntStream.range(0, local.peers.size()).toArray(), 0, null, null);
     }
 
     /** Returns null for a negative colour. */
@@ -64,7 +68,7 @@ final class Groups {
                 .mapToInt(rank -> rank)
                 .toArray();
         int context = IntStream.of(ranks).map(rank -> all[3 * rank + 2]).max().orElseThrow();
-        Communicator child = form(IntStream.of(ranks).map(parent.team::peer).toArray(), context, parent);
+        Communicator child = form(IntStream.of(ranks).map(parent.team::peer).toArray(), context, parent, parent);
         if (!child.formed) {
             close(child);
             throw child.exception();
@@ -82,6 +86,14 @@ final class Groups {
             throw new IllegalStateException("the group has been shrunk already; shrink the group that came of it");
         }
         parent.revoke(new Failure(Reason.REVOKED, "rank " + parent.team.self + " is shrinking the group"));
+        // A rank that waits for this one in a healthy part of the group would never come to vote.
+        all().stream()
+                .filter(part -> part.isPartOf(parent))
+                .forEach(part -> part.revoke(new Failure(
+                        Reason.REVOKED,
+                        "rank " + part.team.self + " is shrinking the whole group, in which "
+                                + Objects.requireNonNull(parent.failure).message())));
+        mayHaveLeftovers = true;
         agreement.vote(freeContext);
         local.waiter.await(
                 () -> agreement.decision() != null || local.membership.hasFailed(local.self),
@@ -95,13 +107,17 @@ final class Groups {
                     new int[] {parent.team.self},
                     null);
         }
-        parent.discardMessages();
+        local.leftovers.drop(parent.context);
         BitSet survivors = decision.survivors();
-        return form(IntStream.of(parent.team.peers()).filter(survivors::get).toArray(), decision.context(), null);
+        return form(
+                IntStream.of(parent.team.peers()).filter(survivors::get).toArray(),
+                decision.context(),
+                parent.whole,
+                null);
     }
 
     /** Returns a group that is ready, or broken. */
-    private Communicator form(int[] peers, int context, @Nullable Communicator parent) {
+    private Communicator form(int[] peers, int context, @Nullable Communicator whole, @Nullable Communicator parent) {
         if (context >= Tags.CONTEXT_LIMIT) {
             throw new IllegalStateException("ranks can form only " + Tags.CONTEXT_LIMIT + " groups after joining");
         }
@@ -110,7 +126,7 @@ final class Groups {
                 .filter(rank -> peers[rank] == local.self)
                 .findFirst()
                 .orElseThrow();
-        Communicator group = new Communicator(local, new Team(peers, self), context);
+        Communicator group = new Communicator(local, new Team(peers, self), context, whole);
         freeContext = context + 1;
         open.put(group.key, group);
         local.membership.check(group);
@@ -148,13 +164,22 @@ final class Groups {
         local.waiter.await(group::isIdle, local::abandon, Long.MAX_VALUE);
         open.remove(group.key);
         if (!local.hasLeft()) {
-            group.discardMessages();
+            mayHaveLeftovers = true;
             local.agreements.advance();
         }
         if (group.hosts != null && group.hosts.memory != null) {
             group.hosts.memory.close();
             retired.add(group);
             freeRetired();
+        }
+    }
+
+    /** Frees what closed and broken groups have left. */
+    void sweep() {
+        freeRetired();
+        if (mayHaveLeftovers) {
+            local.leftovers.sweep(context -> context < freeContext
+                    && open.values().stream().noneMatch(group -> group.context == context && group.failure == null));
         }
     }
 

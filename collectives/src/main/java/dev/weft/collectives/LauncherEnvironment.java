@@ -6,7 +6,9 @@ import java.net.URI;
 import java.net.URISyntaxException;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Reads a {@link Bootstrap} from the variables of a launcher. */
@@ -29,8 +31,8 @@ final class LauncherEnvironment {
      */
     private record Launcher(String rank, String size, String localSize, List<String> job) {}
 
-    private static final Launcher TORCHRUN = new Launcher(
-            "RANK", "WORLD_SIZE", "LOCAL_WORLD_SIZE", List.of("TORCHELASTIC_RUN_ID", "TORCHELASTIC_RESTART_COUNT"));
+    private static final Launcher TORCHRUN =
+            new Launcher("RANK", "WORLD_SIZE", "LOCAL_WORLD_SIZE", List.of("TORCHELASTIC_RUN_ID"));
 
     /** One that is usually started by another comes before it. A batch script of Slurm has a rank too, but no step. */
     private static final List<Launcher> LAUNCHERS = List.of(
@@ -78,37 +80,69 @@ final class LauncherEnvironment {
                                 .map(name -> variables.getOrDefault(name, ""))
                                 .toList())
                 .strip();
-        return Bootstrap.at(
-                address(launcher, size, FIRST_PORT + Math.floorMod(job.hashCode(), PORT_COUNT)), rank, size, job);
+        if (job.isEmpty() && isOnOneHost(launcher, size)) {
+            job = hydraProcess();
+        }
+        return Bootstrap.at(address(launcher, size, job), rank, size, job);
     }
 
-    private InetSocketAddress address(Launcher launcher, int size, int jobPort) {
+    /** MPICH's launcher gives a job no name, but all ranks of a host descend from one of its processes. */
+    private static String hydraProcess() {
+        return Stream.iterate(
+                        ProcessHandle.current().parent(),
+                        Optional::isPresent,
+                        process -> process.flatMap(ProcessHandle::parent))
+                .flatMap(Optional::stream)
+                .filter(process -> process.info().command().orElse("").endsWith("hydra_pmi_proxy"))
+                .findFirst()
+                .map(process -> Long.toString(process.pid()))
+                .orElse("");
+    }
+
+    private boolean isOnOneHost(Launcher launcher, int size) {
+        return get(launcher.localSize) != null && number(launcher.localSize) == size;
+    }
+
+    /** Jobs without a name would all meet at one port, and might join each other. */
+    private static int portOf(String job) {
+        if (job.isEmpty()) {
+            throw new IllegalArgumentException(
+                    "the launcher gives the job no name from which to draw a port; give every rank " + ADDRESS
+                            + "=HOST:PORT");
+        }
+        return FIRST_PORT + Math.floorMod(job.hashCode(), PORT_COUNT);
+    }
+
+    private InetSocketAddress address(Launcher launcher, int size, String job) {
         String given = get(ADDRESS);
         if (given != null) {
-            return parse(given, jobPort);
+            return parse(given, job);
         }
         String master = get("MASTER_ADDR");
         if (master != null) {
-            // Torchrun's own store listens at that port.
+            // Torchrun's own store listens at that port, and the next ones are often other jobs'.
             return new InetSocketAddress(
-                    master, get("MASTER_PORT") == null ? jobPort : number("MASTER_PORT") % 65_535 + 1);
+                    master,
+                    get("MASTER_PORT") == null
+                            ? portOf(job)
+                            : number("MASTER_PORT") + (number("MASTER_PORT") > 64_535 ? -1000 : 1000));
         }
-        if (get(launcher.localSize) != null && number(launcher.localSize) == size) {
-            return new InetSocketAddress(InetAddress.getLoopbackAddress(), jobPort);
+        if (isOnOneHost(launcher, size)) {
+            return new InetSocketAddress(InetAddress.getLoopbackAddress(), portOf(job));
         }
         String nodes = get("SLURM_STEP_NODELIST");
         if (nodes != null && launcher.job.contains("SLURM_STEP_ID") && get("MPI_LOCALNRANKS") == null) {
-            return new InetSocketAddress(RANGE.matcher(nodes).replaceAll("$1").split(",", 2)[0], jobPort);
+            return new InetSocketAddress(RANGE.matcher(nodes).replaceAll("$1").split(",", 2)[0], portOf(job));
         }
         throw new IllegalArgumentException("the launcher that set " + launcher.rank
                 + " does not say where rank 0 is; give every rank " + ADDRESS + "=HOST:PORT, with rank 0's host");
     }
 
-    private static InetSocketAddress parse(String text, int jobPort) {
+    private static InetSocketAddress parse(String text, String job) {
         try {
             URI uri = new URI("//" + text).parseServerAuthority();
             if (uri.getHost() != null && uri.getPath().isEmpty() && uri.getPort() <= 65_535) {
-                return new InetSocketAddress(uri.getHost(), uri.getPort() < 0 ? jobPort : uri.getPort());
+                return new InetSocketAddress(uri.getHost(), uri.getPort() < 0 ? portOf(job) : uri.getPort());
             }
         } catch (URISyntaxException malformed) {
             throw new IllegalArgumentException(ADDRESS + " is not HOST:PORT: " + text, malformed);

@@ -8,6 +8,7 @@ import java.util.List;
 import java.util.concurrent.ScheduledFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.BooleanSupplier;
 
 /** One rank, with its worker and all its groups. It belongs to the thread that is in a call, or between calls to {@link BackgroundProgress}. */
 final class LocalRank {
@@ -20,6 +21,8 @@ final class LocalRank {
     /** Only the last notice is still to be delivered by then. */
     private static final long CLOSE_NANOS = TimeUnit.SECONDS.toNanos(2);
 
+    private static final long QUIET_NANOS = TimeUnit.SECONDS.toNanos(30);
+
     /** Its rank in the group that it joined. */
     final int self;
 
@@ -29,6 +32,7 @@ final class LocalRank {
     final Reducer reducer = new Reducer();
     final Notices notices;
     final Peers peers;
+    final Leftovers leftovers;
     final Membership membership;
     final Inquiries inquiries = new Inquiries(this);
     final Agreements agreements = new Agreements(this);
@@ -56,6 +60,7 @@ final class LocalRank {
         this.self = self;
         this.tuning = tuning;
         notices = new Notices(this);
+        leftovers = new Leftovers(worker);
         peers = new Peers(worker, cards, notices::onDisconnect);
         membership = new Membership(this, cards.size());
         operations = new Operations(this);
@@ -115,7 +120,7 @@ final class LocalRank {
         if (upkeepIsDue) {
             upkeepIsDue = false;
             membership.gossipIfDue();
-            groups.freeRetired();
+            groups.sweep();
         }
         return work;
     }
@@ -157,7 +162,16 @@ final class LocalRank {
             groups.all().forEach(groups::close);
             if (!left) {
                 membership.leave();
-                waiter.await(() -> left || membership.isOver(), this::abandon, Long.MAX_VALUE);
+                BooleanSupplier isOver = () -> left || membership.isOver();
+                if (!waiter.await(isOver, this::abandon, QUIET_NANOS)) {
+                    System.getLogger("dev.weft")
+                            .log(
+                                    System.Logger.Level.WARNING,
+                                    "rank " + self + " has closed its group, and waits because "
+                                            + Failure.ranks(membership.staying(), "has", "have")
+                                            + " not. If it is leaving with an exception, call abort() instead");
+                    waiter.await(isOver, this::abandon, Long.MAX_VALUE);
+                }
             }
             if (!left) {
                 // A peer that has not heard that it is over would take the end of its endpoint for a failure.

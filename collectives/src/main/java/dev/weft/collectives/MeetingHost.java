@@ -66,7 +66,7 @@ final class MeetingHost {
 
     List<Card> collect(long ownDeadline) {
         deadline = ownDeadline;
-        boolean decided = false;
+        boolean decided = bootstrap.size == 1;
         while (!decided && deadline - System.nanoTime() > 0) {
             worker.awaitProgress(Duration.ofNanos(Math.max(0, deadline - System.nanoTime())));
             decided = guests.size() + 1 >= bootstrap.size || Card.findConflict(cards(), bootstrap.size) != null;

@@ -8,6 +8,7 @@ import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.SequencedMap;
 import java.util.concurrent.TimeUnit;
+import java.util.stream.IntStream;
 
 /**
  * What this rank knows of the others: which have failed, which are leaving, and which groups are revoked. All three only grow,
@@ -31,6 +32,9 @@ final class Membership {
     /** By the group's key. One may come before its group has been formed here. */
     private final SequencedMap<Long, Failure> revocations = new LinkedHashMap<>();
 
+    /** Failed ranks that were still connected, and have been told. Their endpoints end with the next gossip. */
+    private final BitSet dismissed = new BitSet();
+
     private String latestReason = "";
     private boolean hasNews;
     private boolean hasNewFailure;
@@ -49,8 +53,10 @@ final class Membership {
         return reasons.getOrDefault(peer, "");
     }
 
-    boolean isLeaving(int peer) {
-        return leaving.get(peer);
+    int[] staying() {
+        return IntStream.range(0, size)
+                .filter(peer -> !leaving.get(peer) && !failed.get(peer))
+                .toArray();
     }
 
     /** Tells whether no rank needs this one any more. */
@@ -73,7 +79,13 @@ final class Membership {
             latestReason = reason;
             hasNews = true;
             hasNewFailure = true;
-            local.peers.abort(peer);
+            // It may be alive, and would otherwise take all others for dead and go on alone.
+            if (peer != local.self && local.peers.isConnected(peer)) {
+                local.notices.sendEvenIfFailed(peer, state());
+                dismissed.set(peer);
+            } else {
+                local.peers.abort(peer);
+            }
         }
     }
 
@@ -94,10 +106,14 @@ final class Membership {
     }
 
     long nanosUntilGossip() {
-        return hasNews ? Math.max(0, nextGossip - System.nanoTime()) : Long.MAX_VALUE;
+        return hasNews || !dismissed.isEmpty() ? Math.max(0, nextGossip - System.nanoTime()) : Long.MAX_VALUE;
     }
 
     void gossipIfDue() {
+        if (!dismissed.isEmpty() && !hasNewFailure && nanosUntilGossip() == 0) {
+            dismissed.stream().forEach(local.peers::abort);
+            dismissed.clear();
+        }
         if (!hasNews || (!hasNewFailure && nanosUntilGossip() > 0)) {
             return;
         }

@@ -47,21 +47,25 @@ final class Notices {
     }
 
     void send(int peer, Notice notice) {
-        byte[] bytes = notice.toBytes();
         if (peer == local.self) {
-            add(bytes);
+            add(notice.toBytes());
         } else if (!local.membership.hasFailed(peer) && !local.hasLeft()) {
-            local.peers
-                    .endpoint(peer)
-                    .sendActive(
-                            ID,
-                            MemorySegment.NULL,
-                            MemorySegment.ofArray(bytes),
-                            0,
-                            bytes.length,
-                            ActiveOptions.NO_REPLY.withEager(),
-                            local.worker.newRequest());
+            sendEvenIfFailed(peer, notice);
         }
+    }
+
+    void sendEvenIfFailed(int peer, Notice notice) {
+        MemorySegment bytes = MemorySegment.ofArray(notice.toBytes());
+        local.peers
+                .endpoint(peer)
+                .sendActive(
+                        ID,
+                        MemorySegment.NULL,
+                        bytes,
+                        0,
+                        bytes.byteSize(),
+                        ActiveOptions.NO_REPLY.withEager(),
+                        local.worker.newRequest());
     }
 
     private void onMessage(ActiveMessage message) {

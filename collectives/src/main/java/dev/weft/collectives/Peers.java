@@ -59,6 +59,11 @@ final class Peers {
         return endpoint(peer).status().code() < 0;
     }
 
+    boolean isConnected(int peer) {
+        Endpoint endpoint = endpoints[peer];
+        return endpoint != null && endpoint.status().isOk();
+    }
+
     void abort(int peer) {
         Endpoint endpoint = endpoints[peer];
         if (endpoint != null) {

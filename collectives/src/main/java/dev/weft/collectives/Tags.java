@@ -28,6 +28,10 @@ final class Tags {
         return (long) context << CONTEXT_SHIFT | (long) source << USER_BITS | tag;
     }
 
+    static int context(long tag) {
+        return (int) ((tag & CONTEXT_MASK) >>> CONTEXT_SHIFT);
+    }
+
     static int source(long tag) {
         return (int) ((tag & SOURCE_MASK) >>> USER_BITS);
     }

@@ -6,7 +6,6 @@ import dev.weft.WeftException;
 import dev.weft.collectives.GroupException.Reason;
 import java.lang.foreign.MemorySegment;
 import java.util.Objects;
-import java.util.function.IntPredicate;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -99,8 +98,7 @@ final class Transfer extends Task {
 
     @Override
     boolean advance() {
-        if (!request.isDone()
-                && (group.failure != null || group.closed || (group.hasClosedPeers() && allOthers(group::hasClosed)))) {
+        if (!request.isDone() && (group.failure != null || group.closed || haveAllClosed())) {
             request.cancel();
         }
         if (!request.isDone()) {
@@ -114,7 +112,7 @@ final class Transfer extends Task {
         Status status = request.status();
         if (status.equals(Status.CANCELLED)) {
             // A sender withdraws a message only in a group that it has revoked.
-            return !group.hasClosedPeers() || !allOthers(group::hasClosed);
+            return !haveAllClosed();
         }
         // Any other error is the end of an endpoint, and so the failure of a rank.
         return !status.equals(Status.TRUNCATED)
@@ -129,16 +127,18 @@ final class Transfer extends Task {
     }
 
     /** Tests the peers that could end it. */
-    private boolean allOthers(IntPredicate test) {
-        return group.team.size > 1 && others().map(group.team::peer).allMatch(test);
+    private boolean haveAllClosed() {
+        return group.hasClosedPeers() && others().map(group.team::peer).allMatch(group::hasClosed);
     }
 
     @Override
     void onStalled() {
-        // To ask every rank takes an endpoint to each, so a receive from any waits until all are known to be leaving.
-        if (rank != Group.ANY_SOURCE || allOthers(local.membership::isLeaving)) {
-            others().forEach(other -> local.inquiries.ask(group, group.team.peer(other), new Signature()));
-        }
+        // To ask a rank takes an endpoint, so a receive from any asks more of them only as they turn out to have
+        // closed.
+        others().map(group.team::peer)
+                .filter(peer -> !group.hasClosed(peer))
+                .limit(group.closedCount() + 1L)
+                .forEach(peer -> local.inquiries.ask(group, peer, new Signature()));
     }
 
     @Override

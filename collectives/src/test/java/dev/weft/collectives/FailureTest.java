@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowableOfType;
 
+import dev.weft.Status;
 import dev.weft.collectives.Call.Kind;
 import dev.weft.collectives.GroupException.Reason;
 import dev.weft.collectives.Ranks.Layout;
@@ -25,6 +26,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class FailureTest {
     private static final long SEED = Long.getLong("weft.seed", 1);
@@ -147,6 +149,42 @@ class FailureTest {
                 assertThat(group.receive(MemorySegment.ofArray(new int[1]), 0, 1)
                                 .length())
                         .isEqualTo(4);
+            }
+        });
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {0, 2})
+    void aGridRecoversByShrinkingTheWholeGroup(int victim) {
+        CyclicBarrier formed = new CyclicBarrier(4);
+        Ranks.run(4, Layout.ONE_HOST, world -> {
+            Group row = world.split(world.rank() / 2, 0).orElseThrow();
+            Group column = world.split(world.rank() % 2, 0).orElseThrow();
+            Ranks.meet(formed);
+            if (world.rank() == victim) {
+                world.abort();
+                return;
+            }
+            assertThatThrownBy(() -> List.of(row, column, world).forEach(Group::barrier))
+                    .hasMessageContaining("has failed");
+            assertThat(world.shrink().size()).isEqualTo(3);
+        });
+    }
+
+    @Test
+    void aLivingRankThatIsGivenUpDoesNotGoOnAlone() {
+        Ranks.run(5, Layout.SEPARATE_HOSTS, group -> {
+            if (group.rank() == 0) {
+                group.local.enter();
+                group.local.notices.onDisconnect(3, Status.TIMED_OUT);
+                group.local.exit();
+            }
+            assertThatThrownBy(() -> group.receive(MemorySegment.NULL, 1, 1))
+                    .hasMessageStartingWith("rank 3 has failed");
+            if (group.rank() == 3) {
+                assertThatThrownBy(group::shrink).hasMessageStartingWith("this rank has been given up");
+            } else {
+                assertThat(joinedRanks(group.shrink())).containsExactly(0, 1, 2, 4);
             }
         });
     }

@@ -35,7 +35,7 @@ class GrowthTest {
 
     private static void checkGrowth(Group group) {
         long size = group.size();
-        long log = 64 - Long.numberOfLeadingZeros(size - 1);
+        long log = 64L - Long.numberOfLeadingZeros(size - 1);
         MemorySegment word = bytes(8);
         MemorySegment words = bytes(8 * size);
         MemorySegment vector = bytes(LONG / 8 / size * 8 * size);

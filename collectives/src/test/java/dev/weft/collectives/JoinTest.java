@@ -116,10 +116,10 @@ class JoinTest {
     @ParameterizedTest
     @CsvSource(delimiter = '|', textBlock = """
             WEFTRUN_RANK=1 WEFTRUN_SIZE=3 WEFTRUN_ADDRESS=[::1]:77 RANK=0 WORLD_SIZE=2                   | 0:0:0:0:0:0:0:1 | 77
-            RANK=1 WORLD_SIZE=3 MASTER_ADDR=127.0.0.9 MASTER_PORT=29500 SLURM_PROCID=0 SLURM_STEP_NUM_TASKS=2 | 127.0.0.9 | 29501
+            RANK=1 WORLD_SIZE=3 MASTER_ADDR=127.0.0.9 MASTER_PORT=29500 SLURM_PROCID=0 SLURM_STEP_NUM_TASKS=2 | 127.0.0.9 | 30500
             OMPI_COMM_WORLD_RANK=1 OMPI_COMM_WORLD_SIZE=3 OMPI_COMM_WORLD_LOCAL_SIZE=3 PMIX_NAMESPACE=a  | 127.0.0.1 | 20097
             OMPI_COMM_WORLD_RANK=1 OMPI_COMM_WORLD_SIZE=3 WEFTRUN_ADDRESS=127.0.0.9 PMIX_NAMESPACE=b     | 127.0.0.9 | 20098
-            PMI_RANK=1 PMI_SIZE=3 MPI_LOCALNRANKS=3                                                      | 127.0.0.1 | 20000
+            PMI_RANK=1 PMI_SIZE=3 MPI_LOCALNRANKS=3 SLURM_JOB_ID=c | 127.0.0.1 | 20099
             SLURM_PROCID=1 SLURM_STEP_NUM_TASKS=3 SLURM_JOB_ID=7 SLURM_STEP_NODELIST=127.0.[3,5].[4-9],b | 127.0.3.4 | 20055
             """)
     void launchersAreRecognised(String variables, String host, int port) {
@@ -133,7 +133,9 @@ class JoinTest {
     }
 
     @Test
-    void aProcessThatNoLauncherHasStartedIsAlone() {
+    void aProcessThatNoLauncherHasStartedIsAlone() throws IOException {
+        assertThat(countRanks(Ranks.SETTINGS, Bootstrap.at(freeAddress(), 0, 1).withTimeout(Duration.ofDays(1))))
+                .isOne();
         assertThat(countRanks(Ranks.SETTINGS, read("SLURM_PROCID=0 SLURM_NTASKS=8")))
                 .isOne();
     }
@@ -142,7 +144,8 @@ class JoinTest {
     @CsvSource({
         "RANK=x WORLD_SIZE=2, RANK is not a number",
         "WORLD_SIZE=2, only one of",
-        "RANK=2 WORLD_SIZE=2 MASTER_ADDR=127.0.0.1, no rank 2 of 2",
+        "PMI_RANK=1 PMI_SIZE=3 MPI_LOCALNRANKS=3, gives the job no name",
+        "RANK=2 WORLD_SIZE=2 WEFTRUN_ADDRESS=127.0.0.1:9, no rank 2 of 2",
         "RANK=0 WORLD_SIZE=2 WEFTRUN_ADDRESS=a:b, not HOST:PORT",
         "OMPI_COMM_WORLD_RANK=0 OMPI_COMM_WORLD_SIZE=2 OMPI_COMM_WORLD_LOCAL_SIZE=1, give every rank WEFTRUN_ADDRESS"
     })

@@ -12,6 +12,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
 import org.junit.jupiter.api.Test;
 
 class TransferTest {
@@ -62,6 +63,40 @@ class TransferTest {
             assertThat(group.receive(buffer, Group.ANY_SOURCE, 1).source()).isEqualTo(2);
             assertThatThrownBy(() -> group.receive(buffer, Group.ANY_SOURCE, 1))
                     .hasMessageStartingWith("every other rank has closed the group");
+        });
+    }
+
+    @Test
+    void aReceiveFromAnyEndsWhenAllOthersHaveClosedItsGroup() {
+        Ranks.run(4, Layout.SEPARATE_HOSTS, world -> {
+            try (Group group = world.split(0, 0).orElseThrow()) {
+                if (group.rank() == 2) {
+                    assertThatThrownBy(() -> group.receive(MemorySegment.NULL, Group.ANY_SOURCE, 1))
+                            .hasMessageStartingWith("every other rank has closed");
+                }
+            }
+            world.barrier();
+        });
+    }
+
+    @Test
+    void messagesThatComeAfterTheCloseAreDropped() {
+        Ranks.run(2, Layout.SEPARATE_HOSTS, world -> {
+            for (int count = 0; count < 20; count++) {
+                Group group = world.split(0, 0).orElseThrow();
+                if (world.rank() == 0) {
+                    group.close();
+                }
+                world.barrier();
+                if (world.rank() == 1) {
+                    group.send(MemorySegment.ofArray(new byte[100]), 0, 1);
+                }
+            }
+            world.barrier();
+            for (long[] held = {1}; held[0] > 0; world.allreduce(held, Reduction.MAX)) {
+                LockSupport.parkNanos(10_000_000);
+                held[0] = world.local.worker.statistics().get("unexpectedMessages") / 10;
+            }
         });
     }
 
