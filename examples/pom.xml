@@ -24,6 +24,10 @@
       <groupId>dev.weft</groupId>
       <artifactId>weft-core</artifactId>
     </dependency>
+    <dependency>
+      <groupId>dev.weft</groupId>
+      <artifactId>weft-collectives</artifactId>
+    </dependency>
   </dependencies>
 
   <build>

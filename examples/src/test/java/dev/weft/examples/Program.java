@@ -5,8 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Stream;
 
 /** An example running in a JVM of its own, on loopback. The test's timeout bounds every wait. */
 final class Program implements AutoCloseable {
@@ -18,22 +18,30 @@ final class Program implements AutoCloseable {
     private final Process process;
 
     Program(String transport, Class<?> example, String role, int port, String... arguments) throws IOException {
-        List<String> command = new ArrayList<>(List.of(
+        this(Stream.of(
+                        javaCommand(transport, example),
+                        List.of(role, "127.0.0.1", Integer.toString(port)),
+                        List.of(arguments))
+                .flatMap(List::stream)
+                .toList());
+    }
+
+    Program(List<String> command) throws IOException {
+        process = new ProcessBuilder(command)
+                .redirectOutput(output.toFile())
+                .redirectError(errors.toFile())
+                .start();
+    }
+
+    static List<String> javaCommand(String transport, Class<?> example) {
+        return List.of(
                 Path.of(System.getProperty("java.home"), "bin", "java").toString(),
                 PORTABLE ? "--illegal-native-access=deny" : "--enable-native-access=ALL-UNNAMED",
                 "-XX:TieredStopAtLevel=1",
                 "-Ducx.tls=" + transport,
                 "-cp",
                 System.getProperty("java.class.path"),
-                example.getName(),
-                role,
-                "127.0.0.1",
-                Integer.toString(port)));
-        command.addAll(List.of(arguments));
-        process = new ProcessBuilder(command)
-                .redirectOutput(output.toFile())
-                .redirectError(errors.toFile())
-                .start();
+                example.getName());
     }
 
     int awaitPort() throws IOException, InterruptedException {
@@ -76,6 +84,8 @@ final class Program implements AutoCloseable {
 
     @Override
     public void close() throws IOException {
+        // A launcher that is killed leaves its ranks behind.
+        process.descendants().forEach(ProcessHandle::destroyForcibly);
         process.destroyForcibly().onExit().join();
         Files.delete(output);
         Files.delete(errors);
