@@ -11,7 +11,7 @@
 
   <artifactId>weft-spark</artifactId>
   <name>Weft for Spark</name>
-  <description>A Spark shuffle manager that fetches blocks through Weft.</description>
+  <description>A Spark shuffle manager that fetches blocks through Weft, and collective operations for barrier stages.</description>
 
   <properties>
     <spark.version>4.3.0</spark.version>
@@ -24,6 +24,16 @@
     <dependency>
       <groupId>dev.weft</groupId>
       <artifactId>weft-core</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.weft</groupId>
+      <artifactId>weft-collectives</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.weft</groupId>
+      <artifactId>weft-examples</artifactId>
+      <version>${project.version}</version>
+      <scope>test</scope>
     </dependency>
     <dependency>
       <groupId>org.apache.spark</groupId>
@@ -57,6 +67,15 @@
               <filters>
                 <filter>
                   <artifact>dev.weft:weft-core</artifact>
+                  <excludes>
+                    <exclude>module-info.class</exclude>
+                    <exclude>META-INF/MANIFEST.MF</exclude>
+                    <exclude>META-INF/LICENSE</exclude>
+                    <exclude>META-INF/NOTICE</exclude>
+                  </excludes>
+                </filter>
+                <filter>
+                  <artifact>dev.weft:weft-collectives</artifact>
                   <excludes>
                     <exclude>module-info.class</exclude>
                     <exclude>META-INF/MANIFEST.MF</exclude>

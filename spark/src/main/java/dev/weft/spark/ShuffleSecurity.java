@@ -8,6 +8,7 @@ import java.security.GeneralSecurityException;
 import java.security.SecureRandom;
 import java.util.HexFormat;
 import java.util.Optional;
+import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import javax.crypto.KDF;
 import javax.crypto.spec.HKDFParameterSpec;
@@ -66,11 +67,13 @@ final class ShuffleSecurity implements AutoCloseable {
         return ShuffleSettings.obstacle(conf)
                 .or(this::obstacle)
                 .<Terms>map(Terms.StepAside::new)
-                .orElseGet(() -> {
-                    byte[] salt = new byte[SECRET_BYTES];
-                    new SecureRandom().nextBytes(salt);
-                    return new Terms.UseWeft(salt);
-                });
+                .orElseGet(() -> new Terms.UseWeft(newSalt()));
+    }
+
+    private static byte[] newSalt() {
+        byte[] salt = new byte[SECRET_BYTES];
+        new SecureRandom().nextBytes(salt);
+        return salt;
     }
 
     private Optional<String> obstacle() {
@@ -104,7 +107,7 @@ final class ShuffleSecurity implements AutoCloseable {
             if (protection == Protection.ENCRYPTION) {
                 return config;
             }
-            LOG.warn("Ignoring WEFT_SECRET and WEFT_SECRET_FILE, because Spark's own credentials secure the shuffle");
+            LOG.warn("Ignoring WEFT_SECRET and WEFT_SECRET_FILE, because Spark's own credentials secure Weft");
         }
         if (protection == Protection.CERTIFICATES) {
             try {
@@ -116,6 +119,19 @@ final class ShuffleSecurity implements AutoCloseable {
         }
         byte[] material = protection == Protection.SECRET ? spark.getSecretKey().getBytes(UTF_8) : new byte[0];
         return config.with("WEFT_SECRET_FILE", "none").with("WEFT_SECRET", derive(material, terms.salt()));
+    }
+
+    /**
+     * As {@link #secure}, for a rank of a group, which has no driver to decide for it and nothing to step aside for.
+     *
+     * @param agree takes this rank's proposal of a salt, and returns the one that all ranks use
+     * @throws IllegalStateException if Weft cannot keep to Spark's settings
+     */
+    Config secureGroup(Config given, UnaryOperator<byte[]> agree) {
+        obstacle().ifPresent(reason -> {
+            throw new IllegalStateException("the tasks cannot form a group, because " + reason);
+        });
+        return protection == Protection.NONE ? given : secure(given, new Terms.UseWeft(agree.apply(newSalt())));
     }
 
     /**

@@ -1,5 +1,6 @@
 /**
- * A Spark shuffle on Weft. Users name {@link dev.weft.spark.WeftShuffleManager}; the rest is private.
+ * A Spark shuffle on Weft, and groups of barrier tasks. Users name {@link dev.weft.spark.WeftShuffleManager} or call
+ * {@link dev.weft.spark.SparkGroups}; the rest is private.
  *
  * <pre>
  * reducer    WeftShuffleReader, Spark's fetch iterator, DeferredChecksums, WeftBlockStoreClient, BlockClient,
@@ -8,6 +9,7 @@
  * mapper     BlockServer, ListenRange, ClientConnection, ServedWindow, IndexCache, ReadBuffers or MappedFiles,
  *            the files of Spark's own writer
  * driver     ServerDirectory, Terms
+ * groups     SparkGroups, TaskRank, BarrierExchange
  * security   ShuffleSecurity, RpcCertificates, TrialHandshake
  * </pre>
  */

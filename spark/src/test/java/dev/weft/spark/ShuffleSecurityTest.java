@@ -205,6 +205,29 @@ class ShuffleSecurityTest {
                 .withStackTraceContaining(folder + "/missing");
     }
 
+    @Test
+    void aGroupNeedsBothSparksSecretAndTheAgreedSalt() {
+        Config open = UNSECURED.with("SECRET", "none");
+        byte[] salt = terms(AUTHENTICATE).salt();
+        Config rank = security(AUTHENTICATE).secureGroup(open, _ -> salt);
+        Map<String, String> otherSecret = with(AUTHENTICATE, "spark.authenticate.secret", "other");
+
+        assertFetches(security(AUTHENTICATE).secureGroup(open, _ -> salt), rank);
+        assertRefused(security(AUTHENTICATE).secureGroup(open, own -> own), rank);
+        assertRefused(security(otherSecret).secureGroup(open, _ -> salt), rank);
+        assertRefused(open, rank);
+    }
+
+    @Test
+    void whereTheShuffleStepsAsideForItsSecurityNoGroupForms() {
+        Map<String, String> strict =
+                with(with(AUTHENTICATE, "spark.ssl.rpc.enabled", "true"), CIPHERS, "TLS_AES_256_GCM_SHA384");
+
+        assertThatIllegalStateException()
+                .isThrownBy(() -> security(strict).secureGroup(UNSECURED, own -> own))
+                .withMessageContaining(CIPHERS);
+    }
+
     private static Map<String, String> with(Map<String, String> settings, String key, String value) {
         Map<String, String> changed = new HashMap<>(settings);
         changed.put(key, value);

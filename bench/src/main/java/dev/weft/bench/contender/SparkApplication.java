@@ -15,14 +15,15 @@ final class SparkApplication implements AutoCloseable {
 
     /** The JIT is never quiet in Spark, so each operation gets a fixed number of turns before it is timed. */
     private static final Map<String, Integer> WARM_UP_TURNS =
-            Map.of("spark_small", 40, "spark_large", 40, "spark_whole", 10);
+            Map.of("spark_small", 40, "spark_large", 40, "spark_whole", 10, "spark_sum", 15, "spark_sums", 1);
 
     private final boolean usesWeft;
     private final ChildProcess driver;
     private final Set<String> warmCommands = new HashSet<>();
     private boolean isWarmingUp;
 
-    SparkApplication(String name, boolean usesWeft, Transport transport, Testbed testbed) throws IOException {
+    SparkApplication(String name, String mainClass, boolean usesWeft, Transport transport, Testbed testbed)
+            throws IOException {
         this.usesWeft = usesWeft;
         Path target = testbed.checkout().resolve("spark/target");
         List<String> command = List.of(
@@ -32,9 +33,9 @@ final class SparkApplication implements AutoCloseable {
                 JavaContender.JAVA,
                 "-cp",
                 target.resolve("test-classes").toString(),
-                "dev.weft.spark.cluster.ShuffleBenchmark",
+                "dev.weft.spark.cluster." + mainClass,
                 target.toString(),
-                usesWeft ? "dev.weft.spark.WeftShuffleManager" : "sort",
+                Boolean.toString(usesWeft),
                 transport == Transport.TCP ? "tcp" : "all");
         driver = new ChildProcess(name + " " + transport.id() + " driver", command, Map.of(), testbed);
     }

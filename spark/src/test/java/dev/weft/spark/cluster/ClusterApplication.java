@@ -29,6 +29,7 @@ public final class ClusterApplication {
             for (String counter : Executors.COUNTERS) {
                 report(counter, Executors.sum(executors, counter));
             }
+            report("training", Training.compareWithOneProcess(spark));
             report("weft.corrupt", Jobs.readAfterCorrupting(spark, true));
             report("corruptions", totals.fetchFailures());
             TaskTotals sinceCorruption = new TaskTotals(spark.sc());

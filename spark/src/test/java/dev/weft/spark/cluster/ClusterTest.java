@@ -64,6 +64,11 @@ class ClusterTest {
         assertThat(results.get("weft.corrupt")).startsWith("40000 rows").isEqualTo(results.get("stock.corrupt"));
     }
 
+    @Test
+    void theExampleReachesTheModelOfOneProcessInABarrierStage() {
+        assertThat(results.get("training")).isEqualTo(Training.SAME_MODEL);
+    }
+
     private static long number(String key) {
         return Long.parseLong(results.get(key));
     }

@@ -75,6 +75,7 @@ public final class SecuredApplication {
             executorLogs = HOME.resolve("work").resolve(spark.sc().applicationId());
             shuffle(name, spark);
             if (Directory.ask(0) instanceof byte[] salt) {
+                report(name + ".training", Training.compareWithOneProcess(spark));
                 secret = secretFrom(conf.getBoolean("spark.authenticate", false) ? WEAK_SECRET : "", salt);
                 report(name + ".unsecuredClient", connect(Config.defaults()));
                 report(name + ".clientWithSecret", connect(Config.defaults().with("SECRET", secret)));

@@ -62,6 +62,12 @@ class SecuredClusterTest {
         assertThat(results.get(cluster + ".logsHaveSecret")).isEqualTo("false");
     }
 
+    @ParameterizedTest
+    @ValueSource(strings = {"crypto", "sasl", "ssl"})
+    void barrierTasksFormAGroup(String cluster) {
+        assertThat(results.get(cluster + ".training")).isEqualTo(Training.SAME_MODEL);
+    }
+
     @Test
     void withCertificatesWhatTheDriverHandsOutAdmitsNobody() {
         assertThat(results.get("ssl.clientWithSecret")).startsWith(Status.AUTHENTICATION_FAILED.toString());

@@ -41,7 +41,7 @@ final class SparkSubmit {
     static Run run(Path target, String mainClass, String... arguments) throws IOException, InterruptedException {
         Path home = install(target);
         Path log = home.resolve("driver.log");
-        ProcessBuilder driver = driver(target, home, mainClass, arguments);
+        ProcessBuilder driver = driver(target, home, List.of(), mainClass, arguments);
         if (!succeeds(driver.redirectErrorStream(true).redirectOutput(log.toFile()), TIMEOUT)) {
             throw new IOException(mainClass + " failed in " + home + ", and printed:\n" + Files.readString(log));
         }
@@ -55,19 +55,25 @@ final class SparkSubmit {
                 output);
     }
 
-    /** As {@link #run}, but the application has this process's input and output, and no time limit. */
-    static void runInteractively(Path target, String mainClass, String... arguments)
+    /**
+     * As {@link #run}, but the application has this process's input and output, and no time limit.
+     *
+     * @param options those of spark-submit, which override the usual ones
+     */
+    static void runInteractively(Path target, List<String> options, String mainClass, String... arguments)
             throws IOException, InterruptedException {
         Path home = install(target);
-        if (!succeeds(driver(target, home, mainClass, arguments).inheritIO(), ChronoUnit.FOREVER.getDuration())) {
+        if (!succeeds(
+                driver(target, home, options, mainClass, arguments).inheritIO(), ChronoUnit.FOREVER.getDuration())) {
             throw new IOException(mainClass + " failed in " + home);
         }
         delete(home);
     }
 
-    private static ProcessBuilder driver(Path target, Path home, String mainClass, String... arguments)
+    private static ProcessBuilder driver(
+            Path target, Path home, List<String> options, String mainClass, String... arguments)
             throws IOException, InterruptedException {
-        ProcessBuilder builder = new ProcessBuilder(launcherCommand(target, home, mainClass, arguments))
+        ProcessBuilder builder = new ProcessBuilder(launcherCommand(target, home, options, mainClass, arguments))
                 .directory(home.toFile())
                 .redirectError(ProcessBuilder.Redirect.INHERIT);
         builder.environment()
@@ -121,14 +127,25 @@ final class SparkSubmit {
         Path classes = target.resolve("test-classes");
         Path conf = Files.createDirectory(home.resolve("conf"));
         Files.copy(classes.resolve("log4j2.properties"), conf.resolve("log4j2.properties"));
-        String[] pack = {"cf", home + "/application.jar", "-C", classes.toString(), "dev/weft/spark/cluster"};
+        String examples = target.resolve("../../examples/target/classes").toString();
+        String[] pack = {
+            "cf",
+            home + "/application.jar",
+            "-C",
+            classes.toString(),
+            "dev/weft/spark/cluster",
+            "-C",
+            examples,
+            "dev/weft/examples"
+        };
         if (ToolProvider.findFirst("jar").orElseThrow().run(System.out, System.err, pack) != 0) {
             throw new IOException("cannot pack the application");
         }
         return home;
     }
 
-    private static List<String> launcherCommand(Path target, Path home, String mainClass, String... arguments) {
+    private static List<String> launcherCommand(
+            Path target, Path home, List<String> options, String mainClass, String... arguments) {
         String java = Path.of(System.getProperty("java.home"), "bin", "java").toString();
         List<String> command = new ArrayList<>(List.of(java, "-cp", home + "/jars/*"));
         command.addAll(List.of("org.apache.spark.launcher.Main", "org.apache.spark.deploy.SparkSubmit"));
@@ -140,6 +157,7 @@ final class SparkSubmit {
         command.addAll(List.of("--conf", "spark.master.rest.enabled=false"));
         command.addAll(List.of("--conf", "spark.scheduler.minRegisteredResourcesRatio=1"));
         command.addAll(List.of("--conf", "spark.scheduler.maxRegisteredResourcesWaitingTime=5m"));
+        command.addAll(options);
         command.addAll(List.of("--class", SparkSubmit.class.getPackageName() + "." + mainClass));
         command.add(home.resolve("application.jar").toString());
         command.addAll(List.of(arguments));

@@ -5,16 +5,19 @@ import java.util.HashMap;
 import java.util.Map;
 
 /**
- * Spark with one shuffle manager. An application takes half a minute to start and compile, so it stays up for all runs
- * of a suite. Spark's own shuffle uses TCP in every case, and so needs only one.
+ * Spark with Weft or without. An application takes half a minute to start and compile, so it stays up for all runs
+ * of a suite. Spark by itself uses TCP in every case, and so needs only one.
  */
-public final class SparkShuffle implements Contender {
+public final class SparkContender implements Contender {
     private final String name;
+    private final String mainClass;
     private final boolean usesWeft;
     private final Map<Transport, SparkApplication> applications = new HashMap<>();
 
-    public SparkShuffle(String name, boolean usesWeft) {
+    /** The main class is one of weft-spark's benchmarks. */
+    public SparkContender(String name, String mainClass, boolean usesWeft) {
         this.name = name;
+        this.mainClass = mainClass;
         this.usesWeft = usesWeft;
     }
 
@@ -43,7 +46,7 @@ public final class SparkShuffle implements Contender {
     private SparkApplication applicationFor(Transport transport, Testbed testbed) throws IOException {
         SparkApplication application = applications.get(transport);
         if (application == null) {
-            application = new SparkApplication(name, usesWeft, transport, testbed);
+            application = new SparkApplication(name, mainClass, usesWeft, transport, testbed);
             applications.put(transport, application);
         }
         return application;
