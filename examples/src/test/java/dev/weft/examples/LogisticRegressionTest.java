@@ -16,7 +16,7 @@ import org.junit.jupiter.api.Test;
 class LogisticRegressionTest {
     private static final Path MPIRUN = Path.of(
             System.getenv()
-                    .getOrDefault("WEFT_OPENMPI", System.getProperty("user.home") + "/.cache/weft/openmpi-5.0.11"),
+                    .getOrDefault("WEFT_OPEN_MPI", System.getProperty("user.home") + "/.cache/weft/openmpi-5.0.11"),
             "bin/mpirun");
 
     /** Ranks add the same terms as one process, but in another order, and so round differently. */
@@ -30,7 +30,7 @@ class LogisticRegressionTest {
     @Test
     @Tag("extended")
     void underMpirunAllRanksGetTheSameBitsAndTheModelOfOneProcess() throws Exception {
-        assertThat(MPIRUN).as("Open MPI, whose folder WEFT_OPENMPI may name").isExecutable();
+        assertThat(MPIRUN).as("Open MPI, whose folder WEFT_OPEN_MPI may name").isExecutable();
         List<String> command = new ArrayList<>(List.of("unshare", "--map-root-user", "--net"));
         command.addAll(List.of("sh", "-c", "ip link set lo up && exec \"$@\"", "sh"));
         command.addAll(List.of(MPIRUN.toString(), "--allow-run-as-root", "--oversubscribe", "-n", "3"));
