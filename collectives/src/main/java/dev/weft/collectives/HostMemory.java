@@ -27,6 +27,9 @@ final class HostMemory {
 
     private static final int CLOSED = 8;
 
+    /** A stamp that is about to come is noticed sooner here than by another round of the wait. */
+    private static final int POLLS = 256;
+
     final Team team;
     final MemorySegment bytes;
 
@@ -122,8 +125,12 @@ final class HostMemory {
     }
 
     boolean isPublished(int index, long tag) {
-        if ((long) WORD.getAcquire(bytes, slot(index)) == stamp(tag)) {
-            return true;
+        long slot = slot(index);
+        long stamp = stamp(tag);
+        for (int poll = 0; poll < POLLS; poll++) {
+            if ((long) WORD.getAcquire(bytes, slot) == stamp) {
+                return true;
+            }
         }
         awaited = index;
         return false;

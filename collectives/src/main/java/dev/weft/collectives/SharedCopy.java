@@ -36,7 +36,7 @@ final class SharedCopy extends SharedExchange {
         root = rootIndex;
         length = bytes;
         // The readers can start only on a whole piece, so a shorter vector has shorter ones.
-        piece = Math.min(memory.slotLength, Math.max(8192, Long.highestOneBit(bytes / 8)));
+        piece = Math.min(memory.slotLength, Math.max(2048, Long.highestOneBit(bytes / 8)));
         used = bytes;
         boolean isRoot = memory.team.self == root;
         begin(memory, roundsFor(bytes), isRoot, isRoot ? NO_RANK : root);
