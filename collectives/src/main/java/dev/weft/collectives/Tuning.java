@@ -11,7 +11,7 @@ package dev.weft.collectives;
  * @param slot the least bytes of a slot in shared memory
  */
 record Tuning(long longVector, long longBroadcast, long longBlock, long longShared, long piece, int slot) {
-    static final Tuning DEFAULT = new Tuning(32 << 10, 256 << 10, 256, 4 << 10, 240 << 10, 64 << 10);
+    static final Tuning DEFAULT = new Tuning(32 << 10, 256 << 10, 256, 4 << 10, 240 << 10, 128 << 10);
 
     private static final long LONGEST_WINDOW = 8 << 20;
 
